@@ -1,0 +1,136 @@
+//! Noticing, exactly, that a board has begun to repeat itself.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use crate::Grid;
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    Extinct,
+    Still,
+    Oscillating,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ending {
+    pub outcome: Outcome,
+    /// Generations from the start of the run to the first state of its final cycle.
+    pub lifespan: u64,
+    pub period: u64,
+}
+
+/// Follows one run, generation by generation, until a state repeats.
+///
+/// Fingerprints only nominate a repeat. It counts once the two boards have been compared cell by cell.
+#[derive(Clone, Debug, Default)]
+pub struct EndWatch {
+    age: u64,
+    /// The fingerprints of the latest generations, ending with the present one.
+    recent: VecDeque<u64>,
+    /// The age at which each of those was last seen.
+    seen: FxHashMap<u64, u64>,
+}
+
+impl EndWatch {
+    /// The longest period that is noticed.
+    pub const MAX_PERIOD: u64 = 100_000;
+
+    /// Starts a run from the grid as it is.
+    pub fn start(grid: &mut Grid) -> Self {
+        Self::resume(0, [grid.fingerprint()])
+    }
+
+    /// Carries on from a saved [`Self::age`] and [`Self::fingerprints`].
+    pub fn resume(age: u64, fingerprints: impl IntoIterator<Item = u64>) -> Self {
+        let recent: VecDeque<u64> = fingerprints.into_iter().collect();
+        let first_age = age.saturating_add(1).saturating_sub(recent.len() as u64);
+        Self { age, seen: recent.iter().copied().zip(first_age..=u64::MAX).collect(), recent }
+    }
+
+    /// Generations since the run started.
+    pub fn age(&self) -> u64 {
+        self.age
+    }
+
+    pub fn fingerprints(&self) -> impl Iterator<Item = u64> {
+        self.recent.iter().copied()
+    }
+
+    /// Call after each step. `earlier(n)` gives the board of `n` generations ago, if it can; when it cannot,
+    /// the repeat is proved by stepping a copy round the cycle instead.
+    pub fn observe(&mut self, grid: &mut Grid, earlier: impl FnOnce(u64) -> Option<Grid>) -> Option<Ending> {
+        let print = grid.fingerprint();
+        let was_empty = self.recent.back() == Some(&0);
+        self.age += 1;
+        if print == 0 && grid.population() == 0 {
+            return Some(Ending {
+                outcome: Outcome::Extinct,
+                lifespan: self.age - u64::from(was_empty),
+                period: 1,
+            });
+        }
+        if self.recent.len() as u64 > Self::MAX_PERIOD
+            && let Some(oldest) = self.recent.pop_front()
+        {
+            self.seen.remove(&oldest);
+        }
+        self.recent.push_back(print);
+        let lifespan = self.seen.insert(print, self.age)?;
+        let period = self.age.checked_sub(lifespan)?;
+        let other = earlier(period).unwrap_or_else(|| {
+            let mut later = grid.clone();
+            (0..period).for_each(|_| later.step());
+            later
+        });
+        grid.same_cells(&other).then(|| {
+            grid.forget_fingerprint();
+            Ending {
+                outcome: if period == 1 { Outcome::Still } else { Outcome::Oscillating },
+                lifespan,
+                period,
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Cells, Edges, NOBODY, Rule, Shape};
+
+    fn glider_on_torus(width: u32, height: u32) -> Grid {
+        let mut grid = Grid::new(Shape::new(width, height, Edges::Wrap).unwrap(), Rule::LIFE);
+        grid.paint(&Cells::from_iter([(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)]), NOBODY);
+        grid
+    }
+
+    #[test]
+    fn a_long_period_is_found_across_a_save() {
+        let mut grid = glider_on_torus(127, 131);
+        let mut watch = EndWatch::start(&mut grid);
+        let ending = (1..=100_000).find_map(|generation| {
+            if generation == 30_000 {
+                watch = EndWatch::resume(watch.age(), watch.fingerprints());
+            }
+            grid.step();
+            watch.observe(&mut grid, |_| None)
+        });
+        assert_eq!(
+            ending,
+            Some(Ending { outcome: Outcome::Oscillating, lifespan: 0, period: 4 * 127 * 131 })
+        );
+        assert_eq!(watch.age(), 4 * 127 * 131);
+    }
+
+    #[test]
+    fn a_fingerprint_collision_is_no_ending() {
+        let mut grid = glider_on_torus(50, 50);
+        grid.step();
+        let mut watch = EndWatch::resume(0, [grid.fingerprint()]);
+        assert_eq!(watch.observe(&mut grid, |_| None), None);
+    }
+}

@@ -1,0 +1,84 @@
+//! Changing a grid between generations.
+
+use super::owners::TileOwners;
+use super::{Grid, Owner};
+use crate::{Cells, Rect, Rows, Rule, Shape, TileKey};
+
+impl Grid {
+    /// Brings `cells` to life as `owner`'s. Those off the board are left out: see [`Cells::fitted`].
+    pub fn paint(&mut self, cells: &Cells, owner: Owner) {
+        cells.tiles().for_each(|(key, rows)| self.paint_tile(key, rows, owner));
+    }
+
+    pub fn erase(&mut self, cells: &Cells) {
+        cells.tiles().for_each(|(key, rows)| self.erase_tile(key, rows));
+    }
+
+    pub fn erase_area(&mut self, area: Rect) {
+        let keys: Vec<TileKey> = self.tiles_in(area).into_iter().map(|tile| tile.key).collect();
+        keys.into_iter().for_each(|key| self.erase_tile(key, &area.mask(key)));
+    }
+
+    /// These cells on another board, with the top-left corner in place and each owner passed through `reown`.
+    pub fn rebuilt(&self, shape: Shape, rule: Rule, reown: impl Fn(Owner) -> Owner) -> Self {
+        let mut grid = Self::new(shape, rule);
+        grid.kernel = self.kernel;
+        let mut tiles: Vec<_> = self.tiles().collect();
+        tiles.sort_unstable_by_key(|tile| tile.key);
+        for tile in tiles {
+            tile.layers().for_each(|(owner, rows)| grid.paint_tile(tile.key, &rows, reown(owner)));
+        }
+        grid
+    }
+
+    fn paint_tile(&mut self, key: TileKey, rows: &Rows, owner: Owner) {
+        let mut added = self.shape().rect().mask(key);
+        added.iter_mut().zip(rows).for_each(|(row, wanted)| *row &= wanted);
+        if crate::geometry::is_blank(&added) {
+            return;
+        }
+        let slot = self.slots.find(key).unwrap_or_else(|| self.add_tile(key, owner));
+        self.edit_tile(slot, &added, Some(owner));
+    }
+
+    fn erase_tile(&mut self, key: TileKey, rows: &Rows) {
+        if let Some(slot) = self.slots.find(key) {
+            self.edit_tile(slot, rows, None);
+        }
+    }
+
+    /// Gives the cells in `mask` to `painter`, or kills them if there is none.
+    fn edit_tile(&mut self, slot: usize, mask: &Rows, painter: Option<Owner>) {
+        let tile = self.tile_in(slot);
+        if painter.is_some_and(|painter| tile.sole_owner() != Some(painter)) || tile.sole_owner().is_none() {
+            let others =
+                tile.layers().map(|(owner, rows)| (owner, std::array::from_fn(|y| rows[y] & !mask[y])));
+            let layers = others.chain(painter.map(|painter| (painter, *mask))).collect();
+            let owners = TileOwners::from_layers(layers, tile.owners.rest());
+            self.owners.set(self.phase, slot, owners, &self.slots.links[slot]);
+        }
+
+        let mut columns = 0;
+        for (row, mask) in self.slots.cells[self.phase][slot].0.iter_mut().zip(mask) {
+            *row = if painter.is_some() { *row | mask } else { *row & !mask };
+            columns |= mask;
+        }
+        if let Some(sums) = &mut self.print_sums {
+            sums[self.phase] = sums[self.phase].wrapping_add(self.slots.refingerprint(self.phase, slot));
+        }
+        let rows = mask.iter().enumerate().fold(0, |rows, (y, row)| rows | u64::from(*row != 0) << y);
+        self.wake_around(slot, rows, columns);
+        self.edited.push(slot as u32);
+        if self.edited.len() > 2 * self.slots.len() {
+            self.edited.sort_unstable();
+            self.edited.dedup();
+        }
+    }
+
+    pub(super) fn add_tile(&mut self, key: TileKey, likely_owner: Owner) -> usize {
+        let slot = self.slots.add(key);
+        self.owners.resize(self.slots.capacity());
+        self.owners.adopt(slot, likely_owner, &self.slots.links[slot]);
+        slot
+    }
+}

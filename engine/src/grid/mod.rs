@@ -1,0 +1,207 @@
+//! A board that can be edited and stepped.
+//!
+//! Tiles exist only near life, each in a numbered slot. A slot holds two generations: the present, and the
+//! one before, which the next step overwrites. Where a row's surroundings equal those of two generations
+//! ago, that older copy is already the right answer, so still lifes and blinkers cost nothing.
+
+mod edit;
+mod inherit;
+mod owners;
+mod slots;
+mod step;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use crate::geometry::is_blank;
+use crate::kernel::{Program, Report};
+use crate::packing::pack_tile;
+use crate::{Cells, Kernel, Rect, Rows, Rule, Shape, TileKey};
+use owners::{OwnerPlane, TileOwners};
+use slots::Slots;
+
+pub use owners::{NOBODY, Owner};
+pub use step::on_all_cores;
+
+/// A Life board: its shape, its rule, its live cells and their owners.
+#[derive(Clone)]
+pub struct Grid {
+    program: Program,
+    kernel: Kernel,
+    slots: Slots,
+    owners: OwnerPlane,
+    /// Which of each slot's two generations is the present.
+    phase: usize,
+    /// Slots edited since the last step. Their older copy predicts nothing for two generations.
+    edited: Vec<u32>,
+    /// The sum of the tiles' fingerprints in each phase, once someone has asked for it.
+    print_sums: Option<[u64; 2]>,
+    reports: Vec<Report>,
+    work: u64,
+    last_step_work: usize,
+    work_at_last_sweep: u64,
+}
+
+/// One tile of a [`Grid`], in the present generation.
+#[derive(Clone, Copy)]
+pub struct Tile<'a> {
+    key: TileKey,
+    rows: &'a Rows,
+    owners: &'a TileOwners,
+}
+
+impl<'a> Tile<'a> {
+    pub fn key(self) -> TileKey {
+        self.key
+    }
+
+    pub fn rows(self) -> &'a Rows {
+        self.rows
+    }
+
+    /// The owner of every live cell here, if they all have the same one.
+    pub fn sole_owner(self) -> Option<Owner> {
+        self.owners.sole()
+    }
+
+    /// Each owner's live cells, by ascending owner.
+    pub fn layers(self) -> impl Iterator<Item = (Owner, Rows)> + 'a {
+        self.owners.layers(self.rows)
+    }
+}
+
+impl Grid {
+    /// About how much memory one tile takes, with a single owner.
+    pub const BYTES_PER_TILE: usize = 1_250;
+
+    pub fn new(shape: Shape, rule: Rule) -> Self {
+        let slots = Slots::new(shape);
+        Self {
+            program: Program::new(rule),
+            kernel: Kernel::fastest(),
+            owners: OwnerPlane::new(slots.capacity()),
+            slots,
+            phase: 0,
+            edited: Vec::new(),
+            print_sums: None,
+            reports: Vec::new(),
+            work: 0,
+            last_step_work: 0,
+            work_at_last_sweep: 0,
+        }
+    }
+
+    /// Steps with this kernel instead of the fastest. All give the same boards.
+    pub fn set_kernel(&mut self, kernel: Kernel) {
+        self.kernel = kernel;
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.slots.shape
+    }
+
+    pub fn rule(&self) -> Rule {
+        self.program.rule
+    }
+
+    pub fn population(&self) -> u64 {
+        self.kernel.population(&self.slots.cells[self.phase][..self.slots.len()])
+    }
+
+    /// How many tiles are in memory: those with life, and some that had it lately.
+    pub fn tile_count(&self) -> usize {
+        self.slots.tile_count()
+    }
+
+    /// About how many bytes the board takes.
+    pub fn memory(&self) -> usize {
+        self.tile_count() * Self::BYTES_PER_TILE + self.owners.layer_bytes()
+    }
+
+    /// The effort spent stepping so far, in units of one tile's generation. It does not depend on the machine.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    /// The owner of a live cell, or `None` for a dead one.
+    pub fn get(&self, x: i64, y: i64) -> Option<Owner> {
+        let tile = self.tile(TileKey::of(x, y))?;
+        let (row, bit) = ((y & 63) as usize, 1 << (x & 63));
+        (tile.rows[row] & bit != 0).then(|| tile.owners.owner_at(row, bit))
+    }
+
+    /// The tile at `key`. It may be blank, and a blank one may be absent.
+    pub fn tile(&self, key: TileKey) -> Option<Tile<'_>> {
+        self.slots.find(key).map(|slot| self.tile_in(slot))
+    }
+
+    fn tile_in(&self, slot: usize) -> Tile<'_> {
+        let (key, rows) = (self.slots.keys[slot], &self.slots.cells[self.phase][slot].0);
+        Tile { key, rows, owners: self.owners.of(self.phase, slot) }
+    }
+
+    /// The tiles with live cells, in no particular order.
+    pub fn tiles(&self) -> impl Iterator<Item = Tile<'_>> {
+        self.slots.occupied().map(|slot| self.tile_in(slot)).filter(|tile| !is_blank(tile.rows))
+    }
+
+    /// The tiles with live cells that touch `area`, in no particular order.
+    pub fn tiles_in(&self, area: Rect) -> Vec<Tile<'_>> {
+        let area = area.intersection(self.shape().rect());
+        let span = area.in_tiles();
+        let mut tiles: Vec<Tile<'_>> = if ((span.w * span.h) as usize) < self.tile_count() / 8 {
+            area.tile_keys().filter_map(|key| self.tile(key)).collect()
+        } else {
+            let inside = |slot: &usize| span.contains(self.slots.keys[*slot].x, self.slots.keys[*slot].y);
+            self.slots.occupied().filter(inside).map(|slot| self.tile_in(slot)).collect()
+        };
+        tiles.retain(|tile| !is_blank(tile.rows));
+        tiles
+    }
+
+    pub fn cells(&self) -> Cells {
+        let mut cells = Cells::new();
+        self.tiles().for_each(|tile| cells.insert_tile(tile.key, tile.rows));
+        cells
+    }
+
+    pub fn cells_in(&self, area: Rect) -> Cells {
+        let mut cells = Cells::new();
+        self.tiles_in(area).into_iter().for_each(|tile| cells.insert_tile(tile.key, tile.rows));
+        cells.cropped(area)
+    }
+
+    /// Each owner's live cells, in the form of [`Cells::pack`].
+    pub fn pack_by_owner(&self) -> BTreeMap<Owner, Vec<u8>> {
+        let mut packed = BTreeMap::<Owner, Vec<u8>>::new();
+        for tile in self.tiles() {
+            tile.layers()
+                .for_each(|(owner, rows)| pack_tile(tile.key, &rows, packed.entry(owner).or_default()));
+        }
+        packed
+    }
+
+    /// Whether both boards have the same live cells, whoever owns them.
+    pub fn same_cells(&self, other: &Self) -> bool {
+        self.population() == other.population()
+            && self.tiles().all(|tile| other.tile(tile.key).is_some_and(|twin| twin.rows == tile.rows))
+    }
+
+    /// A hash of the live cells, 0 for none. The first call makes every later step keep it current.
+    pub(crate) fn fingerprint(&mut self) -> u64 {
+        let slots = &mut self.slots;
+        self.print_sums.get_or_insert_with(|| [0, 1].map(|phase| slots.fingerprint_all(phase)))[self.phase]
+    }
+
+    /// Saves later steps the cost of keeping the fingerprint.
+    pub(crate) fn forget_fingerprint(&mut self) {
+        self.print_sums = None;
+    }
+}
+
+impl std::fmt::Debug for Grid {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Grid({:?}, {}, {} cells)", self.shape(), self.rule(), self.population())
+    }
+}

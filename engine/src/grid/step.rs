@@ -1,0 +1,133 @@
+//! Advancing a grid by one generation.
+
+use rayon::prelude::*;
+
+use super::Grid;
+use super::slots::VOID;
+use crate::kernel::{Batch, GROUP, Report, Stepped};
+
+/// With fewer awake tiles than this, sharing a generation between threads costs more than it saves.
+const TILES_WORTH_SHARING: usize = 768;
+
+/// Blank tiles are dropped after this much work per tile, so looking for them costs next to nothing.
+const WORK_PER_TILE_BETWEEN_SWEEPS: u64 = 64;
+
+/// Runs `work` so that each busy [`Grid`] it steps uses every core. Elsewhere a grid uses only its own thread.
+///
+/// Entering takes some microseconds: wrap many generations in one call.
+pub fn on_all_cores<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    rayon::scope(|_| work())
+}
+
+impl Grid {
+    /// Whether enough is happening for [`on_all_cores`] to pay.
+    pub fn is_busy(&self) -> bool {
+        self.last_step_work.max(self.edited.len()) >= TILES_WORTH_SHARING
+    }
+
+    /// Advances one generation.
+    pub fn step(&mut self) {
+        let mut reports = std::mem::take(&mut self.reports);
+        let shares = match self.is_busy() && rayon::current_thread_index().is_some() {
+            true => rayon::current_num_threads(),
+            false => 1,
+        };
+        reports.resize_with(shares, Report::default);
+        self.compute(&mut reports);
+        self.phase ^= 1;
+
+        self.last_step_work = 0;
+        if self.owners.has_borders() {
+            reports.iter_mut().for_each(|report| self.inherit_owners(&mut report.stepped));
+        }
+        for report in &mut reports {
+            self.last_step_work += report.stepped.len();
+            for Stepped { slot, rows, columns } in report.stepped.drain(..) {
+                self.wake_around(slot as usize, rows, columns);
+            }
+            if let Some(sums) = &mut self.print_sums {
+                sums[self.phase] = sums[self.phase].wrapping_add(std::mem::take(&mut report.print_change));
+            }
+        }
+        self.reports = reports;
+        while let Some(slot) = self.edited.pop() {
+            self.slots.wake(slot as usize, u64::MAX, 0);
+        }
+
+        // Even a sleeping board's flags are read, and that takes about a tile's time per thousand.
+        self.work += (1 + self.last_step_work + self.tile_count() / 1024) as u64;
+        if self.work - self.work_at_last_sweep
+            > WORK_PER_TILE_BETWEEN_SWEEPS * (self.tile_count() as u64 + 16)
+        {
+            self.sweep();
+        }
+    }
+
+    /// Writes the next generation over the previous one, in as many shares as there are reports.
+    fn compute(&mut self, reports: &mut [Report]) {
+        let slots = &mut self.slots;
+        slots.awake_rows[VOID] = 0;
+        let [even, odd] = &mut slots.cells;
+        let (now, next) = if self.phase == 0 { (&*even, odd) } else { (&*odd, even) };
+        let prints = &mut slots.prints[self.phase ^ 1];
+        let (kernel, program, links) = (self.kernel, &self.program, &slots.links[..]);
+        let fingerprinted = self.print_sums.is_some();
+        let run = |first, next, awake_rows, awake_groups, prints, report| {
+            let prints = fingerprinted.then_some(prints);
+            kernel.step(program, Batch { first, now, links, next, awake_rows, awake_groups, prints, report });
+        };
+        if let [report] = reports {
+            return run(
+                0,
+                &mut next[..],
+                &mut slots.awake_rows[..],
+                &mut slots.awake_groups[..],
+                &mut prints[..],
+                report,
+            );
+        }
+        let share = links.len().div_ceil(reports.len()).next_multiple_of(GROUP);
+        let shares = (
+            next.par_chunks_mut(share),
+            slots.awake_rows.par_chunks_mut(share),
+            slots.awake_groups.par_chunks_mut(share / GROUP),
+            prints.par_chunks_mut(share),
+            reports,
+        );
+        shares.into_par_iter().enumerate().for_each(
+            |(index, (next, awake_rows, awake_groups, prints, report))| {
+                run(index * share, next, awake_rows, awake_groups, prints, report);
+            },
+        );
+    }
+
+    /// Wakes whatever touches a change in these rows and columns, making the tiles that life may spread to.
+    #[inline(always)]
+    pub(super) fn wake_around(&mut self, slot: usize, rows: u64, columns: u64) {
+        for direction in self.slots.missing_neighbours(slot, rows, columns) {
+            self.add_neighbour(slot, direction);
+        }
+        self.slots.wake(slot, rows, columns);
+    }
+
+    #[cold]
+    fn add_neighbour(&mut self, slot: usize, direction: usize) {
+        // On a narrow torus several directions lead to one tile, which may just have been made.
+        let key = self.slots.neighbour_key(self.slots.keys[slot], direction);
+        if let Some(key) = key.filter(|key| self.slots.find(*key).is_none()) {
+            self.add_tile(key, self.owners.of(self.phase, slot).rest());
+        }
+    }
+
+    /// Drops the tiles that life has left.
+    fn sweep(&mut self) {
+        for slot in self.slots.occupied().rev() {
+            if self.slots.is_spent(slot) {
+                self.slots.swap_remove(slot);
+                self.owners.swap_remove(slot, self.slots.len());
+            }
+        }
+        self.owners.resize(self.slots.capacity());
+        self.work_at_last_sweep = self.work;
+    }
+}

@@ -1,0 +1,168 @@
+//! Computing the next generation of many tiles, with the widest vectors that the CPU has.
+//!
+//! The algorithm is written once, in [`tile`], over the [`lanes::Lanes`] trait. A kernel is that code
+//! compiled for one instruction set.
+
+mod lanes;
+mod logic;
+mod tile;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+use crate::geometry::{count_cells, set_bits};
+use crate::{Rows, Rule};
+use lanes::{Lanes, Portable};
+use logic::{AnyRule, Conway, Logic};
+
+pub(crate) use logic::Program;
+pub(crate) use tile::{Around, Links, fingerprint};
+
+/// How many neighbouring slots share one "someone here may be awake" flag.
+pub(crate) const GROUP: usize = 16;
+
+/// An instruction set that this CPU can step boards with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kernel(InstructionSet);
+
+/// Private, so that holding one proves that the CPU was checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum InstructionSet {
+    Portable,
+    /// The AVX-512 kernel's eight-lane arithmetic, for CPUs that cannot run the real one.
+    #[cfg(test)]
+    PortableWide,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+}
+
+/// A run of slots to advance by one generation. Slices that are borrowed mutably start at `first`.
+pub(crate) struct Batch<'a> {
+    pub first: usize,
+    pub now: &'a [Aligned],
+    pub links: &'a [Links],
+    pub next: &'a mut [Aligned],
+    /// Per slot, the rows to compute. Cleared as they are.
+    pub awake_rows: &'a mut [u64],
+    pub awake_groups: &'a mut [bool],
+    /// Per slot, the fingerprint of `next`, if those are kept.
+    pub prints: Option<&'a mut [u64]>,
+    pub report: &'a mut Report,
+}
+
+/// A tile's rows, starting on a cache line.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(crate) struct Aligned(pub Rows);
+
+#[derive(Clone, Default)]
+pub(crate) struct Report {
+    pub stepped: Vec<Stepped>,
+    /// How much the sum of the tiles' fingerprints grew.
+    pub print_change: u64,
+}
+
+/// Where a tile now differs from two generations ago.
+#[derive(Clone, Copy)]
+pub(crate) struct Stepped {
+    pub slot: u32,
+    pub rows: u64,
+    pub columns: u64,
+}
+
+impl Kernel {
+    /// Every kernel that this CPU can run, slowest first.
+    pub fn available() -> Vec<Self> {
+        let sets = [
+            Some(InstructionSet::Portable),
+            #[cfg(target_arch = "x86_64")]
+            x86::has_avx2().then_some(InstructionSet::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            x86::has_avx512().then_some(InstructionSet::Avx512),
+        ];
+        sets.into_iter().flatten().map(Self).collect()
+    }
+
+    #[cfg(test)]
+    pub(crate) const PORTABLE_WIDE: Self = Self(InstructionSet::PortableWide);
+
+    pub fn fastest() -> Self {
+        Self::available().pop().unwrap_or(Self(InstructionSet::Portable))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            InstructionSet::Portable => "portable",
+            #[cfg(test)]
+            InstructionSet::PortableWide => "portable, eight lanes",
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx2 => "AVX2",
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx512 => "AVX-512",
+        }
+    }
+
+    #[allow(unsafe_code)]
+    pub(crate) fn step(self, program: &Program, batch: Batch<'_>) {
+        match self.0 {
+            InstructionSet::Portable => step_with::<Portable<2>>(program, batch),
+            #[cfg(test)]
+            InstructionSet::PortableWide => step_with::<Portable<8>>(program, batch),
+            // SAFETY: `available` makes this value only on a CPU that has the instructions.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx2 => unsafe { x86::step_avx2(program, batch) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx512 => unsafe { x86::step_avx512(program, batch) },
+        }
+    }
+
+    #[allow(unsafe_code)]
+    pub(crate) fn population(self, tiles: &[Aligned]) -> u64 {
+        match self.0 {
+            // SAFETY: `available` makes these values only on a CPU that has AVX2 and POPCNT.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx2 | InstructionSet::Avx512 => unsafe { x86::population(tiles) },
+            _ => tiles.iter().map(|tile| count_cells(&tile.0)).sum(),
+        }
+    }
+}
+
+#[inline(always)]
+fn step_with<V: Lanes>(program: &Program, batch: Batch<'_>) {
+    if program.rule == Rule::LIFE {
+        step_awake_tiles::<V>(&Conway, batch);
+    } else {
+        step_awake_tiles::<V>(&AnyRule(program), batch);
+    }
+}
+
+#[inline(always)]
+fn step_awake_tiles<V: Lanes>(logic: &impl Logic, mut batch: Batch<'_>) {
+    let mut sums = tile::Sums::new();
+    let (groups, _) = batch.awake_rows.as_chunks_mut::<GROUP>();
+    for (group, (flag, awake_rows)) in batch.awake_groups.iter_mut().zip(groups).enumerate() {
+        if !std::mem::take(flag) {
+            continue;
+        }
+        let mut awake = 0;
+        for index in (0..GROUP).step_by(V::COUNT) {
+            awake |= V::load(&awake_rows[index..]).nonzero_lanes() << index;
+        }
+        for index in set_bits(awake) {
+            let offset = group * GROUP + index;
+            let slot = batch.first + offset;
+            let (links, next) = (&batch.links[slot], &mut batch.next[offset].0);
+            let around = Around::of(links, slot, |slot| &batch.now[slot].0);
+            let wanted = std::mem::take(&mut awake_rows[index]);
+            let (rows, columns) = tile::step::<V>(logic, &around, wanted, &mut sums, next);
+            batch.report.stepped.push(Stepped { slot: slot as u32, rows, columns });
+            if let Some(prints) = &mut batch.prints {
+                let print = tile::fingerprint_with::<V>(links.salt, next);
+                let change = print.wrapping_sub(std::mem::replace(&mut prints[offset], print));
+                batch.report.print_change = batch.report.print_change.wrapping_add(change);
+            }
+        }
+    }
+}

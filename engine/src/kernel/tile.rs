@@ -1,0 +1,201 @@
+//! One tile's step: sum each row sideways, then add the sums of three rows and apply the rule.
+
+use super::lanes::{Lanes, MAX_LANES, Portable};
+use super::logic::{Count, Logic};
+use crate::random::scramble;
+use crate::{Rng, Rows};
+
+const ROWS: usize = 64;
+
+/// A tile's neighbours and extent. Tiles on a board's right and bottom edges may be narrower or shorter
+/// than 64; their spare bits are always zero.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Links {
+    /// Slots, in reading order: NW, N, NE, W, E, SW, S, SE. So direction `7 - d` is opposite to `d`.
+    pub neighbours: [u32; 8],
+    /// Makes the same cells fingerprint differently in different tiles.
+    pub salt: u64,
+    pub last_column: u8,
+    pub last_row: u8,
+    pub west_last_column: u8,
+    pub north_last_row: u8,
+    /// A bit per direction whose tile is on the board but does not exist yet.
+    pub missing: u8,
+}
+
+/// A tile and its eight neighbours: the rows of tiles above, level with and below it, each west to east.
+pub(crate) struct Around<'a> {
+    links: &'a Links,
+    tiles: [[&'a Rows; 3]; 3],
+}
+
+impl<'a> Around<'a> {
+    #[inline(always)]
+    pub(crate) fn of(links: &'a Links, slot: usize, rows: impl Fn(usize) -> &'a Rows) -> Self {
+        let at = |direction: usize| rows(links.neighbours[direction] as usize);
+        Self { links, tiles: [[at(0), at(1), at(2)], [at(3), rows(slot), at(4)], [at(5), at(6), at(7)]] }
+    }
+
+    /// Each cell's left neighbour, itself and its right neighbour, in a row from -1 to the tile's height.
+    #[inline(always)]
+    pub(crate) fn row(&self, y: isize) -> [u64; 3] {
+        let ([west, centre, east], y) = if y < 0 {
+            (self.tiles[0], usize::from(self.links.north_last_row))
+        } else if y > isize::from(self.links.last_row) {
+            (self.tiles[2], 0)
+        } else {
+            (self.tiles[1], y as usize)
+        };
+        let (west, centre, east) = (west[y % ROWS], centre[y % ROWS], east[y % ROWS]);
+        [
+            centre << 1 | west >> self.links.west_last_column,
+            centre,
+            centre >> 1 | east << self.links.last_column,
+        ]
+    }
+}
+
+/// The two bits of each cell's sideways sum. Row `y` is at index `PAD + y`.
+#[repr(align(64))]
+pub(super) struct Sums {
+    low: [u64; ROWS + 2 * PAD],
+    high: [u64; ROWS + 2 * PAD],
+}
+
+const PAD: usize = MAX_LANES;
+
+impl Sums {
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self { low: [0; ROWS + 2 * PAD], high: [0; ROWS + 2 * PAD] }
+    }
+
+    #[inline(always)]
+    fn set_row(&mut self, index: usize, [left, centre, right]: [u64; 3]) {
+        self.low[index] = left ^ centre ^ right;
+        self.high[index] = left & centre | (left ^ centre) & right;
+    }
+}
+
+/// Adds three bits in every position, giving the sum's low and high bits.
+#[inline(always)]
+fn add<V: Lanes>(a: V, b: V, c: V) -> (V, V) {
+    let half = a ^ b;
+    (half ^ c, (a & b) | (half & c))
+}
+
+#[inline(always)]
+fn add_rows<V: Lanes>(sums: &[u64], y: usize) -> (V, V) {
+    add(V::load(&sums[PAD + y - 1..]), V::load(&sums[PAD + y..]), V::load(&sums[PAD + y + 1..]))
+}
+
+/// Computes at least the `wanted` rows of the next generation into `next`, which holds the generation before
+/// the present one. Returns the rows and the columns in which that changed `next`.
+#[inline(always)]
+pub(super) fn step<V: Lanes>(
+    logic: &impl Logic,
+    around: &Around<'_>,
+    wanted: u64,
+    sums: &mut Sums,
+    next: &mut Rows,
+) -> (u64, u64) {
+    let links = around.links;
+    let height = usize::from(links.last_row) % ROWS + 1;
+    let wanted = wanted & u64::MAX >> (ROWS - height);
+    if wanted == 0 {
+        return (0, 0);
+    }
+    let from = wanted.trailing_zeros() as usize / V::COUNT * V::COUNT;
+    let to = (ROWS - wanted.leading_zeros() as usize).next_multiple_of(V::COUNT);
+    // Literal arguments let the compiler drop the masks from whole tiles and unroll fully awake ones.
+    if links.last_column != 63 || links.west_last_column != 63 || height != ROWS {
+        let widths = (links.west_last_column.into(), links.last_column.into());
+        step_rows::<V>(logic, around, (from, to), height, widths, sums, next)
+    } else if to - from == ROWS {
+        step_rows::<V>(logic, around, (0, ROWS), ROWS, (63, 63), sums, next)
+    } else {
+        step_rows::<V>(logic, around, (from, to), ROWS, (63, 63), sums, next)
+    }
+}
+
+#[inline(always)]
+fn step_rows<V: Lanes>(
+    logic: &impl Logic,
+    around: &Around<'_>,
+    (from, to): (usize, usize),
+    height: usize,
+    (west_last_column, last_column): (u64, u64),
+    sums: &mut Sums,
+    next: &mut Rows,
+) -> (u64, u64) {
+    let [west, centre, east] = around.tiles[1];
+    let vectors = from / V::COUNT..to.min(ROWS) / V::COUNT;
+    let one = V::splat(1);
+
+    sums.set_row(PAD + from - 1, around.row(from as isize - 1));
+    for vector in vectors.clone() {
+        let y = vector * V::COUNT;
+        let cells = V::load(&centre[y..]);
+        let left = cells.wrapping_add(cells) | V::load(&west[y..]).shift_right(V::splat(west_last_column));
+        let right = cells.shift_right(one) | V::load(&east[y..]).shift_left(V::splat(last_column));
+        let (low, high) = add(left, cells, right);
+        low.store(&mut sums.low[PAD + y..]);
+        high.store(&mut sums.high[PAD + y..]);
+    }
+    let below = to.min(height);
+    sums.set_row(PAD + below, around.row(below as isize));
+
+    let (mut changed_rows, mut changed_columns) = (0, V::splat(0));
+    for vector in vectors {
+        let y = vector * V::COUNT;
+        let (ones, twos) = add_rows::<V>(&sums.low, y);
+        let (more_twos, fours) = add_rows::<V>(&sums.high, y);
+        let mut cells = logic.next(V::load(&centre[y..]), Count { ones, twos, more_twos, fours });
+        cells = cells & V::splat(u64::MAX >> (63 - last_column));
+        if height < ROWS {
+            cells = cells & V::load(&ROWS_THEN_NOTHING[ROWS - height + y..]);
+        }
+        let change = cells ^ V::load(&next[y..]);
+        cells.store(&mut next[y..]);
+        changed_rows |= change.nonzero_lanes() << y;
+        changed_columns = changed_columns | change;
+    }
+    (changed_rows, changed_columns.fold(|a, b| a | b))
+}
+
+/// A window on this blanks the rows past a short tile's bottom.
+static ROWS_THEN_NOTHING: [u64; 2 * ROWS] = {
+    let (mut masks, mut y) = ([0; 2 * ROWS], 0);
+    while y < ROWS {
+        masks[y] = u64::MAX;
+        y += 1;
+    }
+    masks
+};
+
+/// A random word for each row, and what a blank tile sums to with them.
+static PRINT_KEYS: (Rows, u64) = {
+    let (mut keys, mut blank, mut rng, mut y) = ([0; ROWS], 0u64, Rng::new(0x11fe), 0);
+    while y < ROWS {
+        keys[y] = rng.word();
+        blank = blank.wrapping_add((keys[y] & 0xffff_ffff) * (keys[y] >> 32));
+        y += 1;
+    }
+    (keys, blank)
+};
+
+/// The NH hash of a tile, salted by its place. A blank tile gives 0, so it does not matter whether one exists.
+#[inline(always)]
+pub(super) fn fingerprint_with<V: Lanes>(salt: u64, rows: &Rows) -> u64 {
+    let mut sum = V::splat(0);
+    for vector in 0..ROWS / V::COUNT {
+        let y = vector * V::COUNT;
+        sum =
+            sum.wrapping_add(V::load(&rows[y..]).wrapping_add(V::load(&PRINT_KEYS.0[y..])).multiply_halves());
+    }
+    scramble(sum.fold(u64::wrapping_add).wrapping_sub(PRINT_KEYS.1).wrapping_mul(salt | 1))
+}
+
+pub(crate) fn fingerprint(salt: u64, rows: &Rows) -> u64 {
+    fingerprint_with::<Portable<2>>(salt, rows)
+}

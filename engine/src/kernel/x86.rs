@@ -1,0 +1,129 @@
+//! The AVX2 and AVX-512 kernels.
+//!
+//! SAFETY, for every block here: the intrinsics need their CPU feature. The vector types are private to this
+//! file and used only under its `target_feature` functions, which are called only after the feature was
+//! detected. Loads and stores go through a slice that was first cut to the vector's length.
+#![allow(unsafe_code)]
+
+use std::arch::x86_64::*;
+use std::ops::{BitAnd, BitOr, BitXor};
+
+use super::lanes::Lanes;
+use super::{Aligned, Batch, Program, step_with};
+
+pub(super) fn has_avx2() -> bool {
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("lzcnt")
+        && is_x86_feature_detected!("popcnt")
+}
+
+pub(super) fn has_avx512() -> bool {
+    has_avx2() && is_x86_feature_detected!("avx512f")
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt")]
+pub(super) fn step_avx2(program: &Program, batch: Batch<'_>) {
+    step_with::<Avx2>(program, batch);
+}
+
+/// The compiler fuses the two-input logic into `vpternlog` instructions.
+#[target_feature(enable = "avx512f,bmi1,bmi2,lzcnt")]
+pub(super) fn step_avx512(program: &Program, batch: Batch<'_>) {
+    step_with::<Avx512>(program, batch);
+}
+
+#[target_feature(enable = "avx2,popcnt")]
+pub(super) fn population(tiles: &[Aligned]) -> u64 {
+    let mut population = 0;
+    for tile in tiles {
+        for row in &tile.0 {
+            population += u64::from(row.count_ones());
+        }
+    }
+    population
+}
+
+macro_rules! vector {
+    (
+        $name:ident($register:ty; $count:literal),
+        operators: { $($operator:ident::$symbol:ident = $logic:ident),* },
+        methods: { $($method:ident = $intrinsic:ident),* },
+        splat = $splat:ident, load = $load:ident, store = $store:ident, and_not = $and_not:ident,
+        multiply = $multiply:ident, shift = $shift:ident, nonzero = |$lanes:ident| $nonzero:expr
+    ) => {
+        #[derive(Clone, Copy)]
+        struct $name($register);
+
+        $(impl $operator for $name {
+            type Output = Self;
+            #[inline(always)]
+            fn $symbol(self, other: Self) -> Self {
+                Self(unsafe { $logic(self.0, other.0) })
+            }
+        })*
+
+        impl Lanes for $name {
+            const COUNT: usize = $count;
+
+            $(#[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(unsafe { $intrinsic(self.0, other.0) })
+            })*
+
+            #[inline(always)]
+            fn splat(word: u64) -> Self {
+                Self(unsafe { $splat(word as i64) })
+            }
+
+            #[inline(always)]
+            fn load(words: &[u64]) -> Self {
+                let words = &words[..$count];
+                Self(unsafe { $load(words.as_ptr().cast()) })
+            }
+
+            #[inline(always)]
+            fn store(self, words: &mut [u64]) {
+                let words = &mut words[..$count];
+                unsafe { $store(words.as_mut_ptr().cast(), self.0) }
+            }
+
+            #[inline(always)]
+            fn unless(self, other: Self) -> Self {
+                Self(unsafe { $and_not(other.0, self.0) })
+            }
+
+            #[inline(always)]
+            fn multiply_halves(self) -> Self {
+                Self(unsafe { $multiply(self.0, $shift::<32>(self.0)) })
+            }
+
+            #[inline(always)]
+            fn nonzero_lanes(self) -> u64 {
+                let $lanes = self.0;
+                unsafe { $nonzero }
+            }
+        }
+    };
+}
+
+vector! {
+    Avx2(__m256i; 4),
+    operators: { BitAnd::bitand = _mm256_and_si256, BitOr::bitor = _mm256_or_si256, BitXor::bitxor = _mm256_xor_si256 },
+    methods: { shift_left = _mm256_sllv_epi64, shift_right = _mm256_srlv_epi64, wrapping_add = _mm256_add_epi64 },
+    splat = _mm256_set1_epi64x, load = _mm256_loadu_si256, store = _mm256_storeu_si256,
+    and_not = _mm256_andnot_si256, multiply = _mm256_mul_epu32, shift = _mm256_srli_epi64,
+    nonzero = |lanes| {
+        _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(lanes, _mm256_setzero_si256()))) as u64 ^ 0xf
+    }
+}
+
+vector! {
+    Avx512(__m512i; 8),
+    operators: { BitAnd::bitand = _mm512_and_si512, BitOr::bitor = _mm512_or_si512, BitXor::bitxor = _mm512_xor_si512 },
+    methods: { shift_left = _mm512_sllv_epi64, shift_right = _mm512_srlv_epi64, wrapping_add = _mm512_add_epi64 },
+    splat = _mm512_set1_epi64, load = _mm512_loadu_si512, store = _mm512_storeu_si512,
+    and_not = _mm512_andnot_si512, multiply = _mm512_mul_epu32, shift = _mm512_srli_epi64,
+    nonzero = |lanes| u64::from(_mm512_test_epi64_mask(lanes, lanes))
+}

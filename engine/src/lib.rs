@@ -1,0 +1,29 @@
+//! Life itself: exact stepping of any Life-like rule on a walled or wrapping board.
+//!
+//! ```
+//! use lifeboard_engine::{Cells, Edges, Grid, NOBODY, Rule, Shape};
+//!
+//! let mut grid = Grid::new(Shape::new(100, 100, Edges::Wrap)?, Rule::LIFE);
+//! grid.paint(&Cells::from_iter([(1, 2), (2, 2), (3, 2)]), NOBODY);
+//! grid.step();
+//! assert_eq!(grid.cells(), Cells::from_iter([(2, 1), (2, 2), (2, 3)]));
+//! # Ok::<(), lifeboard_engine::ShapeError>(())
+//! ```
+
+mod cells;
+mod ending;
+mod geometry;
+mod grid;
+mod kernel;
+mod packing;
+mod random;
+mod rule;
+
+pub use cells::Cells;
+pub use ending::{EndWatch, Ending, Outcome};
+pub use geometry::{Edges, Rect, Rows, Shape, ShapeError, TILE, TileKey};
+pub use grid::{Grid, NOBODY, Owner, Tile, on_all_cores};
+pub use kernel::Kernel;
+pub use packing::UnpackError;
+pub use random::Rng;
+pub use rule::{Rule, RuleError};
