@@ -1,0 +1,178 @@
+//! The cells that a connection has been sent.
+
+use rustc_hash::FxHashMap;
+
+use crate::packed::{Base, PackedTile};
+use crate::patch::span;
+use crate::{Area, MAX_VIEW_SIDE, Patch, PlayerId, ReplicaError, TileRows};
+
+/// A view's patches may overhang it by a tile on each side.
+const MAX_PATCH_SIDE: i64 = MAX_VIEW_SIDE + 128;
+
+/// Four times what the largest view needs: this bounds what a faulty server can make a client allocate.
+const MAX_TILES: usize = 4 * 66 * 66;
+
+/// A board, or the viewed part of one, at some moment.
+#[derive(Clone, Debug, Default)]
+pub struct Board {
+    tiles: FxHashMap<(i64, i64), Box<BoardTile>>,
+    pub(crate) seq: u64,
+    pub(crate) generation: u64,
+    pub(crate) population: u64,
+}
+
+/// One 64x64 tile of a [`Board`].
+#[derive(Clone, Debug)]
+pub struct BoardTile {
+    rows: TileRows,
+    /// The rows before the last packed frame that named this tile.
+    prior: TileRows,
+    owners: Vec<u32>,
+}
+
+impl BoardTile {
+    pub fn rows(&self) -> &TileRows {
+        &self.rows
+    }
+
+    /// The owner of all of the tile's live cells (0 for nobody), if they have the same one.
+    pub fn sole_owner(&self) -> Option<PlayerId> {
+        (self.owners.len() <= 2).then(|| self.owners.get(1).copied().unwrap_or(0))
+    }
+
+    /// Each live cell's column and row in the tile, and its owner (0 for nobody), row by row.
+    pub fn cells(&self) -> impl Iterator<Item = (u32, u32, PlayerId)> {
+        let mut owners =
+            self.owners.chunks_exact(2).flat_map(|pair| std::iter::repeat_n(pair[1], pair[0] as usize));
+        let places = (0..).zip(self.rows).flat_map(|(y, row)| {
+            let remainders = std::iter::successors(Some(row), |rest| Some(rest & rest.wrapping_sub(1)));
+            remainders.take_while(|rest| *rest != 0).map(move |rest| (rest.trailing_zeros(), y))
+        });
+        places.map(move |(x, y)| (x, y, owners.next().unwrap_or(0)))
+    }
+}
+
+impl Board {
+    pub fn seq(&self) -> u64 {
+        self.seq
+    }
+
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// Of the whole board, not only the view.
+    pub fn population(&self) -> u64 {
+        self.population
+    }
+
+    pub fn is_alive(&self, x: i64, y: i64) -> bool {
+        self.tile(x >> 6, y >> 6).is_some_and(|tile| tile.rows[(y & 63) as usize] >> (x & 63) & 1 == 1)
+    }
+
+    /// Who owns a cell, if it lives, has an owner, and the connection asked for owners.
+    pub fn owner(&self, x: i64, y: i64) -> Option<PlayerId> {
+        let place = ((x & 63) as u32, (y & 63) as u32);
+        let (_, _, owner) = self.tile(x >> 6, y >> 6)?.cells().find(|(x, y, _)| (*x, *y) == place)?;
+        (owner != 0).then_some(owner)
+    }
+
+    /// The tile whose top-left cell is `(64 * column, 64 * row)`. A blank one may be absent.
+    pub fn tile(&self, column: i64, row: i64) -> Option<&BoardTile> {
+        self.tiles.get(&(column, row)).map(|tile| &**tile)
+    }
+
+    /// Every tile with its column and row, in no particular order.
+    pub fn tiles(&self) -> impl Iterator<Item = (i64, i64, &BoardTile)> {
+        self.tiles.iter().map(|((column, row), tile)| (*column, *row, &**tile))
+    }
+
+    /// Every live cell as `[x, y]`, row by row.
+    pub fn cells(&self) -> Vec<[i64; 2]> {
+        let mut cells = Vec::new();
+        for (column, row, tile) in self.tiles() {
+            cells.extend(tile.cells().map(|(x, y, _)| [column * 64 + i64::from(x), row * 64 + i64::from(y)]));
+        }
+        cells.sort_unstable_by_key(|[x, y]| (*y, *x));
+        cells
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.tiles.clear();
+    }
+
+    fn tile_mut(&mut self, column: i64, row: i64) -> Result<&mut BoardTile, ReplicaError> {
+        if self.tiles.len() >= MAX_TILES && !self.tiles.contains_key(&(column, row)) {
+            return Err(ReplicaError::BadFrame("it covers more than any view"));
+        }
+        let blank = || Box::new(BoardTile { rows: [0; 64], prior: [0; 64], owners: Vec::new() });
+        Ok(self.tiles.entry((column, row)).or_insert_with(blank))
+    }
+
+    /// Calls `change` on each row of each tile that `area` touches, with the bits that it covers there.
+    fn edit(&mut self, area: Area, change: impl Fn(&mut u64, u64)) -> Result<(), ReplicaError> {
+        let (right, bottom) = (area.x + area.w, area.y + area.h);
+        for row in area.y >> 6..=(bottom - 1) >> 6 {
+            let rows = (area.y - row * 64).max(0) as usize..(bottom - row * 64).min(64) as usize;
+            for column in area.x >> 6..=(right - 1) >> 6 {
+                let bits = span((area.x - column * 64).max(0), (right - column * 64).min(64));
+                let tile = self.tile_mut(column, row)?;
+                tile.rows[rows.clone()].iter_mut().for_each(|word| change(word, bits));
+                tile.owners.clear();
+            }
+        }
+        Ok(())
+    }
+
+    /// Applies a patch that must lie inside a board of this width and height.
+    pub(crate) fn apply(&mut self, patch: &Patch, (width, height): (i64, i64)) -> Result<(), ReplicaError> {
+        let Patch { x, y, w, h, .. } = *patch;
+        let fits = |start: i64, side: i64, limit: i64| {
+            (1..=MAX_PATCH_SIDE).contains(&side) && (0..=limit - side).contains(&start)
+        };
+        if !fits(x, w, width) || !fits(y, h, height) {
+            return Err(ReplicaError::BadFrame("a patch lies outside the board"));
+        }
+        if patch.runs.iter().map(|run| i64::from(*run)).sum::<i64>() > w * h {
+            return Err(ReplicaError::BadFrame("a patch's runs overflow it"));
+        }
+        if patch.reset {
+            self.edit(Area { x, y, w, h }, |word, bits| *word &= !bits)?;
+        }
+        for (mut start, mut length) in patch.stretches() {
+            while length > 0 {
+                let (column, row) = (start % w, start / w);
+                let (w, h) =
+                    if column == 0 && length >= w { (w, length / w) } else { (length.min(w - column), 1) };
+                self.edit(Area { x: x + column, y: y + row, w, h }, |word, bits| *word ^= bits)?;
+                (start, length) = (start + w * h, length - w * h);
+            }
+        }
+        if let Some(tile) = self.tiles.get_mut(&(x >> 6, y >> 6)) {
+            tile.owners.clone_from(&patch.owners);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn apply_packed(
+        &mut self,
+        packed: PackedTile,
+        (width, height): (i64, i64),
+    ) -> Result<(), ReplicaError> {
+        let (columns, rows) = ((width - packed.column * 64).min(64), (height - packed.row * 64).min(64));
+        let outside =
+            |(y, flips): (i64, &u64)| if y < rows { flips & !span(0, columns) } else { *flips } != 0;
+        if columns <= 0 || rows <= 0 || (0..).zip(&packed.flips).any(outside) {
+            return Err(ReplicaError::BadFrame("a tile lies outside the board"));
+        }
+        let tile = self.tile_mut(packed.column, packed.row)?;
+        match packed.base {
+            Base::Current => tile.prior = tile.rows,
+            Base::Prior => std::mem::swap(&mut tile.prior, &mut tile.rows),
+            Base::Blank => tile.prior = std::mem::replace(&mut tile.rows, [0; 64]),
+        }
+        tile.rows.iter_mut().zip(&packed.flips).for_each(|(row, flips)| *row ^= flips);
+        tile.owners = packed.owners;
+        Ok(())
+    }
+}

@@ -1,0 +1,376 @@
+//! What a client may ask for.
+
+use schemars::JsonSchema;
+use serde::de::{self, Deserializer};
+use serde::{Deserialize, Serialize};
+
+use crate::settings::present;
+use crate::{Access, Area, Edges, OnEnd, PlayerId, Preset, Role, Scale, Speed, Theme};
+
+/// Declares [`Command`], with each command's name on the wire.
+macro_rules! commands {
+    ($($(#[$meta:meta])* $variant:ident$(($fields:ty))? = $name:literal,)*) => {
+        /// A command. Wrap it in a [`Request`](crate::Request) to send it.
+        #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+        #[serde(tag = "type")]
+        #[non_exhaustive]
+        pub enum Command {
+            $($(#[$meta])* #[serde(rename = $name)] $variant$(($fields))?,)*
+        }
+
+        impl Command {
+            /// The `type` of every command.
+            pub const NAMES: &'static [&'static str] = &[$($name),*];
+
+            /// The command's `type`.
+            pub fn name(&self) -> &'static str {
+                match self {
+                    $(Self::$variant { .. } => $name,)*
+                }
+            }
+
+            pub(crate) fn from_fields<'de, D: Deserializer<'de>>(name: &str, fields: D) -> Result<Self, D::Error> {
+                match name {
+                    $($name => commands!(@read fields, $variant $($fields)?),)*
+                    _ => Err(de::Error::unknown_variant(name, Self::NAMES)),
+                }
+            }
+        }
+    };
+    (@read $fields:ident, $variant:ident) => { NoFields::deserialize($fields).map(|_| Self::$variant) };
+    (@read $fields:ident, $variant:ident $type:ty) => { <$type>::deserialize($fields).map(Self::$variant) };
+}
+
+#[derive(Deserialize)]
+struct NoFields {}
+
+commands! {
+    /// Brings cells to life, all at once.
+    Paint(Paint) = "paint",
+    /// Kills cells, all at once.
+    Erase(Paint) = "erase",
+    /// Stops the board, and cuts short any `step`.
+    Pause = "pause",
+    /// Runs the board.
+    Resume = "resume",
+    /// Pauses, then advances. The ack has `stepped`.
+    Step(Step) = "step",
+    /// Does nothing: its ack says that you are current.
+    Sync = "sync",
+    /// Empties the board, at generation 0.
+    Clear = "clear",
+    /// Refills the board at random, at generation 0.
+    Randomize(Randomize) = "randomize",
+    /// Changes settings.
+    Configure(Configure) = "configure",
+    /// Keeps this connection current on one rectangle only. A snapshot follows.
+    View(Area) = "view",
+    /// Turns this connection's optional events on or off.
+    Subscribe(Subscribe) = "subscribe",
+    /// Adds a pattern's live cells. The ack has `pattern`.
+    Place(Place) = "place",
+    /// Replaces the board with a pattern, taking its rule, bounds and generation. The ack has `pattern`.
+    Load(Load) = "load",
+    /// Replaces a rectangle with random cells.
+    Fill(Fill) = "fill",
+    /// Lists the built-in patterns. The ack has `library`.
+    Library = "library",
+    /// Starts afresh with a preset's settings and cells.
+    NewGame(NewGame) = "new_game",
+    /// Pauses, and puts back the drawing that this run, or a record, started from.
+    Retry(Retry) = "retry",
+    /// Lists the longest runs for the present rule, size and edges. The ack has `records`.
+    Records = "records",
+    /// Takes back the sender's last edit. The ack has `undone`.
+    Undo = "undo",
+    /// Takes back the sender's last undo. The ack has `undone`.
+    Redo = "redo",
+    /// Makes a past moment the present, for everyone.
+    Rewind(Rewind) = "rewind",
+    /// Pauses, and rewinds by generations.
+    StepBack(Step) = "step_back",
+    /// Copies a rectangle of a past moment into the present.
+    Restore(Restore) = "restore",
+    /// Shows the sender a past moment, in `past` events. The ack has that moment's `settings`.
+    Peek(Peek) = "peek",
+    /// Describes the history that is kept. The ack has `timeline`.
+    Timeline = "timeline",
+    /// Replays history without one player's cell edits.
+    Revert(Revert) = "revert",
+    /// Stops the `revert` that is under way.
+    Cancel = "cancel",
+    /// Looks at one cell. The ack has `alive` and `owner`.
+    Inspect(Point) = "inspect",
+    /// Names what is on the board. The ack has `objects` and `unsettled`.
+    Census(Census) = "census",
+    /// Gives the density of a region. The ack has `overview`.
+    Overview(OverviewOf) = "overview",
+    /// Works out what some cells would do if they were painted now. The ack has `forecast`.
+    Forecast(Forecast) = "forecast",
+    /// Makes an invitation. The ack has `token` and `invite`.
+    Invite(Invite) = "invite",
+    /// Lists the invitations. The ack has `invites`.
+    Invites = "invites",
+    /// Withdraws an invitation, from those who used it too.
+    Revoke(Revoke) = "revoke",
+    /// Gives a player a role.
+    SetRole(SetRole) = "set_role",
+    /// Disconnects a player, and refuses their key from then on.
+    Remove(Remove) = "remove",
+    /// Lists the players. The ack has `players`.
+    Players = "players",
+    /// Changes the sender's name.
+    Rename(Rename) = "rename",
+    /// Says something to everyone.
+    Chat(Chat) = "chat",
+    /// Draws everyone's attention to a cell.
+    Point(Point) = "point",
+    /// Shows others where the sender's pointer is, and what they are about to draw.
+    Cursor(Cursor) = "cursor",
+}
+
+impl Command {
+    /// The least role that may send this command.
+    pub fn required_role(&self) -> Role {
+        match self {
+            Self::Configure(Configure { access: Some(_), .. })
+            | Self::Revert(_)
+            | Self::Cancel
+            | Self::Invite(_)
+            | Self::Invites
+            | Self::Revoke(_)
+            | Self::SetRole(_)
+            | Self::Remove(_) => Role::Host,
+            Self::Cursor(Cursor { draft: Some(_), .. })
+            | Self::Paint(_)
+            | Self::Erase(_)
+            | Self::Pause
+            | Self::Resume
+            | Self::Step(_)
+            | Self::Clear
+            | Self::Randomize(_)
+            | Self::Configure(_)
+            | Self::Place(_)
+            | Self::Load(_)
+            | Self::Fill(_)
+            | Self::NewGame(_)
+            | Self::Retry(_)
+            | Self::Undo
+            | Self::Redo
+            | Self::Rewind(_)
+            | Self::StepBack(_)
+            | Self::Restore(_) => Role::Editor,
+            Self::Sync
+            | Self::View(_)
+            | Self::Subscribe(_)
+            | Self::Library
+            | Self::Records
+            | Self::Peek(_)
+            | Self::Timeline
+            | Self::Inspect(_)
+            | Self::Census(_)
+            | Self::Overview(_)
+            | Self::Forecast(_)
+            | Self::Players
+            | Self::Rename(_)
+            | Self::Chat(_)
+            | Self::Point(_)
+            | Self::Cursor(_) => Role::Viewer,
+        }
+    }
+}
+
+/// The longest name of a player, in characters.
+pub const MAX_NAME_CHARS: usize = 32;
+/// The longest line of chat, in characters.
+pub const MAX_CHAT_CHARS: usize = 500;
+/// The longest `pattern` of a [`Draft`], in bytes.
+pub const MAX_DRAFT_BYTES: usize = 4096;
+/// The most blocks in an overview.
+pub const MAX_OVERVIEW_BLOCKS: i64 = 640_000;
+/// The largest sequencer, as columns and rows.
+pub const MAX_SEQUENCER: (i64, i64) = (256, 64);
+
+messages! {
+    /// The cells of a `paint` or an `erase`.
+    Paint {
+        /// `[x, y]` pairs. Outside cells wrap on a wrapping board, and are refused on a walled one.
+        cells: Vec<[i64; 2]>,
+    }
+
+    Step {} [
+        /// Generations; 1 if absent.
+        count: u64,
+    ]
+
+    Randomize {} [
+        /// The share of cells that live, from 0 to 1; 0.1 if absent.
+        density: f64,
+        /// The same seed and size give the same board. It becomes the board's seed.
+        seed: u64,
+    ]
+
+    /// The settings to change; absent ones stay.
+    #[derive(Default)]
+    Configure {} [
+        width: u32,
+        height: u32,
+        edges: Edges,
+        rule: String,
+        speed: Speed,
+        sparks: f64,
+        seed: u64,
+        on_end: OnEnd,
+        /// `null` turns the music off.
+        #[serde(deserialize_with = "present")]
+        sequencer: Option<Area>,
+        scale: Scale,
+        access: Access,
+        colours: bool,
+        theme: Theme,
+    ]
+
+    Subscribe {} [
+        /// `notes` events.
+        notes: bool,
+        /// `owners` in patches. A snapshot follows a change.
+        owners: bool,
+        /// `players`, `presence`, `chat`, `point` and `activity` events.
+        presence: bool,
+    ]
+
+    /// Give `pattern` or `name`.
+    Place {} [
+        /// Text in any known format.
+        pattern: String,
+        /// A pattern from the library.
+        name: String,
+        /// With `y`, where the corner of the pattern's bounding box goes.
+        x: i64,
+        y: i64,
+        /// A rectangle to empty first, in the same edit: that is how a selection moves.
+        erase: Area,
+    ]
+
+    /// Give `pattern` or `name`.
+    Load {} [
+        pattern: String,
+        name: String,
+        /// Enlarge the board if the pattern needs it, instead of refusing.
+        grow: bool,
+    ]
+
+    Fill {
+        area: Area,
+        /// 0 empties the rectangle and 1 fills it.
+        density: f64,
+    } [
+        seed: u64,
+    ]
+
+    NewGame {
+        preset: Preset,
+    } [
+        seed: u64,
+    ]
+
+    Retry {} [
+        /// The `id` of a record. If absent, the present run.
+        record: u64,
+    ]
+
+    Rewind {
+        seq: u64,
+    }
+
+    Restore {
+        seq: u64,
+        area: Area,
+    }
+
+    Peek {
+        seq: u64,
+    } [
+        /// If absent, the connection's view.
+        area: Area,
+    ]
+
+    Revert {
+        player: PlayerId,
+        /// The player's edits after this `seq` are left out.
+        since: u64,
+    }
+
+    /// One cell.
+    Point {
+        x: i64,
+        y: i64,
+    }
+
+    Census {} [
+        /// Only the cells in this rectangle, as if nothing else were on the board.
+        area: Area,
+    ]
+
+    OverviewOf {
+        /// The side of a block, in cells: a power of two from 1 to 4096.
+        scale: i64,
+    } [
+        /// It is widened to whole blocks and clipped to the board. If absent, the whole board.
+        area: Area,
+        /// A past moment. If absent, the present.
+        seq: u64,
+    ]
+
+    Forecast {
+        cells: Vec<[i64; 2]>,
+        /// How far to look ahead: 1 to 256.
+        generations: u32,
+    }
+
+    Invite {
+        role: Role,
+    }
+
+    Revoke {
+        /// The `id` of an invitation.
+        invite: u64,
+    }
+
+    SetRole {
+        player: PlayerId,
+        role: Role,
+    }
+
+    Remove {
+        player: PlayerId,
+    }
+
+    Rename {
+        name: String,
+    }
+
+    Chat {
+        text: String,
+    }
+
+    /// Without `x` and `y`, the pointer has left the board.
+    #[derive(Default)]
+    Cursor {} [
+        /// In cells; fractions count.
+        x: f64,
+        y: f64,
+        draft: Draft,
+    ]
+
+    /// An unfinished stroke, or a stamp that has not landed.
+    Draft {
+        /// Its bounding box.
+        area: Area,
+    } [
+        /// Its cells as RLE, from the corner of `area`. Left out when too long: then only the box shows.
+        pattern: String,
+        /// Whether it will erase.
+        erase: bool,
+    ]
+}

@@ -1,0 +1,208 @@
+//! What a server sends.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::command::Cursor;
+use crate::{Ack, Patch, PlayerId, Refusal, Role, Settings};
+
+/// A message from the server.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Event {
+    /// The first message of a connection.
+    Welcome(Welcome),
+    /// Clear everything, then apply the patches.
+    Snapshot(Frame),
+    /// Apply the patches to what this connection was last sent.
+    Diff(Frame),
+    /// A past moment, for `peek`: a snapshot that leaves the present alone. With `more`, it goes on in the next `past`.
+    Past(Frame),
+    Ack(Box<Ack>),
+    Error(Refusal),
+    /// All of the settings, after any change.
+    Settings(SettingsChanged),
+    /// The board has begun to repeat itself.
+    Ended(Ended),
+    /// An edit has started a new run, so the last `ended` no longer holds.
+    NewRun(NewRun),
+    /// A cluster of cells landed, after this generation's step.
+    Spark(Spark),
+    /// What the sequencer plays in this generation.
+    Notes(Notes),
+    /// This connection's name or role changed.
+    You(YouChanged),
+    /// Who is here.
+    Players(Players),
+    /// The cursors that moved.
+    Presence(Presence),
+    /// A line of chat. The latest ones are repeated to those who join.
+    Chat(Remark),
+    /// Someone paused, cleared, changed the rule or the like. `text` follows their name, as in "Ada paused".
+    Activity(Remark),
+    /// Someone points at a cell.
+    Point(Pointing),
+    /// How far the `revert` under way has come. The last one has `done` equal to `total`.
+    Progress(Progress),
+    /// Something that every player should know, such as why the board paused itself.
+    Notice(Notice),
+    /// The server is about to close this connection.
+    Closing(Closing),
+    /// An event that this version does not know.
+    #[serde(other)]
+    #[schemars(skip)]
+    Unknown,
+}
+
+impl Event {
+    pub fn to_json(&self) -> String {
+        // Serialising fails only for maps with keys that are not text, and messages have none.
+        serde_json::to_string(self).unwrap_or_default()
+    }
+}
+
+names! {
+    /// How a run ended.
+    Outcome {
+        /// All dead.
+        Extinct = "extinct",
+        /// Only still lifes.
+        Still = "still",
+        /// The board repeats with a period above 1.
+        Oscillating = "oscillating",
+    }
+
+    /// Why a connection is closed.
+    CloseReason {
+        /// The server is stopping. Reconnect later.
+        Shutdown = "shutdown",
+        /// The connection has left too much unread. Reconnect.
+        TooSlow = "too_slow",
+        /// The board was deleted.
+        Deleted = "deleted",
+        /// A host removed this player, or took away their access.
+        Removed = "removed",
+    }
+}
+
+messages! {
+    Welcome {
+        protocol: u32,
+        you: You,
+        settings: Settings,
+    } [
+        /// The board's name.
+        board: String,
+    ]
+
+    You {
+        id: PlayerId,
+        name: String,
+        role: Role,
+        /// A secret. Connect with `key=` to be this player again.
+        key: String,
+    }
+
+    YouChanged {
+        you: You,
+    }
+
+    /// The board at one moment, or what changed on the way there.
+    Frame {
+        seq: u64,
+        generation: u64,
+        /// Of the whole board.
+        population: u64,
+        patches: Vec<Patch>,
+    } [
+        /// The frame goes on in the next message.
+        more: bool,
+    ]
+
+    SettingsChanged {
+        settings: Settings,
+    }
+
+    Ended {
+        seq: u64,
+        outcome: Outcome,
+        /// Generations from the last edit to the first state of the final cycle.
+        lifespan: u64,
+        period: u64,
+    } [
+        /// The run's place among the records, from 1, if it took one.
+        rank: u32,
+    ]
+
+    NewRun {
+        seq: u64,
+    }
+
+    Spark {
+        generation: u64,
+        /// The middle of the cluster.
+        x: i64,
+        y: i64,
+    }
+
+    Notes {
+        generation: u64,
+        /// The generation modulo the sequencer's width.
+        column: u32,
+        /// That column's live cells, ascending, from the sequencer's top.
+        rows: Vec<u32>,
+    }
+
+    Players {
+        /// How many players are here. The list holds at most 200 of them.
+        count: u32,
+        players: Vec<Player>,
+    }
+
+    Player {
+        id: PlayerId,
+        name: String,
+        role: Role,
+        online: bool,
+        /// How many live cells they own.
+        cells: u64,
+    }
+
+    Presence {
+        cursors: Vec<PlayerCursor>,
+    }
+
+    PlayerCursor {
+        player: PlayerId,
+        #[serde(flatten)]
+        cursor: Cursor,
+    }
+
+    Remark {
+        player: PlayerId,
+        name: String,
+        text: String,
+    }
+
+    Pointing {
+        player: PlayerId,
+        name: String,
+        x: i64,
+        y: i64,
+    }
+
+    Progress {
+        done: u64,
+        total: u64,
+    }
+
+    Notice {
+        message: String,
+    }
+
+    Closing {
+        reason: CloseReason,
+        message: String,
+    }
+}

@@ -1,0 +1,95 @@
+//! The bodies of the HTTP routes. Errors are a [`Refusal`].
+
+use serde::Serialize;
+
+use crate::command::Configure;
+use crate::reply::Overview;
+use crate::request::{known, read_command, read_object, take_field};
+use crate::{Command, Preset, Refusal, Role, Settings};
+
+messages! {
+    /// `GET /healthz`.
+    Health {
+        /// Always `lifeboard`, so that a client can tell what is on a port.
+        service: String,
+        version: String,
+        /// `ok`, or `storage_failing`.
+        status: String,
+    }
+
+    /// `GET /boards`: those that the caller may see, by name.
+    BoardList {
+        boards: Vec<BoardInfo>,
+    }
+
+    /// `GET /boards/NAME` with `Accept: application/json` or no preference.
+    BoardInfo {
+        name: String,
+        settings: Settings,
+        generation: u64,
+        population: u64,
+        /// How many are connected.
+        players: u32,
+        /// The role that the caller would have.
+        role: Role,
+    } [
+        /// With `?thumbnails=true`: the whole board in at most 64x64 blocks.
+        thumbnail: Overview,
+        /// Why the board cannot be opened, if its file is damaged.
+        damaged: String,
+    ]
+
+    /// The reply to `PUT /boards/NAME`.
+    Created {
+        name: String,
+        /// Makes its bearer a host of the board.
+        token: String,
+        settings: Settings,
+    }
+
+    /// The moment of another board that a new one starts from.
+    Fork {
+        board: String,
+    } [
+        /// If absent, the present.
+        seq: u64,
+    ]
+}
+
+/// The body of `PUT /boards/NAME`: a preset or a fork, and any settings to lay over it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct NewBoard {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub preset: Option<Preset>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fork: Option<Fork>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub running: Option<bool>,
+    #[serde(flatten)]
+    pub settings: Configure,
+}
+
+impl NewBoard {
+    /// Reads a body as strictly as a command. An empty one asks for the defaults.
+    pub fn from_json(text: &str) -> Result<Self, Refusal> {
+        let mut board = Self::default();
+        if text.trim().is_empty() {
+            return Ok(board);
+        }
+        let mut fields = read_object(text)?;
+        board.preset = take_field(&mut fields, "preset")?;
+        board.fork = take_field(&mut fields, "fork")?;
+        board.running = take_field(&mut fields, "running")?;
+        known("preset", board.preset)?;
+        // The reply holds its settings under this name, so it is a natural way to send them too.
+        if let Some(nested) = take_field::<&serde_json::value::RawValue>(&mut fields, "settings")? {
+            fields.append(&mut read_object(nested.get())?);
+            board.running = take_field(&mut fields, "running")?.or(board.running);
+        }
+        if let Command::Configure(settings) = read_command("configure", fields)? {
+            board.settings = settings;
+        }
+        Ok(board)
+    }
+}

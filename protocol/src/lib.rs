@@ -1,0 +1,74 @@
+//! What a Lifeboard server and its clients say to each other, and the [`Replica`] that mirrors a board.
+//!
+//! ```
+//! use lifeboard_protocol::{Command, Replica, Request, command::Paint};
+//!
+//! let request = Request::new(Command::Paint(Paint::new(vec![[1, 1]]))).with_id(1);
+//! assert_eq!(request.to_json(), r#"{"id":1,"type":"paint","cells":[[1,1]]}"#);
+//!
+//! let mut replica = Replica::new();
+//! replica.receive_text(r#"{"type":"welcome","protocol":1,
+//!     "you":{"id":7,"name":"Ada","role":"editor","key":"k"},
+//!     "settings":{"width":256,"height":256,"edges":"wrap","rule":"B3/S23","speed":10,"running":false}}"#)?;
+//! replica.receive_text(r#"{"type":"diff","seq":1,"generation":0,"population":1,
+//!     "patches":[{"x":0,"y":0,"w":64,"h":64,"runs":[65,1]}]}"#)?;
+//! assert!(replica.board().is_alive(1, 1));
+//! # Ok::<(), lifeboard_protocol::ReplicaError>(())
+//! ```
+//!
+//! The protocol grows without breaking its users: types are `#[non_exhaustive]` and built with `new` and
+//! setters, unknown fields of an event are ignored, and unknown events and names decode as `Unknown`.
+
+#[macro_use]
+mod macros;
+
+mod board;
+pub mod command;
+pub mod event;
+pub mod http;
+pub mod packed;
+mod patch;
+mod replica;
+pub mod reply;
+mod request;
+mod settings;
+
+pub use board::{Board, BoardTile};
+pub use command::Command;
+pub use event::Event;
+pub use macros::UnknownName;
+pub use patch::{Patch, TileRows};
+pub use replica::{Replica, ReplicaError};
+pub use reply::{Ack, ErrorCode, Refusal};
+pub use request::{Id, Request};
+pub use settings::{Access, Area, Edges, OnEnd, Preset, Role, Scale, Settings, Speed, Theme};
+
+/// The `protocol` of a [`event::Welcome`].
+pub const VERSION: u32 = 1;
+
+/// The port that a server listens on unless told otherwise.
+pub const DEFAULT_PORT: u16 = 7878;
+
+/// The board that every server starts with.
+pub const MAIN_BOARD: &str = "main";
+
+/// The widest and tallest view, in cells.
+pub const MAX_VIEW_SIDE: i64 = 4096;
+
+/// Every integer in a message is at most this, in size, so that JavaScript reads it exactly.
+pub const MAX_INTEGER: u64 = (1 << 53) - 1;
+
+/// Identifies a player on one board. 0 stands for nobody in particular.
+pub type PlayerId = u32;
+
+/// A JSON Schema that accepts any command or event. Each alone is under `$defs`, as `Request` and `Event`.
+pub fn schema() -> serde_json::Value {
+    #[derive(schemars::JsonSchema)]
+    #[schemars(untagged, title = "A Lifeboard message")]
+    #[expect(dead_code, reason = "only its schema is used")]
+    enum Message {
+        Request(Box<Request>),
+        Event(Box<Event>),
+    }
+    schemars::schema_for!(Message).to_value()
+}

@@ -1,0 +1,208 @@
+//! The binary frames of `encoding=packed`. A [`Replica`](crate::Replica) reads them; this module writes them.
+//!
+//! A message is a [`Header`], then any number of tiles. The layout is in the manual's page on packed frames.
+
+use crate::patch::{span, tile_runs};
+use crate::{ReplicaError, TileRows};
+
+const TILE_CELLS: u32 = 64 * 64;
+const SNAPSHOT: u8 = 1;
+const MORE: u8 = 2;
+const HAS_OWNERS: u8 = 4;
+const MAX_RICE_BITS: u32 = 12;
+
+const DAMAGED: ReplicaError = ReplicaError::BadFrame("a packed frame is cut short or damaged");
+
+/// What a tile's flips are applied to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Base {
+    /// The tile as it is.
+    Current = 0,
+    /// The tile as it was before the last frame that named it. Against this, blinkers cancel.
+    Prior = 1,
+    /// Nothing.
+    Blank = 2,
+}
+
+/// The start of a message.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Header {
+    pub snapshot: bool,
+    pub more: bool,
+    pub seq: u64,
+    pub generation: u64,
+    pub population: u64,
+}
+
+impl Header {
+    pub fn write(&self, out: &mut Vec<u8>) {
+        out.push((u8::from(self.snapshot) * SNAPSHOT) | (u8::from(self.more) * MORE));
+        [self.seq, self.generation, self.population].into_iter().for_each(|number| write_varint(number, out));
+    }
+}
+
+fn write_varint(mut number: u64, out: &mut Vec<u8>) {
+    while number >= 0x80 {
+        out.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    out.push(number as u8);
+}
+
+/// Appends one tile. `owners` is as in a [`Patch`](crate::Patch).
+pub fn write_tile(column: u32, row: u32, base: Base, flips: &TileRows, owners: &[u32], out: &mut Vec<u8>) {
+    let mut runs = Vec::with_capacity(256);
+    tile_runs(flips, 64, &mut runs);
+    // Only the first run can be 0, so all the others are stored less one.
+    runs.iter_mut().skip(1).for_each(|run| *run -= 1);
+    let pairs = runs.len() as u32 / 2;
+    let gaps = || runs.iter().step_by(2);
+    let guess = (gaps().sum::<u32>() / pairs.max(1)).max(2).ilog2();
+    let cost = |bits: &u32| gaps().map(|gap| gap >> bits).sum::<u32>() + pairs * bits;
+    let rice_bits = (guess - 1..=guess).min_by_key(cost).unwrap_or(guess);
+
+    write_varint(column.into(), out);
+    write_varint(row.into(), out);
+    out.push(base as u8 | if owners.is_empty() { 0 } else { HAS_OWNERS } | (rice_bits as u8) << 4);
+    write_varint(pairs.into(), out);
+    let mut bits = BitWriter { out, pending: 0, count: 0 };
+    for pair in runs.chunks_exact(2) {
+        bits.unary(pair[0] >> rice_bits);
+        bits.write(pair[0] & ((1 << rice_bits) - 1), rice_bits);
+        bits.unary(pair[1]);
+    }
+    bits.finish();
+    if !owners.is_empty() {
+        write_varint(owners.len() as u64, out);
+        owners.iter().for_each(|number| write_varint((*number).into(), out));
+    }
+}
+
+struct BitWriter<'a> {
+    out: &'a mut Vec<u8>,
+    pending: u64,
+    count: u32,
+}
+
+impl BitWriter<'_> {
+    fn write(&mut self, value: u32, bits: u32) {
+        self.pending |= u64::from(value) << self.count;
+        self.count += bits;
+        if self.count >= 32 {
+            self.out.extend((self.pending as u32).to_le_bytes());
+            (self.pending, self.count) = (self.pending >> 32, self.count - 32);
+        }
+    }
+
+    fn unary(&mut self, zeros: u32) {
+        (0..zeros / 32).for_each(|_| self.write(0, 32));
+        self.write(1 << (zeros % 32), zeros % 32 + 1);
+    }
+
+    fn finish(self) {
+        self.out.extend(&self.pending.to_le_bytes()[..self.count.div_ceil(8) as usize]);
+    }
+}
+
+pub(crate) struct PackedTile {
+    pub column: i64,
+    pub row: i64,
+    pub base: Base,
+    pub flips: TileRows,
+    pub owners: Vec<u32>,
+}
+
+pub(crate) struct Reader<'a> {
+    bytes: &'a [u8],
+    /// In bits.
+    position: usize,
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn open(bytes: &'a [u8]) -> Result<(Header, Self), ReplicaError> {
+        let mut reader = Self { bytes, position: 0 };
+        let flags = reader.bits(8)? as u8;
+        if flags & !(SNAPSHOT | MORE) != 0 {
+            return Err(DAMAGED);
+        }
+        let (seq, generation, population) = (reader.varint()?, reader.varint()?, reader.varint()?);
+        Ok((
+            Header { snapshot: flags & SNAPSHOT != 0, more: flags & MORE != 0, seq, generation, population },
+            reader,
+        ))
+    }
+
+    /// The next 56 bits or more, with zeros past the end.
+    fn peek(&self) -> u64 {
+        let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
+        let word = rest
+            .first_chunk()
+            .copied()
+            .unwrap_or_else(|| std::array::from_fn(|i| rest.get(i).copied().unwrap_or(0)));
+        u64::from_le_bytes(word) >> (self.position % 8)
+    }
+
+    fn bits(&mut self, count: u32) -> Result<u32, ReplicaError> {
+        let value = self.peek() & ((1 << count) - 1);
+        self.position += count as usize;
+        if self.position > self.bytes.len() * 8 { Err(DAMAGED) } else { Ok(value as u32) }
+    }
+
+    fn unary(&mut self) -> Result<u32, ReplicaError> {
+        let mut zeros = 0;
+        while zeros <= TILE_CELLS {
+            let more = self.peek().trailing_zeros().min(48);
+            zeros += more;
+            self.position += more as usize;
+            if more < 48 {
+                self.position += 1;
+                return Ok(zeros);
+            }
+        }
+        Err(DAMAGED)
+    }
+
+    fn varint<T: TryFrom<u64>>(&mut self) -> Result<T, ReplicaError> {
+        let mut number = 0;
+        for shift in (0..63).step_by(7) {
+            let byte = self.bits(8)?;
+            number |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return T::try_from(number).map_err(|_| DAMAGED);
+            }
+        }
+        Err(DAMAGED)
+    }
+
+    pub(crate) fn next_tile(&mut self) -> Result<Option<PackedTile>, ReplicaError> {
+        if self.position == self.bytes.len() * 8 {
+            return Ok(None);
+        }
+        let (column, row) = (self.varint::<u32>()?.into(), self.varint::<u32>()?.into());
+        let flags = self.bits(8)?;
+        let base =
+            [Base::Current, Base::Prior, Base::Blank].get(flags as usize & 0b1011).copied().ok_or(DAMAGED)?;
+        let rice_bits = Some(flags >> 4).filter(|bits| *bits <= MAX_RICE_BITS).ok_or(DAMAGED)?;
+
+        let (mut flips, mut end) = ([0; 64], 0);
+        for pair in 0..self.varint::<u32>()? {
+            let mut start = end + (self.unary()? << rice_bits | self.bits(rice_bits)?) + u32::from(pair > 0);
+            end = start + self.unary()? + 1;
+            if end > TILE_CELLS {
+                return Err(DAMAGED);
+            }
+            while start < end {
+                let (x, length) = (start % 64, (end - start).min(64 - start % 64));
+                flips[start as usize / 64] |= span(x.into(), (x + length).into());
+                start += length;
+            }
+        }
+        self.position = self.position.next_multiple_of(8);
+
+        let owner_numbers = if flags as u8 & HAS_OWNERS == 0 { 0 } else { self.varint::<u32>()? };
+        let owners = (0..owner_numbers).map(|_| self.varint()).collect::<Result<_, _>>()?;
+        Ok(Some(PackedTile { column, row, base, flips, owners }))
+    }
+}

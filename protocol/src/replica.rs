@@ -1,0 +1,127 @@
+//! A client's mirror of one board.
+
+use crate::event::{Ended, Frame, You};
+use crate::packed::Reader;
+use crate::{Board, Event, Settings};
+
+/// The size that a past moment's patches must fit: its own is not known until the `ack`.
+const LARGEST_BOARD: (i64, i64) = (65_536, 65_536);
+
+/// A message that cannot be applied. The replica is then unreliable until the next snapshot.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReplicaError {
+    #[error("the server sent something that is not an event: {0}")]
+    NotAnEvent(#[from] serde_json::Error),
+    #[error("the server sent a bad frame: {0}")]
+    BadFrame(&'static str),
+}
+
+/// Feed it every message of a connection, in order, and it holds the board as the server last described it.
+#[derive(Clone, Debug, Default)]
+pub struct Replica {
+    you: Option<You>,
+    settings: Settings,
+    board: Board,
+    whole: bool,
+    ending: Option<Ended>,
+    past: Board,
+    past_continues: bool,
+}
+
+impl Replica {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Who this connection is, once welcomed.
+    pub fn you(&self) -> Option<&You> {
+        self.you.as_ref()
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
+    /// False before the first snapshot, and between the messages of a frame that takes several.
+    pub fn is_whole(&self) -> bool {
+        self.whole
+    }
+
+    /// How the present run ended, if it has.
+    pub fn ending(&self) -> Option<&Ended> {
+        self.ending.as_ref()
+    }
+
+    /// The moment that the last `peek` showed. It is whole once that command's `ack` has come.
+    pub fn past(&self) -> &Board {
+        &self.past
+    }
+
+    /// Reads and applies a text message, and returns it.
+    pub fn receive_text(&mut self, text: &str) -> Result<Event, ReplicaError> {
+        let event = serde_json::from_str(text)?;
+        self.apply(&event)?;
+        Ok(event)
+    }
+
+    /// Applies a binary message, and returns it as a `snapshot` or `diff` with its patches left out.
+    pub fn receive_packed(&mut self, bytes: &[u8]) -> Result<Event, ReplicaError> {
+        let (header, mut reader) = Reader::open(bytes)?;
+        let mut frame = Frame::new(header.seq, header.generation, header.population, Vec::new());
+        frame.more = header.more.then_some(true);
+        let event = if header.snapshot { Event::Snapshot(frame) } else { Event::Diff(frame) };
+        self.apply(&event)?;
+        while let Some(tile) = reader.next_tile()? {
+            self.board.apply_packed(tile, size_of_board(&self.settings))?;
+        }
+        Ok(event)
+    }
+
+    pub fn apply(&mut self, event: &Event) -> Result<(), ReplicaError> {
+        match event {
+            Event::Welcome(welcome) => {
+                *self = Self {
+                    you: Some(welcome.you.clone()),
+                    settings: welcome.settings.clone(),
+                    ..Self::default()
+                };
+            }
+            Event::Snapshot(frame) | Event::Diff(frame) => {
+                let fresh = matches!(event, Event::Snapshot(_));
+                self.whole = false;
+                apply_frame(&mut self.board, frame, fresh, size_of_board(&self.settings))?;
+                self.whole = frame.more != Some(true);
+            }
+            Event::Past(frame) => {
+                let fresh = !std::mem::replace(&mut self.past_continues, frame.more == Some(true));
+                apply_frame(&mut self.past, frame, fresh, LARGEST_BOARD)?;
+            }
+            Event::Settings(changed) => {
+                self.whole &= size_of_board(&changed.settings) == size_of_board(&self.settings);
+                self.settings = changed.settings.clone();
+            }
+            Event::You(changed) => self.you = Some(changed.you.clone()),
+            Event::Ended(ended) => self.ending = Some(ended.clone()),
+            Event::NewRun(_) => self.ending = None,
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn size_of_board(settings: &Settings) -> (i64, i64) {
+    (settings.width.into(), settings.height.into())
+}
+
+fn apply_frame(board: &mut Board, frame: &Frame, fresh: bool, size: (i64, i64)) -> Result<(), ReplicaError> {
+    if fresh {
+        board.clear();
+    }
+    (board.seq, board.generation, board.population) = (frame.seq, frame.generation, frame.population);
+    frame.patches.iter().try_for_each(|patch| board.apply(patch, size))
+}

@@ -1,0 +1,212 @@
+//! The answers to commands.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+
+use crate::event::{Outcome, Player};
+use crate::settings::present;
+use crate::{Id, Patch, PlayerId, Role, Settings};
+
+names! {
+    /// Why something was refused.
+    ErrorCode {
+        BadJson = "bad_json",
+        UnknownCommand = "unknown_command",
+        /// A field is missing, misspelt, or has a value that it cannot have.
+        Invalid = "invalid",
+        OutOfBounds = "out_of_bounds",
+        BadPattern = "bad_pattern",
+        TooLarge = "too_large",
+        /// That moment is not in the history.
+        NotKept = "not_kept",
+        Forbidden = "forbidden",
+        /// There is no such board, player, invitation, record or route; or nothing to undo.
+        NotFound = "not_found",
+        /// A board of that name exists.
+        Exists = "exists",
+        /// The server is at one of its limits, or is stopping. Try again later.
+        Busy = "busy",
+        /// The change could not be stored, so it was not made.
+        Storage = "storage",
+        /// The board's file is damaged.
+        Damaged = "damaged",
+        Cancelled = "cancelled",
+    }
+}
+
+messages! {
+    /// A command was carried out and stored, and this connection has been sent everything up to `seq`.
+    Ack {
+        id: Id,
+        seq: u64,
+        generation: u64,
+    } [
+        /// For `step` and `step_back`: how many generations.
+        stepped: u64,
+        pattern: PatternInfo,
+        /// Things that the sender should know, though the command worked.
+        warnings: Vec<String>,
+        alive: bool,
+        /// For `inspect`: a player's id, or `null`.
+        #[serde(deserialize_with = "present")]
+        owner: Option<PlayerId>,
+        objects: Vec<CensusEntry>,
+        /// For `census`: how many live cells are part of no settled object.
+        unsettled: u64,
+        token: String,
+        /// For `invite`: the id to `revoke` it by.
+        invite: u64,
+        invites: Vec<Invitation>,
+        /// Those who are here first, then those who have been, latest first.
+        players: Vec<Player>,
+        /// Longest first.
+        records: Vec<Record>,
+        library: Vec<LibraryEntry>,
+        undone: Undone,
+        timeline: Timeline,
+        overview: Overview,
+        forecast: ForecastResult,
+        /// For `peek`: the board's size, edges and rule at that moment.
+        settings: Settings,
+    ]
+
+    /// A command or an HTTP request was refused, and nothing of it was applied.
+    #[derive(thiserror::Error)]
+    #[error("{message}")]
+    Refusal {
+        code: ErrorCode,
+        message: String,
+    } [
+        id: Id,
+        /// For a pattern that is `too_large`: the width and height that a board needs to hold it.
+        needs: [u32; 2],
+    ]
+
+    /// The pattern that was placed or loaded.
+    PatternInfo {
+        rule: String,
+        width: i64,
+        height: i64,
+        population: u64,
+    }
+
+    /// One kind of object in a census.
+    CensusEntry {
+        apgcode: String,
+        /// Its common name, where the library has it.
+        name: Option<String>,
+        count: u64,
+    } [
+        period: u64,
+        /// For a spaceship, such as `c/4 diagonal`.
+        speed: String,
+    ]
+
+    Invitation {
+        id: u64,
+        role: Role,
+        /// Seconds since 1970.
+        created: u64,
+    }
+
+    /// One of a board's longest runs.
+    Record {
+        id: u64,
+        /// Who made the last edit before the run.
+        player: PlayerId,
+        name: String,
+        outcome: Outcome,
+        lifespan: u64,
+        period: u64,
+        /// How many cells it started with.
+        cells: u64,
+    } [
+        /// What it started from, as RLE with its position. Left out above 32 KiB; `retry` loads it all the same.
+        pattern: String,
+    ]
+
+    LibraryEntry {
+        name: String,
+        kind: String,
+        description: String,
+        /// As RLE.
+        pattern: String,
+    } [
+        discoverer: String,
+    ]
+
+    /// How much of an edit was taken back.
+    Undone {
+        /// Cells put back as they were.
+        restored: u64,
+        /// Cells that the edit had changed.
+        total: u64,
+    } [
+        /// If the board has run since, or not all was restored: the `seq` just before the edit, to `rewind` to.
+        rewind_to: u64,
+    ]
+
+    /// The history that is kept.
+    Timeline {
+        /// The stretches of `seq` that can be opened, as `[first, last]`. A crash leaves a gap between two.
+        spans: Vec<[u64; 2]>,
+        /// `[seq, generation, population]`, ascending; the older, the sparser.
+        samples: Vec<[u64; 3]>,
+        /// The latest edits, ascending.
+        edits: Vec<EditMark>,
+    }
+
+    EditMark {
+        /// The moment just after the edit.
+        seq: u64,
+        player: PlayerId,
+        /// The `type` of the command.
+        kind: String,
+    }
+
+    /// A region's density, in square blocks.
+    Overview {
+        /// The top-left cell of the first block.
+        x: i64,
+        y: i64,
+        /// The side of a block, in cells.
+        scale: i64,
+        columns: u32,
+        rows: u32,
+        /// Base64 of a byte per block, row by row: 255 times the share that lives, rounded up.
+        density: String,
+    }
+
+    ForecastResult {
+        /// The cells that the new ones would make alive at some time, beyond what the board does without them.
+        trail: Vec<Patch>,
+        /// The live cells nearby in the last of those generations.
+        last: Vec<Patch>,
+    }
+}
+
+impl Refusal {
+    /// A refusal whose message is cut short if it quotes something long.
+    pub fn because(code: ErrorCode, message: impl AsRef<str>) -> Self {
+        const MAX_CHARS: usize = 600;
+        let message = message.as_ref();
+        match message.char_indices().nth(MAX_CHARS) {
+            Some((end, _)) => Self::new(code, format!("{}…", &message[..end])),
+            None => Self::new(code, message.to_owned()),
+        }
+    }
+}
+
+impl Overview {
+    /// From a byte per block, row by row.
+    pub fn from_bytes(x: i64, y: i64, scale: i64, columns: u32, density: &[u8]) -> Self {
+        let rows = (density.len() as u32).checked_div(columns).unwrap_or(0);
+        Self::new(x, y, scale, columns, rows, BASE64.encode(density))
+    }
+
+    /// A byte per block, row by row; `None` if `density` is not that.
+    pub fn bytes(&self) -> Option<Vec<u8>> {
+        let blocks = u64::from(self.columns) * u64::from(self.rows);
+        BASE64.decode(&self.density).ok().filter(|bytes| bytes.len() as u64 == blocks)
+    }
+}

@@ -1,0 +1,166 @@
+//! A command with its `id`, and the strict reading that a server gives one.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::de::value::MapDeserializer;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::command::{Configure, Invite, NewGame, SetRole};
+use crate::{Command, ErrorCode, Refusal, UnknownName};
+
+const MAX_ID_BYTES: usize = 256;
+
+/// What a client calls one of its commands. The `ack` or `error` repeats it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Id {
+    Number(serde_json::Number),
+    Text(String),
+}
+
+impl Id {
+    pub fn as_u64(&self) -> Option<u64> {
+        match self {
+            Self::Number(number) => number.as_u64(),
+            Self::Text(_) => None,
+        }
+    }
+}
+
+impl From<u64> for Id {
+    fn from(number: u64) -> Self {
+        Self::Number(number.into())
+    }
+}
+
+impl From<&str> for Id {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+/// A message from a client.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Request {
+    /// Without one, only a refusal is answered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<Id>,
+    #[serde(flatten)]
+    pub command: Command,
+}
+
+pub(crate) type Fields<'a> = BTreeMap<String, &'a RawValue>;
+
+impl Request {
+    pub fn new(command: Command) -> Self {
+        Self { id: None, command }
+    }
+
+    #[must_use]
+    pub fn with_id(mut self, id: impl Into<Id>) -> Self {
+        self.id = Some(id.into());
+        self
+    }
+
+    pub fn to_json(&self) -> String {
+        // Serialising fails only for maps with keys that are not text, and messages have none.
+        serde_json::to_string(self).unwrap_or_default()
+    }
+
+    /// Reads a message, refusing unknown commands, fields and names. The refusal is the `error` to send.
+    pub fn from_json(text: &str) -> Result<Self, Refusal> {
+        let mut fields = read_object(text)?;
+        let id = take_field::<Id>(&mut fields, "id")
+            .ok()
+            .filter(|id| !matches!(id, Some(Id::Text(text)) if text.len() > MAX_ID_BYTES))
+            .ok_or_else(|| {
+                invalid(format!("id: expected a number, or a string of at most {MAX_ID_BYTES} bytes"))
+            })?;
+        let name = take_field::<String>(&mut fields, "type")
+            .and_then(|name| name.ok_or_else(|| invalid("missing field `type`")));
+        match name.and_then(|name| read_command(&name, fields)) {
+            Ok(command) => Ok(Self { id, command }),
+            Err(refusal) => Err(Refusal { id, ..refusal }),
+        }
+    }
+}
+
+fn invalid(message: impl AsRef<str>) -> Refusal {
+    Refusal::because(ErrorCode::Invalid, message)
+}
+
+pub(crate) fn read_object(text: &str) -> Result<Fields<'_>, Refusal> {
+    serde_json::from_str(text).map_err(|error| match serde_json::from_str::<&RawValue>(text) {
+        Ok(_) => invalid("a message must be one JSON object"),
+        Err(_) => Refusal::because(ErrorCode::BadJson, format!("this is not JSON: {error}")),
+    })
+}
+
+pub(crate) fn take_field<'a, T: Deserialize<'a>>(
+    fields: &mut Fields<'a>,
+    name: &str,
+) -> Result<Option<T>, Refusal> {
+    fields
+        .remove(name)
+        .map_or(Ok(None), |raw| Option::deserialize(raw).map_err(|error| field_error(name, &error)))
+}
+
+fn field_error(path: &str, error: &serde_json::Error) -> Refusal {
+    // Positions count from the field's own start, so they would mislead.
+    let text = error.to_string();
+    let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
+    invalid(if path == "." { cause.to_owned() } else { format!("{path}: {cause}") })
+}
+
+pub(crate) fn read_command(name: &str, fields: Fields<'_>) -> Result<Command, Refusal> {
+    if !Command::NAMES.contains(&name) {
+        return Err(Refusal::because(ErrorCode::UnknownCommand, format!("there is no command {name:?}")));
+    }
+    let entries = MapDeserializer::<_, serde_json::Error>::new(
+        fields.iter().map(|(key, value)| (key.as_str(), *value)),
+    );
+    let (mut track, mut unknown) = (serde_path_to_error::Track::new(), None);
+    let mut note_unknown = |path: serde_ignored::Path<'_>| {
+        unknown.get_or_insert_with(|| path.to_string().replace("?.", ""));
+    };
+    let watched = serde_ignored::Deserializer::new(entries, &mut note_unknown);
+    let command = Command::from_fields(name, serde_path_to_error::Deserializer::new(watched, &mut track));
+    // A misspelt field also leaves a field missing, and the spelling is the more useful thing to name.
+    if let Some(field) = unknown {
+        return Err(invalid(format!("`{name}` has no field `{field}`")));
+    }
+    let command = command.map_err(|error| field_error(&track.path().to_string(), &error))?;
+    check_names(&command)?;
+    Ok(command)
+}
+
+/// Refuses `Unknown`, which is meant for events from a later server.
+pub(crate) fn known<T: ToString + FromStr<Err = UnknownName>>(
+    field: &str,
+    value: Option<T>,
+) -> Result<(), Refusal> {
+    let parsed = value.map(|value| value.to_string().parse::<T>()).transpose();
+    parsed.map(drop).map_err(|error| invalid(format!("{field}: {error}")))
+}
+
+fn check_names(command: &Command) -> Result<(), Refusal> {
+    match *command {
+        Command::Configure(Configure { edges, speed, on_end, scale, access, theme, .. }) => {
+            known("edges", edges)?;
+            known("speed", speed)?;
+            known("on_end", on_end)?;
+            known("scale", scale)?;
+            known("access", access)?;
+            known("theme", theme)
+        }
+        Command::NewGame(NewGame { preset, .. }) => known("preset", Some(preset)),
+        Command::Invite(Invite { role }) | Command::SetRole(SetRole { role, .. }) => {
+            known("role", Some(role))
+        }
+        _ => Ok(()),
+    }
+}

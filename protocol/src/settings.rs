@@ -1,0 +1,242 @@
+//! A board's settings, and the small values that commands and events share.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+names! {
+    /// What lies past a board's edge.
+    Edges {
+        /// Cells that are always dead.
+        Wall = "wall",
+        /// The opposite edge.
+        Wrap = "wrap",
+    }
+
+    /// What a board does when its run ends.
+    #[derive(Default)]
+    OnEnd {
+        #[default]
+        Continue = "continue",
+        Pause = "pause",
+    }
+
+    /// What a stranger may do on a board.
+    #[derive(Default)]
+    Access {
+        /// Edit.
+        #[default]
+        Open = "open",
+        /// View.
+        Watch = "watch",
+        /// Nothing.
+        Private = "private",
+    }
+
+    /// What a player may do. Each role includes those before it.
+    Role {
+        Viewer = "viewer",
+        Editor = "editor",
+        Host = "host",
+    }
+
+    /// A ready-made kind of game.
+    Preset {
+        /// 256x256, wrapping, empty and paused.
+        Sandbox = "sandbox",
+        /// A random 100x100 field inside a wall, running slowly.
+        Classic = "classic",
+        /// A small wrapping board with sparks and music.
+        Jam = "jam",
+        /// Walled, empty and paused; it pauses again when the run ends.
+        Challenge = "challenge",
+    }
+
+    /// The colours that a board suggests. A player's own choice wins.
+    #[derive(Default)]
+    Theme {
+        #[default]
+        Midnight = "midnight",
+        /// Black on white, with a light sky blue wall.
+        Classic = "classic",
+        Neon = "neon",
+        /// White on black.
+        Chalk = "chalk",
+    }
+
+    /// The musical scale of the sequencer's rows.
+    #[derive(Default)]
+    Scale {
+        #[default]
+        MinorPentatonic = "minor_pentatonic",
+        MajorPentatonic = "major_pentatonic",
+        Major = "major",
+        Minor = "minor",
+        Dorian = "dorian",
+        Blues = "blues",
+    }
+}
+
+impl Role {
+    /// Whether this role may do all that `other` may.
+    pub fn includes(self, other: Self) -> bool {
+        let rank = |role| Self::ALL.iter().position(|known| *known == role);
+        rank(self) >= rank(other)
+    }
+}
+
+/// A rectangle of cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub struct Area {
+    pub x: i64,
+    pub y: i64,
+    pub w: i64,
+    pub h: i64,
+}
+
+impl Area {
+    pub fn new(x: i64, y: i64, w: i64, h: i64) -> Self {
+        Self { x, y, w, h }
+    }
+}
+
+/// How fast a board runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Speed {
+    /// Generations a second.
+    PerSecond(f64),
+    /// As fast as the server can go.
+    Max,
+}
+
+impl Speed {
+    /// The numbers that a server accepts.
+    pub const RANGE: std::ops::RangeInclusive<f64> = 0.1..=1e9;
+
+    /// Generations a second; infinite for [`Speed::Max`].
+    pub fn per_second(self) -> f64 {
+        match self {
+            Self::PerSecond(rate) => rate,
+            Self::Max => f64::INFINITY,
+        }
+    }
+}
+
+impl fmt::Display for Speed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::PerSecond(rate) => rate.fmt(f),
+            Self::Max => f.pad("max"),
+        }
+    }
+}
+
+impl FromStr for Speed {
+    type Err = crate::UnknownName;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.trim() {
+            max if max.eq_ignore_ascii_case("max") => Some(Self::Max),
+            number => number.parse().ok().filter(|rate| Self::RANGE.contains(rate)).map(Self::PerSecond),
+        }
+        .ok_or(crate::UnknownName(&["a number from 0.1 to 1000000000", "max"]))
+    }
+}
+
+impl Serialize for Speed {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self::PerSecond(rate) if rate.fract() == 0.0 && Self::RANGE.contains(&rate) => {
+                (rate as u64).serialize(serializer)
+            }
+            Self::PerSecond(rate) => rate.serialize(serializer),
+            Self::Max => "max".serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Speed {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = serde_json::Value::deserialize(deserializer)?;
+        let speed = value.as_f64().map(Self::PerSecond).or((value == "max").then_some(Self::Max));
+        speed.ok_or_else(|| serde::de::Error::custom("expected generations a second, or \"max\""))
+    }
+}
+
+impl JsonSchema for Speed {
+    fn schema_name() -> Cow<'static, str> {
+        "Speed".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({
+            "description": "Generations a second, or as fast as the server can go.",
+            "anyOf": [{"type": "number", "minimum": Self::RANGE.start(), "maximum": Self::RANGE.end()}, {"const": "max"}]
+        })
+    }
+}
+
+/// Everything about a board but its cells.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Settings {
+    pub width: u32,
+    pub height: u32,
+    pub edges: Edges,
+    /// Spelt as `B3/S23` is.
+    pub rule: String,
+    pub speed: Speed,
+    pub running: bool,
+    /// The chance of a spark in each generation.
+    #[serde(default)]
+    pub sparks: f64,
+    /// What sparks are drawn from.
+    #[serde(default)]
+    pub seed: u64,
+    #[serde(default)]
+    pub on_end: OnEnd,
+    /// The part of the board that plays music.
+    #[serde(default)]
+    pub sequencer: Option<Area>,
+    #[serde(default)]
+    pub scale: Scale,
+    #[serde(default)]
+    pub access: Access,
+    /// Whether cells have owners.
+    #[serde(default)]
+    pub colours: bool,
+    #[serde(default)]
+    pub theme: Theme,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            width: 256,
+            height: 256,
+            edges: Edges::Wrap,
+            rule: "B3/S23".into(),
+            speed: Speed::PerSecond(10.0),
+            running: false,
+            sparks: 0.0,
+            seed: 0,
+            on_end: OnEnd::default(),
+            sequencer: None,
+            scale: Scale::default(),
+            access: Access::default(),
+            colours: true,
+            theme: Theme::default(),
+        }
+    }
+}
+
+/// Tells a field that is `null` from one that is absent.
+pub(crate) fn present<'de, T: Deserialize<'de>, D: serde::Deserializer<'de>>(
+    field: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(field).map(Some)
+}
