@@ -1,0 +1,165 @@
+//! A server's settings, which are also its command-line flags.
+
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+
+use clap::{Args, FromArgMatches};
+use lifeboard_engine::{Rule, Shape};
+use lifeboard_protocol::http::NewBoard;
+use lifeboard_protocol::{DEFAULT_PORT, Edges, Preset, Speed};
+
+/// How to run a server. Start from `Config::default()`, which reads no environment, and set fields.
+#[derive(Clone, Args)]
+#[command(about = None, long_about = None, next_help_heading = "Hosting")]
+#[non_exhaustive]
+pub struct Config {
+    /// Where to listen. 0.0.0.0:7878 opens the server to the network; port 0 picks a free one
+    #[arg(long, env = "LIFEBOARD_LISTEN", value_name = "HOST:PORT", default_value = "127.0.0.1:7878", value_parser = parse_listen)]
+    pub listen: SocketAddr,
+
+    /// The folder that boards are kept in [default: lifeboard, in your data folder]
+    #[arg(long, env = "LIFEBOARD_DATA", value_name = "DIR", global = true)]
+    pub data: Option<PathBuf>,
+
+    /// Keep nothing on disk
+    #[arg(long, env = "LIFEBOARD_MEMORY", value_parser = clap::builder::BoolishValueParser::new())]
+    pub memory: bool,
+
+    /// The token that is a host on every board [default: made once, and kept in the data folder]
+    #[arg(long, env = "LIFEBOARD_ADMIN_TOKEN", value_name = "TOKEN", hide_env_values = true)]
+    pub admin_token: Option<String>,
+
+    /// Let only the admin token create boards
+    #[arg(long, env = "LIFEBOARD_ADMIN_CREATES", value_parser = clap::builder::BoolishValueParser::new())]
+    pub admin_creates: bool,
+
+    /// Let pages from this origin use the server, such as https://example.org; * allows all
+    #[arg(long, env = "LIFEBOARD_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
+    pub allow_origin: Vec<String>,
+
+    /// On loopback, also answer to this host name, such as that of a proxy; * allows all
+    #[arg(long, env = "LIFEBOARD_ALLOW_HOST", value_name = "NAME", value_delimiter = ',')]
+    pub allow_host: Vec<String>,
+
+    #[command(flatten)]
+    pub main: MainBoard,
+
+    #[command(flatten)]
+    pub limits: Limits,
+}
+
+/// The shape of the board `main` when it is first made.
+#[derive(Clone, Debug, Default, PartialEq, Args)]
+#[command(about = None, long_about = None, next_help_heading = "The board \"main\", when it is first made")]
+#[non_exhaustive]
+pub struct MainBoard {
+    /// sandbox, classic, jam or challenge [default: sandbox]
+    #[arg(long, env = "LIFEBOARD_PRESET", value_name = "NAME")]
+    pub preset: Option<Preset>,
+
+    /// Width and height, each from 1 to 65536 [default: 256x256]
+    #[arg(long, env = "LIFEBOARD_SIZE", value_name = "WxH", value_parser = parse_size)]
+    pub size: Option<(u32, u32)>,
+
+    /// wall or wrap [default: wrap]
+    #[arg(long, env = "LIFEBOARD_EDGES")]
+    pub edges: Option<Edges>,
+
+    /// Any birth/survival rule without B0 [default: B3/S23]
+    #[arg(long, env = "LIFEBOARD_RULE", value_parser = |text: &str| text.parse::<Rule>().map(|rule| rule.to_string()))]
+    pub rule: Option<String>,
+
+    /// Generations a second, or max [default: 10]
+    #[arg(long, env = "LIFEBOARD_SPEED", value_name = "N")]
+    pub speed: Option<Speed>,
+}
+
+/// The limits that a host may want to change.
+#[derive(Clone, Debug, Args)]
+#[command(about = None, long_about = None, next_help_heading = "Limits")]
+#[non_exhaustive]
+pub struct Limits {
+    /// The most boards
+    #[arg(long, env = "LIFEBOARD_MAX_BOARDS", value_name = "N", default_value_t = 256, value_parser = positive())]
+    pub max_boards: usize,
+
+    /// The most connections in all
+    #[arg(long, env = "LIFEBOARD_MAX_CONNECTIONS", value_name = "N", default_value_t = 16_384, value_parser = positive())]
+    pub max_connections: usize,
+
+    /// The most connections from one address; loopback is exempt
+    #[arg(long, env = "LIFEBOARD_MAX_PER_ADDRESS", value_name = "N", default_value_t = 128, value_parser = positive())]
+    pub max_per_address: usize,
+
+    /// The largest WebSocket message, in MiB
+    #[arg(long, env = "LIFEBOARD_MAX_MESSAGE_MIB", value_name = "MIB", default_value_t = 4, value_parser = positive())]
+    pub max_message_mib: usize,
+
+    /// The most memory for one board's cells, in MiB
+    #[arg(long, env = "LIFEBOARD_MAX_BOARD_MIB", value_name = "MIB", default_value_t = 512, value_parser = positive())]
+    pub max_board_mib: usize,
+
+    /// How much history each board keeps, in memory and on disk, in MiB
+    #[arg(long, env = "LIFEBOARD_HISTORY_MIB", value_name = "MIB", default_value_t = 128, value_parser = positive())]
+    pub history_mib: usize,
+
+    /// Commands a second from one connection; a faster sender is slowed
+    #[arg(long, env = "LIFEBOARD_COMMAND_RATE", value_name = "N", default_value_t = 2_000, value_parser = positive())]
+    pub command_rate: usize,
+
+    /// Seconds until a silent peer is pinged or a half-sent request is dropped; a peer silent for four times as long is dropped
+    #[arg(long, env = "LIFEBOARD_TIMEOUT", value_name = "SECONDS", default_value_t = 30, value_parser = positive())]
+    pub timeout: usize,
+
+    /// Seconds until a paused board with nobody on it leaves memory
+    #[arg(long, env = "LIFEBOARD_UNLOAD_AFTER", value_name = "SECONDS", default_value_t = 30, value_parser = positive())]
+    pub unload_after: usize,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        let flags = Self::augment_args(clap::Command::new("defaults")).mut_args(|flag| flag.env(None));
+        Self::from_arg_matches(&flags.get_matches_from(["defaults"])).expect("every flag has a default")
+    }
+}
+
+impl Config {
+    /// The folder that boards are kept in, if this user has one.
+    pub fn data_folder(&self) -> Option<PathBuf> {
+        self.data
+            .clone()
+            .or_else(|| directories::BaseDirs::new().map(|dirs| dirs.data_local_dir().join("lifeboard")))
+    }
+}
+
+impl MainBoard {
+    pub(crate) fn to_new_board(&self) -> NewBoard {
+        let mut board = NewBoard::default();
+        board.preset = self.preset;
+        (board.settings.width, board.settings.height) = self.size.unzip();
+        (board.settings.edges, board.settings.speed) = (self.edges, self.speed);
+        board.settings.rule.clone_from(&self.rule);
+        board
+    }
+}
+
+fn positive() -> clap::builder::RangedU64ValueParser<usize> {
+    clap::builder::RangedU64ValueParser::new().range(1..=1_000_000)
+}
+
+fn parse_listen(text: &str) -> Result<SocketAddr, &'static str> {
+    if let Ok(port) = text.parse() {
+        return Ok((Ipv4Addr::LOCALHOST, port).into());
+    }
+    let addresses = text.to_socket_addrs().or_else(|_| (text, DEFAULT_PORT).to_socket_addrs());
+    let preferred = addresses.ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+    preferred.ok_or("expected an address and a port, such as 127.0.0.1:7878")
+}
+
+fn parse_size(text: &str) -> Result<(u32, u32), String> {
+    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let size = width.trim().parse().ok().zip(height.trim().parse().ok());
+    let (width, height) = size.ok_or("expected a width and a height, such as 256x256")?;
+    Shape::new(width, height, lifeboard_engine::Edges::Wall).map_err(|error| error.to_string())?;
+    Ok((width, height))
+}

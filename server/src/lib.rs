@@ -1,0 +1,5 @@
+//! The Lifeboard server: a [`Config`] in, a running server out.
+
+mod config;
+
+pub use config::{Config, Limits, MainBoard};
