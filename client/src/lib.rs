@@ -1,1 +1,4 @@
+//! The Lifeboard desktop app.
 
+mod api;
+mod link;

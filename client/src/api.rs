@@ -1,0 +1,146 @@
+//! Blocking calls to a server's HTTP routes.
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use lifeboard_protocol::Refusal;
+use lifeboard_protocol::http::{BoardInfo, BoardList, Created, Health, NewBoard};
+use serde::de::DeserializeOwned;
+use ureq::http::{Method, Request};
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
+
+use crate::link::Link;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// For the routes that do no long work.
+const QUICK_TIMEOUT: Duration = Duration::from_secs(30);
+const HEALTH_TIMEOUT: Duration = Duration::from_secs(3);
+const MAX_REPLY_BYTES: u64 = 1 << 30;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ApiError {
+    #[error("cannot reach {server}: {cause}")]
+    Unreachable { server: String, cause: String },
+    #[error("{0}")]
+    Refused(Box<Refusal>),
+    #[error("{server} does not answer as a Lifeboard server does (HTTP {status})")]
+    Foreign { server: String, status: u16 },
+}
+
+/// The routes of the server that a link names. Each call carries the link's token.
+pub(crate) struct Api<'a> {
+    link: &'a Link,
+    timeout: Option<Duration>,
+}
+
+impl<'a> Api<'a> {
+    pub(crate) fn new(link: &'a Link) -> Self {
+        Self { link, timeout: None }
+    }
+
+    fn within(&self, timeout: Duration) -> Self {
+        Self { link: self.link, timeout: Some(timeout) }
+    }
+
+    pub(crate) fn is_lifeboard(&self) -> bool {
+        let health = self.within(HEALTH_TIMEOUT).json::<Health>(Method::GET, &["healthz"], &[], &[]);
+        health.is_ok_and(|health| health.service == "lifeboard")
+    }
+
+    pub(crate) fn boards(&self, thumbnails: bool) -> Result<Vec<BoardInfo>, ApiError> {
+        let query: &[_] = if thumbnails { &[("thumbnails", "true".to_owned())] } else { &[] };
+        let list: BoardList = self.within(QUICK_TIMEOUT).json(Method::GET, &["boards"], query, &[])?;
+        Ok(list.boards)
+    }
+
+    /// The link's board.
+    pub(crate) fn board(&self) -> Result<BoardInfo, ApiError> {
+        self.within(QUICK_TIMEOUT).json(Method::GET, &["boards", &self.link.board], &[], &[])
+    }
+
+    /// Creates the link's board.
+    pub(crate) fn create(&self, board: &NewBoard) -> Result<Created, ApiError> {
+        let body = serde_json::to_vec(board).unwrap_or_default();
+        self.json(Method::PUT, &["boards", &self.link.board], &[], &body)
+    }
+
+    /// Deletes the link's board.
+    pub(crate) fn delete(&self) -> Result<(), ApiError> {
+        self.bytes(Method::DELETE, &["boards", &self.link.board], &[], &[]).map(drop)
+    }
+
+    /// Any route whose reply is JSON.
+    pub(crate) fn json<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        route: &[&str],
+        query: &[(&str, String)],
+        body: &[u8],
+    ) -> Result<T, ApiError> {
+        let reply = self.bytes(method, route, query, body)?;
+        serde_json::from_slice(&reply)
+            .map_err(|_| ApiError::Foreign { server: self.link.server(), status: 200 })
+    }
+
+    /// Any route. It waits as long as the server takes.
+    pub(crate) fn bytes(
+        &self,
+        method: Method,
+        route: &[&str],
+        query: &[(&str, String)],
+        body: &[u8],
+    ) -> Result<Vec<u8>, ApiError> {
+        let unreachable = |error: ureq::Error| ApiError::Unreachable {
+            server: self.link.server(),
+            cause: match error {
+                ureq::Error::Io(error) => error.to_string(),
+                other => other.to_string(),
+            },
+        };
+        let mut url = self.link.route(route);
+        if !query.is_empty() {
+            url.query_pairs_mut().extend_pairs(query);
+        }
+        let mut request = Request::builder().method(method).uri(url.as_str());
+        if let Some(token) = &self.link.token {
+            request = request.header("Authorization", format!("Bearer {token}"));
+        }
+        let request = request.body(body).map_err(|error| unreachable(error.into()))?;
+        let request = agent().configure_request(request).timeout_global(self.timeout).build();
+        let mut response = agent().run(request).map_err(unreachable)?;
+        let reply =
+            response.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec().map_err(unreachable)?;
+        if response.status().is_success() {
+            return Ok(reply);
+        }
+        let foreign =
+            |_| ApiError::Foreign { server: self.link.server(), status: response.status().as_u16() };
+        Err(serde_json::from_slice(&reply).map_or_else(foreign, ApiError::Refused))
+    }
+}
+
+/// Without this, the first `https://` or `wss://` connection panics.
+#[allow(deprecated, reason = "ring has no post-quantum key exchange, but it builds with a C compiler alone")]
+pub(crate) fn install_tls() {
+    // It fails only when a provider is there already.
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+/// It reaches and trusts what the WebSocket does: no proxy, no redirects, and the system's certificates.
+fn agent() -> &'static ureq::Agent {
+    static AGENT: OnceLock<ureq::Agent> = OnceLock::new();
+    AGENT.get_or_init(|| {
+        install_tls();
+        let roots = rustls_native_certs::load_native_certs().certs;
+        let roots = RootCerts::from(roots.iter().map(|root| Certificate::from_der(root).to_owned()));
+        ureq::Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .max_idle_connections(0)
+            .proxy(None)
+            .timeout_connect(Some(CONNECT_TIMEOUT))
+            .tls_config(TlsConfig::builder().root_certs(roots).build())
+            .build()
+            .into()
+    })
+}

@@ -1,0 +1,175 @@
+//! Where a board is: what a player types or pastes, and the addresses that follow from it.
+
+use std::fmt;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::str::FromStr;
+
+use lifeboard_protocol::{DEFAULT_PORT, MAIN_BOARD};
+use url::Url;
+
+const MAX_BOARD_NAME: usize = 40;
+
+/// A board on a server. `Display` gives its link without the token, so that is safe to show and to store.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Link {
+    /// `http` or `https`, with the path prefix of a proxy if there is one.
+    server: Url,
+    pub(crate) board: String,
+    pub(crate) token: Option<String>,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum LinkError {
+    #[error("an address is a host, host:port, or a board's link ({0})")]
+    Malformed(#[from] url::ParseError),
+    #[error("a link starts with http://, https://, ws:// or wss://, not {0}://")]
+    Scheme(String),
+    #[error("a board's name is 1 to {MAX_BOARD_NAME} of a-z, 0-9, - and _")]
+    BoardName,
+}
+
+impl Link {
+    /// The board `main` of a server that listens on this machine.
+    pub(crate) fn local(mut address: SocketAddr) -> Self {
+        if address.ip().is_unspecified() {
+            address.set_ip(match address.ip() {
+                IpAddr::V4(_) => Ipv4Addr::LOCALHOST.into(),
+                IpAddr::V6(_) => Ipv6Addr::LOCALHOST.into(),
+            });
+        }
+        // Rebuilding it drops an IPv6 scope, which a URL cannot hold.
+        let address = SocketAddr::new(address.ip(), address.port());
+        let server = Url::parse(&format!("http://{address}")).expect("an IP address and a port make a URL");
+        Self { server, board: MAIN_BOARD.into(), token: None }
+    }
+
+    /// Another board of the same server, with the same token.
+    pub(crate) fn with_board(&self, name: &str) -> Result<Self, LinkError> {
+        let allowed = |c: char| matches!(c, 'a'..='z' | '0'..='9' | '-' | '_');
+        if !(1..=MAX_BOARD_NAME).contains(&name.len()) || !name.chars().all(allowed) {
+            return Err(LinkError::BoardName);
+        }
+        Ok(Self { board: name.into(), ..self.clone() })
+    }
+
+    /// The server's address, in a form that parses back to it.
+    pub(crate) fn server(&self) -> String {
+        let full = self.server.as_str().trim_end_matches('/');
+        let has_port = self.server.port().is_some();
+        full.strip_prefix("http://").filter(|_| has_port).unwrap_or(full).into()
+    }
+
+    /// An HTTP route of the server, such as `["boards", name, "pattern"]`.
+    pub(crate) fn route(&self, segments: &[&str]) -> Url {
+        let mut url = self.server.clone();
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.pop_if_empty().extend(segments);
+        }
+        url
+    }
+
+    /// The board's WebSocket, with the token and these other parameters.
+    pub(crate) fn socket(&self, query: &[(&str, &str)]) -> String {
+        let mut url = self.route(&["boards", &self.board, "ws"]);
+        url.query_pairs_mut()
+            .extend_pairs(query)
+            .extend_pairs(self.token.iter().map(|token| ("token", token)));
+        url.as_str().replacen("http", "ws", 1)
+    }
+
+    /// The link that gives its bearer what `token` grants.
+    pub(crate) fn invitation(&self, token: &str) -> String {
+        let mut url = self.route(&["boards", &self.board]);
+        url.query_pairs_mut().append_pair("token", token);
+        url.into()
+    }
+}
+
+impl FromStr for Link {
+    type Err = LinkError;
+
+    fn from_str(text: &str) -> Result<Self, LinkError> {
+        let text = text.trim().trim_matches(['<', '>', '"', '\'']);
+        let mut server = match text.split_once("://") {
+            Some((scheme, rest)) => match scheme.to_ascii_lowercase().as_str() {
+                "http" | "ws" => Url::parse(&format!("http://{rest}"))?,
+                "https" | "wss" => Url::parse(&format!("https://{rest}"))?,
+                _ => return Err(LinkError::Scheme(scheme.chars().take(20).collect())),
+            },
+            None => without_scheme(text)?,
+        };
+        let token = server.query_pairs().find(|(name, _)| name == "token").map(|(_, token)| token.into());
+        let path = server.path().to_owned();
+        let segments: Vec<&str> = path.split('/').filter(|segment| !segment.is_empty()).collect();
+        let (prefix, board) = match segments.as_slice() {
+            [prefix @ .., "boards", board, "ws"] | [prefix @ .., "boards", board] => (prefix, *board),
+            [prefix @ .., "ws" | "boards"] | prefix => (prefix, MAIN_BOARD),
+        };
+        server.set_path(&prefix.join("/"));
+        server.set_query(None);
+        server.set_fragment(None);
+        Self { server, board: String::new(), token }.with_board(board)
+    }
+}
+
+/// `host` or `host:port`, perhaps with a path. Unlike in a link, a missing port is Lifeboard's own.
+fn without_scheme(text: &str) -> Result<Url, url::ParseError> {
+    let (host, path) = text.split_at(text.find(['/', '?']).unwrap_or(text.len()));
+    let has_port = host.rsplit(']').next().is_some_and(|end| end.contains(':'));
+    Url::parse(&match host.parse::<Ipv6Addr>() {
+        Ok(_) => format!("http://[{host}]:{DEFAULT_PORT}{path}"),
+        Err(_) if has_port => format!("http://{text}"),
+        Err(_) => format!("http://{host}:{DEFAULT_PORT}{path}"),
+    })
+}
+
+impl fmt::Display for Link {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.route(&["boards", &self.board]).fmt(f)
+    }
+}
+
+impl fmt::Debug for Link {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_form_of_address_names_a_board() {
+        for (text, link) in [
+            ("example.org", "http://example.org:7878/boards/main"),
+            (" Example.org:80\n", "http://example.org/boards/main"),
+            ("10.0.0.2:9000/boards/art", "http://10.0.0.2:9000/boards/art"),
+            ("::1", "http://[::1]:7878/boards/main"),
+            ("[::1]:9", "http://[::1]:9/boards/main"),
+            ("ws://example.org:7878/ws", "http://example.org:7878/boards/main"),
+            ("WSS://example.org/boards/ws/ws", "https://example.org/boards/ws"),
+            ("<https://example.org/life/boards/a_1/>", "https://example.org/life/boards/a_1"),
+        ] {
+            let parsed: Link = text.parse().unwrap();
+            assert_eq!(parsed.to_string(), link);
+            assert_eq!(parsed.server().parse::<Link>().unwrap().server, parsed.server);
+        }
+    }
+
+    #[test]
+    fn a_token_is_sent_but_never_shown() {
+        let link: Link = "https://example.org/boards/art?token=a%26b".parse().unwrap();
+        let socket = "wss://example.org/boards/art/ws?name=Ada+%26+co&token=a%26b";
+        assert_eq!(link.socket(&[("name", "Ada & co")]), socket);
+        assert_eq!(format!("{link:?}"), "https://example.org/boards/art");
+        assert_eq!(link.invitation("t"), "https://example.org/boards/art?token=t");
+    }
+
+    #[test]
+    fn what_is_no_address_is_refused() {
+        for text in ["", "two words", "host:port", "host:99999", "ftp://host", "host/boards/No Such"] {
+            assert!(text.parse::<Link>().is_err(), "{text}");
+        }
+    }
+}
