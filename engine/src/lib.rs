@@ -11,16 +11,24 @@
 //! ```
 
 mod cells;
+pub mod census;
 mod ending;
+mod forecast;
 mod geometry;
 mod grid;
 mod kernel;
+pub mod library;
+mod neighbourhood;
 mod packing;
+pub mod pattern;
+pub mod picture;
 mod random;
 mod rule;
+mod transform;
 
 pub use cells::Cells;
 pub use ending::{EndWatch, Ending, Outcome};
+pub use forecast::Forecast;
 pub use geometry::{Edges, Rect, Rows, Shape, ShapeError, TILE, TileKey};
 pub use grid::{Grid, NOBODY, Owner, Tile, on_all_cores};
 pub use kernel::Kernel;

@@ -1,0 +1,80 @@
+//! Naming the still lifes, oscillators and spaceships among some cells.
+//!
+//! Cells that share a neighbour form a cluster, and each distinct cluster is run alone until it repeats. Those
+//! that do not are tried together with what lies around them, since a shuttle or a ship may be in several
+//! pieces just now. Last, every periodic cluster is split into the parts that need nothing from each other.
+
+mod bitmap;
+mod catalogue;
+mod islands;
+mod map;
+mod naming;
+mod separate;
+#[cfg(test)]
+mod tests;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use crate::{Cells, Rule, Shape};
+use catalogue::Catalogue;
+use map::Map;
+
+/// The longest period that is recognised.
+pub const MAX_PERIOD: u64 = 1024;
+
+/// The longest side of an object that is recognised, in cells.
+pub const MAX_SIDE: i64 = 400;
+
+/// How many cells are looked at. Any more count as unsettled.
+pub const MAX_CELLS: u64 = 16_000_000;
+
+/// What is on a board.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Census {
+    /// Commonest first.
+    pub objects: Vec<Object>,
+    /// How many live cells are part of none of them.
+    pub unsettled: u64,
+}
+
+/// One kind of still life, oscillator or spaceship.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Object {
+    /// The same for every phase and orientation.
+    pub apgcode: String,
+    /// Its name in the [`library`](crate::library).
+    pub name: Option<&'static str>,
+    pub count: u64,
+    pub period: u64,
+    /// For a spaceship, such as `c/4 diagonal`.
+    pub speed: Option<String>,
+}
+
+/// Takes a census of `cells`, on a board or else alone on an open plane. It is `None` once `cancelled` says so.
+pub fn take(cells: &Cells, board: Option<Shape>, rule: Rule, cancelled: &dyn Fn() -> bool) -> Option<Census> {
+    let mut catalogue = Catalogue::new(rule, cancelled);
+    let mut map = Map::new(board);
+    for island in islands::of(cells, board) {
+        catalogue.check_cancelled()?;
+        if let Some(island) = island {
+            map.add(island, &mut catalogue)?;
+        }
+    }
+    map.unsettle_collisions(&mut catalogue)?;
+    map.join_pieces(&mut catalogue)?;
+
+    let mut objects = BTreeMap::<String, Object>::new();
+    let mut unsettled = cells.population();
+    for (form, count) in map.settled_forms() {
+        for (object, population) in catalogue.objects_in(form)? {
+            unsettled = unsettled.saturating_sub(population * count);
+            objects.entry(object.apgcode.clone()).or_insert(object).count += count;
+        }
+    }
+    let mut objects: Vec<Object> = objects.into_values().collect();
+    objects.sort_by_key(|object| Reverse(object.count));
+    Some(Census { objects, unsettled })
+}

@@ -1,0 +1,113 @@
+//! Classic patterns of Conway's Life.
+//!
+//! Each kind has a file of RLE patterns, one after another. The tests run every pattern and check the period,
+//! speed or lifespan that its description states.
+
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use crate::rule::name_key;
+use crate::{Cells, pattern};
+
+/// What a pattern does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    StillLife,
+    Oscillator,
+    Spaceship,
+    Gun,
+    Puffer,
+    Methuselah,
+    Eater,
+    Reflector,
+}
+
+impl Kind {
+    pub const ALL: &[Self] = &[
+        Self::StillLife,
+        Self::Oscillator,
+        Self::Spaceship,
+        Self::Gun,
+        Self::Puffer,
+        Self::Methuselah,
+        Self::Eater,
+        Self::Reflector,
+    ];
+
+    fn name_and_file(self) -> (&'static str, &'static str) {
+        match self {
+            Self::StillLife => ("still life", include_str!("still-lifes.rle")),
+            Self::Oscillator => ("oscillator", include_str!("oscillators.rle")),
+            Self::Spaceship => ("spaceship", include_str!("spaceships.rle")),
+            Self::Gun => ("gun", include_str!("guns.rle")),
+            Self::Puffer => ("puffer", include_str!("puffers.rle")),
+            Self::Methuselah => ("methuselah", include_str!("methuselahs.rle")),
+            Self::Eater => ("eater", include_str!("eaters.rle")),
+            Self::Reflector => ("reflector", include_str!("reflectors.rle")),
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name_and_file().0)
+    }
+}
+
+/// One pattern of the library.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entry {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub discoverer: Option<&'static str>,
+    pub description: &'static str,
+    /// Its header and runs, without comments.
+    pub rle: &'static str,
+}
+
+impl Entry {
+    /// With the corner of their bounding box at (0,0).
+    pub fn cells(&self) -> Cells {
+        pattern::read(self.rle.as_bytes(), usize::MAX).map(|pattern| pattern.cells).unwrap_or_default()
+    }
+
+    fn parse(kind: Kind, text: &'static str) -> Option<Self> {
+        let (comments, rle) = text.split_at(text.find("x = ")?);
+        let field = |tag| comments.lines().find_map(|line| line.strip_prefix(tag));
+        Some(Self { name: field("#N ")?, kind, discoverer: field("#O "), description: field("#C ")?, rle })
+    }
+}
+
+/// Every pattern, kind by kind.
+pub fn all() -> &'static [Entry] {
+    static ALL: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+        let entries = |kind: &Kind| {
+            let (kind, (_, file)) = (*kind, kind.name_and_file());
+            file.split_inclusive('!').filter_map(move |text| Entry::parse(kind, text))
+        };
+        Kind::ALL.iter().flat_map(entries).collect()
+    });
+    &ALL
+}
+
+/// Finds a pattern by its name or a usual short name, whatever the case, spaces and punctuation.
+pub fn find(name: &str) -> Option<&'static Entry> {
+    let key = name_key(name);
+    let key = match key.as_str() {
+        "lwss" => "lightweightspaceship",
+        "mwss" => "middleweightspaceship",
+        "hwss" => "heavyweightspaceship",
+        "gospergun" | "glidergun" => "gosperglidergun",
+        "simkingun" => "simkinglidergun",
+        "eater" | "fishhook" => "eater1",
+        "figure8" => "figureeight",
+        "octagon2" => "octagonii",
+        key => key,
+    };
+    all().iter().find(|entry| name_key(entry.name) == key)
+}

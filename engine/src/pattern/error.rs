@@ -1,0 +1,72 @@
+use super::MAX_BYTES;
+use crate::{RuleError, Shape};
+
+/// Why a pattern cannot be read or written.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PatternError {
+    #[error("there is no pattern in it")]
+    Empty,
+    #[error(
+        "line {line}: {text:?} is not a pattern in a known format (RLE, plaintext, Life 1.05, Life 1.06, \
+         macrocell or apgcode)"
+    )]
+    NotAPattern { line: usize, text: String },
+    #[error("it is {0}, not a pattern in a known format")]
+    OtherKindOfFile(&'static str),
+    #[error("the gzip file is damaged: {0}")]
+    Gzip(String),
+    #[error("line {line}: {cause}")]
+    Malformed { line: usize, cause: String },
+    #[error("line {line}: {source}")]
+    Rule { line: usize, source: RuleError },
+    #[error(
+        "line {line}: the topology {text:?} ({kind}) is not supported, only :Tw,h (torus) and :Pw,h (walled)"
+    )]
+    Topology { line: usize, text: String, kind: &'static str },
+    #[error("the file is too large: the limit is {} MiB, once unpacked", MAX_BYTES >> 20)]
+    FileTooLarge,
+    #[error("line {line}: the pattern is too large: the limit is {side}x{side} cells", side = Shape::MAX_SIDE)]
+    NumberTooLarge { line: usize },
+    #[error("the pattern is too large: it is {width}x{height}, and the limit is {side}x{side}", side = Shape::MAX_SIDE)]
+    TooWide { width: u128, height: u128 },
+    #[error(
+        "the pattern is too large: it is {width}x{height} with life in {tiles} tiles of 64x64, and the limit is \
+         {limit} tiles"
+    )]
+    TooManyTiles { width: u64, height: u64, tiles: u64, limit: usize },
+    #[error("the pattern is too large for this format: the limit is {limit} bytes")]
+    OutputTooLarge { limit: usize },
+    #[error("the pattern is too large for plaintext: it is {width} cells wide, and the limit is {limit}")]
+    RowsTooLong { width: u64, limit: u64 },
+    #[error("there is no format {0:?}: choose rle, cells, life106 or mc")]
+    UnknownFormat(String),
+}
+
+impl PatternError {
+    pub(super) fn at(line: usize, cause: impl Into<String>) -> Self {
+        Self::Malformed { line, cause: cause.into() }
+    }
+
+    /// Whether the only trouble is a limit on size.
+    pub fn is_too_large(&self) -> bool {
+        matches!(
+            self,
+            Self::FileTooLarge
+                | Self::NumberTooLarge { .. }
+                | Self::TooWide { .. }
+                | Self::TooManyTiles { .. }
+                | Self::OutputTooLarge { .. }
+                | Self::RowsTooLong { .. }
+        )
+    }
+
+    /// The width and height of a pattern that is too large to read, if they are known.
+    pub fn size(&self) -> Option<(u64, u64)> {
+        match *self {
+            Self::TooWide { width, height } => Some((width.try_into().ok()?, height.try_into().ok()?)),
+            Self::TooManyTiles { width, height, .. } => Some((width, height)),
+            _ => None,
+        }
+    }
+}

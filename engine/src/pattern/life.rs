@@ -1,0 +1,61 @@
+//! Life 1.05, which has blocks of rows, and Life 1.06, which lists coordinates.
+
+use super::metadata::{self, is_in_reach};
+use super::runs::{Sink, each_run};
+use super::text::{Line, Lines, Output, excerpt};
+use super::{Pattern, PatternError, plaintext};
+use crate::Rule;
+
+pub(super) fn scan_blocks(lines: Lines<'_>, sink: &mut dyn Sink) -> Result<Pattern, PatternError> {
+    let mut pattern = Pattern::default();
+    let (mut x, mut y) = (0, 0);
+    for line in lines {
+        // As in Golly, a bare `#P` carries on below the last block, and a blank line is no row.
+        if let Some(corner) = line.directive("#P").filter(|corner| !corner.is_empty()) {
+            (x, y) = coordinates(corner, line)?;
+            pattern.positioned = true;
+        } else if line.is_blank_or_comment() {
+            read_comment(line, &mut pattern)?;
+        } else {
+            plaintext::scan_row(line, x, y, sink)?;
+            y += 1;
+        }
+    }
+    Ok(pattern)
+}
+
+pub(super) fn scan_coordinates(lines: Lines<'_>, sink: &mut dyn Sink) -> Result<Pattern, PatternError> {
+    let mut pattern = Pattern { positioned: true, ..Pattern::default() };
+    for line in lines {
+        if line.is_blank_or_comment() {
+            read_comment(line, &mut pattern)?;
+        } else {
+            let (x, y) = coordinates(line.text.split('#').next().unwrap_or_default(), line)?;
+            sink.run(x, y, 1);
+        }
+    }
+    Ok(pattern)
+}
+
+fn read_comment(line: Line<'_>, pattern: &mut Pattern) -> Result<(), PatternError> {
+    if line.directive("#N") == Some("") {
+        pattern.rule = Rule::LIFE;
+    } else if let Some(rule) = metadata::rule_directive(line) {
+        pattern.read_rule(rule, line)?;
+    }
+    Ok(())
+}
+
+fn coordinates(text: &str, line: Line<'_>) -> Result<(i64, i64), PatternError> {
+    let unclear = || line.error(format!("{:?} is not two whole numbers, x and y", excerpt(text)));
+    let pair = metadata::pair(text).ok_or_else(unclear)?;
+    if is_in_reach(pair) { Ok(pair) } else { Err(line.too_large()) }
+}
+
+pub(super) fn write_coordinates(pattern: &Pattern, out: &mut Output) -> Result<(), PatternError> {
+    writeln!(out, "#Life 1.06")?;
+    if pattern.rule != Rule::LIFE {
+        writeln!(out, "#R {}", pattern.rule)?;
+    }
+    each_run(&pattern.cells, |x, y, length| (x..x + length).try_for_each(|x| writeln!(out, "{x} {y}")))
+}

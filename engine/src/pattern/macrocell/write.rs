@@ -1,0 +1,91 @@
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::{LEAF, QUADRANTS, TILE_LEVEL};
+use crate::pattern::text::{Output, one_line};
+use crate::pattern::{Pattern, PatternError};
+use crate::{Rows, TileKey};
+
+pub(in crate::pattern) fn write(pattern: &Pattern, out: &mut Output) -> Result<(), PatternError> {
+    writeln!(out, "[M2] (Lifeboard)\n#R {}", pattern.bounded_rule())?;
+    if let Some(generation) = pattern.generation.filter(|generation| *generation > 0) {
+        writeln!(out, "#G {generation}")?;
+    }
+    if let Some(name) = pattern.name.as_deref().and_then(one_line) {
+        writeln!(out, "#N {name}")?;
+    }
+
+    let mut writer = Writer { out, numbers: FxHashMap::default() };
+    let mut nodes = BTreeMap::new();
+    for (key, rows) in pattern.cells.translated(0, -1).tiles() {
+        nodes.insert(key, writer.square(rows, TILE_LEVEL, 0, 0)?);
+    }
+    // The root straddles the origin, so squares are joined until only its four quarters are left.
+    let mut level = TILE_LEVEL + 1;
+    while nodes.keys().any(|key| !matches!(key, TileKey { x: -1 | 0, y: -1 | 0 })) {
+        let mut parents = BTreeMap::<TileKey, [u32; 4]>::new();
+        for (TileKey { x, y }, number) in std::mem::take(&mut nodes) {
+            parents.entry(TileKey { x: x >> 1, y: y >> 1 }).or_default()[((y & 1) * 2 + (x & 1)) as usize] =
+                number;
+        }
+        for (key, children) in parents {
+            nodes.insert(key, writer.number(Node::Branch(level, children))?);
+        }
+        level += 1;
+    }
+    let quarters =
+        QUADRANTS.map(|(x, y)| nodes.remove(&TileKey { x: x as i64 - 1, y: y as i64 - 1 }).unwrap_or(0));
+    writer.number(Node::Branch(level, quarters)).map(|_| ())
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Node {
+    Leaf([u8; 8]),
+    Branch(u8, [u32; 4]),
+}
+
+struct Writer<'a> {
+    out: &'a mut Output,
+    numbers: FxHashMap<Node, u32>,
+}
+
+impl Writer<'_> {
+    fn square(&mut self, rows: &Rows, level: u8, x: usize, y: usize) -> Result<u32, PatternError> {
+        if level == LEAF {
+            return self.number(Node::Leaf(std::array::from_fn(|row| (rows[y + row] >> x) as u8)));
+        }
+        let half = 1 << (level - 1);
+        let mut children = [0; 4];
+        for (child, (column, row)) in children.iter_mut().zip(QUADRANTS) {
+            *child = self.square(rows, level - 1, x + column * half, y + row * half)?;
+        }
+        self.number(Node::Branch(level, children))
+    }
+
+    /// A node's number, after writing it out if it is new.
+    fn number(&mut self, node: Node) -> Result<u32, PatternError> {
+        if matches!(node, Node::Leaf([0, 0, 0, 0, 0, 0, 0, 0]) | Node::Branch(_, [0, 0, 0, 0])) {
+            return Ok(0);
+        }
+        if let Some(number) = self.numbers.get(&node) {
+            return Ok(*number);
+        }
+        match node {
+            Node::Branch(level, [nw, ne, sw, se]) => writeln!(self.out, "{level} {nw} {ne} {sw} {se}")?,
+            Node::Leaf(rows) => {
+                let mut text = String::new();
+                for row in &rows[..8 - u64::from_le_bytes(rows).leading_zeros() as usize / 8] {
+                    text.extend(
+                        (0..8 - row.leading_zeros()).map(|x| if row >> x & 1 == 1 { '*' } else { '.' }),
+                    );
+                    text.push('$');
+                }
+                writeln!(self.out, "{text}")?;
+            }
+        }
+        let number = self.numbers.len() as u32 + 1;
+        self.numbers.insert(node, number);
+        Ok(number)
+    }
+}

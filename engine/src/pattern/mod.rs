@@ -1,0 +1,147 @@
+//! Reading and writing Life's pattern files.
+//!
+//! ```
+//! use lifeboard_engine::pattern::{self, Format};
+//!
+//! let glider = pattern::read(b"!Name: Glider\n.O\n..O\nOOO\n", 100)?;
+//! let rle = pattern::write(&glider, Format::Rle, 1000)?;
+//! assert_eq!(rle, "#N Glider\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
+//! # Ok::<(), pattern::PatternError>(())
+//! ```
+
+pub(crate) mod apgcode;
+mod decode;
+mod detect;
+mod error;
+mod life;
+mod macrocell;
+mod metadata;
+mod plaintext;
+mod rle;
+mod runs;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use std::str::FromStr;
+
+use crate::{Cells, Edges, Rule, Shape};
+use detect::Syntax;
+
+pub use error::PatternError;
+
+/// The longest file that is read, once unpacked.
+pub const MAX_BYTES: usize = 64 << 20;
+
+/// Cells, and what their file says about them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Pattern {
+    /// In the file's coordinates, where (0,0) is a board's [`Shape::centre`].
+    pub cells: Cells,
+    /// Whether the file says where its cells go. If not, only their shape counts.
+    pub positioned: bool,
+    pub rule: Rule,
+    pub bounds: Option<Bounds>,
+    pub generation: Option<u64>,
+    pub name: Option<String>,
+    /// What the user should know about how the file was read.
+    pub notices: Vec<String>,
+}
+
+/// The board that a pattern was made for. A side of 0 is unbounded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    pub width: u32,
+    pub height: u32,
+    pub edges: Edges,
+}
+
+impl Pattern {
+    /// A shape with no position and no bounds, as the clipboard wants.
+    pub fn new(cells: Cells, rule: Rule) -> Self {
+        Self { cells, rule, ..Self::default() }
+    }
+
+    /// Cells in a board's coordinates, with all that is needed to put them back.
+    pub fn from_board(cells: &Cells, shape: Shape, rule: Rule, generation: u64) -> Self {
+        let (x, y) = shape.centre();
+        Self {
+            positioned: true,
+            bounds: Some(Bounds { width: shape.width(), height: shape.height(), edges: shape.edges() }),
+            generation: Some(generation),
+            ..Self::new(cells.translated(-x, -y), rule)
+        }
+    }
+}
+
+/// A format that can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    Rle,
+    Plaintext,
+    Life106,
+    Macrocell,
+}
+
+impl Format {
+    pub const ALL: &[Self] = &[Self::Rle, Self::Plaintext, Self::Life106, Self::Macrocell];
+
+    /// The usual ending of a file's name, without the dot. It parses back to this format.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Rle => "rle",
+            Self::Plaintext => "cells",
+            Self::Life106 => "lif",
+            Self::Macrocell => "mc",
+        }
+    }
+}
+
+impl FromStr for Format {
+    type Err = PatternError;
+
+    fn from_str(name: &str) -> Result<Self, PatternError> {
+        match name.trim().to_ascii_lowercase().as_str() {
+            "rle" => Ok(Self::Rle),
+            "cells" | "plaintext" => Ok(Self::Plaintext),
+            "life106" | "lif" | "life" => Ok(Self::Life106),
+            "mc" | "macrocell" => Ok(Self::Macrocell),
+            _ => Err(PatternError::UnknownFormat(text::excerpt(name))),
+        }
+    }
+}
+
+/// Reads a file of any known format, gzipped or not.
+///
+/// A pattern that no board can hold, or that fills more than `max_tiles` tiles, is refused before it is
+/// expanded.
+pub fn read(bytes: &[u8], max_tiles: usize) -> Result<Pattern, PatternError> {
+    let text = decode::to_text(bytes)?;
+    let (syntax, lines) = detect::syntax(text::Lines::new(&text))?;
+    let mut pattern = match syntax {
+        Syntax::Rle => runs::expand(max_tiles, |sink| rle::scan(lines.clone(), sink)),
+        Syntax::Plaintext => runs::expand(max_tiles, |sink| plaintext::scan(lines.clone(), sink)),
+        Syntax::Life105 => runs::expand(max_tiles, |sink| life::scan_blocks(lines.clone(), sink)),
+        Syntax::Life106 => runs::expand(max_tiles, |sink| life::scan_coordinates(lines.clone(), sink)),
+        Syntax::Apgcode => runs::expand(max_tiles, |sink| apgcode::scan(lines.clone(), sink)),
+        Syntax::Macrocell => macrocell::read(lines.clone(), max_tiles),
+    }?;
+    if lines.skipped() > 0 {
+        pattern.notices.push(format!("the text before line {} was skipped", lines.skipped() + 1));
+    }
+    Ok(pattern)
+}
+
+/// Writes a file, or gives up as soon as it is longer than `max_bytes`.
+pub fn write(pattern: &Pattern, format: Format, max_bytes: usize) -> Result<String, PatternError> {
+    let mut out = text::Output::new(max_bytes);
+    match format {
+        Format::Rle => rle::write(pattern, &mut out),
+        Format::Plaintext => plaintext::write(pattern, &mut out),
+        Format::Life106 => life::write_coordinates(pattern, &mut out),
+        Format::Macrocell => macrocell::write(pattern, &mut out),
+    }?;
+    Ok(out.finish())
+}

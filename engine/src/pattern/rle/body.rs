@@ -1,0 +1,137 @@
+//! The runs of an RLE file.
+
+use super::header::Preamble;
+use crate::pattern::metadata::{MAX_NUMBER, States};
+use crate::pattern::runs::Sink;
+use crate::pattern::text::{Line, excerpt};
+use crate::pattern::{Pattern, PatternError};
+
+/// Whether a line can open an RLE that has no header. Only the basic letters count, or any word would do.
+pub(in crate::pattern) fn is_body(text: &str) -> bool {
+    let runs = text.split('!').next().unwrap_or_default();
+    runs.bytes().all(|byte| b"boBO.A$0123456789 \t".contains(&byte))
+        && runs.contains(['b', 'o', 'B', 'O', 'A', '$'])
+}
+
+#[derive(Default)]
+pub(super) struct Body {
+    states: States,
+    has_header: bool,
+    declared: Option<(i64, i64)>,
+    corner: Option<(i64, i64)>,
+    x: i64,
+    y: i64,
+    count: Option<i64>,
+    /// The size of the live part so far, from the corner.
+    extent: (i64, i64),
+    has_counts_or_rows: bool,
+    has_other_letters: bool,
+    has_numbered_states: bool,
+    ended: bool,
+}
+
+impl Body {
+    pub fn new(preamble: &Preamble) -> Self {
+        let declared = preamble.width.zip(preamble.height);
+        // On a bounded board Golly centres the header's rectangle, margins and all.
+        let centred = preamble.pattern.bounds.zip(declared).and_then(|(bounds, (width, height))| {
+            let fits = |side: i64, bound: u32| side <= i64::from(if bound == 0 { u32::MAX } else { bound });
+            (fits(width, bounds.width) && fits(height, bounds.height))
+                .then_some((-(width / 2), -(height / 2)))
+        });
+        let Preamble { states, has_header, corner, .. } = *preamble;
+        Self { states, has_header, declared, corner: corner.or(centred), ..Self::default() }
+    }
+
+    /// Reads a line, and tells whether it held the final mark.
+    pub fn read(&mut self, line: Line<'_>, sink: &mut dyn Sink) -> Result<bool, PatternError> {
+        let mut has_spaces = false;
+        for c in line.text.chars() {
+            match c {
+                '0'..='9' => {
+                    let count = self.count.unwrap_or(0) * 10 + i64::from(c as u8 - b'0');
+                    self.count = Some(
+                        Some(count).filter(|count| *count < MAX_NUMBER).ok_or_else(|| line.too_large())?,
+                    );
+                    self.has_counts_or_rows = true;
+                }
+                ' ' | '\t' => has_spaces = true,
+                '#' => break,
+                '!' => {
+                    self.ended = true;
+                    break;
+                }
+                '$' => {
+                    (self.x, self.y) = (0, self.y + self.take_count(line)?);
+                    self.has_counts_or_rows = true;
+                }
+                _ => {
+                    let length = self.take_count(line)?;
+                    let alive = self.is_alive(c, length, has_spaces).ok_or_else(|| {
+                        line.error(format!("{c:?} in {:?} is not a cell of this RLE", excerpt(line.text)))
+                    })?;
+                    if alive {
+                        let (left, top) = self.corner.unwrap_or_default();
+                        sink.run(left + self.x, top + self.y, length);
+                        self.extent = (self.extent.0.max(self.x + length), self.y + 1);
+                    }
+                    self.x += length;
+                }
+            }
+            if self.x.max(self.y) >= MAX_NUMBER {
+                return Err(line.too_large());
+            }
+        }
+        Ok(self.ended)
+    }
+
+    fn take_count(&mut self, line: Line<'_>) -> Result<i64, PatternError> {
+        Some(self.count.take().unwrap_or(1))
+            .filter(|count| *count > 0)
+            .ok_or_else(|| line.error("a count is 0"))
+    }
+
+    fn is_alive(&mut self, letter: char, length: i64, after_space: bool) -> Option<bool> {
+        match (letter, self.states) {
+            ('b', _) => Some(false),
+            ('o' | 'O', _) => Some(true),
+            ('a'..='z' | 'A'..='Z', States::History) => {
+                States::History.is_alive(u64::from(letter.to_ascii_uppercase() as u8 - b'@'))
+            }
+            ('.' | 'A', _) => {
+                self.has_numbered_states = true;
+                Some(letter == 'A')
+            }
+            // Beside `.` and `A`, capitals are the further states of a rule that the file does not name.
+            ('B'..='Z', _) if self.has_numbered_states => None,
+            ('B', _) => Some(false),
+            ('a'..='z' | 'A'..='Z', _) if self.has_header => {
+                // Any letter may stand for a live cell, but prose must not: it has spaces, or overruns the header.
+                let inside = self.declared.is_some_and(|(w, h)| self.x + length <= w && self.y < h);
+                self.has_other_letters = true;
+                ("xyzXYZ".contains(letter) || inside && !after_space).then_some(true)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn finish(self, last: Line<'_>, mut pattern: Pattern) -> Result<Pattern, PatternError> {
+        if self.count.is_some() {
+            return Err(last.error("the pattern ends in a count with no cell after it: is it cut short?"));
+        }
+        let looks_like_rle = self.extent.0 > 0 && (self.ended || self.has_counts_or_rows);
+        if !self.has_header && !looks_like_rle {
+            return Err(PatternError::NotAPattern { line: last.number, text: excerpt(last.text) });
+        }
+        if self.has_other_letters {
+            pattern.notice("letters other than b and o were read as live cells");
+        }
+        if !self.ended && self.declared.is_some_and(|(_, height)| self.y + 1 < height) {
+            pattern.notice(
+                "the pattern has no final ! and fewer rows than its header says: it may be cut short",
+            );
+        }
+        pattern.positioned = self.corner.is_some();
+        Ok(pattern)
+    }
+}

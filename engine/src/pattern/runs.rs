@@ -1,0 +1,123 @@
+//! Patterns as horizontal runs of live cells, which is how every format but macrocell is read and written.
+
+use rustc_hash::FxHashMap;
+
+use super::{Pattern, PatternError};
+use crate::geometry::{bit_span, set_bits};
+use crate::{Cells, Shape, TILE};
+
+const MAX_SIDE: i64 = Shape::MAX_SIDE as i64;
+
+/// Takes the runs that a reader finds.
+pub(super) trait Sink {
+    fn run(&mut self, x: i64, y: i64, length: i64);
+}
+
+/// Reads twice: first to measure, so that a few bytes cannot ask for much memory, then for the cells.
+pub(super) fn expand(
+    max_tiles: usize,
+    scan: impl Fn(&mut dyn Sink) -> Result<Pattern, PatternError>,
+) -> Result<Pattern, PatternError> {
+    let mut survey = Survey::default();
+    scan(&mut survey)?;
+    let (width, height) = survey.size();
+    let tiles = survey.tiles.values().flatten().map(|word| u64::from(word.count_ones())).sum();
+    check_size(width as u128, height as u128, tiles, max_tiles)?;
+
+    let mut builder = Builder::default();
+    let pattern = scan(&mut builder)?;
+    builder.flush();
+    Ok(Pattern { cells: builder.cells, ..pattern })
+}
+
+pub(super) fn check_size(width: u128, height: u128, tiles: u64, limit: usize) -> Result<(), PatternError> {
+    if width.max(height) > MAX_SIDE as u128 {
+        Err(PatternError::TooWide { width, height })
+    } else if tiles > limit as u64 {
+        Err(PatternError::TooManyTiles { width: width as u64, height: height as u64, tiles, limit })
+    } else {
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+struct Survey {
+    /// Left, top, right and bottom, the last two exclusive.
+    edges: Option<[i64; 4]>,
+    /// For each row of tiles, a bit per column, modulo 2,048: twice as many as a pattern that fits can span.
+    tiles: FxHashMap<i64, [u64; 32]>,
+}
+
+impl Survey {
+    fn size(&self) -> (i64, i64) {
+        self.edges.map_or((0, 0), |[left, top, right, bottom]| (right - left, bottom - top))
+    }
+}
+
+impl Sink for Survey {
+    fn run(&mut self, x: i64, y: i64, length: i64) {
+        let [left, top, right, bottom] = self.edges.unwrap_or([x, y, x, y]);
+        self.edges = Some([left.min(x), top.min(y), right.max(x + length), bottom.max(y + 1)]);
+        let (width, height) = self.size();
+        if width.max(height) <= MAX_SIDE {
+            let columns = self.tiles.entry(y >> 6).or_default();
+            for (start, bits) in words(x >> 6, ((x + length - 1) >> 6) + 1) {
+                columns[(start >> 6 & 31) as usize] |= bits;
+            }
+        }
+    }
+}
+
+/// The aligned words that cover `from..to`, each with its first position.
+fn words(from: i64, to: i64) -> impl Iterator<Item = (i64, u64)> {
+    (from >> 6..=(to - 1) >> 6).map(move |word| (word << 6, bit_span(from - (word << 6), to - (word << 6))))
+}
+
+/// Gathers a word's runs before storing them, since finding a tile costs more than reading a run.
+#[derive(Default)]
+struct Builder {
+    cells: Cells,
+    place: (i64, i64),
+    word: u64,
+}
+
+impl Builder {
+    fn flush(&mut self) {
+        self.cells.insert_word(self.place.0, self.place.1, std::mem::take(&mut self.word));
+    }
+}
+
+impl Sink for Builder {
+    fn run(&mut self, x: i64, y: i64, length: i64) {
+        for (start, bits) in words(x, x + length) {
+            if self.place != (start, y) {
+                self.flush();
+                self.place = (start, y);
+            }
+            self.word |= bits;
+        }
+    }
+}
+
+/// Calls `visit` with the `x`, `y` and length of each longest run, in reading order.
+pub(super) fn each_run(
+    cells: &Cells,
+    mut visit: impl FnMut(i64, i64, i64) -> Result<(), PatternError>,
+) -> Result<(), PatternError> {
+    let tiles: Vec<_> = cells.tiles().collect();
+    let mut open: Option<(i64, i64, i64)> = None;
+    for band in tiles.chunk_by(|(left, _), (right, _)| left.y == right.y) {
+        for (row, (key, rows)) in (0..TILE).flat_map(|row| band.iter().map(move |tile| (row, tile))) {
+            let word = rows[row as usize];
+            for start in set_bits(word & !(word << 1)) {
+                let (x, y) = (key.x * TILE + start as i64, key.y * TILE + row);
+                let length = i64::from((word >> start).trailing_ones());
+                match &mut open {
+                    Some((left, top, so_far)) if (*left + *so_far, *top) == (x, y) => *so_far += length,
+                    _ => open.replace((x, y, length)).map_or(Ok(()), |(x, y, length)| visit(x, y, length))?,
+                }
+            }
+        }
+    }
+    open.map_or(Ok(()), |(x, y, length)| visit(x, y, length))
+}

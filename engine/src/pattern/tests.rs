@@ -1,0 +1,281 @@
+use std::io::Write;
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::Rect;
+
+const GLIDER: &str = ".O/..O/OOO";
+
+/// One glider, in each format.
+const GLIDERS: &[&str] = &[
+    "#N Glider\n#C 滑翔机, планер\nx = 3, y = 3, rule = B3/S23\nbo$2bo$\n3o!\n",
+    "bo$2bo$3o!",
+    "!Name: Glider\n!\n.O\n..O\nOOO\n",
+    "#Life 1.05\n#D A glider\n#N\n#P -1 -1\n.*\n..*\n***\n",
+    "#Life 1.06\n1 1\n0 -1\n-1 1\n1 0\n0 1\n",
+    "[M2] (example)\n#R B3/S23\n.*$..*$***$\n4 0 0 0 1\n",
+    "xq4_456\n",
+];
+
+fn parsed(text: impl AsRef<[u8]>) -> Pattern {
+    let text = text.as_ref();
+    read(text, 10_000).unwrap_or_else(|error| panic!("{error}: {:?}", String::from_utf8_lossy(text)))
+}
+
+fn refusal(text: impl AsRef<[u8]>) -> PatternError {
+    read(text.as_ref(), 10_000).unwrap_err()
+}
+
+fn drawn(rows: &str) -> Cells {
+    let rows = (0..).zip(rows.split('/'));
+    rows.flat_map(|(y, row)| row.match_indices('O').map(move |(x, _)| (x as i64, y))).collect()
+}
+
+fn gzipped(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn each_kind_of_text_gives_its_cells() {
+    for (text, rows) in [
+        ("x = 1, y = 3\no2$o!", "O//O"),
+        ("x=3,y=3,rule=B3/S23\nbo$2bo$3o!", GLIDER),
+        ("x = 3 y = 3 rule = B3/S23\nbo$2bo$3o", GLIDER),
+        ("x = 3, y = 3,\nrule = Life\nb o $ 2b o $ 3o !", GLIDER),
+        ("x = 3, y = 3, rule = B3/S23 bo$2bo $3o!", GLIDER),
+        ("4o!", "OOOO"),
+        (".A$2.A$3A!", GLIDER),
+        ("x = 3, y = 3\nbo$2bo$3o!\nbooks on 3 oscillators", GLIDER),
+        ("x = 3, y = 3\nbo$ # one row\n#C two more rows!\n2bo$3o!", GLIDER),
+        ("Look at this:\n```rle\n#C Mine\nx = 3, y = 3\nbo$2bo$3o\n```", GLIDER),
+        ("`bo$2bo$3o!`", GLIDER),
+        ("ｘ ＝ ３， ｙ ＝ ３\nｂｏ＄２ｂｏ＄３ｏ！", GLIDER),
+        ("#C one\u{2028}comment\u{85}still\nx = 3, y = 3\nbo$2bo$3o!", GLIDER),
+        ("x = 12, y = 1\n1\n2o!", "OOOOOOOOOOOO"),
+        ("x = 1, y = 1\nbo$2bo$3o!", GLIDER),
+        ("x = 999999999999999999999, y = 99999999999\nbo$2bo$3o!", GLIDER),
+        ("x = 3, y = 1\nxyo!", "OOO"),
+        ("#P 5 5\nx = 3, y = 1\n3o!", "OOO"),
+        ("x = 5, y = 1, rule = LifeHistory\nABCDE!", "O.O.O"),
+        ("x = 0, y = 0, rule = B3/S23\n!", ""),
+        ("!Name: Gap\nOO\n\nOO\n", "OO//OO"),
+        ("!Name: Pair\n.*\n*.\n", ".O/O"),
+        (".O\n    ..O\n    OOO", GLIDER),
+        (". O .\n. . O\nO O O", GLIDER),
+        (" O\n  O\nOOO", GLIDER),
+        ("O…O", "O...O"),
+        ("#Life 1.05\n#N\n#P -2 -1\n** \n#P 3 1\n*\n", "OO//.....O"),
+        ("#Life 1.05\n#P\n.*\n..*\n***", GLIDER),
+        ("#P 0 0\n*\n#P 2 0\n*", "O.O"),
+        ("#Life 1.06\n−1,\t0\n+1 0\n1 0", "O.O"),
+        ("[M2]\n#R LifeHistory\n1 1 2 0 3\n2 1 0 0 1\n", "O/.O/..O/...O"),
+        ("xs4_33", "OO/OO"),
+        ("xp2_1w1x1y01z1", "O..O...O....O/////O"),
+    ] {
+        assert_eq!(parsed(text).cells.normalized(), drawn(rows), "{text:?}");
+    }
+}
+
+#[test]
+fn files_as_people_save_them_read_like_clean_ones() {
+    for clean in GLIDERS {
+        let texts = [
+            clean.to_string(),
+            format!("\u{feff}{clean}"),
+            format!("\n \n{clean}\n\n\u{1a}"),
+            format!("  {}", clean.replace('\n', " \t\n\t")),
+            clean.replace('\n', "\r\n"),
+            clean.replace('\n', "\r\r\n"),
+            clean.replace('\n', "\r"),
+            clean.replace('\n', "\u{2028}"),
+            clean.replace(' ', "\u{a0}\u{200b}"),
+            clean.replace(' ', "\t"),
+            clean.to_uppercase(),
+            clean.to_lowercase(),
+        ];
+        for text in texts {
+            let utf16 = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+            let latin1 =
+                text.replace('\u{200b}', "").chars().map(|c| u8::try_from(c).unwrap_or(0xe9)).collect();
+            let mut files = vec![text.clone().into_bytes(), gzipped(text.as_bytes())];
+            files.extend([utf16(u16::to_le_bytes), gzipped(&utf16(u16::to_be_bytes))]);
+            files.extend((!text.contains(['\u{feff}', '\u{2028}'])).then_some(latin1));
+            for file in files {
+                let pattern = parsed(file);
+                assert_eq!(pattern.cells.normalized(), drawn(GLIDER), "{text:?}");
+                assert_eq!((pattern.cells, pattern.notices), (parsed(clean).cells, vec![]), "{text:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn rules_and_bounds_are_read_wherever_they_stand() {
+    for (text, rule) in [
+        ("3o!", "B3/S23"),
+        ("x = 3, y = 1, rule = 23/36\n3o!", "B36/S23"),
+        ("x = 3, y = 1, rule = b36s23\n3o!", "B36/S23"),
+        ("x = 2, y = 1, rule = B2/S\n2o!", "B2/S"),
+        ("rule = B2/S, x = 2, y = 1\n2o!", "B2/S"),
+        ("#r 23/36\nx = 3, y = 1\n3o!", "B36/S23"),
+        ("#Really a comment\nx = 3, y = 1\n3o!", "B3/S23"),
+        ("x = 3, y = 1, rule = B36/S23History\n3A!", "B36/S23"),
+        ("x = 3, y = 1, rule = B3/S23:T31,20\n3o!", "B3/S23:T31,20"),
+        ("x = 3, y = 1, rule = life:p30\n3o!", "B3/S23:P30,30"),
+        ("x = 3, y = 1, rule = B3/S23:T0, 20\n3o!", "B3/S23:T0,20"),
+        ("x = 3, y = 1, rule = B3/S23:P0,0\n3o!", "B3/S23"),
+        ("#Life 1.05\n#R 23/36\n#P 0 0\n*", "B36/S23"),
+        ("!Rule: HighLife\nOOO", "B36/S23"),
+        ("[M2]\n#R B2/S:P9,8\n*$", "B2/S:P9,8"),
+    ] {
+        assert_eq!(parsed(text).bounded_rule(), rule, "{text:?}");
+    }
+}
+
+#[test]
+fn positions_are_those_of_golly() {
+    for (text, corner) in [
+        ("x = 3, y = 1\n3o!", None),
+        ("#CXRLE Pos=-7,12 Gen=40\nx = 3, y = 2\n$b2o!", Some((-6, 13))),
+        ("#R -7 12\nx = 3, y = 1\n3o!", Some((-7, 12))),
+        ("x = 31, y = 20, rule = B3/S23:T31,20\n3o!", Some((-15, -10))),
+        ("#Life 1.05\n#P\n*", None),
+        ("#Life 1.05\n#P -4 9\n.*", Some((-3, 9))),
+        ("#Life 1.06\n-4 9", Some((-4, 9))),
+        ("[M2]\n$$$$$......*$.......*$.....***$\n4 1 0 0 0", Some((-3, -2))),
+        ("[M2]\n*$\n4 0 0 0 1", Some((0, 1))),
+    ] {
+        let pattern = parsed(text);
+        let bounds = pattern.cells.bounds().unwrap();
+        assert_eq!(pattern.positioned.then_some((bounds.x, bounds.y)), corner, "{text:?}");
+    }
+    assert_eq!(parsed("#CXRLE Pos=-7,12 Gen=40\no!").generation, Some(40));
+}
+
+#[test]
+fn a_doubtful_reading_comes_with_a_notice() {
+    let far_away: String = (4..100).map(|level| format!("{level} {} 0 0 0\n", level - 3)).collect();
+    for (text, notice) in [
+        ("x = 1, y = 1, rule = LifeHistory\nA!", "LifeHistory was flattened"),
+        ("x = 3, y = 3\nbo$2bo", "cut short"),
+        ("x = 1, y = 1\no!\nx = 1, y = 1\no!", "several patterns"),
+        ("Title\nx = 1, y = 1\no!", "before line 2"),
+        ("#CXRLE Pos=99999999999999999999,0\no!", "too far"),
+        (&format!("[M2]\n*$\n{far_away}"), "too far"),
+        ("[M2]\n*$\n**$", "cut short"),
+        ("O O", "spaces"),
+    ] {
+        let notices = parsed(text).notices;
+        assert!(notices.len() == 1 && notices[0].contains(notice), "{text:?} gave {notices:?}");
+    }
+}
+
+#[test]
+fn what_is_no_pattern_is_refused_with_its_line_and_cause() {
+    for (text, cause) in [
+        ("", "there is no pattern in it"),
+        ("#C only a comment\n", "there is no pattern in it"),
+        ("x = 3, y = 3\n", "there is no pattern in it"),
+        ("...", "there is no pattern in it"),
+        ("Meeting moved to Tuesday, see you there.", "line 1: \"Meeting moved"),
+        ("\nBob", "line 2: \"Bob\" is not a pattern in a known format"),
+        ("Hello!", "not a pattern"),
+        ("12 34", "not a pattern"),
+        ("PK\x03\x04", "a zip archive"),
+        ("x = 2, y = 1, rule = WireWorld\nAB!", "line 1: the rule \"WireWorld\""),
+        ("#r B0/S8\no!", "\"B0/S8\""),
+        ("x = 3, y = 1, rule = B3/S23:K40*,20\n3o!", "\":K40*,20\" (a Klein bottle)"),
+        ("x = 3, y = 1, rule = B3/S23:T40+1,20\n3o!", "a shifted torus"),
+        ("x = 3, y = 1, rool = B2/S\n3o!", "unknown field \"rool\""),
+        ("x = 3, y = 3\nbo$2bo$3o\nThanks for reading!", "line 3: 'T'"),
+        ("x = 3, y = 1\n.AB!", "line 2: 'B'"),
+        ("x = 3, y = 3\nbo$2bo$3", "line 2: the pattern ends in a count"),
+        ("x = 3, y = 1\n0o!", "line 2: a count is 0"),
+        (".O\n..O\nOO0", "line 3: '0'"),
+        ("..O\nOO O", "line 2: a space inside a row"),
+        ("#Life 1.06\n1 2\n3 4 5", "line 3: \"3 4 5\""),
+        ("#Life 1.05\n#P 1 x\n*", "line 2: \"1 x\""),
+        ("[M2]\n*$\n4 0 0 0 3\n", "line 3: node 3 is used before it is defined"),
+        ("[M2]\n*$\n5 0 0 0 1\n", "line 3: node 1 has level 3"),
+        ("[M2]\n........*$", "line 2: a macrocell leaf is larger"),
+        ("[M2]\n1 0 0 2 0", "line 2: the rule has no state 2"),
+        ("xs5_33", "promises 5 cells but has 4"),
+    ] {
+        let error = refusal(text);
+        assert!(error.to_string().contains(cause) && !error.is_too_large(), "{text:?} gave {error}");
+    }
+    assert!(matches!(refusal(&gzipped(b"x = 3, y = 1\n3o!")[..20]), PatternError::Gzip(_)));
+}
+
+#[test]
+fn bombs_are_refused_with_their_size() {
+    let full_square = |top: u32| {
+        let nodes: String =
+            (4..=top).map(|level| format!("{level}{}\n", format!(" {}", level - 3).repeat(4))).collect();
+        format!("[M2]\n{}\n{nodes}", "********$".repeat(8))
+    };
+    for (text, size) in [
+        ("x = 1, y = 1\n99999999999999999999999o!".to_owned(), None),
+        ("999999999999o!".to_owned(), Some((999_999_999_999, 1))),
+        ("65536o$".repeat(65_536), Some((65_536, 65_536))),
+        ("#Life 1.06\n0 0\n0 65536".to_owned(), Some((1, 65_537))),
+        (full_square(16), Some((65_536, 65_536))),
+        (full_square(40), Some((1 << 40, 1 << 40))),
+        (full_square(200), None),
+    ] {
+        let error = refusal(&text);
+        assert!(error.is_too_large() && error.to_string().contains("the limit is"), "{error}");
+        assert_eq!(error.size(), size);
+    }
+    assert_eq!(refusal(gzipped(&vec![b'b'; 1 << 20]).repeat(65)), PatternError::FileTooLarge);
+}
+
+#[test]
+fn a_name_stays_a_comment() {
+    let mut pattern = Pattern::new(drawn(GLIDER), Rule::LIFE);
+    pattern.name = Some("a\nx = 1, y = 1\r9o!\u{2028}#R B2/S\0".into());
+    for format in Format::ALL {
+        let back = parsed(write(&pattern, *format, 1000).unwrap());
+        assert_eq!((back.cells.normalized(), back.rule), (drawn(GLIDER), Rule::LIFE));
+    }
+}
+
+#[test]
+fn writing_stops_at_its_limit() {
+    let pattern = Pattern::new(Cells::random(Rect::new(0, 0, 100, 100), 0.5, 1), Rule::LIFE);
+    for format in Format::ALL {
+        assert_eq!(write(&pattern, *format, 500), Err(PatternError::OutputTooLarge { limit: 500 }));
+        assert_eq!(format.extension().parse(), Ok(*format));
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 150, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn what_is_written_is_read_back(
+        (width, height) in (1..300u32, 1..300u32),
+        edges in prop::sample::select(&[Edges::Wall, Edges::Wrap][..]),
+        density in prop::sample::select(&[0.0, 0.0005, 0.3, 0.99, 1.0][..]),
+        (_, rule) in prop::sample::select(Rule::WELL_KNOWN),
+        generation in 1..1u64 << 50,
+    ) {
+        let shape = Shape::new(width, height, edges).unwrap();
+        let cells = Cells::random(shape.rect(), density, generation);
+        let pattern = Pattern::from_board(&cells, shape, rule.parse().unwrap(), generation);
+        for format in Format::ALL {
+            let text = write(&pattern, *format, usize::MAX).unwrap();
+            let back = parsed(&text);
+            prop_assert_eq!(back.rule, pattern.rule);
+            match format {
+                Format::Rle | Format::Macrocell => prop_assert_eq!(&back, &pattern),
+                Format::Life106 => prop_assert_eq!(&back.cells, &pattern.cells),
+                Format::Plaintext => prop_assert_eq!(back.cells.normalized(), cells.normalized()),
+            }
+            prop_assert!(*format != Format::Rle || text.lines().all(|line| line.len() <= 70));
+        }
+    }
+}

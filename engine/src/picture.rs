@@ -1,0 +1,237 @@
+//! Pictures of cells: a PNG of one moment, or an animated GIF of the next generations.
+
+use std::borrow::Cow;
+
+use crate::geometry::{bit_span, set_bits};
+use crate::{Cells, Grid, Rect, Rows, TILE, TileKey};
+
+const MAX_PNG_SIDE: i64 = 8192;
+const MAX_GIF_SIDE: i64 = 2048;
+
+/// The most generations in a GIF.
+pub const MAX_GENERATIONS: u32 = 10_000;
+
+/// The longest GIF, in bytes.
+pub const MAX_GIF_BYTES: usize = 256 << 20;
+
+/// From this many pixels a cell, a line of background separates the cells.
+const SMALLEST_CELL_WITH_GAP: i64 = 6;
+
+/// How a picture looks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Style {
+    pub live: [u8; 3],
+    pub dead: [u8; 3],
+    /// Pixels a cell. `None` picks a good size, and shades by density when the area is huge.
+    pub cell: Option<u32>,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        Self { live: [0; 3], dead: [255; 3], cell: None }
+    }
+}
+
+/// Why a picture cannot be made.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PictureError {
+    #[error("the picture would be empty: the area and the cell size must be at least 1")]
+    Empty,
+    #[error(
+        "the picture is too large: it would be {width}x{height} pixels, and the limit is {limit}x{limit}"
+    )]
+    TooLarge { width: i64, height: i64, limit: i64 },
+    #[error("the animation is too long: the limits are {MAX_GENERATIONS} generations and {} MiB", MAX_GIF_BYTES >> 20)]
+    TooLong,
+    #[error("the picture could not be encoded: {0}")]
+    Encoding(String),
+}
+
+fn encoding(error: impl ToString) -> PictureError {
+    PictureError::Encoding(error.to_string())
+}
+
+/// The cells inside `area`, as a PNG file.
+pub fn png(cells: &Cells, area: Rect, style: &Style) -> Result<Vec<u8>, PictureError> {
+    let canvas = Canvas::new(area, style, 1024, MAX_PNG_SIDE)?;
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, canvas.width() as u32, canvas.height() as u32);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(palette(style));
+    let mut writer = encoder.write_header().map_err(encoding)?;
+    writer.write_image_data(&canvas.draw(cells.tiles())).map_err(encoding)?;
+    writer.finish().map_err(encoding)?;
+    Ok(file)
+}
+
+/// A looping GIF file of `generations` frames, the first being the grid as it is.
+///
+/// `progress` is told how many frames are done. When it answers `false`, the result is `None`.
+pub fn gif(
+    mut grid: Grid,
+    area: Rect,
+    generations: u32,
+    frames_per_second: f64,
+    style: &Style,
+    progress: &mut dyn FnMut(u32) -> bool,
+) -> Result<Option<Vec<u8>>, PictureError> {
+    if generations > MAX_GENERATIONS {
+        return Err(PictureError::TooLong);
+    }
+    let canvas = Canvas::new(area, style, 640, MAX_GIF_SIDE)?;
+    let (width, height) = (canvas.width() as u16, canvas.height() as u16);
+    // Browsers slow down anything shorter than two hundredths of a second.
+    let delay = ((100.0 / frames_per_second).round() as u16).max(2);
+    let mut encoder = gif::Encoder::new(Vec::new(), width, height, &palette(style)).map_err(encoding)?;
+    encoder.set_repeat(gif::Repeat::Infinite).map_err(encoding)?;
+    for done in 1..=generations.max(1) {
+        let pixels = canvas.draw(grid.tiles_in(area).into_iter().map(|tile| (tile.key(), tile.rows())));
+        let frame = gif::Frame { width, height, delay, buffer: Cow::Owned(pixels), ..gif::Frame::default() };
+        encoder.write_frame(&frame).map_err(encoding)?;
+        if encoder.get_ref().len() > MAX_GIF_BYTES {
+            return Err(PictureError::TooLong);
+        }
+        if !progress(done) {
+            return Ok(None);
+        }
+        grid.step();
+    }
+    encoder.into_inner().map(Some).map_err(encoding)
+}
+
+/// 256 shades, from dead to live.
+fn palette(style: &Style) -> Vec<u8> {
+    let mix = |shade: u32, dead: u8, live: u8| {
+        ((u32::from(dead) * (255 - shade) + u32::from(live) * shade) / 255) as u8
+    };
+    (0..=255)
+        .flat_map(|shade| [0, 1, 2].map(|channel| mix(shade, style.dead[channel], style.live[channel])))
+        .collect()
+}
+
+/// How an area maps to pixels. One of `cell` and `block` is 1.
+struct Canvas {
+    area: Rect,
+    /// Pixels a cell.
+    cell: i64,
+    /// Cells a pixel.
+    block: i64,
+    has_gaps: bool,
+}
+
+impl Canvas {
+    fn new(area: Rect, style: &Style, good_side: i64, limit: i64) -> Result<Self, PictureError> {
+        if area.is_empty() || style.cell == Some(0) {
+            return Err(PictureError::Empty);
+        }
+        let side = area.w.max(area.h);
+        let (cell, block) = match style.cell {
+            Some(cell) => (cell.into(), 1),
+            None => ((good_side / side).clamp(1, 16), (side - 1) / (limit / 2) + 1),
+        };
+        let canvas =
+            Self { area, cell, block, has_gaps: style.cell.is_none() && cell >= SMALLEST_CELL_WITH_GAP };
+        let (width, height) = (canvas.width(), canvas.height());
+        if width.max(height) > limit {
+            Err(PictureError::TooLarge { width, height, limit })
+        } else {
+            Ok(canvas)
+        }
+    }
+
+    fn width(&self) -> i64 {
+        ((self.area.w - 1) / self.block + 1).saturating_mul(self.cell)
+    }
+
+    fn height(&self) -> i64 {
+        ((self.area.h - 1) / self.block + 1).saturating_mul(self.cell)
+    }
+
+    /// A shade per pixel, row by row.
+    fn draw<'a>(&self, tiles: impl Iterator<Item = (TileKey, &'a Rows)>) -> Vec<u8> {
+        let (width, size) = (self.width(), (self.width() * self.height()) as usize);
+        let words = tiles.flat_map(|(key, rows)| {
+            let (x, y) = (key.x * TILE, key.y * TILE);
+            let inside = self.area.mask(key).into_iter().zip(rows).map(|(mask, row)| mask & row);
+            let words = (y..).zip(inside).filter(|(_, word)| *word != 0);
+            words.map(move |(y, word)| (x - self.area.x, y - self.area.y, word))
+        });
+        if self.block > 1 {
+            let mut counts = vec![0u32; size];
+            for (x, y, mut word) in words {
+                while word != 0 {
+                    let column = (x + i64::from(word.trailing_zeros())) / self.block;
+                    let part = word & bit_span(0, (column + 1) * self.block - x);
+                    counts[(y / self.block * width + column) as usize] += part.count_ones();
+                    word ^= part;
+                }
+            }
+            // The root keeps a lone glider visible, where its true share of a pixel would not be.
+            let shade = |count: u32| (255.0 * f64::from(count).sqrt() / self.block as f64).ceil() as u8;
+            return counts.into_iter().map(shade).collect();
+        }
+        let mut pixels = vec![0; size];
+        let side = self.cell - i64::from(self.has_gaps);
+        for (x, y, word) in words {
+            for (bit, line) in set_bits(word).flat_map(|bit| (0..side).map(move |line| (bit as i64, line))) {
+                let start = (y * self.cell + line) * width + (x + bit) * self.cell;
+                pixels[start as usize..(start + side) as usize].fill(255);
+            }
+        }
+        pixels
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Edges, NOBODY, Rule, Shape};
+
+    /// The width, and each pixel's red.
+    fn decoded(file: &[u8]) -> (usize, Vec<u8>) {
+        let mut decoder = png::Decoder::new(file);
+        decoder.set_transformations(png::Transformations::EXPAND);
+        let mut reader = decoder.read_info().unwrap();
+        let mut pixels = vec![0; reader.output_buffer_size()];
+        let width = reader.next_frame(&mut pixels).unwrap().width;
+        (width as usize, pixels.into_iter().step_by(3).collect())
+    }
+
+    #[test]
+    fn a_png_shows_exactly_the_cells_of_its_area() {
+        let (cells, area) = (Cells::random(Rect::new(-50, -50, 200, 200), 0.4, 1), Rect::new(-7, 3, 90, 70));
+        let style = Style { live: [200, 0, 0], dead: [10, 0, 0], cell: Some(3) };
+        let (width, reds) = decoded(&png(&cells, area, &style).unwrap());
+        assert_eq!((width, reds.len()), (270, 270 * 210));
+        for (index, red) in (0..).zip(reds) {
+            assert_eq!(red, if cells.contains(index % 270 / 3 - 7, index / 270 / 3 + 3) { 200 } else { 10 });
+        }
+    }
+
+    #[test]
+    fn a_huge_area_is_shaded_unless_a_cell_size_is_asked_for() {
+        let mut cells = Cells::filled(Rect::new(16, 0, 16, 16));
+        cells.insert(65_535, 5);
+        let area = Rect::new(0, 0, 65_536, 16);
+        let (width, reds) = decoded(&png(&cells, area, &Style::default()).unwrap());
+        assert_eq!((width, &reds[..3], reds[4095]), (4096, &[255, 0, 255][..], 239));
+
+        let sized = |cell| png(&cells, area, &Style { cell: Some(cell), ..Style::default() });
+        assert_eq!(sized(2), Err(PictureError::TooLarge { width: 131_072, height: 32, limit: 8192 }));
+        assert_eq!(sized(0), Err(PictureError::Empty));
+    }
+
+    #[test]
+    fn a_gif_has_a_frame_for_each_generation_and_can_be_cancelled() {
+        let mut grid = Grid::new(Shape::new(9, 9, Edges::Wall).unwrap(), Rule::LIFE);
+        grid.paint(&Cells::filled(Rect::new(3, 4, 3, 1)), NOBODY);
+        let (area, style) = (Rect::new(3, 3, 3, 3), Style { cell: Some(1), ..Style::default() });
+        let file = gif(grid.clone(), area, 3, 10.0, &style, &mut |_| true).unwrap().unwrap();
+        let frames = gif::Decoder::new(&file[..]).unwrap().into_iter().map(Result::unwrap);
+        let frames: Vec<_> = frames.map(|frame| (frame.delay, frame.buffer.to_vec())).collect();
+        let (row, column) = (vec![0, 0, 0, 255, 255, 255, 0, 0, 0], [0, 255, 0].repeat(3));
+        assert_eq!(frames, [(10, row.clone()), (10, column), (10, row)]);
+        assert_eq!(gif(grid, area, 9, 10.0, &style, &mut |done| done < 2), Ok(None));
+    }
+}
