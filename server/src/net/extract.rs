@@ -1,0 +1,158 @@
+//! Reading requests, and writing refusals.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::Json;
+use axum::body::{Body, HttpBody};
+use axum::extract::{FromRequestParts, Path, Query};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use futures_util::StreamExt;
+use lifeboard_protocol::{Area, ErrorCode, MAIN_BOARD, Refusal};
+use tokio::sync::{SemaphorePermit, oneshot};
+
+use super::App;
+use crate::boards::Board;
+use crate::game::Answer;
+use crate::game::roster::Credentials;
+use crate::refuse::Refusable;
+use crate::room::{Errand, Message, ReplyTo, Task};
+use crate::secret::Digest;
+
+/// A body must keep up this many bytes a second, after the first timeout's grace.
+const SLOWEST_UPLOAD: u64 = 16 << 10;
+
+pub(super) struct Refused(pub Refusal);
+
+impl From<Refusal> for Refused {
+    fn from(refusal: Refusal) -> Self {
+        Self(refusal)
+    }
+}
+
+impl IntoResponse for Refused {
+    fn into_response(self) -> Response {
+        let status = match self.0.code {
+            ErrorCode::Forbidden => StatusCode::FORBIDDEN,
+            ErrorCode::NotFound => StatusCode::NOT_FOUND,
+            ErrorCode::NotKept => StatusCode::GONE,
+            ErrorCode::Exists | ErrorCode::Cancelled => StatusCode::CONFLICT,
+            ErrorCode::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            ErrorCode::Busy => StatusCode::SERVICE_UNAVAILABLE,
+            ErrorCode::Storage => StatusCode::INSUFFICIENT_STORAGE,
+            ErrorCode::Damaged => StatusCode::INTERNAL_SERVER_ERROR,
+            _ => StatusCode::BAD_REQUEST,
+        };
+        (status, Json(self.0)).into_response()
+    }
+}
+
+/// A request's caller, query, and the board that its path names (`main` if it names none).
+pub(super) struct Call {
+    pub app: Arc<App>,
+    pub caller: Credentials,
+    pub board_name: String,
+    query: HashMap<String, String>,
+}
+
+impl FromRequestParts<Arc<App>> for Call {
+    type Rejection = Refused;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Refused> {
+        let path = Option::<Path<String>>::from_request_parts(parts, app).await;
+        let path = path.map_err(|_| refusal!(Invalid, "the board's name is not text"))?;
+        let Query(mut query) = Query::<HashMap<String, String>>::try_from_uri(&parts.uri)
+            .map_err(|error| refusal!(Invalid, "{error}"))?;
+        query.retain(|_, value| !value.is_empty());
+
+        let authorization =
+            parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+        let bearer = authorization
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .map(|(_, token)| token.trim());
+        let token = bearer.or(query.get("token").map(String::as_str)).map(Digest::of);
+        let is_admin = token == Some(app.admin);
+        let caller = Credentials {
+            is_admin,
+            token: token.filter(|_| !is_admin),
+            key: query.get("key").map(|key| Digest::of(key)),
+        };
+        let board_name = path.map_or_else(|| MAIN_BOARD.into(), |Path(name)| name);
+        Ok(Self { app: Arc::clone(app), caller, board_name, query })
+    }
+}
+
+impl Call {
+    pub(super) fn param<T: FromStr<Err: Display>>(&self, name: &str) -> Refusable<Option<T>> {
+        self.query
+            .get(name)
+            .map(|text| text.parse().map_err(|error| refusal!(Invalid, "{name}={text}: {error}")))
+            .transpose()
+    }
+
+    pub(super) fn flag(&self, name: &str) -> Refusable<bool> {
+        Ok(self.param(name)?.unwrap_or(false))
+    }
+
+    pub(super) fn area(&self) -> Refusable<Option<Area>> {
+        match [self.param("x")?, self.param("y")?, self.param("w")?, self.param("h")?] {
+            [Some(x), Some(y), Some(w), Some(h)] => Ok(Some(Area { x, y, w, h })),
+            [None, None, None, None] => Ok(None),
+            _ => Err(refusal!(Invalid, "give all of x, y, w and h, or none")),
+        }
+    }
+
+    pub(super) fn board(&self) -> Refusable<Arc<Board>> {
+        self.app.boards.find(&self.board_name, &self.caller)
+    }
+
+    /// Has a board's room carry out a task for the caller.
+    pub(super) async fn ask(&self, board: &Arc<Board>, task: Task) -> Refusable<Answer> {
+        let (reply, answer) = oneshot::channel();
+        let errand = Box::new(Errand { task, reply_to: ReplyTo::Http(reply) });
+        board.send(Message::Visit(self.app.new_session(), self.caller.clone(), errand))?;
+        answer.await.map_err(|_| refusal!(Busy, "the board stopped before it answered"))?
+    }
+
+    /// Reads a body of at most `limit` bytes. Keep the permit for as long as the bytes.
+    pub(super) async fn read_body(
+        &self,
+        body: Body,
+        limit: usize,
+    ) -> Refusable<(Bytes, Option<SemaphorePermit<'_>>)> {
+        let too_large = || refusal!(TooLarge, "the request's body is over the limit of {} KiB", limit >> 10);
+        let size = body.size_hint();
+        if size.lower() > limit as u64 {
+            return Err(too_large());
+        }
+        let mib = size.upper().map_or(limit, |bytes| bytes as usize).min(limit) >> 20;
+        let permit = self.app.upload_room.acquire_many(mib.min(super::UPLOAD_MIB_AT_ONCE) as u32).await.ok();
+        let (mut chunks, mut bytes, started) = (body.into_data_stream(), Vec::new(), Instant::now());
+        loop {
+            let earned = std::time::Duration::from_secs(bytes.len() as u64 / SLOWEST_UPLOAD);
+            let deadline = (started + earned).min(Instant::now()) + self.app.timeout();
+            let chunk = tokio::time::timeout_at(deadline.into(), chunks.next()).await;
+            match chunk.map_err(|_| refusal!(Invalid, "the request's body stopped coming"))? {
+                None => return Ok((bytes.into(), permit)),
+                Some(Err(_)) => return Err(refusal!(Invalid, "the request's body is cut short")),
+                Some(Ok(chunk)) if bytes.len() + chunk.len() > limit => return Err(too_large()),
+                Some(Ok(chunk)) => bytes.extend_from_slice(&chunk),
+            }
+        }
+    }
+}
+
+/// Runs something slow without holding up other connections.
+pub(super) async fn in_background<T: Send + 'static>(
+    work: impl FnOnce() -> Refusable<T> + Send + 'static,
+) -> Refusable<T> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(|_| refusal!(Busy, "the server stopped before this was done"))?
+}

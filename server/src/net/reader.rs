@@ -1,0 +1,151 @@
+//! Reading a connection's commands. A sender that is too fast is slowed, by not being read.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use futures_util::StreamExt;
+use lifeboard_protocol::{Command, Request};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::tcp::ReadHalf;
+use tokio::sync::Semaphore;
+use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
+use tokio_tungstenite::tungstenite::{Error, Message as Incoming, Utf8Bytes};
+
+use super::extract::in_background;
+use super::socket::Connection;
+use crate::refuse::Refusable;
+use crate::room::{Errand, Message, ReplyTo, Task};
+use crate::wire::{close_frame, ping_frame, pong_frame};
+
+/// How many commands a connection may have unanswered. A long one counts once for each [`BYTES_PER_COMMAND`].
+const QUOTA: usize = 2_048;
+const BYTES_PER_COMMAND: usize = 4 << 10;
+/// A message longer than this is parsed on another thread.
+const QUICK_BYTES: usize = 32 << 10;
+/// Chat, pointing and renaming reach everyone's eyes, so they have a rate of their own.
+const REMARKS_PER_SECOND: f64 = 10.0;
+/// A sender may be this far ahead of a rate.
+const BURST: Duration = Duration::from_secs(2);
+/// A silent peer is pinged after each timeout, and dropped after this many.
+const MAX_SILENCES: u32 = 4;
+
+/// The socket as tungstenite sees it. What it writes is dropped: pongs and closes go through the mailbox instead,
+/// so that they cannot land in the middle of another frame.
+struct ReadOnly<'a, 'b>(&'a mut ReadHalf<'b>);
+
+impl AsyncRead for ReadOnly<'_, '_> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<std::io::Result<()>> {
+        Pin::new(&mut *self.0).poll_read(context, buffer)
+    }
+}
+
+impl AsyncWrite for ReadOnly<'_, '_> {
+    fn poll_write(self: Pin<&mut Self>, _: &mut Context<'_>, bytes: &[u8]) -> Poll<std::io::Result<usize>> {
+        Poll::Ready(Ok(bytes.len()))
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<std::io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<std::io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+}
+
+/// The time by which everything sent so far would have been sent at the allowed rate.
+struct Allowance(Instant);
+
+impl Allowance {
+    async fn spend(&mut self, seconds: f64) {
+        let now = Instant::now();
+        self.0 = self.0.max(now) + Duration::from_secs_f64(seconds);
+        if self.0 > now + BURST {
+            tokio::time::sleep(self.0 - (now + BURST)).await;
+        }
+    }
+}
+
+async fn parse(text: Utf8Bytes) -> Refusable<Request> {
+    if text.len() <= QUICK_BYTES {
+        Request::from_json(&text)
+    } else {
+        in_background(move || Request::from_json(&text)).await
+    }
+}
+
+/// Reads until the connection should end. Returns the close frame to end it with.
+pub(super) async fn read_all(socket: &mut ReadHalf<'_>, early: Bytes, connection: &Connection) -> Bytes {
+    let (app, mailbox) = (&connection.app, &connection.mailbox);
+    let limit = Some(app.max_message_bytes());
+    let config = WebSocketConfig::default()
+        .read_buffer_size(1024)
+        .write_buffer_size(0)
+        .max_message_size(limit)
+        .max_frame_size(limit);
+    let mut messages = Box::pin(WebSocketStream::from_partially_read(
+        ReadOnly(socket),
+        early.into(),
+        Role::Server,
+        Some(config),
+    ))
+    .await;
+    let quota = Arc::new(Semaphore::new(QUOTA));
+    let (mut commands, mut remarks, mut silences) = (Allowance(Instant::now()), Allowance(Instant::now()), 0);
+    loop {
+        let Ok(message) = tokio::time::timeout(app.timeout(), messages.next()).await else {
+            silences += 1;
+            if silences == MAX_SILENCES {
+                return close_frame(1001, "no answer to pings");
+            }
+            mailbox.open().ping = Some(ping_frame());
+            mailbox.ring();
+            continue;
+        };
+        silences = 0;
+        let message = match message {
+            Some(Err(Error::Capacity(_))) => {
+                return close_frame(
+                    1009,
+                    &format!("a message is at most {} MiB", app.config.limits.max_message_mib),
+                );
+            }
+            Some(Err(Error::Utf8(_))) => return close_frame(1007, "text must be UTF-8"),
+            Some(Err(_)) => return close_frame(1002, ""),
+            Some(Ok(Incoming::Close(_))) | None => return close_frame(1000, ""),
+            Some(Ok(message)) => message,
+        };
+        let (bytes, weight) = (message.len(), 1 + message.len() / BYTES_PER_COMMAND);
+        commands.spend(weight as f64 / app.config.limits.command_rate as f64).await;
+        let request = match message {
+            Incoming::Text(text) => parse(text).await,
+            Incoming::Binary(_) => Err(refusal!(BadJson, "commands are text messages, not binary ones")),
+            Incoming::Ping(payload) => {
+                mailbox.open().pong = Some(pong_frame(&payload));
+                mailbox.ring();
+                continue;
+            }
+            _ => continue,
+        };
+        connection.board.stats.count_command(bytes);
+        let (id, task) = match request {
+            Ok(Request { id, command, .. }) => (id, Task::Command(command)),
+            Err(refusal) => (refusal.id.clone(), Task::Refused(refusal)),
+        };
+        if matches!(task, Task::Command(Command::Chat(_) | Command::Point(_) | Command::Rename(_))) {
+            remarks.spend(1.0 / REMARKS_PER_SECOND).await;
+        }
+        if let Ok(permit) = Arc::clone(&quota).acquire_many_owned(weight.min(QUOTA) as u32).await {
+            let errand = Box::new(Errand { task, reply_to: ReplyTo::Socket(id, permit) });
+            drop(connection.room.send(Message::Errand(connection.session, errand)));
+        }
+    }
+}

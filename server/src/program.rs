@@ -1,0 +1,112 @@
+//! The `lifeboard-server` program.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use tracing::level_filters::LevelFilter;
+
+use crate::{Config, Server, store};
+
+const EXAMPLES: &str = "Examples:
+  lifeboard-server                          host on this computer only
+  lifeboard-server --listen 0.0.0.0:7878    host for the whole network
+  lifeboard-server --memory --preset jam    a musical board that is not kept
+  lifeboard-server backup ./copy            back up, even while a server runs";
+
+/// Hosts shared Game of Life boards, for the Lifeboard app, browsers and scripts.
+#[derive(Parser)]
+#[command(name = "lifeboard-server", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    chore: Option<Chore>,
+
+    /// How much to log to standard error: off, error, warn, info or debug
+    #[arg(long, env = "LIFEBOARD_LOG", value_name = "LEVEL", default_value = "info")]
+    log: LevelFilter,
+
+    #[command(flatten)]
+    config: Config,
+}
+
+#[derive(Subcommand)]
+enum Chore {
+    /// Copy the data folder to a new folder, even while a server is using it
+    Backup { destination: PathBuf },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs the `lifeboard-server` program with this process's arguments.
+pub fn main() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) if error.use_stderr() => {
+            let text = error.to_string();
+            let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            return fail(
+                &format!("{} (see --help)", cause.split_whitespace().collect::<Vec<_>>().join(" ")),
+                2,
+            );
+        }
+        Err(help) => help.exit(),
+    };
+    let outcome = match &arguments.chore {
+        Some(Chore::Backup { destination }) => back_up(&arguments.config, destination),
+        Some(Chore::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Arguments::command(), "lifeboard-server", &mut script);
+            std::io::stdout().write_all(&script).map_err(|error| error.to_string())
+        }
+        None => serve(arguments),
+    };
+    outcome.map_or_else(|message| fail(&message, 1), |()| ExitCode::SUCCESS)
+}
+
+fn fail(message: &str, code: u8) -> ExitCode {
+    drop(writeln!(std::io::stderr(), "lifeboard-server: {message}"));
+    code.into()
+}
+
+fn serve(Arguments { log, config, .. }: Arguments) -> Result<(), String> {
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_max_level(log)
+        .with_target(false)
+        .log_internal_errors(false)
+        .init();
+    let folder = config.data_folder().filter(|_| !config.memory);
+    let server = Server::start(config).map_err(|error| error.to_string())?;
+    let wait_for_signal = server.stop_signal();
+    server.announce();
+    match folder {
+        Some(folder) => tracing::info!("boards are kept in {}", folder.display()),
+        None => tracing::info!("boards are kept in memory only"),
+    }
+    if server.address().ip().is_loopback() {
+        tracing::info!(
+            "only this computer can join; --listen 0.0.0.0:{} opens the server to the network",
+            server.address().port()
+        );
+    }
+    wait_for_signal();
+    tracing::info!("saving and stopping");
+    server.stop();
+    Ok(())
+}
+
+fn back_up(config: &Config, destination: &Path) -> Result<(), String> {
+    let source = config.data_folder().ok_or("there is no data folder for this user: give --data")?;
+    let copies = store::back_up(&source, destination).map_err(|error| error.to_string())?;
+    let failures: Vec<String> =
+        copies.iter().filter_map(|(name, copy)| Some(format!("{name} ({})", copy.as_ref().err()?))).collect();
+    let copied = copies.len() - failures.len();
+    drop(writeln!(
+        std::io::stdout(),
+        "Backed up {copied} of {} boards to {}",
+        copies.len(),
+        destination.display()
+    ));
+    if failures.is_empty() { Ok(()) } else { Err(format!("could not back up {}", failures.join(", "))) }
+}

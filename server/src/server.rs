@@ -1,0 +1,215 @@
+//! Starting and stopping.
+
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use lifeboard_protocol::MAIN_BOARD;
+use tokio::net::{TcpListener, TcpSocket};
+use tokio::runtime::Runtime;
+use tokio::task::JoinHandle;
+
+use crate::Config;
+use crate::boards::{Boards, Context};
+use crate::net::{self, App};
+use crate::secret::new_secret;
+use crate::store::{Folder, StoreError, read_admin_token};
+
+/// How long a stopping server waits for its goodbyes to be written.
+const GOODBYE_TIME: Duration = Duration::from_secs(1);
+const LISTEN_BACKLOG: u32 = 4_096;
+
+/// Why a server did not start. Each is one line.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StartError {
+    #[error("cannot listen on {address}: the port is in use; choose another with --listen")]
+    #[non_exhaustive]
+    AddressInUse { address: SocketAddr },
+    #[error("cannot listen on {address}: {source}")]
+    #[non_exhaustive]
+    Listen { address: SocketAddr, source: io::Error },
+    #[error("another Lifeboard server is using the data folder {}; choose another with --data", folder.display())]
+    #[non_exhaustive]
+    DataInUse { folder: PathBuf },
+    /// The data folder cannot be used, or is from a newer version.
+    #[error("{0}")]
+    Storage(String),
+    /// The settings contradict each other, or the limits.
+    #[error("{0}")]
+    Settings(String),
+    #[error("cannot start the server's threads: {0}")]
+    Threads(#[source] io::Error),
+}
+
+fn storage(error: StoreError) -> StartError {
+    match error {
+        StoreError::InUse(folder) => StartError::DataInUse { folder },
+        other => StartError::Storage(other.to_string()),
+    }
+}
+
+/// A running server. It has threads of its own; dropping it saves every board, tells the clients, and stops.
+pub struct Server {
+    address: SocketAddr,
+    admin_token: String,
+    made_main: bool,
+    running: Option<(Arc<App>, JoinHandle<()>, Runtime)>,
+}
+
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    // On Windows this option would let two servers share a port.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(LISTEN_BACKLOG)
+}
+
+/// Runs something that blocks on a runtime, wherever the caller is: tokio forbids that inside another runtime.
+fn on_own_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| scope.spawn(work).join())
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+impl Server {
+    /// Returns once the server is listening.
+    pub fn start(config: Config) -> Result<Self, StartError> {
+        on_own_thread(|| Self::start_here(config))
+    }
+
+    fn start_here(config: Config) -> Result<Self, StartError> {
+        if config.memory && config.data.is_some() {
+            return Err(StartError::Settings(
+                "--memory keeps nothing on disk, so it cannot go with --data".into(),
+            ));
+        } else if config
+            .admin_token
+            .as_ref()
+            .is_some_and(|token| token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()))
+        {
+            return Err(StartError::Settings(
+                "--admin-token must be letters, digits and punctuation, and not empty".into(),
+            ));
+        }
+        // Many systems allow a process only 1,024 files until it asks for more.
+        drop(rlimit::increase_nofile_limit(
+            config.limits.max_connections as u64 + 4 * config.limits.max_boards as u64 + 1_024,
+        ));
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .thread_name("network")
+            .enable_all()
+            .build()
+            .map_err(StartError::Threads)?;
+        let address = config.listen;
+        let listener = runtime
+            .block_on(async { listen(address) })
+            .and_then(|listener| Ok((listener.local_addr()?, listener)));
+        let (address, listener) = listener.map_err(|source| match source.kind() {
+            io::ErrorKind::AddrInUse => StartError::AddressInUse { address },
+            _ => StartError::Listen { address, source },
+        })?;
+
+        let no_home =
+            || StartError::Storage("there is no data folder for this user: give --data or --memory".into());
+        let open = || Folder::open(&config.data_folder().ok_or_else(no_home)?).map_err(storage);
+        let folder = (!config.memory).then(open).transpose()?;
+        let stored_token = || folder.as_ref().map_or_else(|| Ok(new_secret()), Folder::admin_token);
+        let admin_token = config.admin_token.clone().map_or_else(stored_token, Ok).map_err(storage)?;
+        let boards = Boards::open(Context {
+            limits: config.limits.clone(),
+            folder,
+            runtime: runtime.handle().clone(),
+        })
+        .map_err(storage)?;
+        let made_main = !boards.contains(MAIN_BOARD);
+        if made_main {
+            let made = boards.create(MAIN_BOARD, &config.main.to_new_board(), None, false);
+            made.map_err(|refusal| {
+                StartError::Settings(format!("cannot make the board {MAIN_BOARD:?}: {refusal}"))
+            })?;
+        } else if config.main != crate::MainBoard::default() {
+            tracing::warn!("the board {MAIN_BOARD:?} exists already, so the flags that shape it are ignored");
+        }
+        boards.resume();
+
+        let app = Arc::new(App::new(boards, config, &admin_token));
+        let accepting =
+            runtime.spawn(net::accept_all(listener, Arc::clone(&app), net::router(Arc::clone(&app))));
+        Ok(Self { address, admin_token, made_main, running: Some((app, accepting, runtime)) })
+    }
+
+    /// Where it listens, with the real port if 0 was asked for.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// The token that is a host on every board.
+    pub fn admin_token(&self) -> &str {
+        &self.admin_token
+    }
+
+    /// Whether this start made the board `main`, rather than found it.
+    pub fn made_main(&self) -> bool {
+        self.made_main
+    }
+
+    /// Prints the line that scripts wait for: `listening on ws://HOST:PORT`.
+    pub fn announce(&self) {
+        // A closed pipe is no reason to stop serving.
+        drop(writeln!(io::stdout(), "Lifeboard is listening on ws://{}", self.address));
+    }
+
+    /// Blocks until Ctrl-C or SIGTERM.
+    pub fn wait_for_signal(&self) {
+        self.stop_signal()();
+    }
+
+    /// Starts listening for Ctrl-C and SIGTERM now, and returns what waits for one.
+    pub(crate) fn stop_signal(&self) -> impl FnOnce() + use<> {
+        let (fired, signal) = std::sync::mpsc::channel();
+        if let Some((_, _, runtime)) = &self.running {
+            let _inside = runtime.enter();
+            #[cfg(unix)]
+            let streams = {
+                use tokio::signal::unix::{SignalKind, signal};
+                [SignalKind::interrupt(), SignalKind::terminate()].map(signal)
+            };
+            #[cfg(not(unix))]
+            let streams = [tokio::signal::windows::ctrl_c()];
+            for (mut stream, fired) in streams.into_iter().flatten().zip(std::iter::repeat(fired.clone())) {
+                runtime.spawn(async move { fired.send(stream.recv().await) });
+            }
+        }
+        move || {
+            let _never_disconnected = fired;
+            let _ = signal.recv();
+        }
+    }
+
+    /// Saves every board, tells the clients, and stops.
+    pub fn stop(self) {
+        drop(self);
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let Some((app, accepting, runtime)) = self.running.take() else { return };
+        accepting.abort();
+        app.boards.stop();
+        on_own_thread(move || {
+            drop(
+                runtime
+                    .block_on(async { tokio::time::timeout(GOODBYE_TIME, app.seats.sockets_closed()).await }),
+            );
+            runtime.shutdown_timeout(GOODBYE_TIME);
+        });
+    }
+}
+
+/// The admin token that a server with these settings would use, if it is known without starting one.
+pub fn stored_admin_token(config: &Config) -> Option<String> {
+    config.admin_token.clone().or_else(|| read_admin_token(&config.data_folder().filter(|_| !config.memory)?))
+}

@@ -1,0 +1,149 @@
+//! The data folder: a lock, the admin token, and a file for each board.
+
+use std::fs::{self, File, TryLockError};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use super::file::sibling;
+use super::{BoardFile, StoreError};
+use crate::game::rows::Batch;
+use crate::secret::new_secret;
+
+const TOKEN_FILE: &str = "admin-token";
+
+/// Holds the folder's lock for as long as it lives.
+pub(crate) struct Folder {
+    path: PathBuf,
+    _lock: File,
+}
+
+/// The prefix keeps a board called `con` or `nul` from meaning a device on Windows.
+fn board_path(folder: &Path, name: &str) -> PathBuf {
+    folder.join(format!("board-{name}.sqlite"))
+}
+
+fn board_names(folder: &Path) -> Result<Vec<String>, StoreError> {
+    let files = fs::read_dir(folder)
+        .map_err(StoreError::at(folder))?
+        .flatten()
+        .filter_map(|file| file.file_name().into_string().ok());
+    Ok(files
+        .filter_map(|file| Some(file.strip_prefix("board-")?.strip_suffix(".sqlite")?.to_owned()))
+        .collect())
+}
+
+/// Only its owner may look inside.
+fn make_private_folder(path: &Path) -> Result<(), StoreError> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path).map_err(StoreError::at(path))
+}
+
+/// Gives a finished file its real name, durably.
+pub(super) fn publish(draft: &Path, path: &Path) -> Result<(), StoreError> {
+    File::options()
+        .write(true)
+        .open(draft)
+        .and_then(|file| file.sync_all())
+        .map_err(StoreError::at(draft))?;
+    fs::rename(draft, path).map_err(StoreError::at(path))?;
+    sync_folder_of(path)
+}
+
+fn sync_folder_of(path: &Path) -> Result<(), StoreError> {
+    // Windows cannot open a folder as a file, and journals a rename by itself.
+    match path.parent().filter(|_| cfg!(unix)) {
+        Some(folder) => {
+            File::open(folder).and_then(|folder| folder.sync_all()).map_err(StoreError::at(folder))
+        }
+        None => Ok(()),
+    }
+}
+
+fn write_admin_token(folder: &Path, token: &str) -> Result<(), StoreError> {
+    let path = folder.join(TOKEN_FILE);
+    let (draft, mut options) = (sibling(&path, ".new"), File::options());
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = options.write(true).create(true).truncate(true).open(&draft);
+    file.and_then(|mut file| writeln!(file, "{token}")).map_err(StoreError::at(&draft))?;
+    publish(&draft, &path)
+}
+
+pub(crate) fn read_admin_token(folder: &Path) -> Option<String> {
+    let text = fs::read_to_string(folder.join(TOKEN_FILE)).ok()?;
+    Some(text.trim().to_owned()).filter(|token| !token.is_empty())
+}
+
+impl Folder {
+    pub(crate) fn open(path: &Path) -> Result<Self, StoreError> {
+        make_private_folder(path)?;
+        let lock_path = path.join("lock");
+        let lock = File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(&lock_path)
+            .map_err(StoreError::at(&lock_path))?;
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => StoreError::InUse(path.into()),
+            TryLockError::Error(error) => StoreError::at(&lock_path)(error),
+        })?;
+        // This comes before any database is open: on Unix, closing a file drops SQLite's locks on it too.
+        for name in board_names(path)? {
+            if let Err(newer @ StoreError::Newer { .. }) = BoardFile::check_header(&board_path(path, &name)) {
+                return Err(newer);
+            }
+        }
+        Ok(Self { path: path.into(), _lock: lock })
+    }
+
+    /// The stored admin token, made now if there is none.
+    pub(crate) fn admin_token(&self) -> Result<String, StoreError> {
+        read_admin_token(&self.path).map_or_else(
+            || {
+                let token = new_secret();
+                write_admin_token(&self.path, &token).map(|()| token)
+            },
+            Ok,
+        )
+    }
+
+    pub(crate) fn board_names(&self) -> Result<Vec<String>, StoreError> {
+        board_names(&self.path)
+    }
+
+    pub(crate) fn board_path(&self, name: &str) -> PathBuf {
+        board_path(&self.path, name)
+    }
+
+    pub(crate) fn create_board(&self, name: &str, batch: &Batch) -> Result<(), StoreError> {
+        // A log left by an earlier board of this name must not be played into the new one.
+        BoardFile::remove(&self.board_path(name))?;
+        BoardFile::create(&self.board_path(name), batch)
+    }
+
+    pub(crate) fn delete_board(&self, name: &str) -> Result<(), StoreError> {
+        BoardFile::remove(&self.board_path(name))?;
+        sync_folder_of(&self.board_path(name))
+    }
+}
+
+/// Copies a data folder, in use or not, to a new or empty one. Returns each board's name and how its copy went.
+pub(crate) fn back_up(from: &Path, to: &Path) -> Result<Vec<(String, Result<(), StoreError>)>, StoreError> {
+    let names = board_names(from)?;
+    if names.is_empty() {
+        return Err(StoreError::Unavailable(format!("there are no boards in {}", from.display())));
+    }
+    make_private_folder(to)?;
+    if fs::read_dir(to).map_err(StoreError::at(to))?.next().is_some() {
+        return Err(StoreError::Unavailable(format!(
+            "{} is not empty: name a new folder for the backup",
+            to.display()
+        )));
+    }
+    read_admin_token(from).map_or(Ok(()), |token| write_admin_token(to, &token))?;
+    let copy = |name: &str| BoardFile::open(&board_path(from, name))?.copy_to(&board_path(to, name));
+    Ok(names.into_iter().map(|name| (name.clone(), copy(&name))).collect())
+}

@@ -1,0 +1,237 @@
+//! Bringing a connection from the picture that it was last sent to the newest one.
+//!
+//! Joining, panning and lagging are all this one path. Connections at the same point share whole messages;
+//! the others still share each tile's bytes.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use bytes::Bytes;
+use lifeboard_engine::{Rect, Rows, TileKey};
+use lifeboard_protocol::packed::{self, Base, Header};
+use lifeboard_protocol::{Area, Patch};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
+
+use super::picture::{Picture, PictureTile};
+use super::{MAX_MESSAGE_BYTES, framed};
+
+/// A message is closed once it is this long. What is left is more than any one tile takes.
+const FULL_MESSAGE_BYTES: usize = MAX_MESSAGE_BYTES - (128 << 10);
+const MAX_SHARED_MESSAGES: usize = 256;
+const MAX_SHARED_BYTES: usize = 16 << 20;
+const MAX_SHARED_TILE_ENCODINGS: usize = 4;
+/// A frame of more tiles than this takes over a millisecond to encode.
+const QUICK_TILES: usize = 100;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Encoding {
+    Json,
+    Packed,
+}
+
+/// What a connection wants to see, and how.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Lens {
+    /// Counted in tiles, and not clipped to the board.
+    pub span: Rect,
+    pub encoding: Encoding,
+    pub owners: bool,
+}
+
+type Messages = Arc<[Bytes]>;
+
+/// A lens, and the ids of the pictures that a message builds on.
+type Route = (Lens, [u64; 2]);
+
+/// A picture, with the messages that have been made of it.
+pub(crate) struct Frame {
+    pub picture: Arc<Picture>,
+    shared: Mutex<FxHashMap<Route, Arc<OnceLock<Messages>>>>,
+    encoded_bytes: AtomicUsize,
+}
+
+impl Frame {
+    pub(crate) fn new(picture: Picture) -> Self {
+        Self { picture: Arc::new(picture), shared: Mutex::default(), encoded_bytes: 0.into() }
+    }
+}
+
+/// The last two pictures that a connection was sent, latest first. With none, it needs a snapshot.
+#[derive(Clone, Default)]
+pub(crate) struct Sent([Option<Arc<Picture>>; 2]);
+
+impl Sent {
+    pub(crate) fn is_current(&self, frame: &Frame) -> bool {
+        self.0[0].as_ref().is_some_and(|last| last.seq == frame.picture.seq)
+    }
+
+    /// The WebSocket frames that bring the connection up to `frame`.
+    pub(crate) fn messages(&self, frame: &Frame, lens: Lens) -> Messages {
+        let (lens, bases, slot) = self.look_up(frame, lens);
+        Arc::clone(slot.get_or_init(|| {
+            let kinds = [if bases[0].is_some() { "diff" } else { "snapshot" }, "diff"];
+            let opcode =
+                OpCode::Data(if lens.encoding == Encoding::Json { Data::Text } else { Data::Binary });
+            let messages = encode(&frame.picture, bases, lens, kinds);
+            frame.encoded_bytes.fetch_add(messages.iter().map(Vec::len).sum(), Relaxed);
+            messages.iter().map(|message| framed(opcode, message)).collect()
+        }))
+    }
+
+    /// As [`Self::messages`], unless that would take long enough to hold up other connections.
+    pub(crate) fn quick_messages(&self, frame: &Frame, lens: Lens) -> Option<Messages> {
+        let (lens, bases, slot) = self.look_up(frame, lens);
+        let tiles = bases[0].map_or(0, Picture::tile_count).max(frame.picture.tile_count());
+        let is_quick = tiles.min((lens.span.w * lens.span.h) as usize) <= QUICK_TILES;
+        slot.get().cloned().or_else(|| is_quick.then(|| self.messages(frame, lens)))
+    }
+
+    fn look_up(
+        &self,
+        frame: &Frame,
+        mut lens: Lens,
+    ) -> (Lens, [Option<&Picture>; 2], Arc<OnceLock<Messages>>) {
+        lens.span = lens.span.intersection(frame.picture.board.in_tiles());
+        let [last, before_last] = self.0.each_ref().map(Option::as_deref);
+        let bases = [last, before_last.filter(|_| lens.encoding == Encoding::Packed)];
+        let key = (lens, bases.map(|base| base.map_or(0, |base| base.id)));
+        let mut shared = frame.shared.lock();
+        let slot =
+            if shared.len() < MAX_SHARED_MESSAGES && frame.encoded_bytes.load(Relaxed) < MAX_SHARED_BYTES {
+                Arc::clone(shared.entry(key).or_default())
+            } else {
+                shared.get(&key).cloned().unwrap_or_default()
+            };
+        (lens, bases, slot)
+    }
+
+    pub(crate) fn advance_to(&mut self, frame: &Frame) {
+        self.0[1] = self.0[0].replace(Arc::clone(&frame.picture));
+    }
+}
+
+/// A whole picture as `past` events.
+pub(crate) fn past_messages(picture: &Picture, owners: bool) -> Vec<Vec<u8>> {
+    let lens = Lens { span: picture.board.in_tiles(), encoding: Encoding::Json, owners };
+    encode(picture, [None, None], lens, ["past", "past"])
+}
+
+/// `kinds` are the `type` of the first message and of the rest.
+fn encode(picture: &Picture, bases: [Option<&Picture>; 2], lens: Lens, kinds: [&str; 2]) -> Vec<Vec<u8>> {
+    let [mut now, mut last, mut before_last] = [Some(picture), bases[0], bases[1]]
+        .map(|picture| picture.into_iter().flat_map(|picture| picture.tiles_in(lens.span)).peekable());
+    let mut bodies = Vec::new();
+    let mut body = Vec::new();
+    while let Some(key) = [now.peek(), last.peek()].into_iter().flatten().map(|tile| tile.key).min() {
+        while before_last.next_if(|tile| tile.key < key).is_some() {}
+        let [now, last, before_last] =
+            [&mut now, &mut last, &mut before_last].map(|tiles| tiles.next_if(|tile| tile.key == key));
+        let same = |(now, last): (&PictureTile, &PictureTile)| {
+            now.id == last.id || now.rows == last.rows && (!lens.owners || now.owners == last.owners)
+        };
+        if now.zip(last).is_some_and(same) {
+            continue;
+        }
+        if body.len() > FULL_MESSAGE_BYTES {
+            bodies.push(std::mem::take(&mut body));
+        }
+        if lens.encoding == Encoding::Json && !body.is_empty() {
+            body.push(b',');
+        }
+        // The client's prior copy of a tile is the picture before last only if the last frame named the tile.
+        let prior = (bases[1].is_some() && rows_of(before_last) != rows_of(last)).then_some(before_last);
+        TileUpdate { key, board: picture.board, now, last, prior, lens }.append_to(&mut body);
+    }
+    bodies.push(body);
+
+    let count = bodies.len();
+    let wrap = |(index, body): (usize, Vec<u8>)| {
+        wrap(picture, kinds[index.min(1)], index + 1 < count, lens.encoding, &body)
+    };
+    bodies.into_iter().enumerate().map(wrap).collect()
+}
+
+fn wrap(picture: &Picture, kind: &str, more: bool, encoding: Encoding, body: &[u8]) -> Vec<u8> {
+    let Picture { seq, generation, population, .. } = *picture;
+    if encoding == Encoding::Json {
+        let start = format!(
+            r#"{{"type":"{kind}","seq":{seq},"generation":{generation},"population":{population},"patches":["#
+        );
+        return [start.as_bytes(), body, if more { br#"],"more":true}"# } else { b"]}" }].concat();
+    }
+    let (mut header, mut message) = (Header::default(), Vec::with_capacity(body.len() + 32));
+    (header.snapshot, header.more) = (kind == "snapshot", more);
+    (header.seq, header.generation, header.population) = (seq, generation, population);
+    header.write(&mut message);
+    message.extend_from_slice(body);
+    message
+}
+
+fn rows_of(tile: Option<&PictureTile>) -> &Rows {
+    tile.map_or(&[0; 64], |tile| &tile.rows)
+}
+
+/// One tile's change. An absent tile is blank.
+struct TileUpdate<'a> {
+    key: TileKey,
+    board: Rect,
+    now: Option<&'a PictureTile>,
+    last: Option<&'a PictureTile>,
+    /// What the client holds as this tile's prior copy, if that is known.
+    prior: Option<Option<&'a PictureTile>>,
+    lens: Lens,
+}
+
+impl TileUpdate<'_> {
+    fn append_to(&self, body: &mut Vec<u8>) {
+        let Some(tile) = self.now else { return self.write(body) };
+        let id = |tile: Option<&PictureTile>| tile.map_or(0, |tile| tile.id);
+        // A resize can change the patch's rectangle and leave the tile the same.
+        let area = self.area();
+        let options = (area.w as u64) << 16
+            | (area.h as u64) << 8
+            | (self.lens.encoding as u64) << 1
+            | u64::from(self.lens.owners);
+        let key = [id(self.last), self.prior.map_or(u64::MAX, id), options];
+
+        let mut encoded = tile.encoded.lock();
+        if let Some((_, bytes)) = encoded.iter().find(|(made_for, _)| *made_for == key) {
+            return body.extend_from_slice(bytes);
+        }
+        let start = body.len();
+        self.write(body);
+        if encoded.len() == MAX_SHARED_TILE_ENCODINGS {
+            encoded.remove(0);
+        }
+        encoded.push((key, Bytes::copy_from_slice(&body[start..])));
+    }
+
+    fn area(&self) -> Area {
+        let Rect { x, y, w, h } = self.key.rect().intersection(self.board);
+        Area { x, y, w, h }
+    }
+
+    fn write(&self, body: &mut Vec<u8>) {
+        let now = rows_of(self.now);
+        let flips_from = |base: &Rows| -> Rows { std::array::from_fn(|y| now[y] ^ base[y]) };
+        let owners = self.now.filter(|_| self.lens.owners).map_or(&[][..], |tile| &tile.owners);
+        if self.lens.encoding == Encoding::Json {
+            let mut patch = Patch::from_tile(self.area(), &flips_from(rows_of(self.last)));
+            patch.owners = owners.to_vec();
+            return serde_json::to_writer(body, &patch).expect("a Vec takes any write");
+        }
+        let bases = [
+            Some((Base::Current, self.last)),
+            self.prior.map(|prior| (Base::Prior, prior)),
+            Some((Base::Blank, None)),
+        ];
+        let choices = bases.into_iter().flatten().map(|(base, tile)| (base, flips_from(rows_of(tile))));
+        // The size follows the number of runs, so count where a run of flips starts.
+        let runs = |flips: &Rows| flips.iter().map(|row| (row & !(row << 1)).count_ones()).sum::<u32>();
+        if let Some((base, flips)) = choices.min_by_key(|(_, flips)| runs(flips)) {
+            packed::write_tile(self.key.x as u32, self.key.y as u32, base, &flips, owners, body);
+        }
+    }
+}
