@@ -1,1 +1,33 @@
+//! What the tests and benchmarks share: real server processes, and clients on real sockets.
 
+mod client;
+mod server;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+pub use client::Client;
+pub use server::{Reply, TestServer};
+
+/// How long anything may take before a test gives up. It is no measure of speed.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+/// One of this package's programs, which Cargo builds beside its tests.
+pub fn program(name: &str) -> PathBuf {
+    let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+    let this = std::env::current_exe().unwrap();
+    let found = this.ancestors().skip(1).take(2).map(|folder| folder.join(&file)).find(|path| path.exists());
+    found.unwrap_or_else(|| panic!("{file} is not built beside {}", this.display()))
+}
+
+/// Polls for something that sends no message when it happens.
+pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}

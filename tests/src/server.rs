@@ -1,0 +1,205 @@
+//! A real server process on a free loopback port.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::{Client, PATIENCE, eventually, program};
+
+/// Killed when dropped.
+pub struct TestServer {
+    pub address: SocketAddr,
+    process: Child,
+    flags: Vec<String>,
+    scratch: TempDir,
+}
+
+/// An HTTP response.
+#[derive(Debug, PartialEq)]
+pub struct Reply {
+    pub status: u16,
+    pub body: Vec<u8>,
+}
+
+impl Reply {
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.body).into_owned()
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_slice(&self.body).unwrap_or_else(|_| panic!("{} is not JSON", self.text()))
+    }
+}
+
+fn launch(mut command: Command, listen: &str, flags: &[String], scratch: &TempDir) -> (Child, SocketAddr) {
+    let log = scratch.path().join("log");
+    command.args(["--listen", listen, "--admin-token", TestServer::ADMIN]).args(flags);
+    command.stdout(Stdio::piped()).stderr(File::options().create(true).append(true).open(&log).unwrap());
+    let mut process = command.spawn().unwrap();
+    let mut line = String::new();
+    BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
+    let Some((_, address)) = line.trim().split_once("listening on ws://") else {
+        process.wait().unwrap();
+        panic!("the server did not start: {}", std::fs::read_to_string(log).unwrap());
+    };
+    (process, address.parse().unwrap())
+}
+
+impl TestServer {
+    pub const ADMIN: &str = "admin-token-for-tests";
+
+    /// The server program, with none of this environment's settings.
+    pub fn command() -> Command {
+        let mut command = Command::new(program("server-under-test"));
+        for (name, _) in
+            std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("LIFEBOARD_"))
+        {
+            command.env_remove(name);
+        }
+        command
+    }
+
+    /// A server that keeps nothing on disk.
+    pub fn start(flags: &[&str]) -> Self {
+        Self::start_with(Self::command(), &[&["--memory"], flags].concat())
+    }
+
+    /// A server with a data folder of its own, which outlives restarts.
+    pub fn start_stored(flags: &[&str]) -> Self {
+        Self::start_with(Self::command(), flags)
+    }
+
+    /// Runs the server by `command`. It gets a fresh data folder unless the flags say otherwise.
+    pub fn start_with(command: Command, flags: &[&str]) -> Self {
+        let scratch = tempfile::tempdir_in(program("server-under-test").parent().unwrap()).unwrap();
+        let mut flags: Vec<String> = flags.iter().map(|flag| flag.to_string()).collect();
+        if !flags.iter().any(|flag| flag == "--memory" || flag == "--data") {
+            flags.extend(["--data".into(), scratch.path().join("data").to_str().unwrap().into()]);
+        }
+        let (process, address) = launch(command, "127.0.0.1:0", &flags, &scratch);
+        Self { address, process, flags, scratch }
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.process.id()
+    }
+
+    pub fn data(&self) -> PathBuf {
+        self.scratch.path().join("data")
+    }
+
+    /// Everything that it has logged, over all restarts.
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(self.scratch.path().join("log")).unwrap()
+    }
+
+    /// As `kill -9`.
+    pub fn kill(&mut self) {
+        drop(self.process.kill());
+        drop(self.process.wait());
+    }
+
+    /// Sends a signal such as `TERM`, and waits for the exit.
+    pub fn signal(&mut self, name: &str) -> ExitStatus {
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -{name} {}", self.pid())])
+                .status()
+                .unwrap()
+                .success()
+        );
+        eventually("the server exits", || self.process.try_wait().unwrap())
+    }
+
+    /// Kills it if it still runs, and starts it again on the same port.
+    pub fn restart(&mut self) {
+        self.relaunch(&self.address.to_string());
+    }
+
+    /// As [`Self::restart`], on a free port: another test may have taken the old one.
+    pub fn restart_elsewhere(&mut self) {
+        self.relaunch("127.0.0.1:0");
+    }
+
+    fn relaunch(&mut self, listen: &str) {
+        self.kill();
+        (self.process, self.address) = launch(Self::command(), listen, &self.flags, &self.scratch);
+    }
+
+    pub fn url(&self, path: &str) -> String {
+        format!("http://{}{path}", self.address)
+    }
+
+    /// Joins the board `main` as a stranger.
+    pub fn join(&self) -> Client {
+        self.join_at("/ws")
+    }
+
+    /// Joins the board `main` with the admin token.
+    pub fn join_as_admin(&self) -> Client {
+        self.join_at(&format!("/ws?token={}", Self::ADMIN))
+    }
+
+    /// Joins at a path and query, such as `/boards/garden/ws?name=Ada`.
+    pub fn join_at(&self, path: &str) -> Client {
+        Client::connect(self.address, path, &[]).unwrap_or_else(|reply| panic!("refused: {}", reply.text()))
+    }
+
+    pub fn get(&self, path: &str) -> Reply {
+        self.request("GET", path, &[], "")
+    }
+
+    pub fn request(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: impl AsRef<[u8]>,
+    ) -> Reply {
+        let config = ureq::config::Config::builder()
+            .http_status_as_error(false)
+            .proxy(None)
+            .timeout_global(Some(PATIENCE));
+        let request = ureq::http::Request::builder().method(method).uri(self.url(path));
+        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let mut response = config.build().new_agent().run(request.body(body.as_ref()).unwrap()).unwrap();
+        Reply {
+            status: response.status().as_u16(),
+            body: response.body_mut().with_config().limit(u64::MAX).read_to_vec().unwrap(),
+        }
+    }
+
+    /// Creates a board, and returns its host's token.
+    pub fn create(&self, name: &str, settings: Value) -> String {
+        let reply = self.request("PUT", &format!("/boards/{name}"), &[], settings.to_string());
+        assert_eq!(reply.status, 201, "{}", reply.text());
+        reply.json()["token"].as_str().unwrap().into()
+    }
+
+    /// One board's value of a metric, such as `clients`.
+    pub fn metric(&self, name: &str, board: &str) -> f64 {
+        let (page, label) = (
+            self.get(&format!("/metrics?token={}", Self::ADMIN)).text(),
+            format!("lifeboard_{name}{{board=\"{board}\"}} "),
+        );
+        page.lines()
+            .find_map(|line| line.strip_prefix(&label)?.parse().ok())
+            .unwrap_or_else(|| panic!("no {label} in {page}"))
+    }
+}
+
+impl Drop for TestServer {
+    fn drop(&mut self) {
+        self.kill();
+        if std::thread::panicking() {
+            eprintln!("The server's log:\n{}", self.log());
+        } else {
+            assert!(!self.log().contains("panicked"), "{}", self.log());
+        }
+    }
+}
