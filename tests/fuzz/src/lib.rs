@@ -1,0 +1,27 @@
+//! What the pattern targets check.
+
+use lifeboard_engine::pattern::{self, Format, Pattern};
+
+const MAX_TILES: usize = 64;
+const MAX_WRITTEN_BYTES: usize = 1 << 14;
+
+/// Reads `body` behind an `opening` that selects a parser. What is accepted must survive being written and read.
+pub fn read_and_rewrite(opening: &str, body: &[u8]) -> Option<Pattern> {
+    let pattern = pattern::read(&[opening.as_bytes(), body].concat(), MAX_TILES).ok()?;
+    assert!(pattern.cells.tile_count() <= MAX_TILES);
+
+    let format = Format::ALL[body.len() % Format::ALL.len()];
+    match pattern::write(&pattern, format, MAX_WRITTEN_BYTES) {
+        Ok(text) => {
+            let back = pattern::read(text.as_bytes(), usize::MAX).expect("what was written cannot be read");
+            assert_eq!(back.rule, pattern.rule);
+            if pattern.positioned && format != Format::Plaintext {
+                assert_eq!(back.cells, pattern.cells);
+            } else {
+                assert_eq!(back.cells.normalized(), pattern.cells.normalized());
+            }
+        }
+        Err(error) => assert!(error.is_too_large()),
+    }
+    Some(pattern)
+}

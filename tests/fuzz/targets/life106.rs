@@ -1,0 +1,5 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|body: &[u8]| {
+    lifeboard_fuzz::read_and_rewrite("#Life 1.06\n", body);
+});
