@@ -2,3 +2,4 @@
 
 mod api;
 mod link;
+mod sound;
