@@ -191,11 +191,13 @@ fn a_stalled_reader_holds_nobody_up_and_catches_up() {
         active.step(1);
         (server.metric("skipped_frames_total", "main") > 20.0).then_some(())
     });
-    for speed in 1..=50 {
+    for speed in 11..=60 {
         active.ok(json!({"type": "configure", "speed": speed}));
     }
     assert_eq!(stalled.synced_cells(), active.cells());
-    assert_eq!(stalled.drain("settings").len(), 50);
+    let speeds: Vec<Value> =
+        stalled.drain("settings").iter().map(|event| event["settings"]["speed"].clone()).collect();
+    assert_eq!(speeds, (10..=60).collect::<Vec<_>>());
 }
 
 #[test]

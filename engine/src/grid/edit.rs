@@ -19,6 +19,11 @@ impl Grid {
         keys.into_iter().for_each(|key| self.erase_tile(key, &area.mask(key)));
     }
 
+    /// Gives back the memory of tiles that edits have emptied, without waiting for steps to do it.
+    pub fn shrink(&mut self) {
+        *self = Self { work: self.work, work_at_last_sweep: self.work, ..self.rebuilt(self.shape(), self.rule(), |owner| owner) };
+    }
+
     /// These cells on another board, with the top-left corner in place and each owner passed through `reown`.
     pub fn rebuilt(&self, shape: Shape, rule: Rule, reown: impl Fn(Owner) -> Owner) -> Self {
         let mut grid = Self::new(shape, rule);

@@ -177,7 +177,11 @@ impl Game {
         }
     }
 
-    pub(crate) fn check_room_to_run(&self) -> Refusable<()> {
+    /// Only cells that live count, so a board that outgrew its memory runs again once enough is erased.
+    pub(crate) fn check_room_to_run(&mut self) -> Refusable<()> {
+        if self.grid().memory() > self.max_cell_bytes {
+            self.track.world.grid.shrink();
+        }
         memory(self.grid().memory(), self.max_cell_bytes)
     }
 }

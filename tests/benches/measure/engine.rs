@@ -1,0 +1,158 @@
+//! The bare engine, beside bgolly's QuickLife.
+
+use lifeboard_engine::pattern::Pattern;
+use lifeboard_engine::{Cells, Edges, Grid, Kernel, NOBODY, Rect, Shape, library, on_all_cores};
+use lifeboard_tests::golly::{bgolly, evolved_by_golly, write_rle};
+
+use crate::{best_of, timed};
+
+pub const SOUP_DENSITY: f64 = 0.35;
+pub const SOUP_SEED: u64 = 1;
+
+pub fn soup(side: u32, rule: &str) -> Grid {
+    let mut grid = Grid::new(Shape::new(side, side, Edges::Wrap).unwrap(), rule.parse().unwrap());
+    grid.paint(&Cells::random(grid.shape().rect(), SOUP_DENSITY, SOUP_SEED), NOBODY);
+    grid
+}
+
+pub fn advance(grid: &mut Grid, generations: u64) {
+    (0..generations).for_each(|_| grid.step());
+}
+
+/// The best time of several runs from `start`, and the board that they reach.
+fn time_runs(start: &Grid, run: impl Fn(&mut Grid)) -> (f64, Grid) {
+    let mut grid = start.clone();
+    let seconds = best_of(5, || {
+        grid = start.clone();
+        timed(|| run(&mut grid))
+    });
+    (seconds, grid)
+}
+
+pub fn time_engine(start: &Grid, generations: u64) -> (f64, Grid) {
+    time_runs(start, |grid| advance(grid, generations))
+}
+
+/// As [`time_engine`], with the result checked against bgolly on the same bounded board.
+fn time_and_check(start: &Grid, generations: u64) -> (f64, Grid) {
+    let (seconds, end) = time_engine(start, generations);
+    assert!(
+        end.cells().normalized() == evolved_by_golly(start, generations),
+        "{start:?} differs from bgolly"
+    );
+    (seconds, end)
+}
+
+/// QuickLife on the same cells, unbounded, less its load time, at the faster of two step sizes.
+fn time_quicklife(start: &Grid, generations: u64) -> f64 {
+    let scratch = tempfile::tempdir().unwrap();
+    let file = scratch.path().join("start.rle");
+    write_rle(&Pattern::new(start.cells(), start.rule()), &file);
+    let run = |generations: u64, step: &str| {
+        best_of(3, || timed(|| bgolly(&file, &["-m", &generations.to_string(), "-i", step])))
+    };
+    run(generations, "1").min(run(generations, "1000")) - run(0, "1")
+}
+
+fn report(what: &str, start: &Grid, generations: u64, ours: f64, theirs: f64) {
+    let updates =
+        f64::from(start.shape().width()) * f64::from(start.shape().height()) * generations as f64 / 1e9;
+    let describe = |seconds: f64| {
+        format!(
+            "{:.1} µs a generation, {:.1} billion cells a second",
+            seconds * 1e6 / generations as f64,
+            updates / seconds
+        )
+    };
+    println!("{what}: {:.1}x. Lifeboard {}; QuickLife {}", theirs / ours, describe(ours), describe(theirs));
+}
+
+pub fn soups() {
+    for side in [1_024, 4_096] {
+        let start = soup(side, "B3/S23");
+        let ((ours, mut grid), theirs) = (time_and_check(&start, 1_000), time_quicklife(&start, 1_000));
+        report(&format!("{side}² soup, generations 0 to 1,000"), &start, 1_000, ours, theirs);
+        for kernel in Kernel::available().into_iter().filter(|kernel| *kernel != Kernel::fastest()) {
+            let mut start = start.clone();
+            start.set_kernel(kernel);
+            let (seconds, end) = time_engine(&start, 1_000);
+            assert!(end.same_cells(&grid));
+            println!("  with the {} kernel: {:.1}x", kernel.name(), theirs / seconds);
+        }
+        advance(&mut grid, 4_000);
+        report(
+            &format!("{side}² soup, generations 5,000 to 6,000"),
+            &grid,
+            1_000,
+            time_and_check(&grid, 1_000).0,
+            time_quicklife(&grid, 1_000),
+        );
+    }
+}
+
+pub fn guns() {
+    let mut grid = Grid::new(Shape::new(16_384, 16_384, Edges::Wall).unwrap(), "B3/S23".parse().unwrap());
+    let [gun, acorn] = ["Gosper glider gun", "Acorn"].map(|name| library::find(name).unwrap().cells());
+    for (x, y) in [(4_000, 4_000), (12_000, 4_000), (4_000, 12_000), (12_000, 12_000)] {
+        grid.paint(&gun.translated(x, y), NOBODY);
+    }
+    grid.paint(&acorn.translated(8_192, 8_192), NOBODY);
+    report(
+        "four guns and an acorn on 16,384²",
+        &grid,
+        5_000,
+        time_and_check(&grid, 5_000).0,
+        time_quicklife(&grid, 5_000),
+    );
+}
+
+/// Over the first 300 generations every tile is awake under each of these rules, so the work is the same.
+pub fn rules() {
+    let life = time_engine(&soup(1_024, "B3/S23"), 300).0;
+    for rule in ["B36/S23", "B34/S34", "B2/S", "B1357/S02468"] {
+        println!("{rule}: {:.2} of the speed of B3/S23", life / time_and_check(&soup(1_024, rule), 300).0);
+    }
+}
+
+pub fn threads() {
+    for side in [256, 1_024, 2_048, 4_096] {
+        let start = soup(side, "B3/S23");
+        let ((one, alone), (all, shared)) = (
+            time_engine(&start, 1_000),
+            time_runs(&start, |grid| {
+                grid.step();
+                if grid.is_busy() { on_all_cores(|| advance(grid, 999)) } else { advance(grid, 999) }
+            }),
+        );
+        assert!(shared.same_cells(&alone));
+        println!("{side}² soup on all cores: {:.2}x one thread", one / all);
+    }
+}
+
+pub fn colours() {
+    let plain = soup(1_024, "B3/S23");
+    let (unowned, expected) = time_engine(&plain, 1_000);
+    let owned_by = |owner_at: &dyn Fn(i64, i64) -> u32| {
+        let mut layers = vec![Cells::new(); 9];
+        plain.cells().iter().for_each(|(x, y)| layers[owner_at(x, y) as usize].insert(x, y));
+        let mut grid = Grid::new(plain.shape(), plain.rule());
+        (0..).zip(&layers).for_each(|(owner, cells)| grid.paint(cells, owner));
+        grid
+    };
+    for (what, grid) in [
+        ("one owner", owned_by(&|_, _| 1)),
+        (
+            "one owner's 20x20 patch in an unowned soup",
+            owned_by(&|x, y| Rect::new(500, 500, 20, 20).contains(x, y).into()),
+        ),
+        (
+            "eight owners, a region each",
+            owned_by(&|x, y| (1 + (x + 30) / 256 % 4 + 4 * ((y + 30) / 512 % 2)) as u32),
+        ),
+        ("eight owners, mixed cell by cell", owned_by(&|x, y| (1 + (x + 3 * y) % 8) as u32)),
+    ] {
+        let (seconds, end) = time_engine(&grid, 1_000);
+        assert!(end.same_cells(&expected));
+        println!("{what}: {:.2}x the time with colours off", seconds / unowned);
+    }
+}

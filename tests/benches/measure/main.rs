@@ -1,0 +1,64 @@
+//! Every figure in the manual's performance page: `cargo bench --bench measure [-- PART…]`.
+//!
+//! It needs Linux, two cores, `taskset` and `bgolly`. All traffic stays on loopback, and every part stops by itself.
+
+mod bare;
+mod crowd;
+mod engine;
+mod huge;
+mod load;
+mod process;
+mod server;
+mod soak;
+
+use std::time::Instant;
+
+const PARTS: [(&str, fn()); 11] = [
+    ("soups", engine::soups),
+    ("guns", engine::guns),
+    ("rules", engine::rules),
+    ("threads", engine::threads),
+    ("colours", engine::colours),
+    ("step", server::step),
+    ("history", server::history),
+    ("wire", server::wire),
+    ("latency", server::latency),
+    ("crowd", crowd::all),
+    ("huge", huge::all),
+];
+
+/// How long something takes, in seconds.
+fn timed(work: impl FnOnce()) -> f64 {
+    let started = Instant::now();
+    work();
+    started.elapsed().as_secs_f64()
+}
+
+/// The least of several measurements: noise only ever adds time.
+fn best_of(runs: usize, measure: impl FnMut() -> f64) -> f64 {
+    std::iter::repeat_with(measure).take(runs).fold(f64::INFINITY, f64::min)
+}
+
+fn percentile(values: &mut [f64], share: f64) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[((values.len() - 1) as f64 * share).round() as usize]
+}
+
+fn main() {
+    let wanted: Vec<String> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    match wanted.first().map(String::as_str) {
+        Some(bare::ARGUMENT) => return bare::serve(wanted[1].parse().unwrap()),
+        Some("soak") => return soak::run(wanted.get(1).map_or(600, |seconds| seconds.parse().unwrap())),
+        _ => {}
+    }
+    let names = PARTS.map(|(name, _)| name);
+    assert!(wanted.iter().all(|name| names.contains(&name.as_str())), "the parts are {names:?}, and soak");
+    println!("{}, {} kernel", process::cpu_name(), lifeboard_engine::Kernel::fastest().name());
+    for (name, part) in
+        PARTS.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
+    {
+        println!("\n## {name}");
+        part();
+    }
+}
