@@ -21,7 +21,11 @@ impl Grid {
 
     /// Gives back the memory of tiles that edits have emptied, without waiting for steps to do it.
     pub fn shrink(&mut self) {
-        *self = Self { work: self.work, work_at_last_sweep: self.work, ..self.rebuilt(self.shape(), self.rule(), |owner| owner) };
+        *self = Self {
+            work: self.work,
+            work_at_last_sweep: self.work,
+            ..self.rebuilt(self.shape(), self.rule(), |owner| owner)
+        };
     }
 
     /// These cells on another board, with the top-left corner in place and each owner passed through `reown`.

@@ -1,0 +1,123 @@
+//! One-command hosting: a server in this process, or the one that is already on its port.
+
+use std::net::{IpAddr, SocketAddr};
+
+use lifeboard_engine::pattern::{self, Format, Pattern};
+use lifeboard_engine::{Cells, Rect, Rule, library};
+use lifeboard_protocol::command::Place;
+use lifeboard_protocol::{Command, Request};
+use lifeboard_server::{Config, Server, StartError};
+use ureq::http::Method;
+
+use crate::api::Api;
+use crate::link::Link;
+
+/// The server on this computer.
+#[derive(Clone)]
+pub(crate) struct Home {
+    /// Its board `main`, with the admin token if that is known.
+    pub(crate) link: Link,
+    /// The same board as others reach it, with no token.
+    pub(crate) public: Link,
+    /// If only this computer can reach it: the flag that opens it to the network.
+    pub(crate) opening_flag: Option<String>,
+    /// Whether it stops when this program does.
+    pub(crate) is_ours: bool,
+}
+
+impl Home {
+    fn new(address: SocketAddr, admin_token: Option<String>, is_ours: bool) -> Self {
+        let outward = address.ip().is_unspecified().then(network_address).flatten().unwrap_or(address.ip());
+        let public = Link::local(SocketAddr::new(outward, address.port()));
+        let mut link = Link::local(address);
+        link.token = admin_token;
+        let opening_flag = address.ip().is_loopback().then(|| format!("--listen 0.0.0.0:{}", address.port()));
+        Self { link, public, opening_flag, is_ours }
+    }
+}
+
+/// This computer's likeliest address on the local network.
+fn network_address() -> Option<IpAddr> {
+    let addresses = if_addrs::get_if_addrs().ok()?.into_iter().filter(|interface| interface.is_oper_up());
+    let usable = addresses.filter_map(|interface| match interface.ip() {
+        IpAddr::V4(ip) if !ip.is_loopback() && !ip.is_link_local() => Some(ip),
+        _ => None,
+    });
+    // Containers' bridges are mostly in 172.16.0.0/12.
+    usable.min_by_key(|ip| ip.octets()[0] == 172).map(IpAddr::V4)
+}
+
+/// Dropping it saves and stops the server, if this process has one.
+pub(crate) struct Hosting {
+    pub(crate) home: Home,
+    server: Option<Server>,
+    has_board_flags: bool,
+}
+
+impl Hosting {
+    pub(crate) fn start(config: Config) -> Result<Self, StartError> {
+        let has_board_flags = config.main != Default::default();
+        let (server, home) = match Server::start(config.clone()) {
+            Ok(server) => {
+                let home = Home::new(server.address(), Some(server.admin_token().into()), true);
+                (Some(server), home)
+            }
+            Err(StartError::AddressInUse { .. } | StartError::DataInUse { .. })
+                if config.listen.port() != 0 && Api::new(&Link::local(config.listen)).is_lifeboard() =>
+            {
+                let token = lifeboard_server::stored_admin_token(&config);
+                let mut home = Home::new(config.listen, token, false);
+                // That server may have another data folder, and so another token.
+                if Api::new(&home.link).board().is_err() {
+                    home.link.token = None;
+                }
+                (None, home)
+            }
+            Err(error) => return Err(error),
+        };
+        Ok(Self { home, server, has_board_flags })
+    }
+
+    pub(crate) fn made_main(&self) -> bool {
+        self.server.as_ref().is_some_and(Server::made_main)
+    }
+
+    pub(crate) fn announce(&self) {
+        let Some(server) = &self.server else {
+            return eprintln!("A Lifeboard server is already at {}.", self.home.link.server());
+        };
+        server.announce();
+        eprintln!(
+            "Others join with: lifeboard {}   (or in a browser: {})",
+            self.home.public.server(),
+            self.home.public
+        );
+        if let Some(flag) = &self.home.opening_flag {
+            eprintln!("Only this computer can reach it. To open it to the network, start with {flag}");
+        }
+    }
+
+    /// Gives a brand-new board something to watch, unless flags have said what it should be.
+    pub(crate) fn bring_to_life(&self) {
+        if !self.made_main() || self.has_board_flags {
+            return;
+        }
+        let text = pattern::write(&Pattern::new(opening_scene(), Rule::LIFE), Format::Rle, usize::MAX);
+        for command in [Command::Place(Place::new().pattern(text.unwrap_or_default())), Command::Resume] {
+            let (link, body) = (&self.home.link, Request::new(command).to_json());
+            let route = ["boards", &link.board, "command"];
+            if let Err(error) = Api::new(link).bytes(Method::POST, &route, &[], body.as_bytes()) {
+                eprintln!("lifeboard: the board starts empty: {error}");
+            }
+        }
+    }
+}
+
+/// A kaleidoscope of soup, with a glider gun firing at it from each corner.
+fn opening_scene() -> Cells {
+    let wedge = Cells::random(Rect::new(0, 0, 44, 44), 0.2, 3);
+    let soup = wedge.iter().flat_map(|(x, y)| [(x, y), (y, x)]);
+    let gun = library::find("Gosper glider gun").map(|entry| entry.cells()).unwrap_or_default();
+    let quarter = soup.chain(gun.iter().map(|(x, y)| (112 - x, 96 - y)));
+    quarter.flat_map(|(x, y)| [(x, y), (-1 - x, y), (x, -1 - y), (-1 - x, -1 - y)]).collect()
+}

@@ -1,0 +1,121 @@
+//! The command line: host or join, then open the window.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Parser;
+use lifeboard_protocol::command::MAX_NAME_CHARS;
+use lifeboard_server::Config;
+
+use crate::app::{PATTERN_EXTENSIONS, PatternFile, Start};
+use crate::hosting::Hosting;
+use crate::window::Display;
+
+/// Play the Game of Life together. With no address, it hosts a board and opens a window on it.
+#[derive(Parser)]
+#[command(name = "lifeboard", version, after_help = EXAMPLES)]
+struct Flags {
+    /// A server to join (host, host:port or a board's link), or a pattern file to host
+    #[arg(value_name = "ADDRESS | FILE")]
+    target: Option<PathBuf>,
+
+    /// The name that other players see
+    #[arg(long, env = "LIFEBOARD_NAME", value_parser = parse_name)]
+    name: Option<String>,
+
+    #[command(flatten)]
+    server: Config,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  lifeboard                          Host a board on this computer
+  lifeboard --listen 0.0.0.0:7878    Host it for the whole network
+  lifeboard 192.168.1.20 --name Ada  Join someone else's
+  lifeboard gun.rle                  Host, and open a pattern";
+
+fn parse_name(text: &str) -> Result<String, String> {
+    let name = text.trim();
+    let fits = (1..=MAX_NAME_CHARS).contains(&name.chars().count());
+    fits.then(|| name.into()).ok_or_else(|| format!("a name has 1 to {MAX_NAME_CHARS} characters"))
+}
+
+/// Runs the `lifeboard` program, with this process's arguments.
+pub fn main() -> ExitCode {
+    let flags = Flags::parse();
+    match play(flags) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("lifeboard: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Whether a word that is no file was surely meant as one.
+fn looks_like_a_file(path: &Path) -> bool {
+    let text = path.to_string_lossy();
+    let extension = path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
+    let is_pattern = extension.is_some_and(|extension| PATTERN_EXTENSIONS.contains(&extension.as_str()));
+    !text.contains("://") && (is_pattern || path.is_absolute() || text.starts_with('.'))
+}
+
+fn play(Flags { target, name, server: config, .. }: Flags) -> Result<(), Box<dyn Error>> {
+    let is_file = |path: &PathBuf| (path.exists() && !path.is_dir()) || looks_like_a_file(path);
+    let (mut file, address) = match target {
+        Some(path) if is_file(&path) => (Some(PatternFile::read(&path)?), None),
+        other => (None, other.map(|address| address.to_string_lossy().into_owned())),
+    };
+    let display = Display::find();
+    if let Some(address) = address {
+        let display =
+            display.map_err(|cause| format!("there is no display to open a window on ({cause})"))?;
+        return Ok(display.run(Start { address, alias: name, home: None, file: None })?);
+    }
+
+    let hosting = Hosting::start(config)?;
+    // Over a board that has been played on, the window opens the file, so that it can be undone.
+    if let Some(file) = file.take_if(|_| display.is_err() || hosting.made_main()) {
+        let ack = file.load(&hosting.home.link, None, true)?;
+        ack.warnings.iter().flatten().for_each(|warning| eprintln!("lifeboard: {warning}"));
+    } else if display.is_ok() {
+        hosting.bring_to_life();
+    }
+    let wait_for_signal = crate::signals::listen()?;
+    hosting.announce();
+    let start =
+        Start { address: hosting.home.link.to_string(), alias: name, home: Some(hosting.home.clone()), file };
+    let window =
+        display.map_err(|cause| format!("there is no display ({cause})")).and_then(|it| it.run(start));
+    match window {
+        Err(cause) if hosting.home.is_ours => {
+            eprintln!("No window: {cause}. Still hosting; Ctrl-C stops.");
+            wait_for_signal();
+            Ok(())
+        }
+        other => Ok(other.map_err(|cause| format!("cannot open a window: {cause}"))?),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn the_flags_are_consistent() {
+        Flags::command().debug_assert();
+    }
+
+    #[test]
+    fn a_missing_file_is_not_taken_for_a_host() {
+        let words =
+            ["gun.RLE", "./gun", "a/b.mc.gz", "example.org", "host:7878/boards/a", "http://host/a.rle"];
+        assert_eq!(
+            words.map(|word| looks_like_a_file(Path::new(word))),
+            [true, true, true, false, false, false]
+        );
+    }
+}

@@ -1,0 +1,68 @@
+//! A player's own settings.
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use crate::view::{Camera, Colours};
+
+const MAX_RECENT_SERVERS: usize = 8;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Preferences {
+    pub(crate) name: Option<String>,
+    /// If absent, the board's theme.
+    pub(crate) colours: Option<Colours>,
+    /// Pixels a cell when a board opens. If absent, the board is fitted.
+    pub(crate) cell_size: Option<f64>,
+    /// In points, which are pixels at 96 dots an inch.
+    pub(crate) window_size: [u32; 2],
+    pub(crate) frame_cap: u32,
+    pub(crate) volume: f32,
+    pub(crate) muted: bool,
+    pub(crate) grid: bool,
+    pub(crate) owner_colours: bool,
+    pub(crate) forecast: bool,
+    /// Latest first.
+    pub(crate) recent_servers: Vec<String>,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self {
+            name: None,
+            colours: None,
+            cell_size: None,
+            window_size: [1280, 800],
+            frame_cap: 60,
+            volume: 0.7,
+            muted: false,
+            grid: true,
+            owner_colours: true,
+            forecast: true,
+            recent_servers: Vec::new(),
+        }
+    }
+}
+
+impl Preferences {
+    pub(crate) const CELL_SIZES: RangeInclusive<f64> = 0.01..=Camera::MAX_SCALE;
+    pub(crate) const WINDOW_SIDES: RangeInclusive<u32> = 480..=8192;
+    pub(crate) const FRAME_CAPS: RangeInclusive<u32> = 5..=500;
+
+    /// Brings numbers that were edited by hand back into range.
+    pub(crate) fn tidy(&mut self) {
+        let within = |value: u32, range: RangeInclusive<u32>| value.clamp(*range.start(), *range.end());
+        self.cell_size = self.cell_size.filter(|size| Self::CELL_SIZES.contains(size));
+        self.window_size = self.window_size.map(|side| within(side, Self::WINDOW_SIDES));
+        self.frame_cap = within(self.frame_cap, Self::FRAME_CAPS);
+        self.volume = self.volume.clamp(0.0, 1.0);
+    }
+
+    pub(crate) fn remember_server(&mut self, server: String) {
+        self.recent_servers.retain(|known| *known != server);
+        self.recent_servers.insert(0, server);
+        self.recent_servers.truncate(MAX_RECENT_SERVERS);
+    }
+}

@@ -1,0 +1,202 @@
+//! The editing tools: presses, moves and releases go in, and edits come out.
+
+pub(crate) mod shapes;
+mod stamp;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use lifeboard_engine::{Cells, Rect, Rng, Shape};
+
+pub(crate) use stamp::{Stamp, Turn};
+
+pub(crate) type Cell = (i64, i64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tool {
+    Draw,
+    Eraser,
+    Line,
+    Rectangle,
+    Spray,
+    Select,
+    Hand,
+}
+
+/// Cells that are not on the board yet: shown while they are drawn or held, and sent as one edit.
+#[derive(Clone, Debug)]
+pub(crate) struct Sketch {
+    pub(crate) cells: Arc<Cells>,
+    /// Where the origin of `cells` is on the board.
+    pub(crate) offset: Cell,
+    pub(crate) erases: bool,
+    /// For a stamp: its outline on the board.
+    pub(crate) frame: Option<Rect>,
+    /// For a selection on the move: the rectangle that it leaves empty.
+    pub(crate) vacates: Option<Rect>,
+}
+
+impl Sketch {
+    fn stroke(cells: &Cells, erases: bool, shape: Shape) -> Self {
+        Self {
+            cells: Arc::new(cells.cropped(shape.rect())),
+            offset: (0, 0),
+            erases,
+            frame: None,
+            vacates: None,
+        }
+    }
+
+    pub(crate) fn stamp(stamp: &Stamp, frame: Rect, vacates: Option<Rect>) -> Self {
+        Self {
+            cells: stamp.cells.clone(),
+            offset: (frame.x, frame.y),
+            erases: false,
+            frame: Some(frame),
+            vacates,
+        }
+    }
+
+    /// The bounding box of its cells, before any wrapping.
+    pub(crate) fn bounds(&self) -> Option<Rect> {
+        self.cells.bounds().map(|inner| Rect {
+            x: inner.x + self.offset.0,
+            y: inner.y + self.offset.1,
+            ..inner
+        })
+    }
+
+    pub(crate) fn on_board(&self, shape: Shape) -> Cells {
+        self.cells.translated(self.offset.0, self.offset.1).fitted(shape)
+    }
+}
+
+enum Drag {
+    Freehand { cells: Cells, erases: bool },
+    Line { from: Cell, erases: bool },
+    Rectangle { from: Cell, erases: bool },
+    Spray { erases: bool },
+    Select { from: Cell },
+    Move { from: Cell, origin: Rect, lifted: Stamp },
+}
+
+pub(crate) struct Tools {
+    pub(crate) tool: Tool,
+    pub(crate) brush: i64,
+    pub(crate) selection: Option<Rect>,
+    /// It follows the pointer, whatever the tool, until it is put down or dropped.
+    pub(crate) stamp: Option<Stamp>,
+    drag: Option<Drag>,
+    pointer: Cell,
+    rng: Rng,
+}
+
+fn nearest_on(board: Rect, (x, y): Cell) -> Cell {
+    (x.clamp(0, board.w - 1), y.clamp(0, board.h - 1))
+}
+
+impl Tools {
+    pub(crate) fn new(seed: u64) -> Self {
+        let rng = Rng::new(seed);
+        Self { tool: Tool::Draw, brush: 1, selection: None, stamp: None, drag: None, pointer: (0, 0), rng }
+    }
+
+    pub(crate) fn is_dragging(&self) -> bool {
+        self.drag.is_some()
+    }
+
+    pub(crate) fn is_spraying(&self) -> bool {
+        matches!(self.drag, Some(Drag::Spray { .. }))
+    }
+
+    /// Starts a drag with the present tool.
+    pub(crate) fn press(&mut self, cell: Cell, erases: bool) {
+        let erases = erases || self.tool == Tool::Eraser;
+        self.pointer = cell;
+        self.drag = match self.tool {
+            Tool::Line => Some(Drag::Line { from: cell, erases }),
+            Tool::Rectangle => Some(Drag::Rectangle { from: cell, erases }),
+            Tool::Spray => Some(Drag::Spray { erases }),
+            Tool::Select if !erases => {
+                self.selection = None;
+                Some(Drag::Select { from: cell })
+            }
+            _ => {
+                let mut cells = Cells::new();
+                shapes::dab(&mut cells, cell, self.brush);
+                Some(Drag::Freehand { cells, erases })
+            }
+        };
+    }
+
+    /// Starts to drag the selection, which holds these cells.
+    pub(crate) fn lift(&mut self, cell: Cell, cells: &Cells) {
+        self.pointer = cell;
+        self.drag = self.selection.map(|origin| Drag::Move {
+            from: cell,
+            origin,
+            lifted: Stamp::framed(cells, origin),
+        });
+    }
+
+    pub(crate) fn move_to(&mut self, cell: Cell, shape: Shape) {
+        let previous = std::mem::replace(&mut self.pointer, cell);
+        match &mut self.drag {
+            Some(Drag::Freehand { cells, .. }) => shapes::line(cells, previous, cell, self.brush),
+            Some(Drag::Select { from }) if cell != previous => {
+                let area = shapes::spanning(*from, cell).intersection(shape.rect());
+                self.selection = Some(area).filter(|area| !area.is_empty());
+            }
+            _ => {}
+        }
+    }
+
+    /// What would land if the button were released, or the stamp put down, now.
+    pub(crate) fn sketch(&self, shape: Shape) -> Option<Sketch> {
+        match &self.drag {
+            Some(Drag::Freehand { cells, erases }) => Some(Sketch::stroke(cells, *erases, shape)),
+            Some(Drag::Line { from, erases }) => {
+                let mut cells = Cells::new();
+                shapes::line(&mut cells, *from, self.pointer, self.brush);
+                Some(Sketch::stroke(&cells, *erases, shape))
+            }
+            Some(Drag::Rectangle { from, erases }) => {
+                let area = shapes::spanning(*from, self.pointer).intersection(shape.rect());
+                Some(Sketch::stroke(&shapes::outline(area, self.brush), *erases, shape))
+            }
+            Some(Drag::Move { from, origin, lifted }) => {
+                let to = nearest_on(shape.rect(), self.pointer);
+                let frame = lifted.frame_at((origin.x + to.0 - from.0, origin.y + to.1 - from.1), shape);
+                Some(Sketch::stamp(lifted, frame, Some(*origin)))
+            }
+            Some(Drag::Spray { .. } | Drag::Select { .. }) => None,
+            None => self.stamp.as_ref().map(|stamp| {
+                Sketch::stamp(stamp, stamp.frame_around(nearest_on(shape.rect(), self.pointer), shape), None)
+            }),
+        }
+    }
+
+    /// The next puff, while the spray is held. Unlike a stroke, it lands at once.
+    pub(crate) fn spray(&mut self, shape: Shape) -> Option<Sketch> {
+        let Some(Drag::Spray { erases }) = self.drag else { return None };
+        Some(Sketch::stroke(&shapes::puff(self.pointer, self.brush, &mut self.rng), erases, shape))
+    }
+
+    /// Ends the drag, and returns its edit if it has one.
+    pub(crate) fn release(&mut self, shape: Shape) -> Option<Sketch> {
+        let sketch = self.drag.as_ref().and_then(|_| self.sketch(shape));
+        self.drag = None;
+        let sketch = sketch?;
+        if let Some(frame) = sketch.frame {
+            self.selection = Some(frame.intersection(shape.rect()));
+        }
+        let moved_nowhere = sketch.vacates.is_some() && sketch.vacates == sketch.frame;
+        (!sketch.cells.is_empty() && !moved_nowhere).then_some(sketch)
+    }
+
+    /// Drops the drag, else the stamp, else the selection. Returns false if there was none of them.
+    pub(crate) fn cancel(&mut self) -> bool {
+        self.drag.take().is_some() || self.stamp.take().is_some() || self.selection.take().is_some()
+    }
+}

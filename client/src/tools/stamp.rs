@@ -1,0 +1,71 @@
+//! A pattern in the player's hand.
+
+use std::sync::Arc;
+
+use lifeboard_engine::{Cells, Edges, Rect, Shape};
+
+use super::Cell;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Turn {
+    Clockwise,
+    Anticlockwise,
+    LeftRight,
+    TopBottom,
+}
+
+/// Cells in a frame whose corner is (0,0). A lifted selection's frame may be larger than its cells.
+#[derive(Clone, Debug)]
+pub(crate) struct Stamp {
+    pub(crate) name: String,
+    pub(crate) cells: Arc<Cells>,
+    pub(crate) width: i64,
+    pub(crate) height: i64,
+}
+
+impl Stamp {
+    /// `None` if there are no cells.
+    pub(crate) fn new(name: &str, cells: &Cells) -> Option<Self> {
+        cells.bounds().map(|bounds| Self { name: name.into(), ..Self::framed(cells, bounds) })
+    }
+
+    pub(crate) fn framed(cells: &Cells, frame: Rect) -> Self {
+        let cells = Arc::new(cells.translated(-frame.x, -frame.y));
+        Self { name: String::new(), cells, width: frame.w, height: frame.h }
+    }
+
+    pub(crate) fn turn(&mut self, turn: Turn) {
+        let inner = self.cells.bounds().unwrap_or_default();
+        let (right_gap, bottom_gap) = (self.width - inner.right(), self.height - inner.bottom());
+        self.cells = Arc::new(match turn {
+            Turn::Clockwise => {
+                (self.width, self.height) = (self.height, self.width);
+                self.cells.rotated_clockwise().translated(bottom_gap, inner.x)
+            }
+            Turn::Anticlockwise => return (0..3).for_each(|_| self.turn(Turn::Clockwise)),
+            Turn::LeftRight => self.cells.flipped_left_right().translated(right_gap, inner.y),
+            Turn::TopBottom => self.cells.flipped_top_bottom().translated(inner.x, bottom_gap),
+        });
+    }
+
+    pub(crate) fn fits(&self, shape: Shape) -> bool {
+        self.width <= shape.rect().w && self.height <= shape.rect().h
+    }
+
+    /// The frame with its corner at `corner`, or as near as a wall allows.
+    pub(crate) fn frame_at(&self, corner: Cell, shape: Shape) -> Rect {
+        let board = shape.rect();
+        let (x, y) = match shape.edges() {
+            Edges::Wrap => corner,
+            Edges::Wall => {
+                (corner.0.min(board.w - self.width).max(0), corner.1.min(board.h - self.height).max(0))
+            }
+        };
+        Rect::new(x, y, self.width, self.height)
+    }
+
+    /// The frame with its middle on `cell`.
+    pub(crate) fn frame_around(&self, cell: Cell, shape: Shape) -> Rect {
+        self.frame_at((cell.0 - self.width / 2, cell.1 - self.height / 2), shape)
+    }
+}

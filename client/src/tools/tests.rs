@@ -1,0 +1,88 @@
+use lifeboard_engine::Edges;
+
+use super::*;
+
+fn board(edges: Edges) -> Shape {
+    Shape::new(100, 100, edges).unwrap()
+}
+
+fn drag(tool: Tool, path: &[Cell]) -> Option<Cells> {
+    let (shape, mut tools) = (board(Edges::Wrap), Tools::new(1));
+    tools.tool = tool;
+    tools.press(path[0], false);
+    path[1..].iter().for_each(|cell| tools.move_to(*cell, shape));
+    tools.release(shape).map(|sketch| sketch.on_board(shape))
+}
+
+#[test]
+fn a_click_paints_one_cell_and_a_click_off_the_board_nothing() {
+    assert_eq!(drag(Tool::Draw, &[(3, 4)]), Some(Cells::from_iter([(3, 4)])));
+    assert_eq!(drag(Tool::Draw, &[(-3, 4)]), None);
+}
+
+#[test]
+fn a_fast_drag_leaves_no_gaps() {
+    let cells = drag(Tool::Draw, &[(2, 90), (95, 3)]).unwrap();
+    let mut path: Vec<Cell> = cells.iter().collect();
+    path.sort_unstable();
+    assert_eq!((path[0], path[93], path.len()), ((2, 90), (95, 3), 94));
+    assert!(path.windows(2).all(|pair| pair[1].0 - pair[0].0 == 1 && (pair[1].1 - pair[0].1).abs() <= 1));
+}
+
+#[test]
+fn lines_and_rectangles_depend_on_their_ends_alone() {
+    assert_eq!(drag(Tool::Line, &[(1, 1), (50, 50), (4, 1)]), Some(Cells::filled(Rect::new(1, 1, 4, 1))));
+    let ring = Cells::filled(Rect::new(1, 1, 5, 4)).without(&Cells::filled(Rect::new(2, 2, 3, 2)));
+    assert_eq!(drag(Tool::Rectangle, &[(5, 4), (70, 70), (1, 1)]), Some(ring));
+}
+
+#[test]
+fn every_brush_is_as_wide_as_its_size() {
+    for brush in 1..=shapes::MAX_BRUSH {
+        let mut cells = Cells::new();
+        shapes::dab(&mut cells, (60, 60), brush);
+        assert_eq!(cells.bounds(), Some(Rect::new(60 - brush / 2, 60 - brush / 2, brush, brush)));
+    }
+}
+
+#[test]
+fn a_stamp_wraps_round_an_edge_and_stops_at_a_wall() {
+    let mut tools = Tools::new(1);
+    tools.stamp = Stamp::new("bar", &Cells::filled(Rect::new(7, 7, 3, 1)));
+    for (edges, cells) in [(Edges::Wrap, [(99, 5), (0, 5), (1, 5)]), (Edges::Wall, [(0, 5), (1, 5), (2, 5)])]
+    {
+        tools.move_to((0, 5), board(edges));
+        assert_eq!(tools.sketch(board(edges)).unwrap().on_board(board(edges)), Cells::from_iter(cells));
+    }
+}
+
+#[test]
+fn cells_turn_with_their_frame() {
+    for (turn, cell) in [
+        (Turn::Clockwise, (2, 1)),
+        (Turn::Anticlockwise, (0, 3)),
+        (Turn::LeftRight, (3, 0)),
+        (Turn::TopBottom, (1, 2)),
+    ] {
+        let mut stamp = Stamp::framed(&Cells::from_iter([(11, 10)]), Rect::new(10, 10, 5, 3));
+        stamp.turn(turn);
+        assert_eq!(*stamp.cells, Cells::from_iter([cell]), "{turn:?}");
+    }
+}
+
+#[test]
+fn a_selection_moves_as_one_edit() {
+    let (shape, mut tools) = (board(Edges::Wall), Tools::new(1));
+    tools.tool = Tool::Select;
+    tools.press((10, 10), false);
+    tools.move_to((14, 12), shape);
+    assert!(tools.release(shape).is_none());
+    tools.lift((12, 11), &Cells::from_iter([(11, 10)]));
+    tools.move_to((32, 16), shape);
+    let edit = tools.release(shape).unwrap();
+    assert_eq!(
+        (edit.vacates, edit.on_board(shape)),
+        (Some(Rect::new(10, 10, 5, 3)), Cells::from_iter([(31, 15)]))
+    );
+    assert_eq!(tools.selection, Some(Rect::new(30, 15, 5, 3)));
+}

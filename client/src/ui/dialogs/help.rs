@@ -1,0 +1,151 @@
+//! Help: the keys, and Life for someone who has never met it.
+
+use egui::{Rect, ScrollArea, Sense, Ui, Vec2, vec2};
+
+use super::Answer;
+use crate::app::BINDINGS;
+use crate::ui::style::{ACCENT, CONTROL, GOOD, MUTED, PROBLEM};
+use crate::ui::widgets::{self, at_right, keycap, section, strong};
+
+const MOUSE: [(&str, &str); 6] = [
+    ("Paint", "Left button"),
+    ("Erase", "Right button"),
+    ("Pan", "Middle drag"),
+    ("Zoom", "Wheel"),
+    ("Stamp, and keep it in hand", "Shift+click"),
+    ("Point, for everyone", "Alt+click"),
+];
+
+/// A title, a sentence, which of the eight neighbours live, and whether the middle cell does before and after.
+const RULES: [(&str, &str, u8, [bool; 2]); 4] = [
+    ("Loneliness", "A live cell with fewer than two live neighbours dies.", 0b0000_0001, [true, false]),
+    ("Survival", "A live cell with two or three live neighbours lives on.", 0b0001_0010, [true, true]),
+    ("Crowding", "A live cell with more than three live neighbours dies.", 0b1010_0101, [true, false]),
+    ("Birth", "An empty cell with exactly three live neighbours comes alive.", 0b0100_0101, [false, true]),
+];
+
+const TOPICS: [(&str, &str); 6] = [
+    (
+        "The goal",
+        "There is nothing to win: you draw a start, and watch what it becomes. Five cells can crawl across the board, \
+         or boil for a thousand generations. In the Challenge (New game), the aim is a drawing that lasts as long as \
+         possible, and the board keeps a table of its longest runs.",
+    ),
+    (
+        "The three endings",
+        "Entropy: every cell has died.\n\
+         No moving cells: only still lifes are left, which are shapes that never change.\n\
+         Frozen evolution: the board repeats itself for ever. The length of that loop is its period.\n\
+         A run's lifespan counts the generations from the last edit to its ending.",
+    ),
+    (
+        "Walls and wrapping",
+        "A solid border is a wall: nothing lives beyond it. A dashed border wraps: what leaves one side comes in on \
+         the other.",
+    ),
+    (
+        "Sparks",
+        "On some boards a small cluster of cells now and then lands in an empty spot, with a flash, so that life \
+         never stays dead. Such a board has no ending.",
+    ),
+    (
+        "The sequencer",
+        "In a Jam, each row has a sound: drums, notes or chords. Every generation the playhead moves one column to \
+         the right, and plays the rows whose cell there is alive. Everyone hears the same tune.",
+    ),
+    (
+        "Playing together",
+        "Cells take the colour of whoever painted them, and a newborn takes the colour of most of its parents. A \
+         stroke lands when you let go. Undo takes back only your own work, and the timeline lets you look into the \
+         past while the others play on.",
+    ),
+];
+
+pub(super) fn show(ui: &mut Ui) -> Answer {
+    widgets::remembered(ui, "help page", |ui, shows_game: &mut bool| {
+        let answer = super::title(ui, |ui| {
+            ui.heading("Help");
+            ui.add_space(12.0);
+            let pages = [
+                (false, "Keys", "Every key and mouse button"),
+                (true, "What is Life?", "The rules, endings, sparks and music"),
+            ];
+            *shows_game = widgets::choice(ui, *shows_game, &pages).unwrap_or(*shows_game);
+        });
+        let height = (ui.ctx().screen_rect().height() - 130.0).min(700.0);
+        ui.allocate_ui(vec2(ui.available_width(), height), |ui| {
+            ui.set_min_height(height);
+            ScrollArea::vertical().id_salt(*shows_game).auto_shrink(false).show(ui, |ui| {
+                ui.set_max_width(ui.available_width() - 14.0);
+                if *shows_game { game(ui) } else { keys(ui) }
+            });
+        });
+        answer
+    })
+}
+
+fn keys(ui: &mut Ui) {
+    let line = |ui: &mut Ui, label: &str, key: &str| {
+        ui.horizontal(|ui| {
+            (ui.label(egui::RichText::new(label).size(12.5)), at_right(ui, |ui| keycap(ui, key)))
+        });
+    };
+    (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (vec2(22.0, 2.0), 19.0);
+    let count = if ui.available_width() > 640.0 { 3 } else { 1 };
+    ui.columns(count, |columns| {
+        columns.iter_mut().for_each(|column| column.spacing_mut().item_spacing.x = 2.0);
+        section(&mut columns[0], "Mouse");
+        MOUSE.iter().for_each(|(label, key)| line(&mut columns[0], label, key));
+        for ((heading, bindings), column) in BINDINGS.into_iter().zip([0, 1, 1, 2, 0, 2]) {
+            let ui = &mut columns[column % count];
+            section(ui, heading);
+            bindings.iter().for_each(|binding| line(ui, binding.label, &binding.action.key()));
+        }
+    });
+}
+
+fn game(ui: &mut Ui) {
+    ui.label(
+        "The Game of Life, by John Conway, is played on a grid of cells, each alive or empty. Every cell has eight \
+         neighbours. Time moves in generations: in each one, all cells follow four rules at once.",
+    );
+    for pair in RULES.chunks(2) {
+        ui.columns(2, |columns| {
+            for (ui, (name, sentence, neighbours, middle)) in columns.iter_mut().zip(pair) {
+                ui.horizontal(|ui| {
+                    neighbourhood(ui, *neighbours, *middle);
+                    widgets::caption(ui, name, sentence);
+                });
+            }
+        });
+    }
+    for (heading, text) in TOPICS {
+        ui.add_space(6.0);
+        ui.label(strong(heading).color(ACCENT));
+        ui.label(text);
+    }
+}
+
+/// Nine cells. The middle one's outline says whether it will live.
+fn neighbourhood(ui: &mut Ui, neighbours: u8, [before, after]: [bool; 2]) {
+    let (place, _) = ui.allocate_exact_size(Vec2::splat(48.0), Sense::hover());
+    for index in 0..9 {
+        let cell = Rect::from_min_size(
+            place.min + vec2((index % 3) as f32, (index / 3) as f32) * 16.0,
+            Vec2::splat(14.0),
+        );
+        if index == 4 {
+            let fate = if after { GOOD } else { PROBLEM };
+            ui.painter().rect(
+                cell,
+                2,
+                if before { fate } else { CONTROL },
+                (2.0, fate),
+                egui::StrokeKind::Inside,
+            );
+        } else {
+            let lives = neighbours >> (index - usize::from(index > 4)) & 1 == 1;
+            ui.painter().rect_filled(cell, 2, if lives { MUTED } else { CONTROL });
+        }
+    }
+}

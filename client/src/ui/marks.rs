@@ -1,0 +1,227 @@
+//! What is drawn on the board besides cells: its edge, the sequencer, sparks, selections and players.
+
+use std::time::{Duration, Instant};
+
+use egui::{
+    Align2, Color32, Context, FontId, LayerId, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, pos2,
+    vec2,
+};
+use lifeboard_engine::Rect as Area;
+use lifeboard_protocol::{Edges, PlayerId};
+
+use super::style::{self, colour};
+use crate::app::App;
+use crate::convert::to_rect;
+use crate::sound;
+use crate::tools::{Tool, shapes};
+use crate::view::palette::{ink_on, mix};
+
+const SPARK_FLASH: Duration = Duration::from_millis(900);
+const POINTING: Duration = Duration::from_secs(4);
+/// In a crowd, the other cursors go without a name.
+const MAX_NAMED_CURSORS: usize = 24;
+
+struct Marks<'a> {
+    painter: Painter,
+    app: &'a App,
+    stage: Rect,
+    /// The side of a cell, in points.
+    cell: f32,
+    now: Instant,
+}
+
+pub(super) fn paint(ctx: &Context, app: &App, stage: Rect) {
+    let painter = ctx.layer_painter(LayerId::background()).with_clip_rect(stage);
+    let cell = app.camera.scale() as f32 / ctx.pixels_per_point();
+    let marks = Marks { painter, app, stage, cell, now: Instant::now() };
+    marks.edge();
+    marks.sequencer();
+    marks.own_pointer();
+    if app.session.sight.past.is_some() {
+        marks.painter.rect_stroke(stage, 0, (2.0, style::WARNING), StrokeKind::Inside);
+    } else {
+        marks.sparks();
+        marks.others();
+    }
+}
+
+impl Marks<'_> {
+    fn at(&self, point: [f64; 2]) -> Pos2 {
+        let [x, y] = self.app.camera.to_screen(point);
+        pos2(x as f32, y as f32) / self.painter.pixels_per_point()
+    }
+
+    fn middle_of(&self, x: i64, y: i64) -> Pos2 {
+        self.at([x as f64 + 0.5, y as f64 + 0.5])
+    }
+
+    /// Cut off a little beyond the stage, since a zoomed board can be millions of points wide.
+    fn rect(&self, area: Area) -> Rect {
+        let [min, max] =
+            [(area.x, area.y), (area.right(), area.bottom())].map(|(x, y)| self.at([x as f64, y as f64]));
+        let near = self.stage.expand(32.0);
+        Rect::from_min_max(near.clamp(min), near.clamp(max))
+    }
+
+    fn dashed(&self, rect: Rect, stroke: Stroke, dash: f32) {
+        let corners =
+            [rect.left_top(), rect.right_top(), rect.right_bottom(), rect.left_bottom(), rect.left_top()];
+        self.painter.extend(Shape::dashed_line(&corners, stroke, dash, dash * 0.8));
+    }
+
+    /// How far something that began `at` has come, from 0 to 1, while it lasts.
+    fn progress(&self, at: Instant, length: Duration) -> Option<f32> {
+        let share = self.now.duration_since(at).div_duration_f32(length);
+        (share < 1.0).then(|| self.app.wake.now()).map(|()| share)
+    }
+
+    fn edge(&self) {
+        let (board, wall) = (self.rect(self.app.shape().rect()), colour(self.app.palette.wall));
+        if self.app.session.shown_settings().edges == Edges::Wrap {
+            self.dashed(board.expand(2.0), Stroke::new(1.5, wall), 7.0);
+        } else {
+            self.painter.rect_stroke(
+                board,
+                0,
+                (self.cell.clamp(4.0, 10.0).round(), wall),
+                StrokeKind::Outside,
+            );
+        }
+    }
+
+    fn sequencer(&self) {
+        let (settings, board) = (self.app.session.shown_settings(), self.app.session.shown_board());
+        let Some(area) = settings.sequencer.map(to_rect).filter(|area| !area.is_empty()) else { return };
+        let (palette, whole) = (&self.app.palette, self.rect(area));
+        let (accent, ink) = (colour(palette.wall), colour(palette.ink));
+        if area != self.app.shape().rect() {
+            self.painter.rect_stroke(whole, 0, (1.5, accent), StrokeKind::Outside);
+        }
+        let x = area.x + (board.generation() % area.w as u64) as i64;
+        let playhead = self.rect(Area { x, w: 1, ..area });
+        self.painter.rect(playhead, 0, accent.gamma_multiply(0.22), (1.0, accent), StrokeKind::Inside);
+        for row in 0..area.h {
+            let (cell, sounds) =
+                (self.rect(Area::new(x, area.y + row, 1, 1)), board.is_alive(x, area.y + row));
+            if sounds {
+                self.painter.rect(cell, 2, ink, (3.0, accent.gamma_multiply(0.7)), StrokeKind::Outside);
+            }
+            if self.cell >= 11.0 {
+                let name = sound::row_name(row as u32, area.h as u32, settings.scale);
+                let shade = if sounds { ink } else { colour(mix(palette.outside, palette.ink, 0.6)) };
+                let place = pos2(whole.left() - 10.0, self.middle_of(x, area.y + row).y);
+                self.painter.text(place, Align2::RIGHT_CENTER, name, FontId::proportional(11.0), shade);
+            }
+        }
+    }
+
+    fn sparks(&self) {
+        for (spark, at) in &self.app.session.sparks {
+            let Some(share) = self.progress(*at, SPARK_FLASH) else { continue };
+            let (middle, reach) = (self.middle_of(spark.x, spark.y), (self.cell * 2.2).max(12.0));
+            let glow = colour(self.app.palette.players[4]).gamma_multiply(1.0 - share);
+            self.painter.circle(middle, reach * (0.6 + 0.5 * share), glow.gamma_multiply(0.25), (2.0, glow));
+            for ray in 0..8 {
+                let way = Vec2::angled(ray as f32 * std::f32::consts::FRAC_PI_4) * reach;
+                self.painter.line_segment(
+                    [middle + way * (0.8 + 0.6 * share), middle + way * (1.1 + 0.5 * share)],
+                    (2.0, glow),
+                );
+            }
+        }
+    }
+
+    fn own_pointer(&self) {
+        let (app, tools) = (self.app, &self.app.tools);
+        let ink = colour(app.palette.ink);
+        let frame = app.sketch.as_ref().and_then(|sketch| sketch.frame);
+        if let Some(frame) = frame {
+            self.dashed(self.rect(frame).expand(2.0), Stroke::new(1.0, ink.gamma_multiply(0.55)), 4.0);
+        } else if let Some(selection) = tools.selection {
+            let blue = colour(app.palette.players[0]);
+            self.painter.rect(
+                self.rect(selection),
+                0,
+                blue.gamma_multiply(0.13),
+                (1.5, blue),
+                StrokeKind::Outside,
+            );
+        }
+        let cell =
+            app.pointer.map(|at| app.camera.cell_at(at)).filter(|(x, y)| app.shape().rect().contains(*x, *y));
+        let Some((x, y)) = cell.filter(|_| frame.is_none() && !app.is_panning()) else { return };
+        let faint = Stroke::new(1.0, ink.gamma_multiply(0.55));
+        let brush = self.rect(Area::new(x - tools.brush / 2, y - tools.brush / 2, tools.brush, tools.brush));
+        match tools.tool {
+            _ if app.edit_obstacle().is_some() => {}
+            Tool::Select | Tool::Hand => {}
+            Tool::Spray => {
+                self.painter.circle_stroke(
+                    self.middle_of(x, y),
+                    (shapes::spray_radius(tools.brush) as f32 + 0.5) * self.cell,
+                    faint,
+                );
+            }
+            _ if brush.width() < 5.0 => {}
+            _ => {
+                let rounding = if tools.brush > 3 { brush.width() / 2.0 } else { 0.0 };
+                self.painter.rect_stroke(brush, rounding, faint, StrokeKind::Outside);
+            }
+        }
+        let owner = app.session.shown_board().owner(x, y).filter(|_| !tools.is_dragging());
+        match owner {
+            Some(owner) if owner != app.session.my_id() => {
+                self.tag(
+                    self.middle_of(x, y) + vec2(14.0, 12.0),
+                    owner,
+                    &format!("{}'s cell", app.session.crowd.name_of(owner)),
+                );
+            }
+            Some(owner) if app.session.crowd.count > 1 => {
+                self.tag(self.middle_of(x, y) + vec2(14.0, 12.0), owner, "Your cell")
+            }
+            _ => {}
+        }
+    }
+
+    /// A name on its player's colour, kept on the stage.
+    fn tag(&self, corner: Pos2, player: PlayerId, text: &str) {
+        let fill = self.app.palette.of(player);
+        let text = self.painter.layout_no_wrap(text.into(), style::bold(11.5), colour(ink_on(fill)));
+        let size = text.size() + vec2(12.0, 4.0);
+        let place = Rect::from_min_size(corner.min(self.stage.max - size).max(self.stage.min), size);
+        self.painter.rect_filled(place, 6, colour(fill));
+        self.painter.galley(place.min + vec2(6.0, 2.0), text, Color32::PLACEHOLDER);
+    }
+
+    fn others(&self) {
+        let (crowd, palette) = (&self.app.session.crowd, &self.app.palette);
+        for (index, (player, pointer)) in crowd.pointers.iter().enumerate() {
+            let (tip, fill) = (self.at(pointer.position(self.now)), colour(palette.of(*player)));
+            if let Some(frame) = pointer.draft.as_ref().and_then(|draft| draft.frame) {
+                self.dashed(self.rect(frame), Stroke::new(1.0, fill), 4.0);
+            }
+            if pointer.is_gliding(self.now) {
+                self.app.wake.now();
+            }
+            if self.stage.contains(tip) {
+                let arrow = vec![tip, tip + vec2(12.5, 10.0), tip + vec2(2.0, 16.0)];
+                self.painter.add(Shape::convex_polygon(arrow, fill, (1.0, colour(palette.dead))));
+                if index < MAX_NAMED_CURSORS {
+                    self.tag(tip + vec2(10.0, 15.0), *player, &crowd.name_of(*player));
+                }
+            }
+        }
+        for (pointing, at) in &self.app.session.pointings {
+            let Some(share) = self.progress(*at, POINTING) else { continue };
+            // A spot that is out of sight shows at the nearest edge.
+            let middle = self.stage.shrink(12.0).clamp(self.middle_of(pointing.x, pointing.y));
+            for phase in [0.0, 0.5] {
+                let ripple = (share * 4.0 + phase).fract();
+                let shade = colour(palette.of(pointing.player)).gamma_multiply(1.0 - ripple);
+                self.painter.circle_stroke(middle, 6.0 + 34.0 * ripple, (3.0, shade));
+            }
+            self.tag(middle + vec2(16.0, -34.0), pointing.player, &format!("{} points here", pointing.name));
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The settings that everyone on the board shares.
+
+use egui::Ui;
+use lifeboard_engine::{Rule, Shape};
+use lifeboard_protocol::command::{Configure, Randomize};
+use lifeboard_protocol::{Command, Edges, MAX_INTEGER, OnEnd, Theme};
+
+use crate::app::App;
+use crate::ui::widgets::{self, button, choice, field, note, pair, pick, row, section, within};
+use crate::words;
+
+/// A share from 0 to 1, typed as a percentage.
+fn percentage(ui: &mut Ui, tip: &str, share: f64) -> Option<f64> {
+    let shown = format!("{}%", (share * 1e6).round() / 1e4);
+    field(ui, tip, shown, 56.0, |text| within(0.0..=100.0)(text.trim_end_matches(['%', ' '])))
+        .map(|percent| percent / 100.0)
+}
+
+pub(super) fn show(ui: &mut Ui, app: &mut App) {
+    super::require_editing(ui, app);
+    let (settings, mut change) = (app.session.settings.clone(), Configure::new());
+
+    section(ui, "Rule");
+    let known = Rule::WELL_KNOWN.iter().map(|(name, rule)| (rule.to_string(), format!("{name}   {rule}")));
+    let name = words::rule_name(&settings.rule).unwrap_or("Another rule");
+    let picked = row(ui, "Well known", |ui| pick(ui, "Well-known rules", name, &settings.rule, known));
+    let parse =
+        |text: &str| text.parse::<Rule>().map(|rule| rule.to_string()).map_err(|error| error.to_string());
+    let tip = "The neighbour counts for birth and survival, as in B36/S23";
+    change.rule = picked.or(row(ui, "Any", |ui| field(ui, tip, &settings.rule, 136.0, parse)));
+
+    section(ui, "Shape");
+    let (size, tip) = (
+        format!("{} x {}", settings.width, settings.height),
+        "Width x height. The top-left corner stays put.",
+    );
+    (change.width, change.height) =
+        row(ui, "Size", |ui| field(ui, tip, size, 136.0, pair(1..=Shape::MAX_SIDE))).map(Into::into).unzip();
+    let edges = [
+        (Edges::Wall, "Wall", "Nothing lives beyond the edge"),
+        (Edges::Wrap, "Wrap", "Each edge joins the opposite one"),
+    ];
+    change.edges = row(ui, "Edges", |ui| choice(ui, settings.edges, &edges));
+
+    section(ui, "Running");
+    row(ui, "Speed", |ui| crate::ui::toolbar::speed_field(ui, app, "Generations a second, or max"));
+    change.sparks = row(ui, "Sparks", |ui| {
+        percentage(ui, "The chance, in each generation, that a cluster of cells lands", settings.sparks)
+    });
+    let endings = [
+        (OnEnd::Continue, "Run on", "Announce an ending, and keep going"),
+        (OnEnd::Pause, "Pause", "Stop once the board dies out or repeats"),
+    ];
+    change.on_end = row(ui, "At the end", |ui| choice(ui, settings.on_end, &endings));
+
+    section(ui, "Look");
+    let themes = Theme::ALL.iter().map(|theme| (*theme, words::capitalised(theme)));
+    let tip = "The theme for players who have not chosen their own";
+    change.theme =
+        row(ui, "Theme", |ui| pick(ui, tip, &words::capitalised(settings.theme), &settings.theme, themes));
+    let colours = [
+        (true, "On", "Cells belong to whoever painted their ancestors"),
+        (false, "Off", "Cells have no owners"),
+    ];
+    change.colours = row(ui, "Colours", |ui| choice(ui, settings.colours, &colours));
+    if change != Configure::new() {
+        app.configure(change);
+    }
+
+    section(ui, "Random cells");
+    refill(ui, app);
+}
+
+fn refill(ui: &mut Ui, app: &mut App) {
+    let density = row(ui, "Density", |ui| percentage(ui, "The share of cells that live", app.density));
+    app.density = density.unwrap_or(app.density);
+    widgets::remembered(ui, "seed", |ui, seed: &mut Option<u64>| {
+        let parse =
+            |text: &str| if text.is_empty() { Ok(None) } else { within(0..=MAX_INTEGER)(text).map(Some) };
+        let shown = seed.map(|seed| seed.to_string()).unwrap_or_default();
+        *seed =
+            row(ui, "Seed", |ui| field(ui, "Leave it empty for a new one each time", shown, 136.0, parse))
+                .unwrap_or(*seed);
+        if row(ui, "", |ui| button(ui, "Refill the board", "Replace every cell, and start at generation 0")) {
+            let mut randomize = Randomize::new().density(app.density);
+            randomize.seed = *seed;
+            app.send_for_everyone("Refill the board?", "Refill", Command::Randomize(randomize));
+        }
+    });
+    note(
+        ui,
+        format!(
+            "The same seed, density and size give the same board. This board's seed is {}.",
+            app.session.settings.seed
+        ),
+    );
+}

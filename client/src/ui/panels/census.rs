@@ -1,0 +1,69 @@
+//! What is on the board, by name.
+
+use egui::Ui;
+use lifeboard_engine::pattern;
+use lifeboard_protocol::reply::CensusEntry;
+
+use crate::app::{Action, App};
+use crate::convert::rule_of;
+use crate::session::{Asked, Census};
+use crate::ui::pictures::Pictures;
+use crate::ui::widgets::{self, at_left, at_right, note};
+use crate::words;
+
+const MAX_ROWS: usize = 200;
+const MAX_OBJECT_TILES: usize = 4096;
+
+pub(super) fn show(ui: &mut Ui, app: &mut App, pictures: &mut Pictures) {
+    ui.horizontal(|ui| {
+        if widgets::button(ui, "Count again", "Name everything on the board as it is now") {
+            app.take_census(false);
+        }
+        widgets::action_button(ui, app, Action::Identify);
+        if app.session.is_awaiting(|asked| matches!(asked, Asked::Census { .. })) {
+            ui.label(widgets::muted("Counting…"));
+        }
+    });
+    let Some(Census { objects, unsettled, generation, of_selection }) = &app.session.census else { return };
+    let total = words::count(objects.iter().map(|object| object.count).sum(), "object");
+    let place = if *of_selection { "in the selection" } else { "on the board" };
+    note(ui, format!("{total} {place} at generation {}.", words::number(*generation)));
+    if *unsettled > 0 {
+        note(ui, format!("Not settled yet: {}.", words::count(*unsettled, "cell")));
+    }
+
+    ui.spacing_mut().item_spacing.y = 0.0;
+    let cells_of = |object: &CensusEntry| {
+        pattern::read(object.apgcode.as_bytes(), MAX_OBJECT_TILES)
+            .map(|pattern| pattern.cells)
+            .unwrap_or_default()
+    };
+    let mut picked = None;
+    for object in objects.iter().take(MAX_ROWS) {
+        let name = object.name.as_ref().unwrap_or(&object.apgcode);
+        let row = widgets::tile(ui, false, |ui| {
+            pictures.preview(ui, &object.apgcode, 38.0, || cells_of(object));
+            at_right(ui, |ui| {
+                ui.label(widgets::strong(words::number(object.count)));
+                at_left(ui, |ui| widgets::caption(ui, name, &behaviour(object)));
+            });
+        });
+        if row.on_hover_text(format!("{}\nClick to pick one up", object.apgcode)).clicked() {
+            picked = Some((name.clone(), cells_of(object)));
+        }
+    }
+    if objects.len() > MAX_ROWS {
+        note(ui, format!("and {}", words::count((objects.len() - MAX_ROWS) as u64, "rarer kind")));
+    }
+    if let Some((name, cells)) = picked {
+        app.pick_up(&name, &cells, rule_of(&app.session.settings));
+    }
+}
+
+fn behaviour(object: &CensusEntry) -> String {
+    match (object.period.unwrap_or(1), &object.speed) {
+        (period, Some(speed)) => format!("{speed}, period {period}"),
+        (1, None) => "still life".into(),
+        (period, None) => format!("oscillator, period {period}"),
+    }
+}

@@ -1,0 +1,222 @@
+//! Draws the visible cells into an image of one texel a cell, or one a block when zoomed out.
+//!
+//! The graphics card scales the image, so the work here never exceeds about one texel per pixel.
+
+use lifeboard_engine::{Cells, Rect, Rows, TILE};
+use lifeboard_protocol::Board;
+use lifeboard_protocol::reply::Overview;
+
+use super::palette::{Palette, Rgb, mix};
+
+type Texel = [u8; 4];
+/// The texel for each count of live cells in a block.
+type Ramp = [Texel; 256];
+
+/// A texel may shrink to this many pixels before blocks get larger.
+const SMALLEST_TEXEL: f64 = 0.8;
+
+/// An [`Overview`], decoded.
+#[derive(Clone, Debug)]
+pub(crate) struct Density {
+    area: Rect,
+    block: i64,
+    bytes: Vec<u8>,
+}
+
+impl Density {
+    pub(crate) fn new(overview: &Overview) -> Option<Self> {
+        let side = |blocks: u32| i64::from(blocks) * overview.scale;
+        let sane = (1..=4096).contains(&overview.scale) && overview.columns > 0 && overview.rows > 0;
+        let bytes = overview.bytes().filter(|_| sane)?;
+        let area = Rect::new(overview.x, overview.y, side(overview.columns), side(overview.rows));
+        Some(Self { area, block: overview.scale, bytes })
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Image {
+    /// The cells that it covers.
+    pub(crate) area: Rect,
+    /// The side of a texel, in cells.
+    pub(crate) block: i64,
+    pub(crate) size: [usize; 2],
+    pub(crate) texels: Vec<Texel>,
+}
+
+fn texel([r, g, b]: Rgb) -> Texel {
+    [r, g, b, 255]
+}
+
+/// A lone glider in a large block must still show, so the scale starts well above the background.
+fn ramp(dead: Rgb, live: Rgb, full: usize) -> Ramp {
+    let mut ramp = [texel(dead); 256];
+    for (count, shade) in ramp.iter_mut().enumerate().take(full + 1).skip(1) {
+        *shade = texel(mix(dead, live, 0.18 + 0.82 * (count as f32 / full as f32).sqrt()));
+    }
+    ramp
+}
+
+/// For each byte of a row, how many cells live in each of its blocks: a byte per block.
+const fn block_counts(block: usize) -> [u64; 256] {
+    let mut table = [0; 256];
+    let mut index = 0;
+    while index < 256 * 8 {
+        let (byte, bit) = (index / 8, index % 8);
+        table[byte] += ((byte >> bit & 1) as u64) << (bit / block * 8);
+        index += 1;
+    }
+    table
+}
+
+impl Image {
+    fn reshape(&mut self, area: Rect, block: i64) {
+        (self.area, self.block, self.size) =
+            (area, block, [area.w, area.h].map(|side| (side / block) as usize));
+        self.texels.resize(self.size[0] * self.size[1], [0; 4]);
+    }
+
+    pub(crate) fn draw_density(&mut self, density: &Density, palette: &Palette) {
+        self.reshape(density.area, density.block);
+        let ramp = ramp(palette.dead, palette.live, 255);
+        self.texels
+            .iter_mut()
+            .zip(&density.bytes)
+            .for_each(|(texel, byte)| *texel = ramp[usize::from(*byte)]);
+    }
+
+    /// Covers the tiles that `visible` touches, for showing at `scale` pixels a cell.
+    pub(crate) fn draw_board(&mut self, board: &Board, visible: Rect, scale: f64, palette: &Palette) {
+        let block = [1, 2, 4].into_iter().find(|block| *block as f64 * scale >= SMALLEST_TEXEL).unwrap_or(8);
+        let tiles = visible.in_tiles();
+        self.reshape(Rect::new(tiles.x * TILE, tiles.y * TILE, tiles.w * TILE, tiles.h * TILE), block);
+
+        let ramp_to = |live| ramp(palette.dead, live, (block * block) as usize);
+        let (unowned, owned) = (ramp_to(palette.live), palette.players.map(ramp_to));
+        let ramp_of =
+            |owner: u32| owner.checked_sub(1).map_or(&unowned, |index| &owned[index as usize % owned.len()]);
+        let (stride, side) = (self.size[0], (TILE / block) as usize);
+        for key in visible.tile_keys() {
+            let start = ((key.y - tiles.y) as usize * stride + (key.x - tiles.x) as usize) * side;
+            let out = &mut self.texels[start..];
+            let tile = board.tile(key.x, key.y);
+            let Some(tile) = tile.filter(|tile| block > 1 || tile.sole_owner().is_some()) else {
+                out.chunks_mut(stride).take(side).for_each(|row| row[..side].fill(unowned[0]));
+                if let Some(mixed) = tile {
+                    mixed
+                        .cells()
+                        .for_each(|(x, y, owner)| out[y as usize * stride + x as usize] = ramp_of(owner)[1]);
+                }
+                continue;
+            };
+            // Zoomed out, a tile with several owners takes nobody's colour.
+            let ramp = ramp_of(tile.sole_owner().unwrap_or(0));
+            match block {
+                1 => draw_cells(tile.rows(), ramp, out, stride),
+                2 => draw_blocks::<2>(tile.rows(), ramp, out, stride),
+                4 => draw_blocks::<4>(tile.rows(), ramp, out, stride),
+                _ => draw_blocks::<8>(tile.rows(), ramp, out, stride),
+            }
+        }
+    }
+
+    /// Lays `colour` over `cells`, moved by `offset`.
+    pub(crate) fn tint(&mut self, cells: &Cells, offset: (i64, i64), colour: Rgb, opacity: f32) {
+        let window = Rect { x: self.area.x - offset.0, y: self.area.y - offset.1, ..self.area };
+        let shift = self.block.trailing_zeros();
+        for (key, rows) in cells.tiles().filter(|(key, _)| !key.rect().intersection(window).is_empty()) {
+            for (y, mut word) in (key.rect().y..).zip(rows.iter().copied()) {
+                while word != 0 {
+                    let x = key.rect().x + i64::from(word.trailing_zeros());
+                    word &= word - 1;
+                    if window.contains(x, y) {
+                        let (column, row) = ((x - window.x) >> shift, (y - window.y) >> shift);
+                        let under = &mut self.texels[row as usize * self.size[0] + column as usize];
+                        *under = texel(mix([under[0], under[1], under[2]], colour, opacity));
+                    }
+                }
+            }
+        }
+    }
+
+    /// A small picture of a pattern, at most `side` texels each way.
+    pub(crate) fn preview(cells: &Cells, side: u64, palette: &Palette) -> Self {
+        let bounds = cells.bounds().unwrap_or(Rect::new(0, 0, 1, 1));
+        let block = (bounds.w.max(bounds.h) as u64).div_ceil(side).next_power_of_two();
+        let whole = |cells: i64| (cells as u64).next_multiple_of(block) as i64;
+        let mut image = Self::default();
+        image.reshape(Rect { w: whole(bounds.w), h: whole(bounds.h), ..bounds }, block as i64);
+        image.texels.fill(texel(palette.dead));
+        image.tint(cells, (0, 0), palette.live, if block == 1 { 1.0 } else { 0.6 });
+        image
+    }
+}
+
+fn draw_cells(rows: &Rows, ramp: &Ramp, out: &mut [Texel], stride: usize) {
+    let nibbles: [[Texel; 4]; 16] =
+        std::array::from_fn(|bits| std::array::from_fn(|bit| ramp[bits >> bit & 1]));
+    for (word, row) in rows.iter().zip(out.chunks_mut(stride)) {
+        for (index, four) in row[..TILE as usize].as_chunks_mut().0.iter_mut().enumerate() {
+            *four = nibbles[(word >> (index * 4) & 15) as usize];
+        }
+    }
+}
+
+fn draw_blocks<const BLOCK: usize>(rows: &Rows, ramp: &Ramp, out: &mut [Texel], stride: usize) {
+    let table: &[u64; 256] = const { &block_counts(BLOCK) };
+    for (band, row) in rows.as_chunks::<BLOCK>().0.iter().zip(out.chunks_mut(stride)) {
+        for (byte, texels) in row[..TILE as usize / BLOCK].chunks_exact_mut(8 / BLOCK).enumerate() {
+            let counts: u64 = band.iter().map(|word| table[usize::from((word >> (byte * 8)) as u8)]).sum();
+            texels
+                .iter_mut()
+                .zip(counts.to_le_bytes())
+                .for_each(|(texel, count)| *texel = ramp[usize::from(count)]);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use lifeboard_protocol::event::Frame;
+    use lifeboard_protocol::{Event, Patch, Replica, Theme};
+
+    use super::*;
+    use crate::convert::to_area;
+
+    fn board_of(cells: &Cells, owners: &[u32]) -> Board {
+        let mut patches: Vec<_> =
+            cells.tiles().map(|(key, rows)| Patch::from_tile(to_area(key.rect()), rows)).collect();
+        patches[0].owners = owners.to_vec();
+        let mut replica = Replica::new();
+        replica.apply(&Event::Snapshot(Frame::new(0, 0, 0, patches))).unwrap();
+        replica.board().clone()
+    }
+
+    #[test]
+    fn each_texel_shows_how_many_cells_of_its_block_live() {
+        let palette = Palette::new(Theme::Chalk.into());
+        let cells = Cells::random(Rect::new(0, 0, 200, 150), 0.35, 7);
+        let mut image = Image::default();
+        for (scale, block) in [(9.0, 1), (0.5, 2), (0.25, 4), (0.01, 8)] {
+            image.draw_board(&board_of(&cells, &[]), Rect::new(70, 10, 186, 246), scale, &palette);
+            assert_eq!((image.area, image.block), (Rect::new(64, 0, 192, 256), block));
+            let shades = ramp(palette.dead, palette.live, (block * block) as usize);
+            for (index, texel) in image.texels.iter().enumerate() {
+                let (x, y) = ((index % image.size[0]) as i64, (index / image.size[0]) as i64);
+                let alive = (0..block * block)
+                    .filter(|i| cells.contains(64 + x * block + i % block, y * block + i / block));
+                assert_eq!(*texel, shades[alive.count()]);
+            }
+        }
+    }
+
+    #[test]
+    fn cells_take_their_owners_colours_and_ghosts_lie_over_them() {
+        let palette = Palette::new(Theme::Midnight.into());
+        let board = board_of(&Cells::from_iter([(0, 0), (1, 0), (2, 0)]), &[1, 3, 1, 0, 1, 9]);
+        let mut image = Image::default();
+        image.draw_board(&board, Rect::new(0, 0, 8, 8), 10.0, &palette);
+        image.tint(&Cells::from_iter([(0, 0), (-9, 0), (500, 0)]), (4, 0), [1, 2, 3], 1.0);
+        let expected = [palette.of(3), palette.live, palette.of(9), palette.dead, [1, 2, 3]];
+        assert_eq!(image.texels[..5], expected.map(texel));
+    }
+}

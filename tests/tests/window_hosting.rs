@@ -1,0 +1,89 @@
+//! `lifeboard` with no address: it hosts, with or without a window.
+
+use std::io::Read;
+use std::net::SocketAddr;
+use std::path::Path;
+use std::process::Stdio;
+
+use lifeboard_tests::desktop::{Desktop, Running, client_command};
+use lifeboard_tests::{Client, TestServer, eventually};
+use serde_json::json;
+
+fn address_of(host: &mut Running) -> SocketAddr {
+    host.first_line().split_once("listening on ws://").expect("it says where it listens").1.parse().unwrap()
+}
+
+fn join(address: SocketAddr) -> Client {
+    Client::connect(address, "/ws", &[]).unwrap()
+}
+
+fn host_unseen(home: &Path, arguments: &[&str]) -> Running {
+    let mut command = client_command(home);
+    command.args(["--listen", "127.0.0.1:0", "--data", "boards"]).args(arguments);
+    Running(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap())
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_display_it_says_so_and_keeps_hosting() {
+    let home = tempfile::tempdir().unwrap();
+    std::fs::write(home.path().join("blinker"), "#CXRLE Pos=0,0\nx = 3, y = 1\n3o!").unwrap();
+    let mut host = host_unseen(home.path(), &["blinker", "--size", "10x10"]);
+    let mut script = join(address_of(&mut host));
+    assert_eq!(script.cells(), [[5, 5], [6, 5], [7, 5]]);
+    script.step(1);
+
+    assert!(host.terminate().success());
+    assert_eq!(script.event("closing")["reason"], "shutdown");
+    let mut said = String::new();
+    host.0.stderr.take().unwrap().read_to_string(&mut said).unwrap();
+    assert!(said.contains("no display") && said.contains("--listen 0.0.0.0:"), "{said}");
+
+    let mut host = host_unseen(home.path(), &[]);
+    assert_eq!(join(address_of(&mut host)).cells(), [[6, 4], [6, 5], [6, 6]]);
+}
+
+#[test]
+fn a_missing_file_or_a_port_in_use_is_one_line() {
+    let home = tempfile::tempdir().unwrap();
+    let stranger = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let taken = stranger.local_addr().unwrap().to_string();
+    for (arguments, cause) in
+        [(["--memory", "gun.rle"], "cannot read gun.rle"), (["--listen", &taken], "in use")]
+    {
+        let output = client_command(home.path()).args(arguments).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(!output.status.success() && said.contains(cause) && said.lines().count() == 1, "{said}");
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_new_host_opens_on_something_alive_and_is_the_boards_host() {
+    let mut ada = Desktop::start();
+    ada.open(&["--listen", "127.0.0.1:0", "--name", "Ada"]);
+    let mut script = join(address_of(ada.app.as_mut().unwrap()));
+    script.until(|replica| replica.board().generation() > 2 && replica.board().population() > 100);
+    assert_eq!(role_of(&mut script, "Ada"), "host");
+
+    assert!(ada.close().success());
+    assert_eq!(script.event("closing")["reason"], "shutdown");
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn it_joins_a_server_that_has_its_port() {
+    let server = TestServer::start(&[]);
+    let (mut ada, address) = (Desktop::start(), server.address.to_string());
+    for (name, token, role) in [("Ada", TestServer::ADMIN, "host"), ("Bo", "not-its-token", "editor")] {
+        ada.open(&["--listen", &address, "--name", name, "--admin-token", token]);
+        assert_eq!(role_of(&mut server.join(), name), role);
+    }
+}
+
+fn role_of(script: &mut Client, name: &str) -> serde_json::Value {
+    eventually("the window has joined", || {
+        let players = script.ok(json!({"type": "players"}))["players"].take();
+        players.as_array()?.iter().find(|player| player["name"] == name).map(|player| player["role"].clone())
+    })
+}
