@@ -1,6 +1,7 @@
 //! What the tests and benchmarks share: real server processes, and clients on real sockets.
 
 mod client;
+pub mod conversation;
 pub mod desktop;
 pub mod golly;
 mod server;
