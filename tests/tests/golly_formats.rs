@@ -1,0 +1,90 @@
+//! Golly opens what we write, and we open what Golly writes.
+
+use std::process::Command;
+
+use lifeboard_engine::pattern::{self, Format, Pattern};
+use lifeboard_engine::{Cells, Edges, Grid, NOBODY, Rect, Shape};
+use lifeboard_tests::TestServer;
+use serde_json::json;
+
+/// What bgolly makes of a file after some generations. Its macrocell files keep the position, and its RLE does not.
+fn through_golly(file: &[u8], from: Format, generations: u64, to: Format) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let [input, output] =
+        [("in", from), ("out", to)].map(|(name, it)| folder.path().join(name).with_extension(it.extension()));
+    std::fs::write(&input, file).unwrap();
+    let mut golly = Command::new("bgolly");
+    golly.args(["-a", "HashLife", "-m", &generations.to_string(), "-o"]).args([&output, &input]);
+    let run = golly.output().expect("bgolly is not installed");
+    std::fs::read(&output).unwrap_or_else(|_| panic!("{run:?}"))
+}
+
+fn read(file: &[u8]) -> Pattern {
+    pattern::read(file, usize::MAX).unwrap()
+}
+
+#[test]
+#[ignore = "needs Golly"]
+fn golly_reads_the_same_cells_from_every_format() {
+    let shape = Shape::new(1001, 700, Edges::Wall).unwrap();
+    let mut cells = Cells::random(Rect::new(3, 250, 150, 140), 0.3, 1);
+    cells.add(&Cells::from_iter([(0, 0), (1000, 699), (500, 350)]));
+    cells.add(&Cells::filled(Rect::new(600, 30, 300, 2)));
+    let mut pattern = Pattern::from_board(&cells, shape, "B36/S23".parse().unwrap(), 0);
+    pattern.name = Some("a name\n3o$ #R B2/S".into());
+    for format in Format::ALL {
+        let file = pattern::write(&pattern, *format, usize::MAX).unwrap();
+        let [rle, tree] =
+            [Format::Rle, Format::Macrocell].map(|to| read(&through_golly(file.as_bytes(), *format, 0, to)));
+        assert_eq!(rle.cells.normalized(), cells, "{format:?}");
+        assert_eq!(tree.cells.normalized(), cells, "{format:?}");
+        if *format != Format::Plaintext {
+            assert_eq!((&tree.cells, tree.rule), (&pattern.cells, pattern.rule), "{format:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Golly"]
+fn golly_evolves_odd_and_even_boards_as_we_do() {
+    for (width, height) in [(31, 20), (20, 31), (64, 64), (129, 65)] {
+        for (edges, format) in
+            [Edges::Wall, Edges::Wrap].into_iter().flat_map(|it| [(it, Format::Rle), (it, Format::Macrocell)])
+        {
+            let shape = Shape::new(width, height, edges).unwrap();
+            let mut grid = Grid::new(shape, "B36/S23".parse().unwrap());
+            grid.paint(&Cells::random(Rect::new(2, 1, 200, 200), 0.4, width.into()), NOBODY);
+            let now =
+                |grid: &Grid, generation| Pattern::from_board(&grid.cells(), shape, grid.rule(), generation);
+            let file = pattern::write(&now(&grid, 7), format, usize::MAX).unwrap();
+            (7..60).for_each(|_| grid.step());
+            let evolved = read(&through_golly(file.as_bytes(), format, 60, Format::Macrocell));
+            assert_eq!(evolved, now(&grid, 60), "{shape:?} as {format:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Golly"]
+fn a_bounded_rle_with_no_position_lies_where_golly_puts_it() {
+    for header in ["x = 3, y = 3, rule = B3/S23:T31,20", "x = 20, y = 31, rule = B3/S23:P20,31"] {
+        let file = format!("{header}\nbo$2bo$3o!\n");
+        let golly = read(&through_golly(file.as_bytes(), Format::Rle, 0, Format::Macrocell));
+        assert_eq!(read(file.as_bytes()), golly, "{header}");
+    }
+}
+
+#[test]
+#[ignore = "needs Golly"]
+fn a_board_goes_from_a_server_through_golly_and_back() {
+    let server = TestServer::start(&["--size", "101x60"]);
+    let mut player = server.join();
+    player.ok(json!({"type": "randomize", "density": 0.35, "seed": 4}));
+    let exported = server.get("/boards/main/pattern?format=rle").body;
+    player.step(100);
+
+    server.create("copy", json!({}));
+    let evolved = through_golly(&exported, Format::Rle, 100, Format::Macrocell);
+    assert_eq!(server.request("PUT", "/boards/copy/pattern", &[], evolved).status, 200);
+    assert_eq!(server.join_at("/boards/copy/ws").cells(), player.cells());
+}
