@@ -25,7 +25,7 @@ type Reply = Result<Response, Refused>;
 
 pub(crate) fn router(app: Arc<App>) -> Router {
     Router::new()
-        .route("/", get(async || web::page()))
+        .route("/", get(async || web::lobby()))
         .route("/ws", get(socket::upgrade))
         .route("/healthz", get(health))
         .route("/metrics", get(show_metrics))
@@ -80,7 +80,7 @@ async fn describe(call: Call, headers: HeaderMap) -> Reply {
         .and_then(|accept| accept.to_str().ok())
         .is_some_and(|accept| accept.contains("text/html"))
     {
-        return Ok(web::page());
+        return Ok(web::board());
     }
     let Attachment::Info(info) = call.ask(&call.board()?, Task::Describe).await?.attachment else {
         return Err(no_answer());

@@ -1,0 +1,60 @@
+// The list of boards.
+
+import { DEAD, css, densityImage, themeOf } from "./colours.js";
+import { contextOf, count, describe, desktopCommand, fetchJson, find, takeToken, write } from "./page.js";
+
+const REFRESH_MS = 4000;
+
+const token = takeToken();
+const list = find("#boards", HTMLElement);
+/** @type {Map<string, HTMLElement>} */
+let cards = new Map();
+
+/** @param {BoardInfo} board */
+function cardOf({ name, settings, population, players, thumbnail, damaged }) {
+  const card = cards.get(name) ?? find("li", HTMLElement, document.importNode(find("#card", HTMLTemplateElement).content, true));
+  const secret = token.get();
+  const query = secret ? `?${new URLSearchParams({ token: secret })}` : "";
+  find("a", HTMLAnchorElement, card).href = `boards/${encodeURIComponent(name)}${query}`;
+  write("h2", name, card);
+  const activity = [settings.running ? "Running" : "Paused", count(players, "player"), count(population, "cell")];
+  write(".activity", damaged ? "Damaged" : activity.join(" · "), card).classList.toggle("running", settings.running);
+  write(".settings", describe(settings), card);
+
+  const canvas = find("canvas", HTMLCanvasElement, card);
+  const [context, theme] = [contextOf(canvas), themeOf(settings)];
+  const image = thumbnail ? densityImage(thumbnail, theme) : new ImageData(1, 1);
+  [canvas.width, canvas.height] = [image.width, image.height];
+  context.putImageData(image, 0, 0);
+  context.globalCompositeOperation = "destination-over";
+  context.fillStyle = css(theme.inks[DEAD]);
+  context.fillRect(0, 0, image.width, image.height);
+  return card;
+}
+
+async function refresh() {
+  const response = await fetchJson(new URL("boards?thumbnails=true", location.href), token.get());
+  /** @type {{ boards: BoardInfo[], message?: string }} */
+  const reply = await response.json();
+  if (!response.ok) {
+    if (response.status === 403) token.set(null);
+    return reply.message ?? "The server refused to list its boards.";
+  }
+  cards = new Map(reply.boards.map((board) => [board.name, cardOf(board)]));
+  // Replacing cards that have not moved would take the keyboard's focus away.
+  const wanted = [...cards.values()];
+  if (wanted.length !== list.children.length || wanted.some((card, index) => card !== list.children[index])) {
+    list.replaceChildren(...wanted);
+  }
+  return cards.size > 0 ? "" : "No board here is open to you. Ask a host for an invitation link.";
+}
+
+async function keepFresh() {
+  if (!document.hidden || cards.size === 0) {
+    write("#problem", await refresh().catch(() => "The server does not answer. Trying again…"));
+  }
+  setTimeout(keepFresh, REFRESH_MS);
+}
+
+write("#command", desktopCommand(new URL(location.href), null));
+keepFresh();

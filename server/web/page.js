@@ -1,0 +1,110 @@
+// Small things that both pages need.
+
+/**
+ * The element that a selector finds, which must be of this type.
+ * @template {Element} T
+ * @param {string} selector
+ * @param {new () => T} type
+ * @param {ParentNode} [within]
+ * @returns {T}
+ */
+export function find(selector, type, within = document) {
+  const element = within.querySelector(selector);
+  if (!(element instanceof type)) throw new Error(`the page has no ${selector}`);
+  return element;
+}
+
+/**
+ * Sets an element's text, leaving it alone if that is unchanged, so that a selection survives.
+ * @param {string} selector
+ * @param {string} text
+ * @param {ParentNode} [within]
+ */
+export function write(selector, text, within = document) {
+  const element = find(selector, HTMLElement, within);
+  if (element.textContent !== text) element.textContent = text;
+  return element;
+}
+
+/** @param {HTMLCanvasElement} canvas */
+export function contextOf(canvas) {
+  const context = canvas.getContext("2d");
+  if (!context) throw new Error("this browser cannot draw on a canvas");
+  return context;
+}
+
+/**
+ * @param {number} number
+ * @param {string} noun
+ */
+export function count(number, noun) {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** @param {Settings} settings */
+export function describe({ width, height, edges, rule, sparks }) {
+  const parts = [`${width}×${height}`, edges === "wrap" ? "wrapping" : "walled", rule];
+  return [...parts, ...(sparks > 0 ? ["sparks"] : [])].join(" · ");
+}
+
+/**
+ * The command that opens a link in the desktop app.
+ * @param {URL} link
+ * @param {string | null} token
+ */
+export function desktopCommand(link, token) {
+  // The result is pasted into a shell, so nothing in a link may end the quotes or expand inside them.
+  const encode = (/** @type {string} */ c) => `%${c.charCodeAt(0).toString(16)}`;
+  const whole = link.origin + link.pathname + (token ? `?token=${encodeURIComponent(token)}` : "");
+  return `lifeboard "${whole.replace(/["`$!\\]/g, encode)}"`;
+}
+
+/**
+ * A browser may refuse storage. Then nothing is remembered, and all else works.
+ * @param {"localStorage" | "sessionStorage"} storage
+ * @param {string} name
+ */
+export function remembered(storage, name) {
+  const key = `lifeboard 1 ${name}`;
+  /** @type {string | null} */
+  let value = null;
+  try {
+    value = window[storage].getItem(key);
+  } catch {
+    // It starts empty.
+  }
+  return {
+    get: () => value,
+    /** @param {string | null} changed */
+    set(changed) {
+      value = changed;
+      try {
+        if (changed === null) window[storage].removeItem(key);
+        else window[storage].setItem(key, changed);
+      } catch {
+        // It lasts until the page is closed.
+      }
+    },
+  };
+}
+
+/** The token of this page's link. It leaves the address bar, where it would be shared by accident. */
+export function takeToken() {
+  const token = remembered("sessionStorage", `token ${location.pathname}`);
+  const given = new URLSearchParams(location.search).get("token");
+  if (given) {
+    token.set(given);
+    history.replaceState(null, "", location.pathname);
+  }
+  return token;
+}
+
+/**
+ * @param {URL} route
+ * @param {string | null} token
+ */
+export function fetchJson(route, token) {
+  const url = new URL(route);
+  if (token) url.searchParams.set("token", token);
+  return fetch(url, { headers: { Accept: "application/json" }, cache: "no-store", signal: AbortSignal.timeout(20_000) });
+}

@@ -1,0 +1,147 @@
+// Drawing on the canvas.
+
+import { DEAD, MIDNIGHT, OWNERLESS, css, densityImage, inkOf, pixel } from "./colours.js";
+import { contextOf } from "./page.js";
+import { TILE } from "./replica.js";
+
+const GRID_FROM_ZOOM = 7;
+
+export class Painter {
+  #context;
+  #camera;
+  /** One pixel for each cell or block, before it is scaled. */
+  #scratch = contextOf(document.createElement("canvas"));
+  theme = MIDNIGHT;
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {import("./camera.js").Camera} camera
+   */
+  constructor(canvas, camera) {
+    this.#context = contextOf(canvas);
+    this.#camera = camera;
+  }
+
+  /**
+   * Starts a frame with an empty board. A wall is a solid line, and a wrapping edge a dashed one.
+   * @param {boolean} wraps
+   */
+  begin(wraps) {
+    const [context, { screen, board }] = [this.#context, this.#camera];
+    const [width, height] = [screen.w, screen.h].map((side) => Math.round(side * devicePixelRatio));
+    if (context.canvas.width !== width || context.canvas.height !== height) Object.assign(context.canvas, { width, height });
+    context.clearRect(0, 0, width, height);
+    context.fillStyle = css(this.theme.inks[DEAD]);
+    const [x, y, w, h] = this.#pixels(this.#camera.visible(16));
+    context.fillRect(x, y, w, h);
+
+    const line = (wraps ? 1 : 4) * Math.round(devicePixelRatio);
+    const [left, top, across, down] = this.#pixels({ x: 0, y: 0, ...board });
+    // Dashes along a side of millions of pixels would take seconds, so the frame ends just off the screen.
+    const [fromX, fromY] = [left, top].map((edge) => Math.max(edge - line / 2, -line));
+    const [toX, toY] = [Math.min(left + across + line / 2, width + line), Math.min(top + down + line / 2, height + line)];
+    Object.assign(context, { lineWidth: line, strokeStyle: css(this.theme.wall) });
+    context.setLineDash(wraps ? [6 * line, 5 * line] : []);
+    context.strokeRect(fromX, fromY, toX - fromX, toY - fromY);
+    context.setLineDash([]);
+  }
+
+  /** @param {import("./replica.js").Replica} replica */
+  cells(replica) {
+    const area = this.#camera.visible();
+    const image = new ImageData(area.w, area.h);
+    const [pixels, inks] = [new Uint32Array(image.data.buffer), this.theme.inks.map((ink) => pixel(ink))];
+    for (let y = area.y; y < area.y + area.h; y++) {
+      for (let left = area.x - (area.x % TILE); left < area.x + area.w; left += TILE) {
+        const cells = replica.tile(left / TILE, Math.floor(y / TILE));
+        if (!cells) continue;
+        for (let x = Math.max(left, area.x); x < Math.min(left + TILE, area.x + area.w); x++) {
+          const ink = cells[(y % TILE) * TILE + x - left];
+          if (ink !== DEAD) pixels[(y - area.y) * area.w + x - area.x] = inks[ink];
+        }
+      }
+    }
+    this.#stretch(image, area);
+    if (this.#camera.zoom >= GRID_FROM_ZOOM) this.#grid(area);
+  }
+
+  /** @param {Overview} overview */
+  density(overview) {
+    const { x, y, scale, columns, rows } = overview;
+    const { board } = this.#camera;
+    const area = { x, y, w: Math.min(columns * scale, board.w - x), h: Math.min(rows * scale, board.h - y) };
+    this.#stretch(densityImage(overview, this.theme), area);
+  }
+
+  /**
+   * Cells that have not landed yet.
+   * @param {Area[]} runs
+   * @param {number} player
+   * @param {boolean} erases
+   */
+  draft(runs, player, erases) {
+    Object.assign(this.#context, { globalAlpha: 0.65, fillStyle: css(erases ? this.theme.wall : this.theme.inks[inkOf(player)]) });
+    for (const [x, y, w, h] of runs.map((run) => this.#pixels(run))) this.#context.fillRect(x, y, w || 1, h || 1);
+    this.#context.globalAlpha = 1;
+  }
+
+  /**
+   * A ring around a place, with a name beside it.
+   * @param {Point} place
+   * @param {number} player
+   * @param {string} name
+   * @param {number} radius In CSS pixels.
+   */
+  marker(place, player, name, radius) {
+    const [context, { x, y }, colour] = [this.#context, this.#camera.toScreen(place), css(this.theme.inks[inkOf(player)])];
+    context.save();
+    context.scale(devicePixelRatio, devicePixelRatio);
+    Object.assign(context, { strokeStyle: colour, fillStyle: colour, lineWidth: 2, font: "600 12px system-ui, sans-serif" });
+    context.beginPath();
+    context.arc(x, y, radius, 0, 2 * Math.PI);
+    context.stroke();
+    if (name) {
+      context.fillRect(x + 8, y + 8, context.measureText(name).width + 10, 18);
+      context.fillStyle = css(this.theme.inks[DEAD]);
+      context.fillText(name, x + 13, y + 21);
+    }
+    context.restore();
+  }
+
+  /**
+   * An area's left, top, width and height, in whole pixels of the canvas.
+   * @param {Area} area
+   */
+  #pixels({ x, y, w, h }) {
+    const [from, to] = [this.#camera.toScreen({ x, y }), this.#camera.toScreen({ x: x + w, y: y + h })];
+    const [left, top, right, bottom] = [from.x, from.y, to.x, to.y].map((edge) => Math.round(edge * devicePixelRatio));
+    return [left, top, right - left, bottom - top];
+  }
+
+  /**
+   * @param {ImageData} image
+   * @param {Area} area
+   */
+  #stretch(image, area) {
+    const { canvas } = this.#scratch;
+    if (canvas.width !== image.width || canvas.height !== image.height) {
+      Object.assign(canvas, { width: image.width, height: image.height });
+    }
+    this.#scratch.putImageData(image, 0, 0);
+    const [x, y, w, h] = this.#pixels(area);
+    Object.assign(this.#context, { imageSmoothingEnabled: w < image.width, imageSmoothingQuality: "high" });
+    this.#context.drawImage(canvas, x, y, w, h);
+  }
+
+  /** @param {Area} area */
+  #grid(area) {
+    const [context, [x, y, w, h]] = [this.#context, this.#pixels(area)];
+    // Dark lines part the live cells, and faint ones show on the dead.
+    for (const [globalAlpha, ink] of [[1, DEAD], [0.09, OWNERLESS]]) {
+      Object.assign(context, { globalAlpha, fillStyle: css(this.theme.inks[ink]) });
+      for (let column = 1; column < area.w; column++) context.fillRect(x + Math.round((column * w) / area.w), y, 1, h);
+      for (let row = 1; row < area.h; row++) context.fillRect(x, y + Math.round((row * h) / area.h), w, 1);
+    }
+    context.globalAlpha = 1;
+  }
+}

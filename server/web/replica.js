@@ -1,0 +1,86 @@
+// The cells that the server has sent.
+
+import { DEAD, OWNERLESS, inkOf } from "./colours.js";
+
+export const TILE = 64;
+const TILES_PER_ROW = 1024;
+
+export class Replica {
+  /** @type {Map<number, Uint8Array>} Each cell's ink, row by row. */
+  #tiles = new Map();
+  seq = 0;
+  generation = 0;
+  population = 0;
+  /** False between the messages of a frame that takes several. */
+  isWhole = true;
+
+  /**
+   * @param {number} column
+   * @param {number} row
+   */
+  tile(column, row) {
+    return this.#tiles.get(row * TILES_PER_ROW + column);
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {boolean} isSnapshot
+   */
+  apply(frame, isSnapshot) {
+    if (isSnapshot) this.#tiles.clear();
+    frame.patches.forEach((patch) => this.#applyPatch(patch));
+    ({ seq: this.seq, generation: this.generation, population: this.population } = frame);
+    this.isWhole = !frame.more;
+  }
+
+  /** @param {Patch} patch */
+  #applyPatch(patch) {
+    if (patch.reset) this.#eachSpan(patch, 0, patch.w * patch.h, (cells, from, to) => cells.fill(DEAD, from, to));
+    let start = 0;
+    patch.runs.forEach((length, index) => {
+      if (index % 2 === 1) this.#eachSpan(patch, start, length, flip);
+      start += length;
+    });
+
+    const owners = patch.owners ?? [];
+    let [pair, left, ink] = [0, 0, OWNERLESS];
+    this.#eachSpan(patch, 0, patch.w * patch.h, (cells, from, to) => {
+      for (let index = from; index < to; index++) {
+        if (cells[index] === DEAD) continue;
+        while (left === 0) [left, ink] = [owners[pair++] ?? Infinity, inkOf(owners[pair++] ?? 0)];
+        cells[index] = ink;
+        left--;
+      }
+    });
+  }
+
+  /**
+   * Visits a stretch of a rectangle's cells, in pieces that each lie in one row of one tile.
+   * @param {Area} area
+   * @param {number} start
+   * @param {number} length
+   * @param {(cells: Uint8Array, from: number, to: number) => void} visit
+   */
+  #eachSpan(area, start, length, visit) {
+    for (let at = start; at < start + length; ) {
+      const x = area.x + (at % area.w);
+      const y = area.y + Math.floor(at / area.w);
+      const span = Math.min(start + length - at, area.x + area.w - x, TILE - (x % TILE));
+      const key = Math.floor(y / TILE) * TILES_PER_ROW + Math.floor(x / TILE);
+      let cells = this.#tiles.get(key);
+      if (!cells) this.#tiles.set(key, (cells = new Uint8Array(TILE * TILE)));
+      const from = (y % TILE) * TILE + (x % TILE);
+      visit(cells, from, from + span);
+      at += span;
+    }
+  }
+}
+
+/**
+ * @param {Uint8Array} cells
+ * @param {number} from
+ * @param {number} to
+ */
+function flip(cells, from, to) {
+  for (let index = from; index < to; index++) cells[index] = cells[index] === DEAD ? OWNERLESS : DEAD;
+}

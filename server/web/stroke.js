@@ -1,0 +1,73 @@
+// A drag's cells. They are sent all at once, so that a shape drawn on a running board lands whole.
+
+const MAX_CELLS = 100_000;
+const MAX_DRAFT_BYTES = 4096;
+
+export class Stroke {
+  /** @type {Map<number, Cell>} By place in reading order. */
+  #cells = new Map();
+  /** @type {Point | null} */
+  #last = null;
+  #board;
+
+  /**
+   * @param {boolean} erases
+   * @param {{ w: number, h: number }} board
+   */
+  constructor(erases, board) {
+    this.erases = erases;
+    this.#board = board;
+  }
+
+  get cells() {
+    return [...this.#cells.values()];
+  }
+
+  /**
+   * Adds the line from the last point to this one, less what lies off the board.
+   * @param {Point} point
+   */
+  extend(point) {
+    const to = { x: Math.floor(point.x), y: Math.floor(point.y) };
+    const from = this.#last ?? to;
+    const steps = Math.max(Math.abs(to.x - from.x), Math.abs(to.y - from.y), 1);
+    for (let step = 1; step <= steps && this.#cells.size < MAX_CELLS; step++) {
+      const x = from.x + Math.round(((to.x - from.x) * step) / steps);
+      const y = from.y + Math.round(((to.y - from.y) * step) / steps);
+      if (x >= 0 && y >= 0 && x < this.#board.w && y < this.#board.h) this.#cells.set(y * this.#board.w + x, [x, y]);
+    }
+    this.#last = to;
+  }
+
+  /** @returns {Draft | undefined} How other players see it until it lands. */
+  toDraft() {
+    const cells = [...this.#cells].sort(([a], [b]) => a - b).map(([, cell]) => cell);
+    if (cells.length === 0) return undefined;
+    const left = cells.reduce((least, [x]) => Math.min(least, x), Infinity);
+    const right = cells.reduce((most, [x]) => Math.max(most, x), 0);
+    const area = { x: left, y: cells[0][1], w: right - left + 1, h: cells[cells.length - 1][1] - cells[0][1] + 1 };
+    const run = (/** @type {number} */ length, /** @type {string} */ tag) => (length > 1 ? length + tag : tag.repeat(length));
+    let [pattern, atX, atY] = ["", area.x, area.y];
+    for (const [x, y] of cells) {
+      pattern += run(y - atY, "$") + run(x - (y > atY ? area.x : atX), "b") + "o";
+      [atX, atY] = [x + 1, y];
+    }
+    return { area, erase: this.erases, pattern: pattern.length < MAX_DRAFT_BYTES ? `${pattern}!` : undefined };
+  }
+}
+
+/**
+ * The rows of live cells in another player's draft.
+ * @param {Draft} draft
+ * @returns {Area[]}
+ */
+export function runsOf({ area, pattern = "" }) {
+  const runs = [];
+  let [x, y] = [0, 0];
+  for (const [, digits, tag] of pattern.replace(/^[#x].*|\s/gm, "").matchAll(/(\d*)(\D)/g)) {
+    const length = Number(digits || 1);
+    if (tag === "o") runs.push({ x: area.x + x, y: area.y + y, w: Math.min(length, area.w), h: 1 });
+    [x, y] = tag === "$" ? [0, y + length] : [x + length, y];
+  }
+  return runs;
+}

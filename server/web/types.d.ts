@@ -1,0 +1,54 @@
+// The parts of the protocol that the page uses. This file is for type checks, and is not served.
+
+interface Point { x: number; y: number }
+interface Area extends Point { w: number; h: number }
+type Cell = [x: number, y: number];
+
+interface Settings {
+  width: number;
+  height: number;
+  edges: string;
+  rule: string;
+  speed: number | "max";
+  running: boolean;
+  sparks: number;
+  theme: string;
+}
+
+interface Player { id: number; name: string; role: string }
+interface You extends Player { key: string }
+interface Patch extends Area { runs: number[]; reset?: boolean; owners?: number[] }
+interface Frame { seq: number; generation: number; population: number; patches: Patch[]; more?: boolean }
+interface Overview extends Point { scale: number; columns: number; rows: number; density: string }
+interface Draft { area: Area; pattern?: string; erase?: boolean }
+interface Cursor { player: number; x?: number; y?: number; draft?: Draft }
+interface Remark { player: number; name: string; text: string }
+interface Ended { outcome: string; lifespan: number; period: number }
+interface Ack { id: number; seq: number; overview?: Overview; undone?: { restored: number; total: number } }
+interface Command { type: string; [field: string]: unknown }
+
+interface BoardInfo {
+  name: string;
+  settings: Settings;
+  population: number;
+  players: number;
+  thumbnail?: Overview;
+  damaged?: string;
+}
+
+type ServerEvent =
+  | { type: "welcome"; you: You; settings: Settings }
+  | { type: "you"; you: You }
+  | { type: "settings"; settings: Settings }
+  | ({ type: "snapshot" | "diff" } & Frame)
+  | ({ type: "ack" } & Ack)
+  | { type: "error"; id?: number; message: string }
+  | ({ type: "ended" } & Ended)
+  | { type: "new_run" }
+  | ({ type: "spark" } & Point)
+  | ({ type: "point"; player: number; name: string } & Point)
+  | { type: "players"; count: number; players: Player[] }
+  | { type: "presence"; cursors: Cursor[] }
+  | ({ type: "chat" | "activity" } & Remark)
+  | { type: "notice"; message: string }
+  | { type: "closing"; reason: string; message: string };

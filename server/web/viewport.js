@@ -1,0 +1,91 @@
+// Asks the server for what the camera shows: cells when they are few, and their density when they are many.
+
+const MAX_LIVE_CELLS = 1_200_000;
+const MAX_LIVE_SIDE = 3500;
+const MARGIN_CELLS = 128;
+const MAX_BLOCKS = 250_000;
+
+/** A view resends all of its cells, and an overview is worked out afresh, so neither is asked for more often. */
+const PAUSE_MS = 200;
+
+export class Viewport {
+  /** @type {Area | null} What the server has been asked to keep current. */
+  #view = null;
+  #overviewKey = "";
+  #isBusy = false;
+  #connection;
+  #camera;
+  #replica;
+  #onChange;
+  /** @type {Overview | null} Shown in place of the cells, from the moment that it comes until they are back. */
+  overview = null;
+
+  /**
+   * @param {import("./connection.js").Connection} connection
+   * @param {import("./camera.js").Camera} camera
+   * @param {import("./replica.js").Replica} replica
+   * @param {() => void} onChange
+   */
+  constructor(connection, camera, replica, onChange) {
+    this.#connection = connection;
+    this.#camera = camera;
+    this.#replica = replica;
+    this.#onChange = onChange;
+  }
+
+  get isFar() {
+    const { w, h } = this.#camera.visible();
+    return w * h > MAX_LIVE_CELLS || Math.max(w, h) > MAX_LIVE_SIDE;
+  }
+
+  /** For a new connection or a resized board. */
+  forget() {
+    this.#view = null;
+    this.#overviewKey = "";
+  }
+
+  /** Call whenever the camera or the board has changed. */
+  async update() {
+    if (this.#isBusy || !this.#connection.isLive) return;
+    this.#isBusy = true;
+    const hasAsked = await (this.isFar ? this.#askForDensity() : this.#askForCells()).catch(() => {
+      this.forget();
+      return true;
+    });
+    if (hasAsked) {
+      this.#onChange();
+      await new Promise((resume) => setTimeout(resume, PAUSE_MS));
+    }
+    this.#isBusy = false;
+    if (hasAsked) this.update();
+  }
+
+  async #askForCells() {
+    const [view, seen, wanted] = [this.#view, this.#camera.visible(), this.#camera.visible(MARGIN_CELLS)];
+    const covers = view && view.x <= seen.x && view.y <= seen.y &&
+      view.x + view.w >= seen.x + seen.w && view.y + view.h >= seen.y + seen.h;
+    if (covers && view.w * view.h <= 4 * wanted.w * wanted.h && !this.overview) return false;
+    await this.#setView(wanted);
+    this.overview = null;
+    return true;
+  }
+
+  async #askForDensity() {
+    const area = this.#camera.visible();
+    const key = JSON.stringify([area, this.#replica.seq]);
+    if (key === this.#overviewKey && this.overview) return false;
+    this.#overviewKey = key;
+    const cellsPerBlock = Math.max(1 / this.#camera.zoom, Math.sqrt((area.w * area.h) / MAX_BLOCKS), 1);
+    const scale = Math.min(2 ** Math.ceil(Math.log2(cellsPerBlock)), 4096);
+    this.overview = (await this.#connection.ask({ type: "overview", scale, area })).overview ?? null;
+    // The smallest view still brings the generation and the population.
+    if (this.#view?.w !== 1 || this.#view.h !== 1) await this.#setView({ x: 0, y: 0, w: 1, h: 1 });
+    return true;
+  }
+
+  /** @param {Area} area */
+  #setView(area) {
+    this.#view = area;
+    return this.#connection.ask({ type: "view", ...area });
+  }
+}

@@ -1,0 +1,182 @@
+//! The web pages, in a real browser.
+
+mod chromium;
+
+use chromium::{Browser, Point};
+use lifeboard_tests::{TestServer, eventually};
+use serde_json::json;
+
+const DEAD: [u8; 3] = [0x0b, 0x10, 0x20];
+
+/// Waits until a board's page is live, and gives where the middle of each cell is while the board is fitted.
+fn fitted(browser: &mut Browser, width: f64, height: f64) -> impl Fn(i64, i64) -> Point + use<> {
+    browser.wait_for("#counts", "Generation");
+    let [left, top, w, h] = browser.area("#board");
+    let zoom = ((w - 24.0) / width).min((h - 24.0) / height);
+    move |x, y| {
+        [
+            left + w / 2.0 + (x as f64 + 0.5 - width / 2.0) * zoom,
+            top + h / 2.0 + (y as f64 + 0.5 - height / 2.0) * zoom,
+        ]
+    }
+}
+
+fn wait_until_lit(browser: &mut Browser, place: Point, lit: bool) {
+    eventually("the cell shows", || ((browser.pixel(place) != DEAD) == lit).then_some(()));
+}
+
+#[test]
+fn the_pages_load_only_files_that_the_server_has() {
+    let server = TestServer::start(&[]);
+    let page = server.request("GET", "/boards/main", &[("Accept", "text/html")], "");
+    let mut files = vec![server.get("/").text(), page.text()];
+    let mut seen = std::collections::BTreeSet::new();
+    while let Some(text) = files.pop() {
+        assert!(!text.contains("https://"));
+        let names = text
+            .split('"')
+            .filter_map(|word| ["web/", "../web/", "./"].iter().find_map(|it| word.strip_prefix(it)));
+        for name in names.filter(|name| seen.insert(name.to_string())) {
+            let file = server.get(&format!("/web/{name}"));
+            assert_eq!(file.status, 200, "{name}");
+            files.push(file.text());
+        }
+    }
+    assert!(seen.contains("lobby.css") && seen.contains("replica.js"), "{seen:?}");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_visitor_picks_a_board_and_plays_with_the_mouse() {
+    let server = TestServer::start(&["--size", "90x70", "--edges", "wall"]);
+    server.create("secret", json!({"access": "private"}));
+    let mut friend = server.join();
+    let mut browser = Browser::desktop(&server.url("/"));
+    browser.wait_for("#boards", "90×70");
+    assert!(!browser.text("#boards").contains("secret"));
+    browser.click("#boards a");
+    let at = fitted(&mut browser, 90.0, 70.0);
+
+    browser.drag("left", at(60, 5), at(66, 5));
+    friend.until(|replica| replica.board().cells() == Vec::from_iter((60..=66).map(|x| [x, 5])));
+    browser.drag("right", at(60, 5), at(63, 5));
+    friend.until(|replica| replica.board().population() == 3);
+    browser.press("Enter");
+    friend.until(|replica| replica.board().cells() == [[65, 4], [65, 5], [65, 6]]);
+    wait_until_lit(&mut browser, at(65, 4), true);
+    wait_until_lit(&mut browser, at(64, 5), false);
+    browser.press(" ");
+    browser.wait_for("#ending", "Frozen evolution, with period 2");
+    browser.click("#run");
+    friend.until(|replica| !replica.settings().running);
+
+    // The cell under the pointer stays there through a zoom, and follows a drag.
+    friend.ok(json!({"type": "clear"}));
+    browser.wheel(at(10, 60), -360.0);
+    browser.drag("middle", at(10, 60), at(30, 40));
+    browser.drag("left", at(30, 40), at(30, 40));
+    friend.until(|replica| replica.board().cells() == [[10, 60]]);
+    browser.click("#undo");
+    friend.until(|replica| replica.board().population() == 0);
+
+    browser.click("#share");
+    assert_eq!(browser.text("#command"), format!("lifeboard \"{}\"", server.url("/boards/main")));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn one_finger_draws_and_two_move_the_view() {
+    let server = TestServer::start(&["--size", "30x30"]);
+    let mut friend = server.join();
+    let mut browser = Browser::phone(&server.url("/boards/main"));
+    let at = fitted(&mut browser, 30.0, 30.0);
+    assert_eq!(browser.evaluate("[...document.querySelectorAll('nav button')].every(b => b.getBoundingClientRect().right <= innerWidth)"), true);
+
+    browser.swipe(&[at(3, 3)], &[at(3, 9)]);
+    friend.until(|replica| replica.board().population() == 7);
+    browser.swipe(&[at(12, 14), at(16, 14)], &[at(10, 14), at(18, 14)]);
+    browser.swipe(&[at(18, 14)], &[at(18, 14)]);
+    friend.until(|replica| replica.board().is_alive(16, 14));
+    assert_eq!(friend.cells().len(), 8);
+    browser.click("#erase");
+    browser.swipe(&[at(18, 14)], &[at(18, 14)]);
+    friend.until(|replica| replica.board().population() == 7);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn an_invitation_opens_a_private_board_where_names_and_chat_stay_text() {
+    let server = TestServer::start(&[]);
+    let token = server.create("den", json!({"access": "private"}));
+    let mut host =
+        server.join_at(&format!("/boards/den/ws?token={token}&presence=true&name=%3Cimg%20src=x%3E"));
+    let invitation = host.ok(json!({"type": "invite", "role": "viewer"}));
+    let mut browser = Browser::desktop(&server.url("/boards/den"));
+    browser.wait_for("#connection", "Not connected");
+    browser.wait_for("#trouble", "den");
+
+    browser.go(&server.url(&format!("/boards/den?token={}", invitation["token"].as_str().unwrap())));
+    browser.wait_for("#connection", "Watching");
+    assert_eq!(
+        browser.evaluate("[location.search, document.querySelector('#run').disabled]"),
+        json!(["", true])
+    );
+    browser.click("#people-toggle");
+    host.ok(json!({"type": "chat", "text": "<script>alert(1)</script>"}));
+    browser.wait_for("#chat", "<img src=x>: <script>alert(1)</script>");
+    browser.wait_for("#players", "<img src=x> host");
+    browser.click("#line");
+    browser.type_text("hello there");
+    browser.click("#say button");
+    let guest = host.take(|event| event["text"] == "hello there").unwrap()["player"].take();
+
+    host.ok(json!({"type": "set_role", "player": guest, "role": "editor"}));
+    browser.wait_for("#connection", "Connected");
+    host.ok(json!({"type": "remove", "player": guest}));
+    browser.wait_for("#connection", "Not connected");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_page_comes_back_after_a_restart_as_the_same_player() {
+    let mut server = TestServer::start_stored(&["--size", "40x40"]);
+    let mut browser = Browser::desktop(&server.url("/boards/main"));
+    let at = fitted(&mut browser, 40.0, 40.0);
+    browser.drag("left", at(5, 5), at(5, 5));
+    browser.wait_for("#counts", "1 cell");
+    server.join().sync();
+    server.signal("TERM");
+    browser.wait_for("#connection", "Reconnecting");
+
+    server.restart();
+    let mut friend = server.join();
+    friend.paint(&[[30, 30]]);
+    wait_until_lit(&mut browser, at(30, 30), true);
+    browser.drag("left", at(9, 9), at(9, 9));
+    friend.until(|replica| replica.board().population() == 3);
+    let [before, after] =
+        [5, 9].map(|xy| friend.ok(json!({"type": "inspect", "x": xy, "y": xy}))["owner"].take());
+    assert!(before.is_number() && before == after);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_huge_board_shows_its_density_and_then_its_cells() {
+    let server = TestServer::start(&["--size", "65536x65536"]);
+    let mut friend = server.join();
+    friend
+        .ok(json!({"type": "fill", "area": {"x": 49_000, "y": 39_000, "w": 2000, "h": 2000}, "density": 1}));
+    let mut browser = Browser::desktop(&server.url("/boards/main"));
+    let place = fitted(&mut browser, 65_536.0, 65_536.0)(50_000, 40_000);
+    wait_until_lit(&mut browser, place, true);
+
+    (0..9).for_each(|_| browser.wheel(place, -360.0));
+    eventually("the page lets cells be drawn", || {
+        (browser.evaluate("paint.ariaPressed") == "true").then_some(())
+    });
+    wait_until_lit(&mut browser, place, true);
+    browser.drag("right", place, place);
+    browser.wait_for("#counts", "3,999,999 cells");
+    friend.ok(json!({"type": "clear"}));
+    wait_until_lit(&mut browser, [place[0] - 50.0, place[1]], false);
+}
