@@ -4,12 +4,13 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use lifeboard_protocol::command::MAX_NAME_CHARS;
 use lifeboard_server::Config;
 
 use crate::app::{PATTERN_EXTENSIONS, PatternFile, Start};
 use crate::hosting::Hosting;
+use crate::script::{self, Subcommand};
 use crate::window::Display;
 
 /// Play the Game of Life together. With no address, it hosts a board and opens a window on it.
@@ -26,6 +27,9 @@ struct Flags {
 
     #[command(flatten)]
     server: Config,
+
+    #[command(subcommand)]
+    subcommand: Option<Subcommand>,
 }
 
 const EXAMPLES: &str = "\
@@ -33,7 +37,8 @@ Examples:
   lifeboard                          Host a board on this computer
   lifeboard --listen 0.0.0.0:7878    Host it for the whole network
   lifeboard 192.168.1.20 --name Ada  Join someone else's
-  lifeboard gun.rle                  Host, and open a pattern";
+  lifeboard gun.rle                  Host, and open a pattern
+  lifeboard census                   Count what is on a running board";
 
 fn parse_name(text: &str) -> Result<String, String> {
     let name = text.trim();
@@ -43,7 +48,10 @@ fn parse_name(text: &str) -> Result<String, String> {
 
 /// Runs the `lifeboard` program, with this process's arguments.
 pub fn main() -> ExitCode {
-    let flags = Flags::parse();
+    let mut flags = Flags::parse();
+    if let Some(subcommand) = flags.subcommand.take() {
+        return script::run(subcommand, Flags::command());
+    }
     match play(flags) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -6,6 +6,7 @@ mod convert;
 mod hosting;
 mod launch;
 mod link;
+mod script;
 mod session;
 mod signals;
 mod sound;

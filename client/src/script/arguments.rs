@@ -1,0 +1,155 @@
+//! The arguments that several subcommands share.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use lifeboard_protocol::command::Configure;
+use lifeboard_protocol::{Access, Area, Edges, OnEnd, Speed};
+use lifeboard_server::Config;
+
+use super::Failure;
+use crate::link::Link;
+
+#[derive(Args)]
+#[command(about = None, long_about = None, after_help = super::failure::EXIT_CODES)]
+pub(crate) struct Connection {
+    /// The server: host, host:port or a link
+    #[arg(short, long, env = "LIFEBOARD_SERVER", value_name = "ADDRESS", default_value = "127.0.0.1:7878")]
+    #[arg(hide_env_values = true, help_heading = "Connection")]
+    server: String,
+
+    /// A token that grants a role [default: the link's, else $LIFEBOARD_TOKEN]
+    #[arg(long, allow_hyphen_values = true, help_heading = "Connection")]
+    token: Option<String>,
+
+    /// Use the admin token of the server on this machine, from its data folder
+    #[arg(long, conflicts_with = "token", help_heading = "Connection")]
+    admin: bool,
+
+    /// That server's data folder, if it is not the usual one
+    #[arg(long, env = "LIFEBOARD_DATA", value_name = "DIR", help_heading = "Connection")]
+    data: Option<PathBuf>,
+
+    /// Print JSON, for errors too
+    #[arg(long)]
+    pub(super) json: bool,
+}
+
+impl Connection {
+    pub(super) fn link(&self) -> Result<Link, Failure> {
+        self.authorised(self.server.parse()?)
+    }
+
+    fn authorised(&self, mut link: Link) -> Result<Link, Failure> {
+        let from_environment = |name| std::env::var(name).ok().filter(|token| !token.is_empty());
+        link.token = if self.admin {
+            let mut config = Config::default();
+            config.data.clone_from(&self.data);
+            let token = from_environment("LIFEBOARD_ADMIN_TOKEN")
+                .or_else(|| lifeboard_server::stored_admin_token(&config));
+            let missing =
+                "the data folder holds no admin token: name the server's folder with --data, or give --token";
+            Some(token.ok_or_else(|| Failure::Usage(missing.into()))?)
+        } else {
+            self.token.clone().or(link.token).or_else(|| from_environment("LIFEBOARD_TOKEN"))
+        };
+        Ok(link)
+    }
+}
+
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub(crate) struct Board {
+    /// The board's name, or its link [default: main]
+    board: Option<String>,
+
+    #[command(flatten)]
+    pub(super) connection: Connection,
+}
+
+impl Board {
+    pub(super) fn link(&self) -> Result<Link, Failure> {
+        match &self.board {
+            None => self.connection.link(),
+            Some(link) if link.contains([':', '/']) => self.connection.authorised(link.parse()?),
+            Some(name) => Ok(self.connection.link()?.with_board(name)?),
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub(crate) struct Changes {
+    /// Width and height, each from 1 to 65536
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<(u32, u32)>,
+
+    /// wall or wrap
+    #[arg(long)]
+    edges: Option<Edges>,
+
+    /// Any birth/survival rule without B0, or a name such as HighLife
+    #[arg(long)]
+    rule: Option<String>,
+
+    /// Generations a second, or max
+    #[arg(long, value_name = "N")]
+    speed: Option<Speed>,
+
+    /// The chance of a spark in each generation, from 0 to 1
+    #[arg(long, value_name = "CHANCE", value_parser = share)]
+    sparks: Option<f64>,
+
+    /// What to do when a run ends: continue or pause
+    #[arg(long, value_name = "ACTION")]
+    on_end: Option<OnEnd>,
+
+    /// What strangers may do: open (edit), watch or private
+    #[arg(long)]
+    access: Option<Access>,
+}
+
+impl From<Changes> for Configure {
+    fn from(Changes { size, edges, rule, speed, sparks, on_end, access }: Changes) -> Self {
+        let mut changes = Self::new();
+        (changes.width, changes.height) = size.unzip();
+        (changes.edges, changes.rule, changes.speed) = (edges, rule, speed);
+        (changes.sparks, changes.on_end, changes.access) = (sparks, on_end, access);
+        changes
+    }
+}
+
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub(crate) struct Region {
+    /// Only this rectangle of the board
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true, value_parser = numbers::<4>)]
+    area: Option<[i64; 4]>,
+}
+
+impl Region {
+    pub(super) fn area(&self) -> Option<Area> {
+        self.area.map(|[x, y, w, h]| Area::new(x, y, w, h))
+    }
+}
+
+pub(super) fn numbers<const N: usize>(text: &str) -> Result<[i64; N], String> {
+    let numbers: Option<Vec<i64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    numbers
+        .and_then(|all| all.try_into().ok())
+        .ok_or(format!("expected {N} whole numbers, with commas between"))
+}
+
+pub(super) fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
+}
+
+fn size(text: &str) -> Result<(u32, u32), &'static str> {
+    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    width
+        .trim()
+        .parse()
+        .ok()
+        .zip(height.trim().parse().ok())
+        .ok_or("expected a width and a height, such as 256x256")
+}

@@ -1,0 +1,66 @@
+//! Why a subcommand failed, and the exit code that says so.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use lifeboard_protocol::{ErrorCode, Refusal};
+use serde_json::{Value, json};
+
+use crate::api::ApiError;
+use crate::link::LinkError;
+
+pub(super) const EXIT_CODES: &str = "Exit codes: 0 done, 1 refused, 2 bad arguments, 3 no server, 4 not found, \
+                                     5 forbidden, 6 server busy or failing, 7 file error";
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Failure {
+    #[error("{0}")]
+    Usage(String),
+    #[error(transparent)]
+    Api(#[from] ApiError),
+    #[error("cannot {action} {}: {source}", path.display())]
+    File { action: &'static str, path: PathBuf, source: io::Error },
+}
+
+impl From<LinkError> for Failure {
+    fn from(error: LinkError) -> Self {
+        Self::Usage(error.to_string())
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        ApiError::Refused(refusal.into()).into()
+    }
+}
+
+impl Failure {
+    pub(super) fn file(action: &'static str, path: &Path, source: io::Error) -> Self {
+        Self::File { action, path: path.into(), source }
+    }
+
+    pub(super) fn exit_code(&self) -> u8 {
+        match self {
+            Self::Usage(_) => 2,
+            Self::Api(ApiError::Refused(refusal)) => match refusal.code {
+                ErrorCode::NotFound => 4,
+                ErrorCode::Forbidden => 5,
+                ErrorCode::Busy | ErrorCode::Storage | ErrorCode::Damaged => 6,
+                _ => 1,
+            },
+            Self::Api(_) => 3,
+            Self::File { .. } => 7,
+        }
+    }
+
+    /// In the form of the server's own errors.
+    pub(super) fn to_json(&self) -> Value {
+        let code = match self {
+            Self::Api(ApiError::Refused(refusal)) => return json!(refusal),
+            Self::Api(_) => "unreachable",
+            Self::Usage(_) => "usage",
+            Self::File { .. } => "file",
+        };
+        json!({"code": code, "message": self.to_string()})
+    }
+}

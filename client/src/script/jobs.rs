@@ -1,0 +1,159 @@
+//! What each subcommand asks of the server.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use flate2::{Compression, write::GzEncoder};
+use lifeboard_engine::{library, pattern};
+use lifeboard_protocol::command::{Census, Invite, Randomize, Step};
+use lifeboard_protocol::http::{Fork, NewBoard};
+use lifeboard_protocol::{Ack, Area, Command, ErrorCode, Refusal, Request};
+use serde_json::json;
+use ureq::http::Method;
+
+use super::report::{self, Report};
+use super::{Failure, Subcommand};
+use crate::api::Api;
+use crate::link::Link;
+
+pub(super) fn perform(subcommand: Subcommand, mut root: clap::Command) -> Result<Report, Failure> {
+    Ok(match subcommand {
+        Subcommand::List(connection) => report::boards(Api::new(&connection.link()?).boards(false)?),
+        Subcommand::Create { board, preset, fork, settings } => {
+            let mut wanted = NewBoard::default();
+            (wanted.preset, wanted.fork, wanted.settings) = (preset, fork.map(Fork::new), settings.into());
+            let link = board.link()?;
+            let created = Api::new(&link).create(&wanted)?;
+            report::link(link.invitation(&created.token), json!(created))
+        }
+        Subcommand::Delete(board) => {
+            let link = board.link()?;
+            Api::new(&link).delete()?;
+            Report::new(format!("Deleted {}", link.board), json!({"deleted": link.board}))
+        }
+        Subcommand::Status(board) => report::status(&Api::new(&board.link()?).board()?),
+        Subcommand::Configure { board, settings } => {
+            let link = board.link()?;
+            send(&link, Command::Configure(settings.into()))?;
+            report::status(&Api::new(&link).board()?)
+        }
+        Subcommand::Load { pattern, board, grow } => {
+            let query = Vec::from_iter(grow.then(|| ("grow", "true".into())));
+            report::pattern("Loaded", upload(&board.link()?, Method::PUT, &query, &pattern)?)
+        }
+        Subcommand::Place { pattern, board, at } => {
+            let query: Vec<_> = ["x", "y"].into_iter().zip(at.iter().flatten().map(i64::to_string)).collect();
+            report::pattern("Placed", upload(&board.link()?, Method::POST, &query, &pattern)?)
+        }
+        Subcommand::Export { board, output, format, region } => {
+            export(&board.link()?, output.as_deref().filter(|path| *path != "-"), format, region.area())?
+        }
+        Subcommand::Pause(board) => report::done("Paused", send(&board.link()?, Command::Pause)?),
+        Subcommand::Resume(board) => report::done("Resumed", send(&board.link()?, Command::Resume)?),
+        Subcommand::Step { board, count } => {
+            let ack = send(&board.link()?, Command::Step(Step::new().count(count)))?;
+            report::done(&format!("Stepped {}, and paused", ack.stepped.unwrap_or(count)), ack)
+        }
+        Subcommand::Clear(board) => report::done("Cleared", send(&board.link()?, Command::Clear)?),
+        Subcommand::Randomize { board, density, seed } => {
+            let mut soup = Randomize::new().density(density);
+            soup.seed = seed;
+            report::done("Refilled", send(&board.link()?, Command::Randomize(soup))?)
+        }
+        Subcommand::Census { board, region } => {
+            let mut census = Census::new();
+            census.area = region.area();
+            report::census(send(&board.link()?, Command::Census(census))?)
+        }
+        Subcommand::Invite { board, role } => {
+            let link = board.link()?;
+            let ack = send(&link, Command::Invite(Invite::new(role)))?;
+            report::link(link.invitation(ack.token.as_deref().unwrap_or_default()), json!(ack))
+        }
+        Subcommand::Send { message, board } => {
+            // It goes as typed, so that commands newer than this program work too.
+            let link = board.link()?;
+            let route = ["boards", &link.board, "command"];
+            let ack: serde_json::Value =
+                Api::new(&link).json(Method::POST, &route, &[], message.as_bytes())?;
+            Report::new(format!("{ack:#}"), ack)
+        }
+        Subcommand::Library { .. } => report::library(),
+        Subcommand::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut root, "lifeboard", &mut script);
+            Report::File(script)
+        }
+    })
+}
+
+fn send(link: &Link, command: Command) -> Result<Ack, Failure> {
+    let request = Request::new(command).with_id(1).to_json();
+    Ok(Api::new(link).json(Method::POST, &["boards", &link.board, "command"], &[], request.as_bytes())?)
+}
+
+fn upload(link: &Link, method: Method, query: &[(&str, String)], source: &Path) -> Result<Ack, Failure> {
+    Ok(Api::new(link).json(method, &["boards", &link.board, "pattern"], query, &read_pattern(source)?)?)
+}
+
+fn read_pattern(source: &Path) -> Result<Vec<u8>, Failure> {
+    let unreadable = |error| Failure::file("read", source, error);
+    let reader: Box<dyn Read> = match (File::open(source), source.to_str().and_then(library::find)) {
+        _ if source == "-" => Box::new(io::stdin()),
+        (Ok(file), _) if !source.is_dir() => Box::new(file),
+        (_, Some(entry)) if !source.is_file() => Box::new(entry.rle.as_bytes()),
+        (Err(error), _) if error.kind() == io::ErrorKind::NotFound => {
+            return Err(unreadable(io::Error::other(
+                "there is no such file, nor a pattern of that name in the library",
+            )));
+        }
+        (file, _) => Box::new(file.map_err(unreadable)?),
+    };
+    let mut bytes = Vec::new();
+    reader.take(pattern::MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() > pattern::MAX_BYTES {
+        return Err(
+            Refusal::because(ErrorCode::TooLarge, pattern::PatternError::FileTooLarge.to_string()).into()
+        );
+    }
+    Ok(bytes)
+}
+
+fn export(
+    link: &Link,
+    output: Option<&Path>,
+    format: Option<String>,
+    area: Option<Area>,
+) -> Result<Report, Failure> {
+    let name = output.and_then(Path::file_name).unwrap_or_default().to_string_lossy().to_lowercase();
+    let unpacked_name = name.strip_suffix(".gz").unwrap_or(&name);
+    let format = format.as_deref().unwrap_or(match unpacked_name.rsplit_once('.') {
+        Some((_, "lif" | "life")) => "life106",
+        Some((_, ending @ ("cells" | "mc" | "png"))) => ending,
+        _ => "rle",
+    });
+    let corners = area.into_iter().flat_map(|Area { x, y, w, h }| [("x", x), ("y", y), ("w", w), ("h", h)]);
+    let mut query: Vec<_> = corners.map(|(key, value)| (key, value.to_string())).collect();
+    query.extend((format != "png").then(|| ("format", format.to_owned())));
+    let route = ["boards", &link.board, if format == "png" { "image.png" } else { "pattern" }];
+    let mut bytes = Api::new(link).bytes(Method::GET, &route, &query, &[])?;
+
+    let Some(path) = output else {
+        return Ok(match format {
+            "png" => Report::File(bytes),
+            _ => {
+                let text = String::from_utf8_lossy(&bytes);
+                Report::new(text.trim_end().into(), json!({"format": format, "pattern": text}))
+            }
+        });
+    };
+    let unwritable = |error| Failure::file("write", path, error);
+    if unpacked_name != name {
+        let mut packer = GzEncoder::new(Vec::new(), Compression::default());
+        bytes = packer.write_all(&bytes).and_then(|()| packer.finish()).map_err(unwritable)?;
+    }
+    fs::write(path, &bytes).map_err(unwritable)?;
+    let file = path.display().to_string();
+    Ok(Report::new(format!("Wrote {file}"), json!({"format": format, "file": file, "bytes": bytes.len()})))
+}

@@ -1,0 +1,168 @@
+//! The `lifeboard` subcommands, as a script would run them.
+
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+
+use lifeboard_tests::TestServer;
+use lifeboard_tests::desktop::client_command;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+struct Shell {
+    server: TestServer,
+    folder: TempDir,
+}
+
+impl Shell {
+    fn new(server: TestServer) -> Self {
+        Self { server, folder: tempfile::tempdir().unwrap() }
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = client_command(self.folder.path());
+        command.env("LIFEBOARD_SERVER", self.server.address.to_string());
+        command.args(line.split(' '));
+        command
+    }
+
+    fn run(&self, line: &str) -> Output {
+        self.command(line).output().unwrap()
+    }
+
+    #[track_caller]
+    fn text(&self, line: &str) -> String {
+        let output = self.run(line);
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.text(&format!("{line} --json"))).unwrap()
+    }
+}
+
+#[test]
+fn a_board_is_created_played_counted_and_deleted() {
+    let shell = Shell::new(TestServer::start(&[]));
+    let link = shell.text("create garden --size 100x80 --edges wall --rule life").trim().to_owned();
+    assert!(link.starts_with(&shell.server.url("/boards/garden?token=")), "{link}");
+    assert_eq!(shell.json("list")["boards"][0]["name"], "garden");
+    assert!(shell.text("list").contains("100x80 wall"));
+
+    assert_eq!(
+        shell.text("place century garden --at 48,38"),
+        "Placed 6 cells (4x3, B3/S23) at generation 0\n"
+    );
+    assert_eq!(shell.json("step garden -n 103")["stepped"], 103);
+    let census = "COUNT  NAME     PERIOD  SPEED  APGCODE\n\
+                  3      Block    1       -      xs4_33\n\
+                  1      Blinker  2       -      xp2_7\n";
+    assert_eq!(shell.text("census garden"), census);
+    assert_eq!(shell.json("census garden --area 0,0,5,5")["objects"], json!([]));
+    assert_eq!(shell.json("create twin --fork garden")["settings"]["height"], 80);
+    assert_eq!(shell.json("status twin")["population"], 15);
+
+    shell.text("resume garden");
+    assert!(shell.text("status garden").contains("running"));
+    shell.text("pause garden");
+    let settings = &shell.json("configure garden --speed max --rule 23/36")["settings"];
+    assert_eq!(
+        [&settings["running"], &settings["speed"], &settings["rule"]],
+        [&json!(false), &json!("max"), &json!("B36/S23")]
+    );
+    shell.text("randomize garden --density 1");
+    assert_eq!(shell.json("status garden")["population"], 8000);
+    shell.text("clear garden");
+    assert_eq!(shell.json(r#"send {"type":"inspect","x":1,"y":1} garden"#)["alive"], false);
+
+    shell.text(&format!("delete {link}"));
+    assert_eq!(shell.run("status garden").status.code(), Some(4));
+}
+
+#[test]
+fn what_is_exported_loads_back() {
+    let shell = Shell::new(TestServer::start(&["--size", "70x45"]));
+    shell.text("randomize --density 0.4 --seed 1");
+    let cells = shell.server.join().cells();
+    for (file, start) in
+        [("a.rle", &b"#CXRLE"[..]), ("a.MC", b"[M2]"), ("a.lif", b"#Life 1.06"), ("a.mc.gz", b"\x1f\x8b")]
+    {
+        shell.text(&format!("export -o {file}"));
+        assert!(std::fs::read(shell.folder.path().join(file)).unwrap().starts_with(start), "{file}");
+        shell.text("clear");
+        shell.text(&format!("load {file}"));
+        assert_eq!(shell.server.join().cells(), cells, "{file}");
+    }
+    assert!(shell.run("export --format png").stdout.starts_with(b"\x89PNG"));
+
+    let mut load =
+        shell.command("load - --grow").stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    load.stdin.take().unwrap().write_all(b"100o!").unwrap();
+    assert!(load.wait().unwrap().success());
+    assert!(shell.text("export").ends_with("\n100o!\n"));
+    assert!(shell.json("export --format cells")["pattern"].as_str().unwrap().contains(&"O".repeat(100)));
+}
+
+#[test]
+fn each_kind_of_failure_has_its_exit_code_and_one_line() {
+    let mut shell = Shell::new(TestServer::start(&[]));
+    std::fs::write(shell.folder.path().join("note.txt"), "See you \x1b[31mthere").unwrap();
+    let check = |shell: &Shell, line: &str, exit_code, code: &str, cause: &str| {
+        let output = shell.run(&format!("{line} --json"));
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            message.contains(cause) && message.lines().count() == 1 && !message.contains('\x1b'),
+            "{message}"
+        );
+        assert_eq!(output.status.code(), Some(exit_code), "{line}");
+        assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["code"], code);
+    };
+    check(&shell, "load note.txt", 1, "bad_pattern", "line 1");
+    check(&shell, "create main", 1, "exists", "main");
+    check(&shell, "status Garden!", 2, "usage", "a-z");
+    check(&shell, "pause garden", 4, "not_found", "garden");
+    check(&shell, "invite", 5, "forbidden", "host");
+    check(&shell, "load missing.rle", 7, "file", "missing.rle");
+    check(&shell, "export -o no/such/folder.rle", 7, "file", "folder.rle");
+    assert_eq!(shell.run("delete").status.code(), Some(2));
+    shell.server.kill();
+    check(&shell, "list", 3, "unreachable", "cannot reach");
+}
+
+#[test]
+fn a_token_comes_from_a_flag_a_link_or_the_environment() {
+    let shell = Shell::new(TestServer::start(&[]));
+    let created = shell.json("create den --access private");
+    let (token, link) = (created["token"].as_str().unwrap(), created["link"].as_str().unwrap());
+    assert_eq!(shell.run("status den").status.code(), Some(4));
+    assert_eq!(shell.json(&format!("status den --token {token}"))["role"], "host");
+    assert!(shell.command("status den").env("LIFEBOARD_TOKEN", token).output().unwrap().status.success());
+
+    let invitation = shell.text(&format!("invite {link} --role viewer"));
+    let as_viewer =
+        shell.command(&format!("pause {}", invitation.trim())).env("LIFEBOARD_TOKEN", token).output();
+    assert_eq!(as_viewer.unwrap().status.code(), Some(5));
+}
+
+#[test]
+fn the_admin_token_is_read_from_the_data_folder() {
+    let shell = Shell::new(TestServer::start(&[]));
+    let mut config = lifeboard_server::Config::default();
+    (config.data, config.listen) = (Some(shell.folder.path().join("kept")), ([127, 0, 0, 1], 0).into());
+    let server = lifeboard_server::Server::start(config).unwrap();
+    assert_eq!(shell.json(&format!("status -s {} --admin --data kept", server.address()))["role"], "host");
+    assert_eq!(shell.run("status --admin --data elsewhere").status.code(), Some(2));
+}
+
+#[test]
+fn the_library_and_completions_need_no_server() {
+    let mut shell = Shell::new(TestServer::start(&[]));
+    let served = shell.server.get("/patterns").json();
+    shell.server.kill();
+    assert_eq!(shell.json("library")["patterns"][24], served["patterns"][24]);
+    assert!(shell.text("library").contains("Gosper glider gun"));
+    for name in ["bash", "zsh", "fish", "powershell"] {
+        assert!(shell.text(&format!("completions {name}")).contains("census"), "{name}");
+    }
+}
