@@ -35,6 +35,8 @@ pub enum PatternError {
          {limit} tiles"
     )]
     TooManyTiles { width: u64, height: u64, tiles: u64, limit: usize },
+    #[error("the macrocell file is too large: the limit is {limit} nodes")]
+    TooManyNodes { limit: usize },
     #[error("the pattern is too large for this format: the limit is {limit} bytes")]
     OutputTooLarge { limit: usize },
     #[error("the pattern is too large for plaintext: it is {width} cells wide, and the limit is {limit}")]
@@ -56,6 +58,7 @@ impl PatternError {
                 | Self::NumberTooLarge { .. }
                 | Self::TooWide { .. }
                 | Self::TooManyTiles { .. }
+                | Self::TooManyNodes { .. }
                 | Self::OutputTooLarge { .. }
                 | Self::RowsTooLong { .. }
         )

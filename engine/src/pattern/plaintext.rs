@@ -58,8 +58,7 @@ fn read_comment(line: Line<'_>, pattern: &mut Pattern) -> Result<(), PatternErro
         pattern.name = one_line(name);
     } else if let Some(rule) = comment.after("Rule:") {
         // The format has no rule field, so this may be mere prose.
-        if pattern.read_rule(rule, line).is_err() {
-            pattern.notices.truncate(1);
+        if pattern.read_rule(rule, line).is_err() && pattern.notices.is_empty() {
             pattern.notice(&format!(
                 "line {}: the rule {:?} is not supported",
                 line.number,

@@ -184,6 +184,7 @@ fn what_is_no_pattern_is_refused_with_its_line_and_cause() {
         ("\nBob", "line 2: \"Bob\" is not a pattern in a known format"),
         ("Hello!", "not a pattern"),
         ("12 34", "not a pattern"),
+        ("x = 5\ny = 3\nhello", "line 3: \"hello\" is not a pattern"),
         ("PK\x03\x04", "a zip archive"),
         ("x = 2, y = 1, rule = WireWorld\nAB!", "line 1: the rule \"WireWorld\""),
         ("#r B0/S8\no!", "\"B0/S8\""),
@@ -225,6 +226,7 @@ fn bombs_are_refused_with_their_size() {
         (full_square(16), Some((65_536, 65_536))),
         (full_square(40), Some((1 << 40, 1 << 40))),
         (full_square(200), None),
+        (format!("[M2]{}", "\n$".repeat(9_000_000)), None),
     ] {
         let error = refusal(&text);
         assert!(error.is_too_large() && error.to_string().contains("the limit is"), "{error}");

@@ -1,4 +1,4 @@
-use super::tree::{MAX_LEVEL, Tree};
+use super::tree::{MAX_LEVEL, MAX_NODES, Tree};
 use super::{LEAF, QUADRANTS};
 use crate::pattern::metadata::{self, MAX_NUMBER, States, TOO_FAR};
 use crate::pattern::runs::check_size;
@@ -10,6 +10,9 @@ pub(in crate::pattern) fn read(lines: Lines<'_>, max_tiles: usize) -> Result<Pat
     let mut states = States::Two;
     let mut tree = Tree::new();
     for line in lines {
+        if tree.is_full() {
+            return Err(PatternError::TooManyNodes { limit: MAX_NODES });
+        }
         if let Some(rule) = metadata::rule_directive(line) {
             states = pattern.read_rule(rule, line)?;
         } else if let Some(generation) = line.directive("#G") {

@@ -9,6 +9,9 @@ use crate::{Cells, Rows, TileKey};
 /// The coordinates of a larger root would not fit in 128 bits.
 pub(super) const MAX_LEVEL: u8 = 126;
 
+/// More than the longest file has room for, unless it repeats tiny leaves just to take up memory.
+pub(super) const MAX_NODES: usize = 8_000_000;
+
 #[derive(Clone, Copy, Default)]
 struct Node {
     level: u8,
@@ -26,6 +29,10 @@ pub(super) struct Tree(Vec<Node>);
 impl Tree {
     pub fn new() -> Self {
         Self(vec![Node { is_used: true, ..Node::default() }])
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.0.len() > MAX_NODES
     }
 
     pub fn level_of(&self, number: u64) -> Option<u8> {

@@ -26,6 +26,7 @@ pub(super) struct Body {
     extent: (i64, i64),
     has_counts_or_rows: bool,
     has_other_letters: bool,
+    may_be_prose: bool,
     has_numbered_states: bool,
     ended: bool,
 }
@@ -108,8 +109,10 @@ impl Body {
             ('a'..='z' | 'A'..='Z', _) if self.has_header => {
                 // Any letter may stand for a live cell, but prose must not: it has spaces, or overruns the header.
                 let inside = self.declared.is_some_and(|(w, h)| self.x + length <= w && self.y < h);
+                let is_customary = "xyzXYZ".contains(letter);
                 self.has_other_letters = true;
-                ("xyzXYZ".contains(letter) || inside && !after_space).then_some(true)
+                self.may_be_prose |= !is_customary;
+                (is_customary || inside && !after_space).then_some(true)
             }
             _ => None,
         }
@@ -120,7 +123,7 @@ impl Body {
             return Err(last.error("the pattern ends in a count with no cell after it: is it cut short?"));
         }
         let looks_like_rle = self.extent.0 > 0 && (self.ended || self.has_counts_or_rows);
-        if !self.has_header && !looks_like_rle {
+        if !self.has_header && !looks_like_rle || self.may_be_prose && !self.ended {
             return Err(PatternError::NotAPattern { line: last.number, text: excerpt(last.text) });
         }
         if self.has_other_letters {
