@@ -59,7 +59,6 @@ function tool() {
 /** @param {import("./pointer.js").Tool} wanted */
 function choose(wanted) {
   chosenTool = wanted;
-  if (tool() !== wanted) toast("Zoom in to draw.");
   redraw();
 }
 
@@ -183,6 +182,7 @@ function draw() {
   showControls(tool(), mayEdit());
   if (!settings || !you) return;
   viewport.update();
+  find("#far", HTMLElement).hidden = !viewport.isFar;
   if (!replica.isWhole && connection.isLive) return;
   showCounts(replica);
   painter.begin(settings.edges === "wrap");

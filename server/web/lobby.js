@@ -11,13 +11,13 @@ const list = find("#boards", HTMLElement);
 let cards = new Map();
 
 /** @param {BoardInfo} board */
-function cardOf({ name, settings, population, players, thumbnail, damaged }) {
+function cardOf({ name, settings, players, thumbnail, damaged }) {
   const card = cards.get(name) ?? find("li", HTMLElement, document.importNode(find("#card", HTMLTemplateElement).content, true));
   const secret = token.get();
   const query = secret ? `?${new URLSearchParams({ token: secret })}` : "";
   find("a", HTMLAnchorElement, card).href = `boards/${encodeURIComponent(name)}${query}`;
   write("h2", name, card);
-  const activity = [settings.running ? "Running" : "Paused", count(players, "player"), count(population, "cell")];
+  const activity = [settings.running ? "Running" : "Paused", players > 0 ? count(players, "player") : "nobody here"];
   write(".activity", damaged ? "Damaged" : activity.join(" · "), card).classList.toggle("running", settings.running);
   write(".settings", describe(settings), card);
 
@@ -40,6 +40,7 @@ async function refresh() {
     if (response.status === 403) token.set(null);
     return reply.message ?? "The server refused to list its boards.";
   }
+  reply.boards.sort((a, b) => Number(b.name === "main") - Number(a.name === "main"));
   cards = new Map(reply.boards.map((board) => [board.name, cardOf(board)]));
   // Replacing cards that have not moved would take the keyboard's focus away.
   const wanted = [...cards.values()];

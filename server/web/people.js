@@ -44,7 +44,8 @@ export class People {
    */
   showPlayers(players, total) {
     this.names = new Map(players.map(({ id, name }) => [id, name]));
-    this.#toggle.textContent = count(total, "player");
+    this.#toggle.textContent = `Chat · ${total}`;
+    this.#toggle.title = `${count(total, "player")} here. Show them, and the chat`;
     find("#players", HTMLElement).replaceChildren(...players.map(({ id, name, role }) => item(id, name, ` ${role}`)));
   }
 

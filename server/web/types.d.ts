@@ -30,7 +30,6 @@ interface Command { type: string; [field: string]: unknown }
 interface BoardInfo {
   name: string;
   settings: Settings;
-  population: number;
   players: number;
   thumbnail?: Overview;
   damaged?: string;
