@@ -20,6 +20,7 @@ type Frame = [f32; 2];
 struct Strike {
     kit: Arc<[Sample]>,
     row: usize,
+    is_bass: bool,
     start: u64,
     level: f32,
     choked_at: Option<u64>,
@@ -65,17 +66,16 @@ impl Mixer {
         let rows: Vec<usize> = (0..self.kit.len()).filter(|row| rows.contains(&(*row as u32))).collect();
         // A full column is about as loud as three rows.
         let level = (3.0 / rows.len() as f32).sqrt().min(1.0);
-        for earlier in self.strikes.iter_mut().filter(|strike| rows.contains(&strike.row)) {
-            earlier.choked_at.get_or_insert(start);
+        // Two bass notes at once are mud, so only the lowest chord plays its own, and that ends the one before.
+        let bass = rows.iter().copied().rfind(|row| !self.kit[*row].bass.is_empty());
+        for earlier in &mut self.strikes {
+            if rows.contains(&earlier.row) || earlier.is_bass && bass.is_some() {
+                earlier.choked_at.get_or_insert(start);
+            }
         }
-        let kit = &self.kit;
-        self.strikes.extend(rows.into_iter().map(|row| Strike {
-            kit: kit.clone(),
-            row,
-            start,
-            level,
-            choked_at: None,
-        }));
+        for (row, is_bass) in rows.into_iter().map(|row| (row, false)).chain(bass.map(|row| (row, true))) {
+            self.strikes.push(Strike { kit: self.kit.clone(), row, is_bass, start, level, choked_at: None });
+        }
     }
 
     /// Drops the beats that have not begun.
@@ -98,7 +98,8 @@ impl Mixer {
         let (from, to) = (self.position, self.position + BLOCK as u64);
         let mut buses = [[0.0; 3]; BLOCK];
         self.strikes.retain(|strike| {
-            let Sample { wave, sends: [left, right, room] } = &strike.kit[strike.row];
+            let Sample { wave, bass, sends: [left, right, room] } = &strike.kit[strike.row];
+            let wave = if strike.is_bass { bass } else { wave };
             let choked_at = strike.choked_at.unwrap_or(u64::MAX);
             let end = (strike.start + wave.len() as u64).min(choked_at.saturating_add(CHOKE as u64));
             for frame in from.max(strike.start)..to.min(end) {

@@ -11,6 +11,8 @@ use super::score::{self, Drum, Pitch, Timbre, Voice};
 /// One row's sound, ready to mix.
 pub(super) struct Sample {
     pub(super) wave: Vec<f32>,
+    /// A chord's bass note, and empty for other sounds.
+    pub(super) bass: Vec<f32>,
     /// Its level on the left, on the right, and in the reverberation.
     pub(super) sends: [f32; 3],
 }
@@ -26,12 +28,13 @@ fn sample(voice: Voice) -> Sample {
         Voice::Drum(Drum::Snare) => (snare(), -0.1, 0.4),
         Voice::Drum(Drum::ClosedHat) => (hat(0.09, 55.0), 0.35, 0.1),
         Voice::Drum(Drum::OpenHat) => (hat(0.32, 13.0), 0.45, 0.2),
-        Voice::Chord(_, pitches) => (chord(pitches), -0.15, 0.7),
+        Voice::Chord(_, [_, triad @ ..]) => (chord(triad), -0.15, 0.7),
         // Neighbouring notes sit apart, which keeps a thick column clear.
         Voice::Note(timbre, pitch) => (note(timbre, pitch), f32::from(pitch % 12 * 5 % 12) / 11.0 - 0.5, 1.0),
     };
     let angle: f32 = (pan + 1.0) * FRAC_PI_4;
-    Sample { wave, sends: [angle.cos(), angle.sin(), room] }
+    let bass = if let Voice::Chord(_, [root, ..]) = voice { bass(root) } else { Vec::new() };
+    Sample { wave, bass, sends: [angle.cos(), angle.sin(), room] }
 }
 
 fn hertz(pitch: Pitch) -> f32 {
@@ -87,17 +90,22 @@ fn hat(seconds: f32, damping: f32) -> Vec<f32> {
     render(seconds, 0.001, |t| 0.6 * hiss() * decay(damping, t))
 }
 
-/// An electric piano, lightly strummed, over a round bass note.
-fn chord([bass, triad @ ..]: [Pitch; 4]) -> Vec<f32> {
-    let (bass, triad) = (hertz(bass), triad.map(hertz));
+/// An electric piano, lightly strummed.
+fn chord(triad: [Pitch; 3]) -> Vec<f32> {
+    let triad = triad.map(hertz);
     render(0.9, 0.006, |t| {
         let tines = (0u8..).zip(triad).map(|(string, frequency)| {
             let t = (t - 0.007 * f32::from(string)).max(0.0);
             let cycles = frequency * t;
             sine(cycles + 0.2 * decay(7.0, t) * sine(cycles)) * decay(3.5, t) * (t / 0.005).min(1.0)
         });
-        0.085 * tines.sum::<f32>() + (0.17 * sine(bass * t) + 0.05 * sine(2.0 * bass * t)) * decay(4.5, t)
+        0.085 * tines.sum::<f32>()
     })
+}
+
+fn bass(pitch: Pitch) -> Vec<f32> {
+    let frequency = hertz(pitch);
+    render(0.9, 0.006, |t| (0.19 * sine(frequency * t) + 0.06 * sine(2.0 * frequency * t)) * decay(4.5, t))
 }
 
 fn note(timbre: Timbre, pitch: Pitch) -> Vec<f32> {

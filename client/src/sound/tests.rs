@@ -79,6 +79,14 @@ fn a_wav_has_each_pitch_on_its_beat() {
 }
 
 #[test]
+fn of_two_chords_at_once_only_the_lower_row_has_its_bass() {
+    let (a2, c3) = (110.0, 130.81);
+    let [alone, both] = [vec![10], vec![10, 11]].map(|rows| heard(vec![rows], 16, 1.0)[..24_000].to_vec());
+    assert!(strength(&alone, c3) > 10.0 * strength(&alone, a2));
+    assert!(strength(&both, a2) > 10.0 * strength(&both, c3));
+}
+
+#[test]
 fn every_row_at_once_does_not_clip() {
     for (rows, speed) in [(16, 8.0), (64, MAX_SPEED)] {
         let samples = heard(vec![(0..rows).collect(); 16], rows, speed);
