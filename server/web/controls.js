@@ -15,13 +15,12 @@ const ARROWS = new Map(Object.entries({ arrowleft: [1, 0], arrowright: [-1, 0], 
  */
 export function bindControls(actions, pan) {
   for (const [id, action] of Object.entries(actions)) {
-    const button = find(`#${id}`, HTMLButtonElement);
-    button.addEventListener("click", (event) => {
-      // A clicked button would keep the focus, and with it Space and Enter.
-      if (event.detail > 0) button.blur();
-      action();
-    });
+    find(`#${id}`, HTMLButtonElement).addEventListener("click", action);
   }
+  // A clicked button would keep the focus, and with it Space and Enter.
+  document.addEventListener("click", (event) => {
+    if (event.detail > 0 && event.target instanceof HTMLButtonElement) event.target.blur();
+  }, { capture: true });
   document.addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase();
     const ownsKeys = [" ", "enter"].includes(key) ? "input, dialog, button, a" : "input, dialog";

@@ -3,6 +3,7 @@
 mod chromium;
 
 use chromium::{Browser, Point};
+use lifeboard_tests::desktop::Desktop;
 use lifeboard_tests::{TestServer, eventually};
 use serde_json::json;
 
@@ -179,4 +180,37 @@ fn a_huge_board_shows_its_density_and_then_its_cells() {
     browser.wait_for("#counts", "3,999,999 cells");
     friend.ok(json!({"type": "clear"}));
     wait_until_lit(&mut browser, [place[0] - 50.0, place[1]], false);
+}
+
+#[test]
+#[ignore = "needs Chromium, Xvfb and xdotool"]
+fn a_browser_and_a_desktop_window_draw_a_glider_together() {
+    let server = TestServer::start(&["--size", "32x32"]);
+    let ada = Desktop::joining(server.address, "Ada", 32);
+    let mut browser = Browser::desktop(&server.url("/boards/main"));
+    let at = fitted(&mut browser, 32.0, 32.0);
+
+    ada.drag(1, &[[5, 7], [7, 7]]);
+    ada.leave_board();
+    browser.wait_for("#counts", "3 cells");
+    browser.drag("left", at(6, 5), at(7, 6));
+    browser.click("#people-toggle");
+    browser.wait_for("#players", "Ada");
+    browser.click("#people-toggle");
+    let glider = [[6, 5], [7, 6], [5, 7], [6, 7], [7, 7]];
+    ada.wait_for_cells(32, &glider);
+    // Each player's cells have the colour that they have in the window.
+    for (cell, colour) in [(at(5, 7), [0x56, 0xb4, 0xff]), (at(6, 5), [0xff, 0xa3, 0x1a])] {
+        eventually("the cell has its owner's colour", || (browser.pixel(cell) == colour).then_some(()));
+    }
+
+    ada.press("Return Return");
+    browser.wait_for("#counts", "Generation 2");
+    (0..2).for_each(|_| browser.press("Enter"));
+    let moved = glider.map(|[x, y]| [x + 1, y + 1]);
+    ada.wait_for_cells(32, &moved);
+    browser.wait_for("#counts", "Generation 4");
+    for (x, y) in (4..10).flat_map(|x| (4..10).map(move |y| (x, y))) {
+        wait_until_lit(&mut browser, at(x, y), moved.contains(&[x, y]));
+    }
 }
