@@ -34,6 +34,16 @@ impl Home {
         let opening_flag = address.ip().is_loopback().then(|| format!("--listen 0.0.0.0:{}", address.port()));
         Self { link, public, opening_flag, is_ours }
     }
+
+    pub(crate) fn how_to_join(&self) -> String {
+        let (server, link) = (self.public.server(), &self.public);
+        match &self.opening_flag {
+            Some(flag) => format!(
+                "Others on this computer join with: lifeboard {server}\nTo open the board to your network, start with {flag}"
+            ),
+            None => format!("Others join with: lifeboard {server}\nOr in a browser: {link}"),
+        }
+    }
 }
 
 /// This computer's likeliest address on the local network.
@@ -87,14 +97,7 @@ impl Hosting {
             return eprintln!("A Lifeboard server is already at {}.", self.home.link.server());
         };
         server.announce();
-        eprintln!(
-            "Others join with: lifeboard {}   (or in a browser: {})",
-            self.home.public.server(),
-            self.home.public
-        );
-        if let Some(flag) = &self.home.opening_flag {
-            eprintln!("Only this computer can reach it. To open it to the network, start with {flag}");
-        }
+        eprintln!("{}", self.home.how_to_join());
     }
 
     /// Gives a brand-new board something to watch, unless flags have said what it should be.

@@ -185,8 +185,10 @@ impl Desktop {
         self.xdotool(&["key"].into_iter().chain(keys.split(' ')).collect::<Vec<_>>());
     }
 
-    pub fn write(&self, text: &str) {
+    /// Types a line, and presses Enter.
+    pub fn enter(&self, text: &str) {
         self.xdotool(&["type", "--", text]);
+        self.press("Return");
     }
 
     pub fn point_at(&self, cell: [i64; 2]) {

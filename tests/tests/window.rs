@@ -129,7 +129,7 @@ fn a_wrong_address_can_be_corrected_in_the_window() {
     ada.open(&[&server.url("/boards/mian")]);
     until_shown(&ada, PROBLEM);
     ada.press("ctrl+a");
-    ada.write(&format!("{}\n", server.address));
+    ada.enter(&server.address.to_string());
     ada.find_board(32, MIDNIGHT);
     ada.wait_for_cells(32, &GLIDER);
 }
@@ -149,14 +149,14 @@ fn a_selection_is_moved_saved_and_opened_again() {
 
     for (key, file) in [("ctrl+s", "glider.mc"), ("ctrl+e", "glider.gif")] {
         ada.press(&format!("{key} ctrl+a"));
-        ada.write(&format!("{file}\n"));
+        ada.enter(file);
         eventually("the file is saved", || ada.home().join(file).exists().then_some(()));
     }
     assert!(std::fs::read(ada.home().join("glider.gif")).unwrap().starts_with(b"GIF89a"));
     ada.press("Delete");
     until_cells(&mut script, &[]);
     ada.press("ctrl+o");
-    ada.write("glider.mc\n");
+    ada.enter("glider.mc");
     until_cells(&mut script, &moved);
 }
 
@@ -191,14 +191,14 @@ fn preferences_are_remembered_and_damaged_ones_are_set_aside() {
     std::fs::create_dir_all(file.parent().unwrap()).unwrap();
     std::fs::write(&file, "{ not JSON").unwrap();
     ada.open(&[&server.address.to_string()]);
-    ada.find_board(32, MIDNIGHT);
+    until_shown(&ada, MIDNIGHT);
     assert!(ada.log().contains("set aside"));
 
     const PAPER: [u8; 3] = [0xf7, 0xf1, 0xe3];
     ada.press("ctrl+comma");
     let [x, y, ..] = eventually("the themes show", || ada.screenshot().extent_of(PAPER));
     ada.xdotool(&["mousemove", &(x + 18).to_string(), &(y + 18).to_string(), "click", "1", "key", "Escape"]);
-    ada.find_board(32, PAPER);
+    eventually("the board changes", || (ada.screenshot().extent_of(MIDNIGHT).is_none()).then_some(()));
     assert!(ada.close().success());
     ada.open(&[&server.address.to_string()]);
     ada.find_board(32, PAPER);

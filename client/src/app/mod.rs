@@ -267,8 +267,12 @@ impl App {
         if !first {
             return self.toasts.info("Connected again.");
         }
-        if self.home_of(link).is_none() {
-            self.preferences.value.remember_server(link.server());
+        match self.home_of(link) {
+            None => self.preferences.value.remember_server(link.server()),
+            Some(home) if home.is_ours && link.board == home.link.board => {
+                self.toasts.info(home.how_to_join())
+            }
+            Some(_) => {}
         }
         self.camera.fit_board();
         self.wants_opening_zoom = true;

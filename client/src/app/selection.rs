@@ -108,6 +108,7 @@ impl App {
             self.toasts
                 .warning(format!("This pattern was made for {rule}, and the board runs {board_rule}."));
         }
+        self.session.travel(None);
         (self.tools.stamp, self.tools.selection) = (Some(stamp), None);
         self.check_stamp_fits();
     }

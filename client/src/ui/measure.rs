@@ -21,13 +21,15 @@ struct Bench {
 
 impl Bench {
     /// Everything that the window does for a frame, short of handing it to OpenGL. Returns milliseconds.
-    fn frame(&mut self) -> f64 {
+    fn frame(&mut self, draws_board: bool) -> f64 {
         let started = Instant::now();
         let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1280.0, 800.0)));
         self.app.begin_frame();
         let input = egui::RawInput { screen_rect, ..Default::default() };
         let output = self.ctx.run(input, |ctx| self.interface.show(ctx, &mut self.app, Vec::new()));
-        self.scene.compose(&self.app);
+        if draws_board {
+            self.scene.compose(&self.app);
+        }
         std::hint::black_box((self.ctx.tessellate(output.shapes, 1.0), self.scene.images()));
         started.elapsed().as_secs_f64() * 1000.0
     }
@@ -36,7 +38,7 @@ impl Bench {
     fn settle(&mut self) {
         let mut quiet_frames = 0;
         while quiet_frames < 30 {
-            self.frame();
+            self.frame(false);
             let is_busy = !self.app.session.is_online() || self.app.session.is_awaiting(|_| true);
             quiet_frames = if is_busy { 0 } else { quiet_frames + 1 };
             std::thread::sleep(std::time::Duration::from_millis(5));
@@ -65,7 +67,7 @@ fn frame_preparation() {
             bench.app.camera.set_scale(scale, bench.app.camera.middle());
             bench.settle();
             let mut times: Vec<f64> =
-                (0..if cfg!(debug_assertions) { 1 } else { FRAMES }).map(|_| bench.frame()).collect();
+                (0..if cfg!(debug_assertions) { 1 } else { FRAMES }).map(|_| bench.frame(true)).collect();
             times.sort_by(f64::total_cmp);
             println!("{scale:13} {:11.2} {:10.2}", times[times.len() / 2], times[times.len() - 1]);
             let background = bench

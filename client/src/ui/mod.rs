@@ -14,9 +14,11 @@ mod timeline;
 mod toolbar;
 mod widgets;
 
+use std::mem::{Discriminant, discriminant};
+
 use egui::{Context, CursorIcon, Order, Rect, pos2};
 
-use crate::app::{App, Input};
+use crate::app::{App, Dialog, Input};
 use crate::tools::Tool;
 use crate::view::Pixel;
 use crate::wake::Wake;
@@ -27,13 +29,15 @@ pub(crate) const GLIDER: [(usize, usize); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), 
 
 pub(crate) struct Interface {
     pictures: Pictures,
+    /// The open dialog, and how many frames have shown it.
+    dialog: Option<(Discriminant<Dialog>, u32)>,
 }
 
 impl Interface {
     pub(crate) fn new(ctx: &Context, wake: Wake) -> Self {
         style::install(ctx);
         ctx.set_request_repaint_callback(move |request| wake.after(request.delay));
-        Self { pictures: Pictures::default() }
+        Self { pictures: Pictures::default(), dialog: None }
     }
 
     /// Whether keys are for a dialog or a field, rather than shortcuts.
@@ -42,6 +46,12 @@ impl Interface {
             || app.wants_focus
             || ctx.wants_keyboard_input()
             || ctx.memory(|it| it.any_popup_open())
+    }
+
+    /// A new dialog takes a frame to measure itself and one to focus its field. Typing waits for that.
+    pub(crate) fn is_ready(&self, app: &App) -> bool {
+        let is_settled = |open| self.dialog.is_some_and(|(shown, frames)| shown == open && frames >= 2);
+        app.dialog.as_ref().map(discriminant).is_none_or(is_settled)
     }
 
     pub(crate) fn show(&mut self, ctx: &Context, app: &mut App, inputs: Vec<Input>) {
@@ -54,17 +64,21 @@ impl Interface {
 
         let (stage, density) = (ctx.available_rect(), ctx.pixels_per_point());
         let pixels = |x: f32, y: f32| [f64::from(x * density), f64::from(y * density)];
-        let side_margin = if app.session.settings.sequencer.is_some() { 104.0 } else { 68.0 };
+        let side_margin = if app.session.settings.sequencer.is_some() { 116.0 } else { 68.0 };
         app.place_board(
             pixels(stage.left(), stage.top()),
             pixels(stage.width(), stage.height()),
-            pixels(side_margin, 18.0),
+            pixels(side_margin, 12.0),
         );
         if app.session.you.is_some() {
             toolbar::rail(ctx, app, stage);
             minimap::show(ctx, app, stage, &mut self.pictures);
         }
         banners::show(ctx, app, stage);
+        self.dialog = app.dialog.as_ref().map(discriminant).map(|open| match self.dialog {
+            Some((shown, frames)) if shown == open => (open, frames.saturating_add(1)),
+            _ => (open, 1),
+        });
         dialogs::show(ctx, app, &mut self.pictures);
 
         let is_free = |at: Pixel| !was_blocked && is_uncovered(ctx, stage, at);

@@ -7,6 +7,7 @@ use super::style::{self, GOOD, MUTED, PROBLEM, TEXT, WARNING};
 use super::widgets::{at_right, wire};
 use crate::app::{Action, App, Panel};
 use crate::session::Status;
+use crate::sound::MAX_SPEED;
 use crate::words;
 
 fn item(ui: &mut Ui, text: impl Into<String>, colour: Color32) -> egui::Response {
@@ -78,6 +79,12 @@ fn board(ui: &mut Ui, app: &mut App, roomy: bool) {
     if settings.sparks > 0.0 {
         item(ui, "sparks", WARNING)
             .on_hover_text("Now and then a cluster of cells lands by itself, with a flash.");
+    }
+
+    if settings.sequencer.is_some() && settings.speed.per_second() > MAX_SPEED {
+        wire(item(ui, "too fast for music", WARNING), app, Action::Show(Panel::Music));
+    } else if settings.sequencer.is_some() && app.preferences.value.muted {
+        wire(item(ui, "muted", WARNING), app, Action::Mute);
     }
 
     let speed = words::speed(settings.speed);

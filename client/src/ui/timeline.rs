@@ -68,7 +68,7 @@ pub(super) fn show(ctx: &Context, app: &mut App) {
                 at_right(ui, |ui| controls(ui, app, range));
             });
             let (place, response) =
-                ui.allocate_exact_size(vec2(ui.available_width(), 60.0), Sense::click_and_drag());
+                ui.allocate_exact_size(vec2(ui.available_width(), 66.0), Sense::click_and_drag());
             ui.painter().rect_filled(place, 6, WELL);
             let Some(timeline) = &app.session.timeline else { return };
             let (axis, place) = (
@@ -148,7 +148,7 @@ fn graph(ui: &Ui, app: &App, timeline: &Timeline, axis: &Axis, place: Rect) {
     let floor = place.bottom() - 9.0;
     let mut line: Vec<_> = samples
         .iter()
-        .map(|(x, cells)| pos2(*x, floor - *cells as f32 / peak.max(1) as f32 * (floor - place.top() - 2.0)))
+        .map(|(x, cells)| pos2(*x, floor - *cells as f32 / peak.max(1) as f32 * (floor - place.top() - 14.0)))
         .collect();
     line.dedup_by(|next, kept| next.x - kept.x < 1.5);
     let mut under = Mesh::default();
@@ -167,8 +167,8 @@ fn graph(ui: &Ui, app: &App, timeline: &Timeline, axis: &Axis, place: Rect) {
     }
     let title = format!("Population, up to {}", words::number(peak));
     painter.text(
-        pos2(place.left(), floor - 1.0),
-        Align2::LEFT_BOTTOM,
+        place.right_top() - vec2(10.0, 0.0),
+        Align2::RIGHT_TOP,
         title,
         FontId::proportional(11.0),
         MUTED,

@@ -181,12 +181,12 @@ pub(super) fn rail(ctx: &Context, app: &mut App, stage: Rect) {
             (Action::ZoomIn, icon::MAGNIFYING_GLASS_PLUS),
             (Action::ZoomOut, icon::MAGNIFYING_GLASS_MINUS),
             (Action::Fit, icon::CORNERS_OUT),
-        ],
+        ][if stage.height() < 500.0 { 2 } else { 0 }..],
     ];
-    let corner = stage.left_top() + vec2(10.0, 12.0);
+    let corner = stage.left_top() + vec2(10.0, if stage.height() < 440.0 { 3.0 } else { 12.0 });
     egui::Area::new(Id::new("rail")).fixed_pos(corner).constrain(false).show(ctx, |ui| {
         style::card().show(ui, |ui| {
-            let height = stage.height() - 32.0;
+            let height = stage.bottom() - corner.y - 12.0;
             ui.set_max_size(vec2(BUTTON, height));
             ui.spacing_mut().item_spacing.y = 2.0;
             let hidden = egui::scroll_area::ScrollBarVisibility::AlwaysHidden;

@@ -88,13 +88,13 @@ impl Inputs {
     /// This frame's input. Keys go to egui if it has the keyboard, and otherwise to the app.
     ///
     /// A shortcut or a click may open or close a dialog, so whatever follows it waits for the next frame.
-    pub(super) fn take(&mut self, egui: &mut EguiMq, egui_has_keyboard: bool) -> Vec<Input> {
+    pub(super) fn take(&mut self, egui: &mut EguiMq, egui_has_keyboard: bool, is_ready: bool) -> Vec<Input> {
         let start = self.waiting.0.len();
         utils::repeat_all_miniquad_input(&mut self.waiting, self.subscriber);
         macroquad::input::clear_input_queue();
         self.drop_false_releases(start);
 
-        let (mut inputs, mut used, mut settled) = (Vec::new(), 0, true);
+        let (mut inputs, mut used, mut settled) = (Vec::new(), 0, is_ready);
         while let Some(event) = self.waiting.0.get(used).copied() {
             // On Linux a key's character comes before the key, and elsewhere after it.
             let starts_a_key = matches!(event, Event::Char(..)) && cfg!(target_os = "linux");

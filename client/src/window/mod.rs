@@ -129,7 +129,14 @@ impl Display {
 
             egui.egui_ctx().set_pixels_per_point(window::dpi_scale());
             let egui_has_keyboard = interface.has_keyboard(egui.egui_ctx(), &app);
-            let mut input = inputs.take(&mut egui, egui_has_keyboard);
+            let mut input = inputs.take(&mut egui, egui_has_keyboard, interface.is_ready(&app));
+            #[cfg(target_os = "linux")]
+            if !inputs.has_more()
+                && app.pointer.is_some()
+                && adopted.as_ref().is_some_and(x11::Adopted::has_pointer_left)
+            {
+                app.lose_pointer();
+            }
             let is_idle = input.is_empty();
             with_graphics(|graphics| {
                 egui.run(graphics, |_, ctx| interface.show(ctx, &mut app, std::mem::take(&mut input)))

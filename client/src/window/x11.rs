@@ -3,9 +3,11 @@
 
 use std::error::Error;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use x11rb::connection::Connection;
+use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{
     AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt, ENTER_NOTIFY_EVENT,
     EnterNotifyEvent, EventMask, PropMode, Window,
@@ -61,11 +63,12 @@ impl Screen {
             let tree = self.connection.query_tree(window).ok()?.reply();
             unseen.extend(tree.into_iter().flat_map(|tree| tree.children.into_iter().rev()));
         };
-        let adopted = Adopted { connection: self.connection.clone(), window };
-        let (waker, watcher, alarms) = (adopted.clone(), adopted.clone(), [alarm.clone(), alarm.clone()]);
-        let [ringing, exposed] = alarms;
-        std::thread::spawn(move || waker.keep_waking(&ringing).ok());
-        std::thread::spawn(move || watcher.redraw_when_uncovered(&exposed).ok());
+        let adopted = Adopted { connection: self.connection.clone(), window, pointer_left: Arc::default() };
+        for job in [Adopted::keep_waking, Adopted::watch] {
+            let (adopted, alarm) = (adopted.clone(), alarm.clone());
+            // Each fails once the window has gone, and so ends.
+            std::thread::spawn(move || job(&adopted, &alarm).ok());
+        }
         Some(adopted)
     }
 }
@@ -74,9 +77,14 @@ impl Screen {
 pub(super) struct Adopted {
     connection: Arc<RustConnection>,
     window: Window,
+    pointer_left: Arc<AtomicBool>,
 }
 
 impl Adopted {
+    pub(super) fn has_pointer_left(&self) -> bool {
+        self.pointer_left.load(Ordering::Relaxed)
+    }
+
     pub(super) fn set_title(&self, title: &str) -> Result<(), Box<dyn Error>> {
         let atom = |name: &str| {
             Ok::<_, Box<dyn Error>>(self.connection.intern_atom(false, name.as_bytes())?.reply()?.atom)
@@ -118,12 +126,19 @@ impl Adopted {
         }
     }
 
-    fn redraw_when_uncovered(&self, alarm: &Alarm) -> Result<(), Box<dyn Error>> {
-        let exposure = ChangeWindowAttributesAux::new().event_mask(EventMask::EXPOSURE);
-        self.connection.change_window_attributes(self.window, &exposure)?.check()?;
+    /// macroquad passes on neither that the window was uncovered nor that the pointer left it.
+    fn watch(&self, alarm: &Alarm) -> Result<(), Box<dyn Error>> {
+        let mask = EventMask::EXPOSURE | EventMask::ENTER_WINDOW | EventMask::LEAVE_WINDOW;
+        self.connection
+            .change_window_attributes(self.window, &ChangeWindowAttributesAux::new().event_mask(mask))?
+            .check()?;
         loop {
             alarm.set(Duration::ZERO);
-            self.connection.wait_for_event()?;
+            match self.connection.wait_for_event()? {
+                Event::EnterNotify(_) => self.pointer_left.store(false, Ordering::Relaxed),
+                Event::LeaveNotify(_) => self.pointer_left.store(true, Ordering::Relaxed),
+                _ => {}
+            }
         }
     }
 }

@@ -12,7 +12,7 @@ const MOUSE: [(&str, &str); 6] = [
     ("Erase", "Right button"),
     ("Pan", "Middle drag"),
     ("Zoom", "Wheel"),
-    ("Stamp, and keep it in hand", "Shift+click"),
+    ("Stamp and keep", "Shift+click"),
     ("Point, for everyone", "Alt+click"),
 ];
 
