@@ -23,6 +23,8 @@ pub(crate) struct Home {
     pub(crate) opening_flag: Option<String>,
     /// Whether it stops when this program does.
     pub(crate) is_ours: bool,
+    /// Whether flags such as `--preset` came too late, because `main` was there already.
+    pub(crate) ignored_flags: bool,
 }
 
 impl Home {
@@ -32,7 +34,7 @@ impl Home {
         let mut link = Link::local(address);
         link.token = admin_token;
         let opening_flag = address.ip().is_loopback().then(|| format!("--listen 0.0.0.0:{}", address.port()));
-        Self { link, public, opening_flag, is_ours }
+        Self { link, public, opening_flag, is_ours, ignored_flags: false }
     }
 
     pub(crate) fn how_to_join(&self) -> String {
@@ -66,8 +68,14 @@ pub(crate) struct Hosting {
 
 impl Hosting {
     pub(crate) fn start(config: Config) -> Result<Self, StartError> {
+        // Of the server's log, a player needs only the trouble.
+        let _ = tracing_subscriber::fmt()
+            .with_max_level(tracing::Level::WARN)
+            .with_target(false)
+            .with_writer(std::io::stderr)
+            .try_init();
         let has_board_flags = config.main != Default::default();
-        let (server, home) = match Server::start(config.clone()) {
+        let (server, mut home) = match Server::start(config.clone()) {
             Ok(server) => {
                 let home = Home::new(server.address(), Some(server.admin_token().into()), true);
                 (Some(server), home)
@@ -85,6 +93,7 @@ impl Hosting {
             }
             Err(error) => return Err(error),
         };
+        home.ignored_flags = has_board_flags && !server.as_ref().is_some_and(Server::made_main);
         Ok(Self { home, server, has_board_flags })
     }
 

@@ -11,7 +11,8 @@ fn covers(actual: &Value, expected: &Value) -> bool {
             expected.iter().all(|(name, value)| actual.get(name).is_some_and(|found| covers(found, value)))
         }
         (Value::Array(actual), Value::Array(expected)) => {
-            actual.len() == expected.len() && actual.iter().zip(expected).all(|(found, value)| covers(found, value))
+            actual.len() == expected.len()
+                && actual.iter().zip(expected).all(|(found, value)| covers(found, value))
         }
         _ => expected == "…" || actual == expected,
     }
@@ -29,15 +30,28 @@ pub fn play(server: &TestServer, path: &str, conversation: &str) -> Vec<Value> {
             }
             ("→", request) => {
                 let mut parts = request.splitn(3, ' ');
-                response = Some(server.request(parts.next().unwrap(), parts.next().unwrap(), &[], parts.next().unwrap_or("")));
+                response = Some(server.request(
+                    parts.next().unwrap(),
+                    parts.next().unwrap(),
+                    &[],
+                    parts.next().unwrap_or(""),
+                ));
             }
             ("←", event) if event.starts_with('{') => {
                 let expected: Value = serde_json::from_str(event).unwrap();
                 loop {
-                    let message = client.socket.read().unwrap_or_else(|error| panic!("{error}, waiting for {line} after {traffic:#?}"));
+                    let message = client
+                        .socket
+                        .read()
+                        .unwrap_or_else(|error| panic!("{error}, waiting for {line} after {traffic:#?}"));
                     let Ok(event) = serde_json::from_slice::<Value>(&message.into_data()) else { continue };
                     let is_it = covers(&event, &expected);
-                    assert!(is_it || event["type"] != "error" && event.get("id").is_none_or(|id| *id != expected["id"]), "{event} is not {line}");
+                    assert!(
+                        is_it
+                            || event["type"] != "error"
+                                && event.get("id").is_none_or(|id| *id != expected["id"]),
+                        "{event} is not {line}"
+                    );
                     traffic.push(event);
                     if is_it {
                         break;
@@ -46,7 +60,8 @@ pub fn play(server: &TestServer, path: &str, conversation: &str) -> Vec<Value> {
             }
             ("←", reply) => {
                 let (response, (status, body)) = (response.take().unwrap(), reply.split_once(' ').unwrap());
-                let matches = response.status.to_string() == status && covers(&response.json(), &serde_json::from_str(body).unwrap());
+                let matches = response.status.to_string() == status
+                    && covers(&response.json(), &serde_json::from_str(body).unwrap());
                 assert!(matches, "{} {} is not {line}", response.status, response.text());
             }
             _ => panic!("{line} is neither sent nor received"),

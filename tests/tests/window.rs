@@ -203,3 +203,29 @@ fn preferences_are_remembered_and_damaged_ones_are_set_aside() {
     ada.open(&[&server.address.to_string()]);
     ada.find_board(32, PAPER);
 }
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_challenge_is_played_to_its_end_and_tried_again() {
+    const BLACK: [u8; 3] = [0; 3];
+    let server = TestServer::start(&["--size", "32x32"]);
+    let mut script = server.join_at("/ws?presence=true");
+    let mut ada = Desktop::joining(server.address, "Ada", 32);
+    ada.press("ctrl+n 4");
+    script.until(|replica| replica.settings().width == 100);
+    ada.find_board(100, BLACK);
+    let diagonal = [[50, 50], [51, 51], [52, 52]];
+    ada.drag(1, &[diagonal[0], diagonal[2]]);
+    ada.leave_board();
+    ada.press("space");
+    let ended = script.take(|event| event["type"] == "ended" && event["lifespan"] == 2).unwrap();
+    assert_eq!(ended["outcome"], "extinct");
+    until_shown(&ada, WARNING);
+    ada.press("ctrl+r");
+    until_cells(&mut script, &diagonal);
+
+    ada.press("c");
+    ada.enter("rather short, <b>that</b>");
+    assert_eq!(script.event("chat")["text"], "rather short, <b>that</b>");
+    assert_eq!(script.synced_cells(), diagonal, "typing is no shortcut");
+}

@@ -9,6 +9,8 @@ mod lobby;
 mod perform;
 mod scene;
 mod selection;
+#[cfg(test)]
+mod tests;
 mod toasts;
 
 use std::path::Path;
@@ -127,6 +129,10 @@ impl App {
         for problem in problems {
             eprintln!("lifeboard: {problem}");
             toasts.problem(problem);
+        }
+        if start.home.as_ref().is_some_and(|home| home.ignored_flags) {
+            let new_game = Action::NewGame.key();
+            toasts.warning(format!("This board was there already, so the flags that shape it were not used. New game ({new_game}) starts a preset."));
         }
         let seed = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0);
         Self {
@@ -283,6 +289,7 @@ impl App {
 
     /// Call at the start of each frame.
     pub(crate) fn begin_frame(&mut self) {
+        self.toasts.expire();
         self.receive();
         let colours = self.preferences.value.colours.unwrap_or(self.session.settings.theme.into());
         if (colours.live, colours.dead, colours.wall)
@@ -331,7 +338,7 @@ impl App {
             self.toasts.warning(problem);
         }
         self.save_when_due();
-        self.toasts.expire(&self.wake);
+        self.toasts.schedule(&self.wake);
     }
 
     fn save_when_due(&mut self) {

@@ -23,6 +23,9 @@ impl Clipboard {
         &self,
         job: impl FnOnce(&mut arboard::Clipboard) -> Result<T, arboard::Error>,
     ) -> Result<T, String> {
+        if cfg!(test) {
+            return Err("Unit tests leave the real clipboard alone.".into());
+        }
         let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let result =
             slot.take().map_or_else(arboard::Clipboard::new, Ok).and_then(|open| job(slot.insert(open)));

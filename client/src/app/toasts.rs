@@ -25,6 +25,7 @@ pub(crate) struct Toast {
 #[derive(Default)]
 pub(crate) struct Toasts {
     pub(crate) shown: Vec<Toast>,
+    has_new: bool,
 }
 
 impl Toasts {
@@ -45,13 +46,20 @@ impl Toasts {
         let attention = if tone == Tone::Info && rewind_to.is_none() { 2500 } else { 6000 };
         let until = Instant::now() + Duration::from_millis(attention + 45 * text.len().min(300) as u64);
         self.shown.retain(|toast| toast.text != text && (rewind_to.is_none() || toast.rewind_to.is_none()));
+        self.has_new = true;
         self.shown.push(Toast { tone, text, rewind_to, until });
         self.shown.drain(..self.shown.len().saturating_sub(MAX_TOASTS));
     }
 
-    pub(super) fn expire(&mut self, wake: &Wake) {
-        let now = Instant::now();
-        self.shown.retain(|toast| toast.until > now);
-        self.shown.iter().for_each(|toast| wake.after(toast.until - now));
+    pub(super) fn expire(&mut self) {
+        self.shown.retain(|toast| toast.until > Instant::now());
+    }
+
+    /// Asks for the frames in which a message comes or goes.
+    pub(super) fn schedule(&mut self, wake: &Wake) {
+        if std::mem::take(&mut self.has_new) {
+            wake.now();
+        }
+        self.shown.iter().for_each(|toast| wake.after(toast.until.saturating_duration_since(Instant::now())));
     }
 }

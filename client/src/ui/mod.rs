@@ -29,15 +29,15 @@ pub(crate) const GLIDER: [(usize, usize); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), 
 
 pub(crate) struct Interface {
     pictures: Pictures,
-    /// The open dialog, and how many frames have shown it.
-    dialog: Option<(Discriminant<Dialog>, u32)>,
+    /// The dialog of the last frame, and for how many frames that has been so.
+    dialog: (Option<Discriminant<Dialog>>, u32),
 }
 
 impl Interface {
     pub(crate) fn new(ctx: &Context, wake: Wake) -> Self {
         style::install(ctx);
         ctx.set_request_repaint_callback(move |request| wake.after(request.delay));
-        Self { pictures: Pictures::default(), dialog: None }
+        Self { pictures: Pictures::default(), dialog: (None, 0) }
     }
 
     /// Whether keys are for a dialog or a field, rather than shortcuts.
@@ -48,10 +48,9 @@ impl Interface {
             || ctx.memory(|it| it.any_popup_open())
     }
 
-    /// A new dialog takes a frame to measure itself and one to focus its field. Typing waits for that.
+    /// egui takes two frames to focus a new dialog, or to forget an old one. Keys and clicks wait for that.
     pub(crate) fn is_ready(&self, app: &App) -> bool {
-        let is_settled = |open| self.dialog.is_some_and(|(shown, frames)| shown == open && frames >= 2);
-        app.dialog.as_ref().map(discriminant).is_none_or(is_settled)
+        self.dialog.0 == app.dialog.as_ref().map(discriminant) && self.dialog.1 >= 2
     }
 
     pub(crate) fn show(&mut self, ctx: &Context, app: &mut App, inputs: Vec<Input>) {
@@ -75,10 +74,8 @@ impl Interface {
             minimap::show(ctx, app, stage, &mut self.pictures);
         }
         banners::show(ctx, app, stage);
-        self.dialog = app.dialog.as_ref().map(discriminant).map(|open| match self.dialog {
-            Some((shown, frames)) if shown == open => (open, frames.saturating_add(1)),
-            _ => (open, 1),
-        });
+        let open = app.dialog.as_ref().map(discriminant);
+        self.dialog = (open, if open == self.dialog.0 { self.dialog.1.saturating_add(1) } else { 1 });
         dialogs::show(ctx, app, &mut self.pictures);
 
         let is_free = |at: Pixel| !was_blocked && is_uncovered(ctx, stage, at);
