@@ -200,10 +200,11 @@ impl Game {
                 let file = match export {
                     Export::Pattern(format) => {
                         let Excerpt { cells, shape, rule, generation } = excerpt;
-                        let pattern = match area {
-                            Some(_) => Pattern::new(cells.normalized(), rule),
-                            None => Pattern::from_board(&cells, shape, rule, generation),
-                        };
+                        let mut pattern = Pattern::from_board(&cells, shape, rule, generation);
+                        // A part keeps its place, but is no board of its own.
+                        if area.is_some() {
+                            (pattern.bounds, pattern.generation) = (None, None);
+                        }
                         pattern::write(&pattern, format, MAX_EXPORT_BYTES)
                             .map_err(|error| refusal!(TooLarge, "{error}"))?
                             .into_bytes()
