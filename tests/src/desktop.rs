@@ -157,6 +157,12 @@ impl Desktop {
         [left + (x as f64 + 0.5) * cell, top + (y as f64 + 0.5) * cell].map(|along| along as usize)
     }
 
+    /// What the screen shows in the middle of a cell.
+    pub fn colour_of(&self, cell: [i64; 2]) -> [u8; 3] {
+        let [x, y] = self.pixel_of(cell);
+        self.screenshot().pixel(x, y)
+    }
+
     /// Waits until the cells that show as alive, among the first `side` columns and rows, are exactly these.
     pub fn wait_for_cells(&self, side: i64, expected: &[[i64; 2]]) {
         let mut expected = expected.to_vec();

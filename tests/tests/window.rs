@@ -104,12 +104,13 @@ fn a_window_reconnects_as_the_same_player_and_shows_the_true_board() {
     until_cells(&mut script, &[[3, 3]]);
     let owner = script.ok(json!({"type": "inspect", "x": 3, "y": 3}))["owner"].clone();
 
+    assert_eq!(ada.colour_of([16, 31]), MIDNIGHT);
     server.kill();
     until_shown(&ada, WARNING);
     ada.drag(1, &[[9, 9]]);
     ada.leave_board();
-    // The notice that this did not reach the board covers its lower part.
-    eventually("the lost edit is reported", || ada.screenshot().pixel(400, 545).ne(&MIDNIGHT).then_some(()));
+    // The message lies over the middle of this cell.
+    eventually("the lost edit is reported", || (ada.colour_of([16, 31]) != MIDNIGHT).then_some(()));
 
     server.restart();
     let mut script = server.join();

@@ -71,12 +71,6 @@ impl App {
         }
     }
 
-    /// The pointer is outside the window. A drag goes on all the same.
-    #[cfg(target_os = "linux")]
-    pub(crate) fn lose_pointer(&mut self) {
-        self.pointer.take_if(|_| self.grip.is_none());
-    }
-
     fn move_pointer(&mut self, at: Pixel, is_free: bool) {
         if let (true, Some(from)) = (self.is_panning(), self.pointer.filter(|from| *from != at)) {
             self.camera.pan([at[0] - from[0], at[1] - from[1]]);

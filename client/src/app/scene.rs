@@ -4,6 +4,7 @@ use lifeboard_engine::{Cells, Edges, Shape};
 
 use super::App;
 use crate::tools::Sketch;
+use crate::view::palette::mix;
 use crate::view::{Image, Rgb};
 
 /// Images to draw in order. Their memory is kept from frame to frame.
@@ -44,8 +45,9 @@ impl Scene {
         let mine =
             if session.settings.colours && app.preferences.value.owner_colours { session.my_id() } else { 0 };
         if let Some(outlook) = &session.outlook {
-            image.tint(&outlook.trail, (0, 0), palette.of(mine), 0.10);
-            image.tint(&outlook.last, (0, 0), palette.of(mine), 0.22);
+            for (cells, strength) in [(&outlook.last, 0.24), (&outlook.trail, 0.10)] {
+                image.underlay(cells, palette.dead, mix(palette.dead, palette.of(mine), strength));
+            }
         }
         for (player, pointer) in &session.crowd.pointers {
             pointer

@@ -227,14 +227,12 @@ fn a_huge_board_shows_as_density_from_afar_and_as_cells_up_close() {
     };
     ada.until(|app| lit_blocks(app) == Some((128, 1)));
 
-    ada.perform(Action::SelectAll);
-    ada.perform(Action::KeepStamp);
-    ada.until(
-        |app| matches!(&app.dialog, Some(Dialog::KeepStamp { stamp, .. }) if stamp.cells.population() == 1),
-    );
+    ada.tools.selection = Some(Rect::new(59_000, 50_000, 1001, 1));
+    ada.perform(Action::Turn(Turn::LeftRight));
+    ada.until(|app| app.session.board.seq() == 2);
 
-    ada.camera.fit(Rect::new(59_990, 49_990, 20, 20));
-    ada.until(|app| lit_blocks(app) == Some((1, 1)) && app.session.board.is_alive(60_000, 50_000));
+    ada.camera.fit(Rect::new(58_990, 49_990, 20, 20));
+    ada.until(|app| lit_blocks(app) == Some((1, 1)) && app.session.board.is_alive(59_000, 50_000));
 }
 
 #[test]

@@ -121,6 +121,15 @@ impl Image {
 
     /// Lays `colour` over `cells`, moved by `offset`.
     pub(crate) fn tint(&mut self, cells: &Cells, offset: (i64, i64), colour: Rgb, opacity: f32) {
+        self.recolour(cells, offset, |under| mix(under, colour, opacity));
+    }
+
+    /// Gives `colour` to those of `cells` that show nothing but `background`.
+    pub(crate) fn underlay(&mut self, cells: &Cells, background: Rgb, colour: Rgb) {
+        self.recolour(cells, (0, 0), |under| if under == background { colour } else { under });
+    }
+
+    fn recolour(&mut self, cells: &Cells, offset: (i64, i64), change: impl Fn(Rgb) -> Rgb) {
         let window = Rect { x: self.area.x - offset.0, y: self.area.y - offset.1, ..self.area };
         let shift = self.block.trailing_zeros();
         for (key, rows) in cells.tiles().filter(|(key, _)| !key.rect().intersection(window).is_empty()) {
@@ -131,7 +140,7 @@ impl Image {
                     if window.contains(x, y) {
                         let (column, row) = ((x - window.x) >> shift, (y - window.y) >> shift);
                         let under = &mut self.texels[row as usize * self.size[0] + column as usize];
-                        *under = texel(mix([under[0], under[1], under[2]], colour, opacity));
+                        *under = texel(change([under[0], under[1], under[2]]));
                     }
                 }
             }

@@ -73,12 +73,20 @@ pub(super) struct Inputs {
     waiting: Recorder,
     modifiers: KeyMods,
     pointer: Pixel,
+    /// A bit for each button that is down. macroquad forgets them when the pointer leaves the window.
+    buttons_down: u8,
 }
 
 impl Inputs {
     pub(super) fn new() -> Self {
         let subscriber = utils::register_input_subscriber();
-        Self { subscriber, waiting: Recorder(Vec::new()), modifiers: KeyMods::default(), pointer: [0.0; 2] }
+        Self {
+            subscriber,
+            waiting: Recorder(Vec::new()),
+            modifiers: KeyMods::default(),
+            pointer: [0.0; 2],
+            buttons_down: 0,
+        }
     }
 
     pub(super) fn has_more(&self) -> bool {
@@ -122,6 +130,14 @@ impl Inputs {
         inputs
     }
 
+    /// Moves the pointer off everything, once it is outside the window and no drag is under way.
+    #[cfg(target_os = "linux")]
+    pub(super) fn leave(&mut self, egui: &mut EguiMq) -> Option<Input> {
+        const NOWHERE: Pixel = [-1.0; 2];
+        let is_free = !self.has_more() && self.pointer != NOWHERE && self.buttons_down == 0;
+        is_free.then(|| self.translate(Event::Move(NOWHERE), egui, false)).flatten()
+    }
+
     /// When a drag comes back into the window, macroquad reports a release of the button that is still held.
     fn drop_false_releases(&mut self, start: usize) {
         let held = [MouseButton::Left, MouseButton::Middle, MouseButton::Right].into_iter();
@@ -145,12 +161,13 @@ impl Inputs {
             }
             Event::Down(code, at) => {
                 let button = button_of(code)?;
-                self.pointer = at;
+                (self.pointer, self.buttons_down) = (at, self.buttons_down | 1 << button as u8);
                 egui.mouse_button_down_event(code, at[0] as f32, at[1] as f32);
                 Some(Input::Press { button, at, shift: self.modifiers.shift, alt: self.modifiers.alt })
             }
             Event::Up(code, at) => {
                 let button = button_of(code)?;
+                self.buttons_down &= !(1 << button as u8);
                 egui.mouse_button_up_event(code, at[0] as f32, at[1] as f32);
                 Some(Input::Release { button, at })
             }

@@ -131,11 +131,8 @@ impl Display {
             let egui_has_keyboard = interface.has_keyboard(egui.egui_ctx(), &app);
             let mut input = inputs.take(&mut egui, egui_has_keyboard, interface.is_ready(&app));
             #[cfg(target_os = "linux")]
-            if !inputs.has_more()
-                && app.pointer.is_some()
-                && adopted.as_ref().is_some_and(x11::Adopted::has_pointer_left)
-            {
-                app.lose_pointer();
+            if adopted.as_ref().is_some_and(x11::Adopted::has_pointer_left) {
+                input.extend(inputs.leave(&mut egui));
             }
             let is_idle = input.is_empty();
             with_graphics(|graphics| {
