@@ -222,6 +222,7 @@ fn toasts(stack: &mut Stack<'_>, app: &mut App) {
         let area = egui::Area::new(Id::new(("toast", &toast.text))).order(egui::Order::Tooltip);
         let area = area.interactable(toast.rewind_to.is_some()).pivot(stack.pivot).fixed_pos(stack.next);
         let shown = area.default_width(stack.width).show(stack.ctx, |ui| {
+            ui.set_max_width(stack.width);
             style::card().inner_margin(Margin::symmetric(12, 6)).show(ui, |ui| {
                 message(ui, symbol, colour, &toast.text);
                 if toast.rewind_to.is_some() {
