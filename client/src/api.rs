@@ -93,7 +93,7 @@ impl<'a> Api<'a> {
         let unreachable = |error: ureq::Error| ApiError::Unreachable {
             server: self.link.server(),
             cause: match error {
-                ureq::Error::Io(error) => error.to_string(),
+                ureq::Error::Io(error) => explain(&error),
                 other => other.to_string(),
             },
         };
@@ -116,6 +116,20 @@ impl<'a> Api<'a> {
         let foreign =
             |_| ApiError::Foreign { server: self.link.server(), status: response.status().as_u16() };
         Err(serde_json::from_slice(&reply).map_or_else(foreign, ApiError::Refused))
+    }
+}
+
+/// The cause of a failed connection. rustls's own words for a bad certificate can be a list of bytes.
+pub(crate) fn explain(error: &std::io::Error) -> String {
+    use rustls::CertificateError::{ExpiredContext, NotValidForNameContext, NotValidYetContext};
+    match error.get_ref().and_then(|inner| inner.downcast_ref()) {
+        Some(rustls::Error::InvalidCertificate(
+            ExpiredContext { .. } | NotValidYetContext { .. } | NotValidForNameContext { .. },
+        )) => error.to_string(),
+        Some(rustls::Error::InvalidCertificate(_)) => {
+            "the server's certificate is not trusted here (SSL_CERT_FILE can name its authority)".into()
+        }
+        _ => error.to_string(),
     }
 }
 
@@ -143,4 +157,13 @@ fn agent() -> &'static ureq::Agent {
             .build()
             .into()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_untrusted_certificate_is_explained_in_words() {
+        let error = std::io::Error::other(rustls::Error::from(rustls::CertificateError::UnknownIssuer));
+        assert!(super::explain(&error).contains("not trusted"));
+    }
 }

@@ -67,7 +67,7 @@ impl From<Error> for Loss {
             Error::Io(error) if error.kind() == std::io::ErrorKind::ConnectionRefused => {
                 Self::passing("no server is listening there")
             }
-            Error::Io(error) => Self::passing(error),
+            Error::Io(error) => Self::passing(crate::api::explain(&error)),
             Error::Protocol(_) => Self::passing("the connection was cut"),
             // Its own text would quote the address, with the token in it.
             Error::Url(_) => Self { cause: "that address cannot be used".into(), is_final: true },
