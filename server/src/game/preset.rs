@@ -28,8 +28,10 @@ fn recipe(preset: Preset, seed: u64) -> Recipe {
         .on_end(usual.on_end)
         .sequencer(usual.sequencer)
         .theme(usual.theme)
+        .colours(usual.colours)
         .seed(seed);
-    let field = plain.clone().width(100).height(100).edges(Edges::Wall);
+    // These two are black and white.
+    let field = plain.clone().width(100).height(100).edges(Edges::Wall).colours(false);
     let (settings, density) = match preset {
         Preset::Classic => (field.speed(Speed::PerSecond(2.0)).theme(Theme::Classic), 0.1),
         Preset::Challenge => (field.on_end(OnEnd::Pause).theme(Theme::Chalk), 0.0),

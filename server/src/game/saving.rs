@@ -30,12 +30,19 @@ impl Head {
     }
 }
 
+/// As of the last stored checkpoint.
 #[derive(Serialize, Deserialize)]
 struct Resume {
-    /// The moment that `run` describes. No jump follows it.
-    seq: u64,
     run: Bytes,
     graph: Graph,
+}
+
+/// For an entry with no checkpoint at its `seq`.
+fn check_no_jump(entry: &Entry) -> Result<(), Damage> {
+    match entry.effect {
+        Effect::Jump => Err(Damage(format!("the checkpoint of moment {} is missing", entry.seq))),
+        _ => Ok(()),
+    }
 }
 
 impl Game {
@@ -78,17 +85,7 @@ impl Game {
         let (seq, checkpoint) = self.track.history.last_checkpoint();
         self.unsaved.put(Table::Checkpoints, seq, checkpoint.clone());
         self.unsaved.keep_from = Some(self.track.history.oldest());
-        self.store_resume();
-    }
-
-    /// Stores what lets a board that is being put away open quickly. A board that is only looked at now and
-    /// then must not fill its history with checkpoints, so one is added only after much work.
-    pub(crate) fn store_for_rest(&mut self) {
-        if self.has_new_checkpoint() { self.store_checkpoint() } else { self.store_resume() }
-    }
-
-    fn store_resume(&mut self) {
-        let resume = Resume { seq: self.seq(), run: self.run.to_bytes(), graph: self.graph.clone() };
+        let resume = Resume { run: self.run.to_bytes(), graph: self.graph.clone() };
         self.unsaved.put(Table::Board, Single::Resume as u64, encode(&resume));
     }
 
@@ -107,27 +104,22 @@ impl Game {
         let mut checkpoints = rows.of(Table::Checkpoints);
         let (oldest, first) = checkpoints.next().ok_or_else(|| Damage("it has no checkpoint".into()))?;
         let mut history = History::starting_at(oldest, first.clone());
-        for (seq, checkpoint) in checkpoints.map(|(seq, body)| (seq, Some(body))).chain([(resume.seq, None)])
-        {
+        while entries.next_if(|entry| entry.seq <= oldest).is_some() {}
+        for (seq, checkpoint) in checkpoints {
             while let Some(entry) = entries.next_if(|entry| entry.seq <= seq) {
-                if matches!(entry.effect, Effect::Jump)
-                    && entry.seq > oldest
-                    && (entry.seq != seq || checkpoint.is_none())
-                {
-                    return Err(Damage(format!("the checkpoint of moment {} is missing", entry.seq)));
+                if entry.seq < seq {
+                    check_no_jump(&entry)?;
                 }
-                if entry.seq > oldest {
-                    history.add_entry(entry);
-                }
-            }
-            if seq < history.seq || seq > head.seq {
-                return Err(Damage("its moments are out of order".into()));
+                history.add_entry(entry);
             }
             history.seq = seq;
-            checkpoint.into_iter().for_each(|checkpoint| history.add_checkpoint(checkpoint.clone()));
+            history.add_checkpoint(checkpoint.clone());
         }
-        let stored_checkpoint = Some(history.last_checkpoint().0);
-        let world = history.open(resume.seq, &super::Job::default()).map_err(Damage::from_error)?;
+        if entries.clone().last().map_or(history.seq, |entry| entry.seq) > head.seq {
+            return Err(Damage("its history goes on past its present".into()));
+        }
+        let stored_checkpoint = Some(history.seq);
+        let world = World::from_checkpoint(history.last_checkpoint().1)?;
         let mut game = Self {
             run: Run::from_bytes(&resume.run)?,
             records: Records::load(rows)?,
@@ -137,9 +129,7 @@ impl Game {
         };
 
         for entry in entries {
-            if matches!(entry.effect, Effect::Jump) || entry.seq > head.seq {
-                return Err(Damage(format!("the journal's entry {} has no place in it", entry.seq)));
-            }
+            check_no_jump(&entry)?;
             game.replay_to(entry.before());
             game.track.append(Arc::clone(&entry));
             game.note_entry(&entry);

@@ -54,7 +54,7 @@ impl Played {
     /// Stores everything and loads it again; with a `lease`, as after a crash.
     fn restart(&mut self, lease: u64) {
         if lease == 0 {
-            self.game.store_for_rest();
+            self.game.store_checkpoint();
         }
         for (row, body) in self.game.take_unsaved(self.game.seq() + lease).rows {
             self.disk.0.remove(&row);

@@ -93,7 +93,10 @@ impl Track {
     ) -> (Arc<Entry>, Option<Undone>) {
         let mut undone = None;
         let outcome = match (found, &edit) {
-            (Found::World(world), _) => Outcome::Become(world),
+            (Found::World(mut world), _) => {
+                world.configure(&Physics { colours: Some(self.world.has_colours()), ..Physics::default() });
+                Outcome::Become(world)
+            }
             (Found::Reversal(reversal), _) => {
                 let (outcome, report) = reversal.against(&self.world, &self.history, player);
                 undone = Some(report);
@@ -113,8 +116,7 @@ impl Track {
         let effect = match outcome {
             Outcome::AsWritten => Effect::AsWritten,
             Outcome::Change(change) => Effect::Change(change),
-            Outcome::Become(mut world) => {
-                world.configure(&Physics { colours: Some(self.world.has_colours()), ..Physics::default() });
+            Outcome::Become(world) => {
                 self.world = *world;
                 Effect::Jump
             }

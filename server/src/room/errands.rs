@@ -42,12 +42,10 @@ fn forbidden(what: &str, needs: Role, role: Option<Role>) -> Refusal {
 fn may_be_slow(task: &Task) -> bool {
     use Command::*;
     match task {
-        Task::Command(Place(place)) => {
-            place.pattern.as_ref().is_some_and(|text| text.len() > 256 || text.contains('['))
-        }
         Task::Command(command) => matches!(
             command,
-            Load(_)
+            Place(_)
+                | Load(_)
                 | Undo
                 | Redo
                 | Rewind(_)

@@ -301,7 +301,7 @@ impl Room {
     pub(super) fn save_for_good(&mut self) -> bool {
         if matches!(self.keeping.disk, Disk::Working(_)) {
             self.take_glance();
-            self.game.store_for_rest();
+            self.game.store_checkpoint();
             self.submit(self.game.seq());
         }
         self.finish_writing();
