@@ -98,7 +98,9 @@ impl Client {
 
     /// Reads and applies one message; `None` once the connection has closed. A frame's patches are left out.
     pub fn read(&mut self) -> Option<Value> {
+        let started = std::time::Instant::now();
         let message = loop {
+            assert!(started.elapsed() < PATIENCE, "only pings came; unread events: {:?}", self.events);
             match self.socket.read() {
                 Ok(Message::Close(frame)) => self.close_code = frame.map(|frame| frame.code.into()),
                 Ok(message) if message.is_text() || message.is_binary() => break message,

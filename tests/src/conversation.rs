@@ -39,7 +39,9 @@ pub fn play(server: &TestServer, path: &str, conversation: &str) -> Vec<Value> {
             }
             ("←", event) if event.starts_with('{') => {
                 let expected: Value = serde_json::from_str(event).unwrap();
+                let started = std::time::Instant::now();
                 loop {
+                    assert!(started.elapsed() < crate::PATIENCE, "{line} never came after {traffic:#?}");
                     let message = client
                         .socket
                         .read()

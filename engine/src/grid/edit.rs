@@ -76,7 +76,7 @@ impl Grid {
             sums[self.phase] = sums[self.phase].wrapping_add(self.slots.refingerprint(self.phase, slot));
         }
         let rows = mask.iter().enumerate().fold(0, |rows, (y, row)| rows | u64::from(*row != 0) << y);
-        self.wake_around(slot, rows, columns);
+        self.wake_around::<true>(slot, rows, columns);
         self.edited.push(slot as u32);
         if self.edited.len() > 2 * self.slots.len() {
             self.edited.sort_unstable();

@@ -171,9 +171,10 @@ impl Slots {
     }
 
     /// Wakes every row, here and next door, that touches a change in these rows and columns.
+    /// Without `FLAG_GROUPS`, the caller must flag every group.
     #[inline(always)]
-    pub(super) fn wake(&mut self, slot: usize, rows: u64, columns: u64) {
-        let links = self.links[slot];
+    pub(super) fn wake<const FLAG_GROUPS: bool>(&mut self, slot: usize, rows: u64, columns: u64) {
+        let links = &self.links[slot];
         let spread = |bit: u64| (bit & 1).wrapping_neg();
         let (west, east) = (spread(columns), spread(columns >> links.last_column));
         let above = (rows & 1) << links.north_last_row;
@@ -192,10 +193,14 @@ impl Slots {
         let (awake_rows, awake_groups) = (&mut self.awake_rows[..], &mut self.awake_groups[..]);
         for (neighbour, rows) in links.neighbours.into_iter().zip(woken) {
             awake_rows[neighbour as usize] |= rows;
-            awake_groups[neighbour as usize / GROUP] = true;
+            if FLAG_GROUPS {
+                awake_groups[neighbour as usize / GROUP] = true;
+            }
         }
         awake_rows[slot] |= level;
-        awake_groups[slot / GROUP] = true;
+        if FLAG_GROUPS {
+            awake_groups[slot / GROUP] = true;
+        }
     }
 
     /// Recomputes one tile's fingerprint, and returns how much it grew.

@@ -36,22 +36,29 @@ impl Grid {
         self.compute(&mut reports);
         self.phase ^= 1;
 
-        self.last_step_work = 0;
+        self.last_step_work = reports.iter().map(|report| report.stepped.len()).sum();
         if self.owners.has_borders() {
             reports.iter_mut().for_each(|report| self.inherit_owners(&mut report.stepped));
         }
+        // Where much is awake, looking at every group is cheaper than flagging the ones that matter.
+        let is_crowded = self.last_step_work > self.tile_count() / 8;
         for report in &mut reports {
-            self.last_step_work += report.stepped.len();
-            for Stepped { slot, rows, columns } in report.stepped.drain(..) {
-                self.wake_around(slot as usize, rows, columns);
+            if is_crowded {
+                self.wake_all::<false>(&report.stepped);
+            } else {
+                self.wake_all::<true>(&report.stepped);
             }
+            report.stepped.clear();
             if let Some(sums) = &mut self.print_sums {
                 sums[self.phase] = sums[self.phase].wrapping_add(std::mem::take(&mut report.print_change));
             }
         }
         self.reports = reports;
+        if is_crowded {
+            self.slots.awake_groups.fill(true);
+        }
         while let Some(slot) = self.edited.pop() {
-            self.slots.wake(slot as usize, u64::MAX, 0);
+            self.slots.wake::<true>(slot as usize, u64::MAX, 0);
         }
 
         // Even a sleeping board's flags are read, and that takes about a tile's time per thousand.
@@ -101,13 +108,20 @@ impl Grid {
         );
     }
 
+    #[inline(never)]
+    fn wake_all<const FLAG_GROUPS: bool>(&mut self, stepped: &[Stepped]) {
+        for step in stepped {
+            self.wake_around::<FLAG_GROUPS>(step.slot as usize, step.rows, step.columns);
+        }
+    }
+
     /// Wakes whatever touches a change in these rows and columns, making the tiles that life may spread to.
     #[inline(always)]
-    pub(super) fn wake_around(&mut self, slot: usize, rows: u64, columns: u64) {
+    pub(super) fn wake_around<const FLAG_GROUPS: bool>(&mut self, slot: usize, rows: u64, columns: u64) {
         for direction in self.slots.missing_neighbours(slot, rows, columns) {
             self.add_neighbour(slot, direction);
         }
-        self.slots.wake(slot, rows, columns);
+        self.slots.wake::<FLAG_GROUPS>(slot, rows, columns);
     }
 
     #[cold]

@@ -56,7 +56,9 @@ pub(crate) struct Batch<'a> {
 #[repr(align(64))]
 pub(crate) struct Aligned(pub Rows);
 
+/// Each thread writes its own for every tile, so two must not share a cache line.
 #[derive(Clone, Default)]
+#[repr(align(128))]
 pub(crate) struct Report {
     pub stepped: Vec<Stepped>,
     /// How much the sum of the tiles' fingerprints grew.

@@ -210,8 +210,7 @@ impl Game {
                             .into_bytes()
                     }
                     Export::Png(cell) => {
-                        let mut style = picture::Style::default();
-                        style.cell = cell;
+                        let style = picture::Style { cell, ..Default::default() };
                         picture::png(&excerpt.cells, covered, &style)
                             .map_err(|error| refusal!(TooLarge, "{error}"))?
                     }

@@ -1,5 +1,6 @@
 //! The data folder: a lock, the admin token, and a file for each board.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -131,7 +132,10 @@ impl Folder {
 }
 
 /// Copies a data folder, in use or not, to a new or empty one. Returns each board's name and how its copy went.
-pub(crate) fn back_up(from: &Path, to: &Path) -> Result<Vec<(String, Result<(), StoreError>)>, StoreError> {
+pub(crate) fn back_up(
+    from: &Path,
+    to: &Path,
+) -> Result<BTreeMap<String, Result<(), StoreError>>, StoreError> {
     let names = board_names(from)?;
     if names.is_empty() {
         return Err(StoreError::Unavailable(format!("there are no boards in {}", from.display())));

@@ -4,7 +4,7 @@ use lifeboard_engine::pattern::Pattern;
 use lifeboard_engine::{Cells, Edges, Grid, Kernel, NOBODY, Rect, Shape, library, on_all_cores};
 use lifeboard_tests::golly::{bgolly, evolved_by_golly, write_rle};
 
-use crate::{best_of, timed};
+use crate::{best_of_several, timed};
 
 pub const SOUP_DENSITY: f64 = 0.35;
 pub const SOUP_SEED: u64 = 1;
@@ -22,7 +22,7 @@ pub fn advance(grid: &mut Grid, generations: u64) {
 /// The best time of several runs from `start`, and the board that they reach.
 fn time_runs(start: &Grid, run: impl Fn(&mut Grid)) -> (f64, Grid) {
     let mut grid = start.clone();
-    let seconds = best_of(5, || {
+    let seconds = best_of_several(|| {
         grid = start.clone();
         timed(|| run(&mut grid))
     });
@@ -49,7 +49,7 @@ fn time_quicklife(start: &Grid, generations: u64) -> f64 {
     let file = scratch.path().join("start.rle");
     write_rle(&Pattern::new(start.cells(), start.rule()), &file);
     let run = |generations: u64, step: &str| {
-        best_of(3, || timed(|| bgolly(&file, &["-m", &generations.to_string(), "-i", step])))
+        best_of_several(|| timed(|| bgolly(&file, &["-m", &generations.to_string(), "-i", step])))
     };
     run(generations, "1").min(run(generations, "1000")) - run(0, "1")
 }

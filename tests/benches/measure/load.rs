@@ -18,6 +18,7 @@ pub const CHECKED_REPLICAS: usize = 20;
 const STROKE_INTERVAL: Duration = Duration::from_millis(500);
 
 pub type Socket = WebSocketStream<TcpStream>;
+type Arrivals = Vec<(u64, Instant)>;
 
 /// What the clients have seen while `measuring` was set.
 #[derive(Default)]
@@ -31,7 +32,7 @@ pub struct Tally {
     /// When each stroke was sent, and the `seq` of its ack.
     pub strokes: RefCell<Vec<(Instant, u64)>>,
     /// For each checked client: its replica, and when each `seq` reached it.
-    pub watchers: RefCell<Vec<(Replica, Vec<(u64, Instant)>)>>,
+    pub watchers: RefCell<Vec<(Replica, Arrivals)>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -34,9 +34,14 @@ fn timed(work: impl FnOnce()) -> f64 {
     started.elapsed().as_secs_f64()
 }
 
-/// The least of several measurements: noise only ever adds time.
-fn best_of(runs: usize, measure: impl FnMut() -> f64) -> f64 {
-    std::iter::repeat_with(measure).take(runs).fold(f64::INFINITY, f64::min)
+/// The least of at least three measurements, spread over at least three seconds: noise only ever adds time, and
+/// on a shared machine it comes in spells.
+fn best_of_several(mut measure: impl FnMut() -> f64) -> f64 {
+    let started = Instant::now();
+    (0..)
+        .take_while(|run| *run < 3 || started.elapsed().as_secs() < 3)
+        .map(|_| measure())
+        .fold(f64::INFINITY, f64::min)
 }
 
 fn percentile(values: &mut [f64], share: f64) -> f64 {

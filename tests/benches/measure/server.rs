@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::engine::{SOUP_DENSITY, SOUP_SEED, advance, soup, time_engine};
 use crate::process::on_first_core;
-use crate::{best_of, percentile, timed};
+use crate::{best_of_several, percentile, timed};
 
 pub fn start_soup(client: &mut Client, side: u32) -> u64 {
     client.ok(json!({"type": "configure", "width": side, "height": side}));
@@ -35,7 +35,7 @@ pub fn step() {
         let server = TestServer::start_with(on_first_core(program("server-under-test")), &[]);
         let mut client = server.join_at("/ws?encoding=packed");
         view(&mut client, 0, 0, 256, 256);
-        let through_server = best_of(3, || {
+        let through_server = best_of_several(|| {
             start_soup(&mut client, side);
             timed(|| _ = client.step(generations))
         });

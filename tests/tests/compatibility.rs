@@ -1,0 +1,40 @@
+//! What each release stored, and what it said to scripts, must hold in every later one.
+//!
+//! Each folder of `tests/compatibility` is one release's. Never edit one: add a folder for a new release.
+
+use std::fs;
+use std::path::PathBuf;
+
+use lifeboard_tests::{TestServer, conversation};
+
+fn releases() -> Vec<PathBuf> {
+    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/compatibility")).unwrap();
+    let releases: Vec<PathBuf> = folder.map(|release| release.unwrap().path()).collect();
+    assert!(!releases.is_empty());
+    releases
+}
+
+/// A recording's first line is the path and query to connect to.
+fn replay(server: &TestServer, recording: PathBuf) {
+    let recording = fs::read_to_string(recording).unwrap();
+    let (path, lines) = recording.split_once('\n').unwrap();
+    conversation::play(server, path.trim(), lines);
+}
+
+#[test]
+fn each_releases_conversation_still_holds() {
+    for release in releases() {
+        replay(&TestServer::start(&[]), release.join("conversation.txt"));
+    }
+}
+
+#[test]
+fn each_releases_data_folder_opens_whole() {
+    for release in releases() {
+        let copy = tempfile::tempdir().unwrap();
+        for file in fs::read_dir(release.join("data")).unwrap().map(Result::unwrap) {
+            fs::copy(file.path(), copy.path().join(file.file_name())).unwrap();
+        }
+        replay(&TestServer::start_stored(&["--data", copy.path().to_str().unwrap()]), release.join("data.txt"));
+    }
+}
