@@ -35,6 +35,9 @@ fn each_releases_data_folder_opens_whole() {
         for file in fs::read_dir(release.join("data")).unwrap().map(Result::unwrap) {
             fs::copy(file.path(), copy.path().join(file.file_name())).unwrap();
         }
-        replay(&TestServer::start_stored(&["--data", copy.path().to_str().unwrap()]), release.join("data.txt"));
+        replay(
+            &TestServer::start_stored(&["--data", copy.path().to_str().unwrap()]),
+            release.join("data.txt"),
+        );
     }
 }

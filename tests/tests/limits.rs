@@ -122,3 +122,41 @@ fn dead_peers_and_half_sent_requests_are_dropped() {
     server.join().paint(&[[1, 1]]);
     answering.join().unwrap();
 }
+
+#[test]
+fn work_left_behind_counts_as_a_connection_and_one_pause_stops_it() {
+    let server = TestServer::start(&["--max-connections", "2"]);
+    let (mut host, mut script) = (server.join_at("/ws?presence=true"), server.join());
+    (0..50).for_each(|_| script.send_text(r#"{"type":"step","count":9000000000000}"#));
+    script.send_text(r#"{"type":"chat","text":"bye"}"#);
+    script.socket.close(None).unwrap();
+    while script.read().is_some() {}
+    drop(script);
+    while host.ok(json!({"type": "players"}))["players"][1]["online"] == true {}
+    assert_eq!(server.get("/healthz").json()["code"], "busy");
+    host.ok(json!({"type": "pause"}));
+    assert_eq!(host.event("chat")["text"], "bye");
+    eventually("its place is free", || Client::connect(server.address, "/ws", &[]).ok());
+}
+
+#[test]
+fn a_moving_pointer_does_not_crowd_out_the_senders_pause() {
+    let server = TestServer::start(&[]);
+    let mut client = server.join();
+    let step = client.send(json!({"type": "step", "count": 9_000_000_000_000_u64}));
+    client.until(|replica| replica.board().generation() > 0);
+    (0..3_000).for_each(|_| client.send_text(r#"{"type":"cursor","x":1,"y":1}"#));
+    client.ok(json!({"type": "pause"}));
+    assert_eq!(client.reply(step).unwrap()["type"], "ack");
+}
+
+#[test]
+fn copying_from_the_past_keeps_to_the_memory_limit() {
+    let server = TestServer::start(&["--size", "4096x4096", "--max-board-mib", "1"]);
+    let mut client = server.join();
+    let area = |x: i64| json!({"x": x, "y": 0, "w": 1_600, "h": 1_600});
+    let seq = client.ok(json!({"type": "fill", "area": area(0), "density": 0.01}))["seq"].clone();
+    client.ok(json!({"type": "clear"}));
+    client.ok(json!({"type": "fill", "area": area(2_048), "density": 0.01}));
+    client.refused(json!({"type": "restore", "seq": seq, "area": area(0)}), "too_large");
+}

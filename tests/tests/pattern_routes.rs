@@ -138,4 +138,6 @@ fn scripts_can_list_the_library_and_send_commands_over_http() {
     assert_eq!(client.synced_cells().len(), 5);
     client.ok(json!({"type": "undo"}));
     assert_eq!(client.cells().len(), 36);
+    let keyless_undo = server.request("POST", "/boards/main/command", &[], r#"{"type":"undo"}"#);
+    assert_eq!(keyless_undo.json()["code"], "invalid");
 }

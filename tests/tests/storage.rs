@@ -303,3 +303,21 @@ fn secrets_are_neither_stored_nor_logged() {
         }
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_board_that_could_not_be_read_at_the_start_comes_back_when_it_can() {
+    let mut server = TestServer::start_stored(&[]);
+    let token = server.create("garden", json!({"access": "private", "running": true}));
+    server.signal("TERM");
+    // A link to nowhere stands for a disk that is not there yet.
+    let (path, away) = (server.data().join("board-garden.sqlite"), server.data().join("away"));
+    let later = server.data().join("later");
+    std::fs::rename(&path, &away).unwrap();
+    std::os::unix::fs::symlink(&later, &path).unwrap();
+    server.restart_elsewhere();
+    let describe = || server.get(&format!("/boards/garden?token={token}"));
+    assert_eq!(describe().status, 404);
+    std::fs::rename(away, later).unwrap();
+    assert_eq!(describe().json()["settings"]["running"], true);
+}

@@ -9,7 +9,7 @@ use crate::random::scramble;
 use crate::{Rows, TILE};
 
 /// What one owner's share of a tile costs, in tile-generations.
-const WORK_PER_OWNER: u64 = 4;
+const WORK_PER_OWNER: u64 = 6;
 
 /// One owner's cells in and around a tile. Row `y` is at index `y + 1`.
 struct Parents {
@@ -33,18 +33,22 @@ impl Parents {
     }
 }
 
-/// Adds what a tile at `(column, row)` of the 3x3 block of tiles contributes to an owner's planes.
-fn gather(all: &mut Vec<Parents>, owner: Owner, cells: &Rows, (column, row): (usize, usize), links: &Links) {
+/// The rows of a tile at `(column, row)` of the 3x3 block of tiles that can be parents, and the index of the first
+/// in [`Parents::planes`]. `None` if no cell there is next to the middle tile.
+fn facing<'a>(cells: &'a Rows, (column, row): (usize, usize), links: &Links) -> Option<(&'a [u64], usize)> {
     let height = usize::from(links.last_row) + 1;
     let (cells, start) = match row {
         0 => (&cells[usize::from(links.north_last_row)..][..1], 0),
         1 => (&cells[..height], 1),
         _ => (&cells[..1], height + 1),
     };
-    let facing = [1 << links.west_last_column, u64::MAX, 1][column];
-    if cells.iter().fold(0, |all, word| all | word) & facing == 0 {
-        return;
-    }
+    let columns = [1 << links.west_last_column, u64::MAX, 1][column];
+    (cells.iter().fold(0, |all, word| all | word) & columns != 0).then_some((cells, start))
+}
+
+/// Adds what a tile at `(column, row)` contributes to an owner's planes.
+fn gather(all: &mut Vec<Parents>, owner: Owner, cells: &Rows, (column, row): (usize, usize), links: &Links) {
+    let Some((cells, start)) = facing(cells, (column, row), links) else { return };
     let index = all.iter().position(|parents| parents.owner == owner).unwrap_or_else(|| {
         all.push(Parents { owner, planes: [[0; 66]; 3] });
         all.len() - 1
@@ -101,20 +105,34 @@ impl Grid {
     fn inherited(&self, slot: usize, parents: &mut Vec<Parents>) -> TileOwners {
         let (links, before) = (&self.slots.links[slot], self.phase ^ 1);
         let [nw, n, ne, w, e, sw, s, se] = links.neighbours.map(|slot| slot as usize);
+        let sources =
+            [nw, n, ne, w, slot, e, sw, s, se].into_iter().enumerate().filter(|(_, source)| *source != VOID);
+        let sources = sources.map(|(index, source)| {
+            (self.owners.of(before, source), &self.slots.cells[before][source].0, (index % 3, index / 3))
+        });
         parents.clear();
-        for (index, source) in [nw, n, ne, w, slot, e, sw, s, se].into_iter().enumerate() {
-            if source != VOID {
-                let (owners, position) = (self.owners.of(before, source), (index % 3, index / 3));
-                for (owner, cells) in owners.stored_layers() {
-                    gather(parents, *owner, cells, position, links);
-                }
-                gather(
-                    parents,
-                    owners.rest(),
-                    &owners.remainder(&self.slots.cells[before][source].0),
-                    position,
-                    links,
-                );
+
+        // Most tiles beside a border are not reached by anyone else's cells.
+        if let Some(owner) = self.owners.of(before, slot).sole() {
+            let intrudes = |(owners, live, position): (&TileOwners, &Rows, _)| {
+                owners
+                    .stored_layers()
+                    .iter()
+                    .any(|(other, cells)| *other != owner && facing(cells, position, links).is_some())
+                    || owners.rest() != owner && facing(&owners.remainder(live), position, links).is_some()
+            };
+            if !sources.clone().any(intrudes) {
+                return TileOwners::from_layers(Vec::new(), owner);
+            }
+        }
+
+        for (owners, live, position) in sources {
+            for (owner, cells) in owners.stored_layers() {
+                gather(parents, *owner, cells, position, links);
+            }
+            match owners.sole() {
+                Some(owner) => gather(parents, owner, live, position, links),
+                None => gather(parents, owners.rest(), &owners.remainder(live), position, links),
             }
         }
 

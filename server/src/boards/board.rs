@@ -34,6 +34,8 @@ struct Summary {
     invites: Invites,
     glance: Option<Glance>,
     damage: Option<String>,
+    /// The file could not be read for a reason that may pass.
+    unread: bool,
 }
 
 #[derive(Default)]
@@ -71,6 +73,7 @@ impl Board {
                 invites: Invites::load(&rows)?,
                 glance,
                 damage: None,
+                unread: false,
             })
         };
         match read() {
@@ -78,11 +81,22 @@ impl Board {
             Err(newer @ StoreError::Newer { .. }) => return Err(newer),
             Err(error) => {
                 // It may have been private, so until that is known only the admin hears of it.
-                self.summary.lock().settings.access = Access::Private;
+                let mut summary = self.summary.lock();
+                summary.settings.access = Access::Private;
+                summary.unread = matches!(error, StoreError::Unavailable(_));
+                drop(summary);
                 self.report_unreadable(&error);
             }
         }
         Ok(())
+    }
+
+    /// Tries again to read a board that could not be read at the start, and lets it run on if it was running.
+    pub(super) fn retry_summary(self: &Arc<Self>) {
+        let unread = std::mem::take(&mut self.summary.lock().unread);
+        if unread && self.read_summary().is_ok() && self.is_running() {
+            drop(self.start(None));
+        }
     }
 
     /// Logs why the board cannot be loaded, and returns what to tell those who ask for it.

@@ -87,6 +87,7 @@ impl Boards {
     pub(crate) fn find(&self, name: &str, caller: &Credentials) -> Refusable<Arc<Board>> {
         let name = name.to_ascii_lowercase();
         let board = self.boards.read().get(&name).cloned().ok_or_else(|| no_such_board(&name))?;
+        board.retry_summary();
         board.check_visible(caller).map(|()| board)
     }
 
@@ -95,6 +96,7 @@ impl Boards {
         self.boards
             .read()
             .values()
+            .inspect(|board| board.retry_summary())
             .filter_map(|board| Some((Arc::clone(board), board.role_of(caller)?)))
             .collect()
     }

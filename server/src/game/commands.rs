@@ -179,6 +179,9 @@ impl Game {
         Work::slow(
             move |job| Ok((Found::look_up(&edit, &history, job)?, edit)),
             move |game, (found, edit)| {
+                if let Found::Region(layers) = &found {
+                    game.check_room_for(&undo::union(layers))?;
+                }
                 let mut answer = Answer::plain();
                 answer.ack.undone =
                     game.commit(sender, edit, found, |settings| settings.running &= stepped.is_none());

@@ -18,6 +18,9 @@ use crate::refuse::Refusable;
 
 /// The edit that a player's next undo, or redo, is.
 pub(super) fn next_reversal(history: &History, player: PlayerId, redo: bool) -> Refusable<Edit> {
+    if player == NOBODY {
+        return Err(refusal!(Invalid, "only a player can undo or redo: give the request a player's `key`"));
+    }
     // Each holds (the entry to take back, the edit that it goes back to).
     let (mut done, mut undone) = (Vec::new(), Vec::new());
     for entry in history.entries_after(0).filter(|entry| entry.player == player) {
@@ -80,7 +83,7 @@ fn only_in(grid: &Grid, other: &Grid) -> Layers {
     layers
 }
 
-fn union(layers: &Layers) -> Cells {
+pub(super) fn union(layers: &Layers) -> Cells {
     let mut all = Cells::new();
     layers.values().for_each(|cells| all.add(cells));
     all

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::str::FromStr;
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 use std::time::Instant;
 
 use axum::Json;
@@ -15,14 +16,15 @@ use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use futures_util::StreamExt;
 use lifeboard_protocol::{Area, ErrorCode, MAIN_BOARD, Refusal};
-use tokio::sync::{SemaphorePermit, oneshot};
+use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
 use super::App;
+use super::listener::Seat;
 use crate::boards::Board;
 use crate::game::Answer;
 use crate::game::roster::Credentials;
 use crate::refuse::Refusable;
-use crate::room::{Errand, Message, ReplyTo, Task};
+use crate::room::{Errand, Message, ReplyTo, SessionId, Task};
 use crate::secret::Digest;
 
 /// A body must keep up this many bytes a second, after the first timeout's grace.
@@ -58,6 +60,7 @@ pub(super) struct Call {
     pub app: Arc<App>,
     pub caller: Credentials,
     pub board_name: String,
+    pub seat: Arc<Seat>,
     query: HashMap<String, String>,
 }
 
@@ -84,7 +87,12 @@ impl FromRequestParts<Arc<App>> for Call {
             key: query.get("key").map(|key| Digest::of(key)),
         };
         let board_name = path.map_or_else(|| MAIN_BOARD.into(), |Path(name)| name);
-        Ok(Self { app: Arc::clone(app), caller, board_name, query })
+        let seat = parts
+            .extensions
+            .get::<Arc<Seat>>()
+            .cloned()
+            .ok_or_else(|| refusal!(Busy, "the connection has no place"))?;
+        Ok(Self { app: Arc::clone(app), caller, board_name, seat, query })
     }
 }
 
@@ -116,36 +124,70 @@ impl Call {
     pub(super) async fn ask(&self, board: &Arc<Board>, task: Task) -> Refusable<Answer> {
         let (reply, answer) = oneshot::channel();
         let errand = Box::new(Errand { task, reply_to: ReplyTo::Http(reply) });
-        board.send(Message::Visit(self.app.new_session(), self.caller.clone(), errand))?;
+        let session = self.app.new_session();
+        let _leaves = Leaves(
+            board.send(Message::Visit(session, self.caller.clone(), self.seat.clone(), errand))?,
+            session,
+        );
         answer.await.map_err(|_| refusal!(Busy, "the board stopped before it answered"))?
     }
 
-    /// Reads a body of at most `limit` bytes. Keep the permit for as long as the bytes.
-    pub(super) async fn read_body(
-        &self,
-        body: Body,
-        limit: usize,
-    ) -> Refusable<(Bytes, Option<SemaphorePermit<'_>>)> {
+    pub(super) fn download(&self, bytes: Vec<u8>) -> Refusable<Bytes> {
+        let room = Arc::clone(&self.app.transfer_room).try_acquire_many_owned(transfer_weight(bytes.len()));
+        Ok(Bytes::from_owner(Transfer { bytes, _room: room.map_err(no_room)? }))
+    }
+
+    /// Reads a body of at most `limit` bytes.
+    pub(super) async fn read_body(&self, body: Body, limit: usize) -> Refusable<Bytes> {
         let too_large = || refusal!(TooLarge, "the request's body is over the limit of {} KiB", limit >> 10);
         let size = body.size_hint();
         if size.lower() > limit as u64 {
             return Err(too_large());
         }
-        let mib = size.upper().map_or(limit, |bytes| bytes as usize).min(limit) >> 20;
-        let permit = self.app.upload_room.acquire_many(mib.min(super::UPLOAD_MIB_AT_ONCE) as u32).await.ok();
+        let weight = transfer_weight(size.upper().map_or(limit, |bytes| bytes as usize).min(limit));
+        let room = Arc::clone(&self.app.transfer_room).acquire_many_owned(weight).await.map_err(no_room)?;
         let (mut chunks, mut bytes, started) = (body.into_data_stream(), Vec::new(), Instant::now());
         loop {
             let earned = std::time::Duration::from_secs(bytes.len() as u64 / SLOWEST_UPLOAD);
             let deadline = (started + earned).min(Instant::now()) + self.app.timeout();
             let chunk = tokio::time::timeout_at(deadline.into(), chunks.next()).await;
             match chunk.map_err(|_| refusal!(Invalid, "the request's body stopped coming"))? {
-                None => return Ok((bytes.into(), permit)),
+                None => return Ok(Bytes::from_owner(Transfer { bytes, _room: room })),
                 Some(Err(_)) => return Err(refusal!(Invalid, "the request's body is cut short")),
                 Some(Ok(chunk)) if bytes.len() + chunk.len() > limit => return Err(too_large()),
                 Some(Ok(chunk)) => bytes.extend_from_slice(&chunk),
             }
         }
     }
+}
+
+/// Tells the room when a request is over, so that a question whose asker has gone is dropped.
+struct Leaves(Sender<Message>, SessionId);
+
+impl Drop for Leaves {
+    fn drop(&mut self) {
+        drop(self.0.send(Message::Leave(self.1)));
+    }
+}
+
+/// A file that holds its share of the room for transfers until its last copy is dropped.
+struct Transfer {
+    bytes: Vec<u8>,
+    _room: OwnedSemaphorePermit,
+}
+
+impl AsRef<[u8]> for Transfer {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+fn transfer_weight(bytes: usize) -> u32 {
+    (bytes >> 20).min(super::TRANSFER_MIB_AT_ONCE) as u32
+}
+
+fn no_room<E>(_: E) -> Refusal {
+    refusal!(Busy, "the server is moving too many large files: try again soon")
 }
 
 /// Runs something slow without holding up other connections.

@@ -123,6 +123,12 @@ async fn serve(stream: TcpStream, seat: Seat, router: Router, timeout: Duration)
     // Frames that wait in the kernel cannot be skipped, so a slow reader would fall ever further behind.
     #[cfg(target_os = "linux")]
     drop(socket2::SockRef::from(&stream).set_tcp_notsent_lowat(128 << 10));
+    // hyper has no timeout for a response that is never read.
+    #[cfg(target_os = "linux")]
+    drop(
+        socket2::SockRef::from(&stream)
+            .set_tcp_user_timeout(Some(timeout * super::writer::MAX_STALLED_TIMEOUTS)),
+    );
     let service = TowerToHyperService::new(Extension(Arc::new(seat)).layer(router));
     let mut http = hyper::server::conn::http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(timeout).max_buf_size(MAX_HEADER_BYTES);

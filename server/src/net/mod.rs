@@ -8,6 +8,7 @@ mod routes;
 mod socket;
 mod writer;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -21,8 +22,8 @@ use crate::secret::Digest;
 pub(crate) use listener::{Seats, accept_all};
 pub(crate) use routes::router;
 
-/// How many MiB of uploads the server holds at once. More wait.
-const UPLOAD_MIB_AT_ONCE: usize = 512;
+/// How many MiB of uploads and downloads the server holds at once. More uploads wait; more downloads are refused.
+const TRANSFER_MIB_AT_ONCE: usize = 512;
 
 /// What every request shares.
 pub(crate) struct App {
@@ -30,14 +31,15 @@ pub(crate) struct App {
     pub seats: Seats,
     config: Config,
     admin: Digest,
-    upload_room: Semaphore,
+    transfer_room: Arc<Semaphore>,
     last_session: AtomicU64,
 }
 
 impl App {
     pub(crate) fn new(boards: Boards, config: Config, admin_token: &str) -> Self {
-        let (seats, upload_room) = (Seats::new(&config.limits), Semaphore::new(UPLOAD_MIB_AT_ONCE));
-        Self { boards, seats, config, admin: Digest::of(admin_token), upload_room, last_session: 0.into() }
+        let (seats, transfer_room) =
+            (Seats::new(&config.limits), Arc::new(Semaphore::new(TRANSFER_MIB_AT_ONCE)));
+        Self { boards, seats, config, admin: Digest::of(admin_token), transfer_room, last_session: 0.into() }
     }
 
     fn new_session(&self) -> SessionId {

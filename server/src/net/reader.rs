@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use futures_util::StreamExt;
-use lifeboard_protocol::{Command, Request};
+use lifeboard_protocol::Request;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::tcp::ReadHalf;
 use tokio::sync::Semaphore;
@@ -140,7 +140,7 @@ pub(super) async fn read_all(socket: &mut ReadHalf<'_>, early: Bytes, connection
             Ok(Request { id, command, .. }) => (id, Task::Command(command)),
             Err(refusal) => (refusal.id.clone(), Task::Refused(refusal)),
         };
-        if matches!(task, Task::Command(Command::Chat(_) | Command::Point(_) | Command::Rename(_))) {
+        if task.is_remark() {
             remarks.spend(1.0 / REMARKS_PER_SECOND).await;
         }
         if let Ok(permit) = Arc::clone(&quota).acquire_many_owned(weight.min(QUOTA) as u32).await {

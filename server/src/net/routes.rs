@@ -101,7 +101,7 @@ async fn create(call: Call, body: Body) -> Reply {
     if call.app.config.admin_creates && !call.caller.is_admin {
         return Err(refusal!(Forbidden, "on this server only the admin token may create boards").into());
     }
-    let wanted = NewBoard::from_json(as_text(&call.read_body(body, MAX_SETTINGS_BYTES).await?.0)?)?;
+    let wanted = NewBoard::from_json(as_text(&call.read_body(body, MAX_SETTINGS_BYTES).await?)?)?;
     let mut fork = None;
     if let Some(source) = &wanted.fork {
         let answer =
@@ -134,7 +134,7 @@ fn acknowledge(id: Option<Id>, Answer { mut ack, .. }: Answer) -> Response {
 async fn command(call: Call, body: Body) -> Reply {
     let board = call.board()?;
     call.ask(&board, Task::Prove("command", Role::Viewer)).await?;
-    let (body, _room) = call.read_body(body, call.app.max_message_bytes()).await?;
+    let body = call.read_body(body, call.app.max_message_bytes()).await?;
     let Request { id, command, .. } = in_background(move || Request::from_json(as_text(&body)?)).await?;
     let with_id = |mut refusal: Refusal| {
         refusal.id.clone_from(&id);
@@ -152,7 +152,7 @@ async fn upload(call: Call, method: Method, body: Body) -> Reply {
         Method::PUT => Placement::Replace { grow: call.flag("grow")? },
         _ => Placement::Add { x: call.param("x")?, y: call.param("y")?, erase: None },
     };
-    let (file, _room) = call.read_body(body, pattern::MAX_BYTES).await?;
+    let file = call.read_body(body, pattern::MAX_BYTES).await?;
     Ok(acknowledge(None, call.ask(&board, Task::Upload(file, placement)).await?))
 }
 
@@ -169,6 +169,9 @@ async fn send_file(call: &Call, export: Export, content_type: &str, extension: &
     let (task, board) = (Task::Export { export, seq: call.param("seq")?, area: call.area()? }, call.board()?);
     let Attachment::File(file) = call.ask(&board, task).await?.attachment else { return Err(no_answer()) };
     let disposition = format!("inline; filename=\"{}.{extension}\"", board.name);
-    Ok(([(header::CONTENT_TYPE, content_type), (header::CONTENT_DISPOSITION, &disposition)], file)
+    Ok((
+        [(header::CONTENT_TYPE, content_type), (header::CONTENT_DISPOSITION, &disposition)],
+        call.download(file)?,
+    )
         .into_response())
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-use axum::Extension;
 use axum::extract::Request;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -15,7 +14,6 @@ use tokio::sync::oneshot;
 use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 
 use super::extract::{Call, Refused};
-use super::listener::Seat;
 use super::{App, reader, writer};
 use crate::boards::Board;
 use crate::game::roster::check_name;
@@ -63,8 +61,16 @@ async fn join(call: Call) -> Refusable<Connection> {
     let (name, key) = (check_name(&call.param::<String>("name")?.unwrap_or_default())?, call.param("key")?);
     let (board, session, mailbox) = (call.board()?, call.app.new_session(), Arc::<Mailbox>::default());
     let (verdict, admitted) = oneshot::channel();
-    let join =
-        Join { session, credentials: call.caller, key, name, wants, mailbox: Arc::clone(&mailbox), verdict };
+    let join = Join {
+        session,
+        credentials: call.caller,
+        seat: call.seat,
+        key,
+        name,
+        wants,
+        mailbox: Arc::clone(&mailbox),
+        verdict,
+    };
     let room = board.send(Message::Join(Box::new(join)))?;
     call.app.seats.sockets.send_modify(|open| *open += 1);
     let connection = Connection { app: call.app, board, session, room, mailbox };
@@ -72,11 +78,7 @@ async fn join(call: Call) -> Refusable<Connection> {
 }
 
 /// The handshake is done here rather than by axum's extractor, to get the bare socket: see [`writer`].
-pub(super) async fn upgrade(
-    call: Call,
-    Extension(seat): Extension<Arc<Seat>>,
-    mut request: Request,
-) -> Result<Response, Refused> {
+pub(super) async fn upgrade(call: Call, mut request: Request) -> Result<Response, Refused> {
     let headers = request.headers();
     let has = |name, wanted: &str| {
         headers.get(name).is_some_and(|value| value.as_bytes().eq_ignore_ascii_case(wanted.as_bytes()))
@@ -85,6 +87,7 @@ pub(super) async fn upgrade(
     let key = key.filter(|_| has(header::UPGRADE, "websocket") && has(header::SEC_WEBSOCKET_VERSION, "13"));
     let accept =
         derive_accept_key(key.ok_or_else(|| refusal!(Invalid, "this route is for WebSockets"))?.as_bytes());
+    let seat = Arc::clone(&call.seat);
     let connection = join(call).await?;
     let upgraded = hyper::upgrade::on(&mut request);
     tokio::spawn(async move {

@@ -14,7 +14,7 @@ use crate::room::Message;
 use crate::wire::Sent;
 
 /// A peer that takes no byte for this many timeouts is dropped.
-const MAX_STALLED_TIMEOUTS: u32 = 4;
+pub(super) const MAX_STALLED_TIMEOUTS: u32 = 4;
 
 /// Writes until a close frame has gone, or the socket fails.
 pub(super) async fn write_all(socket: &mut WriteHalf<'_>, connection: &Connection) -> io::Result<()> {

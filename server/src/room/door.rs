@@ -7,6 +7,7 @@ use lifeboard_protocol::event::{CloseReason, Welcome, You, YouChanged};
 use lifeboard_protocol::{Event, MAX_VIEW_SIDE, PlayerId, Role, VERSION};
 use rustc_hash::FxHashSet;
 
+use super::message::HeldSeat;
 use super::session::{Link, Session};
 use super::{Class, Errand, Join, Message, Room, SessionId};
 use crate::game::roster::Credentials;
@@ -21,7 +22,7 @@ pub(crate) fn unix_time() -> u64 {
 impl Room {
     pub(super) fn join(&mut self, join: Join) {
         self.last_visit = Instant::now();
-        let Join { session: id, credentials, key, name, wants, mailbox, verdict } = join;
+        let Join { session: id, credentials, seat, key, name, wants, mailbox, verdict } = join;
         let (player, key) = match self.identify(&credentials, key, name) {
             Ok(identity) => identity,
             Err(refusal) => return drop(verdict.send(Err(refusal))),
@@ -30,7 +31,7 @@ impl Room {
         let link =
             Link { mailbox, key, wants, view, fresh_start: true, seq: 0, log_position: self.log_length() };
         let session =
-            Session::new(player, credentials.clone(), self.role_of(player, &credentials), Some(link));
+            Session::new(player, credentials.clone(), self.role_of(player, &credentials), Some(link), seat);
         if let (Some(you), Some(link)) = (self.you(&session), &session.link) {
             let welcome =
                 Welcome::new(VERSION, you, self.game.settings().clone()).board(self.board.name.clone());
@@ -81,16 +82,22 @@ impl Room {
         Ok((self.roster.enrol(Digest::of(&key), credentials.token, name, unix_time()), key))
     }
 
-    pub(super) fn visit(&mut self, id: SessionId, credentials: Credentials, errand: Box<Errand>) {
+    pub(super) fn visit(
+        &mut self,
+        id: SessionId,
+        credentials: Credentials,
+        seat: HeldSeat,
+        errand: Box<Errand>,
+    ) {
         self.last_visit = Instant::now();
         match self.roster.admit(&credentials, self.game.settings().access, &self.board.name) {
             Ok(known) => {
                 let player = known.unwrap_or(0);
                 let role = self.role_of(player, &credentials);
-                self.sessions.insert(id, Session::new(player, credentials, role, None));
+                self.sessions.insert(id, Session::new(player, credentials, role, None, seat));
                 self.enqueue(id, errand);
             }
-            Err(refusal) => Message::Visit(id, credentials, errand).refuse(&refusal),
+            Err(refusal) => Message::Visit(id, credentials, seat, errand).refuse(&refusal),
         }
     }
 
@@ -102,7 +109,7 @@ impl Room {
             tracing::debug!(board = self.board.name, player = session.player, "left");
         }
         // Nobody is left to read the answer to a question.
-        session.queue.retain(|errand| errand.task.writes());
+        session.queue.retain(|errand| errand.task.writes() || errand.task.is_remark());
         if let Some(job) =
             session.doing.as_ref().filter(|doing| !doing.writes).and_then(|doing| doing.job.as_ref())
         {

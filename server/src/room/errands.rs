@@ -8,7 +8,7 @@ use lifeboard_protocol::{Command, Refusal, Role};
 
 use super::door::unix_time;
 use super::session::{Doing, Link};
-use super::{Errand, Message, Room, SessionId, Task, social};
+use super::{Errand, Message, ReplyTo, Room, SessionId, Task, social};
 use crate::game::{Answer, Attachment, Finish, Game, Job, Sender, SlowPart, Source, Work, view_rect};
 use crate::refuse::Refusable;
 use crate::secret::{Digest, new_secret};
@@ -67,6 +67,17 @@ impl Room {
         let Some(session) = self.sessions.get_mut(&id) else { return };
         if matches!(errand.task, Task::Command(Command::Cancel)) && session.may(Role::Host) {
             self.pace.cancel_revert();
+        }
+        // A pointer moves all through a long `step`. Queued, it would use up the quota that the `pause` needs.
+        if let Errand {
+            task: Task::Command(command @ Command::Cursor(cursor)),
+            reply_to: ReplyTo::Socket(None, _),
+        } = &*errand
+            && session.doing.is_some()
+            && session.may(command.required_role())
+            && self.social.move_cursor(session.player, cursor.clone()).is_ok()
+        {
+            return;
         }
         session.queue.push_back(errand);
         self.line_up(id);
@@ -163,6 +174,7 @@ impl Room {
             Command::Sync | Command::Cancel => done(),
             Command::Pause => {
                 self.pace.cut_steps_short();
+                self.sessions.values_mut().for_each(super::Session::shorten_orphaned_steps);
                 self.game.set_running(false);
                 done()
             }

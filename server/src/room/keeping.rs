@@ -131,7 +131,11 @@ impl Keeping {
         self.disk = Disk::Failing { cause: error.to_string(), unsaved, probed_at: Instant::now() };
     }
 
-    pub(super) fn has_file(&self) -> bool {
+    pub(super) fn is_working(&self) -> bool {
+        matches!(self.disk, Disk::Working(_))
+    }
+
+    fn has_file(&self) -> bool {
         !matches!(self.disk, Disk::Absent)
     }
 
@@ -299,7 +303,7 @@ impl Room {
 
     /// The last write, after which `seq` goes on from where it is. Returns whether all is stored.
     pub(super) fn save_for_good(&mut self) -> bool {
-        if matches!(self.keeping.disk, Disk::Working(_)) {
+        if self.keeping.is_working() {
             self.take_glance();
             self.game.store_checkpoint();
             self.submit(self.game.seq());

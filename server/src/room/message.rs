@@ -16,11 +16,15 @@ use crate::wire::Encoding;
 /// Unique in the whole server, so that a late message can never reach the wrong session.
 pub(crate) type SessionId = u64;
 
+/// A connection's place among the server's limited connections. Its session holds it too, so that work left
+/// behind by a connection that has gone still counts against the limits.
+pub(crate) type HeldSeat = Arc<dyn Send + Sync>;
+
 /// The inbox has no limit of its own: each connection's quota of commands and the limit on connections bound it.
 pub(crate) enum Message {
     Join(Box<Join>),
     /// An HTTP request: a session of one errand.
-    Visit(SessionId, Credentials, Box<Errand>),
+    Visit(SessionId, Credentials, HeldSeat, Box<Errand>),
     Errand(SessionId, Box<Errand>),
     Leave(SessionId),
     /// A connection has read enough for its commands to go on.
@@ -34,6 +38,7 @@ pub(crate) enum Message {
 pub(crate) struct Join {
     pub session: SessionId,
     pub credentials: Credentials,
+    pub seat: HeldSeat,
     /// The text of `credentials.key`, for the welcome to repeat.
     pub key: Option<String>,
     pub name: Option<String>,
@@ -98,6 +103,11 @@ impl Task {
         }
     }
 
+    /// Whether it puts something before everyone's eyes.
+    pub(crate) fn is_remark(&self) -> bool {
+        matches!(self, Self::Command(Command::Chat(_) | Command::Point(_) | Command::Rename(_)))
+    }
+
     pub(super) fn name(&self) -> &'static str {
         match self {
             Self::Command(command) => command.name(),
@@ -114,7 +124,7 @@ impl Message {
     pub(crate) fn refuse(self, refusal: &Refusal) {
         match self {
             Self::Join(join) => drop(join.verdict.send(Err(refusal.clone()))),
-            Self::Visit(_, _, errand) => {
+            Self::Visit(.., errand) => {
                 if let ReplyTo::Http(reply) = errand.reply_to {
                     drop(reply.send(Err(refusal.clone())));
                 }

@@ -126,7 +126,9 @@ impl Room {
     fn read(&mut self, message: Message) -> Option<CloseReason> {
         match message {
             Message::Join(join) => self.join(*join),
-            Message::Visit(session, credentials, errand) => self.visit(session, credentials, errand),
+            Message::Visit(session, credentials, seat, errand) => {
+                self.visit(session, credentials, seat, errand)
+            }
             Message::Errand(session, errand) => self.enqueue(session, errand),
             Message::Leave(session) => self.leave(session),
             Message::Drained(session) => self.line_up(session),
@@ -153,7 +155,7 @@ impl Room {
     }
 
     fn unload_time(&self) -> Option<Instant> {
-        let is_idle = self.sessions.is_empty() && !self.game.settings().running && self.keeping.has_file();
+        let is_idle = self.sessions.is_empty() && !self.game.settings().running && self.keeping.is_working();
         is_idle.then(|| self.last_visit + Duration::from_secs(self.board.context.limits.unload_after as u64))
     }
 

@@ -14,8 +14,10 @@ use crate::game::Game;
 use crate::wire::{Frame, Lens, Picture, event_frame};
 
 const FRAME_INTERVAL: Duration = Duration::from_micros(16_667);
-/// Each connection stretches the interval by this much, so a crowd gets fewer frames rather than late ones.
-const INTERVAL_PER_CONNECTION: Duration = Duration::from_micros(15);
+/// A crowd gets fewer frames rather than late ones: each connection adds this much to the least interval.
+const INTERVAL_PER_CONNECTION: Duration = Duration::from_micros(14);
+/// Up to this interval, which still shows each generation at 30 a second, it adds twice as much, to save CPU.
+const THRIFTY_INTERVAL: Duration = Duration::from_micros(28_500);
 /// After a quiet spell, this many edits in a row may each be sent at once.
 const EDIT_BURST: u32 = 256;
 /// Past this many events between two frames, those that may be missed are.
@@ -199,7 +201,8 @@ impl Room {
         {
             return None;
         }
-        let crowd_interval = INTERVAL_PER_CONNECTION * self.social.attendance().1 as u32;
+        let needed = INTERVAL_PER_CONNECTION * self.social.attendance().1 as u32;
+        let crowd_interval = needed.max(THRIFTY_INTERVAL.min(needed * 2));
         let may_go_early =
             publisher.has_edit && publisher.burst_repaid_at < Instant::now() + FRAME_INTERVAL * EDIT_BURST;
         Some(

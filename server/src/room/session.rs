@@ -10,7 +10,7 @@ use lifeboard_protocol::{Command, PlayerId, Role};
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
 use super::Mailbox;
-use super::message::{Errand, ReplyTo, Task, Wants};
+use super::message::{Errand, HeldSeat, ReplyTo, Task, Wants};
 use crate::game::roster::Credentials;
 use crate::game::{Answer, Job};
 use crate::refuse::Refusable;
@@ -30,6 +30,7 @@ pub(super) struct Session {
     pub replies: VecDeque<(u64, Reply)>,
     /// Whether it is in the room's line of sessions with something to start.
     pub in_line: bool,
+    _seat: HeldSeat,
 }
 
 /// A command that has started and not finished. Later ones from the same session wait for it.
@@ -80,6 +81,7 @@ impl Session {
         credentials: Credentials,
         role: Option<Role>,
         link: Option<Link>,
+        seat: HeldSeat,
     ) -> Self {
         Self {
             player,
@@ -90,6 +92,7 @@ impl Session {
             doing: None,
             replies: VecDeque::new(),
             in_line: false,
+            _seat: seat,
         }
     }
 
@@ -101,6 +104,15 @@ impl Session {
     pub(super) fn has_queued(&self, wanted: &Command) -> bool {
         let matches = |errand: &Errand| matches!(&errand.task, Task::Command(command) if command == wanted);
         self.may(wanted.required_role()) && self.queue.iter().any(|errand| matches(errand))
+    }
+
+    /// Cuts each waiting `step` to one generation, if no connection is left that could pause it.
+    pub(super) fn shorten_orphaned_steps(&mut self) {
+        for errand in self.queue.iter_mut().filter(|_| self.link.is_none()) {
+            if let Task::Command(Command::Step(step)) = &mut errand.task {
+                step.count = step.count.min(Some(1));
+            }
+        }
     }
 
     pub(super) fn is_finished(&self) -> bool {
