@@ -257,3 +257,18 @@ fn packed_frames_cancel_blinkers_and_a_quiet_board_sends_nothing() {
     assert!(cost_of(json!({"type": "sync"})) < 60);
     assert_eq!(client.cells(), blinkers);
 }
+
+#[test]
+fn a_crowd_served_in_waves_misses_no_event_and_no_edit() {
+    let server = TestServer::start(&[]);
+    let mut crowd: Vec<Client> = (0..420).map(|_| server.join_at("/ws?encoding=packed")).collect();
+    let mut host = server.join();
+    for speed in 11..=40 {
+        host.ok(json!({"type": "configure", "speed": speed}));
+        host.paint(&[[speed, 0]]);
+    }
+    for client in &mut crowd {
+        client.until(|replica| replica.board().seq() == host.seq());
+        assert_eq!((client.cells(), client.drain("settings").len()), (host.cells(), 30));
+    }
+}

@@ -167,7 +167,7 @@ impl Room {
         self.stop_steps();
         let saved = reason == Some(CloseReason::Deleted) || self.save_for_good();
         self.abandon_errands(&refusal!(Busy, "the board stopped before this command was done"));
-        self.broadcast();
+        self.broadcast_now();
         for link in self.sessions.values().filter_map(|session| session.link.as_ref()) {
             let message = if saved { message } else { "The board has stopped, because its storage failed." };
             link.mailbox.open().say_goodbye(reason.unwrap_or(CloseReason::Shutdown), message);

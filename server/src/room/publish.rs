@@ -18,6 +18,10 @@ const FRAME_INTERVAL: Duration = Duration::from_micros(16_667);
 const INTERVAL_PER_CONNECTION: Duration = Duration::from_micros(14);
 /// Up to this interval, which still shows each generation at 30 a second, it adds twice as much, to save CPU.
 const THRIFTY_INTERVAL: Duration = Duration::from_micros(28_500);
+/// A crowd is served in waves spread over the interval, each with a fresh frame. Otherwise the last in line would
+/// get a frame that had aged while all the others were written.
+const CONNECTIONS_PER_WAVE: usize = 400;
+const MAX_WAVES: u32 = 4;
 /// After a quiet spell, this many edits in a row may each be sent at once.
 const EDIT_BURST: u32 = 256;
 /// Past this many events between two frames, those that may be missed are.
@@ -30,8 +34,16 @@ pub(super) enum Audience {
     Presence,
 }
 
+/// A broadcast that has not reached everyone yet.
+struct Round {
+    waves: u32,
+    next_wave: u32,
+    /// How much of the log everyone will have been given by the last wave.
+    log_length: usize,
+}
+
 pub(super) struct Publisher {
-    /// The events since the last broadcast.
+    /// The events that some connection may still lack.
     log: Vec<(Class, Audience, Bytes)>,
     /// How many connections watch each rectangle of tiles, and how many of them want owners.
     spans: FxHashMap<Rect, usize>,
@@ -41,6 +53,8 @@ pub(super) struct Publisher {
     frame: Option<Arc<Frame>>,
     frame_is_stale: bool,
     size: (u32, u32),
+    round: Option<Round>,
+    /// Of the first wave of the latest broadcast.
     broadcast_seq: u64,
     broadcast_at: Instant,
     has_edit: bool,
@@ -58,6 +72,7 @@ impl Publisher {
             frame: None,
             frame_is_stale: true,
             size: (game.settings().width, game.settings().height),
+            round: None,
             broadcast_seq: game.seq(),
             broadcast_at: now,
             has_edit: false,
@@ -95,6 +110,16 @@ impl Publisher {
         if !self.spans.is_empty() && (class != Class::Extra || self.log.len() < MAX_LOG_FOR_EXTRAS) {
             self.log.push((class, audience, event_frame(event)));
         }
+    }
+
+    fn begin_round(&mut self, waves: u32, seq: u64) -> Round {
+        let now = Instant::now();
+        if std::mem::take(&mut self.has_edit) {
+            let repaid_at = self.burst_repaid_at.max(now) + FRAME_INTERVAL;
+            self.burst_repaid_at = repaid_at.min(now + FRAME_INTERVAL * (EDIT_BURST + 1));
+        }
+        (self.broadcast_seq, self.broadcast_at) = (seq, now);
+        Round { waves, next_wave: 0, log_length: self.log.len() }
     }
 
     /// The present, for every watched tile. A connection's cost follows its view because nothing else is copied.
@@ -196,13 +221,16 @@ impl Room {
 
     pub(super) fn next_broadcast(&self) -> Option<Instant> {
         let publisher = &self.publisher;
+        let needed = INTERVAL_PER_CONNECTION * self.social.attendance().1 as u32;
+        let crowd_interval = needed.max(THRIFTY_INTERVAL.min(needed * 2));
+        if let Some(round) = &publisher.round {
+            return Some(publisher.broadcast_at + crowd_interval * round.next_wave / round.waves);
+        }
         if publisher.log.is_empty()
             && (publisher.spans.is_empty() || publisher.broadcast_seq == self.game.seq())
         {
             return None;
         }
-        let needed = INTERVAL_PER_CONNECTION * self.social.attendance().1 as u32;
-        let crowd_interval = needed.max(THRIFTY_INTERVAL.min(needed * 2));
         let may_go_early =
             publisher.has_edit && publisher.burst_repaid_at < Instant::now() + FRAME_INTERVAL * EDIT_BURST;
         Some(
@@ -213,7 +241,7 @@ impl Room {
 
     pub(super) fn publish(&mut self) {
         if self.next_broadcast().is_some_and(|time| time <= Instant::now()) {
-            self.broadcast();
+            self.send_wave();
         } else {
             self.send_replies();
         }
@@ -241,23 +269,36 @@ impl Room {
         }
     }
 
-    pub(super) fn broadcast(&mut self) {
-        let now = Instant::now();
-        let (mut to_ring, mut skipped) = (Vec::with_capacity(self.sessions.len()), 0);
-        for link in self.sessions.values_mut().filter_map(|session| session.link.as_mut()) {
+    /// Gives everyone everything, at once.
+    pub(super) fn broadcast_now(&mut self) {
+        self.publisher.round = Some(self.publisher.begin_round(1, self.game.seq()));
+        self.send_wave();
+    }
+
+    fn send_wave(&mut self) {
+        let waves = self.social.attendance().1.div_ceil(CONNECTIONS_PER_WAVE) as u32;
+        let round = self.publisher.round.take();
+        let mut round =
+            round.unwrap_or_else(|| self.publisher.begin_round(waves.clamp(1, MAX_WAVES), self.game.seq()));
+        let (mut to_ring, mut skipped) = (Vec::new(), 0);
+        let wave = self
+            .sessions
+            .iter_mut()
+            .filter(|(id, _)| *id % u64::from(round.waves) == u64::from(round.next_wave));
+        for link in wave.filter_map(|(_, session)| session.link.as_mut()) {
             let (delivered, replaced) = self.publisher.deliver(link, &self.game);
-            link.log_position = 0;
             to_ring.extend(delivered.then(|| Arc::clone(&link.mailbox)));
             skipped += u64::from(replaced);
         }
-        let publisher = &mut self.publisher;
-        publisher.log.clear();
-        if std::mem::take(&mut publisher.has_edit) {
-            publisher.burst_repaid_at = publisher.burst_repaid_at.max(now) + FRAME_INTERVAL;
-            publisher.burst_repaid_at =
-                publisher.burst_repaid_at.min(now + FRAME_INTERVAL * (EDIT_BURST + 1));
+        round.next_wave += 1;
+        if round.next_wave < round.waves {
+            self.publisher.round = Some(round);
+        } else if round.log_length > 0 {
+            self.publisher.log.drain(..round.log_length);
+            for link in self.sessions.values_mut().filter_map(|session| session.link.as_mut()) {
+                link.log_position -= round.log_length;
+            }
         }
-        (publisher.broadcast_seq, publisher.broadcast_at) = (self.game.seq(), now);
         self.board.stats.count_skipped_frames(skipped);
         self.send_replies();
         // Waking a task from outside the runtime costs a system call; from inside, next to nothing.
