@@ -99,6 +99,8 @@ fn not_connected(ui: &mut Ui, app: &mut App) {
     let entered = widgets::was_entered(&field);
     if app.dialog.is_none() && ui.memory(|memory| memory.focused().is_none()) {
         field.request_focus();
+        // So that a pasted link replaces the address that failed.
+        widgets::select_all(ui, field.id, &app.address);
     }
     field.on_hover_text("The address that the host's window shows, or a link");
     ui.horizontal(|ui| {

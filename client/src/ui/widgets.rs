@@ -205,7 +205,7 @@ pub(super) fn was_entered(response: &Response) -> bool {
     response.lost_focus() && response.ctx.input(|input| input.key_pressed(egui::Key::Enter))
 }
 
-/// A typed value. It applies on Enter or on leaving the field, and a bad one gets a message beside it.
+/// A typed value. It applies on Enter or on leaving the field, and a bad one gets a message under it.
 pub(super) fn field<T>(
     ui: &mut Ui,
     tip: &str,
@@ -214,8 +214,19 @@ pub(super) fn field<T>(
     parse: impl Fn(&str) -> Result<T, String>,
 ) -> Option<T> {
     let id = egui::Id::new(("field", tip));
+    // Typing is forgotten once its panel has closed, and bad typing once another control sets the value.
+    let (pass, current) = (ui.ctx().cumulative_pass_nr(), current.to_string());
+    let has_focus = ui.memory(|memory| memory.has_focus(id));
+    ui.data_mut(|data| {
+        let is_bad = data.get_temp::<String>(id).is_some_and(|typed| parse(typed.trim()).is_err());
+        let last: Option<(u64, String)> = data.get_temp(id);
+        if last.is_some_and(|(drawn, value)| drawn + 1 < pass || (is_bad && !has_focus && value != current)) {
+            data.remove::<String>(id);
+        }
+        data.insert_temp(id, (pass, current.clone()));
+    });
     let typed: Option<String> = ui.data(|data| data.get_temp(id));
-    let mut text = typed.clone().unwrap_or_else(|| current.to_string());
+    let mut text = typed.clone().unwrap_or(current);
     let response = ui.add(text_box(&mut text, "", width).id(id).char_limit(200)).on_hover_text(tip);
     if response.gained_focus() {
         select_all(ui, id, &text);
@@ -234,6 +245,7 @@ pub(super) fn field<T>(
                 (1.0, PROBLEM),
                 egui::StrokeKind::Inside,
             );
+            ui.end_row();
             problem(ui, cause);
             None
         }
@@ -250,7 +262,7 @@ pub(super) fn is_unsettled(ui: &Ui, tip: &str) -> bool {
     ui.data(|data| data.get_temp::<String>(egui::Id::new(("field", tip)))).is_some()
 }
 
-fn select_all(ui: &Ui, id: egui::Id, text: &str) {
+pub(super) fn select_all(ui: &Ui, id: egui::Id, text: &str) {
     use egui::text::{CCursor, CCursorRange};
     let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
     state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
