@@ -217,6 +217,11 @@ impl App {
 
     pub(crate) fn consent(&mut self, consent: Consent) {
         match consent {
+            Consent::Send(command @ Command::Revoke(_)) => {
+                self.session.send(command);
+                self.session.ask(Asked::List, Command::Invites);
+                self.invitation = None;
+            }
             Consent::Send(command) => {
                 self.session.travel(None);
                 self.session.send(command);

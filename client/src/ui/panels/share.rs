@@ -7,7 +7,7 @@ use lifeboard_protocol::command::{Configure, Invite, Revoke};
 use lifeboard_protocol::{Access, Command, MAIN_BOARD, Role};
 
 use super::people::ROLES;
-use crate::app::App;
+use crate::app::{App, Consent, Dialog};
 use crate::session::Asked;
 use crate::ui::style::WARNING;
 use crate::ui::widgets::{at_right, button, choice, copyable, muted, note, section};
@@ -45,6 +45,10 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
         app.configure(Configure::new().access(access));
     }
     ACCESS.iter().filter(|(it, ..)| *it == access).for_each(|(.., meaning)| note(ui, *meaning));
+    if access == Access::Private {
+        let warning = "The addresses above let nobody new in. Send an invitation link instead.";
+        ui.label(RichText::new(warning).color(WARNING).small());
+    }
     if !is_host {
         return note(ui, "Only a host can change that, or make invitations.");
     }
@@ -56,7 +60,7 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
 }
 
 fn invitations(ui: &mut Ui, app: &mut App) {
-    section(ui, "Make a link for a");
+    section(ui, "Make an invitation link");
     ui.horizontal(|ui| {
         for (role, label, _) in ROLES.into_iter() {
             if button(ui, label, &format!("Copy a new link that makes its bearer {role} here")) {
@@ -72,10 +76,13 @@ fn invitations(ui: &mut Ui, app: &mut App) {
         ui.horizontal(|ui| {
             ui.label(format!("{} link", words::capitalised(invite.role)));
             ui.label(muted(age(invite.created)).small());
-            if at_right(ui, |ui| button(ui, "Revoke", "It stops working, for those who used it too")) {
-                app.session.send(Command::Revoke(Revoke::new(invite.id)));
-                app.session.ask(Asked::List, Command::Invites);
-                app.invitation = None;
+            if at_right(ui, |ui| button(ui, "Revoke…", "It stops working, for those who used it too")) {
+                app.dialog = Some(Dialog::Confirm {
+                    title: format!("Revoke this {} link?", invite.role),
+                    detail: "It stops working for good. Those who joined by it become strangers.".into(),
+                    verb: "Revoke",
+                    consent: Consent::Send(Command::Revoke(Revoke::new(invite.id))),
+                });
             }
         });
     }
