@@ -10,6 +10,7 @@ use super::style::{self, ACCENT, MUTED, WARNING, WELL};
 use super::widgets::{self, Look, at_left, at_right, muted, tool};
 use crate::app::{Action, App, Dialog};
 use crate::convert::to_area;
+use crate::tools::Tool;
 use crate::words;
 
 /// The kept moments laid end to end, so that the gap after a crash takes no room.
@@ -102,7 +103,8 @@ fn controls(ui: &mut Ui, app: &mut App, range: &mut u64) {
         let mut ranges = RANGES;
         ranges.reverse();
         *range = widgets::choice(ui, *range, &ranges).unwrap_or(*range);
-        let hint = muted("Drag along the graph to look back. The others play on.");
+        let ending = if ui.available_width() > 340.0 { " The others play on." } else { "" };
+        let hint = muted(format!("Drag along the graph to look back.{ending}"));
         return at_left(ui, |ui| drop(ui.add(egui::Label::new(hint).truncate())));
     };
     let (seq, roomy) = (past.seq, ui.available_width() > 700.0);
@@ -123,13 +125,20 @@ fn controls(ui: &mut Ui, app: &mut App, range: &mut u64) {
     if offer(ui, icon::GIT_FORK, "Fork", "Fork: start a new board from this moment", true) {
         app.dialog = Some(Dialog::Fork { name: String::new(), seq });
     }
-    let selection = app.tools.selection.filter(|_| can_edit);
     let tip = "Restore: select a region (S), then copy it from this moment into the present";
-    if let (true, Some(area)) =
-        (offer(ui, icon::SELECTION_FOREGROUND, "Restore", tip, selection.is_some()), selection)
-    {
-        app.session.send(Command::Restore(Restore::new(seq, to_area(area))));
-        app.session.travel(None);
+    if offer(ui, icon::SELECTION_FOREGROUND, "Restore", tip, can_edit) {
+        if let Some(area) = app.tools.selection {
+            let (width, height) = (app.session.settings.width, app.session.settings.height);
+            if area.x + area.w > width.into() || area.y + area.h > height.into() {
+                app.toasts
+                    .warning(format!("The board is now {width}×{height}. What lay beyond that is left out."));
+            }
+            app.session.send(Command::Restore(Restore::new(seq, to_area(area))));
+            app.session.travel(None);
+        } else {
+            app.perform(Action::Use(Tool::Select));
+            app.toasts.info("Drag over the region to bring back, then click Restore again.");
+        }
     }
     if offer(ui, icon::REWIND, "Rewind", "Rewind: make this moment the present, for everyone", can_edit) {
         app.send_for_everyone("Rewind the board?", "Rewind", Command::Rewind(Rewind::new(seq)));
