@@ -53,6 +53,9 @@ pub(crate) fn outcome(outcome: Outcome) -> &'static str {
 pub(crate) fn ending(ended: &Ended) -> String {
     let lifespan = count(ended.lifespan, "generation");
     match ended.outcome {
+        Outcome::Extinct if ended.lifespan == 0 => {
+            "The board is empty. Draw something, then start it.".into()
+        }
         Outcome::Extinct => format!("Every cell died, after {lifespan}."),
         Outcome::Still => format!("Only still lifes are left, after {lifespan}."),
         _ => format!("It repeats with period {}, after {lifespan}.", number(ended.period)),

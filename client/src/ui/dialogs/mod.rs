@@ -13,6 +13,7 @@ use super::pictures::Pictures;
 use super::style;
 use super::widgets::{self, at_right, note, primary, with_key};
 use crate::app::{App, Consent, Dialog};
+use crate::tools::Tool;
 use crate::words;
 
 const MAX_STAMP_NAME_CHARS: usize = 60;
@@ -138,6 +139,7 @@ fn new_game(ui: &mut Ui, app: &mut App) -> Answer {
         if with_key(row, "Start it", key.name(), None).clicked() || ui.input(|input| input.key_pressed(key)) {
             app.consent(Consent::Send(Command::NewGame(NewGame::new(preset))));
             app.camera.fit_board();
+            (app.tools.tool, app.tools.selection) = (Tool::Draw, None);
             answer = Answer::Accepted;
         }
     }
@@ -146,7 +148,10 @@ fn new_game(ui: &mut Ui, app: &mut App) -> Answer {
         Some(company) => {
             drop(ui.colored_label(style::WARNING, format!("{company} It starts afresh for everyone.")))
         }
-        None => note(ui, "It replaces this board's cells and settings. Undo brings them back."),
+        None => note(
+            ui,
+            "It replaces this board's cells and settings. Undo brings back the cells, size, rule and sparks, but not the speed, theme or music.",
+        ),
     }
     answer
 }
