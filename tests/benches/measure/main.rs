@@ -1,6 +1,7 @@
 //! Every figure in the manual's performance page: `cargo bench --bench measure [-- PART…]`.
 //!
-//! It needs Linux, two cores, `taskset` and `bgolly`. All traffic stays on loopback, and every part stops by itself.
+//! It needs Linux, two cores, `taskset`, `bgolly`, and Xvfb with xdotool. All traffic stays on loopback, and every
+//! part stops by itself.
 
 mod bare;
 mod crowd;
@@ -10,10 +11,11 @@ mod load;
 mod process;
 mod server;
 mod soak;
+mod window;
 
 use std::time::Instant;
 
-const PARTS: [(&str, fn()); 11] = [
+const PARTS: [(&str, fn()); 12] = [
     ("soups", engine::soups),
     ("guns", engine::guns),
     ("rules", engine::rules),
@@ -25,6 +27,7 @@ const PARTS: [(&str, fn()); 11] = [
     ("latency", server::latency),
     ("crowd", crowd::all),
     ("huge", huge::all),
+    ("window", window::all),
 ];
 
 /// How long something takes, in seconds.
