@@ -47,7 +47,8 @@ fn a_pattern_too_big_is_refused_with_both_sizes_unless_the_board_may_grow() {
     assert_eq!((&refusal["code"], &refusal["needs"]), (&json!("too_large"), &json!([30, 20])));
     assert_eq!(refusal["message"], "the pattern is 30x1, and the board is only 20x20");
     client.refused(json!({"type": "load", "pattern": "30o!"}), "too_large");
-    client.ok(json!({"type": "load", "pattern": "30o!", "grow": true}));
+    client.ok(json!({"type": "load", "pattern": "#CXRLE Pos=0,0\n30o!", "grow": true}));
+    assert_eq!(client.cells()[0], [17, 10]);
     assert_eq!((client.cells().len(), client.replica.settings().width), (30, 64));
 }
 

@@ -149,13 +149,14 @@ impl Game {
             Placement::Replace { grow } => {
                 let board = self.shape_for(&pattern, bounds, grow)?;
                 check_fits(bounds, board)?;
-                let cells = moved(&pattern, bounds, natural_corner(bounds, pattern.positioned, board), board)
-                    .or_else(|_| {
-                        warnings.push(
-                            "The file's position is off this board, so the pattern was centred.".into(),
-                        );
-                        moved(&pattern, bounds, natural_corner(bounds, false, board), board)
-                    })?;
+                // A board that was grown for the pattern has room on every side only if the pattern is centred.
+                let has_grown = pattern.bounds.is_none() && board != self.grid().shape();
+                let corner = natural_corner(bounds, pattern.positioned && !has_grown, board);
+                let cells = moved(&pattern, bounds, corner, board).or_else(|_| {
+                    warnings
+                        .push("The file's position is off this board, so the pattern was centred.".into());
+                    moved(&pattern, bounds, natural_corner(bounds, false, board), board)
+                })?;
                 self.check_board_of(cells.tile_count())?;
                 // Half the range leaves the generation room to count on and stay readable in JavaScript.
                 let generation =

@@ -170,6 +170,7 @@ pub(super) fn news_of(task: &Task, now: &Settings) -> Option<String> {
         Task::Command(Command::Retry(_)) => "set up another try",
         Task::Command(Command::Rewind(_)) => "rewound the board",
         Task::Command(Command::Restore(_)) => "copied a region from the past",
+        Task::Command(Command::Remove(_)) => "removed a player",
         Task::Command(Command::Revert(_)) => "reverted a player's edits",
         Task::Command(Command::NewGame(wanted)) => {
             return Some(format!("started a new {} game", wanted.preset));
