@@ -18,9 +18,9 @@ use crate::server::start_soup;
 const CLIENTS: u64 = 200;
 const READINGS: u32 = 10;
 
-/// Visits the board again and again until `end`. Returns the last visit, and how many there were.
+/// Visits the board again and again, as the same player, until `end`. Returns the last visit, and how many there were.
 async fn visitor(address: SocketAddr, number: u64, end: Instant) -> (Socket, Replica, usize) {
-    let (mut rng, mut visits) = (Rng::new(number), 0);
+    let (mut rng, mut visits, mut key) = (Rng::new(number), 0, String::new());
     loop {
         let query = [
             "encoding=packed",
@@ -28,8 +28,8 @@ async fn visitor(address: SocketAddr, number: u64, end: Instant) -> (Socket, Rep
             "encoding=packed&notes=true",
             "encoding=json",
         ];
-        let (mut socket, mut replica) =
-            (load::connect(address, query[rng.below(4) as usize]).await, Replica::new());
+        let query = format!("{}&key={key}", query[rng.below(4) as usize]);
+        let (mut socket, mut replica) = (load::connect(address, &query).await, Replica::new());
         visits += 1;
         while !rng.chance(0.1) {
             let until = end.min(Instant::now() + Duration::from_millis(rng.below(4_000)));
@@ -49,6 +49,7 @@ async fn visitor(address: SocketAddr, number: u64, end: Instant) -> (Socket, Rep
                 return (socket, replica, visits);
             }
         }
+        replica.you().into_iter().for_each(|you| key.clone_from(&you.key));
     }
 }
 
