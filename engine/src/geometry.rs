@@ -12,7 +12,8 @@ pub(crate) fn is_blank(rows: &Rows) -> bool {
     rows.iter().fold(0, |all, row| all | row) == 0
 }
 
-pub(crate) fn count_cells(rows: &Rows) -> u64 {
+/// How many of a tile's cells live.
+pub fn count_cells(rows: &Rows) -> u64 {
     rows.iter().map(|row| u64::from(row.count_ones())).sum()
 }
 

@@ -29,7 +29,7 @@ mod transform;
 pub use cells::Cells;
 pub use ending::{EndWatch, Ending, Outcome};
 pub use forecast::Forecast;
-pub use geometry::{Edges, Rect, Rows, Shape, ShapeError, TILE, TileKey};
+pub use geometry::{Edges, Rect, Rows, Shape, ShapeError, TILE, TileKey, count_cells};
 pub use grid::{Grid, NOBODY, Owner, Tile, on_all_cores};
 pub use kernel::Kernel;
 pub use packing::UnpackError;

@@ -4,12 +4,17 @@ use schemars::JsonSchema;
 use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize};
 
+use crate::policy::{Announcement, Cost, Policy, Writes};
 use crate::settings::present;
 use crate::{Access, Area, Edges, OnEnd, PlayerId, Preset, Role, Scale, Speed, Theme};
 
-/// Declares [`Command`], with each command's name on the wire.
+/// Declares [`Command`]. Each row gives the name on the wire and the command's [`Policy`], so none can be left out.
 macro_rules! commands {
-    ($($(#[$meta:meta])* $variant:ident$(($fields:ty))? = $name:literal,)*) => {
+    ($(
+        $(#[$meta:meta])*
+        $variant:ident$(($fields:ty))? = $name:literal
+        [$role:ident, $writes:ident, $cost:ident, $announcement:ident$(($words:literal))?],
+    )*) => {
         /// A command. Wrap it in a [`Request`](crate::Request) to send it.
         #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
         #[serde(tag = "type")]
@@ -26,6 +31,17 @@ macro_rules! commands {
             pub fn name(&self) -> &'static str {
                 match self {
                     $(Self::$variant { .. } => $name,)*
+                }
+            }
+
+            fn usual_policy(&self) -> Policy {
+                match self {
+                    $(Self::$variant { .. } => Policy {
+                        role: Role::$role,
+                        writes: Writes::$writes,
+                        cost: Cost::$cost,
+                        announcement: Announcement::$announcement$(($words))?,
+                    },)*
                 }
             }
 
@@ -46,137 +62,103 @@ struct NoFields {}
 
 commands! {
     /// Brings cells to life, all at once.
-    Paint(Paint) = "paint",
+    Paint(Paint) = "paint" [Editor, Board, Quick, Silent],
     /// Kills cells, all at once.
-    Erase(Paint) = "erase",
+    Erase(Paint) = "erase" [Editor, Board, Quick, Silent],
     /// Stops the board, and cuts short any `step`.
-    Pause = "pause",
+    Pause = "pause" [Editor, Stored, Quick, IfRunning("paused")],
     /// Runs the board.
-    Resume = "resume",
+    Resume = "resume" [Editor, Stored, Quick, IfPaused("started the board")],
     /// Pauses, then advances. The ack has `stepped`.
-    Step(Step) = "step",
+    Step(Step) = "step" [Editor, Stored, Quick, IfRunning("paused")],
     /// Does nothing: its ack says that you are current.
-    Sync = "sync",
+    Sync = "sync" [Viewer, Nothing, Quick, Silent],
     /// Empties the board, at generation 0.
-    Clear = "clear",
+    Clear = "clear" [Editor, Board, Quick, Always("cleared the board")],
     /// Refills the board at random, at generation 0.
-    Randomize(Randomize) = "randomize",
+    Randomize(Randomize) = "randomize" [Editor, Board, Quick, Always("refilled the board")],
     /// Changes settings.
-    Configure(Configure) = "configure",
+    Configure(Configure) = "configure" [Editor, Board, Quick, ChangedSettings],
     /// Keeps this connection current on one rectangle only. A snapshot follows.
-    View(Area) = "view",
+    View(Area) = "view" [Viewer, Nothing, Quick, Silent],
     /// Turns this connection's optional events on or off.
-    Subscribe(Subscribe) = "subscribe",
+    Subscribe(Subscribe) = "subscribe" [Viewer, Nothing, Quick, Silent],
     /// Adds a pattern's live cells. The ack has `pattern`.
-    Place(Place) = "place",
+    Place(Place) = "place" [Editor, Board, Slow, Silent],
     /// Replaces the board with a pattern, taking its rule, bounds and generation. The ack has `pattern`.
-    Load(Load) = "load",
+    Load(Load) = "load" [Editor, Board, Slow, Always("opened a pattern")],
     /// Replaces a rectangle with random cells.
-    Fill(Fill) = "fill",
+    Fill(Fill) = "fill" [Editor, Board, Quick, Silent],
     /// Lists the built-in patterns. The ack has `library`.
-    Library = "library",
+    Library = "library" [Viewer, Nothing, Quick, Silent],
     /// Starts afresh with a preset's settings and cells.
-    NewGame(NewGame) = "new_game",
+    NewGame(NewGame) = "new_game" [Editor, Board, Quick, NewGame],
     /// Pauses, and puts back the drawing that this run, or a record, started from.
-    Retry(Retry) = "retry",
+    Retry(Retry) = "retry" [Editor, Board, Quick, Always("set up another try")],
     /// Lists the longest runs for the present rule, size and edges. The ack has `records`.
-    Records = "records",
+    Records = "records" [Viewer, Nothing, Quick, Silent],
     /// Takes back the sender's last edit. The ack has `undone`.
-    Undo = "undo",
+    Undo = "undo" [Editor, Board, Slow, Silent],
     /// Takes back the sender's last undo. The ack has `undone`.
-    Redo = "redo",
+    Redo = "redo" [Editor, Board, Slow, Silent],
     /// Makes a past moment the present, for everyone.
-    Rewind(Rewind) = "rewind",
+    Rewind(Rewind) = "rewind" [Editor, Board, Slow, Always("rewound the board")],
     /// Pauses, and rewinds by generations.
-    StepBack(Step) = "step_back",
+    StepBack(Step) = "step_back" [Editor, Board, Slow, Silent],
     /// Copies a rectangle of a past moment into the present.
-    Restore(Restore) = "restore",
+    Restore(Restore) = "restore" [Editor, Board, Slow, Always("copied a region from the past")],
     /// Shows the sender a past moment, in `past` events. The ack has that moment's `settings`.
-    Peek(Peek) = "peek",
+    Peek(Peek) = "peek" [Viewer, Nothing, Slow, Silent],
     /// Describes the history that is kept. The ack has `timeline`.
-    Timeline = "timeline",
+    Timeline = "timeline" [Viewer, Nothing, Quick, Silent],
     /// Replays history without one player's cell edits.
-    Revert(Revert) = "revert",
+    Revert(Revert) = "revert" [Host, Board, Slow, Always("reverted a player's edits")],
     /// Stops the `revert` that is under way.
-    Cancel = "cancel",
+    Cancel = "cancel" [Host, Nothing, Quick, Silent],
     /// Looks at one cell. The ack has `alive` and `owner`.
-    Inspect(Point) = "inspect",
+    Inspect(Point) = "inspect" [Viewer, Nothing, Quick, Silent],
     /// Names what is on the board. The ack has `objects` and `unsettled`.
-    Census(Census) = "census",
+    Census(Census) = "census" [Viewer, Nothing, Slow, Silent],
     /// Gives the density of a region. The ack has `overview`.
-    Overview(OverviewOf) = "overview",
+    Overview(OverviewOf) = "overview" [Viewer, Nothing, Slow, Silent],
     /// Works out what some cells would do if they were painted now. The ack has `forecast`.
-    Forecast(Forecast) = "forecast",
+    Forecast(Forecast) = "forecast" [Viewer, Nothing, Slow, Silent],
     /// Makes an invitation. The ack has `token` and `invite`.
-    Invite(Invite) = "invite",
+    Invite(Invite) = "invite" [Host, Stored, Quick, Silent],
     /// Lists the invitations. The ack has `invites`.
-    Invites = "invites",
+    Invites = "invites" [Host, Nothing, Quick, Silent],
     /// Withdraws an invitation, from those who used it too.
-    Revoke(Revoke) = "revoke",
+    Revoke(Revoke) = "revoke" [Host, Stored, Quick, Silent],
     /// Gives a player a role.
-    SetRole(SetRole) = "set_role",
+    SetRole(SetRole) = "set_role" [Host, Stored, Quick, Silent],
     /// Disconnects a player, and refuses their key from then on.
-    Remove(Remove) = "remove",
+    Remove(Remove) = "remove" [Host, Stored, Quick, Always("removed a player")],
     /// Lists the players. The ack has `players`.
-    Players = "players",
+    Players = "players" [Viewer, Nothing, Quick, Silent],
     /// Changes the sender's name.
-    Rename(Rename) = "rename",
+    Rename(Rename) = "rename" [Viewer, Stored, Quick, Remark],
     /// Says something to everyone.
-    Chat(Chat) = "chat",
+    Chat(Chat) = "chat" [Viewer, Nothing, Quick, Remark],
     /// Draws everyone's attention to a cell.
-    Point(Point) = "point",
+    Point(Point) = "point" [Viewer, Nothing, Quick, Remark],
     /// Shows others where the sender's pointer is, and what they are about to draw.
-    Cursor(Cursor) = "cursor",
+    Cursor(Cursor) = "cursor" [Viewer, Nothing, Quick, Silent],
 }
 
 impl Command {
+    /// How a server treats this command.
+    pub fn policy(&self) -> Policy {
+        let usual = self.usual_policy();
+        match self {
+            Self::Configure(Configure { access: Some(_), .. }) => Policy { role: Role::Host, ..usual },
+            Self::Cursor(Cursor { draft: Some(_), .. }) => Policy { role: Role::Editor, ..usual },
+            _ => usual,
+        }
+    }
+
     /// The least role that may send this command.
     pub fn required_role(&self) -> Role {
-        match self {
-            Self::Configure(Configure { access: Some(_), .. })
-            | Self::Revert(_)
-            | Self::Cancel
-            | Self::Invite(_)
-            | Self::Invites
-            | Self::Revoke(_)
-            | Self::SetRole(_)
-            | Self::Remove(_) => Role::Host,
-            Self::Cursor(Cursor { draft: Some(_), .. })
-            | Self::Paint(_)
-            | Self::Erase(_)
-            | Self::Pause
-            | Self::Resume
-            | Self::Step(_)
-            | Self::Clear
-            | Self::Randomize(_)
-            | Self::Configure(_)
-            | Self::Place(_)
-            | Self::Load(_)
-            | Self::Fill(_)
-            | Self::NewGame(_)
-            | Self::Retry(_)
-            | Self::Undo
-            | Self::Redo
-            | Self::Rewind(_)
-            | Self::StepBack(_)
-            | Self::Restore(_) => Role::Editor,
-            Self::Sync
-            | Self::View(_)
-            | Self::Subscribe(_)
-            | Self::Library
-            | Self::Records
-            | Self::Peek(_)
-            | Self::Timeline
-            | Self::Inspect(_)
-            | Self::Census(_)
-            | Self::Overview(_)
-            | Self::Forecast(_)
-            | Self::Players
-            | Self::Rename(_)
-            | Self::Chat(_)
-            | Self::Point(_)
-            | Self::Cursor(_) => Role::Viewer,
-        }
+        self.policy().role
     }
 }
 

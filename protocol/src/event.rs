@@ -49,6 +49,8 @@ pub enum Event {
     Notice(Notice),
     /// The server is about to close this connection.
     Closing(Closing),
+    /// How far the long `step`s under way have come. The last one has `done` equal to `total`.
+    Stepping(Stepping),
     /// An event that this version does not know.
     #[serde(other)]
     #[schemars(skip)]
@@ -193,6 +195,15 @@ messages! {
     }
 
     Progress {
+        done: u64,
+        total: u64,
+    }
+
+    Stepping {
+        /// Who sent the oldest of them.
+        player: PlayerId,
+        name: String,
+        /// In generations.
         done: u64,
         total: u64,
     }

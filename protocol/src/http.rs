@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::command::Configure;
+use crate::event::Stepping;
 use crate::reply::Overview;
 use crate::request::{known, read_command, read_object, take_field};
 use crate::{Command, Preset, Refusal, Role, Settings};
@@ -37,6 +38,8 @@ messages! {
         thumbnail: Overview,
         /// Why the board cannot be opened, if its file is damaged.
         damaged: String,
+        /// While a long `step` is under way.
+        stepping: Stepping,
     ]
 
     /// The reply to `PUT /boards/NAME`.

@@ -23,17 +23,20 @@
 mod macros;
 
 mod board;
+mod board_name;
 pub mod command;
 pub mod event;
 pub mod http;
 pub mod packed;
 mod patch;
+pub mod policy;
 mod replica;
 pub mod reply;
 mod request;
 mod settings;
 
 pub use board::{Board, BoardTile};
+pub use board_name::{BadBoardName, MAX_BOARD_NAME_BYTES, board_name};
 pub use command::Command;
 pub use event::Event;
 pub use macros::UnknownName;

@@ -148,13 +148,16 @@ messages! {
 
     /// The history that is kept.
     Timeline {
-        /// The stretches of `seq` that can be opened, as `[first, last]`. A crash leaves a gap between two.
+        /// The stretches of `seq` that can be opened, as `[first, last]`. Crashes and thinning leave gaps.
         spans: Vec<[u64; 2]>,
         /// `[seq, generation, population]`, ascending; the older, the sparser.
         samples: Vec<[u64; 3]>,
         /// The latest edits, ascending.
         edits: Vec<EditMark>,
-    }
+    } [
+        /// Ascending: moments that show the board as a host left it, and that no guest can push out of history.
+        landmarks: Vec<u64>,
+    ]
 
     EditMark {
         /// The moment just after the edit.

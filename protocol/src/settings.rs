@@ -234,6 +234,14 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    /// The column of the sequencer that a generation plays, counted from its left edge.
+    pub fn sequencer_column(&self, generation: u64) -> Option<u32> {
+        let width = u32::try_from(self.sequencer?.w).ok()?;
+        generation.checked_rem(width.into()).map(|column| column as u32)
+    }
+}
+
 /// Tells a field that is `null` from one that is absent.
 pub(crate) fn present<'de, T: Deserialize<'de>, D: serde::Deserializer<'de>>(
     field: D,
