@@ -63,15 +63,32 @@ impl EndWatch {
     /// Call after each step. `earlier(n)` gives the board of `n` generations ago, if it can; when it cannot,
     /// the repeat is proved by stepping a copy round the cycle instead.
     pub fn observe(&mut self, grid: &mut Grid, earlier: impl FnOnce(u64) -> Option<Grid>) -> Option<Ending> {
+        let ending = self.nominate(grid)?;
+        if ending.outcome != Outcome::Extinct {
+            let other = earlier(ending.period).unwrap_or_else(|| {
+                let mut later = grid.clone();
+                for _ in 0..ending.period {
+                    later.step();
+                }
+                later
+            });
+            if !grid.same_cells(&other) {
+                return None;
+            }
+        }
+        grid.forget_fingerprint();
+        Some(ending)
+    }
+
+    /// As [`Self::observe`], but the proof is left to the caller: unless the board is extinct, this is an ending
+    /// only if the board of `period` generations ago is the same.
+    pub fn nominate(&mut self, grid: &mut Grid) -> Option<Ending> {
         let print = grid.fingerprint();
         let was_empty = self.recent.back() == Some(&0);
         self.age += 1;
         if print == 0 && grid.population() == 0 {
-            return Some(Ending {
-                outcome: Outcome::Extinct,
-                lifespan: self.age - u64::from(was_empty),
-                period: 1,
-            });
+            let lifespan = self.age - u64::from(was_empty);
+            return Some(Ending { outcome: Outcome::Extinct, lifespan, period: 1 });
         }
         if self.recent.len() as u64 > Self::MAX_PERIOD
             && let Some(oldest) = self.recent.pop_front()
@@ -80,20 +97,19 @@ impl EndWatch {
         }
         self.recent.push_back(print);
         let lifespan = self.seen.insert(print, self.age)?;
-        let period = self.age.checked_sub(lifespan)?;
-        let other = earlier(period).unwrap_or_else(|| {
-            let mut later = grid.clone();
-            (0..period).for_each(|_| later.step());
-            later
-        });
-        grid.same_cells(&other).then(|| {
-            grid.forget_fingerprint();
-            Ending {
-                outcome: if period == 1 { Outcome::Still } else { Outcome::Oscillating },
-                lifespan,
-                period,
-            }
-        })
+        self.repeat_after(self.age.checked_sub(lifespan)?)
+    }
+
+    /// The repeat that the latest generation nominated, for a watch that was saved before it was proved.
+    pub fn last_nomination(&self) -> Option<Ending> {
+        let mut prints = self.recent.iter().rev();
+        let latest = prints.next()?;
+        self.repeat_after(prints.position(|print| print == latest)? as u64 + 1)
+    }
+
+    fn repeat_after(&self, period: u64) -> Option<Ending> {
+        let outcome = if period == 1 { Outcome::Still } else { Outcome::Oscillating };
+        Some(Ending { outcome, lifespan: self.age.checked_sub(period)?, period })
     }
 }
 

@@ -1,8 +1,6 @@
 //! Looking ahead at what some cells would do.
 
-use rustc_hash::FxHashSet;
-
-use crate::{Cells, Grid, NOBODY, Rect, TileKey};
+use crate::{Cells, Grid, NOBODY, Rect, TileSet};
 
 /// What some cells would do if they were painted now.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -15,17 +13,22 @@ pub struct Forecast {
 }
 
 impl Grid {
+    /// A copy of all that matters to a [`Self::forecast`] of these cells, without owners. Its forecast is the same.
+    pub fn surroundings(&self, added: &Cells, generations: u32) -> Self {
+        let reached = self.reached_by(&added.fitted(self.shape()), generations);
+        // The error at the cut travels inwards no faster than the cells' effect travels out.
+        let needed = reached.keys().flat_map(|key| self.shape().light_cone(key.rect(), generations.into()));
+        let mut copy = Self::new(self.shape(), self.rule());
+        for tile in TileSet::touching(needed).keys().filter_map(|key| self.tile(key)) {
+            copy.paint_tile(tile.key(), tile.rows(), NOBODY);
+        }
+        copy
+    }
+
     /// Steps only the neighbourhood of `added`, with those cells and without. Sparks are not foreseen.
     pub fn forecast(&self, added: &Cells, generations: u32) -> Forecast {
         let added = added.fitted(self.shape());
-        // Nothing travels faster than a cell a generation: neither the effect, nor the error at the cut.
-        let reached = self.tiles_near(added.words().map(|(x, y, word)| extent(x, y, word)), generations);
-        let mut without = Grid::new(self.shape(), self.rule());
-        let mut surroundings = Cells::new();
-        for key in self.tiles_near(reached.iter().map(|key| key.rect()), generations) {
-            self.tile(key).into_iter().for_each(|tile| surroundings.insert_tile(key, tile.rows()));
-        }
-        without.paint(&surroundings, NOBODY);
+        let mut without = self.surroundings(&added, generations);
         let mut with = without.clone();
         with.paint(&added, NOBODY);
 
@@ -38,19 +41,15 @@ impl Grid {
                 forecast.trail.insert_tile(tile.key(), &std::array::from_fn(|y| tile.rows()[y] & !anyway[y]));
             }
         }
-        for tile in reached.into_iter().filter_map(|key| with.tile(key)) {
+        for tile in self.reached_by(&added, generations).keys().filter_map(|key| with.tile(key)) {
             forecast.last.insert_tile(tile.key(), tile.rows());
         }
         forecast
     }
 
-    fn tiles_near(&self, areas: impl Iterator<Item = Rect>, reach: u32) -> FxHashSet<TileKey> {
-        let parts = areas.flat_map(|area| self.shape().parts_of(area.grown(reach.into())));
-        let spans: FxHashSet<Rect> = parts.map(Rect::in_tiles).collect();
-        let keys = |span: Rect| {
-            (span.y..span.bottom()).flat_map(move |y| (span.x..span.right()).map(move |x| TileKey { x, y }))
-        };
-        spans.into_iter().flat_map(keys).collect()
+    fn reached_by(&self, added: &Cells, generations: u32) -> TileSet {
+        let rows = added.words().map(|(x, y, word)| extent(x, y, word));
+        TileSet::touching(rows.flat_map(|row| self.shape().light_cone(row, generations.into())))
     }
 }
 
@@ -72,6 +71,7 @@ mod tests {
             without.paint(&Cells::random(shape.rect(), 0.2, 5), NOBODY);
             let added = Cells::random(Rect::new(690, -4, 20, 20), 0.5, 6);
             let forecast = without.forecast(&added, 70);
+            assert_eq!(without.surroundings(&added, 70).forecast(&added, 70), forecast);
 
             let (mut with, mut trail) = (without.clone(), Cells::new());
             with.paint(&added.fitted(shape), NOBODY);

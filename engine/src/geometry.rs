@@ -13,6 +13,7 @@ pub(crate) fn is_blank(rows: &Rows) -> bool {
 }
 
 /// How many of a tile's cells live.
+#[inline(always)]
 pub fn count_cells(rows: &Rows) -> u64 {
     rows.iter().map(|row| u64::from(row.count_ones())).sum()
 }

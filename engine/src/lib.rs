@@ -24,6 +24,7 @@ pub mod pattern;
 pub mod picture;
 mod random;
 mod rule;
+mod tile_set;
 mod transform;
 
 pub use cells::Cells;
@@ -32,6 +33,7 @@ pub use forecast::Forecast;
 pub use geometry::{Edges, Rect, Rows, Shape, ShapeError, TILE, TileKey, count_cells};
 pub use grid::{Grid, NOBODY, Owner, Tile, on_all_cores};
 pub use kernel::Kernel;
-pub use packing::UnpackError;
+pub use packing::{PackedTile, UnpackError, packed_tiles};
 pub use random::Rng;
 pub use rule::{Rule, RuleError};
+pub use tile_set::TileSet;

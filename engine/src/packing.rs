@@ -37,30 +37,82 @@ fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], UnpackError> {
     Ok(*taken)
 }
 
+/// One tile of packed cells. Skipping it costs far less than unpacking it.
+#[derive(Clone, Copy)]
+pub struct PackedTile<'a> {
+    key: TileKey,
+    present: u64,
+    /// Whole: its length was checked against `present`.
+    body: &'a [u8],
+}
+
+impl<'a> PackedTile<'a> {
+    fn take(bytes: &mut &'a [u8]) -> Result<Self, UnpackError> {
+        let (x, y) = (i64::from_le_bytes(take(bytes)?), i64::from_le_bytes(take(bytes)?));
+        if x.unsigned_abs().max(y.unsigned_abs()) > FARTHEST_TILE {
+            return Err(UnpackError);
+        }
+        let present = u64::from_le_bytes(take(bytes)?);
+        let mut length = 0;
+        for _ in 0..present.count_ones() {
+            length += usize::from(ROW_LENGTHS[usize::from(*bytes.get(length).ok_or(UnpackError)?)]);
+        }
+        let (body, rest) = bytes.split_at_checked(length).ok_or(UnpackError)?;
+        *bytes = rest;
+        Ok(Self { key: TileKey { x, y }, present, body })
+    }
+
+    pub fn key(self) -> TileKey {
+        self.key
+    }
+
+    pub fn rows(self) -> Rows {
+        let (mut rows, mut body) = (EMPTY_ROWS, self.body.iter().copied());
+        for row in set_bits(self.present) {
+            for index in set_bits(body.next().unwrap_or(0).into()) {
+                rows[row] |= u64::from(body.next().unwrap_or(0)) << (8 * index);
+            }
+        }
+        rows
+    }
+}
+
+/// A packed row's length, by its first byte.
+static ROW_LENGTHS: [u8; 256] = {
+    let (mut lengths, mut first) = ([0; 256], 0usize);
+    while first < 256 {
+        lengths[first] = 1 + first.count_ones() as u8;
+        first += 1;
+    }
+    lengths
+};
+
+/// The tiles of [`Cells::pack`]'s bytes, one at a time. It ends after an error.
+pub fn packed_tiles(mut bytes: &[u8]) -> impl Iterator<Item = Result<PackedTile<'_>, UnpackError>> {
+    std::iter::from_fn(move || {
+        let tile = (!bytes.is_empty()).then(|| PackedTile::take(&mut bytes))?;
+        if tile.is_err() {
+            bytes = &[];
+        }
+        Some(tile)
+    })
+}
+
 impl Cells {
     /// The cells as compact bytes, in a form that every later version reads.
     pub fn pack(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        self.tiles().for_each(|(key, rows)| pack_tile(key, rows, &mut bytes));
+        for (key, rows) in self.tiles() {
+            pack_tile(key, rows, &mut bytes);
+        }
         bytes
     }
 
-    pub fn unpack(mut bytes: &[u8]) -> Result<Self, UnpackError> {
+    pub fn unpack(bytes: &[u8]) -> Result<Self, UnpackError> {
         let mut cells = Self::new();
-        while !bytes.is_empty() {
-            let (x, y) = (i64::from_le_bytes(take(&mut bytes)?), i64::from_le_bytes(take(&mut bytes)?));
-            if x.unsigned_abs().max(y.unsigned_abs()) > FARTHEST_TILE {
-                return Err(UnpackError);
-            }
-            let mut rows = EMPTY_ROWS;
-            for row in set_bits(u64::from_le_bytes(take(&mut bytes)?)) {
-                let [present] = take(&mut bytes)?;
-                for index in set_bits(present.into()) {
-                    let [byte] = take(&mut bytes)?;
-                    rows[row] |= u64::from(byte) << (8 * index);
-                }
-            }
-            cells.insert_tile(TileKey { x, y }, &rows);
+        for tile in packed_tiles(bytes) {
+            let tile = tile?;
+            cells.insert_tile(tile.key, &tile.rows());
         }
         Ok(cells)
     }

@@ -40,7 +40,8 @@ impl Grid {
         grid
     }
 
-    fn paint_tile(&mut self, key: TileKey, rows: &Rows, owner: Owner) {
+    /// As [`Self::paint`], for one tile's worth of cells.
+    pub fn paint_tile(&mut self, key: TileKey, rows: &Rows, owner: Owner) {
         let mut added = self.shape().rect().mask(key);
         added.iter_mut().zip(rows).for_each(|(row, wanted)| *row &= wanted);
         if crate::geometry::is_blank(&added) {
@@ -67,10 +68,20 @@ impl Grid {
             self.owners.set(self.phase, slot, owners, &self.slots.links[slot]);
         }
 
+        let count = |grid: &Self| grid.kernel.population(&grid.slots.cells[grid.phase][slot..=slot]);
+        let count_before = count(self);
         let mut columns = 0;
         for (row, mask) in self.slots.cells[self.phase][slot].0.iter_mut().zip(mask) {
             *row = if painter.is_some() { *row | mask } else { *row & !mask };
             columns |= mask;
+        }
+        let count_after = count(self);
+        if let Some(population) = self.population.get_mut() {
+            *population = *population + count_after - count_before;
+        }
+        if let Some(sums) = &mut self.count_sums {
+            sums[self.phase] = sums[self.phase] + count_after - count_before;
+            self.slots.counts[self.phase][slot] = count_after as u16;
         }
         if let Some(sums) = &mut self.print_sums {
             sums[self.phase] = sums[self.phase].wrapping_add(self.slots.refingerprint(self.phase, slot));

@@ -7,12 +7,15 @@
 mod edit;
 mod inherit;
 mod owners;
+#[cfg(test)]
+mod population_tests;
 mod slots;
 mod step;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use crate::geometry::is_blank;
 use crate::kernel::{Program, Report};
@@ -37,6 +40,10 @@ pub struct Grid {
     edited: Vec<u32>,
     /// The sum of the tiles' fingerprints in each phase, once someone has asked for it.
     print_sums: Option<[u64; 2]>,
+    /// Edits keep it current. A step empties it, unless `count_sums` is kept.
+    population: OnceLock<u64>,
+    /// The population of each phase, while steps are asked to count.
+    count_sums: Option<[u64; 2]>,
     reports: Vec<Report>,
     work: u64,
     last_step_work: usize,
@@ -85,6 +92,8 @@ impl Grid {
             phase: 0,
             edited: Vec::new(),
             print_sums: None,
+            population: OnceLock::from(0),
+            count_sums: None,
             reports: Vec::new(),
             work: 0,
             last_step_work: 0,
@@ -105,8 +114,25 @@ impl Grid {
         self.program.rule
     }
 
+    /// This counts the whole board only once after a step, and never after an edit.
     pub fn population(&self) -> u64 {
-        self.kernel.population(&self.slots.cells[self.phase][..self.slots.len()])
+        let count = || self.kernel.population(&self.slots.cells[self.phase][..self.slots.len()]);
+        *self.population.get_or_init(count)
+    }
+
+    /// The population, if it can be had without counting.
+    pub fn known_population(&self) -> Option<u64> {
+        self.population.get().copied()
+    }
+
+    /// Whether steps count the tiles that they compute, so that the population is always known. It slows them by
+    /// about a tenth.
+    pub fn count_while_stepping(&mut self, count: bool) {
+        if !count {
+            self.count_sums = None;
+        } else if self.count_sums.is_none() {
+            self.count_sums = Some([0, 1].map(|phase| self.slots.count_all(phase, self.kernel)));
+        }
     }
 
     /// How many tiles are in memory: those with life, and some that had it lately.
@@ -194,8 +220,8 @@ impl Grid {
         self.print_sums.get_or_insert_with(|| [0, 1].map(|phase| slots.fingerprint_all(phase)))[self.phase]
     }
 
-    /// Saves later steps the cost of keeping the fingerprint.
-    pub(crate) fn forget_fingerprint(&mut self) {
+    /// Saves later steps the cost of keeping the fingerprint that an [`EndWatch`](crate::EndWatch) asked for.
+    pub fn forget_fingerprint(&mut self) {
         self.print_sums = None;
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::geometry::{EMPTY_ROWS, is_blank, set_bits};
 use crate::kernel::{Aligned, GROUP, Links, fingerprint};
 use crate::random::scramble;
-use crate::{Edges, Shape, TILE, TileKey};
+use crate::{Edges, Kernel, Shape, TILE, TileKey};
 
 /// The slot that stands in for every absent neighbour. It is always blank and never stepped.
 pub(super) const VOID: usize = 0;
@@ -21,6 +21,7 @@ pub(super) struct Slots {
     pub links: Vec<Links>,
     pub cells: [Vec<Aligned>; 2],
     pub prints: [Vec<u64>; 2],
+    pub counts: [Vec<u16>; 2],
     /// The rows that the next step must compute.
     pub awake_rows: Vec<u64>,
     /// False only if no slot of the group is awake.
@@ -36,6 +37,7 @@ impl Slots {
             links: Vec::new(),
             cells: Default::default(),
             prints: Default::default(),
+            counts: Default::default(),
             awake_rows: Vec::new(),
             awake_groups: Vec::new(),
         };
@@ -72,8 +74,11 @@ impl Slots {
         }
         let capacity = self.len().next_multiple_of(GROUP);
         fit(&mut self.links, capacity, Links::default());
-        self.cells.iter_mut().for_each(|cells| fit(cells, capacity, Aligned(EMPTY_ROWS)));
-        self.prints.iter_mut().for_each(|prints| fit(prints, capacity, 0));
+        for phase in 0..2 {
+            fit(&mut self.cells[phase], capacity, Aligned(EMPTY_ROWS));
+            fit(&mut self.prints[phase], capacity, 0);
+            fit(&mut self.counts[phase], capacity, 0);
+        }
         fit(&mut self.awake_rows, capacity, 0);
         fit(&mut self.awake_groups, capacity / GROUP, false);
     }
@@ -142,8 +147,11 @@ impl Slots {
                 self.links[neighbour as usize].neighbours[7 - direction] = slot as u32;
             }
             self.links.swap(slot, last);
-            self.cells.iter_mut().for_each(|cells| cells.swap(slot, last));
-            self.prints.iter_mut().for_each(|prints| prints.swap(slot, last));
+            for phase in 0..2 {
+                self.cells[phase].swap(slot, last);
+                self.prints[phase].swap(slot, last);
+                self.counts[phase].swap(slot, last);
+            }
             self.awake_rows.swap(slot, last);
             self.awake_groups[slot / GROUP] = true;
         }
@@ -207,6 +215,16 @@ impl Slots {
     pub(super) fn refingerprint(&mut self, phase: usize, slot: usize) -> u64 {
         let print = fingerprint(self.links[slot].salt, &self.cells[phase][slot].0);
         print.wrapping_sub(std::mem::replace(&mut self.prints[phase][slot], print))
+    }
+
+    /// Recounts every tile of one phase, and returns their sum.
+    pub(super) fn count_all(&mut self, phase: usize, kernel: Kernel) -> u64 {
+        let mut sum = 0;
+        for (count, tile) in self.counts[phase].iter_mut().zip(self.cells[phase].chunks(1)) {
+            *count = kernel.population(tile) as u16;
+            sum += u64::from(*count);
+        }
+        sum
     }
 
     /// Recomputes every fingerprint of one phase, and returns their sum.

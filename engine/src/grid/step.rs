@@ -1,5 +1,7 @@
 //! Advancing a grid by one generation.
 
+use std::sync::OnceLock;
+
 use rayon::prelude::*;
 
 use super::Grid;
@@ -52,8 +54,12 @@ impl Grid {
             if let Some(sums) = &mut self.print_sums {
                 sums[self.phase] = sums[self.phase].wrapping_add(std::mem::take(&mut report.print_change));
             }
+            if let Some(sums) = &mut self.count_sums {
+                sums[self.phase] = sums[self.phase].wrapping_add(std::mem::take(&mut report.count_change));
+            }
         }
         self.reports = reports;
+        self.population = self.count_sums.map_or_else(OnceLock::new, |sums| sums[self.phase].into());
         if is_crowded {
             self.slots.awake_groups.fill(true);
         }
@@ -77,35 +83,31 @@ impl Grid {
         let [even, odd] = &mut slots.cells;
         let (now, next) = if self.phase == 0 { (&*even, odd) } else { (&*odd, even) };
         let prints = &mut slots.prints[self.phase ^ 1];
+        let counts = &mut slots.counts[self.phase ^ 1];
         let (kernel, program, links) = (self.kernel, &self.program, &slots.links[..]);
-        let fingerprinted = self.print_sums.is_some();
-        let run = |first, next, awake_rows, awake_groups, prints, report| {
-            let prints = fingerprinted.then_some(prints);
-            kernel.step(program, Batch { first, now, links, next, awake_rows, awake_groups, prints, report });
+        let (fingerprinted, counted) = (self.print_sums.is_some(), self.count_sums.is_some());
+        let run = |first, (next, awake_rows, awake_groups, prints, counts, report)| {
+            let (prints, counts) = (fingerprinted.then_some(prints), counted.then_some(counts));
+            let batch = Batch { first, now, links, next, awake_rows, awake_groups, prints, counts, report };
+            kernel.step(program, batch);
         };
+        let (awake_rows, awake_groups) = (&mut slots.awake_rows[..], &mut slots.awake_groups[..]);
         if let [report] = reports {
             return run(
                 0,
-                &mut next[..],
-                &mut slots.awake_rows[..],
-                &mut slots.awake_groups[..],
-                &mut prints[..],
-                report,
+                (&mut next[..], awake_rows, awake_groups, &mut prints[..], &mut counts[..], report),
             );
         }
         let share = links.len().div_ceil(reports.len()).next_multiple_of(GROUP);
         let shares = (
             next.par_chunks_mut(share),
-            slots.awake_rows.par_chunks_mut(share),
-            slots.awake_groups.par_chunks_mut(share / GROUP),
+            awake_rows.par_chunks_mut(share),
+            awake_groups.par_chunks_mut(share / GROUP),
             prints.par_chunks_mut(share),
+            counts.par_chunks_mut(share),
             reports,
         );
-        shares.into_par_iter().enumerate().for_each(
-            |(index, (next, awake_rows, awake_groups, prints, report))| {
-                run(index * share, next, awake_rows, awake_groups, prints, report);
-            },
-        );
+        shares.into_par_iter().enumerate().for_each(|(index, slices)| run(index * share, slices));
     }
 
     #[inline(never)]

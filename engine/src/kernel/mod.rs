@@ -48,6 +48,8 @@ pub(crate) struct Batch<'a> {
     pub awake_groups: &'a mut [bool],
     /// Per slot, the fingerprint of `next`, if those are kept.
     pub prints: Option<&'a mut [u64]>,
+    /// Per slot, the population of `next`, if those are kept.
+    pub counts: Option<&'a mut [u16]>,
     pub report: &'a mut Report,
 }
 
@@ -63,6 +65,8 @@ pub(crate) struct Report {
     pub stepped: Vec<Stepped>,
     /// How much the sum of the tiles' fingerprints grew.
     pub print_change: u64,
+    /// How much the population grew, wrapping.
+    pub count_change: u64,
 }
 
 /// Where a tile now differs from two generations ago.
@@ -164,6 +168,11 @@ fn step_awake_tiles<V: Lanes>(logic: &impl Logic, mut batch: Batch<'_>) {
                 let print = tile::fingerprint_with::<V>(links.salt, next);
                 let change = print.wrapping_sub(std::mem::replace(&mut prints[offset], print));
                 batch.report.print_change = batch.report.print_change.wrapping_add(change);
+            }
+            if let Some(counts) = &mut batch.counts {
+                let count = count_cells(next);
+                let change = count.wrapping_sub(std::mem::replace(&mut counts[offset], count as u16).into());
+                batch.report.count_change = batch.report.count_change.wrapping_add(change);
             }
         }
     }

@@ -10,6 +10,7 @@ use std::ops::{BitAnd, BitOr, BitXor};
 
 use super::lanes::Lanes;
 use super::{Aligned, Batch, Program, step_with};
+use crate::count_cells;
 
 pub(super) fn has_avx2() -> bool {
     is_x86_feature_detected!("avx2")
@@ -23,13 +24,13 @@ pub(super) fn has_avx512() -> bool {
     has_avx2() && is_x86_feature_detected!("avx512f")
 }
 
-#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt")]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 pub(super) fn step_avx2(program: &Program, batch: Batch<'_>) {
     step_with::<Avx2>(program, batch);
 }
 
 /// The compiler fuses the two-input logic into `vpternlog` instructions.
-#[target_feature(enable = "avx512f,bmi1,bmi2,lzcnt")]
+#[target_feature(enable = "avx512f,bmi1,bmi2,lzcnt,popcnt")]
 pub(super) fn step_avx512(program: &Program, batch: Batch<'_>) {
     step_with::<Avx512>(program, batch);
 }
@@ -38,9 +39,7 @@ pub(super) fn step_avx512(program: &Program, batch: Batch<'_>) {
 pub(super) fn population(tiles: &[Aligned]) -> u64 {
     let mut population = 0;
     for tile in tiles {
-        for row in &tile.0 {
-            population += u64::from(row.count_ones());
-        }
+        population += count_cells(&tile.0);
     }
     population
 }
