@@ -103,6 +103,14 @@ pub struct Limits {
     #[arg(long, env = "LIFEBOARD_HISTORY_MIB", value_name = "MIB", default_value_t = 128, value_parser = positive())]
     pub history_mib: usize,
 
+    /// The most memory for everything that the server holds, in MiB [default: half of the memory]
+    #[arg(long, env = "LIFEBOARD_MAX_MEMORY_MIB", value_name = "MIB", value_parser = positive())]
+    pub max_memory_mib: Option<usize>,
+
+    /// Once all the boards take this much disk, no more can be made, in MiB
+    #[arg(long, env = "LIFEBOARD_MAX_DISK_MIB", value_name = "MIB", default_value_t = 32_768, value_parser = positive())]
+    pub max_disk_mib: usize,
+
     /// Commands a second from one connection; a faster sender is slowed
     #[arg(long, env = "LIFEBOARD_COMMAND_RATE", value_name = "N", default_value_t = 2_000, value_parser = positive())]
     pub command_rate: usize,

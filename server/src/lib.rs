@@ -15,15 +15,23 @@
 #[macro_use]
 mod refuse;
 
+mod access;
+mod area;
 mod boards;
 mod config;
+mod driver;
 mod game;
-mod metrics;
+mod history;
+mod job;
+mod machine;
+mod memory;
 mod net;
 mod program;
 mod room;
+mod rows;
 mod secret;
 mod server;
+mod stats;
 mod store;
 mod web;
 mod wire;

@@ -7,7 +7,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 
-use crate::{Config, Server, store};
+use crate::config::Config;
+use crate::server::Server;
+use crate::store;
 
 const EXAMPLES: &str = "Examples:
   lifeboard-server                          host on this computer only
@@ -20,7 +22,7 @@ const EXAMPLES: &str = "Examples:
 #[command(name = "lifeboard-server", version, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
-    chore: Option<Chore>,
+    subprogram: Option<Subprogram>,
 
     /// How much to log to standard error: off, error, warn, info or debug
     #[arg(long, env = "LIFEBOARD_LOG", value_name = "LEVEL", default_value = "info")]
@@ -31,7 +33,7 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Chore {
+enum Subprogram {
     /// Copy the data folder to a new folder, even while a server is using it
     Backup { destination: PathBuf },
     /// Print a completion script for a shell
@@ -52,9 +54,9 @@ pub fn main() -> ExitCode {
         }
         Err(help) => help.exit(),
     };
-    let outcome = match &arguments.chore {
-        Some(Chore::Backup { destination }) => back_up(&arguments.config, destination),
-        Some(Chore::Completions { shell }) => {
+    let outcome = match &arguments.subprogram {
+        Some(Subprogram::Backup { destination }) => back_up(&arguments.config, destination),
+        Some(Subprogram::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Arguments::command(), "lifeboard-server", &mut script);
             std::io::stdout().write_all(&script).map_err(|error| error.to_string())

@@ -11,12 +11,17 @@ use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Runtime;
 use tokio::task::JoinHandle;
 
-use crate::Config;
-use crate::boards::{Boards, Context};
-use crate::net::{self, App};
+use crate::boards::{Boards, Capacity};
+use crate::config::{Config, Limits, MainBoard};
+use crate::driver::Context;
+use crate::game::BoardLimits;
+use crate::memory::{Claim, MemoryBudget, Purpose};
 use crate::secret::new_secret;
-use crate::store::{Folder, StoreError, read_admin_token};
+use crate::store::{Folder, Store, StoreError, read_admin_token};
+use crate::{machine, net};
 
+/// What the program takes before it holds anything.
+const PROGRAM_BYTES: usize = 12 << 20;
 /// How long a stopping server waits for its goodbyes to be written.
 const GOODBYE_TIME: Duration = Duration::from_secs(1);
 const LISTEN_BACKLOG: u32 = 4_096;
@@ -56,7 +61,24 @@ pub struct Server {
     address: SocketAddr,
     admin_token: String,
     made_main: bool,
-    running: Option<(Arc<App>, JoinHandle<()>, Runtime)>,
+    running: Option<Running>,
+}
+
+struct Running {
+    shared: Arc<net::Shared>,
+    accepting: JoinHandle<()>,
+    network: Runtime,
+    lookers: Runtime,
+    _program: Claim,
+}
+
+fn bytes_of(mib: usize) -> usize {
+    mib.saturating_mul(1 << 20)
+}
+
+fn board_limits(limits: &Limits) -> BoardLimits {
+    let memory = MemoryBudget::new(limits.max_memory_mib.map_or_else(|| machine::memory() / 2, bytes_of));
+    BoardLimits { cell_bytes: bytes_of(limits.max_board_mib), history_bytes: bytes_of(limits.history_mib), memory }
 }
 
 fn listen(address: SocketAddr) -> io::Result<TcpListener> {
@@ -102,6 +124,12 @@ impl Server {
             .enable_all()
             .build()
             .map_err(StartError::Threads)?;
+        // Only its pool of blocking threads is used.
+        let lookers = tokio::runtime::Builder::new_current_thread()
+            .thread_name("looker")
+            .on_thread_start(machine::lower_this_threads_priority)
+            .build()
+            .map_err(StartError::Threads)?;
         let address = config.listen;
         let listener = runtime
             .block_on(async { listen(address) })
@@ -113,31 +141,38 @@ impl Server {
 
         let no_home =
             || StartError::Storage("there is no data folder for this user: give --data or --memory".into());
-        let open = || Folder::open(&config.data_folder().ok_or_else(no_home)?).map_err(storage);
+        let open = || Folder::lock(&config.data_folder().ok_or_else(no_home)?).map_err(storage);
         let folder = (!config.memory).then(open).transpose()?;
         let stored_token = || folder.as_ref().map_or_else(|| Ok(new_secret()), Folder::admin_token);
         let admin_token = config.admin_token.clone().map_or_else(stored_token, Ok).map_err(storage)?;
-        let boards = Boards::open(Context {
-            limits: config.limits.clone(),
-            folder,
-            runtime: runtime.handle().clone(),
-        })
-        .map_err(storage)?;
+        let limits = board_limits(&config.limits);
+        let (memory, mut program) = (Arc::clone(&limits.memory), limits.memory.claim(Purpose::Standing));
+        program.force(PROGRAM_BYTES);
+        let context = Context {
+            limits,
+            unload_after: Duration::from_secs(config.limits.unload_after as u64),
+            store: folder.map(|folder| Arc::new(folder) as Arc<dyn Store>),
+            cpu_share: Arc::default(),
+            network: runtime.handle().clone(),
+            lookers: lookers.handle().clone(),
+        };
+        let disk_bytes = bytes_of(config.limits.max_disk_mib) as u64;
+        let boards = Boards::open(context, Capacity { boards: config.limits.max_boards, disk_bytes }).map_err(storage)?;
         let made_main = !boards.contains(MAIN_BOARD);
         if made_main {
             let made = boards.create(MAIN_BOARD, &config.main.to_new_board(), None, false);
             made.map_err(|refusal| {
                 StartError::Settings(format!("cannot make the board {MAIN_BOARD:?}: {refusal}"))
             })?;
-        } else if config.main != crate::MainBoard::default() {
+        } else if config.main != MainBoard::default() {
             tracing::warn!("the board {MAIN_BOARD:?} exists already, so the flags that shape it are ignored");
         }
         boards.resume();
 
-        let app = Arc::new(App::new(boards, config, &admin_token));
-        let accepting =
-            runtime.spawn(net::accept_all(listener, Arc::clone(&app), net::router(Arc::clone(&app))));
-        Ok(Self { address, admin_token, made_main, running: Some((app, accepting, runtime)) })
+        let shared = Arc::new(net::Shared::new(boards, config, &admin_token, memory));
+        let accepting = runtime.spawn(net::accept_all(listener, Arc::clone(&shared), net::router(Arc::clone(&shared))));
+        let running = Running { shared, accepting, network: runtime, lookers, _program: program };
+        Ok(Self { address, admin_token, made_main, running: Some(running) })
     }
 
     /// Where it listens, with the real port if 0 was asked for.
@@ -169,7 +204,7 @@ impl Server {
     /// Starts listening for Ctrl-C and SIGTERM now, and returns what waits for one.
     pub(crate) fn stop_signal(&self) -> impl FnOnce() + use<> {
         let (fired, signal) = std::sync::mpsc::channel();
-        if let Some((_, _, runtime)) = &self.running {
+        if let Some(Running { network: runtime, .. }) = &self.running {
             let _inside = runtime.enter();
             #[cfg(unix)]
             let streams = {
@@ -196,15 +231,13 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        let Some((app, accepting, runtime)) = self.running.take() else { return };
+        let Some(Running { shared, accepting, network, lookers, .. }) = self.running.take() else { return };
         accepting.abort();
-        app.boards.stop();
+        shared.boards.stop();
         on_own_thread(move || {
-            drop(
-                runtime
-                    .block_on(async { tokio::time::timeout(GOODBYE_TIME, app.seats.sockets_closed()).await }),
-            );
-            runtime.shutdown_timeout(GOODBYE_TIME);
+            drop(network.block_on(async { tokio::time::timeout(GOODBYE_TIME, shared.sockets_closed()).await }));
+            network.shutdown_timeout(GOODBYE_TIME);
+            lookers.shutdown_background();
         });
     }
 }

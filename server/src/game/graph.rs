@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::track::Track;
+use crate::history::History;
 
 const MAX_SAMPLES: usize = 6_000;
 
@@ -15,29 +15,34 @@ pub(crate) struct Graph(Vec<[u64; 3]>);
 
 impl Graph {
     /// Notes the present moment.
-    pub(super) fn sample(&mut self, track: &Track, population: u64) {
-        let history = &track.history;
-        if self.0.last().is_none_or(|[seq, ..]| *seq < history.seq) {
-            self.0.push([history.seq, track.world.generation, population]);
+    pub(super) fn sample(&mut self, history: &History, generation: u64, population: u64) {
+        if self.0.last().is_none_or(|[seq, ..]| *seq < history.seq()) {
+            self.0.push([history.seq(), generation, population]);
         }
         if self.0.len() > MAX_SAMPLES {
-            self.thin(history.oldest(), &history.spans());
+            self.thin(&history.spans());
         }
     }
 
-    fn thin(&mut self, oldest: u64, spans: &[[u64; 2]]) {
-        // A crash's jump in `seq` takes no time, so it must not make everything before it look old.
-        let age =
-            |seq: u64| spans.iter().map(|[first, last]| last.saturating_sub(seq.max(*first))).sum::<u64>();
-        let mut next_wanted = oldest;
+    /// Age is counted in moments that are kept: a crash's jump in `seq` must not make all before it look old.
+    fn thin(&mut self, spans: &[[u64; 2]]) {
+        let mut moments_left: u64 = spans.iter().map(|[first, last]| last - first).sum();
+        let (mut spans, mut next_wanted) = (spans.iter().peekable(), 0);
         self.0.retain(|[seq, ..]| {
-            let wanted = *seq >= next_wanted;
-            if wanted {
-                next_wanted = seq + age(*seq) / SAMPLES_PER_AGE;
+            while let Some([first, last]) = spans.next_if(|[_, last]| last < seq) {
+                moments_left -= last - first;
             }
-            wanted
+            let Some([first, _]) = spans.peek().filter(|[first, _]| *seq >= next_wanted.max(*first)) else {
+                return false;
+            };
+            next_wanted = seq + (moments_left - (seq - first)) / SAMPLES_PER_AGE;
+            true
         });
         self.0.drain(..self.0.len().saturating_sub(MAX_SAMPLES * 5 / 6));
+    }
+
+    pub(super) fn population_at(&self, seq: u64) -> Option<u64> {
+        self.0.binary_search_by_key(&seq, |[seq, ..]| *seq).ok().map(|index| self.0[index][2])
     }
 
     pub(super) fn since(&self, oldest: u64) -> Vec<[u64; 3]> {

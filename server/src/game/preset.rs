@@ -1,13 +1,15 @@
 //! The ready-made kinds of game, and new boards.
 
-use lifeboard_engine::{Cells, Grid, NOBODY};
-use lifeboard_protocol::command::Configure;
+use lifeboard_engine::{Cells, Grid};
+use lifeboard_protocol::command::{Configure, NewGame};
 use lifeboard_protocol::http::NewBoard;
 use lifeboard_protocol::{Area, Edges, MAX_INTEGER, OnEnd, Preset, Settings, Speed, Theme};
 
-use super::edit::{Edit, Physics};
-use super::track::Found;
-use super::{Answer, Budget, Game, Sender, Work, World, check};
+use super::footprint::{BoardLimits, Footprint, Usage};
+use super::state::{Author, Game, Progress};
+use super::work::{Fork, Work};
+use super::{check, edits};
+use crate::history::{Edit, Effect, Entry, MemoryNeed, Physics, Recorder, Scope, World};
 use crate::refuse::Refusable;
 
 struct Recipe {
@@ -44,61 +46,48 @@ fn recipe(preset: Preset, seed: u64) -> Recipe {
     Recipe { settings, density, running: density > 0.0 }
 }
 
-impl Game {
-    pub(super) fn new_game(&mut self, sender: Sender, preset: Preset, seed: u64) -> Refusable<Work> {
-        let Recipe { settings: wanted, density, running } = recipe(preset, seed);
-        let physics = check::physics(&wanted, self.grid().shape())?;
-        self.commit(
-            sender,
-            Edit::Start { physics, generation: 0, density, cells: Cells::new() },
-            Found::Nothing,
-            |settings| {
-                check::apply_other_settings(&wanted, settings);
-                settings.running = running;
-            },
-        );
-        Ok(Work::done(Answer::plain()))
-    }
+pub(crate) fn new_game(game: &mut Game, author: Author, wanted: &NewGame) -> Refusable<Work> {
+    let Recipe { settings: wanted, density, running } = recipe(wanted.preset, author.seed(wanted.seed)?);
+    let physics = check::physics(&wanted, game.grid().shape())?;
+    edits::commit(game, author, Edit::start(physics, density, Cells::new()), |settings| {
+        check::apply_other_settings(&wanted, settings);
+        settings.running = running;
+    })
+}
 
-    /// A new board: a preset, or the world and settings of a fork, with the wanted settings laid over it.
-    pub(crate) fn create(
-        wanted: &NewBoard,
-        fork: Option<(World, Settings)>,
-        luck: u64,
-        budget: Budget,
-    ) -> Refusable<Self> {
-        let (mut world, mut settings, density) = match fork {
-            Some(_) if wanted.preset.is_some() => {
-                return Err(refusal!(Invalid, "give a preset or a fork, not both"));
-            }
-            Some((mut world, mut settings)) => {
-                // Players' ids mean nothing on another board.
-                world.grid = world.grid.rebuilt(world.grid.shape(), world.grid.rule(), |_| NOBODY);
-                settings.running = false;
-                (world, settings, 0.0)
-            }
-            None => {
-                let recipe = recipe(wanted.preset.unwrap_or(Preset::Sandbox), luck & MAX_INTEGER);
-                let (mut world, mut settings) = (World::blank(), Settings::default());
-                world.configure(&check::physics(&recipe.settings, world.grid.shape())?);
-                check::apply_other_settings(&recipe.settings, &mut settings);
-                settings.running = recipe.running;
-                (world, settings, recipe.density)
-            }
-        };
-        world.configure(&check::physics(&wanted.settings, world.grid.shape())?);
-        check::apply_other_settings(&wanted.settings, &mut settings);
-        settings.running = wanted.running.unwrap_or(settings.running);
-        if density > 0.0 {
-            check::memory(
-                check::tiles_filled(world.grid.shape().rect(), density) * Grid::BYTES_PER_TILE,
-                budget.cells,
-            )?;
-            world.apply_edit(
-                &Edit::Start { physics: Physics::default(), generation: 0, density, cells: Cells::new() },
-                NOBODY,
-            );
+/// A new board: a preset or a fork, with the wanted settings laid over it.
+pub(crate) fn create(wanted: &NewBoard, fork: Option<Fork>, seed: u64, limits: BoardLimits) -> Refusable<Game> {
+    let (mut world, mut settings, density) = match &fork {
+        Some(_) if wanted.preset.is_some() => return Err(refusal!(Invalid, "give a preset or a fork, not both")),
+        Some(Fork { snapshot, settings }) => {
+            let mut settings = settings.clone();
+            settings.running = false;
+            (World::empty(snapshot.physics(), snapshot.generation()), settings, 0.0)
         }
-        Ok(Self::starting_with(world, settings, budget))
+        None => {
+            let recipe = recipe(wanted.preset.unwrap_or(Preset::Sandbox), seed & MAX_INTEGER);
+            let (mut world, mut settings) = (World::empty(&Physics::default(), 0), Settings::default());
+            world.configure(&check::physics(&recipe.settings, world.grid.shape())?);
+            check::apply_other_settings(&recipe.settings, &mut settings);
+            settings.running = recipe.running;
+            (world, settings, recipe.density)
+        }
+    };
+    world.configure(&check::physics(&wanted.settings, world.grid.shape())?);
+    check::apply_other_settings(&wanted.settings, &mut settings);
+    settings.running = wanted.running.unwrap_or(settings.running);
+
+    let fill = Entry::note(0, "", Edit::start(Physics::default(), density, Cells::new()), Effect::AsWritten);
+    let filled = world.memory_for(&fill, &Scope::Whole).after;
+    limits.check_cells(filled)?;
+    let bytes = fork.as_ref().map_or(filled, |fork| fork.snapshot.tile_count() * Grid::BYTES_PER_TILE);
+    let (history_bytes, mut footprint) = (limits.history_bytes, Footprint::new(limits));
+    footprint.admit_as_it_is(Usage::default())?;
+    footprint.admit(Usage::default(), &MemoryNeed { after: bytes, peak: bytes }, 0)?;
+    match fork {
+        // Players' ids mean nothing on another board, so the cells are nobody's.
+        Some(fork) => fork.snapshot.paint_on(&mut world.grid),
+        None => _ = world.apply(&fill, &Scope::Whole),
     }
+    Ok(Game::new(Recorder::new(world, history_bytes), settings, Progress::default(), footprint))
 }

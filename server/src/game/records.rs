@@ -9,9 +9,9 @@ use lifeboard_protocol::event::{Ended, Outcome};
 use lifeboard_protocol::{PlayerId, reply};
 use serde::{Deserialize, Serialize};
 
-use super::edit::Physics;
-use super::rows::{Batch, Damage, Rows, Table, decode, encode};
 use super::run::Run;
+use crate::history::Physics;
+use crate::rows::{Batch, Damage, StoredRows, Table, decode, encode};
 
 const PLACES: usize = 10;
 /// Past this, over all tables, the oldest record of another table goes.
@@ -40,7 +40,7 @@ fn game_of(grid: &Grid) -> Physics {
 }
 
 impl Records {
-    pub(super) fn load(rows: &Rows) -> Result<Self, Damage> {
+    pub(super) fn load(rows: &StoredRows) -> Result<Self, Damage> {
         rows.of(Table::Records).map(|(id, body)| Ok((id, decode(body)?))).collect::<Result<_, _>>().map(Self)
     }
 
@@ -66,11 +66,11 @@ impl Records {
     ) -> Option<u32> {
         let game = game_of(grid);
         let table = self.table(&game);
-        if let Some(place) = table.iter().position(|(id, _)| *id == run.id) {
+        if let Some(place) = table.iter().position(|(id, _)| *id == run.id()) {
             return Some(place as u32 + 1);
         }
         let place = table.partition_point(|(_, record)| record.lifespan >= ended.lifespan);
-        let drawing = run.drawing.as_ref().filter(|cells| place < PLACES && !cells.is_empty())?;
+        let drawing = run.drawing().filter(|cells| place < PLACES && !cells.is_empty())?;
         let packed = Bytes::from(drawing.pack());
         if packed.len() > MAX_PACKED_BYTES || table.iter().any(|(_, record)| record.packed == packed) {
             return None;
@@ -82,11 +82,11 @@ impl Records {
             unsaved.delete(Table::Records, id);
         }
         let Ended { lifespan, period, outcome, .. } = *ended;
-        let (player, population) = (run.starter, drawing.population());
+        let (player, population) = (run.starter(), drawing.population());
         let record =
             Record { game, player, outcome: outcome.to_string(), lifespan, period, population, packed };
-        unsaved.put(Table::Records, run.id, encode(&record));
-        self.0.insert(run.id, record);
+        unsaved.put(Table::Records, run.id(), encode(&record));
+        self.0.insert(run.id(), record);
         Some(place as u32 + 1)
     }
 
@@ -94,6 +94,10 @@ impl Records {
     pub(super) fn start_of(&self, id: u64) -> Option<(Physics, Cells)> {
         let record = self.0.get(&id)?;
         Some((record.game.clone(), Cells::unpack(&record.packed).ok()?))
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.0.values().map(|record| record.packed.len()).sum()
     }
 
     pub(super) fn holders(&self) -> impl Iterator<Item = PlayerId> {

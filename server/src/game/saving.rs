@@ -1,157 +1,176 @@
 //! Turning a game into rows, and rows back into a game.
 
-use std::sync::Arc;
-
 use bytes::Bytes;
-use lifeboard_protocol::Settings;
+use lifeboard_protocol::{Refusal, Settings};
 use serde::{Deserialize, Serialize};
 
-use super::edit::{Edit, Effect, Entry};
+use super::footprint::{BoardLimits, Footprint};
 use super::graph::Graph;
-use super::history::History;
 use super::records::Records;
-use super::rows::{Batch, Damage, Rows, Single, Table, decode, encode, from_json, to_json};
 use super::run::Run;
-use super::track::Track;
-use super::{Budget, Game, World};
+use super::state::{Game, Progress};
+use super::upgrade::upgrade;
+use crate::history::{Entry, History, Landmarks, Recorder, Scope};
+use crate::job::Job;
+use crate::memory::{Claim, Purpose};
+use crate::rows::{Batch, BoardRow, Damage, StoredRows, Table, decode, encode, from_json, to_json};
 
 /// The row that every transaction rewrites.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Head {
-    pub settings: Settings,
+struct Head {
+    settings: Settings,
     seq: u64,
     /// No client has been shown a `seq` this high, unless it equals `seq`. After a crash the board goes on from here.
     ceiling: u64,
+    /// The moment that the [`Resume`] row describes.
+    resume_seq: u64,
+    landmarks: Landmarks,
 }
 
-impl Head {
-    pub(crate) fn read(rows: &Rows) -> Result<Self, Damage> {
-        from_json(rows.single(Single::Head)?)
-    }
-}
-
-/// As of the last stored checkpoint.
 #[derive(Serialize, Deserialize)]
 struct Resume {
     run: Bytes,
     graph: Graph,
 }
 
-/// For an entry with no checkpoint at its `seq`.
-fn check_no_jump(entry: &Entry) -> Result<(), Damage> {
-    match entry.effect {
-        Effect::Jump => Err(Damage(format!("the checkpoint of moment {} is missing", entry.seq))),
-        _ => Ok(()),
+/// A board's settings, which are in the same place in every format.
+pub(crate) fn stored_settings(rows: &StoredRows) -> Result<Settings, Damage> {
+    #[derive(Deserialize)]
+    struct AnyHead {
+        settings: Settings,
+    }
+    Ok(from_json::<AnyHead>(rows.board_row(BoardRow::Head)?)?.settings)
+}
+
+/// How much a write should shorten the next load.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Thoroughness {
+    /// Only what has changed.
+    Changes,
+    /// Also the last checkpoint, if storage lacks it.
+    Checkpoint,
+    /// The board is being unloaded.
+    Final,
+}
+
+/// What storage has of a game.
+#[derive(Default)]
+pub(crate) struct Saver {
+    resume_seq: u64,
+    /// What must go with the first write.
+    upgrade: Batch,
+}
+
+impl Saver {
+    /// Everything that has changed, with a head that allows `seq` to rise to just below `ceiling`.
+    pub(crate) fn take_unsaved(&mut self, game: &mut Game, ceiling: u64, thoroughness: Thoroughness) -> Batch {
+        if thoroughness == Thoroughness::Final {
+            game.recorder_mut().checkpoint_if_worthwhile();
+        }
+        if thoroughness != Thoroughness::Changes {
+            game.recorder_mut().store_last_checkpoint();
+        }
+        let (changes, needs_resume) = game.take_unsaved();
+        let mut batch = std::mem::take(&mut self.upgrade);
+        batch.merge(changes);
+        if needs_resume || thoroughness == Thoroughness::Final {
+            let Progress { run, graph, .. } = game.progress();
+            batch.put_board_row(BoardRow::Resume, encode(&Resume { run: run.to_bytes(), graph: graph.clone() }));
+            self.resume_seq = game.seq();
+        }
+        let (settings, landmarks) = (game.settings().clone(), game.history().landmarks().clone());
+        let head = Head { settings, seq: game.seq(), ceiling, resume_seq: self.resume_seq, landmarks };
+        batch.put_board_row(BoardRow::Head, to_json(&head));
+        batch
     }
 }
 
-impl Game {
-    /// A game whose history starts with this world, at `seq` 0.
-    pub(super) fn starting_with(world: World, settings: Settings, budget: Budget) -> Self {
-        let history = History::starting_at(0, world.to_checkpoint());
-        let mut game = Self::assemble(Track::new(world, history, budget.history), settings, budget);
-        game.change_settings(|_| {});
-        game.events.clear();
-        game.store_checkpoint();
-        game
-    }
+/// Why a game was not loaded.
+#[derive(Debug)]
+pub(crate) enum LoadError {
+    Damaged(Damage),
+    /// The server has no memory for it just now.
+    NoRoom(Refusal),
+}
 
-    fn assemble(track: Track, settings: Settings, budget: Budget) -> Self {
-        Self {
-            track,
-            settings,
-            run: Run::default(),
-            records: Records::default(),
-            graph: Graph::default(),
-            max_cell_bytes: budget.cells,
-            counted: None.into(),
-            stored_checkpoint: None,
-            events: Vec::new(),
-            unsaved: Batch::default(),
+impl From<Damage> for LoadError {
+    fn from(damage: Damage) -> Self {
+        Self::Damaged(damage)
+    }
+}
+
+impl From<Refusal> for LoadError {
+    fn from(refusal: Refusal) -> Self {
+        match refusal.code {
+            lifeboard_protocol::ErrorCode::Busy => Self::NoRoom(refusal),
+            _ => Self::Damaged(Damage(refusal.message)),
         }
     }
+}
 
-    /// Whether history has a checkpoint that storage lacks. Storage needs only some: they shorten a restart.
-    pub(crate) fn has_new_checkpoint(&self) -> bool {
-        self.stored_checkpoint != Some(self.track.history.last_checkpoint().0)
+/// Upgrades the rows if they are in an earlier format. `claim` covers them, and is grown to cover the game.
+pub(crate) fn load(rows: &mut StoredRows, mut claim: Claim, limits: BoardLimits) -> Result<(Game, Saver), LoadError> {
+    let upgrade = upgrade(rows)?;
+    let head: Head = from_json(rows.board_row(BoardRow::Head)?)?;
+    let resume: Resume = decode(rows.board_row(BoardRow::Resume)?)?;
+    let job = Job::new(&limits.memory, Purpose::Editing);
+
+    let (mut entries, mut bytes) = (Vec::new(), claim.bytes());
+    for (_, row) in rows.of(Table::Journal) {
+        let entry = Entry::from_row(row)?;
+        bytes += entry.bytes();
+        job.grow(&mut claim, bytes)?;
+        entries.push(entry);
     }
+    let checkpoints = rows.of(Table::Checkpoints).map(|(seq, checkpoint)| (seq, checkpoint.clone()));
+    let mut history = History::load(checkpoints, entries, head.seq, head.landmarks)?;
+    let later_entries = history.go_back_to(head.resume_seq)?;
+    let resumed = history.route(head.resume_seq)?.replay(&job)?;
+    bytes += resumed.claim.bytes();
 
-    /// Checkpoints the present moment, and stores that.
-    pub(crate) fn store_checkpoint(&mut self) {
-        if self.stored_checkpoint.replace(self.seq()) == Some(self.seq()) {
+    let progress = Progress { run: Run::from_bytes(&resume.run)?, graph: resume.graph, records: Records::load(rows)? };
+    let recorder = Recorder::resume(resumed, history, limits.history_bytes);
+    claim.force(bytes);
+    let mut game = Game::new(recorder, head.settings.clone(), progress, Footprint::new(limits));
+    game.resume_proof();
+    for entry in later_entries {
+        replay_to(&mut game, entry.before());
+        job.grow(&mut claim, game.history().bytes() + game.world().memory_for(&entry, &Scope::Whole).peak)?;
+        game.sample_if_counted();
+        game.recorder_mut().append(entry.clone());
+        game.note_entry(&entry);
+    }
+    replay_to(&mut game, head.seq);
+    if head.ceiling > head.seq {
+        game.recorder_mut().skip_lost_moments(head.ceiling);
+    }
+    drop(claim);
+    game.claim_memory()?;
+    // Endings along the way may have paused it; the head knows what came of that.
+    game.change_settings(|settings| *settings = head.settings);
+    game.take_events();
+    game.take_halt();
+    Ok((game, Saver { resume_seq: head.resume_seq, upgrade }))
+}
+
+/// Takes the generations that storage says were taken, following the run.
+fn replay_to(game: &mut Game, seq: u64) {
+    let (stride, period) = ((seq.saturating_sub(game.seq()) / 256).max(1), game.history().period());
+    loop {
+        if let Some(study) = game.take_study() {
+            let finding = (study.work)(&study.job);
+            game.learn(&study.job, finding);
+        }
+        if let Some(period) = period {
+            let left = seq.saturating_sub(game.seq());
+            game.recorder_mut().skip(period, left);
+        }
+        if game.seq() >= seq {
             return;
         }
-        self.track.checkpoint();
-        let (seq, checkpoint) = self.track.history.last_checkpoint();
-        self.unsaved.put(Table::Checkpoints, seq, checkpoint.clone());
-        self.unsaved.keep_from = Some(self.track.history.oldest());
-        let resume = Resume { run: self.run.to_bytes(), graph: self.graph.clone() };
-        self.unsaved.put(Table::Board, Single::Resume as u64, encode(&resume));
-    }
-
-    /// Everything that has changed, with a head that allows `seq` to rise to just below `ceiling`.
-    pub(crate) fn take_unsaved(&mut self, ceiling: u64) -> Batch {
-        let head = Head { settings: self.settings.clone(), seq: self.seq(), ceiling };
-        self.unsaved.put(Table::Board, Single::Head as u64, to_json(&head));
-        std::mem::take(&mut self.unsaved)
-    }
-
-    pub(crate) fn load(rows: &Rows, budget: Budget) -> Result<Self, Damage> {
-        let (head, resume) = (Head::read(rows)?, decode::<Resume>(rows.single(Single::Resume)?)?);
-        let entries = rows.of(Table::Journal).map(|(_, body)| decode::<Entry>(body).map(Arc::new));
-        let mut entries = entries.collect::<Result<Vec<_>, _>>()?.into_iter().peekable();
-
-        let mut checkpoints = rows.of(Table::Checkpoints);
-        let (oldest, first) = checkpoints.next().ok_or_else(|| Damage("it has no checkpoint".into()))?;
-        let mut history = History::starting_at(oldest, first.clone());
-        while entries.next_if(|entry| entry.seq <= oldest).is_some() {}
-        for (seq, checkpoint) in checkpoints {
-            while let Some(entry) = entries.next_if(|entry| entry.seq <= seq) {
-                if entry.seq < seq {
-                    check_no_jump(&entry)?;
-                }
-                history.add_entry(entry);
-            }
-            history.seq = seq;
-            history.add_checkpoint(checkpoint.clone());
+        if (seq - game.seq()).is_multiple_of(stride) {
+            game.sample_graph();
         }
-        if entries.clone().last().map_or(history.seq, |entry| entry.seq) > head.seq {
-            return Err(Damage("its history goes on past its present".into()));
-        }
-        let stored_checkpoint = Some(history.seq);
-        let world = World::from_checkpoint(history.last_checkpoint().1)?;
-        let mut game = Self {
-            run: Run::from_bytes(&resume.run)?,
-            records: Records::load(rows)?,
-            graph: resume.graph,
-            stored_checkpoint,
-            ..Self::assemble(Track::new(world, history, budget.history), head.settings, budget)
-        };
-
-        for entry in entries {
-            check_no_jump(&entry)?;
-            game.replay_to(entry.before());
-            game.track.append(Arc::clone(&entry));
-            game.note_entry(&entry);
-        }
-        game.replay_to(head.seq);
-        if head.ceiling > head.seq {
-            let (edit, effect) = (Edit::Gap { from: head.seq }, Effect::AsWritten);
-            let gap = Arc::new(Entry { seq: head.ceiling, player: 0, kind: "restart".into(), edit, effect });
-            game.unsaved.put(Table::Journal, gap.seq, encode(&*gap));
-            game.track.append(gap);
-        }
-        game.events.clear();
-        Ok(game)
-    }
-
-    fn replay_to(&mut self, seq: u64) {
-        let stride = (seq.saturating_sub(self.seq()) / 256).max(1);
-        while self.seq() < seq {
-            if (seq - self.seq()).is_multiple_of(stride) {
-                self.sample_graph();
-            }
-            self.step();
-        }
+        game.step();
     }
 }

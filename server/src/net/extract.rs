@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::str::FromStr;
 use std::sync::Arc;
-use std::sync::mpsc::Sender;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use axum::Json;
 use axum::body::{Body, HttpBody};
@@ -18,14 +17,19 @@ use futures_util::StreamExt;
 use lifeboard_protocol::{Area, ErrorCode, MAIN_BOARD, Refusal};
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
-use super::App;
-use super::listener::Seat;
-use crate::boards::Board;
+use super::seats::Seat;
+use super::shared::{Shared, TRANSFER_MIB_AT_ONCE};
+use crate::access::Credentials;
+use crate::driver::{Inbox, Message, RoomHandle};
 use crate::game::Answer;
-use crate::game::roster::Credentials;
+use crate::memory::{Claim, Purpose};
 use crate::refuse::Refusable;
-use crate::room::{Errand, Message, ReplyTo, SessionId, Task};
+use crate::room::{Input, SessionId, Task};
 use crate::secret::Digest;
+
+const SHORT_BODY_BYTES: usize = 4 << 10;
+/// How often a message that waits for memory tries again.
+const MEMORY_POLL: Duration = Duration::from_millis(50);
 
 /// A body must keep up this many bytes a second, after the first timeout's grace.
 const SLOWEST_UPLOAD: u64 = 16 << 10;
@@ -57,18 +61,18 @@ impl IntoResponse for Refused {
 
 /// A request's caller, query, and the board that its path names (`main` if it names none).
 pub(super) struct Call {
-    pub app: Arc<App>,
+    pub server: Arc<Shared>,
     pub caller: Credentials,
     pub board_name: String,
     pub seat: Arc<Seat>,
     query: HashMap<String, String>,
 }
 
-impl FromRequestParts<Arc<App>> for Call {
+impl FromRequestParts<Arc<Shared>> for Call {
     type Rejection = Refused;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Refused> {
-        let path = Option::<Path<String>>::from_request_parts(parts, app).await;
+    async fn from_request_parts(parts: &mut Parts, server: &Arc<Shared>) -> Result<Self, Refused> {
+        let path = Option::<Path<String>>::from_request_parts(parts, server).await;
         let path = path.map_err(|_| refusal!(Invalid, "the board's name is not text"))?;
         let Query(mut query) = Query::<HashMap<String, String>>::try_from_uri(&parts.uri)
             .map_err(|error| refusal!(Invalid, "{error}"))?;
@@ -80,7 +84,7 @@ impl FromRequestParts<Arc<App>> for Call {
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .map(|(_, token)| token.trim());
         let token = bearer.or(query.get("token").map(String::as_str)).map(Digest::of);
-        let is_admin = token == Some(app.admin);
+        let is_admin = token == Some(server.admin);
         let caller = Credentials {
             is_admin,
             token: token.filter(|_| !is_admin),
@@ -92,7 +96,7 @@ impl FromRequestParts<Arc<App>> for Call {
             .get::<Arc<Seat>>()
             .cloned()
             .ok_or_else(|| refusal!(Busy, "the connection has no place"))?;
-        Ok(Self { app: Arc::clone(app), caller, board_name, seat, query })
+        Ok(Self { server: Arc::clone(server), caller, board_name, seat, query })
     }
 }
 
@@ -116,24 +120,20 @@ impl Call {
         }
     }
 
-    pub(super) fn board(&self) -> Refusable<Arc<Board>> {
-        self.app.boards.find(&self.board_name, &self.caller)
+    pub(super) fn board(&self) -> Refusable<Arc<RoomHandle>> {
+        self.server.boards.find(&self.board_name, &self.caller)
     }
 
     /// Has a board's room carry out a task for the caller.
-    pub(super) async fn ask(&self, board: &Arc<Board>, task: Task) -> Refusable<Answer> {
-        let (reply, answer) = oneshot::channel();
-        let errand = Box::new(Errand { task, reply_to: ReplyTo::Http(reply) });
-        let session = self.app.new_session();
-        let _leaves = Leaves(
-            board.send(Message::Visit(session, self.caller.clone(), self.seat.clone(), errand))?,
-            session,
-        );
+    pub(super) async fn ask(&self, board: &Arc<RoomHandle>, task: Task) -> Refusable<Answer> {
+        let ((sender, answer), session) = (oneshot::channel(), self.server.new_session());
+        let (credentials, task, seat) = (self.caller.clone(), Box::new(task), self.seat.clone());
+        let _leaves = Leaves(board.send(Message::Visit { session, credentials, task, seat, answer: sender })?, session);
         answer.await.map_err(|_| refusal!(Busy, "the board stopped before it answered"))?
     }
 
-    pub(super) fn download(&self, bytes: Vec<u8>) -> Refusable<Bytes> {
-        let room = Arc::clone(&self.app.transfer_room).try_acquire_many_owned(transfer_weight(bytes.len()));
+    pub(super) fn download(&self, bytes: Bytes) -> Refusable<Bytes> {
+        let room = Arc::clone(&self.server.transfer_room).try_acquire_many_owned(transfer_weight(bytes.len()));
         Ok(Bytes::from_owner(Transfer { bytes, _room: room.map_err(no_room)? }))
     }
 
@@ -145,34 +145,41 @@ impl Call {
             return Err(too_large());
         }
         let weight = transfer_weight(size.upper().map_or(limit, |bytes| bytes as usize).min(limit));
-        let room = Arc::clone(&self.app.transfer_room).acquire_many_owned(weight).await.map_err(no_room)?;
+        let room = Arc::clone(&self.server.transfer_room).acquire_many_owned(weight).await.map_err(no_room)?;
         let (mut chunks, mut bytes, started) = (body.into_data_stream(), Vec::new(), Instant::now());
+        let mut claim = self.server.memory.claim(Purpose::Standing);
         loop {
-            let earned = std::time::Duration::from_secs(bytes.len() as u64 / SLOWEST_UPLOAD);
-            let deadline = (started + earned).min(Instant::now()) + self.app.timeout();
+            let earned = Duration::from_secs(bytes.len() as u64 / SLOWEST_UPLOAD);
+            let deadline = (started + earned).min(Instant::now()) + self.server.timeout();
             let chunk = tokio::time::timeout_at(deadline.into(), chunks.next()).await;
             match chunk.map_err(|_| refusal!(Invalid, "the request's body stopped coming"))? {
-                None => return Ok(Bytes::from_owner(Transfer { bytes, _room: room })),
+                None => return Ok(Bytes::from_owner(Transfer { bytes: claim.attach(bytes), _room: room })),
                 Some(Err(_)) => return Err(refusal!(Invalid, "the request's body is cut short")),
                 Some(Ok(chunk)) if bytes.len() + chunk.len() > limit => return Err(too_large()),
-                Some(Ok(chunk)) => bytes.extend_from_slice(&chunk),
+                Some(Ok(chunk)) => {
+                    // A short body is never refused, so a board can be cleared on a server that is full.
+                    if bytes.len() + chunk.len() > SHORT_BODY_BYTES {
+                        claim.resize(bytes.len() + chunk.len())?;
+                    }
+                    bytes.extend_from_slice(&chunk);
+                }
             }
         }
     }
 }
 
 /// Tells the room when a request is over, so that a question whose asker has gone is dropped.
-struct Leaves(Sender<Message>, SessionId);
+struct Leaves(Inbox, SessionId);
 
 impl Drop for Leaves {
     fn drop(&mut self) {
-        drop(self.0.send(Message::Leave(self.1)));
+        drop(self.0.send(Message::Input(Input::Leave(self.1))));
     }
 }
 
 /// A file that holds its share of the room for transfers until its last copy is dropped.
 struct Transfer {
-    bytes: Vec<u8>,
+    bytes: Bytes,
     _room: OwnedSemaphorePermit,
 }
 
@@ -183,11 +190,23 @@ impl AsRef<[u8]> for Transfer {
 }
 
 fn transfer_weight(bytes: usize) -> u32 {
-    (bytes >> 20).min(super::TRANSFER_MIB_AT_ONCE) as u32
+    (bytes >> 20).min(TRANSFER_MIB_AT_ONCE) as u32
 }
 
 fn no_room<E>(_: E) -> Refusal {
     refusal!(Busy, "the server is moving too many large files: try again soon")
+}
+
+/// Waits up to a timeout for the memory.
+pub(super) async fn claim_when_free(server: &Shared, bytes: usize) -> Refusable<Claim> {
+    let (mut claim, started) = (server.memory.claim(Purpose::Editing), Instant::now());
+    while let Err(refusal) = claim.resize(bytes) {
+        if bytes > server.memory.limit() || started.elapsed() > server.timeout() {
+            return Err(refusal);
+        }
+        tokio::time::sleep(MEMORY_POLL).await;
+    }
+    Ok(claim)
 }
 
 /// Runs something slow without holding up other connections.

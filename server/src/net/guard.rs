@@ -9,8 +9,8 @@ use axum::http::{Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use super::App;
 use super::extract::Refused;
+use super::shared::Shared;
 
 fn without_port(authority: &str) -> &str {
     match authority.strip_prefix('[') {
@@ -24,8 +24,8 @@ fn is_own_name(host: &str) -> bool {
     host.eq_ignore_ascii_case("localhost") || host.parse::<IpAddr>().is_ok()
 }
 
-pub(super) async fn check(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
-    let config = &app.config;
+pub(super) async fn check(State(server): State<Arc<Shared>>, request: Request, next: Next) -> Response {
+    let config = &server.config;
     let headers = request.headers();
     let text = |name| headers.get(name).map(|value: &HeaderValue| value.to_str().unwrap_or("?"));
     let authority = text(header::HOST).unwrap_or("localhost");

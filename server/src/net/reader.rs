@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 use futures_util::StreamExt;
 use lifeboard_protocol::Request;
+use lifeboard_protocol::policy::Announcement;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::tcp::ReadHalf;
 use tokio::sync::Semaphore;
@@ -15,15 +16,17 @@ use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Error, Message as Incoming, Utf8Bytes};
 
-use super::extract::in_background;
-use super::socket::Connection;
+use super::connection::Connection;
+use super::extract::{claim_when_free, in_background};
 use crate::refuse::Refusable;
-use crate::room::{Errand, Message, ReplyTo, Task};
-use crate::wire::{close_frame, ping_frame, pong_frame};
+use crate::room::{self, Input, ReplyTo, Task};
+use crate::wire::{close_message, ping_message, pong_message};
 
 /// How many commands a connection may have unanswered. A long one counts once for each [`BYTES_PER_COMMAND`].
 const QUOTA: usize = 2_048;
 const BYTES_PER_COMMAND: usize = 4 << 10;
+/// How many times its text a parsed command can take.
+const PARSED_SIZE_FACTOR: usize = 3;
 /// A message longer than this is parsed on another thread.
 const QUICK_BYTES: usize = 32 << 10;
 /// Chat, pointing and renaming reach everyone's eyes, so they have a rate of their own.
@@ -84,8 +87,8 @@ async fn parse(text: Utf8Bytes) -> Refusable<Request> {
 
 /// Reads until the connection should end. Returns the close frame to end it with.
 pub(super) async fn read_all(socket: &mut ReadHalf<'_>, early: Bytes, connection: &Connection) -> Bytes {
-    let (app, mailbox) = (&connection.app, &connection.mailbox);
-    let limit = Some(app.max_message_bytes());
+    let (server, mailbox) = (&connection.server, &connection.mailbox);
+    let limit = Some(server.max_message_bytes());
     let config = WebSocketConfig::default()
         .read_buffer_size(1024)
         .write_buffer_size(0)
@@ -101,51 +104,55 @@ pub(super) async fn read_all(socket: &mut ReadHalf<'_>, early: Bytes, connection
     let quota = Arc::new(Semaphore::new(QUOTA));
     let (mut commands, mut remarks, mut silences) = (Allowance(Instant::now()), Allowance(Instant::now()), 0);
     loop {
-        let Ok(message) = tokio::time::timeout(app.timeout(), messages.next()).await else {
+        let Ok(message) = tokio::time::timeout(server.timeout(), messages.next()).await else {
             silences += 1;
             if silences == MAX_SILENCES {
-                return close_frame(1001, "no answer to pings");
+                return close_message(1001, "no answer to pings");
             }
-            mailbox.open().ping = Some(ping_frame());
-            mailbox.ring();
+            mailbox.change(|mail| mail.ping = Some(ping_message()));
             continue;
         };
         silences = 0;
         let message = match message {
             Some(Err(Error::Capacity(_))) => {
-                return close_frame(
+                return close_message(
                     1009,
-                    &format!("a message is at most {} MiB", app.config.limits.max_message_mib),
+                    &format!("a message is at most {} MiB", server.config.limits.max_message_mib),
                 );
             }
-            Some(Err(Error::Utf8(_))) => return close_frame(1007, "text must be UTF-8"),
-            Some(Err(_)) => return close_frame(1002, ""),
-            Some(Ok(Incoming::Close(_))) | None => return close_frame(1000, ""),
+            Some(Err(Error::Utf8(_))) => return close_message(1007, "text must be UTF-8"),
+            Some(Err(_)) => return close_message(1002, ""),
+            Some(Ok(Incoming::Close(_))) | None => return close_message(1000, ""),
             Some(Ok(message)) => message,
         };
         let (bytes, weight) = (message.len(), 1 + message.len() / BYTES_PER_COMMAND);
-        commands.spend(weight as f64 / app.config.limits.command_rate as f64).await;
+        commands.spend(weight as f64 / server.config.limits.command_rate as f64).await;
+        // Short commands are bounded by the quota alone.
+        let claim = match weight {
+            1 => None,
+            _ => Some(Box::pin(claim_when_free(server, bytes * PARSED_SIZE_FACTOR)).await),
+        };
         let request = match message {
             Incoming::Text(text) => parse(text).await,
             Incoming::Binary(_) => Err(refusal!(BadJson, "commands are text messages, not binary ones")),
             Incoming::Ping(payload) => {
-                mailbox.open().pong = Some(pong_frame(&payload));
-                mailbox.ring();
+                mailbox.change(|mail| mail.pong = Some(pong_message(&payload)));
                 continue;
             }
             _ => continue,
         };
-        connection.board.stats.count_command(bytes);
-        let (id, task) = match request {
-            Ok(Request { id, command, .. }) => (id, Task::Command(command)),
-            Err(refusal) => (refusal.id.clone(), Task::Refused(refusal)),
+        connection.stats.count_command(bytes);
+        let (id, task) = match (request, &claim) {
+            (Ok(Request { id, .. }), Some(Err(refusal))) => (id, Task::Refused(refusal.clone())),
+            (Ok(Request { id, command, .. }), _) => (id, Task::Command(command)),
+            (Err(refusal), _) => (refusal.id.clone(), Task::Refused(refusal)),
         };
-        if task.is_remark() {
+        if task.policy().announcement == Announcement::Remark {
             remarks.spend(1.0 / REMARKS_PER_SECOND).await;
         }
         if let Ok(permit) = Arc::clone(&quota).acquire_many_owned(weight.min(QUOTA) as u32).await {
-            let errand = Box::new(Errand { task, reply_to: ReplyTo::Socket(id, permit) });
-            drop(connection.room.send(Message::Errand(connection.session, errand)));
+            let request = room::Request { task, reply_to: ReplyTo::Socket(id, Box::new((permit, claim.and_then(Result::ok)))) };
+            connection.send(Input::Request(connection.session, Box::new(request)));
         }
     }
 }

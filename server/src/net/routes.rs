@@ -13,17 +13,20 @@ use lifeboard_protocol::{Event, Id, Refusal, Request, Role};
 use serde_json::json;
 
 use super::extract::{Call, Refused, in_background};
-use super::{App, guard, socket};
-use crate::game::{Answer, Attachment, Export, Placement, library};
+use super::shared::Shared;
+use super::{guard, metrics, socket};
+use crate::game::looks::Export;
+use crate::game::patterns::{Placement, library};
+use crate::game::{Answer, Attachment};
 use crate::refuse::Refusable;
 use crate::room::Task;
-use crate::{metrics, web};
+use crate::web;
 
 const MAX_SETTINGS_BYTES: usize = 64 << 10;
 
 type Reply = Result<Response, Refused>;
 
-pub(crate) fn router(app: Arc<App>) -> Router {
+pub(crate) fn router(server: Arc<Shared>) -> Router {
     Router::new()
         .route("/", get(async || web::lobby()))
         .route("/ws", get(socket::upgrade))
@@ -42,13 +45,13 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .method_not_allowed_fallback(async |method: Method| {
             (StatusCode::METHOD_NOT_ALLOWED, Json(refusal!(Invalid, "this route does not take {method}")))
         })
-        .layer(middleware::from_fn_with_state(Arc::clone(&app), guard::check))
-        .with_state(app)
+        .layer(middleware::from_fn_with_state(Arc::clone(&server), guard::check))
+        .with_state(server)
 }
 
 async fn health(call: Call) -> Response {
     let failing =
-        call.app.boards.visible_to(&call.caller).iter().any(|(board, _)| board.stats.is_storage_failing());
+        call.server.boards.visible_to(&call.caller).iter().any(|(board, _)| board.listing().stats.is_storage_failing());
     let (code, status) =
         if failing { (StatusCode::SERVICE_UNAVAILABLE, "storage_failing") } else { (StatusCode::OK, "ok") };
     (code, Json(Health::new("lifeboard".into(), env!("CARGO_PKG_VERSION").into(), status.into())))
@@ -57,19 +60,19 @@ async fn health(call: Call) -> Response {
 
 async fn show_metrics(call: Call) -> Response {
     let boards: Vec<_> =
-        call.app.boards.visible_to(&call.caller).into_iter().map(|(board, _)| board).collect();
-    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], metrics::page(&boards))
+        call.server.boards.visible_to(&call.caller).into_iter().map(|(board, _)| board).collect();
+    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], metrics::page(&boards, call.caller.is_admin.then_some(&*call.server.memory)))
         .into_response()
 }
 
 async fn list(call: Call) -> Reply {
     let thumbnails = call.flag("thumbnails")?;
     let boards = call
-        .app
+        .server
         .boards
         .visible_to(&call.caller)
         .into_iter()
-        .map(|(board, role)| board.info(role, thumbnails));
+        .map(|(board, role)| board.listing().info(role, thumbnails));
     Ok(Json(BoardList::new(boards.collect())).into_response())
 }
 
@@ -98,21 +101,19 @@ fn as_text(body: &[u8]) -> Refusable<&str> {
 }
 
 async fn create(call: Call, body: Body) -> Reply {
-    if call.app.config.admin_creates && !call.caller.is_admin {
+    if call.server.config.admin_creates && !call.caller.is_admin {
         return Err(refusal!(Forbidden, "on this server only the admin token may create boards").into());
     }
     let wanted = NewBoard::from_json(as_text(&call.read_body(body, MAX_SETTINGS_BYTES).await?)?)?;
     let mut fork = None;
     if let Some(source) = &wanted.fork {
         let answer =
-            call.ask(&call.app.boards.find(&source.board, &call.caller)?, Task::Fork(source.seq)).await?;
-        let (Attachment::World(world), Some(settings)) = (answer.attachment, answer.ack.settings) else {
-            return Err(no_answer());
-        };
-        fork = Some((*world, settings));
+            call.ask(&call.server.boards.find(&source.board, &call.caller)?, Task::Fork(source.seq)).await?;
+        let Attachment::Fork(source) = answer.attachment else { return Err(no_answer()) };
+        fork = Some(*source);
     }
     let created =
-        in_background(move || call.app.boards.create(&call.board_name, &wanted, fork, true)).await?;
+        in_background(move || call.server.boards.create(&call.board_name, &wanted, fork, true)).await?;
     Ok((StatusCode::CREATED, Json(created)).into_response())
 }
 
@@ -120,9 +121,9 @@ async fn delete(call: Call) -> Reply {
     let board = call.board()?;
     // The admin can delete even a board that is too damaged to load.
     if !call.caller.is_admin {
-        call.ask(&board, Task::Prove("delete", Role::Host)).await?;
+        call.ask(&board, Task::CheckRole("delete", Role::Host)).await?;
     }
-    in_background(move || call.app.boards.delete(&board)).await?;
+    in_background(move || call.server.boards.delete(&board)).await?;
     Ok(StatusCode::NO_CONTENT.into_response())
 }
 
@@ -133,8 +134,8 @@ fn acknowledge(id: Option<Id>, Answer { mut ack, .. }: Answer) -> Response {
 
 async fn command(call: Call, body: Body) -> Reply {
     let board = call.board()?;
-    call.ask(&board, Task::Prove("command", Role::Viewer)).await?;
-    let body = call.read_body(body, call.app.max_message_bytes()).await?;
+    call.ask(&board, Task::CheckRole("command", Role::Viewer)).await?;
+    let body = call.read_body(body, call.server.max_message_bytes()).await?;
     let Request { id, command, .. } = in_background(move || Request::from_json(as_text(&body)?)).await?;
     let with_id = |mut refusal: Refusal| {
         refusal.id.clone_from(&id);
@@ -147,7 +148,7 @@ async fn command(call: Call, body: Body) -> Reply {
 async fn upload(call: Call, method: Method, body: Body) -> Reply {
     let board = call.board()?;
     // Asking first spares the server a stranger's 64 MiB.
-    call.ask(&board, Task::Prove("upload", Role::Editor)).await?;
+    call.ask(&board, Task::CheckRole("upload", Role::Editor)).await?;
     let placement = match method {
         Method::PUT => Placement::Replace { grow: call.flag("grow")? },
         _ => Placement::Add { x: call.param("x")?, y: call.param("y")?, erase: None },
@@ -168,7 +169,7 @@ async fn image(call: Call) -> Reply {
 async fn send_file(call: &Call, export: Export, content_type: &str, extension: &str) -> Reply {
     let (task, board) = (Task::Export { export, seq: call.param("seq")?, area: call.area()? }, call.board()?);
     let Attachment::File(file) = call.ask(&board, task).await?.attachment else { return Err(no_answer()) };
-    let disposition = format!("inline; filename=\"{}.{extension}\"", board.name);
+    let disposition = format!("inline; filename=\"{}.{extension}\"", board.listing().name);
     Ok((
         [(header::CONTENT_TYPE, content_type), (header::CONTENT_DISPOSITION, &disposition)],
         call.download(file)?,

@@ -1,7 +1,6 @@
-//! A WebSocket's life: the handshake, its place in a room, and its end.
+//! A WebSocket's life: the handshake, reading and writing side by side, and its end.
 
 use std::sync::Arc;
-use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use axum::extract::Request;
@@ -10,72 +9,14 @@ use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
-use tokio::sync::oneshot;
 use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 
+use super::connection::Connection;
 use super::extract::{Call, Refused};
-use super::{App, reader, writer};
-use crate::boards::Board;
-use crate::game::roster::check_name;
-use crate::refuse::Refusable;
-use crate::room::{Join, Mailbox, Message, SessionId, Wants};
-use crate::wire::Encoding;
+use super::{reader, writer};
 
 /// How long a closing connection has to read its last messages.
 const LINGER: Duration = Duration::from_secs(5);
-
-/// A connection's place in a room. Dropping it leaves the room.
-pub(super) struct Connection {
-    pub app: Arc<App>,
-    pub board: Arc<Board>,
-    pub session: SessionId,
-    pub room: Sender<Message>,
-    pub mailbox: Arc<Mailbox>,
-}
-
-impl Connection {
-    fn leave(&self) {
-        drop(self.room.send(Message::Leave(self.session)));
-    }
-}
-
-impl Drop for Connection {
-    fn drop(&mut self) {
-        self.leave();
-        self.app.seats.sockets.send_modify(|open| *open -= 1);
-    }
-}
-
-async fn join(call: Call) -> Refusable<Connection> {
-    let encoding = match call.param::<String>("encoding")?.as_deref() {
-        None | Some("json") => Encoding::Json,
-        Some("packed") => Encoding::Packed,
-        Some(other) => return Err(refusal!(Invalid, "encoding={other}: expected json or packed")),
-    };
-    let wants = Wants {
-        encoding,
-        notes: call.flag("notes")?,
-        owners: call.flag("owners")?,
-        presence: call.flag("presence")?,
-    };
-    let (name, key) = (check_name(&call.param::<String>("name")?.unwrap_or_default())?, call.param("key")?);
-    let (board, session, mailbox) = (call.board()?, call.app.new_session(), Arc::<Mailbox>::default());
-    let (verdict, admitted) = oneshot::channel();
-    let join = Join {
-        session,
-        credentials: call.caller,
-        seat: call.seat,
-        key,
-        name,
-        wants,
-        mailbox: Arc::clone(&mailbox),
-        verdict,
-    };
-    let room = board.send(Message::Join(Box::new(join)))?;
-    call.app.seats.sockets.send_modify(|open| *open += 1);
-    let connection = Connection { app: call.app, board, session, room, mailbox };
-    admitted.await.map_err(|_| refusal!(Busy, "the board stopped before it answered"))?.map(|()| connection)
-}
 
 /// The handshake is done here rather than by axum's extractor, to get the bare socket: see [`writer`].
 pub(super) async fn upgrade(call: Call, mut request: Request) -> Result<Response, Refused> {
@@ -88,7 +29,7 @@ pub(super) async fn upgrade(call: Call, mut request: Request) -> Result<Response
     let accept =
         derive_accept_key(key.ok_or_else(|| refusal!(Invalid, "this route is for WebSockets"))?.as_bytes());
     let seat = Arc::clone(&call.seat);
-    let connection = join(call).await?;
+    let connection = Connection::join(call).await?;
     let upgraded = hyper::upgrade::on(&mut request);
     tokio::spawn(async move {
         let Ok(Ok(parts)) = upgraded.await.map(|upgraded| upgraded.downcast::<TokioIo<TcpStream>>()) else {
@@ -117,8 +58,7 @@ async fn serve(mut stream: TcpStream, early: Bytes, connection: Connection) {
             biased;
             _ = &mut writing => {}
             close = reader::read_all(&mut incoming, early, &connection) => {
-                connection.mailbox.open().close.get_or_insert(close);
-                connection.mailbox.ring();
+                connection.mailbox.change(|mail| _ = mail.close.get_or_insert(close));
                 connection.leave();
                 drop(tokio::time::timeout(LINGER, writing).await);
             }

@@ -5,59 +5,71 @@
 
 use std::io::{self, ErrorKind, IoSlice};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use tokio::net::tcp::WriteHalf;
 
-use super::socket::Connection;
-use crate::room::Message;
-use crate::wire::Sent;
+use super::connection::Connection;
+use crate::room::Input;
+use crate::wire::{SentPictures, SharedPicture, Subscription};
 
-/// A peer that takes no byte for this many timeouts is dropped.
-pub(super) const MAX_STALLED_TIMEOUTS: u32 = 4;
+/// The room hears how much of its replies has been read each time that comes to this much.
+const REPORTED_REPLY_BYTES: usize = 256 << 10;
+/// While the server is short of memory, a peer that takes this long over one write is dropped: it holds old pictures.
+const PATIENCE_WHEN_SHORT: Duration = Duration::from_secs(2);
+const MEMORY_POLL: Duration = Duration::from_millis(50);
 
 /// Writes until a close frame has gone, or the socket fails.
 pub(super) async fn write_all(socket: &mut WriteHalf<'_>, connection: &Connection) -> io::Result<()> {
-    let mut sent = Sent::default();
+    let (mut sent, mut reply_bytes) = (SentPictures::default(), 0);
     loop {
         let mut mail = connection.mailbox.take().await;
-        if mail.fresh_start {
-            sent = Sent::default();
+        if mail.needs_snapshot {
+            sent = SentPictures::default();
         }
         let mut board = None;
-        if let Some((frame, lens)) = mail.frame.take().filter(|(frame, _)| !sent.is_current(frame)) {
-            board = sent.quick_messages(&frame, lens);
+        if let Some((picture, subscription)) = mail.picture.take().filter(|(picture, _)| !sent.is_current(picture)) {
+            board = sent.quick_messages(&picture, subscription);
             if board.is_none() {
-                let (sent, frame) = (sent.clone(), Arc::clone(&frame));
-                board = Some(tokio::task::spawn_blocking(move || sent.messages(&frame, lens)).await?);
+                board = Some(Box::pin(encode_aside(&sent, &picture, subscription, connection)).await?);
             }
-            sent.advance_to(&frame);
+            sent.advance_to(&picture);
         }
 
         let control = mail.pong.iter().chain(&mail.ping);
         let events = mail.after_frame.iter().chain(&mail.player_list).chain(&mail.close);
-        let messages = mail
-            .before_frame
-            .iter()
-            .chain(board.iter().flat_map(|board| board.iter()))
-            .chain(control)
-            .chain(events);
+        let messages = mail.before_frame.iter().chain(board.iter().flat_map(|board| board.iter())).chain(control).chain(events);
         write(socket, messages.map(|message: &Bytes| IoSlice::new(message)).collect(), connection).await?;
         if mail.close.is_some() {
             return Ok(());
         }
-        if connection.mailbox.discount_replies(mail.reply_bytes) {
-            drop(connection.room.send(Message::Drained(connection.session)));
+        reply_bytes += mail.reply_bytes;
+        if reply_bytes >= REPORTED_REPLY_BYTES {
+            connection.send(Input::RepliesRead(connection.session, std::mem::take(&mut reply_bytes)));
         }
     }
 }
 
-async fn write(
-    socket: &WriteHalf<'_>,
-    mut messages: Vec<IoSlice<'_>>,
+/// Encodes a large frame on another thread. Past the memory budget, it first gives stalled peers time to be dropped.
+async fn encode_aside(
+    sent: &SentPictures,
+    picture: &Arc<SharedPicture>,
+    subscription: Subscription,
     connection: &Connection,
-) -> io::Result<()> {
-    let mut unwritten = &mut messages[..];
+) -> io::Result<Arc<[Bytes]>> {
+    let server = &connection.server;
+    let _turn = server.encoders.acquire().await;
+    let started = Instant::now();
+    while server.memory.is_overdrawn_by_lookers() && started.elapsed() < 2 * PATIENCE_WHEN_SHORT {
+        tokio::time::sleep(MEMORY_POLL).await;
+    }
+    let (sent, picture) = (sent.clone(), Arc::clone(picture));
+    Ok(tokio::task::spawn_blocking(move || sent.messages(&picture, subscription)).await?)
+}
+
+async fn write(socket: &WriteHalf<'_>, mut messages: Vec<IoSlice<'_>>, connection: &Connection) -> io::Result<()> {
+    let (mut unwritten, mut first_blocked_at) = (&mut messages[..], None);
     while !unwritten.is_empty() {
         let written = match &*unwritten {
             [only] => socket.try_write(only),
@@ -65,18 +77,28 @@ async fn write(
         };
         match written {
             Ok(bytes) => {
-                connection.board.stats.count_sent(bytes);
+                connection.stats.count_sent(bytes);
                 IoSlice::advance_slices(&mut unwritten, bytes);
             }
             Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                Box::pin(tokio::time::timeout(
-                    connection.app.timeout() * MAX_STALLED_TIMEOUTS,
-                    socket.writable(),
-                ))
-                .await??;
+                let since = *first_blocked_at.get_or_insert_with(Instant::now);
+                Box::pin(wait_until_writable(socket, since, connection)).await?;
             }
             Err(error) => return Err(error),
         }
     }
     Ok(())
+}
+
+async fn wait_until_writable(socket: &WriteHalf<'_>, blocked_since: Instant, connection: &Connection) -> io::Result<()> {
+    let (server, started) = (&connection.server, Instant::now());
+    while started.elapsed() < server.stall_timeout() {
+        if blocked_since.elapsed() > PATIENCE_WHEN_SHORT && server.memory.is_short() {
+            break;
+        }
+        if let Ok(ready) = tokio::time::timeout(PATIENCE_WHEN_SHORT / 2, socket.writable()).await {
+            return ready;
+        }
+    }
+    Err(ErrorKind::TimedOut.into())
 }

@@ -1,129 +1,124 @@
-//! Answering commands: in order, and for a change only once it is stored.
+//! Answers on their way out: in order, and for a change only once it is stored.
+
+use std::collections::{BTreeMap, VecDeque};
 
 use bytes::Bytes;
-use lifeboard_protocol::{Event, Id, Refusal};
+use lifeboard_protocol::{Id, Refusal};
+use rustc_hash::FxHashMap;
 
-use super::session::{Reply, Session};
-use super::{Class, ReplyTo, Room, SessionId};
-use crate::game::{Answer, Attachment};
+use super::input::{Response, SessionId};
+use super::output::{Class, Delivery, Output};
+use super::task::{Permit, ReplyTo};
+use crate::game::Answer;
 use crate::refuse::Refusable;
-use crate::wire::{MAX_MESSAGE_BYTES, event_frame, text_frame};
+use crate::wire::{EncodedAnswer, error_message};
 
-fn error_frame(id: Option<Id>, mut refusal: Refusal) -> Bytes {
-    refusal.id = id;
-    event_frame(&Event::Error(refusal))
+/// With this many bytes of replies unread, a connection's next command waits.
+const MAX_UNREAD_BYTES: usize = 2 << 20;
+
+enum Reply {
+    Socket { id: Option<Id>, messages: Vec<Bytes>, counted_bytes: usize, permit: Permit },
+    Http(Box<Refusable<Answer>>),
 }
 
-fn messages_for(id: Option<Id>, result: Refusable<Answer>) -> Vec<Bytes> {
-    let Answer { mut ack, attachment } = match result {
-        Ok(answer) => answer,
-        Err(refusal) => return vec![error_frame(id, refusal)],
-    };
-    let mut messages = match attachment {
-        Attachment::Messages(messages) => messages.iter().map(|message| text_frame(message)).collect(),
-        _ => Vec::new(),
-    };
-    if let Some(id) = id {
-        ack.id = id.clone();
-        let ack = event_frame(&Event::Ack(Box::new(ack)));
-        let too_large =
-            || error_frame(Some(id), refusal!(TooLarge, "the answer would be over 1 MiB: ask about less"));
-        messages.push(if ack.len() < MAX_MESSAGE_BYTES { ack } else { too_large() });
-    }
-    messages
+/// What may now be sent to one session.
+pub(super) struct Released {
+    pub session: SessionId,
+    /// The connection must be given the board first.
+    pub output: Option<Output>,
 }
 
-fn size_of_all(messages: &[Bytes]) -> usize {
-    messages.iter().map(Bytes::len).sum()
+#[derive(Default)]
+pub(super) struct Replies {
+    /// Each with the ticket that must be stored before it is sent.
+    waiting: BTreeMap<SessionId, VecDeque<(u64, Reply)>>,
+    unread_bytes: FxHashMap<SessionId, usize>,
 }
 
-impl Room {
-    /// Ends the command that a session is doing, and lets its next one start.
-    pub(super) fn complete(&mut self, id: SessionId, result: Refusable<Answer>) {
-        let Some((player, doing)) =
-            self.sessions.get_mut(&id).and_then(|session| Some((session.player, session.doing.take()?)))
-        else {
-            return;
-        };
-        let changed = doing.writes && result.is_ok();
-        if changed {
-            self.publisher.note_edit();
-        }
-        self.log_game_events();
-        if let Some(news) = doing.news.filter(|_| changed) {
-            self.announce(player, news);
-        }
-        self.reply(id, doing.reply_to, result, changed);
-        self.line_up(id);
-    }
-
-    pub(super) fn reply(
+impl Replies {
+    /// `moment` is the `seq` and the generation.
+    pub(super) fn push(
         &mut self,
-        id: SessionId,
+        session: SessionId,
         reply_to: ReplyTo,
-        mut result: Refusable<Answer>,
-        changed: bool,
+        result: Refusable<Response>,
+        moment: (u64, u64),
+        ticket: u64,
     ) {
-        let ticket = if changed { self.keeping.ticket_for_change() } else { 0 };
-        let Some(session) = self.sessions.get_mut(&id) else { return };
-        if let Ok(answer) = &mut result {
-            (answer.ack.seq, answer.ack.generation) = (self.game.seq(), self.game.generation());
-        }
         let reply = match reply_to {
-            ReplyTo::Http(sender) => Reply::Http(sender, Box::new(result)),
-            ReplyTo::Socket(command_id, permit) => {
-                let messages = messages_for(command_id.clone(), result);
-                session.link.iter().for_each(|link| link.mailbox.count_reply(size_of_all(&messages)));
-                Reply::Socket { id: command_id, messages, permit }
+            ReplyTo::Http => Reply::Http(Box::new(result.and_then(|response| match response {
+                Response::Plain(mut answer) => {
+                    (answer.ack.seq, answer.ack.generation) = moment;
+                    Ok(answer)
+                }
+                Response::Encoded(_) => Err(refusal!(Invalid, "this command works only over a WebSocket")),
+            }))),
+            ReplyTo::Socket(id, permit) => {
+                let messages = match result {
+                    Ok(Response::Plain(_)) if id.is_none() => Vec::new(),
+                    Ok(Response::Plain(answer)) => EncodedAnswer::of_ack(answer.ack).into_messages(id.clone(), moment),
+                    Ok(Response::Encoded(answer)) => answer.into_messages(id.clone(), moment),
+                    Err(refusal) => vec![error_message(id.clone(), refusal)],
+                };
+                let counted_bytes = messages.iter().map(Bytes::len).sum();
+                *self.unread_bytes.entry(session).or_default() += counted_bytes;
+                Reply::Socket { id, messages, counted_bytes, permit }
             }
         };
-        if session.replies.is_empty() {
-            self.replying.push(id);
-        }
-        session.replies.push_back((ticket, reply));
+        self.waiting.entry(session).or_default().push_back((ticket, reply));
     }
 
-    /// Turns every reply that was waiting for the disk into this refusal.
-    pub(super) fn refuse_unstored(&mut self, refusal: &Refusal) {
-        let stored = self.keeping.stored_ticket();
-        for session in self.sessions.values_mut() {
-            for (ticket, reply) in session.replies.iter_mut().filter(|(ticket, _)| *ticket > stored) {
-                *ticket = 0;
+    pub(super) fn is_backed_up(&self, session: SessionId) -> bool {
+        self.unread_bytes.get(&session).is_some_and(|bytes| *bytes > MAX_UNREAD_BYTES)
+    }
+
+    pub(super) fn note_read(&mut self, session: SessionId, bytes: usize) {
+        if let Some(unread) = self.unread_bytes.get_mut(&session) {
+            *unread = unread.saturating_sub(bytes);
+        }
+    }
+
+    pub(super) fn forget(&mut self, session: SessionId) {
+        self.unread_bytes.remove(&session);
+    }
+
+    pub(super) fn has_any_for(&self, session: SessionId) -> bool {
+        self.waiting.contains_key(&session)
+    }
+
+    /// Turns every reply that was waiting for a later ticket into this refusal.
+    pub(super) fn refuse_unstored(&mut self, stored: u64, refusal: &Refusal) {
+        for (ticket, reply) in self.waiting.values_mut().flatten().filter(|(ticket, _)| *ticket > stored) {
+            *ticket = 0;
+            match reply {
+                Reply::Http(result) => **result = Err(refusal.clone()),
+                Reply::Socket { id, messages, .. } => *messages = vec![error_message(id.clone(), refusal.clone())],
+            }
+        }
+    }
+
+    /// Takes the replies whose changes are stored.
+    pub(super) fn release(&mut self, stored: u64) -> Vec<Released> {
+        let mut released = Vec::new();
+        self.waiting.retain(|&session, replies| {
+            let (mut delivery, mut answer, waiting) = (Delivery::default(), None, replies.len());
+            while let Some((_, reply)) = replies.pop_front_if(|(ticket, _)| *ticket <= stored) {
                 match reply {
-                    Reply::Http(_, result) => **result = Err(refusal.clone()),
-                    Reply::Socket { id, messages, .. } => {
-                        let old = std::mem::replace(messages, vec![error_frame(id.clone(), refusal.clone())]);
-                        if let Some(link) = &session.link {
-                            link.mailbox.count_reply(size_of_all(messages));
-                            link.mailbox.discount_replies(size_of_all(&old));
-                        }
+                    Reply::Http(result) => answer = Some(Output::Answer(session, result)),
+                    Reply::Socket { messages, .. } if messages.is_empty() => {}
+                    Reply::Socket { messages, counted_bytes, permit, .. } => {
+                        delivery.messages.extend(messages.into_iter().map(|message| (Class::Promised, message)));
+                        delivery.reply_bytes += counted_bytes;
+                        delivery.permits.push(permit);
                     }
                 }
             }
-        }
-    }
-}
-
-impl Session {
-    /// Whether a reply that the connection is waiting to read may now be sent.
-    pub(super) fn has_message_ready(&self, stored: u64) -> bool {
-        let mut ready = self.replies.iter().take_while(|(ticket, _)| *ticket <= stored);
-        ready.any(|(_, reply)| matches!(reply, Reply::Socket { messages, .. } if !messages.is_empty()))
-    }
-
-    /// Sends the replies whose changes are stored. The connection must have been given the board first.
-    pub(super) fn release_replies(&mut self, stored: u64) {
-        while let Some((_, reply)) = self.replies.pop_front_if(|(ticket, _)| *ticket <= stored) {
-            match (reply, &self.link) {
-                (Reply::Http(sender, result), _) => drop(sender.send(*result)),
-                (Reply::Socket { messages, permit, .. }, Some(link)) if !messages.is_empty() => {
-                    let mut mail = link.mailbox.open();
-                    messages.iter().for_each(|message| mail.add(Class::Promised, message));
-                    mail.reply_bytes += size_of_all(&messages);
-                    mail.permits.push(permit);
-                }
-                (Reply::Socket { .. }, _) => {}
+            if replies.len() < waiting {
+                let delivery = (!delivery.messages.is_empty()).then_some(Output::Deliver(session, delivery));
+                released.push(Released { session, output: answer.or(delivery) });
             }
-        }
+            !replies.is_empty()
+        });
+        released
     }
 }

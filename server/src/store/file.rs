@@ -1,16 +1,29 @@
-//! One board's SQLite file. Every table has the same columns: an id, a body, and a checksum of both.
+//! One board's SQLite file. Every table of rows has the same columns: an id, a body, and a checksum of both.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use bytes::Bytes;
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, OpenFlags, Transaction};
 
-use super::{FORMAT, StoreError};
-use crate::game::rows::{Batch, Damage, Rows, Table};
+use super::error::StoreError;
+use super::interface::BoardStore;
+use super::paths::{publish, remove_if_there, sibling};
+use crate::rows::{Batch, Damage, FORMAT, StoredRows, Table};
 
-pub(crate) struct BoardFile(Connection);
+/// SQLite copies a value twice as it writes it. So a longer body goes on in the table `overflow`, in parts this long.
+const PART_BYTES: usize = 1 << 20;
+
+/// What takes a file's tables from each format to the next, starting with format 1.
+const SCHEMA_UPGRADES: [&str; FORMAT as usize - 1] =
+    ["CREATE TABLE overflow (name TEXT, id INTEGER, part INTEGER, body BLOB NOT NULL, PRIMARY KEY (name, id, part))"];
+const FIRST_FORMAT_WITH_OVERFLOW: u32 = 2;
+
+pub(super) struct BoardFile {
+    connection: Connection,
+    format: u32,
+    is_ready_to_write: bool,
+}
 
 fn table_name(table: Table) -> &'static str {
     match table {
@@ -30,24 +43,22 @@ fn checksum(id: u64, body: &[u8]) -> u32 {
     hasher.finalize()
 }
 
-/// `path` with something added to its file name.
-pub(super) fn sibling(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
+fn check_format(path: &Path, found: u32) -> Result<u32, StoreError> {
+    match found {
+        0 => Err(Damage("it is not a Lifeboard board".into()).into()),
+        1..=FORMAT => Ok(found),
+        _ => Err(StoreError::Newer { path: path.into(), found }),
+    }
 }
 
-fn check_format(path: &Path, found: u32) -> Result<(), StoreError> {
-    match found {
-        FORMAT => Ok(()),
-        0 => Err(Damage("it is not a Lifeboard board".into()).into()),
-        found => Err(StoreError::Newer { path: path.into(), found }),
-    }
+/// The files that SQLite keeps beside a database.
+pub(super) fn companions(path: &Path) -> [PathBuf; 3] {
+    ["-wal", "-shm", "-journal"].map(|suffix| sibling(path, suffix))
 }
 
 impl BoardFile {
     /// Refuses a newer format from the file's header alone, before SQLite can touch anything.
-    pub(super) fn check_header(path: &Path) -> Result<(), StoreError> {
+    pub(super) fn check_header(path: &Path) -> Result<u32, StoreError> {
         let mut header = [0; 64];
         let read = std::fs::File::open(path).map_err(StoreError::at(path))?.read_exact(&mut header);
         if read.is_err() || !header.starts_with(b"SQLite format 3\0") {
@@ -57,17 +68,15 @@ impl BoardFile {
     }
 
     /// Until the first write, closing leaves the file as it was found.
-    pub(crate) fn open(path: &Path) -> Result<Self, StoreError> {
-        let connection = Connection::open_with_flags(
-            path,
-            OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-        )?;
+    pub(super) fn open(path: &Path) -> Result<Self, StoreError> {
+        let connection =
+            Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
         connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-        check_format(path, connection.pragma_query_value(None, "user_version", |row| row.get(0))?)?;
+        let format = check_format(path, connection.pragma_query_value(None, "user_version", |row| row.get(0))?)?;
         connection.execute_batch(
             "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -512;",
         )?;
-        Ok(Self(connection))
+        Ok(Self { connection, format, is_ready_to_write: false })
     }
 
     /// Makes a file that holds `batch`. It appears whole or not at all.
@@ -75,83 +84,102 @@ impl BoardFile {
         let draft = sibling(path, ".new");
         Self::remove(&draft)?;
         let write = || {
-            let mut file = Self(Connection::open(&draft)?);
+            // It starts as format 1, so that a new file and an upgraded one cannot differ.
+            let mut file = Self { connection: Connection::open(&draft)?, format: 1, is_ready_to_write: true };
             for name in Table::ALL.map(table_name) {
-                file.0.execute_batch(&format!(
+                file.connection.execute_batch(&format!(
                     "PRAGMA synchronous = OFF; CREATE TABLE {name} (id INTEGER PRIMARY KEY, body BLOB NOT NULL, crc INTEGER NOT NULL)"
                 ))?;
             }
-            file.0.pragma_update(None, "user_version", FORMAT)?;
             file.write(batch)?;
             drop(file);
-            super::folder::publish(&draft, path)
+            publish(&draft, path)
         };
         write().inspect_err(|_| drop(Self::remove(&draft)))
     }
 
     pub(super) fn remove(path: &Path) -> Result<(), StoreError> {
-        for path in ["", "-wal", "-shm", "-journal"].map(|suffix| sibling(path, suffix)) {
-            match std::fs::remove_file(&path) {
-                Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
-                    return Err(StoreError::at(&path)(error));
-                }
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
-    pub(crate) fn read(&self, tables: &[Table]) -> Result<Rows, StoreError> {
-        let mut all = Rows::default();
-        for (table, name) in tables.iter().map(|table| (*table, table_name(*table))) {
-            let mut select = self.0.prepare(&format!("SELECT id, body, crc FROM {name}"))?;
-            for row in select.query_map([], |row| <(u64, Vec<u8>, u32)>::try_from(row))? {
-                let (id, body, crc) = row?;
-                if checksum(id, &body) != crc {
-                    return Err(Damage(format!("row {id} of its {name} table fails its checksum")).into());
-                }
-                all.0.insert((table, id), Bytes::from(body));
-            }
-        }
-        Ok(all)
-    }
-
-    /// Readies a file that has been read and found sound.
-    pub(crate) fn start_writing(&self) -> Result<(), StoreError> {
-        self.0.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
-        Ok(self.0.pragma_update(None, "journal_mode", "WAL")?)
-    }
-
-    /// One transaction. When it returns, the rows survive a loss of power.
-    pub(crate) fn write(&mut self, batch: &Batch) -> Result<(), StoreError> {
-        let transaction = self.0.transaction()?;
-        for ((table, id), body) in &batch.rows {
-            let name = table_name(*table);
-            match body {
-                Some(body) => transaction
-                    .prepare_cached(&format!("INSERT OR REPLACE INTO {name} VALUES (?, ?, ?)"))?
-                    .execute((id, &body[..], checksum(*id, body)))?,
-                None => {
-                    transaction.prepare_cached(&format!("DELETE FROM {name} WHERE id = ?"))?.execute([id])?
-                }
-            };
-        }
-        if let Some(seq) = batch.keep_from {
-            // Not every checkpoint in memory is stored, so keep the last stored one that `seq` can be replayed from.
-            let first = "(SELECT max(id) FROM checkpoints WHERE id <= ?)";
-            transaction.execute(&format!("DELETE FROM journal WHERE id <= {first}"), [seq])?;
-            transaction.execute(&format!("DELETE FROM checkpoints WHERE id < {first}"), [seq])?;
-        }
-        Ok(transaction.commit()?)
+        remove_if_there(path)?;
+        companions(path).iter().try_for_each(|companion| remove_if_there(companion))
     }
 
     /// Writes a consistent copy, even while a server is writing.
     pub(super) fn copy_to(&self, path: &Path) -> Result<(), StoreError> {
         let draft = sibling(path, ".new");
-        let name = draft
-            .to_str()
-            .ok_or_else(|| StoreError::Unavailable(format!("{} is not a UTF-8 path", path.display())))?;
-        self.0.execute("VACUUM INTO ?", [name])?;
-        super::folder::publish(&draft, path)
+        let name =
+            draft.to_str().ok_or_else(|| StoreError::Unavailable(format!("{} is not a UTF-8 path", path.display())))?;
+        self.connection.execute("VACUUM INTO ?", [name])?;
+        publish(&draft, path)
     }
+
+    fn read_overflow(&self, name: &str, id: u64, body: &mut Vec<u8>) -> Result<(), StoreError> {
+        let mut select = self.connection.prepare_cached("SELECT body FROM overflow WHERE name = ? AND id = ? ORDER BY part")?;
+        for part in select.query_map((name, id), |row| row.get::<_, Vec<u8>>(0))? {
+            body.extend_from_slice(&part?);
+        }
+        body.shrink_to_fit();
+        Ok(())
+    }
+}
+
+impl BoardStore for BoardFile {
+    fn read(&self, tables: &[Table]) -> Result<StoredRows, StoreError> {
+        let mut all = StoredRows::new(self.format);
+        for (table, name) in tables.iter().map(|table| (*table, table_name(*table))) {
+            let mut select = self.connection.prepare(&format!("SELECT id, body, crc FROM {name}"))?;
+            for row in select.query_map([], |row| <(u64, Vec<u8>, u32)>::try_from(row))? {
+                let (id, mut body, crc) = row?;
+                if body.len() == PART_BYTES && self.format >= FIRST_FORMAT_WITH_OVERFLOW {
+                    self.read_overflow(name, id, &mut body)?;
+                }
+                if checksum(id, &body) != crc {
+                    return Err(Damage(format!("row {id} of its {name} table fails its checksum")).into());
+                }
+                all.insert(table, id, body.into());
+            }
+        }
+        Ok(all)
+    }
+
+    fn write(&mut self, batch: &Batch) -> Result<(), StoreError> {
+        if !self.is_ready_to_write {
+            self.connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+            self.connection.pragma_update(None, "journal_mode", "WAL")?;
+            self.is_ready_to_write = true;
+        }
+        let transaction = self.connection.transaction()?;
+        if self.format < FORMAT {
+            transaction.execute_batch(&SCHEMA_UPGRADES[self.format as usize - 1..].join(";"))?;
+            transaction.pragma_update(None, "user_version", FORMAT)?;
+        }
+        for (table, ids) in batch.deletions() {
+            let name = table_name(*table);
+            let delete = format!("DELETE FROM {name} WHERE id BETWEEN ? AND ?");
+            transaction.prepare_cached(&delete)?.execute([ids.start(), ids.end()])?;
+            delete_overflow(&transaction, name, *ids.start(), *ids.end())?;
+        }
+        for (table, id, body) in batch.rows() {
+            put(&transaction, table_name(table), id, body)?;
+        }
+        transaction.commit()?;
+        self.format = FORMAT;
+        Ok(())
+    }
+}
+
+fn delete_overflow(transaction: &Transaction<'_>, name: &str, first: u64, last: u64) -> Result<(), StoreError> {
+    let mut delete = transaction.prepare_cached("DELETE FROM overflow WHERE name = ? AND id BETWEEN ? AND ?")?;
+    delete.execute((name, first, last))?;
+    Ok(())
+}
+
+fn put(transaction: &Transaction<'_>, name: &str, id: u64, body: &[u8]) -> Result<(), StoreError> {
+    let (start, rest) = body.split_at(body.len().min(PART_BYTES));
+    let insert = format!("INSERT OR REPLACE INTO {name} VALUES (?, ?, ?)");
+    transaction.prepare_cached(&insert)?.execute((id, start, checksum(id, body)))?;
+    delete_overflow(transaction, name, id, id)?;
+    for (part, bytes) in rest.chunks(PART_BYTES).enumerate() {
+        transaction.prepare_cached("INSERT INTO overflow VALUES (?, ?, ?, ?)")?.execute((name, id, part, bytes))?;
+    }
+    Ok(())
 }

@@ -1,13 +1,16 @@
-//! The data folder: a lock, the admin token, and a file for each board.
+//! The data folder: a lock, the admin token, and a file for each board, so that damage, a large commit and
+//! deletion each stay with one board.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::file::sibling;
-use super::{BoardFile, StoreError};
-use crate::game::rows::Batch;
+use super::error::StoreError;
+use super::file::{BoardFile, companions};
+use super::interface::{BoardStore, Store};
+use super::paths::{publish, remove_if_there, sibling, sync_folder_of};
+use crate::rows::Batch;
 use crate::secret::new_secret;
 
 const TOKEN_FILE: &str = "admin-token";
@@ -41,27 +44,6 @@ fn make_private_folder(path: &Path) -> Result<(), StoreError> {
     builder.recursive(true).create(path).map_err(StoreError::at(path))
 }
 
-/// Gives a finished file its real name, durably.
-pub(super) fn publish(draft: &Path, path: &Path) -> Result<(), StoreError> {
-    File::options()
-        .write(true)
-        .open(draft)
-        .and_then(|file| file.sync_all())
-        .map_err(StoreError::at(draft))?;
-    fs::rename(draft, path).map_err(StoreError::at(path))?;
-    sync_folder_of(path)
-}
-
-fn sync_folder_of(path: &Path) -> Result<(), StoreError> {
-    // Windows cannot open a folder as a file, and journals a rename by itself.
-    match path.parent().filter(|_| cfg!(unix)) {
-        Some(folder) => {
-            File::open(folder).and_then(|folder| folder.sync_all()).map_err(StoreError::at(folder))
-        }
-        None => Ok(()),
-    }
-}
-
 fn write_admin_token(folder: &Path, token: &str) -> Result<(), StoreError> {
     let path = folder.join(TOKEN_FILE);
     let (draft, mut options) = (sibling(&path, ".new"), File::options());
@@ -78,7 +60,7 @@ pub(crate) fn read_admin_token(folder: &Path) -> Option<String> {
 }
 
 impl Folder {
-    pub(crate) fn open(path: &Path) -> Result<Self, StoreError> {
+    pub(crate) fn lock(path: &Path) -> Result<Self, StoreError> {
         make_private_folder(path)?;
         let lock_path = path.join("lock");
         let lock = File::options()
@@ -110,24 +92,40 @@ impl Folder {
             Ok,
         )
     }
+}
 
-    pub(crate) fn board_names(&self) -> Result<Vec<String>, StoreError> {
+impl Store for Folder {
+    fn board_names(&self) -> Result<Vec<String>, StoreError> {
         board_names(&self.path)
     }
 
-    pub(crate) fn board_path(&self, name: &str) -> PathBuf {
-        board_path(&self.path, name)
+    fn open(&self, name: &str) -> Result<Box<dyn BoardStore>, StoreError> {
+        Ok(Box::new(BoardFile::open(&board_path(&self.path, name))?))
     }
 
-    pub(crate) fn create_board(&self, name: &str, batch: &Batch) -> Result<(), StoreError> {
+    fn create(&self, name: &str, rows: &Batch) -> Result<(), StoreError> {
         // A log left by an earlier board of this name must not be played into the new one.
-        BoardFile::remove(&self.board_path(name))?;
-        BoardFile::create(&self.board_path(name), batch)
+        BoardFile::remove(&board_path(&self.path, name))?;
+        BoardFile::create(&board_path(&self.path, name), rows)
     }
 
-    pub(crate) fn delete_board(&self, name: &str) -> Result<(), StoreError> {
-        BoardFile::remove(&self.board_path(name))?;
-        sync_folder_of(&self.board_path(name))
+    fn delete(&self, name: &str) -> Result<(), StoreError> {
+        let path = board_path(&self.path, name);
+        remove_if_there(&path)?;
+        // The board is gone now, whatever becomes of the rest.
+        if let Err(error) = BoardFile::remove(&path).and_then(|()| sync_folder_of(&path)) {
+            tracing::warn!(board = name, "was deleted, but not tidily: {error}");
+        }
+        Ok(())
+    }
+
+    fn bytes_of(&self, name: &str) -> u64 {
+        let path = board_path(&self.path, name);
+        companions(&path).into_iter().chain([path]).filter_map(|file| fs::metadata(file).ok()).map(|file| file.len()).sum()
+    }
+
+    fn place_of(&self, name: &str) -> String {
+        board_path(&self.path, name).display().to_string()
     }
 }
 

@@ -1,45 +1,13 @@
-//! Boards on disk: one SQLite file each, so that damage, load and deletion stay with one board.
+//! Where boards are kept. A store holds numbered rows of bytes, and knows nothing of what they mean.
 
+mod error;
 mod file;
 mod folder;
-mod writer;
+mod interface;
+mod paths;
+#[cfg(test)]
+mod tests;
 
-use std::path::PathBuf;
-
-pub(crate) use file::BoardFile;
+pub(crate) use error::StoreError;
 pub(crate) use folder::{Folder, back_up, read_admin_token};
-pub(crate) use writer::Writer;
-
-/// The version of what is stored. It is each file's `user_version`.
-const FORMAT: u32 = 1;
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum StoreError {
-    #[error("{} was written by a newer Lifeboard (format {found}; this one reads up to {FORMAT}), so it was left alone", path.display())]
-    Newer { path: PathBuf, found: u32 },
-    #[error("{0}")]
-    Damaged(#[from] crate::game::rows::Damage),
-    #[error("another Lifeboard server is using the data folder {}", .0.display())]
-    InUse(PathBuf),
-    /// The disk is full, or failing, or not ours to write to.
-    #[error("{0}")]
-    Unavailable(String),
-}
-
-impl From<rusqlite::Error> for StoreError {
-    fn from(error: rusqlite::Error) -> Self {
-        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase, Unknown};
-        match error.sqlite_error_code() {
-            None | Some(DatabaseCorrupt | NotADatabase | Unknown) => {
-                crate::game::rows::Damage::from_error(error).into()
-            }
-            Some(_) => Self::Unavailable(error.to_string()),
-        }
-    }
-}
-
-impl StoreError {
-    fn at(path: &std::path::Path) -> impl FnOnce(std::io::Error) -> Self {
-        move |error| Self::Unavailable(format!("cannot use {}: {error}", path.display()))
-    }
-}
+pub(crate) use interface::{BoardStore, Store};

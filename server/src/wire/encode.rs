@@ -14,14 +14,18 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
 
-use super::picture::{Picture, PictureTile};
-use super::{MAX_MESSAGE_BYTES, framed};
+use super::framing::{MAX_MESSAGE_BYTES, framed};
+use super::picture::{Moment, Picture, PictureTile};
+use crate::area::area_of;
+use crate::memory::{MemoryBudget, Purpose};
 
 /// A message is closed once it is this long. What is left is more than any one tile takes.
 const FULL_MESSAGE_BYTES: usize = MAX_MESSAGE_BYTES - (128 << 10);
 const MAX_SHARED_MESSAGES: usize = 256;
 const MAX_SHARED_BYTES: usize = 16 << 20;
 const MAX_SHARED_TILE_ENCODINGS: usize = 4;
+/// A shorter message is part of what a connection is counted as.
+const SMALLEST_COUNTED_BYTES: usize = 16 << 10;
 /// A frame of more tiles than this takes over a millisecond to encode.
 const QUICK_TILES: usize = 100;
 
@@ -33,7 +37,7 @@ pub(crate) enum Encoding {
 
 /// What a connection wants to see, and how.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Lens {
+pub(crate) struct Subscription {
     /// Counted in tiles, and not clipped to the board.
     pub span: Rect,
     pub encoding: Encoding,
@@ -42,86 +46,99 @@ pub(crate) struct Lens {
 
 type Messages = Arc<[Bytes]>;
 
-/// A lens, and the ids of the pictures that a message builds on.
-type Route = (Lens, [u64; 2]);
+/// A subscription, and the ids of the pictures that a message builds on.
+type MessageKey = (Subscription, [u64; 2]);
 
 /// A picture, with the messages that have been made of it.
-pub(crate) struct Frame {
-    pub picture: Arc<Picture>,
-    shared: Mutex<FxHashMap<Route, Arc<OnceLock<Messages>>>>,
+pub(crate) struct SharedPicture {
+    picture: Arc<Picture>,
+    messages: Mutex<FxHashMap<MessageKey, Arc<OnceLock<Messages>>>>,
     encoded_bytes: AtomicUsize,
+    budget: Arc<MemoryBudget>,
 }
 
-impl Frame {
-    pub(crate) fn new(picture: Picture) -> Self {
-        Self { picture: Arc::new(picture), shared: Mutex::default(), encoded_bytes: 0.into() }
+impl SharedPicture {
+    pub(super) fn new(picture: Picture, budget: &Arc<MemoryBudget>) -> Self {
+        let (picture, budget) = (Arc::new(picture), Arc::clone(budget));
+        Self { picture, messages: Mutex::default(), encoded_bytes: 0.into(), budget }
+    }
+
+    pub(super) fn picture(&self) -> &Picture {
+        &self.picture
+    }
+
+    pub(super) fn seq(&self) -> u64 {
+        self.picture.moment.seq
     }
 }
 
 /// The last two pictures that a connection was sent, latest first. With none, it needs a snapshot.
 #[derive(Clone, Default)]
-pub(crate) struct Sent([Option<Arc<Picture>>; 2]);
+pub(crate) struct SentPictures([Option<Arc<Picture>>; 2]);
 
-impl Sent {
-    pub(crate) fn is_current(&self, frame: &Frame) -> bool {
-        self.0[0].as_ref().is_some_and(|last| last.seq == frame.picture.seq)
+impl SentPictures {
+    pub(crate) fn is_current(&self, shared: &SharedPicture) -> bool {
+        self.0[0].as_ref().is_some_and(|last| last.seq == shared.picture.moment.seq)
     }
 
-    /// The WebSocket frames that bring the connection up to `frame`.
-    pub(crate) fn messages(&self, frame: &Frame, lens: Lens) -> Messages {
-        let (lens, bases, slot) = self.look_up(frame, lens);
+    /// The messages that bring the connection up to a picture.
+    pub(crate) fn messages(&self, shared: &SharedPicture, subscription: Subscription) -> Messages {
+        let (subscription, bases, slot) = self.look_up(shared, subscription);
         Arc::clone(slot.get_or_init(|| {
             let kinds = [if bases[0].is_some() { "diff" } else { "snapshot" }, "diff"];
             let opcode =
-                OpCode::Data(if lens.encoding == Encoding::Json { Data::Text } else { Data::Binary });
-            let messages = encode(&frame.picture, bases, lens, kinds);
-            frame.encoded_bytes.fetch_add(messages.iter().map(Vec::len).sum(), Relaxed);
-            messages.iter().map(|message| framed(opcode, message)).collect()
+                OpCode::Data(if subscription.encoding == Encoding::Json { Data::Text } else { Data::Binary });
+            let messages = encode(&shared.picture, bases, subscription, kinds);
+            shared.encoded_bytes.fetch_add(messages.iter().map(Vec::len).sum(), Relaxed);
+            let counted = |message: Bytes| match message.len() < SMALLEST_COUNTED_BYTES {
+                true => message,
+                false => shared.budget.claim(Purpose::Looking).attach(message),
+            };
+            messages.into_iter().map(|message| counted(framed(opcode, &message))).collect()
         }))
     }
 
     /// As [`Self::messages`], unless that would take long enough to hold up other connections.
-    pub(crate) fn quick_messages(&self, frame: &Frame, lens: Lens) -> Option<Messages> {
-        let (lens, bases, slot) = self.look_up(frame, lens);
-        let tiles = bases[0].map_or(0, Picture::tile_count).max(frame.picture.tile_count());
-        let is_quick = tiles.min((lens.span.w * lens.span.h) as usize) <= QUICK_TILES;
-        slot.get().cloned().or_else(|| is_quick.then(|| self.messages(frame, lens)))
+    pub(crate) fn quick_messages(&self, shared: &SharedPicture, subscription: Subscription) -> Option<Messages> {
+        let (subscription, bases, slot) = self.look_up(shared, subscription);
+        let tiles = bases[0].map_or(0, Picture::tile_count).max(shared.picture.tile_count());
+        let is_quick = tiles.min((subscription.span.w * subscription.span.h) as usize) <= QUICK_TILES;
+        slot.get().cloned().or_else(|| is_quick.then(|| self.messages(shared, subscription)))
     }
 
     fn look_up(
         &self,
-        frame: &Frame,
-        mut lens: Lens,
-    ) -> (Lens, [Option<&Picture>; 2], Arc<OnceLock<Messages>>) {
-        lens.span = lens.span.intersection(frame.picture.board.in_tiles());
+        shared: &SharedPicture,
+        mut subscription: Subscription,
+    ) -> (Subscription, [Option<&Picture>; 2], Arc<OnceLock<Messages>>) {
+        subscription.span = subscription.span.intersection(shared.picture.board.in_tiles());
         let [last, before_last] = self.0.each_ref().map(Option::as_deref);
-        let bases = [last, before_last.filter(|_| lens.encoding == Encoding::Packed)];
-        let key = (lens, bases.map(|base| base.map_or(0, |base| base.id)));
-        let mut shared = frame.shared.lock();
-        let slot =
-            if shared.len() < MAX_SHARED_MESSAGES && frame.encoded_bytes.load(Relaxed) < MAX_SHARED_BYTES {
-                Arc::clone(shared.entry(key).or_default())
-            } else {
-                shared.get(&key).cloned().unwrap_or_default()
-            };
-        (lens, bases, slot)
+        let bases = [last, before_last.filter(|_| subscription.encoding == Encoding::Packed)];
+        let key = (subscription, bases.map(|base| base.map_or(0, |base| base.id)));
+        let mut messages = shared.messages.lock();
+        let has_room = messages.len() < MAX_SHARED_MESSAGES && shared.encoded_bytes.load(Relaxed) < MAX_SHARED_BYTES;
+        let slot = match has_room {
+            true => Arc::clone(messages.entry(key).or_default()),
+            false => messages.get(&key).cloned().unwrap_or_default(),
+        };
+        (subscription, bases, slot)
     }
 
-    pub(crate) fn advance_to(&mut self, frame: &Frame) {
-        self.0[1] = self.0[0].replace(Arc::clone(&frame.picture));
+    pub(crate) fn advance_to(&mut self, shared: &SharedPicture) {
+        self.0[1] = self.0[0].replace(Arc::clone(&shared.picture));
     }
 }
 
 /// A whole picture as `past` events.
-pub(crate) fn past_messages(picture: &Picture, owners: bool) -> Vec<Vec<u8>> {
-    let lens = Lens { span: picture.board.in_tiles(), encoding: Encoding::Json, owners };
-    encode(picture, [None, None], lens, ["past", "past"])
+pub(super) fn past_messages(picture: &Picture, owners: bool) -> Vec<Vec<u8>> {
+    let subscription = Subscription { span: picture.board.in_tiles(), encoding: Encoding::Json, owners };
+    encode(picture, [None, None], subscription, ["past", "past"])
 }
 
 /// `kinds` are the `type` of the first message and of the rest.
-fn encode(picture: &Picture, bases: [Option<&Picture>; 2], lens: Lens, kinds: [&str; 2]) -> Vec<Vec<u8>> {
+fn encode(picture: &Picture, bases: [Option<&Picture>; 2], subscription: Subscription, kinds: [&str; 2]) -> Vec<Vec<u8>> {
     let [mut now, mut last, mut before_last] = [Some(picture), bases[0], bases[1]]
-        .map(|picture| picture.into_iter().flat_map(|picture| picture.tiles_in(lens.span)).peekable());
+        .map(|picture| picture.into_iter().flat_map(|picture| picture.tiles_in(subscription.span)).peekable());
     let mut bodies = Vec::new();
     let mut body = Vec::new();
     while let Some(key) = [now.peek(), last.peek()].into_iter().flatten().map(|tile| tile.key).min() {
@@ -129,7 +146,7 @@ fn encode(picture: &Picture, bases: [Option<&Picture>; 2], lens: Lens, kinds: [&
         let [now, last, before_last] =
             [&mut now, &mut last, &mut before_last].map(|tiles| tiles.next_if(|tile| tile.key == key));
         let same = |(now, last): (&PictureTile, &PictureTile)| {
-            now.id == last.id || now.rows == last.rows && (!lens.owners || now.owners == last.owners)
+            now.id == last.id || now.rows == last.rows && (!subscription.owners || now.owners == last.owners)
         };
         if now.zip(last).is_some_and(same) {
             continue;
@@ -137,24 +154,24 @@ fn encode(picture: &Picture, bases: [Option<&Picture>; 2], lens: Lens, kinds: [&
         if body.len() > FULL_MESSAGE_BYTES {
             bodies.push(std::mem::take(&mut body));
         }
-        if lens.encoding == Encoding::Json && !body.is_empty() {
+        if subscription.encoding == Encoding::Json && !body.is_empty() {
             body.push(b',');
         }
         // The client's prior copy of a tile is the picture before last only if the last frame named the tile.
         let prior = (bases[1].is_some() && rows_of(before_last) != rows_of(last)).then_some(before_last);
-        TileUpdate { key, board: picture.board, now, last, prior, lens }.append_to(&mut body);
+        TileUpdate { key, board: picture.board, now, last, prior, subscription }.append_to(&mut body);
     }
     bodies.push(body);
 
     let count = bodies.len();
     let wrap = |(index, body): (usize, Vec<u8>)| {
-        wrap(picture, kinds[index.min(1)], index + 1 < count, lens.encoding, &body)
+        wrap(picture, kinds[index.min(1)], index + 1 < count, subscription.encoding, &body)
     };
     bodies.into_iter().enumerate().map(wrap).collect()
 }
 
 fn wrap(picture: &Picture, kind: &str, more: bool, encoding: Encoding, body: &[u8]) -> Vec<u8> {
-    let Picture { seq, generation, population, .. } = *picture;
+    let Moment { seq, generation, population } = picture.moment;
     if encoding == Encoding::Json {
         let start = format!(
             r#"{{"type":"{kind}","seq":{seq},"generation":{generation},"population":{population},"patches":["#
@@ -181,7 +198,7 @@ struct TileUpdate<'a> {
     last: Option<&'a PictureTile>,
     /// What the client holds as this tile's prior copy, if that is known.
     prior: Option<Option<&'a PictureTile>>,
-    lens: Lens,
+    subscription: Subscription,
 }
 
 impl TileUpdate<'_> {
@@ -192,8 +209,8 @@ impl TileUpdate<'_> {
         let area = self.area();
         let options = (area.w as u64) << 16
             | (area.h as u64) << 8
-            | (self.lens.encoding as u64) << 1
-            | u64::from(self.lens.owners);
+            | (self.subscription.encoding as u64) << 1
+            | u64::from(self.subscription.owners);
         let key = [id(self.last), self.prior.map_or(u64::MAX, id), options];
 
         let mut encoded = tile.encoded.lock();
@@ -209,15 +226,14 @@ impl TileUpdate<'_> {
     }
 
     fn area(&self) -> Area {
-        let Rect { x, y, w, h } = self.key.rect().intersection(self.board);
-        Area { x, y, w, h }
+        area_of(self.key.rect().intersection(self.board))
     }
 
     fn write(&self, body: &mut Vec<u8>) {
         let now = rows_of(self.now);
         let flips_from = |base: &Rows| -> Rows { std::array::from_fn(|y| now[y] ^ base[y]) };
-        let owners = self.now.filter(|_| self.lens.owners).map_or(&[][..], |tile| &tile.owners);
-        if self.lens.encoding == Encoding::Json {
+        let owners = self.now.filter(|_| self.subscription.owners).map_or(&[][..], |tile| &tile.owners);
+        if self.subscription.encoding == Encoding::Json {
             let mut patch = Patch::from_tile(self.area(), &flips_from(rows_of(self.last)));
             patch.owners = owners.to_vec();
             return serde_json::to_writer(body, &patch).expect("a Vec takes any write");

@@ -1,45 +1,12 @@
-//! Turning boards into messages.
+//! Turning boards and answers into WebSocket messages.
 
-pub(crate) mod density;
+mod answer;
+mod camera;
 mod encode;
+mod framing;
 mod picture;
 
-use bytes::Bytes;
-use lifeboard_protocol::Event;
-use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
-use tokio_tungstenite::tungstenite::protocol::frame::coding::{Control, Data, OpCode};
-
-pub(crate) use encode::{Encoding, Frame, Lens, Sent, past_messages};
-pub(crate) use picture::Picture;
-
-/// Every message that the server sends is shorter than this.
-pub(crate) const MAX_MESSAGE_BYTES: usize = 1 << 20;
-
-/// A whole WebSocket frame. Framing once lets every connection write the same bytes, with no buffer of its own.
-fn framed(opcode: OpCode, payload: &[u8]) -> Bytes {
-    let header = FrameHeader { opcode, ..FrameHeader::default() };
-    let mut frame = Vec::with_capacity(header.len(payload.len() as u64) + payload.len());
-    header.format(payload.len() as u64, &mut frame).expect("a Vec takes any write");
-    frame.extend_from_slice(payload);
-    frame.into()
-}
-
-pub(crate) fn text_frame(json: &[u8]) -> Bytes {
-    framed(OpCode::Data(Data::Text), json)
-}
-
-pub(crate) fn event_frame(event: &Event) -> Bytes {
-    text_frame(event.to_json().as_bytes())
-}
-
-pub(crate) fn ping_frame() -> Bytes {
-    framed(OpCode::Control(Control::Ping), &[])
-}
-
-pub(crate) fn pong_frame(payload: &[u8]) -> Bytes {
-    framed(OpCode::Control(Control::Pong), payload)
-}
-
-pub(crate) fn close_frame(code: u16, reason: &str) -> Bytes {
-    framed(OpCode::Control(Control::Close), &[&code.to_be_bytes(), reason.as_bytes()].concat())
-}
+pub(crate) use answer::{EncodedAnswer, error_message};
+pub(crate) use camera::Camera;
+pub(crate) use encode::{Encoding, SentPictures, SharedPicture, Subscription};
+pub(crate) use framing::{close_message, event_message, ping_message, pong_message};

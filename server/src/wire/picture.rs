@@ -4,8 +4,24 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytes::Bytes;
-use lifeboard_engine::{Grid, NOBODY, Owner, Rect, Rows, Tile, TileKey};
+use lifeboard_engine::{Grid, NOBODY, Owner, Rect, Rows, Tile, TileKey, count_cells};
 use parking_lot::Mutex;
+
+use crate::memory::Claim;
+
+const BYTES_PER_TILE: usize = 640;
+/// A tile and its cached encodings.
+pub(super) const BYTES_PER_WATCHED_TILE: usize = 2 << 10;
+/// A tile of a dense soup as JSON, and the copies that are made on the way to a message.
+pub(super) const BYTES_PER_ENCODED_TILE: usize = 12 << 10;
+
+#[derive(Clone, Copy)]
+pub(super) struct Moment {
+    pub seq: u64,
+    pub generation: u64,
+    /// Of the whole board.
+    pub population: u64,
+}
 
 /// Ids are never reused, so they can name what a cached encoding was made against. 0 stands for nothing.
 fn next_id() -> u64 {
@@ -13,14 +29,14 @@ fn next_id() -> u64 {
     LAST.fetch_add(1, Relaxed) + 1
 }
 
-pub(crate) struct Picture {
-    pub(super) id: u64,
-    pub seq: u64,
-    pub(super) generation: u64,
-    pub(super) population: u64,
-    pub(super) board: Rect,
+pub(super) struct Picture {
+    pub id: u64,
+    pub moment: Moment,
+    pub board: Rect,
     /// In reading order. A tile that has not changed is shared with the previous picture.
     tiles: Vec<Arc<PictureTile>>,
+    /// For the tiles that are not shared.
+    _claim: Claim,
 }
 
 pub(super) struct PictureTile {
@@ -36,7 +52,7 @@ pub(super) struct PictureTile {
 fn owner_runs(tile: Tile<'_>) -> Vec<u32> {
     match tile.sole_owner() {
         Some(NOBODY) => return Vec::new(),
-        Some(owner) => return vec![tile.rows().iter().map(|row| row.count_ones()).sum(), owner],
+        Some(owner) => return vec![count_cells(tile.rows()) as u32, owner],
         None => {}
     }
     let layers: Vec<(Owner, Rows)> = tile.layers().collect();
@@ -61,13 +77,15 @@ fn owner_runs(tile: Tile<'_>) -> Vec<u32> {
 
 impl Picture {
     /// Copies the tiles at `keys`, which are in reading order. Owners are worked out only if `with_owners`.
-    pub(crate) fn take(
+    pub(super) fn take(
         grid: &Grid,
         keys: impl Iterator<Item = TileKey>,
-        [seq, generation, population]: [u64; 3],
+        moment: Moment,
         with_owners: bool,
         previous: Option<&Self>,
+        mut claim: Claim,
     ) -> Self {
+        let mut fresh_bytes = 0;
         let mut old = previous.map_or(&[][..], |previous| &previous.tiles).iter().peekable();
         let copy = |tile: Tile<'_>| {
             let (key, rows) = (tile.key(), tile.rows());
@@ -76,17 +94,14 @@ impl Picture {
             let same =
                 old.next_if(|old| old.key == key && old.rows == *rows && old.owners == owners).cloned();
             same.unwrap_or_else(|| {
+                fresh_bytes += BYTES_PER_TILE + size_of_val(&owners[..]);
                 Arc::new(PictureTile { id: next_id(), key, rows: *rows, owners, encoded: Mutex::default() })
             })
         };
         let tiles =
             keys.filter_map(|key| grid.tile(key)).filter(|tile| *tile.rows() != [0; 64]).map(copy).collect();
-        Self { id: next_id(), seq, generation, population, board: grid.shape().rect(), tiles }
-    }
-
-    pub(crate) fn of_area(grid: &Grid, area: Rect, seq: u64, generation: u64) -> Self {
-        let keys = area.intersection(grid.shape().rect()).tile_keys();
-        Self::take(grid, keys, [seq, generation, grid.population()], true, None)
+        claim.force(fresh_bytes);
+        Self { id: next_id(), moment, board: grid.shape().rect(), tiles, _claim: claim }
     }
 
     /// The tiles inside a rectangle counted in tiles, in reading order.

@@ -1,0 +1,210 @@
+//! All of a server's boards, by name.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use lifeboard_protocol::http::{Created, NewBoard};
+use lifeboard_protocol::{Role, board_name};
+use parking_lot::{Mutex, RwLock};
+
+use crate::access::{Credentials, Roster, no_such_board};
+use crate::driver::{Context, RoomHandle, unix_seconds};
+use crate::game::saving::{Saver, Thoroughness};
+use crate::game::{Fork, looks, preset};
+use crate::refuse::Refusable;
+use crate::room::{ListingChange, Loaded};
+use crate::rows::{Batch, BoardRow, to_json};
+use crate::secret::{Digest, new_secret, random_number};
+use crate::store::{Store, StoreError};
+
+/// What all the boards together may come to.
+#[derive(Clone, Copy)]
+pub(crate) struct Capacity {
+    pub boards: usize,
+    pub disk_bytes: u64,
+}
+
+/// Making or deleting a large board takes seconds. Meanwhile only its name is held, so the others need not wait.
+#[derive(Default)]
+struct Underway {
+    names: BTreeSet<String>,
+    /// What the boards that are being stored will take.
+    disk_bytes: u64,
+}
+
+/// A name that is held until this is dropped.
+struct HeldName<'a> {
+    underway: &'a Mutex<Underway>,
+    name: String,
+    disk_bytes: u64,
+}
+
+impl Drop for HeldName<'_> {
+    fn drop(&mut self) {
+        let mut underway = self.underway.lock();
+        underway.names.remove(&self.name);
+        underway.disk_bytes -= self.disk_bytes;
+    }
+}
+
+pub(crate) struct Boards {
+    context: Arc<Context>,
+    capacity: Capacity,
+    boards: RwLock<BTreeMap<String, Arc<RoomHandle>>>,
+    underway: Mutex<Underway>,
+    /// Read while a board is made or deleted, so that stopping waits for that.
+    is_stopped: RwLock<bool>,
+}
+
+impl Boards {
+    /// Finds the stored boards. None is loaded yet.
+    pub(crate) fn open(context: Context, capacity: Capacity) -> Result<Self, StoreError> {
+        let (context, mut boards) = (Arc::new(context), BTreeMap::new());
+        if let Some(store) = &context.store {
+            for name in store.board_names()?.into_iter().filter(|name| board_name(name).as_ref() == Ok(name)) {
+                let board = RoomHandle::new(name.clone(), Arc::clone(&context));
+                board.listing().read(&**store)?;
+                boards.insert(name, Arc::new(board));
+            }
+        }
+        Ok(Self { context, capacity, boards: boards.into(), underway: Mutex::default(), is_stopped: false.into() })
+    }
+
+    /// Starts the boards that were running when the server last stopped.
+    pub(crate) fn resume(&self) {
+        for board in self.boards.read().values() {
+            resume(board);
+        }
+    }
+
+    /// Tries again to read a board that could not be read at the start.
+    fn retry_reading(&self, board: &RoomHandle) {
+        if let Some(store) = self.context.store.as_deref().filter(|_| board.listing().take_unread())
+            && board.listing().read(store).is_ok()
+        {
+            resume(board);
+        }
+    }
+
+    pub(crate) fn contains(&self, name: &str) -> bool {
+        self.boards.read().contains_key(name)
+    }
+
+    /// A private board gives a stranger the same refusal as one that does not exist, and as quickly.
+    pub(crate) fn find(&self, name: &str, caller: &Credentials) -> Refusable<Arc<RoomHandle>> {
+        let name = name.to_ascii_lowercase();
+        let board = self.boards.read().get(&name).cloned().inspect(|board| self.retry_reading(board));
+        board.filter(|board| board.listing().is_known_to(caller)).ok_or_else(|| no_such_board(&name))
+    }
+
+    /// The boards that a caller may know of, with their role on each.
+    pub(crate) fn visible_to(&self, caller: &Credentials) -> Vec<(Arc<RoomHandle>, Role)> {
+        let mut visible = Vec::new();
+        for board in self.boards.read().values() {
+            self.retry_reading(board);
+            visible.extend(board.listing().role_of(caller).map(|role| (Arc::clone(board), role)));
+        }
+        visible
+    }
+
+    fn hold(&self, name: &str, underway: &mut Underway) -> Option<HeldName<'_>> {
+        underway.names.insert(name.into()).then(|| HeldName { underway: &self.underway, name: name.into(), disk_bytes: 0 })
+    }
+
+    fn hold_new_name(&self, name: &str) -> Refusable<HeldName<'_>> {
+        let (mut underway, boards) = (self.underway.lock(), self.boards.read());
+        let coming = underway.names.iter().filter(|name| !boards.contains_key(*name)).count();
+        let taken = || refusal!(Exists, "the name {name:?} is taken");
+        if boards.contains_key(name) {
+            return Err(taken());
+        } else if boards.len() + coming >= self.capacity.boards {
+            return Err(refusal!(Busy, "this server has its limit of {} boards: delete one first", self.capacity.boards));
+        }
+        self.hold(name, &mut underway).ok_or_else(taken)
+    }
+
+    /// Blocks on the disk. The board's first invitation, a host's, is made only if `with_host`.
+    pub(crate) fn create(&self, name: &str, wanted: &NewBoard, fork: Option<Fork>, with_host: bool) -> Refusable<Created> {
+        let name = board_name(name).map_err(|error| refusal!(Invalid, "{error}"))?;
+        let is_stopped = self.is_stopped.read();
+        if *is_stopped {
+            return Err(refusal!(Busy, "the server is stopping"));
+        }
+        let mut held = self.hold_new_name(&name)?;
+        let mut game = preset::create(wanted, fork, random_number(), self.context.limits.clone())?;
+        let (mut roster, token, settings) = (Roster::default(), new_secret(), game.settings().clone());
+        if with_host {
+            roster.invite(Digest::of(&token), Role::Host, unix_seconds())?;
+        }
+        let (board, preview) = (RoomHandle::new(name.clone(), Arc::clone(&self.context)), looks::preview(&game));
+        board.listing().apply(ListingChange::Settings(settings.clone()));
+        board.listing().apply(ListingChange::GuestList(roster.guest_list()));
+        board.listing().apply(ListingChange::Preview(preview.clone()));
+        if let Some(store) = &self.context.store {
+            let mut rows = Saver::default().take_unsaved(&mut game, 0, Thoroughness::Final);
+            rows.merge(roster.take_unsaved());
+            rows.put_board_row(BoardRow::Preview, to_json(&preview));
+            self.store_new(&**store, &mut held, &rows)?;
+            drop((rows, game));
+            resume(&board);
+        } else {
+            board.start(Some(Loaded { game, roster, saver: None }))?;
+        }
+        self.boards.write().insert(name.clone(), Arc::new(board));
+        tracing::info!(board = name, "created");
+        Ok(Created::new(name, token, settings))
+    }
+
+    fn store_new(&self, store: &dyn Store, held: &mut HeldName<'_>, rows: &Batch) -> Refusable<()> {
+        let (mut underway, bytes) = (self.underway.lock(), rows.bytes() as u64);
+        let stored: u64 = self.boards.read().keys().map(|name| store.bytes_of(name)).sum();
+        if stored + underway.disk_bytes + bytes > self.capacity.disk_bytes {
+            let limit = self.capacity.disk_bytes >> 20;
+            return Err(refusal!(Busy, "this would take the server's boards past {limit} MiB of disk: delete one first"));
+        }
+        held.disk_bytes = bytes;
+        underway.disk_bytes += bytes;
+        drop(underway);
+        store.create(&held.name, rows).map_err(|error| refusal!(Storage, "the board could not be stored: {error}"))
+    }
+
+    /// Blocks on the board's room and the disk. If the board cannot be deleted, it goes on as it was.
+    pub(crate) fn delete(&self, board: &Arc<RoomHandle>) -> Refusable<()> {
+        let (name, is_stopped) = (&board.listing().name, self.is_stopped.read());
+        if *is_stopped {
+            return Err(refusal!(Busy, "the server is stopping"));
+        }
+        let held = self.hold(name, &mut self.underway.lock());
+        if held.is_none() || !self.boards.read().get(name).is_some_and(|listed| Arc::ptr_eq(listed, board)) {
+            return Err(no_such_board(name));
+        }
+        let farewell = board.close(Thoroughness::Changes)();
+        if let Some(Err(error)) = self.context.store.as_ref().map(|store| store.delete(name)) {
+            board.reopen();
+            resume(board);
+            return Err(refusal!(Storage, "the board's file could not be deleted: {error}"));
+        }
+        self.boards.write().remove(name);
+        farewell.for_deletion();
+        tracing::info!(board = name, "deleted");
+        Ok(())
+    }
+
+    /// Saves and stops every board, all at once.
+    pub(crate) fn stop(&self) {
+        *self.is_stopped.write() = true;
+        let closing: Vec<_> = self.boards.read().values().map(|board| board.close(Thoroughness::Final)).collect();
+        for wait in closing {
+            wait().for_shutdown();
+        }
+    }
+}
+
+/// Loads a stored board if it is meant to be running.
+fn resume(board: &RoomHandle) {
+    if board.listing().is_running()
+        && let Err(refusal) = board.start(None)
+    {
+        tracing::error!(board = board.listing().name, "cannot be started: {refusal}");
+    }
+}

@@ -1,0 +1,129 @@
+//! The way from a room to each of its sessions.
+
+use std::sync::Arc;
+
+use lifeboard_protocol::event::CloseReason;
+use rustc_hash::FxHashMap;
+use tokio::runtime::Handle;
+use tokio::sync::oneshot;
+
+use super::mailbox::Mailbox;
+use super::message::Seat;
+use crate::game::Answer;
+use crate::refuse::Refusable;
+use crate::room::{Delivery, SessionId};
+
+/// Waking a task from outside the runtime costs a system call; from inside, next to nothing.
+const MAX_WAKES_FROM_OUTSIDE: usize = 2;
+
+enum Peer {
+    Socket { mailbox: Arc<Mailbox>, verdict: Option<oneshot::Sender<Refusable<()>>> },
+    Http(Option<oneshot::Sender<Refusable<Answer>>>),
+}
+
+#[derive(Default)]
+pub(super) struct Connections {
+    peers: FxHashMap<SessionId, (Peer, Seat)>,
+    to_wake: Vec<Arc<Mailbox>>,
+}
+
+impl Connections {
+    pub(super) fn add_socket(
+        &mut self,
+        id: SessionId,
+        seat: Seat,
+        mailbox: Arc<Mailbox>,
+        verdict: oneshot::Sender<Refusable<()>>,
+    ) {
+        self.peers.insert(id, (Peer::Socket { mailbox, verdict: Some(verdict) }, seat));
+    }
+
+    pub(super) fn add_request(&mut self, id: SessionId, seat: Seat, answer: oneshot::Sender<Refusable<Answer>>) {
+        self.peers.insert(id, (Peer::Http(Some(answer)), seat));
+    }
+
+    pub(super) fn forget(&mut self, id: SessionId) {
+        self.peers.remove(&id);
+    }
+
+    pub(super) fn give_verdict(&mut self, id: SessionId, result: Refusable<()>) {
+        if let Some((Peer::Socket { verdict, .. }, _)) = self.peers.get_mut(&id)
+            && let Some(verdict) = verdict.take()
+        {
+            drop(verdict.send(result));
+        }
+    }
+
+    pub(super) fn answer(&mut self, id: SessionId, result: Refusable<Answer>) {
+        if let Some((Peer::Http(answer), _)) = self.peers.get_mut(&id)
+            && let Some(answer) = answer.take()
+        {
+            drop(answer.send(result));
+        }
+    }
+
+    /// Returns whether that replaced a picture that the connection had not got to. Follow with [`Self::wake`].
+    pub(super) fn deliver(&mut self, id: SessionId, delivery: Delivery) -> bool {
+        let Some((Peer::Socket { mailbox, .. }, _)) = self.peers.get(&id) else { return false };
+        if !self.to_wake.last().is_some_and(|last| Arc::ptr_eq(last, mailbox)) {
+            self.to_wake.push(Arc::clone(mailbox));
+        }
+        mailbox.deliver(delivery)
+    }
+
+    pub(super) fn disconnect(&mut self, id: SessionId, reason: CloseReason, message: &str) {
+        if let Some((Peer::Socket { mailbox, .. }, _)) = self.peers.get(&id) {
+            mailbox.say_goodbye(reason, message);
+        }
+    }
+
+    pub(super) fn wake(&mut self, runtime: &Handle) {
+        let wake_all = |mailboxes: Vec<Arc<Mailbox>>| {
+            for mailbox in mailboxes {
+                mailbox.wake();
+            }
+        };
+        let mailboxes = std::mem::take(&mut self.to_wake);
+        if mailboxes.len() <= MAX_WAKES_FROM_OUTSIDE {
+            wake_all(mailboxes);
+        } else {
+            runtime.spawn(async move { wake_all(mailboxes) });
+        }
+    }
+
+    fn disconnect_all(&mut self, reason: CloseReason, message: &str) {
+        for (peer, _) in std::mem::take(&mut self.peers).into_values() {
+            if let Peer::Socket { mailbox, .. } = peer {
+                mailbox.say_goodbye(reason, message);
+            }
+        }
+    }
+}
+
+impl Drop for Connections {
+    /// Even a room that dies must not leave its connections hanging.
+    fn drop(&mut self) {
+        self.disconnect_all(CloseReason::Shutdown, "The board has stopped.");
+    }
+}
+
+/// The connections of a room that has closed. They have been sent everything but the reason.
+#[derive(Default)]
+pub(crate) struct Farewell {
+    pub(super) connections: Connections,
+    pub(super) is_saved: bool,
+}
+
+impl Farewell {
+    pub(crate) fn for_deletion(mut self) {
+        self.connections.disconnect_all(CloseReason::Deleted, "A host deleted this board.");
+    }
+
+    pub(crate) fn for_shutdown(mut self) {
+        let message = match self.is_saved {
+            true => "The server is stopping. The board is saved.",
+            false => "The board has stopped, because its storage failed.",
+        };
+        self.connections.disconnect_all(CloseReason::Shutdown, message);
+    }
+}

@@ -1,0 +1,127 @@
+//! What is known of a board from outside: enough to list it and to turn strangers away without loading it.
+
+use std::sync::Arc;
+
+use lifeboard_protocol::event::Stepping;
+use lifeboard_protocol::http::BoardInfo;
+use lifeboard_protocol::{Access, Refusal, Role, Settings};
+use parking_lot::Mutex;
+
+use crate::access::{Credentials, GuestList, Roster};
+use crate::game::looks::Preview;
+use crate::game::saving::stored_settings;
+use crate::refuse::Refusable;
+use crate::room::ListingChange;
+use crate::rows::{BoardRow, Table, from_json};
+use crate::stats::Stats;
+use crate::store::{Store, StoreError};
+
+#[derive(Default)]
+struct Known {
+    settings: Settings,
+    guests: GuestList,
+    preview: Option<Preview>,
+    stepping: Option<Stepping>,
+    damage: Option<String>,
+    /// It could not be read, for a reason that may pass.
+    is_unread: bool,
+}
+
+pub(crate) struct Listing {
+    pub name: String,
+    pub stats: Arc<Stats>,
+    known: Mutex<Known>,
+}
+
+impl Listing {
+    pub(crate) fn new(name: String) -> Self {
+        Self { name, stats: Arc::default(), known: Mutex::default() }
+    }
+
+    pub(crate) fn apply(&self, change: ListingChange) {
+        let mut known = self.known.lock();
+        match change {
+            ListingChange::Settings(settings) => known.settings = settings,
+            ListingChange::GuestList(guests) => known.guests = guests,
+            ListingChange::NewMember(key) => known.guests.add_key(key),
+            ListingChange::Preview(preview) => known.preview = Some(preview),
+            ListingChange::Stepping(stepping) => known.stepping = stepping,
+        }
+    }
+
+    /// Only a newer format is an error; other trouble is reported.
+    pub(crate) fn read(&self, store: &dyn Store) -> Result<(), StoreError> {
+        let read = || {
+            let rows = store.open(&self.name)?.read(&[Table::Board, Table::Invites, Table::Players])?;
+            let preview = rows.board_row(BoardRow::Preview).and_then(|preview| from_json(preview)).ok();
+            let (settings, guests) = (stored_settings(&rows)?, Roster::load(&rows)?.guest_list());
+            Ok(Known { settings, guests, preview, ..Known::default() })
+        };
+        match read() {
+            Ok(known) => *self.known.lock() = known,
+            Err(newer @ StoreError::Newer { .. }) => return Err(newer),
+            Err(error) => {
+                // It may have been private, so until that is known only the admin hears of it.
+                let mut known = self.known.lock();
+                known.settings.access = Access::Private;
+                known.is_unread = matches!(error, StoreError::Unavailable(_));
+                drop(known);
+                self.report_unreadable(&error, store);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether it is worth reading again.
+    pub(crate) fn take_unread(&self) -> bool {
+        std::mem::take(&mut self.known.lock().is_unread)
+    }
+
+    /// Logs why the board cannot be loaded, and returns what to tell those who ask for it.
+    pub(super) fn report_unreadable(&self, error: &StoreError, store: &dyn Store) -> Refusal {
+        self.stats.count_storage_error();
+        if let StoreError::Unavailable(cause) = error {
+            tracing::error!(board = self.name, "cannot be read: {cause}");
+            return refusal!(Storage, "the board {:?} cannot be read just now: {cause}", self.name);
+        }
+        tracing::error!(board = self.name, "{} is damaged, and is kept as it is: {error}", store.place_of(&self.name));
+        self.known.lock().damage = Some(error.to_string());
+        self.damage_refusal(&error.to_string())
+    }
+
+    fn damage_refusal(&self, damage: &str) -> Refusal {
+        refusal!(Damaged, "the board {:?} is damaged ({damage}); its file is kept as it is", self.name)
+    }
+
+    pub(crate) fn check_not_damaged(&self) -> Refusable<()> {
+        self.known.lock().damage.as_ref().map_or(Ok(()), |damage| Err(self.damage_refusal(damage)))
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        self.known.lock().settings.running
+    }
+
+    /// The caller's role, going by their token alone; `None` if that does not let them know of the board.
+    pub(crate) fn role_of(&self, caller: &Credentials) -> Option<Role> {
+        let known = self.known.lock();
+        known.guests.role_of(caller, known.settings.access)
+    }
+
+    pub(crate) fn is_known_to(&self, caller: &Credentials) -> bool {
+        let known = self.known.lock();
+        known.guests.knows(caller, known.settings.access)
+    }
+
+    /// Its generation and population may be a couple of seconds old.
+    pub(crate) fn info(&self, role: Role, with_thumbnail: bool) -> BoardInfo {
+        let known = self.known.lock();
+        let preview = known.preview.as_ref();
+        let (generation, population) = preview.map_or((0, 0), |preview| (preview.generation, preview.population));
+        let (name, settings) = (self.name.clone(), known.settings.clone());
+        let mut info = BoardInfo::new(name, settings, generation, population, self.stats.players(), role);
+        info.thumbnail = preview.filter(|_| with_thumbnail).map(|preview| preview.thumbnail.clone());
+        info.damaged.clone_from(&known.damage);
+        info.stepping.clone_from(&known.stepping);
+        info
+    }
+}

@@ -1,0 +1,17 @@
+//! What gives a room its thread, its clock, its storage and its connections.
+
+mod connections;
+mod context;
+mod handle;
+mod listing;
+mod mailbox;
+mod message;
+mod thread;
+mod writer;
+
+pub(crate) use connections::Farewell;
+pub(crate) use context::{Context, unix_seconds};
+pub(crate) use handle::RoomHandle;
+pub(crate) use listing::Listing;
+pub(crate) use mailbox::Mailbox;
+pub(crate) use message::{Inbox, Message, Seat};

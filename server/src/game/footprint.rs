@@ -1,0 +1,95 @@
+//! What a board may take of the server's memory, and its claim on the budget.
+
+use std::sync::Arc;
+
+use lifeboard_engine::Grid;
+
+use crate::history::MemoryNeed;
+use crate::memory::{Claim, MemoryBudget, Purpose};
+use crate::refuse::Refusable;
+
+/// A board's thread, its file's cache and its graph, and a little more so that the claim seldom changes.
+const FIXED_BYTES: usize = 768 << 10;
+const SLACK_BYTES: usize = 128 << 10;
+
+#[derive(Clone)]
+pub(crate) struct BoardLimits {
+    pub cell_bytes: usize,
+    pub history_bytes: usize,
+    pub memory: Arc<MemoryBudget>,
+}
+
+impl BoardLimits {
+    pub(super) fn max_tiles(&self) -> usize {
+        self.cell_bytes / Grid::BYTES_PER_TILE
+    }
+
+    pub(super) fn check_cells(&self, bytes: usize) -> Refusable<()> {
+        if bytes <= self.cell_bytes {
+            return Ok(());
+        }
+        let (needed, limit) = (bytes.div_ceil(1 << 20), self.cell_bytes >> 20);
+        Err(refusal!(
+            TooLarge,
+            "its cells would take {needed} MiB of memory, and this server allows a board {limit} MiB"
+        ))
+    }
+}
+
+/// What a board holds, in bytes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Usage {
+    pub cells: usize,
+    /// History, records and the run.
+    pub other: usize,
+}
+
+/// Cells are claimed with half as much again: room for their next checkpoint, or for their arrays to be moved.
+fn with_headroom(cell_bytes: usize) -> usize {
+    cell_bytes + cell_bytes / 2
+}
+
+pub(super) struct Footprint {
+    limits: BoardLimits,
+    claim: Claim,
+}
+
+impl Footprint {
+    pub(super) fn new(limits: BoardLimits) -> Self {
+        Self { claim: limits.memory.claim(Purpose::Standing), limits }
+    }
+
+    pub(super) fn limits(&self) -> &BoardLimits {
+        &self.limits
+    }
+
+    /// Makes room for a change that adds `journal_bytes` to history. Whatever frees cells is always let through.
+    pub(super) fn admit(&mut self, now: Usage, need: &MemoryNeed, journal_bytes: usize) -> Refusable<()> {
+        let is_slight = need.peak <= now.cells && journal_bytes <= SLACK_BYTES;
+        if need.after < now.cells && need.peak <= now.cells || is_slight && !self.limits.memory.is_overdrawn() {
+            return Ok(());
+        }
+        let cells = if need.after > now.cells { with_headroom(need.after) } else { need.after };
+        // An entry is held twice until it is stored.
+        let wanted = FIXED_BYTES + cells.max(need.peak) + now.other + 2 * journal_bytes;
+        self.claim.resize(wanted.max(self.claim.bytes()))
+    }
+
+    /// Claims what a board holds, with no headroom.
+    pub(super) fn admit_as_it_is(&mut self, now: Usage) -> Refusable<()> {
+        self.claim.resize(FIXED_BYTES + now.cells + now.other)
+    }
+
+    /// Brings the claim into line with the board. If that is refused, the board has no room to grow.
+    pub(super) fn settle(&mut self, now: Usage) -> Refusable<()> {
+        let wanted = FIXED_BYTES + with_headroom(now.cells) + now.other;
+        if (wanted..wanted + 2 * SLACK_BYTES).contains(&self.claim.bytes()) {
+            return Ok(());
+        }
+        let settled = self.claim.resize(wanted + SLACK_BYTES).or_else(|_| self.claim.resize(wanted));
+        if settled.is_err() {
+            self.claim.force(FIXED_BYTES + now.cells + now.other);
+        }
+        settled
+    }
+}

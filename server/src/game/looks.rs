@@ -1,0 +1,249 @@
+//! The commands and requests that only look at a game.
+
+use std::sync::Arc;
+
+use lifeboard_engine::pattern::{self, Format, Pattern};
+use lifeboard_engine::{Cells, NOBODY, Rect, Shape, TILE, census, picture};
+use lifeboard_protocol::command::{Forecast, OverviewOf};
+use lifeboard_protocol::reply::{CensusEntry, EditMark, ForecastResult, Overview, Timeline};
+use lifeboard_protocol::{Area, Patch};
+use serde::{Deserialize, Serialize};
+
+use super::check;
+use super::density::{self, Blocks};
+use super::snapshot::Snapshot;
+use super::state::Game;
+use super::work::{Answer, Attachment, Fork, PastView, Work};
+use crate::area::area_of;
+use crate::history::tile_count_of;
+use crate::job::Job;
+use crate::memory::{Claim, Purpose};
+use crate::refuse::Refusable;
+
+const MAX_TIMELINE_EDITS: usize = 2_000;
+const MAX_TIMELINE_SPANS: usize = 2_000;
+const MAX_CENSUS_BYTES: usize = 800_000;
+const MAX_FORECAST_GENERATIONS: u32 = 256;
+const MAX_FORECAST_TILES: usize = 64;
+const THUMBNAIL_SIDE: u32 = 64;
+/// So many tiles are copied at once, in a tenth of a millisecond, rather than wait for a snapshot of a larger board.
+const QUICK_TILES: usize = 1_024;
+
+/// What the lobby shows of a board, kept beside it so that listing it need not load it.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Preview {
+    pub generation: u64,
+    pub population: u64,
+    pub thumbnail: Overview,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Export {
+    Pattern(Format),
+    /// With this many pixels a cell.
+    Png(Option<u32>),
+}
+
+pub(crate) fn preview(game: &Game) -> Preview {
+    let (grid, board) = (game.grid(), game.grid().shape());
+    let scale = board.width().max(board.height()).div_ceil(THUMBNAIL_SIDE).next_power_of_two();
+    let tiles = grid.tiles().map(|tile| (tile.key(), tile.rows()));
+    let thumbnail = density::overview(tiles, Blocks::covering(board.rect(), scale.into(), board));
+    Preview { generation: game.generation(), population: grid.population(), thumbnail }
+}
+
+/// Answers on another thread, from a snapshot of the present or of a past moment. `areas` says which parts of a
+/// board of that moment's shape it must hold; `None` is all.
+fn look_at(
+    game: &Game,
+    seq: Option<u64>,
+    areas: impl FnOnce(Shape) -> Refusable<Option<Vec<Rect>>> + Send + 'static,
+    answer: impl FnOnce(Arc<Snapshot>, &Job) -> Refusable<Answer> + Send + 'static,
+) -> Refusable<Work> {
+    if let Some(seq) = seq.filter(|seq| *seq != game.seq()) {
+        let route = game.history().route(seq)?;
+        return Ok(Work::look(move |job| {
+            let areas = areas(route.shape()?)?;
+            let past = route.replay_within(areas.clone(), job)?;
+            let snapshot = Snapshot::of(&past.world, areas.as_deref(), |bytes| job.claim(bytes))?;
+            drop(past);
+            answer(Arc::new(snapshot), job)
+        }));
+    }
+    let is_quick = |areas: &Vec<Rect>| {
+        areas.iter().copied().map(tile_count_of).sum::<usize>() <= QUICK_TILES && game.grid().tile_count() > QUICK_TILES
+    };
+    let Some(areas) = areas(game.grid().shape())?.filter(is_quick) else {
+        return Ok(Work::LookAtSnapshot(Box::new(answer)));
+    };
+    let snapshot = Snapshot::of(game.world(), Some(&areas), |bytes| claim_to_look(game, bytes))?;
+    Ok(Work::look(|job| answer(Arc::new(snapshot), job)))
+}
+
+/// For the board's own thread, which cannot wait.
+pub(crate) fn claim_to_look(game: &Game, bytes: usize) -> Refusable<Claim> {
+    let mut claim = game.limits().memory.claim(Purpose::Looking);
+    claim.resize(bytes)?;
+    Ok(claim)
+}
+
+pub(crate) fn inspect(game: &Game, x: i64, y: i64) -> Refusable<Answer> {
+    let (x, y) = check::cell(x, y, game.grid().shape())?;
+    let owner = game.grid().get(x, y);
+    Ok(Answer::with(|ack| ack.alive(owner.is_some()).owner(owner.filter(|owner| *owner != NOBODY))))
+}
+
+pub(crate) fn timeline(game: &mut Game) -> Answer {
+    game.sample_graph();
+    let history = game.history();
+    let entries = history.entries_after(0).rev().filter(|entry| entry.edit.starts_a_run());
+    let marks = entries.map(|entry| EditMark::new(entry.seq, entry.player, entry.kind.clone()));
+    let mut edits: Vec<_> = marks.take(MAX_TIMELINE_EDITS).collect();
+    edits.reverse();
+
+    let (mut spans, landmarks) = (history.spans(), history.landmarks().moments());
+    let mut excess = spans.len().saturating_sub(MAX_TIMELINE_SPANS);
+    spans.retain(|[first, last]| {
+        let stays = excess == 0 || landmarks.iter().any(|landmark| (first..=last).contains(&landmark));
+        excess -= usize::from(!stays);
+        stays
+    });
+    let timeline = Timeline::new(spans, game.progress().graph.since(history.oldest()), edits);
+    Answer::with(|ack| ack.timeline(timeline.landmarks(landmarks.to_vec())))
+}
+
+pub(crate) fn peek(game: &Game, seq: u64, area: Rect) -> Refusable<Work> {
+    let (route, mut settings) = (game.history().route(seq)?, game.settings().clone());
+    let known = match seq == game.seq() {
+        true => game.grid().known_population(),
+        false => game.progress().graph.population_at(seq),
+    };
+    Ok(Work::look(move |job| {
+        // Patches are whole tiles. A population that was never counted needs the whole board.
+        let span = area.in_tiles();
+        let tiles = Rect::new(span.x * TILE, span.y * TILE, span.w * TILE, span.h * TILE);
+        let area = tiles.intersection(route.shape()?.rect());
+        let replayed = route.replay_within(known.map(|_| vec![area]), job)?;
+        replayed.world.describe(&mut settings);
+        let population = known.unwrap_or_else(|| replayed.world.grid.population());
+        let view = Box::new(PastView { seq, replayed, area, population });
+        Ok(Answer::with(|ack| ack.settings(settings)).attaching(Attachment::Past(view)))
+    }))
+}
+
+pub(crate) fn overview(game: &Game, wanted: &OverviewOf) -> Refusable<Work> {
+    let (scale, area) = (wanted.scale, wanted.area.map(check::rect).transpose()?);
+    let areas = move |shape| Ok(Some(vec![Blocks::checked(area, scale, shape)?.area()]));
+    look_at(game, wanted.seq, areas, move |snapshot, _| {
+        let overview = snapshot.overview(Blocks::checked(area, scale, snapshot.shape())?);
+        Ok(Answer::with(|ack| ack.overview(overview)))
+    })
+}
+
+/// The cells in an area of a snapshot, or all of them.
+struct Excerpt {
+    cells: Cells,
+    covered: Rect,
+    _claim: Claim,
+}
+
+fn parts_of(area: Option<Area>, shape: Shape) -> Refusable<Option<Vec<Rect>>> {
+    area.map(|area| check::parts(area, shape)).transpose()
+}
+
+impl Excerpt {
+    fn of(snapshot: &Snapshot, area: Option<Area>, job: &Job) -> Refusable<Self> {
+        let parts = parts_of(area, snapshot.shape())?.unwrap_or_else(|| vec![snapshot.shape().rect()]);
+        let claim = job.claim(snapshot.memory_for_cells_in(&parts))?;
+        let (cells, covered) = snapshot.cells_in(&parts);
+        Ok(Self { cells, covered, _claim: claim })
+    }
+}
+
+pub(crate) fn census(game: &Game, area: Option<Area>) -> Refusable<Work> {
+    let answer = move |snapshot: Arc<Snapshot>, job: &Job| {
+        let excerpt = Excerpt::of(&snapshot, area, job)?;
+        let (board, rule) = (area.is_none().then_some(snapshot.shape()), snapshot.rule());
+        drop(snapshot);
+        let _claim = job.claim(census::memory_to_take(&excerpt.cells))?;
+        let Some(census) = census::take(&excerpt.cells, board, rule, &|| job.check().is_err()) else {
+            job.check()?;
+            return Err(refusal!(Busy, "the census was stopped: try again"));
+        };
+        let (kinds, mut room) = (census.objects.len(), MAX_CENSUS_BYTES);
+        let objects = census.objects.into_iter().map_while(|object| {
+            room = room.checked_sub(object.apgcode.len() + 150)?;
+            let mut entry = CensusEntry::new(object.apgcode, object.name.map(Into::into), object.count);
+            (entry.period, entry.speed) = (Some(object.period), object.speed);
+            Some(entry)
+        });
+        let objects: Vec<_> = objects.collect();
+        let warning = (objects.len() < kinds)
+            .then(|| format!("Only the commonest {} of {kinds} kinds are listed.", objects.len()));
+        let mut answer = Answer::with(|ack| ack.objects(objects).unsettled(census.unsettled));
+        answer.ack.warnings = warning.map(|warning| vec![warning]);
+        Ok(answer)
+    };
+    look_at(game, None, move |shape| parts_of(area, shape), answer)
+}
+
+pub(crate) fn forecast(game: &Game, wanted: &Forecast) -> Refusable<Work> {
+    let (shape, generations) = (game.grid().shape(), wanted.generations);
+    let cells = check::cells(&wanted.cells, shape, |tiles| match tiles <= MAX_FORECAST_TILES {
+        true => Ok(()),
+        false => Err(refusal!(TooLarge, "a forecast's cells may touch at most {MAX_FORECAST_TILES} tiles of 64x64")),
+    })?;
+    if !(1..=MAX_FORECAST_GENERATIONS).contains(&generations) {
+        return Err(refusal!(Invalid, "generations: expected an integer from 1 to {MAX_FORECAST_GENERATIONS}"));
+    }
+    let nearby = game.grid().surroundings(&cells, generations);
+    // The forecast steps two more copies.
+    let claim = claim_to_look(game, 3 * nearby.memory())?;
+    Ok(Work::look(move |_| {
+        let (forecast, _claim) = (nearby.forecast(&cells, generations), claim);
+        let result = ForecastResult::new(patches_of(&forecast.trail, shape), patches_of(&forecast.last, shape));
+        Ok(Answer::with(|ack| ack.forecast(result)))
+    }))
+}
+
+fn patches_of(cells: &Cells, board: Shape) -> Vec<Patch> {
+    cells
+        .tiles()
+        .map(|(key, rows)| Patch::from_tile(area_of(key.rect().intersection(board.rect())), rows))
+        .collect()
+}
+
+pub(crate) fn export(game: &Game, export: Export, seq: Option<u64>, area: Option<Area>) -> Refusable<Work> {
+    let answer = move |snapshot: Arc<Snapshot>, job: &Job| {
+        let Excerpt { cells, covered, _claim } = Excerpt::of(&snapshot, area, job)?;
+        let (shape, rule, generation) = (snapshot.shape(), snapshot.rule(), snapshot.generation());
+        drop(snapshot);
+        let file = match export {
+            Export::Pattern(format) => {
+                let claim = job.claim(pattern::memory_to_write(&cells, format))?;
+                let mut pattern = Pattern::from_board(&cells, shape, rule, generation);
+                // A part keeps its place, but is no board of its own.
+                if area.is_some() {
+                    (pattern.bounds, pattern.generation) = (None, None);
+                }
+                // The limit is the reader's, so whatever is exported loads again.
+                let text = pattern::write(&pattern, format, pattern::MAX_BYTES);
+                claim.attach(text.map_err(|error| refusal!(TooLarge, "{error}"))?)
+            }
+            Export::Png(cell) => {
+                let style = picture::Style { cell, ..Default::default() };
+                let claim = job.claim(picture::memory_for_png(covered, &style))?;
+                claim.attach(picture::png(&cells, covered, &style).map_err(|error| refusal!(TooLarge, "{error}"))?)
+            }
+        };
+        Ok(Answer::plain().attaching(Attachment::File(file)))
+    };
+    look_at(game, seq, move |shape| parts_of(area, shape), answer)
+}
+
+/// The cells at a moment, and the present settings, for a new board to start from.
+pub(crate) fn fork(game: &Game, seq: Option<u64>) -> Refusable<Work> {
+    let settings = game.settings().clone();
+    let answer = |snapshot, _: &Job| Ok(Answer::plain().attaching(Attachment::Fork(Box::new(Fork { snapshot, settings }))));
+    look_at(game, seq, |_| Ok(None), answer)
+}

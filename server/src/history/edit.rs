@@ -1,0 +1,255 @@
+//! The journal's vocabulary. These types are stored by position: add variants at the end, and change no field.
+
+use bytes::Bytes;
+use lifeboard_engine::{Cells, Owner};
+use lifeboard_protocol::{Area, PlayerId};
+use serde::{Deserialize, Serialize};
+
+use super::codecs::{packed_cells, packed_layers};
+use super::physics::Physics;
+use super::play::PlayChange;
+use crate::rows::{Damage, from_json, to_json};
+
+/// About how much memory a tile of [`Cells`] takes.
+pub(crate) const BYTES_PER_LISTED_TILE: usize = 560;
+
+/// What a player meant to do. A revert works each of these out anew.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Edit {
+    /// Empties `wipe` and refills it with a density and seed, then erases, then paints.
+    Draw {
+        wipe: Vec<Area>,
+        fill: Option<(f64, u64)>,
+        #[serde(with = "packed_cells")]
+        erase: Cells,
+        #[serde(with = "packed_cells")]
+        paint: Cells,
+    },
+    /// Replaces the whole board with a random fill from the board's seed, and `cells`.
+    Start {
+        physics: Physics,
+        generation: u64,
+        density: f64,
+        #[serde(with = "packed_cells")]
+        cells: Cells,
+    },
+    Configure(Physics),
+    /// An undo or a redo: takes back the entry at `of`, which goes back to the edit at `root`.
+    Reverse {
+        of: u64,
+        root: u64,
+        redo: bool,
+    },
+    Rewind {
+        to: u64,
+    },
+    Restore {
+        from: u64,
+        areas: Vec<Area>,
+    },
+    Revert {
+        player: PlayerId,
+        since: u64,
+    },
+    /// The moments after `from` were lost in a crash, or never happened, and the board is as it was then. With
+    /// [`Effect::Jump`], it is a row that says that they were thinned out.
+    Gap {
+        from: u64,
+    },
+    /// Holds the place of an edit that a revert leaves out.
+    Skipped,
+    /// No edit, but a generation, and `leap` more that have no moments: whole periods. From here until the next
+    /// entry the board repeats with this period, owners included, so a replay need not step round it.
+    Cycle {
+        period: u64,
+        leap: u64,
+    },
+}
+
+impl Edit {
+    pub(crate) fn stroke(erase: Cells, paint: Cells) -> Self {
+        Self::Draw { wipe: Vec::new(), fill: None, erase, paint }
+    }
+
+    pub(crate) fn start(physics: Physics, density: f64, cells: Cells) -> Self {
+        Self::Start { physics, generation: 0, density, cells }
+    }
+
+    /// Whether a player made it.
+    pub(crate) fn has_author(&self) -> bool {
+        !matches!(self, Self::Gap { .. } | Self::Cycle { .. })
+    }
+
+    /// Whether it is about cells rather than settings.
+    pub(crate) fn is_cell_edit(&self) -> bool {
+        self.has_author() && !matches!(self, Self::Configure(_) | Self::Skipped)
+    }
+
+    /// Whether `undo` takes it back.
+    pub(crate) fn is_undoable(&self) -> bool {
+        match self {
+            Self::Configure(physics) => physics.changes_game(),
+            Self::Reverse { .. } => false,
+            other => other.is_cell_edit(),
+        }
+    }
+
+    /// Whether the count towards an ending starts again.
+    pub(crate) fn starts_a_run(&self) -> bool {
+        match self {
+            Self::Configure(physics) => physics.changes_game() || physics.sparks.is_some(),
+            other => other.is_cell_edit(),
+        }
+    }
+
+    pub(crate) fn replaces_the_board(&self) -> bool {
+        matches!(self, Self::Start { .. } | Self::Rewind { .. } | Self::Revert { .. })
+    }
+}
+
+/// What an edit that looked at the past came to, so that replaying it need not look again.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Change {
+    pub physics: Physics,
+    pub generation: Option<u64>,
+    #[serde(with = "packed_cells")]
+    pub erase: Cells,
+    #[serde(with = "packed_layers")]
+    pub paint: Vec<(Owner, Cells)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Effect {
+    AsWritten,
+    Change(Box<Change>),
+    /// The checkpoint at the entry's `seq` holds the result.
+    Jump,
+    /// The board is as it was at `to`, under these physics, of which none is absent. So going back takes no room.
+    Return {
+        to: u64,
+        physics: Physics,
+    },
+}
+
+/// One line of the journal. Each `seq` between two entries is a generation.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    /// The moment just after the edit.
+    pub seq: u64,
+    pub player: PlayerId,
+    /// The `type` of the command.
+    pub kind: String,
+    pub edit: Edit,
+    pub effect: Effect,
+    /// It follows the rest in the row, as JSON.
+    #[serde(skip)]
+    pub play: Option<Box<PlayChange>>,
+}
+
+impl Entry {
+    /// An entry that no player made.
+    pub(crate) fn note(seq: u64, kind: &str, edit: Edit, effect: Effect) -> Self {
+        Self { seq, player: 0, kind: kind.into(), edit, effect, play: None }
+    }
+
+    pub(crate) fn to_row(&self) -> Bytes {
+        let mut row = postcard::to_stdvec(self).expect("an entry has a postcard form");
+        if let Some(play) = &self.play {
+            row.extend_from_slice(&to_json(play));
+        }
+        row.into()
+    }
+
+    pub(crate) fn from_row(row: &[u8]) -> Result<Self, Damage> {
+        let (mut entry, rest) = postcard::take_from_bytes::<Self>(row).map_err(Damage::from_error)?;
+        if !rest.is_empty() {
+            entry.play = Some(from_json(rest)?);
+        }
+        // A replay relies on these to end.
+        let looks_ahead = entry.before() >= entry.seq || entry.returns_to().is_some_and(|to| to >= entry.seq);
+        if looks_ahead || entry.period() == Some(0) {
+            return Err(Damage(format!("the entry of moment {} makes no sense", entry.seq)));
+        }
+        Ok(entry)
+    }
+
+    pub(crate) fn returns_to(&self) -> Option<u64> {
+        match self.effect {
+            Effect::Return { to, .. } => Some(to),
+            _ => None,
+        }
+    }
+
+    /// The period of the generations that follow it, if that is known.
+    pub(crate) fn period(&self) -> Option<u64> {
+        match self.edit {
+            Edit::Cycle { period, .. } => Some(period),
+            _ => None,
+        }
+    }
+
+    /// Whether the cells just before it have no bearing on those after it.
+    pub(crate) fn overwrites(&self) -> bool {
+        matches!(self.edit, Edit::Start { .. }) || matches!(self.effect, Effect::Jump | Effect::Return { .. })
+    }
+
+    /// The physics that it sets, unless it is a jump.
+    pub(crate) fn physics(&self) -> Option<&Physics> {
+        match (&self.effect, &self.edit) {
+            (Effect::Return { physics, .. }, _) => Some(physics),
+            (Effect::Change(change), _) => Some(&change.physics),
+            (Effect::AsWritten, Edit::Start { physics, .. } | Edit::Configure(physics)) => Some(physics),
+            _ => None,
+        }
+    }
+
+    /// The rectangles that it empties first, and the density that it refills them with.
+    pub(crate) fn wipes(&self) -> (&[Area], f64) {
+        match &self.edit {
+            Edit::Draw { wipe, fill, .. } => (wipe, fill.map_or(0.0, |(density, _)| density)),
+            _ => (&[], 0.0),
+        }
+    }
+
+    pub(crate) fn erased(&self) -> Option<&Cells> {
+        match (&self.effect, &self.edit) {
+            (Effect::Change(change), _) => Some(&change.erase),
+            (_, Edit::Draw { erase, .. }) => Some(erase),
+            _ => None,
+        }
+    }
+
+    /// The cells that it paints, with their owners.
+    pub(crate) fn painted(&self) -> impl Iterator<Item = (Owner, &Cells)> {
+        let (drawn, layers) = match (&self.effect, &self.edit) {
+            (Effect::Change(change), _) => (None, &change.paint[..]),
+            (_, Edit::Draw { paint: cells, .. } | Edit::Start { cells, .. }) => (Some(cells), &[][..]),
+            _ => (None, &[][..]),
+        };
+        let drawn = drawn.map(|cells| (self.player, cells));
+        drawn.into_iter().chain(layers.iter().map(|(owner, cells)| (*owner, cells)))
+    }
+
+    /// All the cells that it lists, erased or painted.
+    pub(crate) fn listed(&self) -> impl Iterator<Item = &Cells> {
+        self.erased().into_iter().chain(self.painted().map(|(_, cells)| cells))
+    }
+
+    /// The moment just before the edit.
+    pub(crate) fn before(&self) -> u64 {
+        match self.edit {
+            Edit::Gap { from } => from,
+            _ => self.seq.saturating_sub(1),
+        }
+    }
+
+    /// How many tiles of cells it carries.
+    pub(crate) fn tile_count(&self) -> usize {
+        self.listed().map(Cells::tile_count).sum()
+    }
+
+    /// About how much memory it takes, which is more than it takes on disk.
+    pub(crate) fn bytes(&self) -> usize {
+        600 + BYTES_PER_LISTED_TILE * self.tile_count()
+    }
+}

@@ -1,0 +1,112 @@
+//! What an edit needs from the past, and what it then does to the present.
+
+use lifeboard_engine::{Cells, Rect};
+use lifeboard_protocol::PlayerId;
+use lifeboard_protocol::reply::Undone;
+
+use super::edit::{BYTES_PER_LISTED_TILE, Change, Edit, Effect};
+use super::log::History;
+use super::physics::Physics;
+use super::replay::Replayed;
+use super::route::Route;
+use super::undo::{Reversal, ReversalLookup, Reversed};
+use super::world::{Layers, World};
+use crate::area::rect_of;
+use crate::job::Job;
+use crate::memory::Claim;
+use crate::refuse::Refusable;
+
+/// A return whose route passes through more segments than this gets a checkpoint instead. That bounds what a chain of
+/// rewinds can keep from being thinned.
+const MAX_SEGMENTS_PER_ROUTE: usize = 3;
+
+/// Quick to make, and slow to run. It holds all that it needs of history.
+pub(crate) enum Lookup {
+    Nothing,
+    World(u64, Route),
+    Region(Route, Vec<Rect>),
+    Reversal(Box<ReversalLookup>),
+}
+
+/// What a [`Lookup`] found.
+pub(crate) enum Past {
+    Nothing,
+    World(u64, Box<Replayed>),
+    /// A world that never was.
+    Reverted(Box<Replayed>),
+    Region(Layers, Claim),
+    Reversal(Box<Reversal>),
+}
+
+/// What an edit comes to.
+pub(crate) struct Outcome {
+    pub effect: Effect,
+    /// The world that a jump or a return goes to.
+    pub world: Option<Box<Replayed>>,
+    pub undone: Option<Undone>,
+}
+
+impl Lookup {
+    pub(crate) fn of(edit: &Edit, history: &History) -> Refusable<Self> {
+        Ok(match edit {
+            Edit::Rewind { to } => Self::World(*to, history.route(*to)?),
+            Edit::Reverse { of, .. } => Self::Reversal(Box::new(ReversalLookup::of(*of, history)?)),
+            Edit::Restore { from, areas } => {
+                Self::Region(history.route(*from)?, areas.iter().copied().map(rect_of).collect())
+            }
+            _ => Self::Nothing,
+        })
+    }
+
+    pub(crate) fn run(self, job: &Job) -> Refusable<Past> {
+        Ok(match self {
+            Self::Nothing => Past::Nothing,
+            Self::World(seq, route) => Past::World(seq, Box::new(route.replay(job)?)),
+            Self::Reversal(lookup) => Past::Reversal(Box::new(lookup.run(job)?)),
+            Self::Region(route, areas) => {
+                let past = route.replay_within(Some(areas.clone()), job)?;
+                let tiles: usize = areas.iter().map(|area| past.world.grid.tiles_in(*area).len()).sum();
+                let (claim, mut layers) = (job.claim(3 * tiles * BYTES_PER_LISTED_TILE)?, Layers::new());
+                for (owner, cells) in areas.iter().flat_map(|area| past.world.layers_in(*area)) {
+                    layers.entry(owner).or_default().add(&cells);
+                }
+                Past::Region(layers, claim)
+            }
+        })
+    }
+}
+
+impl Past {
+    pub(crate) fn against(self, edit: &Edit, player: PlayerId, now: &World, history: &History) -> Outcome {
+        let change = |change: Change| Outcome { effect: Effect::Change(Box::new(change)), world: None, undone: None };
+        let keeping_colours = Physics { colours: Some(now.has_colours()), ..Physics::default() };
+        match (self, edit) {
+            (Self::World(to, past), _) => going_back(Some(to), past, &keeping_colours, history),
+            (Self::Reverted(past), _) => going_back(None, past, &keeping_colours, history),
+            (Self::Reversal(reversal), _) => {
+                let (reversed, undone) = reversal.against(now, history, player);
+                let outcome = match reversed {
+                    Reversed::Partly(part) => change(part),
+                    Reversed::Wholly { to, past, physics } => going_back(Some(to), past, &physics, history),
+                };
+                Outcome { undone: Some(undone), ..outcome }
+            }
+            (Self::Region(layers, _claim), Edit::Restore { areas, .. }) => {
+                let mut erase = Cells::new();
+                for area in areas {
+                    erase.add(&now.grid.cells_in(rect_of(*area)));
+                }
+                change(Change { erase, paint: layers.into_iter().collect(), ..Change::default() })
+            }
+            _ => Outcome { effect: Effect::AsWritten, world: None, undone: None },
+        }
+    }
+}
+
+/// The moment may have been thinned out while it was being replayed. Then a checkpoint must stand for it.
+fn going_back(to: Option<u64>, mut past: Box<Replayed>, physics: &Physics, history: &History) -> Outcome {
+    past.world.configure(physics);
+    let is_near = |to: &u64| history.route(*to).is_ok_and(|route| route.visits.len() <= MAX_SEGMENTS_PER_ROUTE);
+    let effect = to.filter(is_near).map_or(Effect::Jump, |to| Effect::Return { to, physics: past.world.physics() });
+    Outcome { effect, world: Some(past), undone: None }
+}

@@ -1,0 +1,203 @@
+//! Following a route, and no more of it than matters: nothing that was overwritten, and nothing outside the light
+//! cone of the areas that are wanted.
+
+use lifeboard_engine::{Rect, Shape, TileSet};
+use lifeboard_protocol::Refusal;
+
+use super::edit::{Edit, Entry};
+use super::route::{Leg, Route, Source};
+use super::world::{Checkpoint, Scope, World, tile_count_of};
+use crate::area::rect_of;
+use crate::job::Job;
+use crate::memory::Claim;
+use crate::refuse::Refusable;
+use crate::rows::Damage;
+
+/// A light cone of more rectangles than this is taken to be the whole board.
+const MAX_CONE_AREAS: usize = 4_096;
+/// How many later wipes an edit is compared with, to see whether it left a trace.
+const MAX_COVERING_WIPES: usize = 32;
+
+/// A past moment.
+pub(crate) struct Replayed {
+    pub world: World,
+    /// What replaying it again would cost, in tile-generations.
+    pub work: u64,
+    pub claim: Claim,
+}
+
+/// What a leg leaves, apart from cells.
+#[derive(Clone, Copy)]
+struct Outline {
+    shape: Shape,
+    has_sparks: bool,
+}
+
+/// The areas that matter, as a route is walked backwards.
+struct Cone {
+    /// `None` is the whole board.
+    areas: Option<Vec<Rect>>,
+    /// The generations that `areas` have yet to be grown by.
+    generations: u64,
+    /// Every area that has mattered.
+    reached: Vec<Rect>,
+}
+
+impl Cone {
+    /// Grows the areas on a board of this shape, before the shape changes.
+    fn settle(&mut self, shape: Shape) {
+        let generations = std::mem::take(&mut self.generations);
+        if let Some(areas) = &mut self.areas {
+            *areas = areas.iter().flat_map(|area| shape.light_cone(*area, generations)).collect();
+            self.reached.extend_from_slice(areas);
+        }
+        if self.reached.len() > MAX_CONE_AREAS {
+            self.areas = None;
+        }
+    }
+}
+
+/// How much of a route to follow.
+struct Plan {
+    scope: Scope,
+    needs_source: bool,
+    /// For each leg, whether it has a bearing on the cells.
+    matters: Vec<bool>,
+}
+
+/// Whether an entry leaves no cell as it was, whatever it does then.
+pub(super) fn wipes_whole_board(entry: &Entry, shape: Shape) -> bool {
+    let wiped: i64 = entry.wipes().0.iter().map(|area| area.w * area.h).sum();
+    matches!(entry.edit, Edit::Start { .. }) || wiped == shape.rect().w * shape.rect().h
+}
+
+/// Whether all that an entry drew lies in one of these rectangles or another.
+fn is_covered(entry: &Entry, later_wipes: &[Rect]) -> bool {
+    let covered = |area: Rect| later_wipes.iter().any(|wipe| wipe.intersection(area) == area);
+    matches!(entry.edit, Edit::Draw { .. })
+        && !later_wipes.is_empty()
+        && entry.wipes().0.iter().copied().map(rect_of).all(covered)
+        && entry.listed().filter_map(|cells| cells.bounds()).all(covered)
+}
+
+impl Route {
+    fn damaged(&self, damage: &Damage) -> Refusal {
+        refusal!(Damaged, "the checkpoint before moment {} is damaged: {damage}", self.seq)
+    }
+
+    /// The checkpoint, if it starts from one, and the world there without its cells.
+    fn start(&self) -> Refusable<(Option<Checkpoint<'_>>, World)> {
+        match &self.source {
+            Source::Physics(physics) => Ok((None, World::empty(physics, 0))),
+            Source::Checkpoint(bytes) => {
+                let checkpoint = Checkpoint::read(bytes).map_err(|damage| self.damaged(&damage))?;
+                let world = checkpoint.outline();
+                Ok((Some(checkpoint), world))
+            }
+        }
+    }
+
+    /// The outline at the start, and after each leg.
+    fn outlines(&self) -> Refusable<Vec<Outline>> {
+        let (_, mut world) = self.start()?;
+        let outline_of = |world: &World| Outline { shape: world.grid.shape(), has_sparks: world.has_sparks() };
+        let mut outlines = vec![outline_of(&world)];
+        for leg in &self.legs {
+            pass_over(leg, &mut world);
+            outlines.push(outline_of(&world));
+        }
+        Ok(outlines)
+    }
+
+    /// The board's size and edges at the moment that it leads to.
+    pub(crate) fn shape(&self) -> Refusable<Shape> {
+        Ok(self.outlines()?[self.legs.len()].shape)
+    }
+
+    fn plan(&self, areas: Option<Vec<Rect>>) -> Refusable<Plan> {
+        let outlines = self.outlines()?;
+        let mut cone = Cone { areas, generations: 0, reached: Vec::new() };
+        let (mut matters, mut later_wipes) = (vec![false; self.legs.len()], Vec::new());
+        let (mut shape, mut needs_source) = (outlines[self.legs.len()].shape, true);
+        for (index, leg) in self.legs.iter().enumerate().rev() {
+            let before = outlines[index];
+            let steps = match leg {
+                Leg::Generations { steps, .. } => *steps,
+                Leg::Edit(entry) if is_covered(entry, &later_wipes) => continue,
+                Leg::Edit(entry) => u64::from(entry.period().is_some()),
+            };
+            matters[index] = true;
+            cone.generations = cone.generations.saturating_add(steps);
+            if steps > 0 && before.has_sparks {
+                // Where a spark lands depends on cells anywhere.
+                cone.areas = None;
+            }
+            if let Leg::Edit(entry) = leg {
+                if wipes_whole_board(entry, shape) {
+                    needs_source = false;
+                    break;
+                }
+                later_wipes.extend(entry.wipes().0.iter().copied().map(rect_of));
+                later_wipes.truncate(MAX_COVERING_WIPES);
+            }
+            if steps > 0 {
+                later_wipes.clear();
+            }
+            if before.shape != shape {
+                cone.settle(shape);
+                shape = before.shape;
+            }
+        }
+        cone.settle(shape);
+        let tiles = cone.areas.map(|_| TileSet::touching(cone.reached));
+        let saves_much = |tiles: &TileSet| 2 * tiles.tile_count() < tile_count_of(shape.rect());
+        Ok(Plan { scope: tiles.filter(saves_much).map_or(Scope::Whole, Scope::Tiles), needs_source, matters })
+    }
+
+    /// The whole world at the moment that it leads to.
+    pub(crate) fn replay(&self, job: &Job) -> Refusable<Replayed> {
+        self.replay_within(None, job)
+    }
+
+    /// A world that is right within `areas`, or everywhere for `None`.
+    pub(crate) fn replay_within(&self, areas: Option<Vec<Rect>>, job: &Job) -> Refusable<Replayed> {
+        let Plan { scope, needs_source, matters } = self.plan(areas)?;
+        let (checkpoint, mut world) = self.start()?;
+        let (mut claim, mut work) = (job.claim(0)?, 0);
+        if let Some(checkpoint) = checkpoint.filter(|_| needs_source) {
+            job.grow(&mut claim, checkpoint.memory(&scope))?;
+            world = checkpoint.unpack(&scope).map_err(|damage| self.damaged(&damage))?;
+        }
+        for (leg, matters) in self.legs.iter().zip(matters) {
+            job.check()?;
+            match leg {
+                _ if !matters => pass_over(leg, &mut world),
+                Leg::Edit(entry) => {
+                    job.grow(&mut claim, world.memory_for(entry, &scope).peak)?;
+                    work += world.apply(entry, &scope);
+                }
+                Leg::Generations { count, steps } => {
+                    let work_before = world.grid.work();
+                    for _ in 0..*steps {
+                        job.check()?;
+                        job.grow(&mut claim, world.grid.memory())?;
+                        world.step();
+                    }
+                    world.generation += count - steps;
+                    work += world.grid.work() - work_before;
+                }
+            }
+        }
+        claim.force(world.grid.memory());
+        Ok(Replayed { world, work, claim })
+    }
+}
+
+/// Takes a leg's physics and generations, and leaves out its cells.
+fn pass_over(leg: &Leg, world: &mut World) {
+    match leg {
+        Leg::Generations { count, .. } => world.generation += count,
+        Leg::Edit(entry) if matches!(entry.edit, Edit::Draw { .. }) => {}
+        Leg::Edit(entry) => _ = world.apply(entry, &Scope::nothing()),
+    }
+}

@@ -1,0 +1,198 @@
+//! Replaying history as if a player had made no cell edits after some moment.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use lifeboard_engine::EndWatch;
+use lifeboard_protocol::PlayerId;
+
+use super::cycle::CycleFinder;
+use super::edit::{Edit, Effect, Entry};
+use super::log::History;
+use super::lookup::{Lookup, Outcome};
+use super::recorder::Recorder;
+use super::replay::Replayed;
+use super::world::{Scope, World};
+use crate::job::Job;
+use crate::memory::Claim;
+use crate::refuse::Refusable;
+
+/// A stretch of more generations than this is watched for a cycle, so that the rest of it can be skipped.
+const LONG_STRETCH: u64 = 20_000;
+
+/// Another past, with the same `seq` for each moment as the real one.
+pub(crate) struct Revert {
+    recorder: Recorder,
+    start: u64,
+    /// Whose cell edits are left out, and at which moments.
+    left_out: Vec<(PlayerId, Range<u64>)>,
+    /// How much of the recorder's history it shares with the real one.
+    shared_bytes: usize,
+    claim: Claim,
+}
+
+fn check_unbroken(history: &History, since: u64) -> Refusable<()> {
+    history.route(since)?;
+    let oldest = history.unbroken_since();
+    if since < oldest {
+        return Err(refusal!(
+            NotKept,
+            "some edits after moment {since} are no longer kept: rewind to it, or choose a moment from {oldest} on"
+        ));
+    }
+    Ok(())
+}
+
+impl Revert {
+    pub(crate) fn begin(history: &History, budget: usize, player: PlayerId, since: u64, job: &Job) -> Refusable<Self> {
+        check_unbroken(history, since)?;
+        let (mut start, mut left_out) = (since, vec![(player, since + 1..u64::MAX)]);
+        // An earlier revert inside the replay joins this one, so that one pass serves both. Replaying it on its
+        // own would double the work for each revert in the history.
+        for (seq, (reverted, its_start)) in standing_reverts(history, player, since).into_iter().rev() {
+            if seq > start {
+                check_unbroken(history, its_start).map_err(|_| {
+                    refusal!(NotKept, "the revert at moment {seq} reaches further back than is kept: choose a moment after it")
+                })?;
+                start = start.min(its_start);
+                left_out.push((reverted, its_start + 1..seq));
+            }
+        }
+        job.expect(history.spans().iter().map(|[first, last]| last.saturating_sub(start.max(*first))).sum());
+        let (first, earlier) = (history.route(start)?.replay(job)?, history.until(start));
+        let shared_bytes = earlier.bytes();
+        // Twice the budget: what the real history keeps, this one must too, though its boards may be fuller.
+        let recorder = Recorder::resume(first, earlier, budget.saturating_mul(2));
+        Ok(Self { recorder, start, left_out, shared_bytes, claim: job.claim(0)? })
+    }
+
+    /// Whether it has reached the present of `history`.
+    pub(crate) fn is_current(&self, history: &History) -> bool {
+        self.recorder.history().seq() == history.seq()
+    }
+
+    /// Whether it can go on to the present. It cannot pass a revert, or an undo of one, that it did not begin with.
+    pub(crate) fn can_catch_up(&self, history: &History) -> bool {
+        let mut later = history.entries_after(self.recorder.history().seq());
+        !later.any(|entry| matches!(root_of(entry, history).edit, Edit::Revert { .. }))
+    }
+
+    /// Replays up to the present of `history`. It can be called again when that has moved on.
+    pub(crate) fn catch_up(&mut self, history: &History, job: &Job) -> Refusable<()> {
+        check_unbroken(history, self.recorder.history().seq())?;
+        // The real board's cycles are not this one's, so their entries count only for the generations in them.
+        let entries = history.entries_after(self.recorder.history().seq());
+        for entry in entries.filter(|entry| !matches!(entry.edit, Edit::Cycle { leap: 0, .. })) {
+            self.step_to(entry.before(), job)?;
+            job.advance(1);
+            self.redo(entry, history, job)?;
+        }
+        self.step_to(history.seq(), job)
+    }
+
+    pub(crate) fn finish(self) -> Replayed {
+        Replayed { world: self.recorder.into_world(), work: 0, claim: self.claim }
+    }
+
+    fn redo(&mut self, entry: &Arc<Entry>, history: &History, job: &Job) -> Refusable<()> {
+        let (edit, outcome) = if let Edit::Cycle { leap, .. } = entry.edit {
+            let leapt = advanced(self.recorder.world(), 1 + leap, job)?;
+            (Edit::Skipped, Outcome { effect: Effect::Jump, world: Some(Box::new(leapt)), undone: None })
+        } else if self.is_left_out(entry, history) {
+            (Edit::Skipped, Outcome { effect: Effect::AsWritten, world: None, undone: None })
+        } else if matches!(entry.effect, Effect::AsWritten) {
+            self.make_room(self.recorder.world().memory_for(entry, &Scope::Whole).peak, job)?;
+            self.recorder.append(Arc::clone(entry));
+            return Ok(());
+        } else {
+            let (world, own_history) = (self.recorder.world(), self.recorder.history());
+            let past = Lookup::of(&entry.edit, own_history)?.run(job)?;
+            (entry.edit.clone(), past.against(&entry.edit, entry.player, world, own_history))
+        };
+        let redone = Entry { player: entry.player, ..Entry::note(entry.seq, &entry.kind, edit, outcome.effect) };
+        self.recorder.commit(redone, outcome.world, false, |_| None);
+        Ok(())
+    }
+
+    /// Claims memory for a world of this size, its next checkpoint, and the history so far.
+    fn make_room(&mut self, cell_bytes: usize, job: &Job) -> Refusable<()> {
+        // None of this history is ever stored.
+        self.recorder.take_unsaved();
+        let own_history = self.recorder.history().bytes().saturating_sub(self.shared_bytes);
+        job.grow(&mut self.claim, cell_bytes + cell_bytes / 2 + own_history)?;
+        job.check()
+    }
+
+    fn step_to(&mut self, seq: u64, job: &Job) -> Refusable<()> {
+        let mut finder = CycleFinder::GivenUp;
+        if seq.saturating_sub(self.recorder.history().seq()) > LONG_STRETCH && !self.recorder.world().has_sparks() {
+            finder = CycleFinder::Watching(EndWatch::start(self.recorder.grid_mut()));
+        }
+        loop {
+            self.make_room(self.recorder.world().grid.memory(), job)?;
+            let left = seq.saturating_sub(self.recorder.history().seq());
+            let skipped = finder.period().map_or(0, |period| self.recorder.skip(period, left));
+            if left == 0 {
+                self.recorder.grid_mut().forget_fingerprint();
+                return Ok(());
+            } else if skipped == 0 {
+                self.recorder.step();
+                finder.observe(self.recorder.grid_mut(), job)?;
+            }
+            job.advance(skipped.max(1));
+        }
+    }
+
+    fn is_left_out(&self, entry: &Entry, history: &History) -> bool {
+        let root = root_of(entry, history);
+        let joined_this_revert = matches!(root.edit, Edit::Revert { .. }) && root.seq > self.start;
+        let unwanted =
+            self.left_out.iter().any(|(player, when)| *player == entry.player && when.contains(&entry.seq));
+        joined_this_revert || unwanted && root.edit.is_cell_edit()
+    }
+}
+
+/// The edit that an undo or a redo goes back to; any other entry is its own.
+fn root_of<'a>(entry: &'a Entry, history: &'a History) -> &'a Entry {
+    match entry.edit {
+        Edit::Reverse { root, .. } => history.entry(root).map_or(entry, |root| root),
+        _ => entry,
+    }
+}
+
+/// A copy of a world, so many generations later.
+fn advanced(world: &World, mut generations: u64, job: &Job) -> Refusable<Replayed> {
+    let mut claim = job.claim(world.grid.memory())?;
+    let mut world = world.clone();
+    let mut finder = match world.has_sparks() {
+        true => CycleFinder::GivenUp,
+        false => CycleFinder::Watching(EndWatch::start(&mut world.grid)),
+    };
+    while generations > 0 {
+        job.check()?;
+        job.grow(&mut claim, world.grid.memory())?;
+        world.step();
+        finder.observe(&mut world.grid, job)?;
+        let skipped = finder.period().map_or(0, |period| (generations - 1) / period * period);
+        world.generation += skipped;
+        generations -= 1 + skipped;
+    }
+    Ok(Replayed { world, work: 0, claim })
+}
+
+/// The reverts that are in force, by `seq`, other than those that `player` made after `since`.
+fn standing_reverts(history: &History, player: PlayerId, since: u64) -> BTreeMap<u64, (PlayerId, u64)> {
+    let mut reverts = BTreeMap::new();
+    for entry in history.entries_after(0).filter(|entry| entry.player != player || entry.seq <= since) {
+        let stands = !matches!(entry.edit, Edit::Reverse { redo: false, .. });
+        if let Entry { seq, edit: Edit::Revert { player, since }, .. } = root_of(entry, history) {
+            if stands {
+                reverts.insert(*seq, (*player, *since));
+            } else {
+                reverts.remove(seq);
+            }
+        }
+    }
+    reverts
+}

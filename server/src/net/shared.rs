@@ -1,0 +1,67 @@
+//! What every request shares.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use tokio::sync::Semaphore;
+
+use super::seats::Seats;
+use crate::boards::Boards;
+use crate::config::Config;
+use crate::memory::MemoryBudget;
+use crate::room::SessionId;
+use crate::secret::Digest;
+
+/// A peer that takes no byte for this many timeouts is dropped.
+const MAX_STALLED_TIMEOUTS: u32 = 4;
+
+/// How many MiB of uploads and downloads the server holds at once. More uploads wait; more downloads are refused.
+pub(super) const TRANSFER_MIB_AT_ONCE: usize = 512;
+
+pub(crate) struct Shared {
+    pub boards: Boards,
+    pub(super) seats: Seats,
+    pub(super) config: Config,
+    pub(super) admin: Digest,
+    pub(super) memory: Arc<MemoryBudget>,
+    pub(super) transfer_room: Arc<Semaphore>,
+    /// Encoding a large frame takes several times its size, so no more are made at once than there are cores.
+    pub(super) encoders: Semaphore,
+    last_session: AtomicU64,
+}
+
+impl Shared {
+    pub(crate) fn new(boards: Boards, config: Config, admin_token: &str, memory: Arc<MemoryBudget>) -> Self {
+        Self {
+            boards,
+            seats: Seats::new(&config.limits, &memory),
+            config,
+            admin: Digest::of(admin_token),
+            memory,
+            transfer_room: Arc::new(Semaphore::new(TRANSFER_MIB_AT_ONCE)),
+            encoders: Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from)),
+            last_session: 0.into(),
+        }
+    }
+
+    pub(crate) async fn sockets_closed(&self) {
+        self.seats.sockets_closed().await;
+    }
+
+    pub(super) fn new_session(&self) -> SessionId {
+        self.last_session.fetch_add(1, Relaxed) + 1
+    }
+
+    pub(super) fn timeout(&self) -> Duration {
+        Duration::from_secs(self.config.limits.timeout as u64)
+    }
+
+    pub(super) fn stall_timeout(&self) -> Duration {
+        self.timeout() * MAX_STALLED_TIMEOUTS
+    }
+
+    pub(super) fn max_message_bytes(&self) -> usize {
+        self.config.limits.max_message_mib.saturating_mul(1 << 20)
+    }
+}

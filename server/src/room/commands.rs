@@ -1,0 +1,209 @@
+//! What each task does.
+
+use lifeboard_engine::Rect;
+use lifeboard_protocol::command::{Step, Subscribe};
+use lifeboard_protocol::event::{Player, Pointing};
+use lifeboard_protocol::http::BoardInfo;
+use lifeboard_protocol::{Command, Event, PlayerId, Role};
+
+use super::admission;
+use super::input::{Now, SessionId, Wants};
+use super::output::Class;
+use super::parts::Parts;
+use super::publisher::Audience;
+use super::task::Task;
+use crate::access::check_name;
+use crate::game::edits::{self, Revisit};
+use crate::game::patterns::{self, Placement, Source};
+use crate::game::{Answer, Attachment, Author, Work, check, looks, preset};
+use crate::refuse::Refusable;
+use crate::secret::{Digest, new_secret};
+
+const MAX_LISTED_PLAYERS: usize = 2_000;
+
+/// A task that is being started.
+#[derive(Clone, Copy)]
+pub(super) struct Call {
+    pub session: SessionId,
+    pub author: Author,
+    pub now: Now,
+}
+
+/// `None` is a `step`, which the pacer answers.
+pub(super) fn start(room: &mut Parts, call: Call, task: Task) -> Refusable<Option<Work>> {
+    let work = match task {
+        Task::Command(Command::Step(step)) => return start_step(room, call, &step).map(|()| None),
+        Task::Command(command) => start_command(room, call, command)?,
+        Task::Refused(refusal) => return Err(refusal),
+        Task::Upload(file, placement) => patterns::bring_in(&mut room.game, call.author, Source::File(file), placement)?,
+        Task::Export { export, seq, area } => looks::export(&room.game, export, seq, area)?,
+        Task::Fork(seq) => looks::fork(&room.game, seq)?,
+        Task::Describe => Work::done(describe(room, call.session)),
+        Task::CheckRole(..) => Work::acknowledged(),
+    };
+    Ok(Some(work))
+}
+
+fn start_command(room: &mut Parts, call: Call, command: Command) -> Refusable<Work> {
+    let (game, author, player) = (&mut room.game, call.author, call.author.player);
+    let done = |()| Work::acknowledged();
+    match command {
+        Command::Paint(stroke) => edits::paint(game, author, &stroke.cells),
+        Command::Erase(stroke) => edits::erase(game, author, &stroke.cells),
+        Command::Fill(fill) => edits::fill(game, author, &fill),
+        Command::Clear => edits::clear(game, author),
+        Command::Randomize(wanted) => edits::randomize(game, author, &wanted),
+        Command::NewGame(wanted) => preset::new_game(game, author, &wanted),
+        Command::Retry(retry) => edits::retry(game, author, retry.record),
+        Command::Place(place) => {
+            let placement = Placement::Add { x: place.x, y: place.y, erase: place.erase };
+            patterns::bring_in(game, author, Source::choose(place.pattern, place.name)?, placement)
+        }
+        Command::Load(load) => {
+            let placement = Placement::Replace { grow: load.grow.unwrap_or(false) };
+            patterns::bring_in(game, author, Source::choose(load.pattern, load.name)?, placement)
+        }
+        Command::Configure(wanted) => {
+            let work = edits::configure(game, author, &wanted)?;
+            if wanted.access.is_some() {
+                admission::review(room, None);
+            }
+            Ok(work)
+        }
+
+        Command::Undo => edits::revisit(game, author, Revisit::Undo),
+        Command::Redo => edits::revisit(game, author, Revisit::Redo),
+        Command::Rewind(rewind) => edits::revisit(game, author, Revisit::Rewind(rewind.seq)),
+        Command::StepBack(step) => edits::revisit(game, author, Revisit::StepBack(step.count)),
+        Command::Restore(restore) => edits::revisit(game, author, Revisit::Restore(restore)),
+        Command::Revert(revert) => edits::revert(game, author, revert),
+
+        Command::Pause => Ok(pause(room)),
+        Command::Resume => {
+            game.check_room_to_run()?;
+            game.set_running(true);
+            Ok(Work::acknowledged())
+        }
+        // A `cancel` acts as it arrives, ahead of its turn.
+        Command::Sync | Command::Cancel => Ok(Work::acknowledged()),
+
+        Command::Inspect(point) => looks::inspect(game, point.x, point.y).map(Work::done),
+        Command::Timeline => Ok(Work::done(looks::timeline(game))),
+        Command::Census(census) => looks::census(game, census.area),
+        Command::Overview(wanted) => looks::overview(game, &wanted),
+        Command::Forecast(wanted) => looks::forecast(game, &wanted),
+        Command::Library => Ok(Work::done(Answer::with(|ack| ack.library(patterns::library())))),
+        Command::Records => {
+            let records = game.records(|player| room.roster.name_of(player));
+            Ok(Work::done(Answer::with(|ack| ack.records(records))))
+        }
+        Command::Peek(peek) => {
+            let (_, view) = interests(room, call.session)?;
+            looks::peek(&room.game, peek.seq, peek.area.map_or(Ok(view), check::view_rect)?)
+        }
+        Command::View(area) => {
+            let view = check::view_rect(area)?;
+            let (wants, _) = interests(room, call.session)?;
+            room.publisher.change(call.session, wants, Some(view));
+            Ok(Work::acknowledged())
+        }
+        Command::Subscribe(wanted) => subscribe(room, call.session, &wanted).map(done),
+
+        Command::Invite(invite) => {
+            let token = new_secret();
+            let invite = room.roster.invite(Digest::of(&token), invite.role, call.now.unix_seconds)?;
+            admission::share_guest_list(room);
+            Ok(Work::done(Answer::with(|ack| ack.token(token).invite(invite))))
+        }
+        Command::Invites => Ok(Work::done(Answer::with(|ack| ack.invites(room.roster.invites().list())))),
+        Command::Revoke(revoke) => room.roster.revoke(revoke.invite).map(|()| reviewed(room)),
+        Command::SetRole(wanted) => room.roster.set_role(wanted.player, wanted.role).map(|()| reviewed(room)),
+        Command::Remove(remove) if remove.player == player => Err(refusal!(Invalid, "you cannot remove yourself")),
+        Command::Remove(remove) => room.roster.remove(remove.player).map(|()| reviewed(room)),
+
+        Command::Players => Ok(Work::done(Answer::with(|ack| ack.players(all_players(room))))),
+        Command::Rename(wanted) => rename(room, player, &wanted.name).map(done),
+        Command::Chat(chat) => {
+            let line = room.presence.chat(player, room.roster.name_of(player), &chat.text)?;
+            room.publisher.log(Class::Extra, Audience::Presence, &line);
+            Ok(Work::acknowledged())
+        }
+        Command::Point(point) => {
+            let (x, y) = check::cell(point.x, point.y, game.grid().shape())?;
+            let pointing = Pointing::new(player, room.roster.name_of(player), x, y);
+            room.publisher.log(Class::Extra, Audience::Presence, &Event::Point(pointing));
+            Ok(Work::acknowledged())
+        }
+        Command::Cursor(cursor) => {
+            interests(room, call.session)?;
+            room.presence.move_cursor(player, cursor).map(done)
+        }
+        other => Err(refusal!(UnknownCommand, "this server cannot carry out `{}`", other.name())),
+    }
+}
+
+fn start_step(room: &mut Parts, call: Call, step: &Step) -> Refusable<()> {
+    let count = check::count(step.count)?;
+    room.game.check_room_to_run()?;
+    room.game.set_running(false);
+    room.pacer.add_step(call.now.instant, call.session, call.author.player, count);
+    Ok(())
+}
+
+fn pause(room: &mut Parts) -> Work {
+    room.pacer.cut_steps_short();
+    room.scheduler.shorten_steps(|id| !room.sessions.is_connected(id));
+    room.game.set_running(false);
+    Work::acknowledged()
+}
+
+fn reviewed(room: &mut Parts) -> Work {
+    admission::review(room, None);
+    Work::acknowledged()
+}
+
+fn interests(room: &Parts, id: SessionId) -> Refusable<(Wants, Rect)> {
+    room.publisher.interests(id).ok_or_else(|| refusal!(Invalid, "this command works only over a WebSocket"))
+}
+
+fn subscribe(room: &mut Parts, id: SessionId, wanted: &Subscribe) -> Refusable<()> {
+    let (old, _) = interests(room, id)?;
+    let wants = Wants {
+        notes: wanted.notes.unwrap_or(old.notes),
+        owners: wanted.owners.unwrap_or(old.owners),
+        presence: wanted.presence.unwrap_or(old.presence),
+        encoding: old.encoding,
+    };
+    room.publisher.change(id, wants, None);
+    match (old.presence, wants.presence) {
+        (false, true) => room.add_listener(id),
+        (true, false) => room.presence.remove_listener(),
+        _ => {}
+    }
+    Ok(())
+}
+
+fn rename(room: &mut Parts, player: PlayerId, name: &str) -> Refusable<()> {
+    let name = check_name(name)?.ok_or_else(|| refusal!(Invalid, "name: a name cannot be blank"))?;
+    room.roster.rename(player, name)?;
+    admission::review(room, Some(player));
+    Ok(())
+}
+
+/// Those who are here, then those who have been, latest first.
+fn all_players(room: &Parts) -> Vec<Player> {
+    let away = room.roster.all().filter(|(id, _)| room.presence.connections_of(*id) == 0);
+    let mut away: Vec<_> = away.map(|(id, player)| (player.seen, id)).collect();
+    away.sort_unstable();
+    let everyone = room.presence.online().chain(away.into_iter().rev().map(|(_, id)| id));
+    room.describe_players(everyone.take(MAX_LISTED_PLAYERS))
+}
+
+fn describe(room: &Parts, id: SessionId) -> Answer {
+    let (game, role) = (&room.game, room.sessions.role_of(id).unwrap_or(Role::Viewer));
+    let (name, players) = (room.setup.name.clone(), room.presence.online().len() as u32);
+    let mut info =
+        BoardInfo::new(name, game.settings().clone(), game.generation(), game.grid().population(), players, role);
+    info.stepping = room.progress.stepping().cloned();
+    Answer::plain().attaching(Attachment::Info(Box::new(info)))
+}

@@ -1,0 +1,204 @@
+//! A command's life: queued, authorised, started, perhaps worked out on another thread, and answered.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use lifeboard_protocol::event::{Progress, Remark};
+use lifeboard_protocol::policy::Writes;
+use lifeboard_protocol::{Command, Event, Role};
+
+use super::commands::{self, Call};
+use super::input::{Input, Now, Request, Response, SessionId};
+use super::output::Class;
+use super::parts::Parts;
+use super::publisher::Audience;
+use super::scheduler::{Running, SlowPart};
+use super::task::{ReplyTo, Task};
+use crate::game::{Answer, Author, Finish, Hold, Work};
+use crate::job::Job;
+use crate::memory::Purpose;
+use crate::refuse::Refusable;
+use crate::wire::EncodedAnswer;
+
+pub(super) fn enqueue(room: &mut Parts, id: SessionId, request: Box<Request>) {
+    let Some(player) = room.sessions.get(id).map(|session| session.player) else { return };
+    let is_allowed = room.sessions.may(id, request.task.policy().role);
+    match &*request {
+        // A pointer moves all through a long `step`. Queued, it would use up the quota that the `pause` needs.
+        Request { task: Task::Command(Command::Cursor(cursor)), reply_to: ReplyTo::Socket(None, _) }
+            if is_allowed && room.scheduler.running(id).is_some() && room.sessions.is_connected(id) =>
+        {
+            if room.presence.move_cursor(player, cursor.clone()).is_ok() {
+                return;
+            }
+        }
+        Request { task, .. } if is_allowed => interrupt(room, id, |command| task.is(command)),
+        _ => {}
+    }
+    room.scheduler.push(id, request);
+}
+
+/// A `pause` or a `cancel` may be waiting behind the very thing that it is meant to stop, so it acts out of turn.
+fn interrupt(room: &mut Parts, id: SessionId, has_sent: impl Fn(&Command) -> bool) {
+    if has_sent(&Command::Pause) && room.pacer.steps().any(|step| step.session == id) {
+        room.pacer.cut_steps_short();
+    }
+    if has_sent(&Command::Cancel) {
+        for job in room.scheduler.reverts() {
+            job.cancel();
+        }
+    }
+}
+
+/// Starts one command, if any can start.
+pub(super) fn start_next(room: &mut Parts, now: Now) -> bool {
+    let (seq, Parts { scheduler, persistence, replies, sessions, .. }) = (room.game.seq(), &mut *room);
+    let next = scheduler.next(|id, policy| {
+        !(replies.is_backed_up(id) && sessions.is_connected(id))
+            && (policy.writes == Writes::Nothing || persistence.can_judge_write(now.instant, seq))
+    });
+    let Some((id, request)) = next else { return false };
+    let Request { task, reply_to } = *request;
+    let (policy, name, announcement) = (task.policy(), task.name(), task.announcement(room.game.settings()));
+    room.scheduler.begin(id, Running { reply_to, policy, name, announcement, slow: None });
+
+    let author = Author {
+        player: room.sessions.get(id).map_or(0, |session| session.player),
+        is_host: room.sessions.may(id, Role::Host),
+        kind: name,
+        spare_seed: room.seeds.word(),
+    };
+    match authorise(room, id).and_then(|()| commands::start(room, Call { session: id, author, now }, task)) {
+        Ok(Some(work)) => proceed(room, id, work),
+        Ok(None) => room.hear_game(),
+        Err(refusal) => complete(room, id, Err(refusal)),
+    }
+    let is_step = room.pacer.steps().any(|step| step.session == id);
+    let slow = room.scheduler.running(id).and_then(|running| running.slow.as_ref());
+    if is_step || slow.is_some_and(|slow| slow.hold == Hold::GenerationsForRevert) {
+        let may_send = |command: &Command| room.sessions.may(id, command.required_role());
+        let waiting = [Command::Pause, Command::Cancel]
+            .map(|command| (may_send(&command) && room.scheduler.has_waiting(id, &command)).then_some(command));
+        interrupt(room, id, |command| waiting.iter().flatten().any(|sent| sent == command));
+    }
+    true
+}
+
+/// Asked when a command starts, and again when its job is done.
+fn authorise(room: &Parts, id: SessionId) -> Refusable<()> {
+    let Some(running @ Running { policy, name, .. }) = room.scheduler.running(id) else { return Ok(()) };
+    match room.sessions.role_of(id) {
+        None => Err(refusal!(Forbidden, "you no longer have access to this board")),
+        Some(role) if !role.includes(policy.role) => {
+            Err(refusal!(Forbidden, "`{name}` needs the role {}, and yours is {role}", policy.role))
+        }
+        Some(_) if running.writes() => room.persistence.check_writable(),
+        Some(_) => Ok(()),
+    }
+}
+
+fn proceed(room: &mut Parts, id: SessionId, work: Work) {
+    match work {
+        Work::Done(answer) => complete(room, id, Ok(Response::Plain(*answer))),
+        Work::Edit(hold, prepare) => {
+            let job = add_slow_part(room, id, Purpose::Editing, hold);
+            room.workers.run(job, prepare, move |finish| Input::EditPrepared(id, finish), &mut room.outputs);
+        }
+        Work::Look(look) => {
+            add_slow_part(room, id, Purpose::Looking, Hold::Nothing);
+            run_look(room, id, look);
+        }
+        Work::LookAtSnapshot(look) => {
+            add_slow_part(room, id, Purpose::Looking, Hold::Nothing);
+            room.snapshots.wait(id, look);
+        }
+    }
+}
+
+fn job_of(room: &Parts, id: SessionId) -> Option<Arc<Job>> {
+    Some(Arc::clone(&room.scheduler.running(id)?.slow.as_ref()?.job))
+}
+
+fn add_slow_part(room: &mut Parts, id: SessionId, purpose: Purpose, hold: Hold) -> Arc<Job> {
+    let earlier = job_of(room, id);
+    let is_retry = earlier.is_some();
+    let job = earlier.unwrap_or_else(|| Job::new(&room.game.limits().memory, purpose));
+    room.scheduler.set_slow_part(id, SlowPart { job: Arc::clone(&job), hold, is_retry });
+    job
+}
+
+fn run_look(room: &mut Parts, id: SessionId, look: impl FnOnce(&Job) -> Refusable<Answer> + Send + 'static) {
+    let Some(job) = job_of(room, id) else { return };
+    let wants = room.publisher.interests(id).map(|(wants, _)| wants);
+    let respond = move |job: &Job| match (look(job)?, wants) {
+        (answer, Some(wants)) => EncodedAnswer::of(answer, wants.owners, job).map(Response::Encoded),
+        (answer, None) => Ok(Response::Plain(answer)),
+    };
+    room.workers.run(job, respond, move |response| Input::LookDone(id, Box::new(response)), &mut room.outputs);
+}
+
+/// Starts the looks that were waiting for a snapshot, if one can be had.
+pub(super) fn serve_snapshots(room: &mut Parts, now: Instant) {
+    let Some((snapshot, looks)) = room.snapshots.serve(now, &room.game) else { return };
+    for (id, look) in looks {
+        match snapshot.clone() {
+            Ok(snapshot) => run_look(room, id, |job| look(snapshot, job)),
+            Err(refusal) => complete(room, id, Err(refusal)),
+        }
+    }
+}
+
+pub(super) fn finish_look(room: &mut Parts, id: SessionId, response: Refusable<Response>) {
+    room.workers.look_ended(&mut room.outputs);
+    complete(room, id, authorise(room, id).and(response));
+}
+
+pub(super) fn finish_edit(room: &mut Parts, id: SessionId, finish: Refusable<Finish>) {
+    let Some(job) = job_of(room, id) else { return };
+    let apply = |room: &mut Parts| {
+        authorise(room, id)?;
+        job.check_not_cancelled()?;
+        finish?(&mut room.game)
+    };
+    match apply(room) {
+        Ok(work) => proceed(room, id, work),
+        Err(refusal) => complete(room, id, Err(refusal)),
+    }
+}
+
+pub(super) fn finish_steps(room: &mut Parts) {
+    while let Some(step) = room.pacer.take_finished_step(room.game.is_proving()) {
+        complete(room, step.session, Ok(Response::Plain(Answer::with(|ack| ack.stepped(step.taken)))));
+    }
+}
+
+/// Ends every `step` where it is, because the room is closing or its storage has failed.
+pub(super) fn stop_steps(room: &mut Parts) {
+    for step in room.pacer.take_all_steps() {
+        let result = match step.taken {
+            0 => Err(refusal!(Busy, "the board stopped before this step began")),
+            taken => Ok(Response::Plain(Answer::with(|ack| ack.stepped(taken)))),
+        };
+        complete(room, step.session, result);
+    }
+}
+
+/// Ends the command that a session is running, and lets its next one start.
+fn complete(room: &mut Parts, id: SessionId, result: Refusable<Response>) {
+    let Some(running) = room.scheduler.finish(id) else { return };
+    room.hear_game();
+    if let Some(SlowPart { job, hold: Hold::GenerationsForRevert, .. }) = &running.slow {
+        let (_, total) = job.progress();
+        room.publisher.log(Class::Promised, Audience::Everyone, &Event::Progress(Progress::new(total, total)));
+    }
+    let mut ticket = 0;
+    if running.writes() && result.is_ok() {
+        ticket = room.persistence.ticket_for_change();
+        room.publisher.note_edit();
+        if let Some((words, session)) = running.announcement.zip(room.sessions.get(id)) {
+            let remark = Remark::new(session.player, room.roster.name_of(session.player), words);
+            room.publisher.log(Class::Extra, Audience::Presence, &Event::Activity(remark));
+        }
+    }
+    room.replies.push(id, running.reply_to, result, (room.game.seq(), room.game.generation()), ticket);
+}

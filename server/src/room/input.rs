@@ -1,0 +1,77 @@
+//! What goes into a room.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::task::{ReplyTo, Task};
+use crate::access::{Credentials, Roster};
+use crate::game::saving::Saver;
+use crate::game::{Answer, Finding, Finish, Game};
+use crate::job::Job;
+use crate::refuse::Refusable;
+use crate::wire::{EncodedAnswer, Encoding};
+
+/// Unique in the whole server, so that a late message can never reach the wrong session.
+pub(crate) type SessionId = u64;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Now {
+    pub instant: Instant,
+    /// Since 1970.
+    pub unix_seconds: u64,
+}
+
+pub(crate) enum Input {
+    /// A WebSocket.
+    Join(SessionId, Box<Join>),
+    /// An HTTP request: a session of one task.
+    Visit(SessionId, Credentials, Box<Task>),
+    Request(SessionId, Box<Request>),
+    Leave(SessionId),
+    /// A connection has read this many bytes of its replies.
+    RepliesRead(SessionId, usize),
+    EditPrepared(SessionId, Refusable<Finish>),
+    LookDone(SessionId, Box<Refusable<Response>>),
+    StudyDone(Arc<Job>, Refusable<Finding>),
+    /// Every write up to this ticket is stored.
+    Stored(u64),
+    /// No write after the last that was stored is, or will be, for this cause.
+    WriteFailed(String),
+    /// What storage holds, as the room asked after a failed write.
+    Reloaded(Box<Loaded>),
+}
+
+pub(crate) struct Join {
+    pub credentials: Credentials,
+    /// The text of `credentials.key`, for the welcome to repeat.
+    pub key: Option<String>,
+    pub name: Option<String>,
+    pub wants: Wants,
+}
+
+/// What a connection has asked to be sent.
+#[derive(Clone, Copy)]
+pub(crate) struct Wants {
+    pub encoding: Encoding,
+    pub notes: bool,
+    pub owners: bool,
+    pub presence: bool,
+}
+
+pub(crate) struct Request {
+    pub task: Task,
+    pub reply_to: ReplyTo,
+}
+
+/// An answer. A large one for a socket is encoded by its job, to spare the board's thread.
+pub(crate) enum Response {
+    Plain(Answer),
+    Encoded(EncodedAnswer),
+}
+
+pub(crate) struct Loaded {
+    pub game: Game,
+    pub roster: Roster,
+    /// `None` on a server that keeps nothing.
+    pub saver: Option<Saver>,
+}

@@ -1,0 +1,79 @@
+//! What comes out of a room, for its driver to carry out in order.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use lifeboard_protocol::Settings;
+use lifeboard_protocol::event::{CloseReason, Stepping};
+
+use super::input::{Input, SessionId};
+use super::task::Permit;
+use crate::access::GuestList;
+use crate::game::Answer;
+use crate::game::looks::Preview;
+use crate::memory::Purpose;
+use crate::refuse::Refusable;
+use crate::rows::Batch;
+use crate::secret::Digest;
+use crate::wire::{SharedPicture, Subscription};
+
+pub(crate) enum Output {
+    /// Whether a WebSocket may come in.
+    Verdict(SessionId, Refusable<()>),
+    Deliver(SessionId, Delivery),
+    Disconnect(SessionId, CloseReason, &'static str),
+    /// The answer to an HTTP request.
+    Answer(SessionId, Box<Refusable<Answer>>),
+    /// Nothing more will come for this session, and nothing is left to do for it.
+    Forget(SessionId),
+    /// Run this on another thread, and hand in what it returns.
+    Run(Purpose, Box<dyn FnOnce() -> Input + Send>),
+    Write(Write),
+    /// Load the board again, and hand that in.
+    Reload,
+    Listing(ListingChange),
+}
+
+/// How a message is treated on its way to a slow reader.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Class {
+    /// Never missed, and sent ahead of the frame, which may depend on it.
+    BeforeFrame,
+    /// Never missed.
+    Promised,
+    Extra,
+    Presence,
+    /// Only the latest matters.
+    PlayerList,
+}
+
+/// What a connection should write next.
+#[derive(Default)]
+pub(crate) struct Delivery {
+    /// It replaces any picture that the connection has not been sent yet.
+    pub picture: Option<(Arc<SharedPicture>, Subscription)>,
+    /// The picture must be sent as a snapshot.
+    pub needs_snapshot: bool,
+    pub messages: Vec<(Class, Bytes)>,
+    /// To be reported as read, once they are.
+    pub reply_bytes: usize,
+    /// To be dropped, once the replies are read.
+    pub permits: Vec<Permit>,
+}
+
+pub(crate) struct Write {
+    pub batch: Batch,
+    /// Tickets rise.
+    pub ticket: u64,
+    /// After a failure, writes are dropped until one with this flag: those between build on what was lost.
+    pub follows_failure: bool,
+}
+
+/// What is known of a board from outside has changed.
+pub(crate) enum ListingChange {
+    Settings(Settings),
+    GuestList(GuestList),
+    NewMember(Digest),
+    Preview(Preview),
+    Stepping(Option<Stepping>),
+}

@@ -1,0 +1,150 @@
+//! The parts of a room. Each owns its state; this is only what joins them.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use lifeboard_engine::{NOBODY, Rng, count_cells};
+use lifeboard_protocol::event::{Notice, Player};
+use lifeboard_protocol::{Event, PlayerId, Role};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::cpu_share::CpuShare;
+use super::input::{Input, Loaded, SessionId};
+use super::output::{Class, ListingChange, Output};
+use super::pacer::Pacer;
+use super::persistence::Persistence;
+use super::presence::Presence;
+use super::progress::ProgressReports;
+use super::publisher::{Audience, Publisher};
+use super::replies::Replies;
+use super::scheduler::Scheduler;
+use super::sessions::Sessions;
+use super::snapshots::Snapshots;
+use super::workers::Workers;
+use crate::access::Roster;
+use crate::game::{Game, Study};
+use crate::stats::Stats;
+
+/// What a room is told once.
+pub(crate) struct Setup {
+    pub name: String,
+    /// For the seeds that commands leave out.
+    pub seed: u64,
+    pub unload_after: Duration,
+    pub cpu_share: Arc<CpuShare>,
+    pub stats: Arc<Stats>,
+}
+
+pub(super) struct Parts {
+    pub setup: Setup,
+    pub game: Game,
+    pub roster: Roster,
+    pub sessions: Sessions,
+    pub scheduler: Scheduler,
+    pub workers: Workers,
+    pub snapshots: Snapshots,
+    pub pacer: Pacer,
+    pub replies: Replies,
+    pub persistence: Persistence,
+    pub publisher: Publisher,
+    pub presence: Presence,
+    pub progress: ProgressReports,
+    pub seeds: Rng,
+    pub outputs: Vec<Output>,
+}
+
+impl Parts {
+    pub(super) fn new(now: Instant, setup: Setup, Loaded { game, roster, saver }: Loaded) -> Self {
+        Self {
+            sessions: Sessions::default(),
+            scheduler: Scheduler::default(),
+            workers: Workers::default(),
+            snapshots: Snapshots::new(now),
+            pacer: Pacer::new(now, Arc::clone(&setup.cpu_share)),
+            replies: Replies::default(),
+            persistence: Persistence::new(now, saver),
+            publisher: Publisher::new(now, &game, &game.limits().memory),
+            presence: Presence::new(now),
+            progress: ProgressReports::new(now),
+            seeds: Rng::new(setup.seed),
+            outputs: Vec::new(),
+            setup,
+            game,
+            roster,
+        }
+    }
+
+    /// Passes on what the game has to say. Call it after anything that may have changed the game.
+    pub(super) fn hear_game(&mut self) {
+        for event in self.game.take_events() {
+            self.announce(event);
+        }
+        if self.game.take_halt() {
+            self.pacer.cut_steps_short();
+            self.persistence.note_progress(true);
+        }
+        if let Some(Study { job, work }) = self.game.take_study() {
+            let awaited = Arc::clone(&job);
+            self.workers.run(job, work, |finding| Input::StudyDone(awaited, finding), &mut self.outputs);
+        }
+    }
+
+    pub(super) fn notify(&mut self, message: String) {
+        self.announce(Event::Notice(Notice::new(message)));
+    }
+
+    /// For an event about the game.
+    pub(super) fn announce(&mut self, event: Event) {
+        let (class, audience) = match &event {
+            Event::Settings(changed) => {
+                self.publisher.note_size((changed.settings.width, changed.settings.height));
+                self.outputs.push(Output::Listing(ListingChange::Settings(changed.settings.clone())));
+                (Class::BeforeFrame, Audience::Everyone)
+            }
+            Event::Notes(_) => (Class::Extra, Audience::Notes),
+            Event::Spark(_) => (Class::Extra, Audience::Everyone),
+            Event::Notice(notice) => {
+                tracing::warn!(board = self.setup.name, "{}", notice.message);
+                (Class::Promised, Audience::Everyone)
+            }
+            _ => (Class::Promised, Audience::Everyone),
+        };
+        self.publisher.log(class, audience, &event);
+    }
+
+    /// Catches up a connection that has turned presence on.
+    pub(super) fn add_listener(&mut self, id: SessionId) {
+        for message in self.presence.add_listener() {
+            self.publisher.tell(id, Class::Extra, message);
+        }
+    }
+
+    pub(super) fn forget_if_finished(&mut self, id: SessionId) {
+        let is_finished = !self.sessions.is_connected(id) && self.scheduler.is_idle(id) && !self.replies.has_any_for(id);
+        if is_finished && self.sessions.get(id).is_some() {
+            self.sessions.remove(id);
+            self.replies.forget(id);
+            self.outputs.push(Output::Forget(id));
+        }
+    }
+
+    pub(super) fn describe_players(&self, players: impl IntoIterator<Item = PlayerId>) -> Vec<Player> {
+        let mut cells = FxHashMap::<PlayerId, u64>::default();
+        let owned = self.game.grid().tiles().filter(|tile| tile.sole_owner() != Some(NOBODY));
+        for (owner, rows) in owned.flat_map(|tile| tile.layers()) {
+            *cells.entry(owner).or_default() += count_cells(&rows);
+        }
+        let sessions = self.sessions.iter().map(|(_, session)| session);
+        let admins: FxHashSet<PlayerId> =
+            sessions.filter(|session| session.credentials.is_admin).map(|session| session.player).collect();
+        let describe = |id: PlayerId| {
+            let role = match admins.contains(&id) {
+                true => Role::Host,
+                false => self.roster.role_of(id, self.game.settings().access).unwrap_or(Role::Viewer),
+            };
+            let (online, cells) = (self.presence.connections_of(id) > 0, cells.get(&id).copied().unwrap_or(0));
+            Player::new(id, self.roster.name_of(id), role, online, cells)
+        };
+        players.into_iter().map(describe).collect()
+    }
+}

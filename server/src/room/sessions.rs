@@ -1,0 +1,95 @@
+//! Who each connection and HTTP request is.
+
+use std::collections::BTreeMap;
+
+use lifeboard_protocol::{PlayerId, Role};
+
+use super::input::SessionId;
+use crate::access::Credentials;
+
+#[derive(PartialEq)]
+pub(super) enum Attendance {
+    /// A WebSocket, with its player's key.
+    Connected(String),
+    AwaitingAnswer,
+    /// What it sent before it went is still carried out.
+    Gone,
+}
+
+pub(super) struct Session {
+    /// 0 for a request that showed no key.
+    pub player: PlayerId,
+    pub credentials: Credentials,
+    /// `None` once the session has lost the right to be here.
+    pub role: Option<Role>,
+    pub attendance: Attendance,
+}
+
+impl Session {
+    pub(super) fn key(&self) -> Option<&str> {
+        match &self.attendance {
+            Attendance::Connected(key) => Some(key),
+            Attendance::AwaitingAnswer | Attendance::Gone => None,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Sessions {
+    by_id: BTreeMap<SessionId, Session>,
+    gone: usize,
+}
+
+impl Sessions {
+    pub(super) fn insert(&mut self, id: SessionId, session: Session) {
+        self.by_id.insert(id, session);
+    }
+
+    pub(super) fn get(&self, id: SessionId) -> Option<&Session> {
+        self.by_id.get(&id)
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (SessionId, &Session)> {
+        self.by_id.iter().map(|(id, session)| (*id, session))
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.by_id.is_empty()
+    }
+
+    /// Whether anybody would notice if the board were slow.
+    pub(super) fn has_audience(&self) -> bool {
+        self.by_id.len() > self.gone
+    }
+
+    pub(super) fn role_of(&self, id: SessionId) -> Option<Role> {
+        self.get(id)?.role
+    }
+
+    pub(super) fn may(&self, id: SessionId, needed: Role) -> bool {
+        self.role_of(id).is_some_and(|role| role.includes(needed))
+    }
+
+    pub(super) fn is_connected(&self, id: SessionId) -> bool {
+        self.get(id).and_then(Session::key).is_some()
+    }
+
+    pub(super) fn set_role(&mut self, id: SessionId, role: Option<Role>) {
+        if let Some(session) = self.by_id.get_mut(&id) {
+            session.role = role;
+        }
+    }
+
+    pub(super) fn mark_gone(&mut self, id: SessionId) {
+        if let Some(session) = self.by_id.get_mut(&id).filter(|session| session.attendance != Attendance::Gone) {
+            session.attendance = Attendance::Gone;
+            self.gone += 1;
+        }
+    }
+
+    pub(super) fn remove(&mut self, id: SessionId) {
+        if self.by_id.remove(&id).is_some_and(|session| session.attendance == Attendance::Gone) {
+            self.gone -= 1;
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Copies of the whole board for those who look at it. One serves all who are waiting, and they take only a small
+//! share of the board's time, however many ask.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::input::SessionId;
+use crate::game::looks::claim_to_look;
+use crate::game::{Game, Snapshot, SnapshotLook};
+use crate::refuse::Refusable;
+
+/// A tile takes about 100 ns to copy, so copying gets a twentieth of the time.
+const SPACING_PER_TILE: Duration = Duration::from_micros(2);
+/// After a quiet spell, copies may be this far ahead of that pace.
+const BURST: Duration = Duration::from_millis(500);
+const KEPT_UNUSED_FOR: Duration = Duration::from_secs(1);
+
+struct Latest {
+    seq: u64,
+    snapshot: Arc<Snapshot>,
+    used_at: Instant,
+}
+
+pub(super) struct Snapshots {
+    latest: Option<Latest>,
+    waiting: Vec<(SessionId, SnapshotLook)>,
+    next_copy_at: Instant,
+}
+
+impl Snapshots {
+    pub(super) fn new(now: Instant) -> Self {
+        Self { latest: None, waiting: Vec::new(), next_copy_at: now.checked_sub(BURST).unwrap_or(now) }
+    }
+
+    pub(super) fn wait(&mut self, id: SessionId, look: SnapshotLook) {
+        self.waiting.push((id, look));
+    }
+
+    pub(super) fn deadline(&self) -> Option<Instant> {
+        match self.waiting.is_empty() {
+            true => self.latest.as_ref().map(|latest| latest.used_at + KEPT_UNUSED_FOR),
+            false => Some(self.next_copy_at),
+        }
+    }
+
+    /// The looks that can start now, and their snapshot.
+    pub(super) fn serve(
+        &mut self,
+        now: Instant,
+        game: &Game,
+    ) -> Option<(Refusable<Arc<Snapshot>>, Vec<(SessionId, SnapshotLook)>)> {
+        if self.waiting.is_empty() {
+            self.latest.take_if(|latest| latest.used_at + KEPT_UNUSED_FOR <= now);
+            return None;
+        }
+        let snapshot = match self.latest.as_ref().filter(|latest| latest.seq == game.seq()) {
+            Some(latest) => Ok(Arc::clone(&latest.snapshot)),
+            None if now < self.next_copy_at => return None,
+            None => self.copy(now, game),
+        };
+        self.latest = snapshot.clone().ok().map(|snapshot| Latest { seq: game.seq(), snapshot, used_at: now });
+        Some((snapshot, std::mem::take(&mut self.waiting)))
+    }
+
+    fn copy(&mut self, now: Instant, game: &Game) -> Refusable<Arc<Snapshot>> {
+        let earliest = now.checked_sub(BURST).unwrap_or(now);
+        self.next_copy_at = self.next_copy_at.max(earliest) + SPACING_PER_TILE * game.grid().tile_count() as u32;
+        let snapshot = match self.latest.take().and_then(|latest| Arc::into_inner(latest.snapshot)) {
+            Some(unused) => unused.retaken(game.world()),
+            None => Snapshot::of(game.world(), None, |bytes| claim_to_look(game, bytes)),
+        };
+        snapshot.map(Arc::new)
+    }
+}

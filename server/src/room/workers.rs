@@ -1,0 +1,53 @@
+//! Handing slow work to other threads.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use super::input::Input;
+use super::output::Output;
+use crate::job::Job;
+use crate::memory::Purpose;
+use crate::refuse::Refusable;
+
+/// How many of a board's looks have a thread at once.
+const MAX_LOOKS_AT_ONCE: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Workers {
+    looks_running: usize,
+    looks_waiting: VecDeque<Output>,
+}
+
+impl Workers {
+    /// `report` makes the result into the input that brings it back.
+    pub(super) fn run<T>(
+        &mut self,
+        job: Arc<Job>,
+        work: impl FnOnce(&Job) -> Refusable<T> + Send + 'static,
+        report: impl FnOnce(Refusable<T>) -> Input + Send + 'static,
+        outputs: &mut Vec<Output>,
+    ) {
+        let purpose = job.purpose();
+        let guarded = move || {
+            let result = catch_unwind(AssertUnwindSafe(|| job.check().and_then(|()| work(&job))));
+            report(result.unwrap_or_else(|_| Err(refusal!(Busy, "the server failed at this command, and changed nothing"))))
+        };
+        let order = Output::Run(purpose, Box::new(guarded));
+        if purpose != Purpose::Looking {
+            outputs.push(order);
+        } else if self.looks_running < MAX_LOOKS_AT_ONCE {
+            self.looks_running += 1;
+            outputs.push(order);
+        } else {
+            self.looks_waiting.push_back(order);
+        }
+    }
+
+    pub(super) fn look_ended(&mut self, outputs: &mut Vec<Output>) {
+        match self.looks_waiting.pop_front() {
+            Some(order) => outputs.push(order),
+            None => self.looks_running -= 1,
+        }
+    }
+}

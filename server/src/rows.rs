@@ -1,0 +1,175 @@
+//! What a board looks like in storage: numbered rows of bytes in a few tables.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use bytes::Bytes;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// The version of what is stored.
+pub(crate) const FORMAT: u32 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Table {
+    /// One row each, numbered by [`BoardRow`].
+    Board,
+    Invites,
+    Players,
+    Records,
+    /// By `seq`.
+    Checkpoints,
+    /// By `seq`.
+    Journal,
+}
+
+impl Table {
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Board, Self::Invites, Self::Players, Self::Records, Self::Checkpoints, Self::Journal];
+}
+
+/// The rows of [`Table::Board`].
+#[derive(Clone, Copy)]
+pub(crate) enum BoardRow {
+    /// The settings, and how far the board has come.
+    Head = 1,
+    /// The run and the population graph, as of a recent moment.
+    Resume = 2,
+    /// What the lobby shows.
+    Preview = 3,
+    /// Written and deleted to see whether the disk has room.
+    Probe = 4,
+    /// The last id that an invitation was given.
+    LastInvite = 5,
+}
+
+/// Changes to make in one transaction. A later change to a row replaces an earlier one.
+#[derive(Clone, Default)]
+pub(crate) struct Batch {
+    /// These come first.
+    deletions: Vec<(Table, RangeInclusive<u64>)>,
+    rows: BTreeMap<(Table, u64), Bytes>,
+}
+
+impl Batch {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.rows.is_empty() && self.deletions.is_empty()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.rows.values().map(Bytes::len).sum()
+    }
+
+    pub(crate) fn put(&mut self, table: Table, id: u64, body: Bytes) {
+        self.rows.insert((table, id), body);
+    }
+
+    pub(crate) fn put_board_row(&mut self, row: BoardRow, body: Bytes) {
+        self.put(Table::Board, row as u64, body);
+    }
+
+    pub(crate) fn delete(&mut self, table: Table, id: u64) {
+        self.delete_all(table, id..=id);
+    }
+
+    pub(crate) fn delete_all(&mut self, table: Table, ids: RangeInclusive<u64>) {
+        if !ids.is_empty() {
+            remove_rows(&mut self.rows, table, &ids);
+            self.deletions.push((table, ids));
+        }
+    }
+
+    pub(crate) fn merge(&mut self, later: Self) {
+        for (table, ids) in later.deletions {
+            self.delete_all(table, ids);
+        }
+        self.rows.extend(later.rows);
+    }
+
+    pub(crate) fn deletions(&self) -> &[(Table, RangeInclusive<u64>)] {
+        &self.deletions
+    }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = (Table, u64, &Bytes)> {
+        self.rows.iter().map(|((table, id), body)| (*table, *id, body))
+    }
+}
+
+fn remove_rows(rows: &mut BTreeMap<(Table, u64), Bytes>, table: Table, ids: &RangeInclusive<u64>) {
+    rows.extract_if((table, *ids.start())..=(table, *ids.end()), |_, _| true).for_each(drop);
+}
+
+/// Rows as they were read.
+#[derive(Clone)]
+pub(crate) struct StoredRows {
+    pub format: u32,
+    rows: BTreeMap<(Table, u64), Bytes>,
+}
+
+impl StoredRows {
+    pub(crate) fn new(format: u32) -> Self {
+        Self { format, rows: BTreeMap::new() }
+    }
+
+    pub(crate) fn insert(&mut self, table: Table, id: u64, body: Bytes) {
+        self.rows.insert((table, id), body);
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.rows.values().map(Bytes::len).sum()
+    }
+
+    /// Makes them what storage holds once it has written the batch.
+    pub(crate) fn apply(&mut self, batch: &Batch) {
+        for (table, ids) in &batch.deletions {
+            remove_rows(&mut self.rows, *table, ids);
+        }
+        self.rows.extend(batch.rows.clone());
+    }
+
+    /// A table's rows, by ascending id.
+    pub(crate) fn of(&self, table: Table) -> impl DoubleEndedIterator<Item = (u64, &Bytes)> {
+        self.rows.range((table, 0)..=(table, u64::MAX)).map(|((_, id), body)| (*id, body))
+    }
+
+    pub(crate) fn board_row(&self, row: BoardRow) -> Result<&Bytes, Damage> {
+        self.rows
+            .get(&(Table::Board, row as u64))
+            .ok_or_else(|| Damage("a row of the board table is missing".into()))
+    }
+
+    /// A table of JSON rows, by id.
+    pub(crate) fn parse<T: DeserializeOwned>(&self, table: Table) -> Result<BTreeMap<u64, T>, Damage> {
+        self.of(table).map(|(id, body)| Ok((id, from_json(body)?))).collect()
+    }
+}
+
+/// Stored rows that make no sense.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Damage(pub String);
+
+impl Damage {
+    pub(crate) fn from_error(error: impl std::error::Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+/// The compact form, for history.
+pub(crate) fn encode(value: &impl Serialize) -> Bytes {
+    postcard::to_stdvec(value).expect("stored types have a postcard form").into_boxed_slice().into()
+}
+
+pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Damage> {
+    postcard::from_bytes(bytes).map_err(Damage::from_error)
+}
+
+/// The form that can gain fields, for everything else.
+pub(crate) fn to_json(value: &impl Serialize) -> Bytes {
+    serde_json::to_vec(value).expect("stored types have a JSON form").into()
+}
+
+pub(crate) fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Damage> {
+    serde_json::from_slice(bytes).map_err(Damage::from_error)
+}
+

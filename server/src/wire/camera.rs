@@ -1,0 +1,98 @@
+//! Taking pictures of the tiles that somebody watches. A connection's cost follows its view because nothing else is
+//! copied.
+
+use std::sync::Arc;
+
+use lifeboard_engine::{Rect, TILE, TileSet};
+use rustc_hash::FxHashMap;
+
+use super::encode::{SharedPicture, Subscription};
+use super::picture::{BYTES_PER_WATCHED_TILE, Moment, Picture};
+use crate::game::Game;
+use crate::memory::{Claim, MemoryBudget, Purpose};
+use crate::refuse::Refusable;
+
+pub(crate) struct Camera {
+    /// How many connections watch each rectangle of tiles, and how many of them want owners.
+    spans: FxHashMap<Rect, usize>,
+    owner_watchers: usize,
+    /// Every watched tile of the board, and their number; `None` when that must be worked out again.
+    watched: Option<(TileSet, usize)>,
+    latest: Option<Arc<SharedPicture>>,
+    /// The latest picture lacks something that is watched now.
+    is_stale: bool,
+    budget: Arc<MemoryBudget>,
+    claim: Claim,
+}
+
+impl Camera {
+    pub(crate) fn new(budget: &Arc<MemoryBudget>) -> Self {
+        Self {
+            spans: FxHashMap::default(),
+            owner_watchers: 0,
+            watched: None,
+            latest: None,
+            is_stale: true,
+            budget: Arc::clone(budget),
+            claim: budget.claim(Purpose::Standing),
+        }
+    }
+
+    pub(crate) fn watch(&mut self, subscription: Subscription) {
+        let watchers = self.spans.entry(subscription.span).or_default();
+        *watchers += 1;
+        self.owner_watchers += usize::from(subscription.owners);
+        self.is_stale |= *watchers == 1 || subscription.owners && self.owner_watchers == 1;
+        if *watchers == 1 {
+            self.watched = None;
+        }
+    }
+
+    pub(crate) fn unwatch(&mut self, subscription: Subscription) {
+        self.owner_watchers -= usize::from(subscription.owners);
+        self.spans.entry(subscription.span).and_modify(|watchers| *watchers -= 1);
+        if self.spans.get(&subscription.span) == Some(&0) {
+            self.spans.remove(&subscription.span);
+            self.watched = None;
+        }
+        if self.spans.is_empty() {
+            self.latest = None;
+            self.claim.force(0);
+        }
+    }
+
+    pub(crate) fn note_resize(&mut self) {
+        self.watched = None;
+        self.is_stale = true;
+    }
+
+    fn watched(&mut self, game: &Game) -> &(TileSet, usize) {
+        self.watched.get_or_insert_with(|| {
+            let board = game.grid().shape().rect();
+            let in_cells = |span: &Rect| Rect::new(span.x * TILE, span.y * TILE, span.w * TILE, span.h * TILE);
+            let tiles = TileSet::touching(self.spans.keys().map(|span| in_cells(span).intersection(board)));
+            let count = tiles.tile_count();
+            (tiles, count)
+        })
+    }
+
+    /// Claims what the pictures of all that is watched will take.
+    pub(crate) fn claim_memory(&mut self, game: &Game) -> Refusable<()> {
+        let bytes = self.watched(game).1.min(game.grid().tile_count()) * BYTES_PER_WATCHED_TILE;
+        if bytes == self.claim.bytes() { Ok(()) } else { self.claim.resize(bytes) }
+    }
+
+    /// The present.
+    pub(crate) fn picture(&mut self, game: &Game) -> Arc<SharedPicture> {
+        if let Some(latest) = self.latest.as_ref().filter(|latest| latest.seq() == game.seq() && !self.is_stale) {
+            return Arc::clone(latest);
+        }
+        let (previous, with_owners) = (self.latest.take(), self.owner_watchers > 0);
+        let moment = Moment { seq: game.seq(), generation: game.generation(), population: game.grid().population() };
+        let claim = self.budget.claim(Purpose::Looking);
+        let (keys, previous) = (self.watched(game).0.keys(), previous.as_deref().map(SharedPicture::picture));
+        let picture = Picture::take(game.grid(), keys, moment, with_owners, previous, claim);
+        self.is_stale = false;
+        Arc::clone(self.latest.insert(Arc::new(SharedPicture::new(picture, &self.budget))))
+    }
+}
