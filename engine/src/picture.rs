@@ -54,7 +54,7 @@ fn encoding(error: impl ToString) -> PictureError {
 
 /// The cells inside `area`, as a PNG file.
 pub fn png(cells: &Cells, area: Rect, style: &Style) -> Result<Vec<u8>, PictureError> {
-    let canvas = Canvas::new(area, style, 1024, MAX_PNG_SIDE)?;
+    let canvas = Canvas::for_png(area, style)?;
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, canvas.width() as u32, canvas.height() as u32);
     encoder.set_color(png::ColorType::Indexed);
@@ -63,6 +63,15 @@ pub fn png(cells: &Cells, area: Rect, style: &Style) -> Result<Vec<u8>, PictureE
     writer.write_image_data(&canvas.draw(cells.tiles())).map_err(encoding)?;
     writer.finish().map_err(encoding)?;
     Ok(file)
+}
+
+/// An upper estimate of the heap that [`png()`] takes at its peak, in bytes, the file included.
+pub fn memory_for_png(area: Rect, style: &Style) -> usize {
+    const ENCODER_BYTES: usize = 64 << 10;
+    let Ok(canvas) = Canvas::for_png(area, style) else { return 0 };
+    // A byte for the pixel, and either four for its count of cells or two for the compressed copies.
+    let per_pixel = if canvas.block > 1 { 5 } else { 3 };
+    ENCODER_BYTES + per_pixel * ((canvas.width() + 1) * canvas.height()) as usize
 }
 
 /// A looping GIF file of `generations` frames, the first being the grid as it is.
@@ -121,6 +130,10 @@ struct Canvas {
 }
 
 impl Canvas {
+    fn for_png(area: Rect, style: &Style) -> Result<Self, PictureError> {
+        Self::new(area, style, 1024, MAX_PNG_SIDE)
+    }
+
     fn new(area: Rect, style: &Style, good_side: i64, limit: i64) -> Result<Self, PictureError> {
         if area.is_empty() || style.cell == Some(0) {
             return Err(PictureError::Empty);

@@ -113,8 +113,11 @@ fn a_picture_shows_the_cells() {
 fn bombs_are_refused_and_the_board_is_untouched() {
     let server = TestServer::start(&[]);
     let nodes: String = (4..44).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
-    let bombs =
-        [b"999999999999o!".to_vec(), gzip(&vec![b' '; 65 << 20]), format!("[M2]\n*$\n{nodes}").into_bytes()];
+    let bombs = [
+        b"999999999999o!".to_vec(),
+        gzip(&vec![b' '; 1 << 20]).repeat(257),
+        format!("[M2]\n*$\n{nodes}").into_bytes(),
+    ];
     for bomb in bombs {
         let reply = server.request("POST", "/boards/main/pattern", &[], bomb);
         assert_eq!((reply.status, &reply.json()["code"]), (413, &json!("too_large")), "{}", reply.text());

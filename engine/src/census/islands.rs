@@ -1,5 +1,7 @@
 //! Splitting cells into the groups that share neighbours.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashMap;
 
 use super::bitmap::Point;
@@ -7,7 +9,7 @@ use super::{MAX_CELLS, MAX_SIDE};
 use crate::{Cells, Edges, Rect, Rows, Shape, TileKey};
 
 /// An island with more cells is soup, not an object.
-const MAX_POPULATION: usize = 20_000;
+pub(super) const MAX_POPULATION: usize = 20_000;
 
 /// Cells this far apart share a neighbour.
 const REACH: i64 = 2;
@@ -19,7 +21,7 @@ pub(super) fn of(cells: &Cells, board: Option<Shape>) -> impl Iterator<Item = Op
     let mut left =
         Unvisited { cells, tiles: FxHashMap::default(), torus: board.filter(|it| it.edges() == Edges::Wrap) };
     let mut seeds = cells.iter();
-    let mut frontier = Vec::new();
+    let mut frontier = VecDeque::new();
     let mut visited = 0;
     std::iter::from_fn(move || {
         if visited >= MAX_CELLS {
@@ -27,10 +29,13 @@ pub(super) fn of(cells: &Cells, board: Option<Shape>) -> impl Iterator<Item = Op
         }
         let is_new = frontier.is_empty();
         if is_new {
-            frontier.push(seeds.find(|(x, y)| left.take(*x, *y, 1) != 0)?);
+            frontier.push_back(seeds.find(|(x, y)| left.take(*x, *y, 1) != 0)?);
         }
         let mut island = Vec::new();
-        while let Some(cell) = frontier.pop_if(|_| island.len() <= MAX_POPULATION) {
+        while island.len() <= MAX_POPULATION {
+            // Soup is crossed breadth first, which holds only the rim of what was visited.
+            let next = if is_new { frontier.pop_back() } else { frontier.pop_front() };
+            let Some(cell) = next else { break };
             island.push(cell);
             left.take_around(cell, &mut frontier);
         }
@@ -59,7 +64,7 @@ impl Unvisited<'_> {
         taken
     }
 
-    fn take_around(&mut self, (x, y): Point, found: &mut Vec<Point>) {
+    fn take_around(&mut self, (x, y): Point, found: &mut VecDeque<Point>) {
         let width = self.torus.map_or(i64::MAX, |torus| torus.width().into());
         for y in y - REACH..=y + REACH {
             let mut from = x - REACH;

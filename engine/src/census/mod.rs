@@ -8,6 +8,7 @@ mod bitmap;
 mod catalogue;
 mod islands;
 mod map;
+mod memory;
 mod naming;
 mod separate;
 #[cfg(test)]
@@ -19,6 +20,8 @@ use std::collections::BTreeMap;
 use crate::{Cells, Rule, Shape};
 use catalogue::Catalogue;
 use map::Map;
+
+pub use memory::memory_to_take;
 
 /// The longest period that is recognised.
 pub const MAX_PERIOD: u64 = 1024;

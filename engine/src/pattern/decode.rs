@@ -1,7 +1,7 @@
 //! From bytes as people save them to plain text: unpacked, in UTF-8, with `\n` line ends and ordinary spaces.
 
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use flate2::read::MultiGzDecoder;
 
@@ -20,59 +20,79 @@ const OTHER_FILES: &[(&[u8], &str)] = &[
 
 pub(super) fn to_text(bytes: &[u8]) -> Result<Cow<'_, str>, PatternError> {
     if bytes.len() > MAX_BYTES {
-        Err(PatternError::FileTooLarge)
-    } else if bytes.starts_with(b"\x1f\x8b") {
-        Ok(unpacked_to_text(&gunzip(bytes)?)?.into_owned().into())
-    } else {
-        unpacked_to_text(bytes)
-    }
-}
-
-fn gunzip(packed: &[u8]) -> Result<Vec<u8>, PatternError> {
-    let damaged = |error: io::Error| PatternError::Gzip(error.to_string());
-    let unpacker = || MultiGzDecoder::new(packed).take(MAX_BYTES as u64 + 1);
-    // The size in the trailer can lie, so it is measured, without keeping anything.
-    let size = io::copy(&mut unpacker(), &mut io::sink()).map_err(damaged)? as usize;
-    if size > MAX_BYTES {
         return Err(PatternError::FileTooLarge);
     }
-    let mut bytes = Vec::with_capacity(size);
-    unpacker().read_to_end(&mut bytes).map_err(damaged)?;
-    Ok(bytes)
-}
-
-fn unpacked_to_text(bytes: &[u8]) -> Result<Cow<'_, str>, PatternError> {
+    let bytes = if is_gzip(bytes) { Cow::Owned(gunzip(bytes)?) } else { Cow::Borrowed(bytes) };
     if let Some((_, kind)) = OTHER_FILES.iter().find(|(magic, _)| bytes.starts_with(magic)) {
         return Err(PatternError::OtherKindOfFile(kind));
     }
     let text = characters(bytes);
-    let is_tidy = text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
-    Ok(if is_tidy { text } else { tidy(&text).into() })
+    Ok(if text.bytes().all(is_tidy) { text } else { tidy(&text).into() })
+}
+
+pub(super) fn is_gzip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\x1f\x8b")
+}
+
+/// Whether a text of such bytes can be read as it is.
+pub(super) fn is_tidy(byte: u8) -> bool {
+    matches!(byte, b' '..=b'~' | b'\n' | b'\t')
+}
+
+/// Unpacks a gzip file, unless it is too long, and gives its length.
+pub(super) fn gunzip_into(packed: &[u8], out: &mut impl Write) -> Result<usize, PatternError> {
+    let mut unpacker = MultiGzDecoder::new(packed).take(MAX_BYTES as u64 + 1);
+    match io::copy(&mut unpacker, out) {
+        Ok(size) if size > MAX_BYTES as u64 => Err(PatternError::FileTooLarge),
+        Ok(size) => Ok(size as usize),
+        Err(error) => Err(PatternError::Gzip(error.to_string())),
+    }
+}
+
+fn gunzip(packed: &[u8]) -> Result<Vec<u8>, PatternError> {
+    // The size in the trailer can lie, so it is measured, without keeping anything.
+    let mut bytes = vec![0; gunzip_into(packed, &mut io::sink())?];
+    gunzip_into(packed, &mut bytes.as_mut_slice())?;
+    Ok(bytes)
 }
 
 /// Every format starts with an ASCII character, so zero bytes give a wide encoding away even with no mark.
-fn characters(bytes: &[u8]) -> Cow<'_, str> {
+fn characters(bytes: Cow<'_, [u8]>) -> Cow<'_, str> {
     let utf16 = |unit: fn([u8; 2]) -> u16| {
         let units = char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit));
-        units.map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+        string_of(units.map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)))
     };
     let utf32 = |unit: fn([u8; 4]) -> u32| {
         let units = bytes.as_chunks().0.iter().copied().map(unit);
-        units.map(|c| char::from_u32(c).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+        string_of(units.map(|c| char::from_u32(c).unwrap_or(char::REPLACEMENT_CHARACTER)))
     };
-    match bytes {
+    match *bytes {
         [0xff, 0xfe, 0, 0, ..] | [1..=0x7f, 0, 0, 0, ..] => utf32(u32::from_le_bytes),
         [0, 0, 0xfe, 0xff, ..] | [0, 0, 0, 1..=0x7f, ..] => utf32(u32::from_be_bytes),
         [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => utf16(u16::from_le_bytes),
         [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(u16::from_be_bytes),
-        // Legacy encodings matter only in comments and for the no-break space, which Latin-1 gets right.
-        _ => str::from_utf8(bytes).map(Cow::from).unwrap_or_else(|_| {
-            let chunks = bytes.utf8_chunks();
-            chunks
-                .flat_map(|part| part.valid().chars().chain(part.invalid().iter().map(|b| char::from(*b))))
-                .collect()
-        }),
+        _ => match bytes {
+            Cow::Borrowed(bytes) => str::from_utf8(bytes).map_or_else(|_| legacy(bytes), Cow::from),
+            Cow::Owned(bytes) => {
+                String::from_utf8(bytes).map_or_else(|error| legacy(error.as_bytes()), Cow::from)
+            }
+        },
     }
+}
+
+/// Legacy encodings matter only in comments and for the no-break space, which Latin-1 gets right.
+fn legacy(bytes: &[u8]) -> Cow<'static, str> {
+    let chunks = bytes.utf8_chunks();
+    string_of(
+        chunks.flat_map(|part| part.valid().chars().chain(part.invalid().iter().map(|b| char::from(*b)))),
+    )
+}
+
+/// A string with no spare room, which `collect` would leave.
+fn string_of(characters: impl Iterator<Item = char> + Clone) -> Cow<'static, str> {
+    let mut text = String::with_capacity(characters.clone().map(char::len_utf8).sum());
+    text.extend(characters);
+    text.into()
 }
 
 fn tidy(text: &str) -> String {

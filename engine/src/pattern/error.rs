@@ -64,6 +64,11 @@ impl PatternError {
         )
     }
 
+    /// Whether [`read`](super::read) could succeed with a larger `max_tiles`.
+    pub fn needs_more_tiles(&self) -> bool {
+        matches!(self, Self::TooManyTiles { .. })
+    }
+
     /// The width and height of a pattern that is too large to read, if they are known.
     pub fn size(&self) -> Option<(u64, u64)> {
         match *self {

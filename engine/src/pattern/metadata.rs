@@ -9,6 +9,9 @@ use crate::{Edges, RuleError};
 /// Coordinates and generations stay below this, so that sums of them are exact even in JavaScript.
 pub(super) const MAX_NUMBER: i64 = 1 << 51;
 
+/// Parsing a rule copies it, so one as long as the file is refused first.
+const MAX_RULE_BYTES: usize = 256;
+
 pub(super) const TOO_FAR: &str = "the file's position is too far from the centre, and was ignored";
 
 /// What a file's cell states mean.
@@ -32,6 +35,12 @@ impl Pattern {
         let text = text.trim_matches([' ', '\t', '"', '\'', ',', ';']);
         let (name, topology) = text.split_once(':').unwrap_or((text, ""));
         let name = name.trim();
+        if name.len() > MAX_RULE_BYTES {
+            return Err(PatternError::Rule {
+                line: line.number,
+                source: RuleError::Unsupported(excerpt(name)),
+            });
+        }
         let base = name.len().checked_sub("History".len()).and_then(|end| name.split_at_checked(end));
         let base = base.filter(|(_, end)| end.eq_ignore_ascii_case("History")).map(|(base, _)| base);
         if !name.is_empty() {
@@ -49,8 +58,8 @@ impl Pattern {
     }
 
     pub(super) fn read_generation(&mut self, text: &str) {
-        self.generation =
-            text.trim().replace(',', "").parse().ok().filter(|count| *count < MAX_NUMBER as u64);
+        let count = excerpt(text.trim()).replace(',', "").parse().ok();
+        self.generation = count.filter(|count| *count < MAX_NUMBER as u64);
         if self.generation.is_none() {
             self.notice("the file's generation is not a count that a board can have, and was ignored");
         }

@@ -13,8 +13,10 @@ pub(crate) mod apgcode;
 mod decode;
 mod detect;
 mod error;
+mod length;
 mod life;
 mod macrocell;
+mod memory;
 mod metadata;
 mod plaintext;
 mod rle;
@@ -29,9 +31,10 @@ use crate::{Cells, Edges, Rule, Shape};
 use detect::Syntax;
 
 pub use error::PatternError;
+pub use memory::{memory_to_read, memory_to_write};
 
-/// The longest file that is read, once unpacked.
-pub const MAX_BYTES: usize = 64 << 20;
+/// The longest file that is read, once unpacked. A board's file that is written within this limit reads back.
+pub const MAX_BYTES: usize = 256 << 20;
 
 /// Cells, and what their file says about them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -116,7 +119,7 @@ impl FromStr for Format {
 /// Reads a file of any known format, gzipped or not.
 ///
 /// A pattern that no board can hold, or that fills more than `max_tiles` tiles, is refused before it is
-/// expanded.
+/// expanded. Tiles are counted in the file's coordinates, where each tile of a board can lie across four.
 pub fn read(bytes: &[u8], max_tiles: usize) -> Result<Pattern, PatternError> {
     let text = decode::to_text(bytes)?;
     let (syntax, lines) = detect::syntax(text::Lines::new(&text))?;
@@ -136,7 +139,8 @@ pub fn read(bytes: &[u8], max_tiles: usize) -> Result<Pattern, PatternError> {
 
 /// Writes a file, or gives up as soon as it is longer than `max_bytes`.
 pub fn write(pattern: &Pattern, format: Format, max_bytes: usize) -> Result<String, PatternError> {
-    let mut out = text::Output::new(max_bytes);
+    let longest = length::Outline::of(&pattern.cells).longest_file(format);
+    let mut out = text::Output::new(longest, max_bytes);
     match format {
         Format::Rle => rle::write(pattern, &mut out),
         Format::Plaintext => plaintext::write(pattern, &mut out),

@@ -6,7 +6,7 @@ use super::{Pattern, PatternError};
 use crate::Rule;
 
 /// Golly breaks longer lines in two, and so would misread them.
-const MAX_WRITTEN_WIDTH: i64 = 19_999;
+pub(super) const MAX_WRITTEN_WIDTH: i64 = 19_999;
 
 const DEAD: [char; 3] = ['.', '·', '□'];
 const LIVE: [char; 8] = ['O', 'o', '*', 'X', 'x', '■', '█', '●'];

@@ -20,9 +20,7 @@ pub(super) fn expand(
 ) -> Result<Pattern, PatternError> {
     let mut survey = Survey::default();
     scan(&mut survey)?;
-    let (width, height) = survey.size();
-    let tiles = survey.tiles.values().flatten().map(|word| u64::from(word.count_ones())).sum();
-    check_size(width as u128, height as u128, tiles, max_tiles)?;
+    survey.check(max_tiles)?;
 
     let mut builder = Builder::default();
     let pattern = scan(&mut builder)?;
@@ -40,15 +38,23 @@ pub(super) fn check_size(width: u128, height: u128, tiles: u64, limit: usize) ->
     }
 }
 
+/// Measures a pattern without keeping its cells.
 #[derive(Default)]
-struct Survey {
+pub(super) struct Survey {
     /// Left, top, right and bottom, the last two exclusive.
     edges: Option<[i64; 4]>,
     /// For each row of tiles, a bit per column, modulo 2,048: twice as many as a pattern that fits can span.
-    tiles: FxHashMap<i64, [u64; 32]>,
+    tiles: FxHashMap<i64, Box<[u64; 32]>>,
 }
 
 impl Survey {
+    pub fn check(self, max_tiles: usize) -> Result<(), PatternError> {
+        let (width, height) = self.size();
+        let words = self.tiles.values().flat_map(|columns| columns.iter());
+        let tiles = words.map(|word| u64::from(word.count_ones())).sum();
+        check_size(width as u128, height as u128, tiles, max_tiles)
+    }
+
     fn size(&self) -> (i64, i64) {
         self.edges.map_or((0, 0), |[left, top, right, bottom]| (right - left, bottom - top))
     }

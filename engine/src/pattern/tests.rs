@@ -226,13 +226,39 @@ fn bombs_are_refused_with_their_size() {
         (full_square(16), Some((65_536, 65_536))),
         (full_square(40), Some((1 << 40, 1 << 40))),
         (full_square(200), None),
-        (format!("[M2]{}", "\n$".repeat(9_000_000)), None),
+        (format!("[M2]{}", "\n$".repeat(macrocell::MAX_NODES + 1)), None),
     ] {
         let error = refusal(&text);
         assert!(error.is_too_large() && error.to_string().contains("the limit is"), "{error}");
         assert_eq!(error.size(), size);
     }
-    assert_eq!(refusal(gzipped(&vec![b'b'; 1 << 20]).repeat(65)), PatternError::FileTooLarge);
+    assert_eq!(refusal(gzipped(&vec![b'b'; 1 << 20]).repeat(257)), PatternError::FileTooLarge);
+}
+
+#[test]
+fn only_a_lack_of_tiles_asks_for_more() {
+    assert!(read(b"65o!", 1).unwrap_err().needs_more_tiles());
+    assert!(!read(b"65537o!", 1).unwrap_err().needs_more_tiles());
+    assert!(!read(b"65o0o!", 1).unwrap_err().needs_more_tiles());
+}
+
+#[test]
+fn a_macrocell_file_needs_only_the_tiles_that_it_fills() {
+    // Each tile's top row lies in a square of its own.
+    let pattern = Pattern::new(Cells::filled(Rect::new(0, 0, 640, 64)), Rule::LIFE);
+    let file = write(&pattern, Format::Macrocell, MAX_BYTES).unwrap();
+    assert_eq!(read(file.as_bytes(), 10).unwrap().cells, pattern.cells);
+}
+
+#[test]
+fn the_memory_to_read_follows_what_a_file_stands_for() {
+    let soup = Pattern::new(Cells::random(Rect::new(0, 0, 64, 64), 0.5, 1), Rule::LIFE);
+    let short = write(&soup, Format::Rle, MAX_BYTES).unwrap();
+    assert!(memory_to_read(short.as_bytes(), usize::MAX) < 16 << 10);
+    let vast = "65536o64$".repeat(1000);
+    assert!(memory_to_read(vast.as_bytes(), usize::MAX) > 1000 * 1024 * size_of::<crate::Rows>());
+    assert!(memory_to_read(vast.as_bytes(), 100) < 1 << 20);
+    assert!(memory_to_read(&gzipped(&vec![b'b'; 8 << 20]), 0) > 8 << 20);
 }
 
 #[test]
@@ -277,6 +303,11 @@ proptest! {
                 Format::Life106 => prop_assert_eq!(&back.cells, &pattern.cells),
                 Format::Plaintext => prop_assert_eq!(back.cells.normalized(), cells.normalized()),
             }
+            prop_assert!(text.len() <= length::Outline::of(&pattern.cells).longest_file(*format));
+            prop_assert!(text.len() <= length::Outline::of(&cells).centred().longest_file(*format));
+            let tiles = back.cells.tile_count();
+            prop_assert!(read(text.as_bytes(), tiles).is_ok());
+            prop_assert!(tiles == 0 || read(text.as_bytes(), tiles - 1).unwrap_err().needs_more_tiles());
             prop_assert!(*format != Format::Rle || text.lines().all(|line| line.len() <= 70));
         }
     }

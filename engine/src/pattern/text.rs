@@ -1,6 +1,6 @@
 //! Lines going in, and text of bounded length coming out.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use super::PatternError;
 
@@ -93,19 +93,39 @@ pub(super) struct Output {
 }
 
 impl Output {
-    pub fn new(limit: usize) -> Self {
-        Self { text: String::new(), limit }
+    /// Makes room for the `longest` that the file can be, since a text that grows takes up to twice its length.
+    pub fn new(longest: usize, limit: usize) -> Self {
+        let mut text = String::new();
+        // If that much cannot be had at once, the text may still fit by growing.
+        let _ = text.try_reserve_exact(longest.min(limit));
+        Self { text, limit }
     }
 
-    /// Lets `write!` and `writeln!` be used, failing once the limit is passed.
+    /// Lets `write!` and `writeln!` be used, failing rather than pass the limit.
     pub fn write_fmt(&mut self, text: fmt::Arguments<'_>) -> Result<(), PatternError> {
-        match self.text.write_fmt(text) {
-            Ok(()) if self.text.len() <= self.limit => Ok(()),
-            _ => Err(PatternError::OutputTooLarge { limit: self.limit }),
-        }
+        fmt::write(self, text).map_err(|_| PatternError::OutputTooLarge { limit: self.limit })
     }
 
-    pub fn finish(self) -> String {
+    pub fn finish(mut self) -> String {
+        self.text.shrink_to_fit();
         self.text
+    }
+}
+
+impl fmt::Write for Output {
+    fn write_str(&mut self, part: &str) -> fmt::Result {
+        if part.len() > self.limit - self.text.len() {
+            return Err(fmt::Error);
+        }
+        self.text.push_str(part);
+        Ok(())
+    }
+
+    fn write_char(&mut self, c: char) -> fmt::Result {
+        if c.len_utf8() > self.limit - self.text.len() {
+            return Err(fmt::Error);
+        }
+        self.text.push(c);
+        Ok(())
     }
 }

@@ -8,6 +8,7 @@ mod tree;
 mod write;
 
 pub(super) use read::read;
+pub(super) use tree::{BYTES_PER_NODE, MAX_NODES};
 pub(super) use write::write;
 
 /// The level of an 8x8 leaf.

@@ -1,18 +1,20 @@
 use super::tree::{MAX_LEVEL, MAX_NODES, Tree};
 use super::{LEAF, QUADRANTS};
 use crate::pattern::metadata::{self, MAX_NUMBER, States, TOO_FAR};
-use crate::pattern::runs::check_size;
+use crate::pattern::runs::{Sink, Survey, check_size};
 use crate::pattern::text::{Line, Lines, excerpt, one_line};
 use crate::pattern::{Pattern, PatternError};
+use crate::{Cells, Rows, TileKey};
 
 pub(in crate::pattern) fn read(lines: Lines<'_>, max_tiles: usize) -> Result<Pattern, PatternError> {
     let mut pattern = Pattern { positioned: true, ..Pattern::default() };
     let mut states = States::Two;
-    let mut tree = Tree::new();
+    let nodes = lines.clone().filter(|line| is_node(*line)).count();
+    if nodes > MAX_NODES {
+        return Err(PatternError::TooManyNodes { limit: MAX_NODES });
+    }
+    let mut tree = Tree::with_capacity(nodes);
     for line in lines {
-        if tree.is_full() {
-            return Err(PatternError::TooManyNodes { limit: MAX_NODES });
-        }
         if let Some(rule) = metadata::rule_directive(line) {
             states = pattern.read_rule(rule, line)?;
         } else if let Some(generation) = line.directive("#G") {
@@ -21,7 +23,7 @@ pub(in crate::pattern) fn read(lines: Lines<'_>, max_tiles: usize) -> Result<Pat
             pattern.name = one_line(name);
         } else if line.text.starts_with(['.', '*', '$']) {
             tree.add_square(LEAF, leaf(line)?);
-        } else if !line.is_blank_or_comment() && line.after("[M2]").is_none() {
+        } else if is_node(line) {
             add_node(&mut tree, line, states)?;
         }
     }
@@ -30,15 +32,48 @@ pub(in crate::pattern) fn read(lines: Lines<'_>, max_tiles: usize) -> Result<Pat
             .notice("some nodes are no part of the last one, and were left out: the file may be cut short");
     }
     let Some([left, top, right, bottom]) = tree.edges() else { return Ok(pattern) };
-    check_size((right - left) as u128, (bottom - top) as u128, tree.tile_count(), max_tiles)?;
+    // Golly's offset of one row spreads a square over two tiles, so there are from half to twice as many of those.
+    let squares = tree.tile_count();
+    let may_fit = squares.div_ceil(2) <= max_tiles as u64;
+    check_size((right - left) as u128, (bottom - top) as u128, if may_fit { 0 } else { squares }, max_tiles)?;
     pattern.positioned = left.abs().max(top.abs()) < MAX_NUMBER.into();
     if !pattern.positioned {
         pattern.notice(TOO_FAR);
     }
-    pattern.cells = tree.cells(if pattern.positioned { (0, 0) } else { (left & !63, top & !63) });
-    // Golly's offset of one row can spread a node over two tiles.
-    check_size((right - left) as u128, (bottom - top) as u128, pattern.cells.tile_count() as u64, max_tiles)?;
+    let origin = if pattern.positioned { (0, 0) } else { (left & !63, top & !63) };
+    // A root no larger than a tile straddles the origin, and so lies on up to four.
+    if 2 * squares + 2 > max_tiles as u64 {
+        let mut survey = Survey::default();
+        tree.each_square(origin, &mut |x, y, rows| survey_square(x, y, rows, &mut survey));
+        survey.check(max_tiles)?;
+    }
+    tree.each_square(origin, &mut |x, y, rows| insert_square(x, y, rows, &mut pattern.cells));
     Ok(pattern)
+}
+
+fn is_node(line: Line<'_>) -> bool {
+    !line.is_blank_or_comment() && line.after("[M2]").is_none()
+}
+
+/// A row's span touches the same tiles as its cells, since it is no wider than one.
+fn survey_square(x: i64, y: i64, rows: Rows, survey: &mut Survey) {
+    for (y, row) in (y..).zip(rows).filter(|(_, row)| *row != 0) {
+        let first = row.trailing_zeros();
+        survey.run(x + i64::from(first), y, i64::from(row.ilog2() + 1 - first));
+    }
+}
+
+fn insert_square(x: i64, y: i64, mut rows: Rows, cells: &mut Cells) {
+    if (x & 63, y & 63) == (0, 1) {
+        // The usual case, in two lookups instead of 64.
+        cells.insert_word(x, y + 63, std::mem::take(&mut rows[63]));
+        rows.rotate_right(1);
+        cells.insert_tile(TileKey::of(x, y), &rows);
+    } else {
+        for (y, row) in (y..).zip(rows) {
+            cells.insert_word(x, y, row);
+        }
+    }
 }
 
 fn leaf(line: Line<'_>) -> Result<u64, PatternError> {

@@ -1,16 +1,19 @@
 //! A quadtree that can be measured without being expanded.
 
-use rustc_hash::FxHashSet;
-
 use super::{LEAF, QUADRANTS, TILE_LEVEL};
+use crate::Rows;
 use crate::geometry::EMPTY_ROWS;
-use crate::{Cells, Rows, TileKey};
+use crate::pattern::MAX_BYTES;
 
 /// The coordinates of a larger root would not fit in 128 bits.
 pub(super) const MAX_LEVEL: u8 = 126;
 
-/// More than the longest file has room for, unless it repeats tiny leaves just to take up memory.
-pub(super) const MAX_NODES: usize = 8_000_000;
+/// More than the longest file has room for, unless it repeats tiny leaves just to take up memory: only a few
+/// thousand distinct nodes take under ten bytes.
+pub(in crate::pattern) const MAX_NODES: usize = MAX_BYTES / 8;
+
+/// A node, and its share of the lists that [`Tree::edges`] makes.
+pub(in crate::pattern) const BYTES_PER_NODE: usize = size_of::<Node>() + 2 * size_of::<u32>();
 
 #[derive(Clone, Copy, Default)]
 struct Node {
@@ -27,12 +30,10 @@ struct Node {
 pub(super) struct Tree(Vec<Node>);
 
 impl Tree {
-    pub fn new() -> Self {
-        Self(vec![Node { is_used: true, ..Node::default() }])
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.0.len() > MAX_NODES
+    pub fn with_capacity(nodes: usize) -> Self {
+        let mut all = Vec::with_capacity(nodes + 1);
+        all.push(Node { is_used: true, ..Node::default() });
+        Self(all)
     }
 
     pub fn level_of(&self, number: u64) -> Option<u8> {
@@ -92,18 +93,21 @@ impl Tree {
 
     /// The first or last live column or row, found by following only the distinct nodes along that edge.
     fn outermost(&self, vertical: bool, last: bool) -> i128 {
-        let mut nodes = FxHashSet::from_iter([self.root()]);
+        let mut nodes = vec![self.root()];
         let mut offset = 0;
         for level in (LEAF..self.node(self.root()).level).rev() {
-            let live_children = |half: usize| -> FxHashSet<u32> {
+            let live_children = |half: usize| {
                 let children =
                     nodes.iter().flat_map(|node| self.node(*node).children.into_iter().zip(QUADRANTS));
-                let in_half = children.filter(|(_, (x, y))| half == if vertical { *y } else { *x });
-                in_half.map(|(child, _)| child).filter(|child| self.node(*child).tiles > 0).collect()
+                let in_half = children.filter(move |(_, (x, y))| half == if vertical { *y } else { *x });
+                in_half.map(|(child, _)| child).filter(|child| self.node(*child).tiles > 0)
             };
-            let outer = live_children(last.into());
-            let is_far_half = last != outer.is_empty();
-            nodes = if outer.is_empty() { live_children(is_far_half.into()) } else { outer };
+            let is_far_half = last == live_children(last.into()).next().is_some();
+            let mut children = Vec::with_capacity(2 * nodes.len());
+            children.extend(live_children(is_far_half.into()));
+            children.sort_unstable();
+            children.dedup();
+            nodes = children;
             offset += i128::from(is_far_half) << level;
         }
         let bits = nodes.iter().fold(0, |bits, node| bits | self.node(*node).bits);
@@ -113,36 +117,26 @@ impl Tree {
         offset + if last { lines.next_back() } else { lines.next() }.unwrap_or(0)
     }
 
-    /// The live cells, counted from `origin`.
-    pub fn cells(&self, origin: (i128, i128)) -> Cells {
-        let mut cells = Cells::new();
+    /// Calls `visit` with the corner, counted from `origin`, and the rows of each tile-sized square with life.
+    pub fn each_square(&self, origin: (i128, i128), visit: &mut dyn FnMut(i64, i64, Rows)) {
         let (x, y) = self.corner();
-        self.expand(self.node(self.root()), x - origin.0, y - origin.1, &mut cells);
-        cells
+        self.expand(self.node(self.root()), x - origin.0, y - origin.1, visit);
     }
 
-    fn expand(&self, node: &Node, x: i128, y: i128, cells: &mut Cells) {
+    fn expand(&self, node: &Node, x: i128, y: i128, visit: &mut dyn FnMut(i64, i64, Rows)) {
         if node.tiles == 0 {
             return;
         }
         if node.level > TILE_LEVEL {
             let half = 1 << (node.level - 1);
             for (child, (column, row)) in node.children.into_iter().zip(QUADRANTS) {
-                self.expand(self.node(child), x + column as i128 * half, y + row as i128 * half, cells);
+                self.expand(self.node(child), x + column as i128 * half, y + row as i128 * half, visit);
             }
             return;
         }
         let mut rows = EMPTY_ROWS;
         self.draw(node, 0, 0, &mut rows);
-        let (x, y) = (x as i64, y as i64);
-        if (x & 63, y & 63) == (0, 1) {
-            // The usual case, in two lookups instead of 64.
-            cells.insert_word(x, y + 63, std::mem::take(&mut rows[63]));
-            rows.rotate_right(1);
-            cells.insert_tile(TileKey::of(x, y), &rows);
-        } else {
-            (y..).zip(rows).for_each(|(y, row)| cells.insert_word(x, y, row));
-        }
+        visit(x as i64, y as i64, rows);
     }
 
     fn draw(&self, node: &Node, x: usize, y: usize, rows: &mut Rows) {

@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::{LEAF, QUADRANTS, TILE_LEVEL};
+use crate::geometry::EMPTY_ROWS;
 use crate::pattern::text::{Output, one_line};
 use crate::pattern::{Pattern, PatternError};
 use crate::{Rows, TileKey};
@@ -18,8 +19,20 @@ pub(in crate::pattern) fn write(pattern: &Pattern, out: &mut Output) -> Result<(
 
     let mut writer = Writer { out, numbers: FxHashMap::default() };
     let mut nodes = BTreeMap::new();
-    for (key, rows) in pattern.cells.translated(0, -1).tiles() {
-        nodes.insert(key, writer.square(rows, TILE_LEVEL, 0, 0)?);
+    // Golly's squares lie one row lower than tiles, so a tile's top row belongs to the square above.
+    for (key, rows) in pattern.cells.tiles() {
+        if rows[0] != 0 {
+            nodes.insert(TileKey { y: key.y - 1, ..key }, 0);
+        }
+        if rows[1..].iter().any(|row| *row != 0) {
+            nodes.insert(key, 0);
+        }
+    }
+    for (key, number) in &mut nodes {
+        let mut rows = *pattern.cells.tile(*key).unwrap_or(&EMPTY_ROWS);
+        rows[0] = pattern.cells.tile(TileKey { y: key.y + 1, ..*key }).map_or(0, |below| below[0]);
+        rows.rotate_left(1);
+        *number = writer.square(&rows, TILE_LEVEL, 0, 0)?;
     }
     // The root straddles the origin, so squares are joined until only its four quarters are left.
     let mut level = TILE_LEVEL + 1;

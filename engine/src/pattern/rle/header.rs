@@ -77,7 +77,7 @@ impl Preamble {
                 let side = metadata::integer(value).filter(|side| *side >= 0);
                 side.ok_or_else(|| line.error(format!("the size {:?} is not a whole number", excerpt(value))))
             };
-            match key.to_ascii_lowercase().as_str() {
+            match excerpt(key).to_ascii_lowercase().as_str() {
                 "x" => self.width = Some(side()?),
                 "y" => self.height = Some(side()?),
                 "rule" | "rules" => self.states = self.pattern.read_rule(value, line)?,

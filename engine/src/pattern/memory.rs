@@ -1,0 +1,167 @@
+//! The memory that reading or writing a file will take, known beforehand.
+
+use std::io::{self, Write};
+
+use super::length::Outline;
+use super::macrocell::{BYTES_PER_NODE, MAX_NODES};
+use super::{Format, MAX_BYTES, PatternError, decode, read};
+use crate::{Cells, Shape, TILE};
+
+/// A tile of [`Cells`], with its share of the map.
+const BYTES_PER_TILE: usize = 600;
+
+/// A row of tiles, while a pattern is being measured.
+const BYTES_PER_SURVEYED_ROW: usize = 330;
+
+/// The unpacker's window and buffers, and the longest name, comment and extra field of a gzip header.
+const GUNZIP_BYTES: usize = 320 << 10;
+
+/// Names, notices, messages and the smallest maps.
+const SMALL_BYTES: usize = 8 << 10;
+
+/// The most tiles along a side of a pattern that is not too wide.
+const MAX_TILES_ACROSS: usize = Shape::MAX_SIDE as usize / TILE as usize + 1;
+
+/// A file up to this long is parsed to count its tiles.
+const SHORT_BYTES: usize = 16 << 10;
+
+/// An upper estimate of the heap that [`read`] takes at its peak, in bytes, the resulting cells included.
+///
+/// It costs a pass over the file, which unpacks a gzip without keeping it, and under 1 MiB. The tiles of a file
+/// up to 16 KiB are counted. A longer one is taken to fill all of `max_tiles`, since a few bytes can stand for
+/// many cells: start with a small limit, and raise it on [`PatternError::needs_more_tiles`].
+pub fn memory_to_read(bytes: &[u8], max_tiles: usize) -> usize {
+    if bytes.len() > MAX_BYTES {
+        return SMALL_BYTES;
+    }
+    let mut file = Tally::default();
+    let mut unpacking = 0;
+    if decode::is_gzip(bytes) {
+        match decode::gunzip_into(bytes, &mut file) {
+            Ok(length) => unpacking = GUNZIP_BYTES + length,
+            Err(_) => return GUNZIP_BYTES + SMALL_BYTES,
+        }
+    } else {
+        file.add(bytes);
+    }
+    let (tiles, surveyed_rows) = match (file.length <= SHORT_BYTES).then(|| read(bytes, 0)) {
+        None => (MAX_TILES_ACROSS * MAX_TILES_ACROSS, MAX_TILES_ACROSS),
+        Some(Ok(_)) => (0, 0),
+        Some(Err(PatternError::TooManyTiles { tiles, .. })) => {
+            // A macrocell file is refused by its squares, which lie across tiles.
+            let tiles = if file.may_be_macrocell() { 2 * tiles + 2 } else { tiles } as usize;
+            (tiles, tiles.min(MAX_TILES_ACROSS))
+        }
+        Some(Err(_)) => (0, MAX_TILES_ACROSS),
+    };
+    // The survey is dropped before the cells are made.
+    let cells = (tiles.min(max_tiles) * BYTES_PER_TILE).max(surveyed_rows * BYTES_PER_SURVEYED_ROW);
+    let nodes = if file.may_be_macrocell() { (file.line_ends + 2).min(MAX_NODES + 1) } else { 0 };
+    SMALL_BYTES + file.bytes_to_decode(unpacking) + nodes * BYTES_PER_NODE + cells
+}
+
+/// An upper estimate of the heap, in bytes, that [`Pattern::from_board`](super::Pattern::from_board) and then
+/// [`write`](super::write) with a limit of [`MAX_BYTES`] take at their peak, the file included.
+///
+/// It costs a few passes over the tiles.
+pub fn memory_to_write(cells: &Cells, format: Format) -> usize {
+    // A node and its number, and the table's byte.
+    const BYTES_PER_SLOT: usize = 25;
+    // Its places in two maps.
+    const BYTES_PER_SQUARE: usize = 160;
+
+    let outline = Outline::of(cells).centred();
+    let mut bytes = SMALL_BYTES + outline.tiles as usize * BYTES_PER_TILE;
+    bytes += outline.longest_file(format).min(MAX_BYTES);
+    if format == Format::Macrocell {
+        let (leaves, branches) = outline.macrocell_nodes();
+        let nodes = (leaves + branches).min(MAX_NODES as u64) as usize;
+        // A hash table doubles when 7/8 full, and holds its old slots meanwhile.
+        let slots = (nodes + nodes.div_ceil(7)).next_power_of_two() / 2 * 3;
+        bytes += slots * BYTES_PER_SLOT + outline.macrocell_squares() as usize * BYTES_PER_SQUARE;
+    }
+    bytes
+}
+
+/// What can be told of an unpacked file from its bytes, in any encoding.
+#[derive(Default)]
+struct Tally {
+    length: usize,
+    /// Bytes of 128 and above.
+    high: usize,
+    /// The first two bytes, which tell a wide encoding.
+    start: [u8; 2],
+    /// In a wide encoding, the pairs of bytes whose upper one is not 0.
+    upper_bytes: usize,
+    /// At least as many as the text has.
+    line_ends: usize,
+    is_untidy: bool,
+    has_bracket: bool,
+}
+
+impl Tally {
+    fn add(&mut self, bytes: &[u8]) {
+        for (slot, byte) in self.start.iter_mut().skip(self.length).zip(bytes) {
+            *slot = *byte;
+        }
+        // Chunks whose counts fit in a byte let the passes run on vectors.
+        for chunk in bytes.chunks(224) {
+            if self.is_wide() {
+                let is_little_endian = matches!(self.start, [1..=0x7f | 0xff, _]);
+                let first_upper = (self.length + usize::from(is_little_endian)) % 2;
+                self.upper_bytes +=
+                    chunk.iter().skip(first_upper).step_by(2).filter(|byte| **byte != 0).count();
+            }
+            self.length += chunk.len();
+            self.has_bracket |= chunk.contains(&b'[');
+            // The last two are the low bytes of Unicode's rarer line ends.
+            self.line_ends += count(chunk, |byte| matches!(byte, b'\n' | 0x28 | 0x29));
+            if count(chunk, decode::is_tidy) < chunk.len() {
+                self.is_untidy = true;
+                self.high += count(chunk, |byte| byte >= 0x80);
+                self.line_ends += count(chunk, |byte| matches!(byte, b'\r' | 0x0b | 0x85 | 0xa8 | 0xa9));
+                self.line_ends -= chunk.windows(2).filter(|pair| pair == b"\r\n").count();
+            }
+        }
+    }
+
+    fn is_wide(&self) -> bool {
+        matches!(self.start, [0, _] | [_, 0] | [0xff, 0xfe] | [0xfe, 0xff])
+    }
+
+    /// The `[` of `[M2]` may be a full-width one.
+    fn may_be_macrocell(&self) -> bool {
+        self.has_bracket || self.high > 0
+    }
+
+    /// The text is unpacked, then put in UTF-8, then tidied, and each copy is dropped once the next is made.
+    fn bytes_to_decode(&self, unpacking: usize) -> usize {
+        if !self.is_untidy {
+            return unpacking;
+        }
+        let text = if self.is_wide() {
+            // Two bytes become one, two if the lower is high, and at most three if the upper is not 0.
+            self.length / 2 + self.high + 2 * self.upper_bytes
+        } else if self.high > 0 {
+            self.length + self.high
+        } else {
+            return unpacking + self.length;
+        };
+        text + unpacking.max(text)
+    }
+}
+
+fn count(chunk: &[u8], matches: impl Fn(u8) -> bool) -> usize {
+    chunk.iter().fold(0u8, |sum, byte| sum.wrapping_add(u8::from(matches(*byte)))).into()
+}
+
+impl Write for Tally {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.add(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
