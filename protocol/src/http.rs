@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::command::Configure;
 use crate::event::Stepping;
 use crate::reply::Overview;
-use crate::request::{known, read_command, read_object, take_field};
+use crate::request::{known, read_command, read_object, take_field, take_object};
 use crate::{Command, Preset, Refusal, Role, Settings};
 
 messages! {
@@ -86,8 +86,8 @@ impl NewBoard {
         board.running = take_field(&mut fields, "running")?;
         known("preset", board.preset)?;
         // The reply holds its settings under this name, so it is a natural way to send them too.
-        if let Some(nested) = take_field::<&serde_json::value::RawValue>(&mut fields, "settings")? {
-            fields.append(&mut read_object(nested.get())?);
+        if let Some(mut nested) = take_object(&mut fields, "settings")? {
+            fields.append(&mut nested);
             board.running = take_field(&mut fields, "running")?.or(board.running);
         }
         if let Command::Configure(settings) = read_command("configure", fields)? {

@@ -27,12 +27,14 @@ mod board_name;
 pub mod command;
 pub mod event;
 pub mod http;
+mod json;
 pub mod packed;
 mod patch;
 pub mod policy;
 mod replica;
 pub mod reply;
 mod request;
+mod schema;
 mod settings;
 
 pub use board::{Board, BoardTile};
@@ -44,6 +46,7 @@ pub use patch::{Patch, TileRows};
 pub use replica::{Replica, ReplicaError};
 pub use reply::{Ack, ErrorCode, Refusal};
 pub use request::{Id, Request};
+pub use schema::schema;
 pub use settings::{Access, Area, Edges, OnEnd, Preset, Role, Scale, Settings, Speed, Theme};
 
 /// The `protocol` of a [`event::Welcome`].
@@ -63,15 +66,3 @@ pub const MAX_INTEGER: u64 = (1 << 53) - 1;
 
 /// Identifies a player on one board. 0 stands for nobody in particular.
 pub type PlayerId = u32;
-
-/// A JSON Schema that accepts any command or event. Each alone is under `$defs`, as `Request` and `Event`.
-pub fn schema() -> serde_json::Value {
-    #[derive(schemars::JsonSchema)]
-    #[schemars(untagged, title = "A Lifeboard message")]
-    #[expect(dead_code, reason = "only its schema is used")]
-    enum Message {
-        Request(Box<Request>),
-        Event(Box<Event>),
-    }
-    schemars::schema_for!(Message).to_value()
-}

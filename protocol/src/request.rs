@@ -1,14 +1,14 @@
 //! A command with its `id`, and the strict reading that a server gives one.
 
-use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::de::value::MapDeserializer;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
 use crate::command::{Configure, Invite, NewGame, SetRole};
+use crate::json::{Fields, Json};
 use crate::{Command, ErrorCode, Refusal, UnknownName};
 
 const MAX_ID_BYTES: usize = 256;
@@ -18,7 +18,7 @@ const MAX_ID_BYTES: usize = 256;
 #[serde(untagged)]
 pub enum Id {
     Number(serde_json::Number),
-    Text(String),
+    Text(#[schemars(length(max = MAX_ID_BYTES))] String),
 }
 
 impl Id {
@@ -52,8 +52,6 @@ pub struct Request {
     #[serde(flatten)]
     pub command: Command,
 }
-
-pub(crate) type Fields<'a> = BTreeMap<String, &'a RawValue>;
 
 impl Request {
     pub fn new(command: Command) -> Self {
@@ -104,9 +102,20 @@ pub(crate) fn take_field<'a, T: Deserialize<'a>>(
     fields: &mut Fields<'a>,
     name: &str,
 ) -> Result<Option<T>, Refusal> {
-    fields
-        .remove(name)
-        .map_or(Ok(None), |raw| Option::deserialize(raw).map_err(|error| field_error(name, &error)))
+    let Some(raw) = fields.remove(name) else { return Ok(None) };
+    if let Ok(value) = Option::deserialize(raw) {
+        return Ok(value);
+    }
+    serde_path_to_error::deserialize(Json(raw)).map_err(|error| match error.path().iter().next() {
+        Some(_) => field_error(&format!("{name}.{}", error.path()), error.inner()),
+        None => field_error(name, error.inner()),
+    })
+}
+
+/// Takes out a field that holds more fields.
+pub(crate) fn take_object<'a>(fields: &mut Fields<'a>, name: &str) -> Result<Option<Fields<'a>>, Refusal> {
+    let Some(raw) = take_field(fields, name)? else { return Ok(None) };
+    Json(raw).fields().map(Some).map_err(|error| field_error(name, &error))
 }
 
 fn field_error(path: &str, error: &serde_json::Error) -> Refusal {
@@ -120,22 +129,35 @@ pub(crate) fn read_command(name: &str, fields: Fields<'_>) -> Result<Command, Re
     if !Command::NAMES.contains(&name) {
         return Err(Refusal::because(ErrorCode::UnknownCommand, format!("there is no command {name:?}")));
     }
-    let entries = MapDeserializer::<_, serde_json::Error>::new(
-        fields.iter().map(|(key, value)| (key.as_str(), *value)),
-    );
-    let (mut track, mut unknown) = (serde_path_to_error::Track::new(), None);
+    let entries = fields.iter().map(|(key, value)| (key.as_str(), *value));
+    let command = match read_known_fields(name, MapDeserializer::new(entries.clone()))? {
+        Ok(command) => command,
+        Err(_) => {
+            let mut track = serde_path_to_error::Track::new();
+            let entries = MapDeserializer::new(entries.map(|(key, value)| (key, Json(value))));
+            read_known_fields(name, serde_path_to_error::Deserializer::new(entries, &mut track))?
+                .map_err(|error| field_error(&track.path().to_string(), &error))?
+        }
+    };
+    check_names(&command)?;
+    Ok(command)
+}
+
+/// A misspelt field also leaves a field missing. The spelling is the more useful thing to name, so it is the
+/// outer error.
+fn read_known_fields<'de, D: Deserializer<'de>>(
+    name: &str,
+    fields: D,
+) -> Result<Result<Command, D::Error>, Refusal> {
+    let mut unknown = None;
     let mut note_unknown = |path: serde_ignored::Path<'_>| {
         unknown.get_or_insert_with(|| path.to_string().replace("?.", ""));
     };
-    let watched = serde_ignored::Deserializer::new(entries, &mut note_unknown);
-    let command = Command::from_fields(name, serde_path_to_error::Deserializer::new(watched, &mut track));
-    // A misspelt field also leaves a field missing, and the spelling is the more useful thing to name.
-    if let Some(field) = unknown {
-        return Err(invalid(format!("`{name}` has no field `{field}`")));
+    let command = Command::from_fields(name, serde_ignored::Deserializer::new(fields, &mut note_unknown));
+    match unknown {
+        Some(field) => Err(invalid(format!("`{name}` has no field `{field}`"))),
+        None => Ok(command),
     }
-    let command = command.map_err(|error| field_error(&track.path().to_string(), &error))?;
-    check_names(&command)?;
-    Ok(command)
 }
 
 /// Refuses `Unknown`, which is meant for events from a later server.
