@@ -95,6 +95,22 @@ fn an_export_imports_to_the_same_cells() {
 }
 
 #[test]
+fn a_huge_export_loads_again() {
+    let server = TestServer::start(&["--size", "10000x10000"]);
+    let command = |command: serde_json::Value| {
+        let reply = server.request("POST", "/boards/main/command", &[], command.to_string());
+        assert_eq!(reply.status, 200, "{}", reply.text());
+    };
+    command(json!({"type": "randomize", "density": 0.5, "seed": 1}));
+    let file = server.get("/boards/main/pattern").body;
+    assert!(file.len() > 64 << 20);
+    command(json!({"type": "clear"}));
+    let reply = server.request("PUT", "/boards/main/pattern", &[], &file);
+    assert_eq!(reply.status, 200, "{}", reply.text());
+    assert!(server.get("/boards/main/pattern").body == file);
+}
+
+#[test]
 fn a_picture_shows_the_cells() {
     let server = TestServer::start(&["--size", "8x4"]);
     server.join().paint(&[[2, 1]]);
