@@ -11,33 +11,48 @@ fn board_of(grid: &Grid) -> Board {
     grid.cells().iter().map(|(x, y)| ((x, y), grid.get(x, y).unwrap())).collect()
 }
 
+/// The places of a cell's neighbours, in the order in which a tie counts them.
+const NEIGHBOURS: [(i64, i64); 8] = [(1, 1), (1, 0), (1, -1), (0, 1), (0, -1), (-1, 1), (-1, 0), (-1, -1)];
+
+/// A newborn's owner. SplitMix64's finaliser of its place picks one of the parents whose owners have the most.
+fn heir((x, y): (i64, i64), before: &Board, shape: Shape) -> Owner {
+    let around = NEIGHBOURS.iter().filter_map(|(dx, dy)| shape.locate(x + dx, y + dy));
+    let parents: Vec<Owner> = around.filter_map(|cell| before.get(&cell).copied()).collect();
+    let votes = |owner: &Owner| parents.iter().filter(|parent| *parent == owner).count();
+    let most = parents.iter().map(votes).max();
+    let tied: Vec<&Owner> = parents.iter().filter(|parent| Some(votes(parent)) == most).collect();
+
+    let mut lot = ((y << 32) + x) as u64;
+    lot = (lot ^ lot >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    lot = (lot ^ lot >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    lot ^= lot >> 31;
+    *tied[(lot % tied.len() as u64) as usize]
+}
+
 /// Steps the grid, and checks every cell and owner against counting neighbours one by one.
 fn step_and_check(grid: &mut Grid) {
     let (before, shape, rule) = (board_of(grid), grid.shape(), grid.rule());
-    let mut parents = BTreeMap::<(i64, i64), Vec<Owner>>::new();
-    for (&(x, y), &owner) in &before {
-        parents.entry((x, y)).or_default();
-        for (dx, dy) in [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)] {
+    let mut neighbours = BTreeMap::<(i64, i64), u32>::new();
+    for &(x, y) in before.keys() {
+        neighbours.entry((x, y)).or_default();
+        for (dx, dy) in NEIGHBOURS {
             if let Some(cell) = shape.locate(x + dx, y + dy) {
-                parents.entry(cell).or_default().push(owner);
+                *neighbours.entry(cell).or_default() += 1;
             }
         }
     }
-    parents.retain(|cell, parents| rule.next(before.contains_key(cell), parents.len() as u32));
+    neighbours.retain(|cell, count| rule.next(before.contains_key(cell), *count));
     let mut fresh = grid.rebuilt(shape, rule, |owner| owner);
     fresh.step();
     grid.step();
     let after = board_of(grid);
-    assert!(after.keys().eq(parents.keys()), "cells differ from the naive stepper");
+    assert!(after.keys().eq(neighbours.keys()), "cells differ from the naive stepper");
     assert_eq!(grid.population(), after.len() as u64);
     assert!(after == board_of(&fresh), "owners depend on more than the previous board");
     assert_eq!(grid.fingerprint(), fresh.fingerprint());
     for (cell, owner) in &after {
-        let votes = |owner: &Owner| parents[cell].iter().filter(|parent| *parent == owner).count();
-        match before.get(cell) {
-            Some(kept) => assert_eq!(owner, kept),
-            None => assert_eq!(Some(votes(owner)), parents[cell].iter().map(votes).max()),
-        }
+        let expected = before.get(cell).copied().unwrap_or_else(|| heir(*cell, &before, shape));
+        assert_eq!(*owner, expected, "the owner of {cell:?}");
     }
 }
 
