@@ -106,6 +106,11 @@ impl Output {
         fmt::write(self, text).map_err(|_| PatternError::OutputTooLarge { limit: self.limit })
     }
 
+    /// Much quicker than `write!`.
+    pub fn push(&mut self, c: char) -> Result<(), PatternError> {
+        fmt::Write::write_char(self, c).map_err(|_| PatternError::OutputTooLarge { limit: self.limit })
+    }
+
     pub fn finish(mut self) -> String {
         self.text.shrink_to_fit();
         self.text

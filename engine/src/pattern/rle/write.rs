@@ -28,7 +28,11 @@ pub(in crate::pattern) fn write(pattern: &Pattern, out: &mut Output) -> Result<(
         }
         match count {
             0 => Ok(()),
-            1 => write!(out, "{tag}"),
+            1 => out.push(tag),
+            2..=9 => {
+                out.push(char::from(b'0' + count as u8))?;
+                out.push(tag)
+            }
             _ => write!(out, "{count}{tag}"),
         }
     };
