@@ -61,13 +61,20 @@ impl Boards {
     pub(crate) fn open(context: Context, capacity: Capacity) -> Result<Self, StoreError> {
         let (context, mut boards) = (Arc::new(context), BTreeMap::new());
         if let Some(store) = &context.store {
-            for name in store.board_names()?.into_iter().filter(|name| board_name(name).as_ref() == Ok(name)) {
+            for name in store.board_names()?.into_iter().filter(|name| board_name(name).as_ref() == Ok(name))
+            {
                 let board = RoomHandle::new(name.clone(), Arc::clone(&context));
                 board.listing().read(&**store)?;
                 boards.insert(name, Arc::new(board));
             }
         }
-        Ok(Self { context, capacity, boards: boards.into(), underway: Mutex::default(), is_stopped: false.into() })
+        Ok(Self {
+            context,
+            capacity,
+            boards: boards.into(),
+            underway: Mutex::default(),
+            is_stopped: false.into(),
+        })
     }
 
     /// Starts the boards that were running when the server last stopped.
@@ -108,7 +115,11 @@ impl Boards {
     }
 
     fn hold(&self, name: &str, underway: &mut Underway) -> Option<HeldName<'_>> {
-        underway.names.insert(name.into()).then(|| HeldName { underway: &self.underway, name: name.into(), disk_bytes: 0 })
+        underway.names.insert(name.into()).then(|| HeldName {
+            underway: &self.underway,
+            name: name.into(),
+            disk_bytes: 0,
+        })
     }
 
     fn hold_new_name(&self, name: &str) -> Refusable<HeldName<'_>> {
@@ -118,13 +129,23 @@ impl Boards {
         if boards.contains_key(name) {
             return Err(taken());
         } else if boards.len() + coming >= self.capacity.boards {
-            return Err(refusal!(Busy, "this server has its limit of {} boards: delete one first", self.capacity.boards));
+            return Err(refusal!(
+                Busy,
+                "this server has its limit of {} boards: delete one first",
+                self.capacity.boards
+            ));
         }
         self.hold(name, &mut underway).ok_or_else(taken)
     }
 
     /// Blocks on the disk. The board's first invitation, a host's, is made only if `with_host`.
-    pub(crate) fn create(&self, name: &str, wanted: &NewBoard, fork: Option<Fork>, with_host: bool) -> Refusable<Created> {
+    pub(crate) fn create(
+        &self,
+        name: &str,
+        wanted: &NewBoard,
+        fork: Option<Fork>,
+        with_host: bool,
+    ) -> Refusable<Created> {
         let name = board_name(name).map_err(|error| refusal!(Invalid, "{error}"))?;
         let is_stopped = self.is_stopped.read();
         if *is_stopped {
@@ -136,7 +157,8 @@ impl Boards {
         if with_host {
             roster.invite(Digest::of(&token), Role::Host, unix_seconds())?;
         }
-        let (board, preview) = (RoomHandle::new(name.clone(), Arc::clone(&self.context)), looks::preview(&game));
+        let (board, preview) =
+            (RoomHandle::new(name.clone(), Arc::clone(&self.context)), looks::preview(&game));
         board.listing().apply(ListingChange::Settings(settings.clone()));
         board.listing().apply(ListingChange::GuestList(roster.guest_list()));
         board.listing().apply(ListingChange::Preview(preview.clone()));
@@ -160,12 +182,17 @@ impl Boards {
         let stored: u64 = self.boards.read().keys().map(|name| store.bytes_of(name)).sum();
         if stored + underway.disk_bytes + bytes > self.capacity.disk_bytes {
             let limit = self.capacity.disk_bytes >> 20;
-            return Err(refusal!(Busy, "this would take the server's boards past {limit} MiB of disk: delete one first"));
+            return Err(refusal!(
+                Busy,
+                "this would take the server's boards past {limit} MiB of disk: delete one first"
+            ));
         }
         held.disk_bytes = bytes;
         underway.disk_bytes += bytes;
         drop(underway);
-        store.create(&held.name, rows).map_err(|error| refusal!(Storage, "the board could not be stored: {error}"))
+        store
+            .create(&held.name, rows)
+            .map_err(|error| refusal!(Storage, "the board could not be stored: {error}"))
     }
 
     /// Blocks on the board's room and the disk. If the board cannot be deleted, it goes on as it was.
@@ -193,7 +220,8 @@ impl Boards {
     /// Saves and stops every board, all at once.
     pub(crate) fn stop(&self) {
         *self.is_stopped.write() = true;
-        let closing: Vec<_> = self.boards.read().values().map(|board| board.close(Thoroughness::Final)).collect();
+        let closing: Vec<_> =
+            self.boards.read().values().map(|board| board.close(Thoroughness::Final)).collect();
         for wait in closing {
             wait().for_shutdown();
         }

@@ -79,7 +79,10 @@ impl MemoryBudget {
 
     fn refusal(&self, wanted: usize) -> Refusal {
         let (wanted, limit) = (wanted.div_ceil(1 << 20), self.limit >> 20);
-        refusal!(Busy, "this needs {wanted} MiB of memory, and the server has too little free of its {limit} MiB")
+        refusal!(
+            Busy,
+            "this needs {wanted} MiB of memory, and the server has too little free of its {limit} MiB"
+        )
     }
 }
 
@@ -95,11 +98,7 @@ impl Claim {
         self.bytes
     }
 
-    /// The largest that it could be just now.
-    pub(crate) fn most(&self) -> usize {
-        self.most_beside(&self.budget.held.lock())
-    }
-
+    /// The largest that it could be.
     fn most_beside(&self, held: &[usize; 3]) -> usize {
         let (limit, reserve) = (self.budget.limit, self.budget.reserve());
         let others = held.iter().sum::<usize>() - self.bytes;

@@ -172,4 +172,3 @@ pub(crate) fn to_json(value: &impl Serialize) -> Bytes {
 pub(crate) fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Damage> {
     serde_json::from_slice(bytes).map_err(Damage::from_error)
 }
-

@@ -78,7 +78,11 @@ fn bytes_of(mib: usize) -> usize {
 
 fn board_limits(limits: &Limits) -> BoardLimits {
     let memory = MemoryBudget::new(limits.max_memory_mib.map_or_else(|| machine::memory() / 2, bytes_of));
-    BoardLimits { cell_bytes: bytes_of(limits.max_board_mib), history_bytes: bytes_of(limits.history_mib), memory }
+    BoardLimits {
+        cell_bytes: bytes_of(limits.max_board_mib),
+        history_bytes: bytes_of(limits.history_mib),
+        memory,
+    }
 }
 
 fn listen(address: SocketAddr) -> io::Result<TcpListener> {
@@ -157,7 +161,8 @@ impl Server {
             lookers: lookers.handle().clone(),
         };
         let disk_bytes = bytes_of(config.limits.max_disk_mib) as u64;
-        let boards = Boards::open(context, Capacity { boards: config.limits.max_boards, disk_bytes }).map_err(storage)?;
+        let boards = Boards::open(context, Capacity { boards: config.limits.max_boards, disk_bytes })
+            .map_err(storage)?;
         let made_main = !boards.contains(MAIN_BOARD);
         if made_main {
             let made = boards.create(MAIN_BOARD, &config.main.to_new_board(), None, false);
@@ -170,7 +175,8 @@ impl Server {
         boards.resume();
 
         let shared = Arc::new(net::Shared::new(boards, config, &admin_token, memory));
-        let accepting = runtime.spawn(net::accept_all(listener, Arc::clone(&shared), net::router(Arc::clone(&shared))));
+        let accepting =
+            runtime.spawn(net::accept_all(listener, Arc::clone(&shared), net::router(Arc::clone(&shared))));
         let running = Running { shared, accepting, network: runtime, lookers, _program: program };
         Ok(Self { address, admin_token, made_main, running: Some(running) })
     }
@@ -235,7 +241,9 @@ impl Drop for Server {
         accepting.abort();
         shared.boards.stop();
         on_own_thread(move || {
-            drop(network.block_on(async { tokio::time::timeout(GOODBYE_TIME, shared.sockets_closed()).await }));
+            drop(
+                network.block_on(async { tokio::time::timeout(GOODBYE_TIME, shared.sockets_closed()).await }),
+            );
             network.shutdown_timeout(GOODBYE_TIME);
             lookers.shutdown_background();
         });

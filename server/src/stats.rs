@@ -80,8 +80,16 @@ impl Stats {
             ("received_bytes_total", "Bytes of WebSocket messages received.", read(&self.received_bytes)),
             ("sent_bytes_total", "Bytes sent over WebSockets.", read(&self.sent_bytes)),
             ("skipped_frames_total", "Frames that a slow reader was not sent.", read(&self.skipped_frames)),
-            ("storage_errors_total", "Failures to read or write the board's file.", read(&self.storage_errors)),
-            ("storage_failing", "1 while changes are refused for want of storage.", read(&self.storage_failing)),
+            (
+                "storage_errors_total",
+                "Failures to read or write the board's file.",
+                read(&self.storage_errors),
+            ),
+            (
+                "storage_failing",
+                "1 while changes are refused for want of storage.",
+                read(&self.storage_failing),
+            ),
         ]
     }
 }

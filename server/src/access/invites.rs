@@ -87,7 +87,10 @@ impl Invites {
     /// Returns the invitation's id.
     pub(super) fn add(&mut self, token: Digest, role: Role, now: u64, unsaved: &mut Batch) -> Refusable<u64> {
         if self.by_id.len() >= MAX_INVITES {
-            return Err(refusal!(TooLarge, "a board has at most {MAX_INVITES} invitations: revoke one first"));
+            return Err(refusal!(
+                TooLarge,
+                "a board has at most {MAX_INVITES} invitations: revoke one first"
+            ));
         }
         self.last_id += 1;
         let invite = Invite { token, role, created: now };

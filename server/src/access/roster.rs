@@ -85,7 +85,8 @@ impl Roster {
     pub(crate) fn guest_list(&self) -> GuestList {
         let tokens: HashSet<Digest> = self.invites.tokens().collect();
         let is_member = |player: &&Player| {
-            !player.removed && (player.role.is_some() || player.invite.is_some_and(|token| tokens.contains(&token)))
+            !player.removed
+                && (player.role.is_some() || player.invite.is_some_and(|token| tokens.contains(&token)))
         };
         GuestList::new(self.invites.clone(), self.players.values().filter(is_member).map(|player| player.key))
     }

@@ -38,7 +38,12 @@ impl Connections {
         self.peers.insert(id, (Peer::Socket { mailbox, verdict: Some(verdict) }, seat));
     }
 
-    pub(super) fn add_request(&mut self, id: SessionId, seat: Seat, answer: oneshot::Sender<Refusable<Answer>>) {
+    pub(super) fn add_request(
+        &mut self,
+        id: SessionId,
+        seat: Seat,
+        answer: oneshot::Sender<Refusable<Answer>>,
+    ) {
         self.peers.insert(id, (Peer::Http(Some(answer)), seat));
     }
 

@@ -55,7 +55,11 @@ impl RoomHandle {
         let inbox = self.wake(&mut thread, &mut slot, None)?;
         if inbox.send(message).is_err() {
             *slot = None;
-            return Err(refusal!(Busy, "the board {:?} stopped unexpectedly: try again", self.listing().name));
+            return Err(refusal!(
+                Busy,
+                "the board {:?} stopped unexpectedly: try again",
+                self.listing().name
+            ));
         }
         Ok(inbox)
     }
@@ -73,7 +77,8 @@ impl RoomHandle {
             drop(previous.map(JoinHandle::join));
             thread::run(&shared, new, own_inbox, &messages)
         });
-        thread.last = Some(started.map_err(|error| refusal!(Busy, "the server cannot load another board: {error}"))?);
+        thread.last =
+            Some(started.map_err(|error| refusal!(Busy, "the server cannot load another board: {error}"))?);
         Ok(slot.insert(inbox).clone())
     }
 

@@ -84,7 +84,11 @@ impl Listing {
             tracing::error!(board = self.name, "cannot be read: {cause}");
             return refusal!(Storage, "the board {:?} cannot be read just now: {cause}", self.name);
         }
-        tracing::error!(board = self.name, "{} is damaged, and is kept as it is: {error}", store.place_of(&self.name));
+        tracing::error!(
+            board = self.name,
+            "{} is damaged, and is kept as it is: {error}",
+            store.place_of(&self.name)
+        );
         self.known.lock().damage = Some(error.to_string());
         self.damage_refusal(&error.to_string())
     }
@@ -116,7 +120,8 @@ impl Listing {
     pub(crate) fn info(&self, role: Role, with_thumbnail: bool) -> BoardInfo {
         let known = self.known.lock();
         let preview = known.preview.as_ref();
-        let (generation, population) = preview.map_or((0, 0), |preview| (preview.generation, preview.population));
+        let (generation, population) =
+            preview.map_or((0, 0), |preview| (preview.generation, preview.population));
         let (name, settings) = (self.name.clone(), known.settings.clone());
         let mut info = BoardInfo::new(name, settings, generation, population, self.stats.players(), role);
         info.thumbnail = preview.filter(|_| with_thumbnail).map(|preview| preview.thumbnail.clone());

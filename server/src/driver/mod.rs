@@ -9,9 +9,7 @@ mod message;
 mod thread;
 mod writer;
 
-pub(crate) use connections::Farewell;
 pub(crate) use context::{Context, unix_seconds};
 pub(crate) use handle::RoomHandle;
-pub(crate) use listing::Listing;
 pub(crate) use mailbox::Mailbox;
-pub(crate) use message::{Inbox, Message, Seat};
+pub(crate) use message::{Inbox, Message};

@@ -38,7 +38,12 @@ fn now() -> Now {
 }
 
 /// Runs a board until it is stopped or has been idle for long enough. `new` is its state if nothing is stored.
-pub(super) fn run(shared: &Shared, new: Option<Loaded>, inbox: Inbox, messages: &Receiver<Message>) -> Farewell {
+pub(super) fn run(
+    shared: &Shared,
+    new: Option<Loaded>,
+    inbox: Inbox,
+    messages: &Receiver<Message>,
+) -> Farewell {
     let (farewell, refusal) = match Driver::start(shared, new, inbox, messages) {
         Ok(mut driver) => match driver.serve() {
             // A message can no longer come: it would start another room.
@@ -71,14 +76,17 @@ fn load(Shared { context, listing, .. }: &Shared) -> Refusable<Loaded> {
     };
     let job = Job::new(&context.limits.memory, Purpose::Editing);
     // A file keeps the room that it once needed, so its size can be far above what it holds.
-    let expected = usize::try_from(store.bytes_of(&listing.name)).unwrap_or(usize::MAX).min(context.limits.history_bytes);
+    let expected = usize::try_from(store.bytes_of(&listing.name))
+        .unwrap_or(usize::MAX)
+        .min(context.limits.history_bytes);
     let mut claim = job.claim(expected.min(context.limits.memory.limit() / 8)).map_err(no_room)?;
     let mut rows = store.open(&listing.name).and_then(|board| board.read(&Table::ALL)).map_err(unreadable)?;
     claim.force(rows.bytes());
-    let (game, saver) = saving::load(&mut rows, claim, context.limits.clone()).map_err(|error| match error {
-        LoadError::Damaged(damage) => unreadable(damage.into()),
-        LoadError::NoRoom(refusal) => no_room(refusal),
-    })?;
+    let (game, saver) =
+        saving::load(&mut rows, claim, context.limits.clone()).map_err(|error| match error {
+            LoadError::Damaged(damage) => unreadable(damage.into()),
+            LoadError::NoRoom(refusal) => no_room(refusal),
+        })?;
     let roster = Roster::load(&rows).map_err(|damage| unreadable(damage.into()))?;
     Ok(Loaded { game, roster, saver: Some(saver) })
 }
@@ -102,11 +110,19 @@ struct Driver<'a> {
 }
 
 impl<'a> Driver<'a> {
-    fn start(shared: &'a Shared, new: Option<Loaded>, inbox: Inbox, messages: &'a Receiver<Message>) -> Refusable<Self> {
+    fn start(
+        shared: &'a Shared,
+        new: Option<Loaded>,
+        inbox: Inbox,
+        messages: &'a Receiver<Message>,
+    ) -> Refusable<Self> {
         let Shared { context, listing, .. } = shared;
         let loaded = new.map_or_else(|| load(shared), Ok)?;
-        let writer = context.store.clone().map(|store| Writer::start(store, listing.name.clone(), inbox.clone()));
-        let writer = writer.transpose().map_err(|error| refusal!(Busy, "the server cannot load another board: {error}"))?;
+        let writer =
+            context.store.clone().map(|store| Writer::start(store, listing.name.clone(), inbox.clone()));
+        let writer = writer
+            .transpose()
+            .map_err(|error| refusal!(Busy, "the server cannot load another board: {error}"))?;
         let setup = Setup {
             name: listing.name.clone(),
             seed: random_number(),
@@ -184,18 +200,24 @@ impl<'a> Driver<'a> {
         for output in self.room.outputs() {
             match output {
                 Output::Verdict(id, verdict) => self.connections.give_verdict(id, verdict),
-                Output::Deliver(id, delivery) => skipped_frames += u64::from(self.connections.deliver(id, delivery)),
+                Output::Deliver(id, delivery) => {
+                    skipped_frames += u64::from(self.connections.deliver(id, delivery))
+                }
                 Output::Disconnect(id, reason, message) => self.connections.disconnect(id, reason, message),
                 Output::Answer(id, answer) => self.connections.answer(id, *answer),
                 Output::Forget(id) => self.connections.forget(id),
                 Output::Run(purpose, work) => {
-                    let threads = if purpose == Purpose::Looking { &context.lookers } else { &context.network };
+                    let threads =
+                        if purpose == Purpose::Looking { &context.lookers } else { &context.network };
                     let inbox = self.inbox.clone();
                     threads.spawn_blocking(move || drop(inbox.send(Message::Input(work()))));
                 }
                 Output::Write(write) => {
                     if !self.writer.as_ref().is_some_and(|writer| writer.submit(write)) {
-                        drop(self.inbox.send(Message::Input(Input::WriteFailed("the writer has stopped".into()))));
+                        drop(
+                            self.inbox
+                                .send(Message::Input(Input::WriteFailed("the writer has stopped".into()))),
+                        );
                     }
                 }
                 Output::Reload => self.must_reload = true,
@@ -213,7 +235,9 @@ impl<'a> Driver<'a> {
         self.writer = None;
         for message in self.messages.try_iter() {
             match message {
-                Message::Input(report @ (Input::Stored(_) | Input::WriteFailed(_))) => self.room.handle(now(), report),
+                Message::Input(report @ (Input::Stored(_) | Input::WriteFailed(_))) => {
+                    self.room.handle(now(), report)
+                }
                 other => other.refuse(&stopped()),
             }
         }

@@ -25,7 +25,10 @@ impl Blocks {
             return Self { span: Rect::default(), scale };
         }
         let (x, y) = (area.x / scale, area.y / scale);
-        Self { span: Rect::new(x, y, (area.right() - 1) / scale - x + 1, (area.bottom() - 1) / scale - y + 1), scale }
+        Self {
+            span: Rect::new(x, y, (area.right() - 1) / scale - x + 1, (area.bottom() - 1) / scale - y + 1),
+            scale,
+        }
     }
 
     pub(super) fn checked(area: Option<Rect>, scale: i64, board: Shape) -> Refusable<Self> {

@@ -19,7 +19,12 @@ pub(super) fn pause(settings: &mut Settings) {
 }
 
 /// Makes an edit that needs nothing from the past.
-pub(super) fn commit(game: &mut Game, author: Author, edit: Edit, also: impl FnOnce(&mut Settings)) -> Refusable<Work> {
+pub(super) fn commit(
+    game: &mut Game,
+    author: Author,
+    edit: Edit,
+    also: impl FnOnce(&mut Settings),
+) -> Refusable<Work> {
     game.commit(author, edit, Past::Nothing, also)?;
     Ok(Work::acknowledged())
 }
@@ -117,7 +122,10 @@ impl Revisit {
             Self::StepBack(count) => {
                 let (to, generations) = game.history().generations_back(check::count(*count)?);
                 if generations == 0 {
-                    return Err(refusal!(NotKept, "there is no earlier generation of this board to step back to"));
+                    return Err(refusal!(
+                        NotKept,
+                        "there is no earlier generation of this board to step back to"
+                    ));
                 }
                 stepped = Some(generations);
                 Edit::Rewind { to }
@@ -157,7 +165,10 @@ pub(crate) fn revert(game: &Game, author: Author, wanted: command::Revert) -> Re
 
 /// Generations wait meanwhile, so only edits can be left to catch up with.
 fn go_on_reverting(game: &Game, author: Author, wanted: command::Revert, begun: Option<Revert>) -> Work {
-    let command::Revert { player, since, .. } = wanted;
+    // The oldest moment stands for "as far back as possible", and a revert cannot cross what was thinned out.
+    let is_from_the_start = wanted.since == game.history().oldest();
+    let (player, since) =
+        (wanted.player, if is_from_the_start { game.history().unbroken_since() } else { wanted.since });
     let (history, budget): (History, _) = (game.history().clone(), game.limits().history_bytes);
     let replay = move |job: &_| {
         let mut revert = match begun.filter(|revert| revert.can_catch_up(&history)) {
@@ -171,8 +182,19 @@ fn go_on_reverting(game: &Game, author: Author, wanted: command::Revert, begun: 
         if !revert.is_current(game.history()) {
             return Ok(go_on_reverting(game, author, wanted, Some(revert)));
         }
-        game.commit(author, Edit::Revert { player, since }, Past::Reverted(Box::new(revert.finish())), |_| {})?;
-        Ok(Work::acknowledged())
+        game.commit(
+            author,
+            Edit::Revert { player, since },
+            Past::Reverted(Box::new(revert.finish())),
+            |_| {},
+        )?;
+        let mut answer = Answer::plain();
+        if since != wanted.since {
+            let warning =
+                format!("Older history was thinned out, so only edits after moment {since} were left out.");
+            answer.ack.warnings = Some(vec![warning]);
+        }
+        Ok(Work::done(answer))
     };
     Work::edit(Hold::GenerationsForRevert, replay, finish)
 }

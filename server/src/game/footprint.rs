@@ -20,8 +20,9 @@ pub(crate) struct BoardLimits {
 }
 
 impl BoardLimits {
-    pub(super) fn max_tiles(&self) -> usize {
-        self.cell_bytes / Grid::BYTES_PER_TILE
+    /// A tile of the board can lie across four of a file's.
+    pub(super) fn max_tiles_in_file(&self) -> usize {
+        4 * (self.cell_bytes / Grid::BYTES_PER_TILE)
     }
 
     pub(super) fn check_cells(&self, bytes: usize) -> Refusable<()> {
@@ -66,7 +67,8 @@ impl Footprint {
     /// Makes room for a change that adds `journal_bytes` to history. Whatever frees cells is always let through.
     pub(super) fn admit(&mut self, now: Usage, need: &MemoryNeed, journal_bytes: usize) -> Refusable<()> {
         let is_slight = need.peak <= now.cells && journal_bytes <= SLACK_BYTES;
-        if need.after < now.cells && need.peak <= now.cells || is_slight && !self.limits.memory.is_overdrawn() {
+        if need.after < now.cells && need.peak <= now.cells || is_slight && !self.limits.memory.is_overdrawn()
+        {
             return Ok(());
         }
         let cells = if need.after > now.cells { with_headroom(need.after) } else { need.after };

@@ -71,7 +71,8 @@ fn look_at(
         }));
     }
     let is_quick = |areas: &Vec<Rect>| {
-        areas.iter().copied().map(tile_count_of).sum::<usize>() <= QUICK_TILES && game.grid().tile_count() > QUICK_TILES
+        areas.iter().copied().map(tile_count_of).sum::<usize>() <= QUICK_TILES
+            && game.grid().tile_count() > QUICK_TILES
     };
     let Some(areas) = areas(game.grid().shape())?.filter(is_quick) else {
         return Ok(Work::LookAtSnapshot(Box::new(answer)));
@@ -191,17 +192,24 @@ pub(crate) fn forecast(game: &Game, wanted: &Forecast) -> Refusable<Work> {
     let (shape, generations) = (game.grid().shape(), wanted.generations);
     let cells = check::cells(&wanted.cells, shape, |tiles| match tiles <= MAX_FORECAST_TILES {
         true => Ok(()),
-        false => Err(refusal!(TooLarge, "a forecast's cells may touch at most {MAX_FORECAST_TILES} tiles of 64x64")),
+        false => Err(refusal!(
+            TooLarge,
+            "a forecast's cells may touch at most {MAX_FORECAST_TILES} tiles of 64x64"
+        )),
     })?;
     if !(1..=MAX_FORECAST_GENERATIONS).contains(&generations) {
-        return Err(refusal!(Invalid, "generations: expected an integer from 1 to {MAX_FORECAST_GENERATIONS}"));
+        return Err(refusal!(
+            Invalid,
+            "generations: expected an integer from 1 to {MAX_FORECAST_GENERATIONS}"
+        ));
     }
     let nearby = game.grid().surroundings(&cells, generations);
     // The forecast steps two more copies.
     let claim = claim_to_look(game, 3 * nearby.memory())?;
     Ok(Work::look(move |_| {
         let (forecast, _claim) = (nearby.forecast(&cells, generations), claim);
-        let result = ForecastResult::new(patches_of(&forecast.trail, shape), patches_of(&forecast.last, shape));
+        let result =
+            ForecastResult::new(patches_of(&forecast.trail, shape), patches_of(&forecast.last, shape));
         Ok(Answer::with(|ack| ack.forecast(result)))
     }))
 }
@@ -233,7 +241,9 @@ pub(crate) fn export(game: &Game, export: Export, seq: Option<u64>, area: Option
             Export::Png(cell) => {
                 let style = picture::Style { cell, ..Default::default() };
                 let claim = job.claim(picture::memory_for_png(covered, &style))?;
-                claim.attach(picture::png(&cells, covered, &style).map_err(|error| refusal!(TooLarge, "{error}"))?)
+                claim.attach(
+                    picture::png(&cells, covered, &style).map_err(|error| refusal!(TooLarge, "{error}"))?,
+                )
             }
         };
         Ok(Answer::plain().attaching(Attachment::File(file)))
@@ -244,6 +254,8 @@ pub(crate) fn export(game: &Game, export: Export, seq: Option<u64>, area: Option
 /// The cells at a moment, and the present settings, for a new board to start from.
 pub(crate) fn fork(game: &Game, seq: Option<u64>) -> Refusable<Work> {
     let settings = game.settings().clone();
-    let answer = |snapshot, _: &Job| Ok(Answer::plain().attaching(Attachment::Fork(Box::new(Fork { snapshot, settings }))));
+    let answer = |snapshot, _: &Job| {
+        Ok(Answer::plain().attaching(Attachment::Fork(Box::new(Fork { snapshot, settings }))))
+    };
     look_at(game, seq, |_| Ok(None), answer)
 }

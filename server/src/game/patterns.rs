@@ -143,7 +143,10 @@ impl Placed {
                 let paint = moved(&pattern, bounds, (x, y), shape)?;
                 let wipe = erase.map(|area| areas_on_board(area, shape)).transpose()?.unwrap_or_default();
                 if pattern.rule != rule {
-                    warnings.push(format!("The pattern was made for {}, and this board runs {rule}.", pattern.rule));
+                    warnings.push(format!(
+                        "The pattern was made for {}, and this board runs {rule}.",
+                        pattern.rule
+                    ));
                 }
                 Edit::Draw { wipe, fill: None, erase: Cells::new(), paint }
             }
@@ -154,12 +157,19 @@ impl Placed {
                 let has_grown = pattern.bounds.is_none() && board != shape;
                 let corner = natural_corner(bounds, pattern.positioned && !has_grown, board);
                 let cells = moved(&pattern, bounds, corner, board).or_else(|_| {
-                    warnings.push("The file's position is off this board, so the pattern was centred.".into());
+                    warnings
+                        .push("The file's position is off this board, so the pattern was centred.".into());
                     moved(&pattern, bounds, natural_corner(bounds, false, board), board)
                 })?;
                 // Half the range leaves the generation room to count on and stay readable in JavaScript.
-                let generation = pattern.generation.filter(|generation| *generation < MAX_INTEGER / 2).unwrap_or(0);
-                Edit::Start { physics: Physics::of_board(board, pattern.rule), generation, density: 0.0, cells }
+                let generation =
+                    pattern.generation.filter(|generation| *generation < MAX_INTEGER / 2).unwrap_or(0);
+                Edit::Start {
+                    physics: Physics::of_board(board, pattern.rule),
+                    generation,
+                    density: 0.0,
+                    cells,
+                }
             }
         };
         let info = PatternInfo::new(pattern.rule.to_string(), bounds.w, bounds.h, pattern.cells.population());
@@ -192,11 +202,17 @@ fn read_file(bytes: &[u8], max_tiles: usize, shape: Shape, job: &Job) -> Refusab
     }
 }
 
-pub(crate) fn bring_in(game: &mut Game, author: Author, source: Source, placement: Placement) -> Refusable<Work> {
-    let (target, max_tiles) = (Target::of(game), game.limits().max_tiles());
+pub(crate) fn bring_in(
+    game: &mut Game,
+    author: Author,
+    source: Source,
+    placement: Placement,
+) -> Refusable<Work> {
+    let (target, max_tiles) = (Target::of(game), game.limits().max_tiles_in_file());
     let bytes = match &source {
         Source::Library(entry) => {
-            return Placed::new(Pattern::new(entry.cells(), Rule::LIFE), placement, target)?.commit(game, author);
+            return Placed::new(Pattern::new(entry.cells(), Rule::LIFE), placement, target)?
+                .commit(game, author);
         }
         Source::File(bytes) => bytes.clone(),
     };
@@ -217,6 +233,10 @@ pub(crate) fn bring_in(game: &mut Game, author: Author, source: Source, placemen
     Ok(Work::edit(Hold::Nothing, prepare, move |game, (placed, claim)| {
         // From here on the board's own claim covers the cells.
         drop(claim);
-        if Target::of(game) == target { placed.commit(game, author) } else { bring_in(game, author, source, placement) }
+        if Target::of(game) == target {
+            placed.commit(game, author)
+        } else {
+            bring_in(game, author, source, placement)
+        }
     }))
 }

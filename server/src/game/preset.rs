@@ -56,9 +56,16 @@ pub(crate) fn new_game(game: &mut Game, author: Author, wanted: &NewGame) -> Ref
 }
 
 /// A new board: a preset or a fork, with the wanted settings laid over it.
-pub(crate) fn create(wanted: &NewBoard, fork: Option<Fork>, seed: u64, limits: BoardLimits) -> Refusable<Game> {
+pub(crate) fn create(
+    wanted: &NewBoard,
+    fork: Option<Fork>,
+    seed: u64,
+    limits: BoardLimits,
+) -> Refusable<Game> {
     let (mut world, mut settings, density) = match &fork {
-        Some(_) if wanted.preset.is_some() => return Err(refusal!(Invalid, "give a preset or a fork, not both")),
+        Some(_) if wanted.preset.is_some() => {
+            return Err(refusal!(Invalid, "give a preset or a fork, not both"));
+        }
         Some(Fork { snapshot, settings }) => {
             let mut settings = settings.clone();
             settings.running = false;

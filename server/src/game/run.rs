@@ -119,7 +119,8 @@ impl Run {
 
     pub(super) fn bytes(&self) -> usize {
         let fingerprints = self.watch().map_or(0, |watch| watch.age().min(EndWatch::MAX_PERIOD) as usize);
-        fingerprints * BYTES_PER_FINGERPRINT + self.drawing().map_or(0, Cells::tile_count) * BYTES_PER_LISTED_TILE
+        fingerprints * BYTES_PER_FINGERPRINT
+            + self.drawing().map_or(0, Cells::tile_count) * BYTES_PER_LISTED_TILE
     }
 
     /// Starts the count again. Returns whether that withdraws an ending.
@@ -139,7 +140,12 @@ impl Run {
     }
 
     /// Returns the ending, if this step reached one that needs no proof.
-    pub(super) fn after_step(&mut self, recorder: &mut Recorder, work: u64, budget: &Arc<MemoryBudget>) -> Option<Ended> {
+    pub(super) fn after_step(
+        &mut self,
+        recorder: &mut Recorder,
+        work: u64,
+        budget: &Arc<MemoryBudget>,
+    ) -> Option<Ended> {
         let Stage::Watching(watch) = &mut self.stage else { return None };
         self.work += work;
         let ending = watch.nominate(recorder.grid_mut())?;
@@ -180,9 +186,9 @@ impl Run {
                 let (earlier, back) = history.generations_back(period);
                 let route = history.route(if back == period { earlier } else { history.seq() });
                 self.order(budget, move |job| {
-let mut earlier = route?.replay(job)?;
-repeats(&mut earlier.world.grid, period, job)
-});
+                    let mut earlier = route?.replay(job)?;
+                    repeats(&mut earlier.world.grid, period, job)
+                });
             }
         }
     }
@@ -202,11 +208,18 @@ repeats(&mut earlier.world.grid, period, job)
     }
 
     /// Takes in a study's result, unless the run has started again since. Returns the ending, if it proves one.
-    pub(super) fn learn(&mut self, job: &Arc<Job>, finding: Refusable<Finding>, recorder: &mut Recorder) -> Option<Ended> {
+    pub(super) fn learn(
+        &mut self,
+        job: &Arc<Job>,
+        finding: Refusable<Finding>,
+        recorder: &mut Recorder,
+    ) -> Option<Ended> {
         self.awaited.take_if(|awaited| Arc::ptr_eq(&awaited.0, job))?;
         match (finding, std::mem::replace(&mut self.stage, Stage::Unwatched)) {
             (Ok(Finding::Period(period)), _) => self.period = period,
-            (Ok(Finding::Repeats(true)), Stage::Proving(_, ending)) => return Some(self.end(ending, recorder)),
+            (Ok(Finding::Repeats(true)), Stage::Proving(_, ending)) => {
+                return Some(self.end(ending, recorder));
+            }
             (Ok(Finding::Repeats(false)), Stage::Proving(watch, _)) => self.stage = Stage::Watching(watch),
             // There is no memory for a proof. Trying again would hold up every generation, so this run has no end.
             _ => recorder.grid_mut().forget_fingerprint(),
@@ -232,12 +245,17 @@ repeats(&mut earlier.world.grid, period, job)
 
     /// Starts looking for [`Self::period`], once, if the run has ended.
     pub(super) fn seek_period(&mut self, world: &World, budget: &Arc<MemoryBudget>) {
-        let Some(period) = self.ending.as_ref().map(|ended| ended.period).filter(|period| *period > 0) else { return };
+        let Some(period) = self.ending.as_ref().map(|ended| ended.period).filter(|period| *period > 0) else {
+            return;
+        };
         if std::mem::replace(&mut self.has_sought_period, true) {
             return;
         }
         let generation = world.generation;
-        let known = move |cycle: Cycle| KnownPeriod { period: cycle.period, from_generation: generation + cycle.lead };
+        let known = move |cycle: Cycle| KnownPeriod {
+            period: cycle.period,
+            from_generation: generation + cycle.lead,
+        };
         self.period = Cycle::at_a_glance(&world.grid, period).map(known);
         let mut claim = budget.claim(Purpose::Editing);
         if self.period.is_none() && claim.resize(world.grid.memory()).is_ok() {
@@ -262,7 +280,8 @@ repeats(&mut earlier.world.grid, period, job)
 
     pub(super) fn from_bytes(bytes: &[u8]) -> Result<Self, Damage> {
         let stored: StoredRun = decode(bytes)?;
-        let drawing = stored.drawing.map(|cells| Cells::unpack(&cells)).transpose().map_err(Damage::from_error)?;
+        let drawing =
+            stored.drawing.map(|cells| Cells::unpack(&cells)).transpose().map_err(Damage::from_error)?;
         Ok(Self {
             id: stored.id,
             starter: stored.starter,

@@ -63,7 +63,12 @@ pub(crate) struct Saver {
 
 impl Saver {
     /// Everything that has changed, with a head that allows `seq` to rise to just below `ceiling`.
-    pub(crate) fn take_unsaved(&mut self, game: &mut Game, ceiling: u64, thoroughness: Thoroughness) -> Batch {
+    pub(crate) fn take_unsaved(
+        &mut self,
+        game: &mut Game,
+        ceiling: u64,
+        thoroughness: Thoroughness,
+    ) -> Batch {
         if thoroughness == Thoroughness::Final {
             game.recorder_mut().checkpoint_if_worthwhile();
         }
@@ -75,7 +80,10 @@ impl Saver {
         batch.merge(changes);
         if needs_resume || thoroughness == Thoroughness::Final {
             let Progress { run, graph, .. } = game.progress();
-            batch.put_board_row(BoardRow::Resume, encode(&Resume { run: run.to_bytes(), graph: graph.clone() }));
+            batch.put_board_row(
+                BoardRow::Resume,
+                encode(&Resume { run: run.to_bytes(), graph: graph.clone() }),
+            );
             self.resume_seq = game.seq();
         }
         let (settings, landmarks) = (game.settings().clone(), game.history().landmarks().clone());
@@ -109,7 +117,11 @@ impl From<Refusal> for LoadError {
 }
 
 /// Upgrades the rows if they are in an earlier format. `claim` covers them, and is grown to cover the game.
-pub(crate) fn load(rows: &mut StoredRows, mut claim: Claim, limits: BoardLimits) -> Result<(Game, Saver), LoadError> {
+pub(crate) fn load(
+    rows: &mut StoredRows,
+    mut claim: Claim,
+    limits: BoardLimits,
+) -> Result<(Game, Saver), LoadError> {
     let upgrade = upgrade(rows)?;
     let head: Head = from_json(rows.board_row(BoardRow::Head)?)?;
     let resume: Resume = decode(rows.board_row(BoardRow::Resume)?)?;
@@ -128,7 +140,8 @@ pub(crate) fn load(rows: &mut StoredRows, mut claim: Claim, limits: BoardLimits)
     let resumed = history.route(head.resume_seq)?.replay(&job)?;
     bytes += resumed.claim.bytes();
 
-    let progress = Progress { run: Run::from_bytes(&resume.run)?, graph: resume.graph, records: Records::load(rows)? };
+    let progress =
+        Progress { run: Run::from_bytes(&resume.run)?, graph: resume.graph, records: Records::load(rows)? };
     let recorder = Recorder::resume(resumed, history, limits.history_bytes);
     claim.force(bytes);
     let mut game = Game::new(recorder, head.settings.clone(), progress, Footprint::new(limits));

@@ -58,7 +58,8 @@ impl Snapshot {
             Some(chosen) => tiles.extend(chosen.into_iter().map(copy)),
             None => tiles.extend(grid.tiles().map(copy)),
         }
-        let (physics, shape, rule, generation) = (world.physics(), grid.shape(), grid.rule(), world.generation);
+        let (physics, shape, rule, generation) =
+            (world.physics(), grid.shape(), grid.rule(), world.generation);
         Ok(Self { physics, shape, rule, generation, tiles, overviews: Mutex::default(), claim })
     }
 
@@ -86,7 +87,9 @@ impl Snapshot {
             false => overviews.get(&blocks).cloned().unwrap_or_default(),
         };
         drop(overviews);
-        shared.get_or_init(|| density::overview(self.tiles.iter().map(|(key, rows)| (*key, rows)), blocks)).clone()
+        shared
+            .get_or_init(|| density::overview(self.tiles.iter().map(|(key, rows)| (*key, rows)), blocks))
+            .clone()
     }
 
     fn tiles_in(&self, area: Rect) -> impl Iterator<Item = &(TileKey, Rows)> {
@@ -98,7 +101,8 @@ impl Snapshot {
     pub(super) fn memory_for_cells_in(&self, parts: &[Rect]) -> usize {
         // A part that is moved can straddle four times the tiles.
         let copies = |index: usize| if index == 0 { 1 } else { 4 };
-        let tiles = parts.iter().enumerate().map(|(index, part)| copies(index) * self.tiles_in(*part).count());
+        let tiles =
+            parts.iter().enumerate().map(|(index, part)| copies(index) * self.tiles_in(*part).count());
         tiles.sum::<usize>() * BYTES_PER_LISTED_TILE
     }
 

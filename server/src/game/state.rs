@@ -12,7 +12,8 @@ use super::records::Records;
 use super::run::{Finding, Run, Study};
 use crate::area::{area_of, rect_of};
 use crate::history::{
-    Edit, Entry, History, MemoryNeed, Outcome, Past, Physics, PlayChange, PlaySettings, Recorder, Scope, World, tile_count_of,
+    Edit, Entry, History, MemoryNeed, Outcome, Past, Physics, PlayChange, PlaySettings, Recorder, Scope,
+    World, tile_count_of,
 };
 use crate::job::Job;
 use crate::memory::Purpose;
@@ -87,10 +88,24 @@ pub(crate) struct Game {
 }
 
 impl Game {
-    pub(super) fn new(recorder: Recorder, mut settings: Settings, progress: Progress, footprint: Footprint) -> Self {
+    pub(super) fn new(
+        recorder: Recorder,
+        mut settings: Settings,
+        progress: Progress,
+        footprint: Footprint,
+    ) -> Self {
         fit_settings(&mut settings, recorder.world());
         let (events, unsaved) = Default::default();
-        Self { recorder, settings, progress, footprint, events, unsaved, was_overwritten: false, has_halted: false }
+        Self {
+            recorder,
+            settings,
+            progress,
+            footprint,
+            events,
+            unsaved,
+            was_overwritten: false,
+            has_halted: false,
+        }
     }
 
     pub(crate) fn seq(&self) -> u64 {
@@ -204,7 +219,8 @@ impl Game {
         past: Past,
         also: impl FnOnce(&mut Settings),
     ) -> Refusable<Option<Undone>> {
-        let Outcome { effect, mut world, undone } = past.against(&edit, author.player, self.world(), self.history());
+        let Outcome { effect, mut world, undone } =
+            past.against(&edit, author.player, self.world(), self.history());
         let entry = Entry { player: author.player, ..Entry::note(self.seq() + 1, author.kind, edit, effect) };
         let need = match &mut world {
             Some(replayed) => {
@@ -230,12 +246,14 @@ impl Game {
         }
         also(&mut settings);
         // Whether the board ran is noted for another game even if that does not change, for its undo to put back.
-        let is_another_game = matches!(&entry.edit, Edit::Start { physics, .. } if Physics::changes_game(physics));
+        let is_another_game =
+            matches!(&entry.edit, Edit::Start { physics, .. } if Physics::changes_game(physics));
         let before = PlaySettings::of(&self.settings);
         let entry = self.recorder.commit(entry, world, author.is_host, |world| {
             fit_settings(&mut settings, world);
             let after = PlaySettings::of(&settings);
-            (after != before || is_another_game || undone_play.is_some()).then_some(PlayChange { before, after })
+            (after != before || is_another_game || undone_play.is_some())
+                .then_some(PlayChange { before, after })
         });
         self.note_entry(&entry);
         self.adopt(settings);
@@ -306,7 +324,11 @@ impl Game {
 
     /// Takes up to a slice of generations, and returns how many.
     pub(crate) fn advance(&mut self, slice: Slice) -> u64 {
-        if self.grid().is_busy() { on_all_cores(|| self.advance_here(slice)) } else { self.advance_here(slice) }
+        if self.grid().is_busy() {
+            on_all_cores(|| self.advance_here(slice))
+        } else {
+            self.advance_here(slice)
+        }
     }
 
     fn advance_here(&mut self, slice: Slice) -> u64 {
@@ -402,7 +424,8 @@ impl Game {
 
     fn notes(&self) -> Option<Event> {
         let (area, column) = (self.settings.sequencer?, self.settings.sequencer_column(self.generation())?);
-        let sounds = |row: &u32| self.grid().get(area.x + i64::from(column), area.y + i64::from(*row)).is_some();
+        let sounds =
+            |row: &u32| self.grid().get(area.x + i64::from(column), area.y + i64::from(*row)).is_some();
         Some(Event::Notes(Notes::new(self.generation(), column, (0..area.h as u32).filter(sounds).collect())))
     }
 

@@ -19,7 +19,8 @@ impl Cycle {
     /// With one owner or none, the cells' period is the whole truth.
     pub(crate) fn at_a_glance(grid: &Grid, period: u64) -> Option<Self> {
         let mut owners = grid.tiles().map(|tile| tile.sole_owner());
-        let has_one_owner = owners.next().is_none_or(|first| first.is_some() && owners.all(|owner| owner == first));
+        let has_one_owner =
+            owners.next().is_none_or(|first| first.is_some() && owners.all(|owner| owner == first));
         has_one_owner.then_some(Self { lead: 0, period })
     }
 
@@ -33,7 +34,10 @@ impl Cycle {
                 grid.step();
             }
             if have_same_owners(&grid, &marked) {
-                return Ok(Some(Self { lead: marked_round * period, period: (round - marked_round) * period }));
+                return Ok(Some(Self {
+                    lead: marked_round * period,
+                    period: (round - marked_round) * period,
+                }));
             }
             if round.is_power_of_two() {
                 drop(marked);
@@ -71,7 +75,8 @@ impl CycleFinder {
             Self::Watching(watch) => {
                 if let Some(ending) = watch.observe(grid, |_| None) {
                     let _claim = job.claim(grid.memory())?;
-                    *self = Cycle::search(grid.clone(), ending.period, job)?.map_or(Self::GivenUp, Self::Found);
+                    *self =
+                        Cycle::search(grid.clone(), ending.period, job)?.map_or(Self::GivenUp, Self::Found);
                 }
             }
             Self::Found(cycle) => cycle.lead = cycle.lead.saturating_sub(1),

@@ -39,7 +39,8 @@ impl History {
         seq: u64,
         landmarks: Landmarks,
     ) -> Result<Self, Damage> {
-        let mut segments: Vec<_> = checkpoints.map(|(seq, bytes)| Arc::new(Segment::loaded(seq, bytes))).collect();
+        let mut segments: Vec<_> =
+            checkpoints.map(|(seq, bytes)| Arc::new(Segment::loaded(seq, bytes))).collect();
         let oldest = segments.first().ok_or_else(|| Damage("it has no checkpoint".into()))?.seq;
         if segments.iter().any(|segment| segment.seq > seq) || entries.iter().any(|entry| entry.seq > seq) {
             return Err(Damage("its history goes on past its present".into()));
@@ -165,7 +166,9 @@ impl History {
     /// Moves the present back to a moment from which it can be replayed by the entries that this returns.
     pub(crate) fn go_back_to(&mut self, seq: u64) -> Result<Vec<Arc<Entry>>, Damage> {
         let later: Vec<_> = self.entries_after(seq).cloned().collect();
-        if !(self.last().seq..=self.seq).contains(&seq) || later.iter().any(|entry| entry.returns_to().is_some()) {
+        if !(self.last().seq..=self.seq).contains(&seq)
+            || later.iter().any(|entry| entry.returns_to().is_some())
+        {
             return Err(Damage(format!("its present does not follow from moment {seq}")));
         }
         self.last_mut().truncate(seq);
@@ -196,7 +199,8 @@ impl History {
         for segment in &self.segments {
             open.get_or_insert(segment.seq);
             for entry in segment.entries() {
-                let is_kept = |seq: u64| open.is_some_and(|first| seq >= first) || span_of(&spans, seq).is_some();
+                let is_kept =
+                    |seq: u64| open.is_some_and(|first| seq >= first) || span_of(&spans, seq).is_some();
                 let can_be_opened = match entry.returns_to() {
                     Some(to) => is_kept(to),
                     None => open.is_some() || entry.overwrites(),
@@ -226,7 +230,10 @@ impl History {
         } else if seq > present {
             Err(refusal!(NotKept, "moment {seq} has not happened yet: the present is {present}"))
         } else if next.is_some_and(|next| next.before() < seq) {
-            Err(refusal!(NotKept, "moment {seq} is not kept: it falls where the server stopped without saving"))
+            Err(refusal!(
+                NotKept,
+                "moment {seq} is not kept: it falls where the server stopped without saving"
+            ))
         } else {
             Route::find(&self.segments, seq)
         }
@@ -242,7 +249,9 @@ impl History {
             let generations = (at - entry.map_or(first, |entry| entry.seq)).min(count - reached.1);
             let (earlier, generations) = match entry.map(|entry| (entry, &entry.edit, &entry.effect)) {
                 _ if generations > 0 => (at - generations, generations),
-                Some((_, Edit::Cycle { leap, .. }, _)) if reached.1 > 0 && *leap >= count - reached.1 => break,
+                Some((_, Edit::Cycle { leap, .. }, _)) if reached.1 > 0 && *leap >= count - reached.1 => {
+                    break;
+                }
                 Some((_, Edit::Cycle { leap, .. }, _)) => (at - 1, 1 + leap),
                 Some((_, Edit::Rewind { to }, _) | (_, _, Effect::Return { to, .. })) => (*to, 0),
                 Some((_, Edit::Reverse { of, .. }, Effect::Jump)) => (of.saturating_sub(1), 0),

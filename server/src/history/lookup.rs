@@ -78,7 +78,8 @@ impl Lookup {
 
 impl Past {
     pub(crate) fn against(self, edit: &Edit, player: PlayerId, now: &World, history: &History) -> Outcome {
-        let change = |change: Change| Outcome { effect: Effect::Change(Box::new(change)), world: None, undone: None };
+        let change =
+            |change: Change| Outcome { effect: Effect::Change(Box::new(change)), world: None, undone: None };
         let keeping_colours = Physics { colours: Some(now.has_colours()), ..Physics::default() };
         match (self, edit) {
             (Self::World(to, past), _) => going_back(Some(to), past, &keeping_colours, history),
@@ -106,7 +107,9 @@ impl Past {
 /// The moment may have been thinned out while it was being replayed. Then a checkpoint must stand for it.
 fn going_back(to: Option<u64>, mut past: Box<Replayed>, physics: &Physics, history: &History) -> Outcome {
     past.world.configure(physics);
-    let is_near = |to: &u64| history.route(*to).is_ok_and(|route| route.visits.len() <= MAX_SEGMENTS_PER_ROUTE);
-    let effect = to.filter(is_near).map_or(Effect::Jump, |to| Effect::Return { to, physics: past.world.physics() });
+    let is_near =
+        |to: &u64| history.route(*to).is_ok_and(|route| route.visits.len() <= MAX_SEGMENTS_PER_ROUTE);
+    let effect =
+        to.filter(is_near).map_or(Effect::Jump, |to| Effect::Return { to, physics: past.world.physics() });
     Outcome { effect, world: Some(past), undone: None }
 }

@@ -27,6 +27,5 @@ pub(crate) use play::{PlayChange, PlaySettings};
 pub(crate) use recorder::{Recorder, WORK_BETWEEN_CHECKPOINTS};
 pub(crate) use replay::Replayed;
 pub(crate) use revert::Revert;
-pub(crate) use route::Route;
 pub(crate) use undo::next_reversal;
 pub(crate) use world::{MemoryNeed, Scope, World, tile_count_of};

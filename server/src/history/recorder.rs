@@ -118,7 +118,8 @@ impl Recorder {
     /// No checkpoint may follow at once: a replay from there would not know the period.
     fn add_cycle(&mut self, period: u64, leap: u64) {
         self.checkpoint_if_due();
-        let entry = Entry::note(self.history.seq() + 1, "step", Edit::Cycle { period, leap }, Effect::AsWritten);
+        let entry =
+            Entry::note(self.history.seq() + 1, "step", Edit::Cycle { period, leap }, Effect::AsWritten);
         self.unsaved.put(Table::Journal, entry.seq, entry.to_row());
         self.apply(&entry);
         self.history.add_entry(Arc::new(entry));

@@ -100,7 +100,8 @@ impl Route {
     /// The outline at the start, and after each leg.
     fn outlines(&self) -> Refusable<Vec<Outline>> {
         let (_, mut world) = self.start()?;
-        let outline_of = |world: &World| Outline { shape: world.grid.shape(), has_sparks: world.has_sparks() };
+        let outline_of =
+            |world: &World| Outline { shape: world.grid.shape(), has_sparks: world.has_sparks() };
         let mut outlines = vec![outline_of(&world)];
         for leg in &self.legs {
             pass_over(leg, &mut world);

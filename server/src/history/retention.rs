@@ -106,12 +106,19 @@ fn release_landmarks(segments: &[Arc<Segment>], landmarks: &mut Landmarks, budge
     }
 }
 
-fn join_old_segments(segments: &mut Segments, floors: &Floors, budget: usize, target: usize, unsaved: &mut Batch) {
+fn join_old_segments(
+    segments: &mut Segments,
+    floors: &Floors,
+    budget: usize,
+    target: usize,
+    unsaved: &mut Batch,
+) {
     let (old, mut bytes) = (count_old(segments, budget), bytes_of(segments));
     let mut kept = Segments::new();
     for (index, segment) in std::mem::take(segments).into_iter().enumerate() {
         let is_spare = bytes > target && index < old && floors[index].is_none();
-        let Some(previous) = kept.last_mut().filter(|previous| is_spare && can_join(previous, &segment, budget))
+        let Some(previous) =
+            kept.last_mut().filter(|previous| is_spare && can_join(previous, &segment, budget))
         else {
             kept.push(segment);
             continue;
@@ -167,7 +174,8 @@ impl Thinned {
             && let Some(count) = self.entries.filter(|count| Some(*count) > self.fewest)
         {
             self.entries = count.checked_sub(1);
-            self.spare -= self.entries.map_or(segment.checkpoint_bytes(), |last| segment.entries()[last].bytes());
+            self.spare -=
+                self.entries.map_or(segment.checkpoint_bytes(), |last| segment.entries()[last].bytes());
         }
         before - self.spare
     }
@@ -186,7 +194,11 @@ fn cut(segments: &mut Segments, thinned: &[Thinned], unsaved: &mut Batch) {
             continue;
         };
         if follows_a_cut {
-            store_cut(kept.last().and_then(|previous| previous.cut_at()), Arc::make_mut(&mut segment), unsaved);
+            store_cut(
+                kept.last().and_then(|previous| previous.cut_at()),
+                Arc::make_mut(&mut segment),
+                unsaved,
+            );
         }
         let last = segment.entries().get(count).map(|first_lost| first_lost.before());
         if let Some(last) = last {

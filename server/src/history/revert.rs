@@ -45,7 +45,13 @@ fn check_unbroken(history: &History, since: u64) -> Refusable<()> {
 }
 
 impl Revert {
-    pub(crate) fn begin(history: &History, budget: usize, player: PlayerId, since: u64, job: &Job) -> Refusable<Self> {
+    pub(crate) fn begin(
+        history: &History,
+        budget: usize,
+        player: PlayerId,
+        since: u64,
+        job: &Job,
+    ) -> Refusable<Self> {
         check_unbroken(history, since)?;
         let (mut start, mut left_out) = (since, vec![(player, since + 1..u64::MAX)]);
         // An earlier revert inside the replay joins this one, so that one pass serves both. Replaying it on its
@@ -110,7 +116,8 @@ impl Revert {
             let past = Lookup::of(&entry.edit, own_history)?.run(job)?;
             (entry.edit.clone(), past.against(&entry.edit, entry.player, world, own_history))
         };
-        let redone = Entry { player: entry.player, ..Entry::note(entry.seq, &entry.kind, edit, outcome.effect) };
+        let redone =
+            Entry { player: entry.player, ..Entry::note(entry.seq, &entry.kind, edit, outcome.effect) };
         self.recorder.commit(redone, outcome.world, false, |_| None);
         Ok(())
     }
@@ -126,7 +133,9 @@ impl Revert {
 
     fn step_to(&mut self, seq: u64, job: &Job) -> Refusable<()> {
         let mut finder = CycleFinder::GivenUp;
-        if seq.saturating_sub(self.recorder.history().seq()) > LONG_STRETCH && !self.recorder.world().has_sparks() {
+        if seq.saturating_sub(self.recorder.history().seq()) > LONG_STRETCH
+            && !self.recorder.world().has_sparks()
+        {
             finder = CycleFinder::Watching(EndWatch::start(self.recorder.grid_mut()));
         }
         loop {

@@ -17,7 +17,10 @@ pub(super) enum Source {
 
 pub(super) enum Leg {
     /// `steps` is less than `count` where whole periods are left out.
-    Generations { count: u64, steps: u64 },
+    Generations {
+        count: u64,
+        steps: u64,
+    },
     Edit(Arc<Entry>),
 }
 
@@ -38,7 +41,10 @@ impl Route {
             let index = index_of(segments, at);
             let segment = &segments[index];
             if at < segment.seq || segment.cut_at().is_some_and(|last| at > last) {
-                return Err(refusal!(NotKept, "moment {seq} is no longer kept: history was thinned to make room"));
+                return Err(refusal!(
+                    NotKept,
+                    "moment {seq} is no longer kept: history was thinned to make room"
+                ));
             }
             if visits.last().is_none_or(|(visited, _)| *visited != index) {
                 visits.push((index, at));

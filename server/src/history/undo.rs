@@ -71,7 +71,11 @@ pub(crate) struct Reversal {
 pub(super) enum Reversed {
     Partly(Change),
     /// The board is that of the moment `to`, with these physics laid over it.
-    Wholly { to: u64, past: Box<Replayed>, physics: Physics },
+    Wholly {
+        to: u64,
+        past: Box<Replayed>,
+        physics: Physics,
+    },
 }
 
 /// The cells that `owner` has in one tile of a grid, or everyone's for `None`.
@@ -168,7 +172,8 @@ fn areas_touched(entry: &Entry, shape: Shape) -> Option<Vec<Rect>> {
 impl ReversalLookup {
     pub(super) fn of(seq: u64, history: &History) -> Refusable<Self> {
         let before = history.route(seq.saturating_sub(1))?;
-        let entry = history.entry(seq).ok_or_else(|| refusal!(NotKept, "the edit at {seq} is no longer kept"))?;
+        let entry =
+            history.entry(seq).ok_or_else(|| refusal!(NotKept, "the edit at {seq} is no longer kept"))?;
         let after = entry.overwrites().then(|| history.route(seq)).transpose()?;
         Ok(Self { entry: Arc::clone(entry), before, after })
     }
@@ -211,7 +216,10 @@ impl Reversal {
         // ran. Only the physics that have been changed since are kept.
         if self.replaced_the_board && others.is_empty() {
             let physics = now.physics().replacing(&self.after_physics, &self.after_physics);
-            return (Reversed::Wholly { to: self.seq - 1, past: self.before, physics }, Undone::new(total, total));
+            return (
+                Reversed::Wholly { to: self.seq - 1, past: self.before, physics },
+                Undone::new(total, total),
+            );
         }
 
         // Otherwise each setting and each cell goes back only if it is still as the entry left it.

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use lifeboard_engine::{Cells, Edges, Grid, NOBODY, Owner, Rect, Rng, Rule, Shape, TileKey, TileSet, packed_tiles};
+use lifeboard_engine::{
+    Cells, Edges, Grid, NOBODY, Owner, Rect, Rng, Rule, Shape, TileKey, TileSet, packed_tiles,
+};
 use lifeboard_protocol::Settings;
 use serde::Deserialize;
 
@@ -193,7 +195,8 @@ impl World {
     pub(crate) fn configure(&mut self, physics: &Physics) {
         let colours = physics.colours.unwrap_or(self.colours);
         if self.is_rebuilt_by(physics) {
-            let (shape, rule) = (physics.shape_from(self.grid.shape()), physics.rule.unwrap_or(self.grid.rule()));
+            let (shape, rule) =
+                (physics.shape_from(self.grid.shape()), physics.rule.unwrap_or(self.grid.rule()));
             self.grid = self.grid.rebuilt(shape, rule, |owner| if colours { owner } else { NOBODY });
         }
         self.colours = colours;
@@ -252,7 +255,9 @@ impl World {
             self.configure(physics);
         }
         match &entry.edit {
-            Edit::Start { density, .. } => tiles += self.fill(self.grid.shape().rect(), *density, self.seed, scope),
+            Edit::Start { density, .. } => {
+                tiles += self.fill(self.grid.shape().rect(), *density, self.seed, scope)
+            }
             Edit::Draw { wipe, fill, .. } => {
                 for area in wipe.iter().copied().map(rect_of) {
                     tiles += tile_count_of(area).min(self.grid.tile_count());
@@ -295,9 +300,11 @@ impl World {
         }
         let (wiped, density) = entry.wipes();
         let refilled = wiped.iter().copied().map(rect_of).filter(|_| density > 0.0);
-        let filled = refilled.map(|area| tiles_filled(area, density).saturating_sub(grid.tiles_in(area).len()));
+        let filled =
+            refilled.map(|area| tiles_filled(area, density).saturating_sub(grid.tiles_in(area).len()));
         let painted = entry.painted().flat_map(|(_, cells)| cells.tiles());
-        let after = now + bytes_of(filled.sum::<usize>() + painted.filter(|(key, _)| grid.tile(*key).is_none()).count());
+        let after = now
+            + bytes_of(filled.sum::<usize>() + painted.filter(|(key, _)| grid.tile(*key).is_none()).count());
         let is_rebuilt = entry.physics().is_some_and(|physics| self.is_rebuilt_by(physics));
         let copy = if is_rebuilt { now.min(bytes_of(usize::MAX)) } else { 0 };
         MemoryNeed { after, peak: after + copy }

@@ -24,25 +24,33 @@ pub(super) struct Connection {
 
 impl Connection {
     pub(super) async fn join(call: Call) -> Refusable<Self> {
-    let encoding = match call.param::<String>("encoding")?.as_deref() {
-        None | Some("json") => Encoding::Json,
-        Some("packed") => Encoding::Packed,
-        Some(other) => return Err(refusal!(Invalid, "encoding={other}: expected json or packed")),
-    };
-    let wants = Wants {
-        encoding,
-        notes: call.flag("notes")?,
-        owners: call.flag("owners")?,
-        presence: call.flag("presence")?,
-    };
-    let (name, key) = (check_name(&call.param::<String>("name")?.unwrap_or_default())?, call.param("key")?);
+        let encoding = match call.param::<String>("encoding")?.as_deref() {
+            None | Some("json") => Encoding::Json,
+            Some("packed") => Encoding::Packed,
+            Some(other) => return Err(refusal!(Invalid, "encoding={other}: expected json or packed")),
+        };
+        let wants = Wants {
+            encoding,
+            notes: call.flag("notes")?,
+            owners: call.flag("owners")?,
+            presence: call.flag("presence")?,
+        };
+        let (name, key) =
+            (check_name(&call.param::<String>("name")?.unwrap_or_default())?, call.param("key")?);
 
         let (board, session, mailbox) = (call.board()?, call.server.new_session(), Arc::<Mailbox>::default());
         let (verdict, admitted) = oneshot::channel();
         let join = Box::new(Join { credentials: call.caller, key, name, wants });
-        let inbox = board.send(Message::Join { session, join, seat: call.seat, mailbox: Arc::clone(&mailbox), verdict })?;
+        let inbox = board.send(Message::Join {
+            session,
+            join,
+            seat: call.seat,
+            mailbox: Arc::clone(&mailbox),
+            verdict,
+        })?;
         call.server.seats.sockets.send_modify(|open| *open += 1);
-        let connection = Self { server: call.server, stats: Arc::clone(&board.listing().stats), session, mailbox, inbox };
+        let connection =
+            Self { server: call.server, stats: Arc::clone(&board.listing().stats), session, mailbox, inbox };
         admitted.await.map_err(|_| refusal!(Busy, "the board stopped before it answered"))??;
         Ok(connection)
     }

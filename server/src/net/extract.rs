@@ -128,12 +128,14 @@ impl Call {
     pub(super) async fn ask(&self, board: &Arc<RoomHandle>, task: Task) -> Refusable<Answer> {
         let ((sender, answer), session) = (oneshot::channel(), self.server.new_session());
         let (credentials, task, seat) = (self.caller.clone(), Box::new(task), self.seat.clone());
-        let _leaves = Leaves(board.send(Message::Visit { session, credentials, task, seat, answer: sender })?, session);
+        let _leaves =
+            Leaves(board.send(Message::Visit { session, credentials, task, seat, answer: sender })?, session);
         answer.await.map_err(|_| refusal!(Busy, "the board stopped before it answered"))?
     }
 
     pub(super) fn download(&self, bytes: Bytes) -> Refusable<Bytes> {
-        let room = Arc::clone(&self.server.transfer_room).try_acquire_many_owned(transfer_weight(bytes.len()));
+        let room =
+            Arc::clone(&self.server.transfer_room).try_acquire_many_owned(transfer_weight(bytes.len()));
         Ok(Bytes::from_owner(Transfer { bytes, _room: room.map_err(no_room)? }))
     }
 
@@ -145,7 +147,8 @@ impl Call {
             return Err(too_large());
         }
         let weight = transfer_weight(size.upper().map_or(limit, |bytes| bytes as usize).min(limit));
-        let room = Arc::clone(&self.server.transfer_room).acquire_many_owned(weight).await.map_err(no_room)?;
+        let room =
+            Arc::clone(&self.server.transfer_room).acquire_many_owned(weight).await.map_err(no_room)?;
         let (mut chunks, mut bytes, started) = (body.into_data_stream(), Vec::new(), Instant::now());
         let mut claim = self.server.memory.claim(Purpose::Standing);
         loop {

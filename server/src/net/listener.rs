@@ -59,10 +59,7 @@ async fn serve(stream: TcpStream, seat: Seat, router: Router, server: Arc<Shared
     drop(socket2::SockRef::from(&stream).set_tcp_notsent_lowat(128 << 10));
     // hyper has no timeout for a response that is never read.
     #[cfg(target_os = "linux")]
-    drop(
-        socket2::SockRef::from(&stream)
-            .set_tcp_user_timeout(Some(server.stall_timeout())),
-    );
+    drop(socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(server.stall_timeout())));
     let service = TowerToHyperService::new(Extension(Arc::new(seat)).layer(router));
     let mut http = hyper::server::conn::http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(server.timeout()).max_buf_size(MAX_HEADER_BYTES);

@@ -11,7 +11,8 @@ use crate::memory::MemoryBudget;
 /// all, so it is given only for the admin.
 pub(super) fn page(boards: &[Arc<RoomHandle>], memory: Option<&MemoryBudget>) -> String {
     let mut figures = BTreeMap::<_, Vec<(String, f64)>>::new();
-    let mut add = |name, help, label: &str, value| figures.entry((name, help)).or_default().push((label.into(), value));
+    let mut add =
+        |name, help, label: &str, value| figures.entry((name, help)).or_default().push((label.into(), value));
     add("boards", "Boards.", "", boards.len() as f64);
     if let Some(memory) = memory {
         add("memory_bytes", "Memory claimed from the budget.", "", memory.used() as f64);
@@ -21,7 +22,12 @@ pub(super) fn page(boards: &[Arc<RoomHandle>], memory: Option<&MemoryBudget>) ->
         let listing = board.listing();
         let label = format!("{{board=\"{}\"}}", listing.name);
         add("loaded", "1 while the board is in memory.", &label, board.is_loaded().into());
-        add("damaged", "1 if the board's file is damaged.", &label, listing.check_not_damaged().is_err().into());
+        add(
+            "damaged",
+            "1 if the board's file is damaged.",
+            &label,
+            listing.check_not_damaged().is_err().into(),
+        );
         for (name, help, value) in listing.stats.figures() {
             add(name, help, &label, value);
         }

@@ -151,7 +151,10 @@ pub(super) async fn read_all(socket: &mut ReadHalf<'_>, early: Bytes, connection
             remarks.spend(1.0 / REMARKS_PER_SECOND).await;
         }
         if let Ok(permit) = Arc::clone(&quota).acquire_many_owned(weight.min(QUOTA) as u32).await {
-            let request = room::Request { task, reply_to: ReplyTo::Socket(id, Box::new((permit, claim.and_then(Result::ok)))) };
+            let request = room::Request {
+                task,
+                reply_to: ReplyTo::Socket(id, Box::new((permit, claim.and_then(Result::ok)))),
+            };
             connection.send(Input::Request(connection.session, Box::new(request)));
         }
     }

@@ -50,8 +50,12 @@ pub(crate) fn router(server: Arc<Shared>) -> Router {
 }
 
 async fn health(call: Call) -> Response {
-    let failing =
-        call.server.boards.visible_to(&call.caller).iter().any(|(board, _)| board.listing().stats.is_storage_failing());
+    let failing = call
+        .server
+        .boards
+        .visible_to(&call.caller)
+        .iter()
+        .any(|(board, _)| board.listing().stats.is_storage_failing());
     let (code, status) =
         if failing { (StatusCode::SERVICE_UNAVAILABLE, "storage_failing") } else { (StatusCode::OK, "ok") };
     (code, Json(Health::new("lifeboard".into(), env!("CARGO_PKG_VERSION").into(), status.into())))
@@ -61,7 +65,10 @@ async fn health(call: Call) -> Response {
 async fn show_metrics(call: Call) -> Response {
     let boards: Vec<_> =
         call.server.boards.visible_to(&call.caller).into_iter().map(|(board, _)| board).collect();
-    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], metrics::page(&boards, call.caller.is_admin.then_some(&*call.server.memory)))
+    (
+        [(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
+        metrics::page(&boards, call.caller.is_admin.then_some(&*call.server.memory)),
+    )
         .into_response()
 }
 
@@ -147,7 +154,7 @@ async fn command(call: Call, body: Body) -> Reply {
 
 async fn upload(call: Call, method: Method, body: Body) -> Reply {
     let board = call.board()?;
-    // Asking first spares the server a stranger's 64 MiB.
+    // Asking first spares the server a stranger's 256 MiB.
     call.ask(&board, Task::CheckRole("upload", Role::Editor)).await?;
     let placement = match method {
         Method::PUT => Placement::Replace { grow: call.flag("grow")? },

@@ -29,7 +29,9 @@ pub(super) async fn write_all(socket: &mut WriteHalf<'_>, connection: &Connectio
             sent = SentPictures::default();
         }
         let mut board = None;
-        if let Some((picture, subscription)) = mail.picture.take().filter(|(picture, _)| !sent.is_current(picture)) {
+        if let Some((picture, subscription)) =
+            mail.picture.take().filter(|(picture, _)| !sent.is_current(picture))
+        {
             board = sent.quick_messages(&picture, subscription);
             if board.is_none() {
                 board = Some(Box::pin(encode_aside(&sent, &picture, subscription, connection)).await?);
@@ -39,7 +41,12 @@ pub(super) async fn write_all(socket: &mut WriteHalf<'_>, connection: &Connectio
 
         let control = mail.pong.iter().chain(&mail.ping);
         let events = mail.after_frame.iter().chain(&mail.player_list).chain(&mail.close);
-        let messages = mail.before_frame.iter().chain(board.iter().flat_map(|board| board.iter())).chain(control).chain(events);
+        let messages = mail
+            .before_frame
+            .iter()
+            .chain(board.iter().flat_map(|board| board.iter()))
+            .chain(control)
+            .chain(events);
         write(socket, messages.map(|message: &Bytes| IoSlice::new(message)).collect(), connection).await?;
         if mail.close.is_some() {
             return Ok(());
@@ -68,7 +75,11 @@ async fn encode_aside(
     Ok(tokio::task::spawn_blocking(move || sent.messages(&picture, subscription)).await?)
 }
 
-async fn write(socket: &WriteHalf<'_>, mut messages: Vec<IoSlice<'_>>, connection: &Connection) -> io::Result<()> {
+async fn write(
+    socket: &WriteHalf<'_>,
+    mut messages: Vec<IoSlice<'_>>,
+    connection: &Connection,
+) -> io::Result<()> {
     let (mut unwritten, mut first_blocked_at) = (&mut messages[..], None);
     while !unwritten.is_empty() {
         let written = match &*unwritten {
@@ -90,7 +101,11 @@ async fn write(socket: &WriteHalf<'_>, mut messages: Vec<IoSlice<'_>>, connectio
     Ok(())
 }
 
-async fn wait_until_writable(socket: &WriteHalf<'_>, blocked_since: Instant, connection: &Connection) -> io::Result<()> {
+async fn wait_until_writable(
+    socket: &WriteHalf<'_>,
+    blocked_since: Instant,
+    connection: &Connection,
+) -> io::Result<()> {
     let (server, started) = (&connection.server, Instant::now());
     while started.elapsed() < server.stall_timeout() {
         if blocked_since.elapsed() > PATIENCE_WHEN_SHORT && server.memory.is_short() {

@@ -62,7 +62,12 @@ fn admit(room: &mut Parts, credentials: &Credentials) -> Refusable<Option<Player
 }
 
 /// Returns the new player and their key.
-fn enrol(room: &mut Parts, credentials: &Credentials, name: Option<String>, unix_seconds: u64) -> (PlayerId, String) {
+fn enrol(
+    room: &mut Parts,
+    credentials: &Credentials,
+    name: Option<String>,
+    unix_seconds: u64,
+) -> (PlayerId, String) {
     if room.roster.is_overfull() {
         let here = room.sessions.iter().map(|(_, session)| session.player);
         let active: FxHashSet<PlayerId> = here.chain(room.game.record_holders()).collect();
@@ -127,7 +132,9 @@ fn you(room: &Parts, id: SessionId) -> Option<You> {
 /// their connections are concerned, and hear about themselves even if their role stays.
 pub(super) fn review(room: &mut Parts, renamed: Option<PlayerId>) {
     let mut changes = Vec::new();
-    for (id, session) in room.sessions.iter().filter(|(_, session)| renamed.is_none_or(|it| it == session.player)) {
+    for (id, session) in
+        room.sessions.iter().filter(|(_, session)| renamed.is_none_or(|it| it == session.player))
+    {
         let role = role_of(room, session.player, &session.credentials);
         if role != session.role || renamed.is_some() {
             changes.push((id, role));

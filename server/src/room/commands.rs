@@ -35,7 +35,9 @@ pub(super) fn start(room: &mut Parts, call: Call, task: Task) -> Refusable<Optio
         Task::Command(Command::Step(step)) => return start_step(room, call, &step).map(|()| None),
         Task::Command(command) => start_command(room, call, command)?,
         Task::Refused(refusal) => return Err(refusal),
-        Task::Upload(file, placement) => patterns::bring_in(&mut room.game, call.author, Source::File(file), placement)?,
+        Task::Upload(file, placement) => {
+            patterns::bring_in(&mut room.game, call.author, Source::File(file), placement)?
+        }
         Task::Export { export, seq, area } => looks::export(&room.game, export, seq, area)?,
         Task::Fork(seq) => looks::fork(&room.game, seq)?,
         Task::Describe => Work::done(describe(room, call.session)),
@@ -118,7 +120,9 @@ fn start_command(room: &mut Parts, call: Call, command: Command) -> Refusable<Wo
         Command::Invites => Ok(Work::done(Answer::with(|ack| ack.invites(room.roster.invites().list())))),
         Command::Revoke(revoke) => room.roster.revoke(revoke.invite).map(|()| reviewed(room)),
         Command::SetRole(wanted) => room.roster.set_role(wanted.player, wanted.role).map(|()| reviewed(room)),
-        Command::Remove(remove) if remove.player == player => Err(refusal!(Invalid, "you cannot remove yourself")),
+        Command::Remove(remove) if remove.player == player => {
+            Err(refusal!(Invalid, "you cannot remove yourself"))
+        }
         Command::Remove(remove) => room.roster.remove(remove.player).map(|()| reviewed(room)),
 
         Command::Players => Ok(Work::done(Answer::with(|ack| ack.players(all_players(room))))),
@@ -202,8 +206,14 @@ fn all_players(room: &Parts) -> Vec<Player> {
 fn describe(room: &Parts, id: SessionId) -> Answer {
     let (game, role) = (&room.game, room.sessions.role_of(id).unwrap_or(Role::Viewer));
     let (name, players) = (room.setup.name.clone(), room.presence.online().len() as u32);
-    let mut info =
-        BoardInfo::new(name, game.settings().clone(), game.generation(), game.grid().population(), players, role);
+    let mut info = BoardInfo::new(
+        name,
+        game.settings().clone(),
+        game.generation(),
+        game.grid().population(),
+        players,
+        role,
+    );
     info.stepping = room.progress.stepping().cloned();
     Answer::plain().attaching(Attachment::Info(Box::new(info)))
 }

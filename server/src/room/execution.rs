@@ -77,8 +77,9 @@ pub(super) fn start_next(room: &mut Parts, now: Now) -> bool {
     let slow = room.scheduler.running(id).and_then(|running| running.slow.as_ref());
     if is_step || slow.is_some_and(|slow| slow.hold == Hold::GenerationsForRevert) {
         let may_send = |command: &Command| room.sessions.may(id, command.required_role());
-        let waiting = [Command::Pause, Command::Cancel]
-            .map(|command| (may_send(&command) && room.scheduler.has_waiting(id, &command)).then_some(command));
+        let waiting = [Command::Pause, Command::Cancel].map(|command| {
+            (may_send(&command) && room.scheduler.has_waiting(id, &command)).then_some(command)
+        });
         interrupt(room, id, |command| waiting.iter().flatten().any(|sent| sent == command));
     }
     true
@@ -134,7 +135,12 @@ fn run_look(room: &mut Parts, id: SessionId, look: impl FnOnce(&Job) -> Refusabl
         (answer, Some(wants)) => EncodedAnswer::of(answer, wants.owners, job).map(Response::Encoded),
         (answer, None) => Ok(Response::Plain(answer)),
     };
-    room.workers.run(job, respond, move |response| Input::LookDone(id, Box::new(response)), &mut room.outputs);
+    room.workers.run(
+        job,
+        respond,
+        move |response| Input::LookDone(id, Box::new(response)),
+        &mut room.outputs,
+    );
 }
 
 /// Starts the looks that were waiting for a snapshot, if one can be had.
@@ -189,7 +195,11 @@ fn complete(room: &mut Parts, id: SessionId, result: Refusable<Response>) {
     room.hear_game();
     if let Some(SlowPart { job, hold: Hold::GenerationsForRevert, .. }) = &running.slow {
         let (_, total) = job.progress();
-        room.publisher.log(Class::Promised, Audience::Everyone, &Event::Progress(Progress::new(total, total)));
+        room.publisher.log(
+            Class::Promised,
+            Audience::Everyone,
+            &Event::Progress(Progress::new(total, total)),
+        );
     }
     let mut ticket = 0;
     if running.writes() && result.is_ok() {

@@ -82,7 +82,14 @@ impl Pacer {
 
     pub(super) fn add_step(&mut self, now: Instant, session: SessionId, player: PlayerId, count: u64) {
         // A newcomer goes first: it may be a single generation that somebody is waiting to see.
-        self.steps.push_front(Step { session, player, count, taken: 0, started_at: now, is_cut_short: false });
+        self.steps.push_front(Step {
+            session,
+            player,
+            count,
+            taken: 0,
+            started_at: now,
+            is_cut_short: false,
+        });
     }
 
     pub(super) fn steps(&self) -> impl Iterator<Item = &Step> {
@@ -98,7 +105,8 @@ impl Pacer {
 
     /// A step that has all its generations waits while `is_proving`, so that an ending comes before its ack.
     pub(super) fn take_finished_step(&mut self, is_proving: bool) -> Option<Step> {
-        let is_finished = |step: &Step| step.taken == step.count && !is_proving || step.is_cut_short && step.taken > 0;
+        let is_finished =
+            |step: &Step| step.taken == step.count && !is_proving || step.is_cut_short && step.taken > 0;
         self.steps.remove(self.steps.iter().position(is_finished)?)
     }
 
@@ -147,7 +155,11 @@ impl Pacer {
         let (rate, elapsed) = (conditions.rate(), (now - self.reckoned_at).as_secs_f64());
         let earned = if self.rate.is_finite() { self.rate * elapsed } else { 0.0 };
         // Catching up costs a settled board nothing, and it may have been dozing.
-        let arrears = if conditions.is_settled && rate > MAX_AUDIBLE_SPEED { 2.0 * DOZING_INTERVAL.as_secs_f64() } else { MAX_ARREARS };
+        let arrears = if conditions.is_settled && rate > MAX_AUDIBLE_SPEED {
+            2.0 * DOZING_INTERVAL.as_secs_f64()
+        } else {
+            MAX_ARREARS
+        };
         let most = (1.0 + rate * arrears).min(MAX_NUMBERED_GENERATIONS as f64);
         self.owed = if rate == 0.0 { 0.0 } else { (self.owed + earned).min(most) };
         self.rate = rate;

@@ -120,7 +120,8 @@ impl Parts {
     }
 
     pub(super) fn forget_if_finished(&mut self, id: SessionId) {
-        let is_finished = !self.sessions.is_connected(id) && self.scheduler.is_idle(id) && !self.replies.has_any_for(id);
+        let is_finished =
+            !self.sessions.is_connected(id) && self.scheduler.is_idle(id) && !self.replies.has_any_for(id);
         if is_finished && self.sessions.get(id).is_some() {
             self.sessions.remove(id);
             self.replies.forget(id);
@@ -142,7 +143,8 @@ impl Parts {
                 true => Role::Host,
                 false => self.roster.role_of(id, self.game.settings().access).unwrap_or(Role::Viewer),
             };
-            let (online, cells) = (self.presence.connections_of(id) > 0, cells.get(&id).copied().unwrap_or(0));
+            let (online, cells) =
+                (self.presence.connections_of(id) > 0, cells.get(&id).copied().unwrap_or(0));
             Player::new(id, self.roster.name_of(id), role, online, cells)
         };
         players.into_iter().map(describe).collect()

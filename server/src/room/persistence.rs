@@ -37,9 +37,16 @@ enum State {
     Absent,
     Working,
     /// A write has failed, and what storage holds has been asked for.
-    Reloading { cause: String },
+    Reloading {
+        cause: String,
+    },
     /// `unsaved` must be stored before anything else may change.
-    Failing { cause: String, unsaved: Batch, tried_at: Instant, is_wanted: bool },
+    Failing {
+        cause: String,
+        unsaved: Batch,
+        tried_at: Instant,
+        is_wanted: bool,
+    },
     /// It failed as the room was closing.
     Lost,
 }
@@ -176,7 +183,13 @@ impl Persistence {
     }
 
     /// Writes whatever is due.
-    pub(super) fn save(&mut self, now: Instant, game: &mut Game, roster: &mut Roster, outputs: &mut Vec<Output>) {
+    pub(super) fn save(
+        &mut self,
+        now: Instant,
+        game: &mut Game,
+        roster: &mut Roster,
+        outputs: &mut Vec<Output>,
+    ) {
         if self.preview_deadline(game.seq()).is_some_and(|time| time <= now) {
             self.take_preview(now, game, outputs);
         }
@@ -215,7 +228,14 @@ impl Persistence {
         outputs.push(Output::Listing(ListingChange::Preview(preview)));
     }
 
-    fn write(&mut self, now: Instant, game: &mut Game, roster: &mut Roster, ceiling: u64, thoroughness: Thoroughness) -> Output {
+    fn write(
+        &mut self,
+        now: Instant,
+        game: &mut Game,
+        roster: &mut Roster,
+        ceiling: u64,
+        thoroughness: Thoroughness,
+    ) -> Output {
         // The game's rows come first, because they may hold an upgrade that the others build on.
         let mut batch = self.saver.take_unsaved(game, ceiling, thoroughness);
         batch.merge(roster.take_unsaved());
@@ -274,7 +294,12 @@ impl Persistence {
             _ => String::new(),
         };
         self.saver = saver;
-        self.state = State::Failing { cause: cause.clone(), unsaved: Batch::default(), tried_at: now, is_wanted: false };
+        self.state = State::Failing {
+            cause: cause.clone(),
+            unsaved: Batch::default(),
+            tried_at: now,
+            is_wanted: false,
+        };
         cause
     }
 }

@@ -119,10 +119,17 @@ impl Presence {
 
     pub(super) fn move_cursor(&mut self, player: PlayerId, cursor: Cursor) -> Refusable<()> {
         let draft = cursor.draft.as_ref();
-        if draft.and_then(|draft| draft.pattern.as_ref()).is_some_and(|pattern| pattern.len() > MAX_DRAFT_BYTES) {
-            return Err(refusal!(TooLarge, "a draft's pattern is at most {MAX_DRAFT_BYTES} bytes: send only its area"));
+        if draft
+            .and_then(|draft| draft.pattern.as_ref())
+            .is_some_and(|pattern| pattern.len() > MAX_DRAFT_BYTES)
+        {
+            return Err(refusal!(
+                TooLarge,
+                "a draft's pattern is at most {MAX_DRAFT_BYTES} bytes: send only its area"
+            ));
         }
-        let corners = draft.into_iter().flat_map(|draft| [draft.area.x, draft.area.y, draft.area.w, draft.area.h]);
+        let corners =
+            draft.into_iter().flat_map(|draft| [draft.area.x, draft.area.y, draft.area.w, draft.area.h]);
         let mut numbers = corners.map(|value| value as f64).chain(cursor.x).chain(cursor.y);
         if numbers.any(|value| value.abs() > MAX_INTEGER as f64) {
             return Err(refusal!(Invalid, "a cursor's numbers must be below 2^53 in size"));
@@ -183,7 +190,8 @@ fn take_cursors(players: &mut VecDeque<PlayerId>, cursors: &FxHashMap<PlayerId, 
     let (mut taken, mut bytes) = (Vec::new(), 0);
     while let Some(player) = players.pop_front_if(|_| bytes < MAX_PRESENCE_BYTES) {
         let cursor = cursors.get(&player).cloned().unwrap_or_default();
-        bytes += 64 + cursor.draft.as_ref().map_or(0, |draft| 64 + draft.pattern.as_ref().map_or(0, String::len));
+        bytes +=
+            64 + cursor.draft.as_ref().map_or(0, |draft| 64 + draft.pattern.as_ref().map_or(0, String::len));
         taken.push(PlayerCursor::new(player, cursor));
     }
     (!taken.is_empty()).then(|| Event::Presence(event::Presence::new(taken)))

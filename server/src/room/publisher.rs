@@ -141,7 +141,8 @@ impl Publisher {
 
     pub(super) fn add(&mut self, id: SessionId, wants: Wants) {
         let (view, log_position) = (Rect::new(0, 0, MAX_VIEW_SIDE, MAX_VIEW_SIDE), self.log.end());
-        let watcher = Watcher { wants, view, needs_snapshot: true, seq: 0, log_position, messages: Vec::new() };
+        let watcher =
+            Watcher { wants, view, needs_snapshot: true, seq: 0, log_position, messages: Vec::new() };
         self.camera.watch(watcher.subscription());
         self.watchers.insert(id, watcher);
         self.awaiting.push(id);
@@ -186,7 +187,8 @@ impl Publisher {
     }
 
     pub(super) fn log(&mut self, class: Class, audience: Audience, event: &Event) {
-        if !self.watchers.is_empty() && (class != Class::Extra || self.log.events.len() < MAX_LOG_FOR_EXTRAS) {
+        if !self.watchers.is_empty() && (class != Class::Extra || self.log.events.len() < MAX_LOG_FOR_EXTRAS)
+        {
             self.log.events.push((class, audience, event_message(event)));
         }
     }
@@ -222,12 +224,18 @@ impl Publisher {
             return None;
         }
         let may_go_early = self.has_edit && self.burst_repaid_at < now + FRAME_INTERVAL * EDIT_BURST;
-        Some(self.broadcast_at + if may_go_early { crowd_interval } else { crowd_interval.max(FRAME_INTERVAL) })
+        Some(
+            self.broadcast_at
+                + if may_go_early { crowd_interval } else { crowd_interval.max(FRAME_INTERVAL) },
+        )
     }
 
     /// Gives one connection what it lacks, at once.
     pub(super) fn catch_up(&mut self, id: SessionId, game: &Game, outputs: &mut Vec<Output>) {
-        let delivery = self.watchers.get_mut(&id).and_then(|watcher| watcher.catch_up(&self.log, &mut self.camera, game));
+        let delivery = self
+            .watchers
+            .get_mut(&id)
+            .and_then(|watcher| watcher.catch_up(&self.log, &mut self.camera, game));
         outputs.extend(delivery.map(|delivery| Output::Deliver(id, delivery)));
     }
 

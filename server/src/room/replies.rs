@@ -56,7 +56,9 @@ impl Replies {
             ReplyTo::Socket(id, permit) => {
                 let messages = match result {
                     Ok(Response::Plain(_)) if id.is_none() => Vec::new(),
-                    Ok(Response::Plain(answer)) => EncodedAnswer::of_ack(answer.ack).into_messages(id.clone(), moment),
+                    Ok(Response::Plain(answer)) => {
+                        EncodedAnswer::of_ack(answer.ack).into_messages(id.clone(), moment)
+                    }
                     Ok(Response::Encoded(answer)) => answer.into_messages(id.clone(), moment),
                     Err(refusal) => vec![error_message(id.clone(), refusal)],
                 };
@@ -92,7 +94,9 @@ impl Replies {
             *ticket = 0;
             match reply {
                 Reply::Http(result) => **result = Err(refusal.clone()),
-                Reply::Socket { id, messages, .. } => *messages = vec![error_message(id.clone(), refusal.clone())],
+                Reply::Socket { id, messages, .. } => {
+                    *messages = vec![error_message(id.clone(), refusal.clone())]
+                }
             }
         }
     }
@@ -107,7 +111,9 @@ impl Replies {
                     Reply::Http(result) => answer = Some(Output::Answer(session, result)),
                     Reply::Socket { messages, .. } if messages.is_empty() => {}
                     Reply::Socket { messages, counted_bytes, permit, .. } => {
-                        delivery.messages.extend(messages.into_iter().map(|message| (Class::Promised, message)));
+                        delivery
+                            .messages
+                            .extend(messages.into_iter().map(|message| (Class::Promised, message)));
                         delivery.reply_bytes += counted_bytes;
                         delivery.permits.push(permit);
                     }

@@ -65,7 +65,9 @@ impl Scheduler {
     }
 
     fn line_up(&mut self, id: SessionId) {
-        let Some(queue) = self.queues.get_mut(&id).filter(|queue| queue.running.is_none() && !queue.is_lined_up) else {
+        let Some(queue) =
+            self.queues.get_mut(&id).filter(|queue| queue.running.is_none() && !queue.is_lined_up)
+        else {
             return;
         };
         if queue.waiting.is_empty() {
@@ -88,9 +90,13 @@ impl Scheduler {
     }
 
     /// The next request that can start. Follow with [`Self::begin`].
-    pub(super) fn next(&mut self, mut may_start: impl FnMut(SessionId, Policy) -> bool) -> Option<(SessionId, Box<Request>)> {
+    pub(super) fn next(
+        &mut self,
+        mut may_start: impl FnMut(SessionId, Policy) -> bool,
+    ) -> Option<(SessionId, Box<Request>)> {
         while let Some(id) = self.line.pop_front() {
-            let Some(policy) = self.queues.get(&id).and_then(|queue| queue.waiting.front()).map(|next| next.task.policy())
+            let Some(policy) =
+                self.queues.get(&id).and_then(|queue| queue.waiting.front()).map(|next| next.task.policy())
             else {
                 continue;
             };
@@ -124,7 +130,12 @@ impl Scheduler {
 
     pub(super) fn set_slow_part(&mut self, id: SessionId, slow: SlowPart) {
         if let Some(running) = self.queues.get_mut(&id).and_then(|queue| queue.running.as_mut()) {
-            debug_assert_eq!(running.policy.cost, Cost::Slow, "the table says that `{}` is quick", running.name);
+            debug_assert_eq!(
+                running.policy.cost,
+                Cost::Slow,
+                "the table says that `{}` is quick",
+                running.name
+            );
             running.slow = Some(slow);
             self.slow.insert(id);
         }
@@ -141,7 +152,10 @@ impl Scheduler {
     }
 
     pub(super) fn slow_parts(&self) -> impl Iterator<Item = (&Running, &SlowPart)> {
-        self.slow.iter().filter_map(|id| self.running(*id)).filter_map(|running| Some((running, running.slow.as_ref()?)))
+        self.slow
+            .iter()
+            .filter_map(|id| self.running(*id))
+            .filter_map(|running| Some((running, running.slow.as_ref()?)))
     }
 
     pub(super) fn holds_generations(&self) -> bool {
@@ -149,7 +163,9 @@ impl Scheduler {
     }
 
     pub(super) fn reverts(&self) -> impl Iterator<Item = &Job> {
-        self.slow_parts().filter(|(_, slow)| slow.hold == Hold::GenerationsForRevert).map(|(_, slow)| &*slow.job)
+        self.slow_parts()
+            .filter(|(_, slow)| slow.hold == Hold::GenerationsForRevert)
+            .map(|(_, slow)| &*slow.job)
     }
 
     pub(super) fn is_idle(&self, id: SessionId) -> bool {

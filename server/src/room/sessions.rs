@@ -81,7 +81,9 @@ impl Sessions {
     }
 
     pub(super) fn mark_gone(&mut self, id: SessionId) {
-        if let Some(session) = self.by_id.get_mut(&id).filter(|session| session.attendance != Attendance::Gone) {
+        if let Some(session) =
+            self.by_id.get_mut(&id).filter(|session| session.attendance != Attendance::Gone)
+        {
             session.attendance = Attendance::Gone;
             self.gone += 1;
         }

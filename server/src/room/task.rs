@@ -73,7 +73,9 @@ impl Task {
             (Announcement::NewGame, Self::Command(Command::NewGame(wanted))) => {
                 Some(format!("started a new {} game", wanted.preset))
             }
-            (Announcement::ChangedSettings, Self::Command(Command::Configure(wanted))) => changes(wanted, now),
+            (Announcement::ChangedSettings, Self::Command(Command::Configure(wanted))) => {
+                changes(wanted, now)
+            }
             _ => None,
         }
     }

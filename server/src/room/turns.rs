@@ -66,8 +66,12 @@ impl Room {
                 room.outputs.extend(is_refused.then_some(Output::Forget(id)));
             }
             Input::Visit(id, credentials, task) => match admission::visit(room, id, credentials) {
-                Ok(()) => execution::enqueue(room, id, Box::new(Request { task: *task, reply_to: ReplyTo::Http })),
-                Err(refusal) => room.outputs.extend([Output::Answer(id, Box::new(Err(refusal))), Output::Forget(id)]),
+                Ok(()) => {
+                    execution::enqueue(room, id, Box::new(Request { task: *task, reply_to: ReplyTo::Http }))
+                }
+                Err(refusal) => {
+                    room.outputs.extend([Output::Answer(id, Box::new(Err(refusal))), Output::Forget(id)])
+                }
             },
             Input::Request(id, request) => execution::enqueue(room, id, request),
             Input::Leave(id) => admission::leave(room, id),
@@ -105,7 +109,10 @@ impl Room {
         if !room.persistence.note_failure(now, cause.clone(), is_closing) {
             return;
         }
-        tracing::error!(board = room.setup.name, "cannot store changes, so they are refused until there is room: {cause}");
+        tracing::error!(
+            board = room.setup.name,
+            "cannot store changes, so they are refused until there is room: {cause}"
+        );
         room.setup.stats.count_storage_error();
         room.setup.stats.set_storage_failing(true);
         room.replies.refuse_unstored(room.persistence.stored_ticket(), &refusal);
@@ -134,7 +141,9 @@ impl Room {
         if let Some(ended) = room.game.ending() {
             room.announce(Event::Ended(ended.clone()));
         }
-        room.notify(format!("The server cannot store changes ({cause}). The board is held as it was last stored."));
+        room.notify(format!(
+            "The server cannot store changes ({cause}). The board is held as it was last stored."
+        ));
         admission::review(room, None);
     }
 
@@ -172,7 +181,8 @@ impl Room {
     /// When it may leave memory, if nobody comes first.
     pub(crate) fn unload_time(&self) -> Option<Instant> {
         let room = &self.parts;
-        let is_idle = room.sessions.is_empty() && !room.game.settings().running && room.persistence.is_working();
+        let is_idle =
+            room.sessions.is_empty() && !room.game.settings().running && room.persistence.is_working();
         is_idle.then(|| self.last_visited_at + room.setup.unload_after)
     }
 
@@ -237,7 +247,12 @@ impl Room {
             room.publisher.log(Class::PlayerList, Audience::Presence, &list);
         }
         while let Some(id) = room.publisher.watcher_to_shed(&room.game) {
-            admission::disconnect(room, id, CloseReason::TooSlow, "The server has no memory for so many views.");
+            admission::disconnect(
+                room,
+                id,
+                CloseReason::TooSlow,
+                "The server has no memory for so many views.",
+            );
         }
         room.publisher.broadcast(now, &room.game, &mut room.outputs);
         room.publisher.serve_awaiting(&room.game, &mut room.outputs);
@@ -261,7 +276,13 @@ impl Room {
         let room = &mut self.parts;
         self.phase = Phase::Closing;
         execution::stop_steps(room);
-        room.persistence.save_for_good(now, &mut room.game, &mut room.roster, thoroughness, &mut room.outputs);
+        room.persistence.save_for_good(
+            now,
+            &mut room.game,
+            &mut room.roster,
+            thoroughness,
+            &mut room.outputs,
+        );
     }
 
     /// Answers everything that is left. Returns whether all is stored.

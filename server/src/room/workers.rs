@@ -31,7 +31,9 @@ impl Workers {
         let purpose = job.purpose();
         let guarded = move || {
             let result = catch_unwind(AssertUnwindSafe(|| job.check().and_then(|()| work(&job))));
-            report(result.unwrap_or_else(|_| Err(refusal!(Busy, "the server failed at this command, and changed nothing"))))
+            report(result.unwrap_or_else(|_| {
+                Err(refusal!(Busy, "the server failed at this command, and changed nothing"))
+            }))
         };
         let order = Output::Run(purpose, Box::new(guarded));
         if purpose != Purpose::Looking {

@@ -21,9 +21,7 @@ impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
         use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase, Unknown};
         match error.sqlite_error_code() {
-            None | Some(DatabaseCorrupt | NotADatabase | Unknown) => {
-                Damage::from_error(error).into()
-            }
+            None | Some(DatabaseCorrupt | NotADatabase | Unknown) => Damage::from_error(error).into(),
             Some(_) => Self::Unavailable(error.to_string()),
         }
     }

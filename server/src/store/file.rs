@@ -15,8 +15,9 @@ use crate::rows::{Batch, Damage, FORMAT, StoredRows, Table};
 const PART_BYTES: usize = 1 << 20;
 
 /// What takes a file's tables from each format to the next, starting with format 1.
-const SCHEMA_UPGRADES: [&str; FORMAT as usize - 1] =
-    ["CREATE TABLE overflow (name TEXT, id INTEGER, part INTEGER, body BLOB NOT NULL, PRIMARY KEY (name, id, part))"];
+const SCHEMA_UPGRADES: [&str; FORMAT as usize - 1] = [
+    "CREATE TABLE overflow (name TEXT, id INTEGER, part INTEGER, body BLOB NOT NULL, PRIMARY KEY (name, id, part))",
+];
 const FIRST_FORMAT_WITH_OVERFLOW: u32 = 2;
 
 pub(super) struct BoardFile {
@@ -69,10 +70,13 @@ impl BoardFile {
 
     /// Until the first write, closing leaves the file as it was found.
     pub(super) fn open(path: &Path) -> Result<Self, StoreError> {
-        let connection =
-            Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        let connection = Connection::open_with_flags(
+            path,
+            OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+        )?;
         connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-        let format = check_format(path, connection.pragma_query_value(None, "user_version", |row| row.get(0))?)?;
+        let format =
+            check_format(path, connection.pragma_query_value(None, "user_version", |row| row.get(0))?)?;
         connection.execute_batch(
             "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -512;",
         )?;
@@ -106,14 +110,17 @@ impl BoardFile {
     /// Writes a consistent copy, even while a server is writing.
     pub(super) fn copy_to(&self, path: &Path) -> Result<(), StoreError> {
         let draft = sibling(path, ".new");
-        let name =
-            draft.to_str().ok_or_else(|| StoreError::Unavailable(format!("{} is not a UTF-8 path", path.display())))?;
+        let name = draft
+            .to_str()
+            .ok_or_else(|| StoreError::Unavailable(format!("{} is not a UTF-8 path", path.display())))?;
         self.connection.execute("VACUUM INTO ?", [name])?;
         publish(&draft, path)
     }
 
     fn read_overflow(&self, name: &str, id: u64, body: &mut Vec<u8>) -> Result<(), StoreError> {
-        let mut select = self.connection.prepare_cached("SELECT body FROM overflow WHERE name = ? AND id = ? ORDER BY part")?;
+        let mut select = self
+            .connection
+            .prepare_cached("SELECT body FROM overflow WHERE name = ? AND id = ? ORDER BY part")?;
         for part in select.query_map((name, id), |row| row.get::<_, Vec<u8>>(0))? {
             body.extend_from_slice(&part?);
         }
@@ -167,8 +174,14 @@ impl BoardStore for BoardFile {
     }
 }
 
-fn delete_overflow(transaction: &Transaction<'_>, name: &str, first: u64, last: u64) -> Result<(), StoreError> {
-    let mut delete = transaction.prepare_cached("DELETE FROM overflow WHERE name = ? AND id BETWEEN ? AND ?")?;
+fn delete_overflow(
+    transaction: &Transaction<'_>,
+    name: &str,
+    first: u64,
+    last: u64,
+) -> Result<(), StoreError> {
+    let mut delete =
+        transaction.prepare_cached("DELETE FROM overflow WHERE name = ? AND id BETWEEN ? AND ?")?;
     delete.execute((name, first, last))?;
     Ok(())
 }
@@ -179,7 +192,9 @@ fn put(transaction: &Transaction<'_>, name: &str, id: u64, body: &[u8]) -> Resul
     transaction.prepare_cached(&insert)?.execute((id, start, checksum(id, body)))?;
     delete_overflow(transaction, name, id, id)?;
     for (part, bytes) in rest.chunks(PART_BYTES).enumerate() {
-        transaction.prepare_cached("INSERT INTO overflow VALUES (?, ?, ?, ?)")?.execute((name, id, part, bytes))?;
+        transaction
+            .prepare_cached("INSERT INTO overflow VALUES (?, ?, ?, ?)")?
+            .execute((name, id, part, bytes))?;
     }
     Ok(())
 }

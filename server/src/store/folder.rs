@@ -121,7 +121,12 @@ impl Store for Folder {
 
     fn bytes_of(&self, name: &str) -> u64 {
         let path = board_path(&self.path, name);
-        companions(&path).into_iter().chain([path]).filter_map(|file| fs::metadata(file).ok()).map(|file| file.len()).sum()
+        companions(&path)
+            .into_iter()
+            .chain([path])
+            .filter_map(|file| fs::metadata(file).ok())
+            .map(|file| file.len())
+            .sum()
     }
 
     fn place_of(&self, name: &str) -> String {

@@ -14,7 +14,11 @@ pub(super) fn sibling(path: &Path, suffix: &str) -> PathBuf {
 
 /// Gives a finished file its real name.
 pub(super) fn publish(draft: &Path, path: &Path) -> Result<(), StoreError> {
-    File::options().write(true).open(draft).and_then(|file| file.sync_all()).map_err(StoreError::at(draft))?;
+    File::options()
+        .write(true)
+        .open(draft)
+        .and_then(|file| file.sync_all())
+        .map_err(StoreError::at(draft))?;
     fs::rename(draft, path).map_err(StoreError::at(path))?;
     sync_folder_of(path)
 }
@@ -22,7 +26,9 @@ pub(super) fn publish(draft: &Path, path: &Path) -> Result<(), StoreError> {
 pub(super) fn sync_folder_of(path: &Path) -> Result<(), StoreError> {
     // Windows cannot open a folder as a file, and journals a rename by itself.
     match path.parent().filter(|_| cfg!(unix)) {
-        Some(folder) => File::open(folder).and_then(|folder| folder.sync_all()).map_err(StoreError::at(folder)),
+        Some(folder) => {
+            File::open(folder).and_then(|folder| folder.sync_all()).map_err(StoreError::at(folder))
+        }
         None => Ok(()),
     }
 }

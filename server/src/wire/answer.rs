@@ -53,10 +53,15 @@ impl EncodedAnswer {
         if let Some(id) = id {
             let fields = ack.strip_prefix(BLANK_START).expect("an ack's required fields come first");
             let id_json = serde_json::to_string(&id).unwrap_or_default();
-            let json = format!(r#"{{"type":"ack","id":{id_json},"seq":{seq},"generation":{generation}{fields}"#);
+            let json =
+                format!(r#"{{"type":"ack","id":{id_json},"seq":{seq},"generation":{generation}{fields}"#);
             let ack = text_message(json.as_bytes());
             let too_large = || refusal!(TooLarge, "the answer would be over 1 MiB: ask about less");
-            messages.push(if ack.len() < MAX_MESSAGE_BYTES { ack } else { error_message(Some(id), too_large()) });
+            messages.push(if ack.len() < MAX_MESSAGE_BYTES {
+                ack
+            } else {
+                error_message(Some(id), too_large())
+            });
         }
         messages
     }

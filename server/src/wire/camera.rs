@@ -69,7 +69,8 @@ impl Camera {
     fn watched(&mut self, game: &Game) -> &(TileSet, usize) {
         self.watched.get_or_insert_with(|| {
             let board = game.grid().shape().rect();
-            let in_cells = |span: &Rect| Rect::new(span.x * TILE, span.y * TILE, span.w * TILE, span.h * TILE);
+            let in_cells =
+                |span: &Rect| Rect::new(span.x * TILE, span.y * TILE, span.w * TILE, span.h * TILE);
             let tiles = TileSet::touching(self.spans.keys().map(|span| in_cells(span).intersection(board)));
             let count = tiles.tile_count();
             (tiles, count)
@@ -84,11 +85,14 @@ impl Camera {
 
     /// The present.
     pub(crate) fn picture(&mut self, game: &Game) -> Arc<SharedPicture> {
-        if let Some(latest) = self.latest.as_ref().filter(|latest| latest.seq() == game.seq() && !self.is_stale) {
+        if let Some(latest) =
+            self.latest.as_ref().filter(|latest| latest.seq() == game.seq() && !self.is_stale)
+        {
             return Arc::clone(latest);
         }
         let (previous, with_owners) = (self.latest.take(), self.owner_watchers > 0);
-        let moment = Moment { seq: game.seq(), generation: game.generation(), population: game.grid().population() };
+        let moment =
+            Moment { seq: game.seq(), generation: game.generation(), population: game.grid().population() };
         let claim = self.budget.claim(Purpose::Looking);
         let (keys, previous) = (self.watched(game).0.keys(), previous.as_deref().map(SharedPicture::picture));
         let picture = Picture::take(game.grid(), keys, moment, with_owners, previous, claim);

@@ -78,7 +78,7 @@ pub(crate) struct SentPictures([Option<Arc<Picture>>; 2]);
 
 impl SentPictures {
     pub(crate) fn is_current(&self, shared: &SharedPicture) -> bool {
-        self.0[0].as_ref().is_some_and(|last| last.seq == shared.picture.moment.seq)
+        self.0[0].as_ref().is_some_and(|last| last.moment.seq == shared.picture.moment.seq)
     }
 
     /// The messages that bring the connection up to a picture.
@@ -99,7 +99,11 @@ impl SentPictures {
     }
 
     /// As [`Self::messages`], unless that would take long enough to hold up other connections.
-    pub(crate) fn quick_messages(&self, shared: &SharedPicture, subscription: Subscription) -> Option<Messages> {
+    pub(crate) fn quick_messages(
+        &self,
+        shared: &SharedPicture,
+        subscription: Subscription,
+    ) -> Option<Messages> {
         let (subscription, bases, slot) = self.look_up(shared, subscription);
         let tiles = bases[0].map_or(0, Picture::tile_count).max(shared.picture.tile_count());
         let is_quick = tiles.min((subscription.span.w * subscription.span.h) as usize) <= QUICK_TILES;
@@ -116,7 +120,8 @@ impl SentPictures {
         let bases = [last, before_last.filter(|_| subscription.encoding == Encoding::Packed)];
         let key = (subscription, bases.map(|base| base.map_or(0, |base| base.id)));
         let mut messages = shared.messages.lock();
-        let has_room = messages.len() < MAX_SHARED_MESSAGES && shared.encoded_bytes.load(Relaxed) < MAX_SHARED_BYTES;
+        let has_room =
+            messages.len() < MAX_SHARED_MESSAGES && shared.encoded_bytes.load(Relaxed) < MAX_SHARED_BYTES;
         let slot = match has_room {
             true => Arc::clone(messages.entry(key).or_default()),
             false => messages.get(&key).cloned().unwrap_or_default(),
@@ -136,9 +141,15 @@ pub(super) fn past_messages(picture: &Picture, owners: bool) -> Vec<Vec<u8>> {
 }
 
 /// `kinds` are the `type` of the first message and of the rest.
-fn encode(picture: &Picture, bases: [Option<&Picture>; 2], subscription: Subscription, kinds: [&str; 2]) -> Vec<Vec<u8>> {
-    let [mut now, mut last, mut before_last] = [Some(picture), bases[0], bases[1]]
-        .map(|picture| picture.into_iter().flat_map(|picture| picture.tiles_in(subscription.span)).peekable());
+fn encode(
+    picture: &Picture,
+    bases: [Option<&Picture>; 2],
+    subscription: Subscription,
+    kinds: [&str; 2],
+) -> Vec<Vec<u8>> {
+    let [mut now, mut last, mut before_last] = [Some(picture), bases[0], bases[1]].map(|picture| {
+        picture.into_iter().flat_map(|picture| picture.tiles_in(subscription.span)).peekable()
+    });
     let mut bodies = Vec::new();
     let mut body = Vec::new();
     while let Some(key) = [now.peek(), last.peek()].into_iter().flatten().map(|tile| tile.key).min() {

@@ -1,0 +1,89 @@
+//! Skipping the generations of a board that repeats.
+
+use lifeboard_engine::Rng;
+use lifeboard_protocol::MAX_INTEGER;
+use serde_json::json;
+
+use super::played::{HOST, Played, state_of};
+use crate::game::Slice;
+
+const TRILLION: u64 = 1_000_000_000_000;
+
+/// Pulsars, a pentadecathlon and a glider, with each cell given to one of four players.
+fn mixed_oscillators(seed: u64) -> Played {
+    let (mut played, mut rng) = (Played::with(json!({"width": 64, "height": 64}), 1 << 30), Rng::new(seed));
+    for (name, x, y) in [("pulsar", 40, 5), ("pentadecathlon", 8, 40), ("glider", 1, 1)]
+        .into_iter()
+        .take(2 + seed as usize % 2)
+    {
+        played.send(1, &json!({"type": "place", "name": name, "x": x, "y": y})).unwrap();
+    }
+    for (x, y) in played.game.grid().cells().iter() {
+        played.send(1 + rng.below(4) as u32, &json!({"type": "paint", "cells": [[x, y]]})).unwrap();
+    }
+    played
+}
+
+#[test]
+fn skipping_gives_the_cells_and_owners_that_stepping_does() {
+    for seed in 0..8 {
+        let mut played = mixed_oscillators(seed);
+        let (start, mut stepped, count) = (played.game.seq(), played.game.world().clone(), 300_000 + seed);
+        assert!(played.advance(count) < 100, "seed {seed} was stepped all the way");
+        assert_eq!(played.game.seq(), start + count);
+        played.restart(seed % 2 * 1_000);
+        for generation in 1..=count {
+            stepped.step();
+            if generation % 99_991 == 0 {
+                assert!(played.state_at(start + generation).unwrap() == state_of(&stepped), "seed {seed}");
+            }
+        }
+        assert!(played.state() == state_of(&stepped), "seed {seed}");
+    }
+}
+
+fn blinker() -> Played {
+    let mut played = Played::new();
+    played.send(HOST, &json!({"type": "paint", "cells": [[1, 2], [2, 2], [3, 2]]})).unwrap();
+    played
+}
+
+#[test]
+fn a_leap_is_one_moment_that_can_be_stored_stepped_back_from_and_reverted() {
+    let mut played = blinker();
+    let (_, _, level) = played.state();
+    played.send(2, &json!({"type": "place", "name": "block", "x": 50, "y": 50})).unwrap();
+    played.advance(TRILLION + 1);
+    assert!(played.game.seq() < 2_000);
+    let leapt = played.state();
+    played.restart(1_000);
+    assert!(played.state() == leapt && leapt.1 == TRILLION + 1 && leapt.2.contains_key(&(2, 1)));
+
+    played.send(2, &json!({"type": "step_back"})).unwrap();
+    played.send(HOST, &json!({"type": "revert", "player": 2, "since": 1})).unwrap();
+    let (_, generation, cells) = played.state();
+    assert!(generation == TRILLION + 1 && cells.len() == 3 && cells != level);
+    played.send(HOST, &json!({"type": "undo"})).unwrap();
+    let back = played.send(2, &json!({"type": "step_back", "count": 5_000})).unwrap().stepped.unwrap();
+    assert!((1_000 - 1..5_000).contains(&back), "it stops at the leap");
+    played.send(2, &json!({"type": "step_back"})).unwrap();
+    assert!(played.game.generation() < 10);
+}
+
+#[test]
+fn no_step_takes_the_generation_or_seq_past_what_javascript_reads() {
+    let mut played = blinker();
+    played.advance(MAX_INTEGER);
+    assert_eq!(played.game.advance(Slice { generations: 1, moments: 1, work: 1, audible: false }), 0);
+    assert!(played.game.take_halt() && played.game.generation() == MAX_INTEGER && played.game.seq() < 2_000);
+}
+
+#[test]
+fn an_ending_is_exact_though_the_board_was_saved_in_the_middle_of_its_proof() {
+    let mut played = blinker();
+    played.game.advance(Slice { generations: 9, moments: 9, work: 999, audible: false });
+    assert!(played.game.is_proving() && played.game.ending().is_none());
+    played.restart(0);
+    let ended = played.game.ending().unwrap();
+    assert_eq!((ended.seq, ended.lifespan, ended.period), (3, 0, 2));
+}

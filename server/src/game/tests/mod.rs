@@ -1,0 +1,6 @@
+//! The bare state machine, with random scripts and no room around it.
+
+mod cycles;
+mod played;
+mod properties;
+mod thinning;

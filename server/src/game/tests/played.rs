@@ -1,0 +1,162 @@
+//! A game, its storage, and scripts to play on it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use lifeboard_engine::{Owner, Rng};
+use lifeboard_protocol::http::NewBoard;
+use lifeboard_protocol::{Ack, Command, PlayerId, Request};
+use serde_json::{Value, json};
+
+use crate::game::edits::{self, Revisit};
+use crate::game::patterns::{self, Placement, Source};
+use crate::game::saving::{self, Saver, Thoroughness};
+use crate::game::{Author, BoardLimits, Game, Slice, Work, preset};
+use crate::history::{Physics, World};
+use crate::job::Job;
+use crate::memory::{MemoryBudget, Purpose};
+use crate::refuse::Refusable;
+use crate::rows::{FORMAT, StoredRows};
+
+/// The only player who is a host.
+pub const HOST: PlayerId = 9;
+
+/// The physics, the generation, and each live cell's owner.
+pub type State = (Physics, u64, BTreeMap<(i64, i64), Owner>);
+
+pub fn state_of(world: &World) -> State {
+    let cells = world.grid.cells().iter().map(|(x, y)| ((x, y), world.grid.get(x, y).unwrap())).collect();
+    (world.physics(), world.generation, cells)
+}
+
+pub struct Played {
+    pub game: Game,
+    pub disk: StoredRows,
+    saver: Saver,
+}
+
+impl Played {
+    pub fn new() -> Self {
+        Self::with(json!({"width": 110, "height": 100}), 1 << 30)
+    }
+
+    pub fn with(settings: Value, history_bytes: usize) -> Self {
+        let limits =
+            BoardLimits { cell_bytes: 1 << 30, history_bytes, memory: MemoryBudget::new(usize::MAX / 2) };
+        let game =
+            preset::create(&NewBoard::from_json(&settings.to_string()).unwrap(), None, 5, limits).unwrap();
+        let mut played = Self { game, disk: StoredRows::new(FORMAT), saver: Saver::default() };
+        played.save(0, Thoroughness::Final);
+        played
+    }
+
+    pub fn job(&self) -> Arc<Job> {
+        Job::new(&self.game.limits().memory, Purpose::Editing)
+    }
+
+    pub fn state(&self) -> State {
+        state_of(self.game.world())
+    }
+
+    pub fn state_at(&self, seq: u64) -> Refusable<State> {
+        Ok(state_of(&self.game.history().route(seq)?.replay(&self.job())?.world))
+    }
+
+    pub fn send(&mut self, player: PlayerId, command: &Value) -> Refusable<Ack> {
+        let command = Request::from_json(&command.to_string()).unwrap().command;
+        let author = Author { player, is_host: player == HOST, kind: command.name(), spare_seed: 1 };
+        let game = &mut self.game;
+        let mut work = match command {
+            Command::Paint(stroke) => edits::paint(game, author, &stroke.cells),
+            Command::Erase(stroke) => edits::erase(game, author, &stroke.cells),
+            Command::Fill(fill) => edits::fill(game, author, &fill),
+            Command::Clear => edits::clear(game, author),
+            Command::Randomize(wanted) => edits::randomize(game, author, &wanted),
+            Command::Configure(wanted) => edits::configure(game, author, &wanted),
+            Command::NewGame(wanted) => preset::new_game(game, author, &wanted),
+            Command::Place(place) => {
+                let placement = Placement::Add { x: place.x, y: place.y, erase: place.erase };
+                patterns::bring_in(game, author, Source::choose(place.pattern, place.name)?, placement)
+            }
+            Command::Undo => edits::revisit(game, author, Revisit::Undo),
+            Command::Redo => edits::revisit(game, author, Revisit::Redo),
+            Command::Rewind(rewind) => edits::revisit(game, author, Revisit::Rewind(rewind.seq)),
+            Command::StepBack(step) => edits::revisit(game, author, Revisit::StepBack(step.count)),
+            Command::Restore(restore) => edits::revisit(game, author, Revisit::Restore(restore)),
+            Command::Revert(revert) => edits::revert(game, author, revert),
+            other => panic!("{} is no edit", other.name()),
+        }?;
+        loop {
+            work = match work {
+                Work::Done(answer) => return Ok(answer.ack),
+                Work::Edit(_, prepare) => prepare(&self.job())?(&mut self.game)?,
+                Work::Look(_) | Work::LookAtSnapshot(_) => panic!("an edit only looked"),
+            };
+        }
+    }
+
+    pub fn step(&mut self) {
+        self.advance(1);
+    }
+
+    /// Takes this many generations as a room would, and returns how many slices that took.
+    pub fn advance(&mut self, mut generations: u64) -> u64 {
+        let mut slices = 0;
+        while generations > 0 {
+            generations -=
+                self.game.advance(Slice { generations, moments: u64::MAX, work: 1_000, audible: false });
+            slices += 1;
+            if let Some(study) = self.game.take_study() {
+                self.game.learn(&study.job, (study.work)(&study.job));
+            }
+        }
+        slices
+    }
+
+    pub fn checkpoint(&mut self) {
+        self.game.recorder_mut().checkpoint();
+    }
+
+    pub fn save(&mut self, lease: u64, thoroughness: Thoroughness) {
+        let ceiling = self.game.seq() + lease;
+        self.disk.apply(&self.saver.take_unsaved(&mut self.game, ceiling, thoroughness));
+    }
+
+    /// Stores everything and loads it again; with a `lease`, as after a crash.
+    pub fn restart(&mut self, lease: u64) {
+        self.save(lease, if lease == 0 { Thoroughness::Final } else { Thoroughness::Changes });
+        let limits = self.game.limits().clone();
+        (self.game, self.saver) =
+            saving::load(&mut self.disk, limits.memory.claim(Purpose::Editing), limits).unwrap();
+    }
+}
+
+pub fn stroke(rng: &mut Rng) -> Value {
+    let (x, y) = (rng.below(24) + 50, rng.below(24) + 50);
+    let cells: Vec<[u64; 2]> = (0..30).map(|_| [x + rng.below(8), y + rng.below(8)]).collect();
+    json!({"type": if rng.chance(0.7) { "paint" } else { "erase" }, "cells": cells})
+}
+
+/// Any edit. One that looks at the past names it as `moment`. All fit every size that the board takes, because an
+/// edit is journalled as the cells that it landed on.
+pub fn any_edit(rng: &mut Rng, moment: u64) -> Value {
+    let area =
+        json!({"x": rng.below(60), "y": rng.below(60), "w": 1 + rng.below(40), "h": 1 + rng.below(40)});
+    match rng.below(22) {
+        0 => json!({"type": "clear"}),
+        1 => json!({"type": "randomize", "density": 0.3, "seed": rng.below(99)}),
+        2 => json!({"type": "configure", "width": 100 + rng.below(40), "height": 100 + rng.below(20)}),
+        3 => {
+            json!({"type": "configure", "rule": (["B3/S23", "B36/S23", "B3678/S34678"][rng.below(3) as usize])})
+        }
+        4 => json!({"type": "configure", "sparks": rng.below(2) as f64 / 2.0}),
+        5 => json!({"type": "configure", "colours": rng.chance(0.8)}),
+        6 => json!({"type": "fill", "area": area, "density": 0.4, "seed": 3}),
+        7 => json!({"type": "place", "name": "glider", "x": 60, "y": 60, "erase": area}),
+        8 => json!({"type": "rewind", "seq": moment}),
+        9 => json!({"type": "restore", "seq": moment, "area": area}),
+        10..=12 => json!({"type": "undo"}),
+        13..=14 => json!({"type": "redo"}),
+        _ => stroke(rng),
+    }
+}

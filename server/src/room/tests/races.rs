@@ -1,0 +1,136 @@
+//! Commands that arrive together must come to the result of some one order.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use lifeboard_engine::Rng;
+use serde_json::{Value, json};
+
+use super::bench::Bench;
+use crate::room::SessionId;
+
+/// The cells, the size, the generation, and which commands were refused.
+type Outcome = (Vec<[i64; 2]>, u32, u64, Vec<bool>);
+
+/// Two connections of one player and one of another, on a board with some history.
+fn with_history() -> (Bench, [SessionId; 3]) {
+    let mut bench = Bench::new(json!({"width": 40, "height": 40}));
+    let (ada, bob) = (bench.join(), bench.join());
+    for command in [
+        json!({"type": "place", "name": "glider", "x": 1, "y": 1}),
+        json!({"type": "step", "count": 3}),
+        json!({"type": "clear"}),
+        json!({"type": "undo"}),
+        json!({"type": "paint", "cells": [[20, 20]]}),
+        json!({"type": "paint", "cells": [[25, 25]]}),
+    ] {
+        bench.ok(ada, command);
+    }
+    let twin = bench.join_twin(ada);
+    (bench, [ada, twin, bob])
+}
+
+fn any_command(rng: &mut Rng) -> Value {
+    match rng.below(13) {
+        0..=2 => json!({"type": "undo"}),
+        3 => json!({"type": "redo"}),
+        4 => json!({"type": "clear"}),
+        5 | 6 => json!({"type": "step_back"}),
+        7 => json!({"type": "configure", "width": 22}),
+        8 => json!({"type": "restore", "seq": 2, "area": {"x": 20, "y": 0, "w": 30, "h": 9}}),
+        9 => json!({"type": "revert", "player": 1 + rng.below(2), "since": 6}),
+        // Long enough to be read by a job.
+        10 => json!({"type": "place", "pattern": format!("#C {}\n3o!", "x".repeat(3_000))}),
+        _ => json!({"type": "paint", "cells": [[30 + rng.below(9), 30]]}),
+    }
+}
+
+fn outcome(bench: &mut Bench, session: SessionId, ids: &[u64]) -> Outcome {
+    let refused = ids
+        .iter()
+        .map(|id| bench.reply(*id).expect("every command is answered")["type"] == "error")
+        .collect();
+    let cells = bench.cells(session);
+    let replica = &bench.clients[&session].replica;
+    (cells, replica.settings().width, replica.board().generation(), refused)
+}
+
+#[test]
+fn commands_that_race_come_to_the_result_of_some_one_order() {
+    for seed in 0..150 {
+        let mut rng = Rng::new(seed);
+        let commands = [(); 3].map(|()| any_command(&mut rng));
+        let in_order = |order: [usize; 3]| {
+            let ((mut bench, sessions), mut ids) = (with_history(), [0; 3]);
+            for index in order {
+                ids[index] = bench.call(sessions[index], commands[index].clone())["id"].as_u64().unwrap();
+            }
+            outcome(&mut bench, sessions[0], &ids)
+        };
+        let possible =
+            BTreeSet::from([[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]].map(in_order));
+        for _ in 0..4 {
+            let ((mut bench, sessions), mut ids) = (with_history(), Vec::new());
+            for (session, command) in sessions.into_iter().zip(&commands) {
+                ids.push(bench.send(session, command.clone()));
+                for _ in 0..rng.below(3) {
+                    bench.happen(&mut rng);
+                }
+            }
+            for _ in 0..30 {
+                bench.happen(&mut rng);
+            }
+            bench.run(Duration::from_secs(1));
+            let found = outcome(&mut bench, sessions[0], &ids);
+            assert!(
+                possible.contains(&found),
+                "seed {seed}: {commands:?} came to {found:?}, not one of {possible:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_undo_is_not_starved_by_its_own_players_strokes() {
+    let (mut bench, [ada, twin, _]) = with_history();
+    let undo = bench.send(ada, json!({"type": "undo"}));
+    for x in 0..40 {
+        bench.send(twin, json!({"type": "paint", "cells": [[x, 35]]}));
+    }
+    for _ in 0..2 {
+        bench.turn();
+        bench.finish_job(0);
+    }
+    assert!(bench.await_without_jobs(undo)["seq"].as_u64().unwrap() < 20);
+}
+
+#[test]
+fn a_job_whose_sender_lost_the_role_changes_nothing() {
+    let mut bench = Bench::new(json!({}));
+    let (host, guest) = (bench.join(), bench.join_as_guest());
+    bench.ok(guest, json!({"type": "paint", "cells": [[1, 1]]}));
+    let undo = bench.send(guest, json!({"type": "undo"}));
+    let demotion = bench.send(host, json!({"type": "set_role", "player": 2, "role": "viewer"}));
+    bench.await_without_jobs(demotion);
+    bench.run(Duration::from_secs(1));
+    assert_eq!(bench.reply(undo).unwrap()["code"], "forbidden");
+    assert_eq!(bench.cells(host), [[1, 1]]);
+}
+
+#[test]
+fn each_line_of_chat_comes_once_to_somebody_who_subscribes() {
+    for seed in 0..40 {
+        let (mut bench, mut rng) = (Bench::new(json!({})), Rng::new(seed));
+        let (ada, bob, subscribes_at) = (bench.join(), bench.join(), rng.below(6));
+        for line in 0..6 {
+            bench.send(ada, json!({"type": "chat", "text": line.to_string()}));
+            if line == subscribes_at {
+                bench.send(bob, json!({"type": "subscribe", "presence": true}));
+            }
+            bench.happen(&mut rng);
+        }
+        bench.run(Duration::from_secs(1));
+        let lines: Vec<_> = bench.clients[&bob].of_type("chat").iter().map(|line| &line["text"]).collect();
+        assert_eq!(lines, ["0", "1", "2", "3", "4", "5"], "seed {seed}");
+    }
+}
