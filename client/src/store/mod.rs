@@ -1,5 +1,7 @@
 //! What the app remembers between runs, as versioned JSON files in the player's configuration folder.
 
+#[cfg(test)]
+mod compatibility;
 mod identities;
 mod preferences;
 mod stamps;
