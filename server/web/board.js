@@ -9,7 +9,7 @@ import { Painter } from "./painter.js";
 import { People } from "./people.js";
 import { Pointers } from "./pointer.js";
 import { Replica } from "./replica.js";
-import { showConnected, showCounts, showEnding, showSettings, showTrouble, toast } from "./status.js";
+import { showConnected, showCounts, showEnding, showRun, showTrouble, toast } from "./status.js";
 import { runsOf } from "./stroke.js";
 import { Viewport } from "./viewport.js";
 
@@ -19,6 +19,8 @@ const POINT_MS = 2500;
 
 /** @type {Settings | null} */
 let settings = null;
+/** @type {Stepping | null} */
+let stepping = null;
 /** @type {You | null} */
 let you = null;
 /** @type {import("./pointer.js").Tool} */
@@ -39,6 +41,8 @@ const replica = new Replica();
 const painter = new Painter(canvas, camera);
 const connection = new Connection(token, receive, (message, isFinal) => {
   showTrouble(message, isFinal);
+  // Its end would never be heard of.
+  followStep(null);
   redraw();
 });
 const viewport = new Viewport(connection, camera, replica, redraw);
@@ -107,12 +111,18 @@ function pointerMoved() {
 function adopt(changed) {
   settings = changed;
   painter.theme = themeOf(changed);
-  showSettings(changed);
+  showRun(changed, stepping);
   if (changed.width !== camera.board.w || changed.height !== camera.board.h) {
     camera.board = { w: changed.width, h: changed.height };
     camera.fit();
     viewport.forget();
   }
+}
+
+/** @param {Stepping | null} step */
+function followStep(step) {
+  stepping = step;
+  if (settings) showRun(settings, stepping);
 }
 
 /** @param {You} identity */
@@ -164,6 +174,8 @@ function receive(event) {
     case "activity":
       if (event.type === "activity" && event.player !== you?.id) toast(`${event.name} ${event.text}`);
       return people.addLine(event, event.type === "chat");
+    case "stepping":
+      return followStep(event.done < event.total ? event : null);
     case "notice":
       return toast(event.message);
     default:
@@ -185,7 +197,7 @@ function draw() {
   find("#far", HTMLElement).hidden = !viewport.isFar;
   if (!replica.isWhole && connection.isLive) return;
   showCounts(replica);
-  painter.begin(settings.edges === "wrap");
+  painter.begin(settings.edges);
   if (viewport.overview) painter.density(viewport.overview);
   else if (!viewport.isFar) painter.cells(replica);
 
@@ -212,7 +224,7 @@ function moveCamera(move) {
 
 bindControls(
   {
-    run: () => ask({ type: settings?.running ? "pause" : "resume" }),
+    run: () => ask({ type: settings?.running || stepping ? "pause" : "resume" }),
     step: () => ask({ type: "step" }),
     paint: () => choose("paint"),
     erase: () => choose("erase"),

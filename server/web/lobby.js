@@ -11,14 +11,15 @@ const list = find("#boards", HTMLElement);
 let cards = new Map();
 
 /** @param {BoardInfo} board */
-function cardOf({ name, settings, players, thumbnail, damaged }) {
+function cardOf({ name, settings, players, thumbnail, damaged, stepping }) {
   const card = cards.get(name) ?? find("li", HTMLElement, document.importNode(find("#card", HTMLTemplateElement).content, true));
   const secret = token.get();
   const query = secret ? `?${new URLSearchParams({ token: secret })}` : "";
   find("a", HTMLAnchorElement, card).href = `boards/${encodeURIComponent(name)}${query}`;
   write("h2", name, card);
-  const activity = [settings.running ? "Running" : "Paused", players > 0 ? count(players, "player") : "nobody here"];
-  write(".activity", damaged ? "Damaged" : activity.join(" · "), card).classList.toggle("running", settings.running);
+  const state = settings.running ? "Running" : "Paused";
+  const activity = [stepping ? "Stepping" : state, players > 0 ? count(players, "player") : "nobody here"];
+  write(".activity", damaged ? "Damaged" : activity.join(" · "), card).classList.toggle("running", settings.running || Boolean(stepping));
   write(".settings", describe(settings), card);
 
   const canvas = find("canvas", HTMLCanvasElement, card);

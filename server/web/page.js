@@ -41,9 +41,11 @@ export function count(number, noun) {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
+const EDGES = new Map([["wrap", "wrapping"], ["wall", "walled"]]);
+
 /** @param {Settings} settings */
 export function describe({ width, height, edges, rule, sparks }) {
-  const parts = [`${width}×${height}`, edges === "wrap" ? "wrapping" : "walled", rule];
+  const parts = [`${width}×${height}`, EDGES.get(edges) ?? `edges: ${edges}`, rule];
   return [...parts, ...(sparks > 0 ? ["sparks"] : [])].join(" · ");
 }
 

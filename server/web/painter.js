@@ -23,10 +23,10 @@ export class Painter {
   }
 
   /**
-   * Starts a frame with an empty board. A wall is a solid line, and a wrapping edge a dashed one.
-   * @param {boolean} wraps
+   * Starts a frame with an empty board. A wall is a solid line, a wrapping edge a dashed one, and any other has none.
+   * @param {string} edges
    */
-  begin(wraps) {
+  begin(edges) {
     const [context, { screen, board }] = [this.#context, this.#camera];
     const [width, height] = [screen.w, screen.h].map((side) => Math.round(side * devicePixelRatio));
     if (context.canvas.width !== width || context.canvas.height !== height) Object.assign(context.canvas, { width, height });
@@ -35,6 +35,8 @@ export class Painter {
     const [x, y, w, h] = this.#pixels(this.#camera.visible(16));
     context.fillRect(x, y, w, h);
 
+    const wraps = edges === "wrap";
+    if (!wraps && edges !== "wall") return;
     const line = (wraps ? 1 : 4) * Math.round(devicePixelRatio);
     const [left, top, across, down] = this.#pixels({ x: 0, y: 0, ...board });
     // Dashes along a side of millions of pixels would take seconds, so the frame ends just off the screen.

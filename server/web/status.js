@@ -1,6 +1,6 @@
 // The words around the board: the status line and the messages.
 
-import { count, describe, write } from "./page.js";
+import { count, describe, find, write } from "./page.js";
 
 const TOAST_MS = 5000;
 
@@ -43,11 +43,20 @@ export function showEnding(ended) {
   show("#ending", ended ? `${title} after ${count(ended.lifespan, "generation")}` : "");
 }
 
-/** @param {Settings} settings */
-export function showSettings(settings) {
+/**
+ * @param {Settings} settings
+ * @param {Stepping | null} stepping The long step under way. Meanwhile the board neither runs nor is paused.
+ */
+export function showRun(settings, stepping) {
   const speed = settings.speed === "max" ? "full speed" : `${settings.speed}/s`;
-  write("#settings", `${describe(settings)} · ${settings.running ? `running at ${speed}` : "paused"}`);
-  write("#run", settings.running ? "Pause" : "Run");
+  const state = settings.running ? `running at ${speed}` : "paused";
+  write("#settings", `${describe(settings)} · ${stepping ? "stepping" : state}`);
+  write("#run", settings.running || stepping ? "Pause" : "Run");
+  find("#stepping", HTMLElement).hidden = !stepping;
+  if (!stepping) return;
+  const { name, done, total } = stepping;
+  write("#stepping span", `${name || "A script"} is stepping: ${done.toLocaleString("en")} of ${count(total, "generation")}`);
+  find("#stepping progress", HTMLProgressElement).value = done / total;
 }
 
 /** @param {import("./replica.js").Replica} replica */

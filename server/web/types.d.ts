@@ -24,6 +24,7 @@ interface Draft { area: Area; pattern?: string; erase?: boolean }
 interface Cursor { player: number; x?: number; y?: number; draft?: Draft }
 interface Remark { player: number; name: string; text: string }
 interface Ended { outcome: string; lifespan: number; period: number }
+interface Stepping { name: string; done: number; total: number }
 interface Ack { id: number; seq: number; overview?: Overview; undone?: { restored: number; total: number } }
 interface Command { type: string; [field: string]: unknown }
 
@@ -33,6 +34,7 @@ interface BoardInfo {
   players: number;
   thumbnail?: Overview;
   damaged?: string;
+  stepping?: Stepping;
 }
 
 type ServerEvent =
@@ -49,5 +51,6 @@ type ServerEvent =
   | { type: "players"; count: number; players: Player[] }
   | { type: "presence"; cursors: Cursor[] }
   | ({ type: "chat" | "activity" } & Remark)
+  | ({ type: "stepping" } & Stepping)
   | { type: "notice"; message: string }
   | { type: "closing"; reason: string; message: string };

@@ -214,3 +214,60 @@ fn a_browser_and_a_desktop_window_draw_a_glider_together() {
         wait_until_lit(&mut browser, at(x, y), moved.contains(&[x, y]));
     }
 }
+
+/// Opens the board with a hold on its socket, so that the test can speak for the server.
+fn with_socket(server: &TestServer) -> Browser {
+    let mut browser = Browser::desktop(&server.url("/boards/main"));
+    browser.wait_for("#counts", "Generation");
+    browser.evaluate(
+        "const send = WebSocket.prototype.send; window.sent = [];
+         WebSocket.prototype.send = function (text) { window.socket = this; sent.push(JSON.parse(text).type); send.call(this, text); }; 0",
+    );
+    browser.press("Enter");
+    browser.wait_for("#counts", "Generation 1");
+    browser
+}
+
+fn say(browser: &mut Browser, event: serde_json::Value) {
+    browser.evaluate(&format!("socket.dispatchEvent(new MessageEvent('message', {{data: '{event}'}}))"));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_long_step_shows_its_progress_and_space_pauses_it() {
+    let mut server = TestServer::start_stored(&[]);
+    let mut browser = with_socket(&server);
+    let stepping =
+        |done: u64| json!({"type": "stepping", "player": 3, "name": "Bo", "done": done, "total": 5000});
+    say(&mut browser, stepping(1200));
+    browser.wait_for("#stepping", "Bo is stepping: 1,200 of 5,000 generations");
+    assert_eq!(browser.text("#run"), "Pause");
+    assert!(!browser.text("#settings").contains("paused"));
+    browser.press(" ");
+    assert_eq!(browser.evaluate("sent.filter(type => ['pause', 'resume'].includes(type))"), json!(["pause"]));
+    say(&mut browser, stepping(5000));
+    browser.wait_for("#settings", "paused");
+
+    say(&mut browser, stepping(1));
+    browser.wait_for("#settings", "stepping");
+    server.kill();
+    browser.wait_for("#settings", "paused");
+    assert_eq!(browser.evaluate("document.querySelector('#stepping').hidden"), true);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn unknown_edges_are_not_taken_for_a_wall() {
+    let server = TestServer::start(&["--size", "32x32", "--edges", "wall"]);
+    let mut browser = with_socket(&server);
+    let at = fitted(&mut browser, 32.0, 32.0);
+    let [x, y] = at(0, 16);
+    let on_wall = [x - (at(1, 16)[0] - x) / 2.0 - 2.0, y];
+    let wall = browser.pixel(on_wall);
+
+    let mut settings = server.get("/boards/main").json()["settings"].take();
+    settings["edges"] = "klein".into();
+    say(&mut browser, json!({"type": "settings", "settings": settings}));
+    browser.wait_for("#settings", "edges: klein");
+    eventually("the wall goes", || (browser.pixel(on_wall) != wall).then_some(()));
+}
