@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use ureq::http::{Method, Request};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
-use crate::link::Link;
+use crate::link::BoardLink;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// For the routes that do no long work.
@@ -29,12 +29,12 @@ pub(crate) enum ApiError {
 
 /// The routes of the server that a link names. Each call carries the link's token.
 pub(crate) struct Api<'a> {
-    link: &'a Link,
+    link: &'a BoardLink,
     timeout: Option<Duration>,
 }
 
 impl<'a> Api<'a> {
-    pub(crate) fn new(link: &'a Link) -> Self {
+    pub(crate) fn new(link: &'a BoardLink) -> Self {
         Self { link, timeout: None }
     }
 

@@ -10,15 +10,15 @@ use lifeboard_server::{Config, Server, StartError};
 use ureq::http::Method;
 
 use crate::api::Api;
-use crate::link::Link;
+use crate::link::BoardLink;
 
 /// The server on this computer.
 #[derive(Clone)]
-pub(crate) struct Home {
+pub(crate) struct LocalServer {
     /// Its board `main`, with the admin token if that is known.
-    pub(crate) link: Link,
+    pub(crate) link: BoardLink,
     /// The same board as others reach it, with no token.
-    pub(crate) public: Link,
+    pub(crate) public: BoardLink,
     /// If only this computer can reach it: the flag that opens it to the network.
     pub(crate) opening_flag: Option<String>,
     /// Whether it stops when this program does.
@@ -27,14 +27,19 @@ pub(crate) struct Home {
     pub(crate) ignored_flags: bool,
 }
 
-impl Home {
+impl LocalServer {
     fn new(address: SocketAddr, admin_token: Option<String>, is_ours: bool) -> Self {
         let outward = address.ip().is_unspecified().then(network_address).flatten().unwrap_or(address.ip());
-        let public = Link::local(SocketAddr::new(outward, address.port()));
-        let mut link = Link::local(address);
+        let public = BoardLink::local(SocketAddr::new(outward, address.port()));
+        let mut link = BoardLink::local(address);
         link.token = admin_token;
         let opening_flag = address.ip().is_loopback().then(|| format!("--listen 0.0.0.0:{}", address.port()));
         Self { link, public, opening_flag, is_ours, ignored_flags: false }
+    }
+
+    /// Whether `link` names a board of this server.
+    pub(crate) fn serves(&self, link: &BoardLink) -> bool {
+        [&self.link, &self.public].iter().any(|own| own.server() == link.server())
     }
 
     pub(crate) fn how_to_join(&self) -> String {
@@ -61,7 +66,7 @@ fn network_address() -> Option<IpAddr> {
 
 /// Dropping it saves and stops the server, if this process has one.
 pub(crate) struct Hosting {
-    pub(crate) home: Home,
+    pub(crate) local: LocalServer,
     server: Option<Server>,
     has_board_flags: bool,
 }
@@ -70,31 +75,31 @@ impl Hosting {
     pub(crate) fn start(config: Config) -> Result<Self, StartError> {
         // Of the server's log, a player needs only the trouble.
         let _ = tracing_subscriber::fmt()
-            .with_max_level(tracing::Level::WARN)
+            .with_max_level(tracing_subscriber::filter::LevelFilter::WARN)
             .with_target(false)
             .with_writer(std::io::stderr)
             .try_init();
         let has_board_flags = config.main != Default::default();
-        let (server, mut home) = match Server::start(config.clone()) {
+        let (server, mut local) = match Server::start(config.clone()) {
             Ok(server) => {
-                let home = Home::new(server.address(), Some(server.admin_token().into()), true);
-                (Some(server), home)
+                let local = LocalServer::new(server.address(), Some(server.admin_token().into()), true);
+                (Some(server), local)
             }
             Err(StartError::AddressInUse { .. } | StartError::DataInUse { .. })
-                if config.listen.port() != 0 && Api::new(&Link::local(config.listen)).is_lifeboard() =>
+                if config.listen.port() != 0 && Api::new(&BoardLink::local(config.listen)).is_lifeboard() =>
             {
                 let token = lifeboard_server::stored_admin_token(&config);
-                let mut home = Home::new(config.listen, token, false);
+                let mut local = LocalServer::new(config.listen, token, false);
                 // That server may have another data folder, and so another token.
-                if Api::new(&home.link).board().is_err() {
-                    home.link.token = None;
+                if Api::new(&local.link).board().is_err() {
+                    local.link.token = None;
                 }
-                (None, home)
+                (None, local)
             }
             Err(error) => return Err(error),
         };
-        home.ignored_flags = has_board_flags && !server.as_ref().is_some_and(Server::made_main);
-        Ok(Self { home, server, has_board_flags })
+        local.ignored_flags = has_board_flags && !server.as_ref().is_some_and(Server::made_main);
+        Ok(Self { local, server, has_board_flags })
     }
 
     pub(crate) fn made_main(&self) -> bool {
@@ -103,10 +108,10 @@ impl Hosting {
 
     pub(crate) fn announce(&self) {
         let Some(server) = &self.server else {
-            return eprintln!("A Lifeboard server is already at {}.", self.home.link.server());
+            return eprintln!("A Lifeboard server is already at {}.", self.local.link.server());
         };
         server.announce();
-        eprintln!("{}", self.home.how_to_join());
+        eprintln!("{}", self.local.how_to_join());
     }
 
     /// Gives a brand-new board something to watch, unless flags have said what it should be.
@@ -116,7 +121,7 @@ impl Hosting {
         }
         let text = pattern::write(&Pattern::new(opening_scene(), Rule::LIFE), Format::Rle, usize::MAX);
         for command in [Command::Place(Place::new().pattern(text.unwrap_or_default())), Command::Resume] {
-            let (link, body) = (&self.home.link, Request::new(command).to_json());
+            let (link, body) = (&self.local.link, Request::new(command).to_json());
             let route = ["boards", &link.board, "command"];
             if let Err(error) = Api::new(link).bytes(Method::POST, &route, &[], body.as_bytes()) {
                 eprintln!("lifeboard: the board starts empty: {error}");

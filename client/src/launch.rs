@@ -1,17 +1,18 @@
 //! The command line: host or join, then open the window.
 
-use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use lifeboard_protocol::command::MAX_NAME_CHARS;
-use lifeboard_server::Config;
+use lifeboard_server::{Config, StartError};
 
-use crate::app::{PATTERN_EXTENSIONS, PatternFile, Start};
+use crate::api::ApiError;
+use crate::app::StartOptions;
+use crate::files::{PATTERN_EXTENSIONS, PatternFile, ReadError};
 use crate::hosting::Hosting;
 use crate::script::{self, Subcommand};
-use crate::window::Display;
+use crate::window::{Display, WindowError};
+use crate::words::player_name;
 
 /// Play the Game of Life together. With no address, it hosts a board and opens a window on it.
 #[derive(Parser)]
@@ -22,7 +23,7 @@ struct Flags {
     target: Option<PathBuf>,
 
     /// The name that other players see
-    #[arg(long, env = "LIFEBOARD_NAME", value_parser = parse_name)]
+    #[arg(long, env = "LIFEBOARD_NAME", value_parser = player_name)]
     name: Option<String>,
 
     #[command(flatten)]
@@ -40,10 +41,26 @@ Examples:
   lifeboard gun.rle                  Host, and open a pattern
   lifeboard census                   Count what is on a running board";
 
-fn parse_name(text: &str) -> Result<String, String> {
-    let name = text.trim();
-    let fits = (1..=MAX_NAME_CHARS).contains(&name.chars().count());
-    fits.then(|| name.into()).ok_or_else(|| format!("a name has 1 to {MAX_NAME_CHARS} characters"))
+#[derive(Debug, thiserror::Error)]
+enum LaunchError {
+    #[error(transparent)]
+    File(#[from] ReadError),
+    #[error(transparent)]
+    Server(#[from] StartError),
+    #[error(transparent)]
+    Load(#[from] ApiError),
+    #[error(transparent)]
+    Signals(#[from] std::io::Error),
+    #[error("{}", no_window(.0))]
+    Window(#[from] WindowError),
+}
+
+fn no_window(error: &WindowError) -> String {
+    match error {
+        #[cfg(target_os = "linux")]
+        WindowError::NoDisplay(cause) => format!("there is no display to open a window on ({cause})"),
+        WindowError::Graphics => format!("cannot open a window: {error}"),
+    }
 }
 
 /// Runs the `lifeboard` program, with this process's arguments.
@@ -69,7 +86,7 @@ fn looks_like_a_file(path: &Path) -> bool {
     !text.contains("://") && (is_pattern || path.is_absolute() || text.starts_with('.'))
 }
 
-fn play(Flags { target, name, server: config, .. }: Flags) -> Result<(), Box<dyn Error>> {
+fn play(Flags { target, name, server: config, .. }: Flags) -> Result<(), LaunchError> {
     let is_file = |path: &PathBuf| (path.exists() && !path.is_dir()) || looks_like_a_file(path);
     let (mut file, address) = match target {
         Some(path) if is_file(&path) => (Some(PatternFile::read(&path)?), None),
@@ -77,32 +94,34 @@ fn play(Flags { target, name, server: config, .. }: Flags) -> Result<(), Box<dyn
     };
     let display = Display::find();
     if let Some(address) = address {
-        let display =
-            display.map_err(|cause| format!("there is no display to open a window on ({cause})"))?;
-        return Ok(display.run(Start { address, alias: name, home: None, file: None })?);
+        return Ok(display?.run(StartOptions { address, alias: name, local: None, file: None })?);
     }
 
     let hosting = Hosting::start(config)?;
     // Over a board that has been played on, the window opens the file, so that it can be undone.
     if let Some(file) = file.take_if(|_| display.is_err() || hosting.made_main()) {
-        let ack = file.load(&hosting.home.link, None, true)?;
-        ack.warnings.iter().flatten().for_each(|warning| eprintln!("lifeboard: {warning}"));
+        let ack = file.load(&hosting.local.link, None, true)?;
+        for warning in ack.warnings.iter().flatten() {
+            eprintln!("lifeboard: {warning}");
+        }
     } else if display.is_ok() {
         hosting.bring_to_life();
     }
     let wait_for_signal = crate::signals::listen()?;
     hosting.announce();
-    let start =
-        Start { address: hosting.home.link.to_string(), alias: name, home: Some(hosting.home.clone()), file };
-    let window =
-        display.map_err(|cause| format!("there is no display ({cause})")).and_then(|it| it.run(start));
-    match window {
-        Err(cause) if hosting.home.is_ours => {
+    let start = StartOptions {
+        address: hosting.local.link.to_string(),
+        alias: name,
+        local: Some(hosting.local.clone()),
+        file,
+    };
+    match display.and_then(|display| display.run(start)) {
+        Err(cause) if hosting.local.is_ours => {
             eprintln!("No window: {cause}. Still hosting; Ctrl-C stops.");
             wait_for_signal();
             Ok(())
         }
-        other => Ok(other.map_err(|cause| format!("cannot open a window: {cause}"))?),
+        other => Ok(other?),
     }
 }
 

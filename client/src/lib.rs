@@ -1,21 +1,35 @@
 //! The Lifeboard desktop app: a window on a shared Game of Life board, and subcommands for scripts.
 
+// Each group imports only from itself and from the groups above it.
+
 mod api;
-mod app;
 mod convert;
 mod hosting;
-mod launch;
 mod link;
-mod script;
-mod session;
+mod redraw;
 mod signals;
+mod words;
+
 mod sound;
 mod store;
 mod tools;
-mod ui;
 mod view;
-mod wake;
+
+mod files;
+mod session;
+
+mod action;
+mod input;
+mod shortcut;
+mod state;
+
+mod app;
+mod scene;
+mod ui;
+
+mod frame;
+mod launch;
+mod script;
 mod window;
-mod words;
 
 pub use launch::main;

@@ -4,31 +4,29 @@ use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::str::FromStr;
 
-use lifeboard_protocol::{DEFAULT_PORT, MAIN_BOARD};
+use lifeboard_protocol::{BadBoardName, DEFAULT_PORT, MAIN_BOARD, board_name};
 use url::Url;
-
-const MAX_BOARD_NAME: usize = 40;
 
 /// A board on a server. `Display` gives its link without the token, so that is safe to show and to store.
 #[derive(Clone, PartialEq, Eq)]
-pub(crate) struct Link {
+pub(crate) struct BoardLink {
     /// `http` or `https`, with the path prefix of a proxy if there is one.
     server: Url,
     pub(crate) board: String,
     pub(crate) token: Option<String>,
 }
 
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum LinkError {
     #[error("an address is a host, host:port, or a board's link ({0})")]
     Malformed(#[from] url::ParseError),
     #[error("a link starts with http://, https://, ws:// or wss://, not {0}://")]
     Scheme(String),
-    #[error("a board's name is 1 to {MAX_BOARD_NAME} of a-z, 0-9, - and _")]
-    BoardName,
+    #[error(transparent)]
+    BoardName(#[from] BadBoardName),
 }
 
-impl Link {
+impl BoardLink {
     /// The board `main` of a server that listens on this machine.
     pub(crate) fn local(mut address: SocketAddr) -> Self {
         if address.ip().is_unspecified() {
@@ -45,11 +43,16 @@ impl Link {
 
     /// Another board of the same server, with the same token.
     pub(crate) fn with_board(&self, name: &str) -> Result<Self, LinkError> {
-        let allowed = |c: char| matches!(c, 'a'..='z' | '0'..='9' | '-' | '_');
-        if !(1..=MAX_BOARD_NAME).contains(&name.len()) || !name.chars().all(allowed) {
-            return Err(LinkError::BoardName);
-        }
-        Ok(Self { board: name.into(), ..self.clone() })
+        Ok(Self { board: board_name(name)?, ..self.clone() })
+    }
+
+    pub(crate) fn without_token(&self) -> Self {
+        Self { token: None, ..self.clone() }
+    }
+
+    /// Whether both name one board, whatever their tokens.
+    pub(crate) fn is_same_board(&self, other: &Self) -> bool {
+        self.server == other.server && self.board == other.board
     }
 
     /// The server's address, in a form that parses back to it.
@@ -85,7 +88,7 @@ impl Link {
     }
 }
 
-impl FromStr for Link {
+impl FromStr for BoardLink {
     type Err = LinkError;
 
     fn from_str(text: &str) -> Result<Self, LinkError> {
@@ -123,13 +126,13 @@ fn without_scheme(text: &str) -> Result<Url, url::ParseError> {
     })
 }
 
-impl fmt::Display for Link {
+impl fmt::Display for BoardLink {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.route(&["boards", &self.board]).fmt(f)
     }
 }
 
-impl fmt::Debug for Link {
+impl fmt::Debug for BoardLink {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
@@ -145,21 +148,22 @@ mod tests {
             ("example.org", "http://example.org:7878/boards/main"),
             (" Example.org:80\n", "http://example.org/boards/main"),
             ("10.0.0.2:9000/boards/art", "http://10.0.0.2:9000/boards/art"),
+            ("example.org/boards/Gallery", "http://example.org:7878/boards/gallery"),
             ("::1", "http://[::1]:7878/boards/main"),
             ("[::1]:9", "http://[::1]:9/boards/main"),
             ("ws://example.org:7878/ws", "http://example.org:7878/boards/main"),
             ("WSS://example.org/boards/ws/ws", "https://example.org/boards/ws"),
             ("<https://example.org/life/boards/a_1/>", "https://example.org/life/boards/a_1"),
         ] {
-            let parsed: Link = text.parse().unwrap();
+            let parsed: BoardLink = text.parse().unwrap();
             assert_eq!(parsed.to_string(), link);
-            assert_eq!(parsed.server().parse::<Link>().unwrap().server, parsed.server);
+            assert_eq!(parsed.server().parse::<BoardLink>().unwrap().server, parsed.server);
         }
     }
 
     #[test]
     fn a_token_is_sent_but_never_shown() {
-        let link: Link = "https://example.org/boards/art?token=a%26b".parse().unwrap();
+        let link: BoardLink = "https://example.org/boards/art?token=a%26b".parse().unwrap();
         let socket = "wss://example.org/boards/art/ws?name=Ada+%26+co&token=a%26b";
         assert_eq!(link.socket(&[("name", "Ada & co")]), socket);
         assert_eq!(format!("{link:?}"), "https://example.org/boards/art");
@@ -169,7 +173,7 @@ mod tests {
     #[test]
     fn what_is_no_address_is_refused() {
         for text in ["", "two words", "host:port", "host:99999", "ftp://host", "host/boards/No Such"] {
-            assert!(text.parse::<Link>().is_err(), "{text}");
+            assert!(text.parse::<BoardLink>().is_err(), "{text}");
         }
     }
 }

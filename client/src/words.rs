@@ -1,8 +1,20 @@
 //! How numbers and the protocol's names read to a player.
 
 use lifeboard_engine::Rule;
-use lifeboard_protocol::event::{Ended, Outcome};
+use lifeboard_protocol::command::MAX_NAME_CHARS;
+use lifeboard_protocol::event::{Ended, Outcome, Stepping};
 use lifeboard_protocol::{Preset, Speed};
+
+use crate::convert::Unsupported;
+
+#[derive(Debug, thiserror::Error)]
+#[error("a name has 1 to {MAX_NAME_CHARS} characters")]
+pub(crate) struct BadPlayerName;
+
+pub(crate) fn player_name(text: &str) -> Result<String, BadPlayerName> {
+    let name = text.trim();
+    if (1..=MAX_NAME_CHARS).contains(&name.chars().count()) { Ok(name.into()) } else { Err(BadPlayerName) }
+}
 
 /// `1234567` as `1,234,567`.
 pub(crate) fn number(value: u64) -> String {
@@ -59,6 +71,27 @@ pub(crate) fn ending(ended: &Ended) -> String {
         Outcome::Extinct => format!("Every cell died, after {lifespan}."),
         Outcome::Still => format!("Only still lifes are left, after {lifespan}."),
         _ => format!("It repeats with period {}, after {lifespan}.", number(ended.period)),
+    }
+}
+
+/// `Ada is stepping: 1,200 of 5,000 generations`.
+pub(crate) fn stepping(stepping: &Stepping) -> String {
+    let name = if stepping.name.is_empty() { "A script" } else { &stepping.name };
+    format!("{name} is stepping: {} of {}", number(stepping.done), count(stepping.total, "generation"))
+}
+
+/// What a player can and cannot do on a board from a later version.
+pub(crate) fn unsupported(unsupported: &Unsupported) -> String {
+    match unsupported {
+        Unsupported::Rule(rule) => format!(
+            "This version does not know the rule {rule}. You can watch and draw. Update the app for forecasts, \
+             copying, pictures and tunes."
+        ),
+        Unsupported::Edges => {
+            "This version does not know this board's edges. You can watch and draw inside the \
+                               outline. Update the app for the rest, and for forecasts, pictures and tunes."
+                .into()
+        }
     }
 }
 

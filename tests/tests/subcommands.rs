@@ -1,6 +1,7 @@
 //! The `lifeboard` subcommands, as a script would run them.
 
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
 use std::process::{Command, Output, Stdio};
 
 use lifeboard_tests::TestServer;
@@ -120,7 +121,7 @@ fn each_kind_of_failure_has_its_exit_code_and_one_line() {
     };
     check(&shell, "load note.txt", 1, "bad_pattern", "line 1");
     check(&shell, "create main", 1, "exists", "main");
-    check(&shell, "status Garden!", 2, "usage", "a-z");
+    check(&shell, "status Garden!", 2, "usage", "letters, digits");
     check(&shell, "pause garden", 4, "not_found", "garden");
     check(&shell, "invite", 5, "forbidden", "host");
     check(&shell, "load missing.rle", 7, "file", "missing.rle");
@@ -165,4 +166,44 @@ fn the_library_and_completions_need_no_server() {
     for name in ["bash", "zsh", "fish", "powershell"] {
         assert!(shell.text(&format!("completions {name}")).contains("census"), "{name}");
     }
+}
+
+/// A server that answers one request with this. Returns its address.
+fn serve_once(reply: Value) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    std::thread::spawn(move || {
+        let (mut socket, _) = listener.accept().unwrap();
+        BufReader::new(&socket).lines().find(|line| line.as_ref().unwrap().is_empty());
+        let body = reply.to_string();
+        write!(socket, "HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+    });
+    address
+}
+
+#[test]
+fn a_long_step_is_not_called_paused() {
+    let shell = Shell::new(TestServer::start(&[]));
+    let mut board = shell.json("status");
+    board["stepping"] = json!({"player": 3, "name": "Bo", "done": 1200, "total": 5000});
+    let status = shell.text(&format!("status -s {}", serve_once(board.clone())));
+    assert!(status.contains("Bo is stepping: 1,200 of 5,000 generations"), "{status}");
+    let list = shell.text(&format!("list -s {}", serve_once(json!({"boards": [board]}))));
+    assert!(
+        list.contains("stepping") && !list.contains("paused") && !status.contains("paused"),
+        "{list}{status}"
+    );
+}
+
+#[test]
+fn a_later_servers_rule_and_edges_are_not_guessed() {
+    let shell = Shell::new(TestServer::start(&[]));
+    let mut board = shell.json("status");
+    board["settings"]["rule"] = "B2-a/S12".into();
+    board["settings"]["edges"] = "klein".into();
+    let status = shell.text(&format!("status -s {}", serve_once(board)));
+    assert!(
+        ["256x256 unknown", "B2-a/S12", "needs updating"].iter().all(|words| status.contains(words)),
+        "{status}"
+    );
 }

@@ -1,186 +1,157 @@
-//! Whole patterns travel over HTTP, which takes far more than one message can hold.
+//! Opening and saving files, each in a job.
 
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
 
-use lifeboard_engine::pattern::{self, Format, Pattern};
-use lifeboard_engine::{Cells, Grid, NOBODY, Rect, Rule, Shape};
-use lifeboard_protocol::Ack;
-use ureq::http::Method;
+use lifeboard_engine::Rect;
+use lifeboard_engine::picture::Style;
 
-use super::{App, Consent, Dialog};
-use crate::api::{Api, ApiError};
-use crate::convert::rule_of;
-use crate::link::Link;
+use super::board::shown_source;
+use super::jobs::Jobs;
+use crate::action::{Actions, CameraAction, Dialog, FileAction, FormAction};
+use crate::api::ApiError;
+use crate::files::{
+    Export, ExportProgress, ExportTask, PATTERN_EXTENSIONS, PatternFile, ReadError, typed_path,
+};
+use crate::redraw::Redraw;
+use crate::session::Session;
+use crate::view::Palette;
 use crate::words;
 
-pub(crate) const PATTERN_EXTENSIONS: [&str; 7] = ["rle", "cells", "lif", "life106", "mc", "gz", "txt"];
-/// The most tiles of a pattern in this process: about 280 MB.
-pub(super) const MAX_TILES: usize = 1 << 19;
-
-/// A file's bytes. The server reads the pattern out of them.
-pub(crate) struct PatternFile {
-    name: String,
-    bytes: Vec<u8>,
+/// What the player sees, and so what a file is made from or put into.
+pub(super) struct Shown<'a> {
+    pub(super) session: &'a Session,
+    pub(super) selection: Option<Rect>,
+    pub(super) palette: &'a Palette,
 }
 
-impl PatternFile {
-    pub(crate) fn read(path: &Path) -> Result<Self, String> {
-        let mut bytes = Vec::new();
-        let read = std::fs::File::open(path)
-            .and_then(|file| file.take(pattern::MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
-        if read.map_err(|error| format!("cannot read {}: {error}", path.display()))? > pattern::MAX_BYTES {
-            return Err(format!(
-                "the file {} is larger than {} MiB",
-                path.display(),
-                pattern::MAX_BYTES >> 20
-            ));
-        }
-        Ok(Self { name: path.file_name().unwrap_or_default().to_string_lossy().into(), bytes })
-    }
-
-    /// Makes it the whole board, as the edit of the player with this key.
-    pub(crate) fn load(&self, link: &Link, key: Option<String>, grow: bool) -> Result<Ack, ApiError> {
-        let query: Vec<_> =
-            key.map(|key| ("key", key)).into_iter().chain([("grow", grow.to_string())]).collect();
-        Api::new(link).json(Method::PUT, &["boards", &link.board, "pattern"], &query, &self.bytes)
-    }
+pub(super) struct Files {
+    /// The one on the command line, until there is a board to open it on.
+    first_to_open: Option<PatternFile>,
+    /// It lives for as long as the export's job does.
+    export: Weak<ExportProgress>,
+    export_replaces: bool,
 }
 
-/// The moment on screen, in a form that another thread can fetch cells from.
-pub(super) struct Source {
-    link: Link,
-    key: Option<String>,
-    seq: Option<u64>,
-    pub(super) shape: Shape,
-    rule: Rule,
-}
-
-impl Source {
-    fn call(&self, method: Method, mut query: Vec<(&str, String)>, body: &[u8]) -> Result<Vec<u8>, String> {
-        query.extend(self.key.clone().map(|key| ("key", key)));
-        let route = ["boards", &self.link.board, "pattern"];
-        Api::new(&self.link).bytes(method, &route, &query, body).map_err(|error| error.to_string())
+impl Files {
+    pub(super) fn new(first_to_open: Option<PatternFile>) -> Self {
+        Self { first_to_open, export: Weak::new(), export_replaces: false }
     }
 
-    /// The board, or a part of it, as a file.
-    pub(super) fn file(&self, format: Format, area: Option<Rect>) -> Result<Vec<u8>, String> {
-        let name = if format == Format::Life106 { "life106" } else { format.extension() };
-        let mut query = vec![("format", name.to_owned())];
-        query.extend(self.seq.map(|seq| ("seq", seq.to_string())));
-        let sides = area.into_iter().flat_map(|it| [("x", it.x), ("y", it.y), ("w", it.w), ("h", it.h)]);
-        query.extend(sides.map(|(name, value)| (name, value.to_string())));
-        self.call(Method::GET, query, &[])
+    pub(super) fn exported_share(&self) -> Option<f32> {
+        Some(self.export.upgrade()?.share_done())
     }
 
-    /// With its cells in board coordinates.
-    fn pattern(&self, area: Option<Rect>) -> Result<Pattern, String> {
-        let mut pattern =
-            pattern::read(&self.file(Format::Rle, area)?, MAX_TILES).map_err(|error| error.to_string())?;
-        let (x, y) = self.shape.centre();
-        pattern.cells = pattern.cells.translated(x, y);
-        Ok(pattern)
+    pub(super) fn export_replaces(&self) -> bool {
+        self.export_replaces
     }
 
-    pub(super) fn cells(&self, area: Option<Rect>) -> Result<Cells, String> {
-        self.pattern(area).map(|pattern| pattern.cells)
-    }
-
-    /// A copy of the whole board, to step on this computer.
-    pub(super) fn grid_and_generation(&self) -> Result<(Grid, u64), String> {
-        let (pattern, mut grid) = (self.pattern(None)?, Grid::new(self.shape, self.rule));
-        grid.paint(&pattern.cells, NOBODY);
-        Ok((grid, pattern.generation.unwrap_or(0)))
-    }
-
-    pub(super) fn place(&self, rle: &str, at: Rect) -> Result<(), String> {
-        self.call(Method::POST, vec![("x", at.x.to_string()), ("y", at.y.to_string())], rle.as_bytes())
-            .map(drop)
-    }
-}
-
-/// A typed path, as a shell would take it.
-pub(super) fn typed_path(text: &str) -> PathBuf {
-    let text = text.trim().trim_matches(['"', '\'']);
-    let home = text.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
-    home.unwrap_or_else(|| text.into())
-}
-
-impl App {
-    pub(super) fn source(&self) -> Source {
-        Source {
-            link: self.session.link.clone(),
-            key: self.session.you.as_ref().map(|you| you.key.clone()),
-            seq: self.session.sight.past.as_ref().map(|past| past.seq),
-            shape: self.shape(),
-            rule: rule_of(self.session.shown_settings()),
+    pub(super) fn open_first(&mut self, actions: &mut Actions) {
+        if let Some(file) = self.first_to_open.take() {
+            actions.push(FileAction::Load { file, grow: false });
         }
     }
 
-    /// Opens a file as the whole board.
-    pub(crate) fn open_path(&mut self, text: &str) {
-        let path = typed_path(text);
-        self.attempt(move || PatternFile::read(&path), |app, file| app.open(file, false));
+    /// Call in each frame, to look whether the export dialog names a file that exists.
+    pub(super) fn follow(&mut self, dialog: Option<&Dialog>, redraw: &Redraw) {
+        let replaces = matches!(dialog, Some(Dialog::Export(export)) if export.file().exists());
+        if replaces != self.export_replaces {
+            self.export_replaces = replaces;
+            redraw.now();
+        }
     }
 
-    /// Takes a file's pattern in hand, to place on the board as it is.
-    pub(crate) fn pick_up_path(&mut self, text: &str) {
-        let path = typed_path(text);
-        let read = move || {
-            let PatternFile { name, bytes } = PatternFile::read(&path)?;
-            let pattern =
-                pattern::read(&bytes, MAX_TILES).map_err(|error| format!("Cannot open {name}: {error}"))?;
-            Ok((name, pattern))
-        };
-        self.attempt(read, |app, (name, pattern)| {
-            pattern.notices.iter().for_each(|notice| app.toasts.warning(notice));
-            app.pick_up(pattern.name.as_ref().unwrap_or(&name), &pattern.cells, pattern.rule);
-        });
-    }
-
-    pub(super) fn open(&mut self, file: PatternFile, grow: bool) {
-        let Source { link, key, .. } = self.source();
-        self.spawn(
-            move || (file.load(&link, key, grow), file),
-            move |app, (result, file)| match result {
-                Ok(ack) => {
-                    let cells = words::count(ack.pattern.map_or(0, |pattern| pattern.population), "cell");
-                    app.toasts.info(format!("Opened {}: {cells}.", file.name));
-                    ack.warnings.into_iter().flatten().for_each(|warning| app.toasts.warning(warning));
-                    app.camera.fit_board();
-                }
-                Err(ApiError::Refused(refusal)) if !grow && refusal.needs.is_some() => {
-                    let (title, detail) =
-                        ("Enlarge the board?".into(), format!("{}.", words::capitalised(refusal)));
-                    let consent = Consent::OpenLarger(file);
-                    app.dialog = Some(Dialog::Confirm { title, detail, verb: "Enlarge and open", consent });
-                }
-                Err(error) => app.toasts.problem(format!("Cannot open {}: {error}", file.name)),
-            },
-        );
-    }
-
-    /// Shows the system's file chooser, and puts the choice in the open dialog's path field.
-    /// With a suggestion it chooses where to save, and without one what to open.
-    pub(crate) fn browse(&mut self, suggestion: Option<String>) {
-        let suggestion = suggestion.as_deref().map(typed_path);
-        let choose = move || {
-            let chooser = rfd::FileDialog::new();
-            match suggestion.as_deref().and_then(Path::file_name) {
-                Some(name) => chooser.set_file_name(name.to_string_lossy()).save_file(),
-                None => chooser
+    pub(super) fn perform(
+        &mut self,
+        action: FileAction,
+        shown: Shown<'_>,
+        jobs: &mut Jobs,
+        actions: &mut Actions,
+    ) {
+        match action {
+            FileAction::Open(path) => jobs.attempt(move |actions| -> Result<(), ReadError> {
+                actions.push(FileAction::Load { file: PatternFile::read(&typed_path(&path))?, grow: false });
+                Ok(())
+            }),
+            FileAction::PickUp(path) => jobs.attempt(move |actions| -> Result<(), ReadError> {
+                let file = PatternFile::read(&typed_path(&path))?;
+                actions.pick_up(file.pattern()?, file.name());
+                Ok(())
+            }),
+            FileAction::Load { file, grow } => load(file, grow, shown.session, jobs),
+            FileAction::ChooseToOpen => choose(jobs, |chooser| {
+                chooser
                     .add_filter("Life patterns", &PATTERN_EXTENSIONS)
                     .add_filter("All files", &["*"])
-                    .pick_file(),
+                    .pick_file()
+            }),
+            FileAction::ChooseToSave(suggestion) => choose(jobs, move |chooser| {
+                let suggestion = typed_path(&suggestion);
+                chooser
+                    .set_file_name(suggestion.file_name().unwrap_or_default().to_string_lossy())
+                    .save_file()
+            }),
+            FileAction::OfferExport(kind) => {
+                let export = Export::new(kind, &shown.session.link().board, shown.selection.is_some());
+                actions.push(Dialog::Export(export));
             }
+            FileAction::Export(_) if self.export.strong_count() > 0 => {
+                actions.warning("One export is under way already.")
+            }
+            FileAction::Export(export) => self.start_export(export, shown, jobs),
+            FileAction::CancelExport => {
+                if let Some(progress) = self.export.upgrade() {
+                    progress.cancel();
+                }
+            }
+        }
+    }
+
+    fn start_export(&mut self, export: Export, shown: Shown<'_>, jobs: &mut Jobs) {
+        let progress = Arc::new(ExportProgress::new(export.generations));
+        self.export = Arc::downgrade(&progress);
+        let mut style = Style::default();
+        (style.live, style.dead) = (shown.palette.live, shown.palette.dead);
+        let task = ExportTask {
+            source: shown_source(shown.session),
+            area: shown.selection.filter(|_| export.only_selection),
+            heard: shown.session.state().heard.iter().cloned().collect(),
+            export,
+            style,
+            progress,
         };
-        self.spawn(choose, |app, choice| match (choice, &mut app.dialog) {
-            (Some(choice), Some(Dialog::Open { path } | Dialog::Export(super::Export { path, .. }))) => {
-                *path = choice.to_string_lossy().into();
-            }
-            // A desktop with no file chooser answers just as Cancel does.
-            (None, Some(_)) => app.toasts.info("No file was chosen. You can also type its path."),
-            _ => {}
+        jobs.spawn(|actions| match task.run() {
+            Ok(Some(file)) => actions.info(format!("Saved {}", file.display())),
+            Ok(None) => actions.info("The export was cancelled."),
+            Err(error) => actions.problem(format!("Nothing was saved: {error}")),
         });
     }
+}
+
+fn load(file: PatternFile, grow: bool, session: &Session, jobs: &mut Jobs) {
+    let (link, key) = (session.link().clone(), session.state().my_key());
+    jobs.spawn(move |actions| match file.load(&link, key, grow) {
+        Ok(ack) => {
+            let cells = words::count(ack.pattern.map_or(0, |pattern| pattern.population), "cell");
+            actions.info(format!("Opened {}: {cells}.", file.name()));
+            for warning in ack.warnings.into_iter().flatten() {
+                actions.warning(warning);
+            }
+            actions.push(CameraAction::FitBoard);
+        }
+        Err(ApiError::Refused(refusal)) if !grow && refusal.needs.is_some() => {
+            let detail = format!("{}.", words::capitalised(refusal));
+            let enlarge = FileAction::Load { file, grow: true };
+            actions.push(Dialog::confirm("Enlarge the board?", detail, "Enlarge and open", enlarge));
+        }
+        Err(error) => actions.problem(format!("Cannot open {}: {error}", file.name())),
+    });
+}
+
+/// Shows the system's file chooser.
+fn choose(jobs: &mut Jobs, show: impl FnOnce(rfd::FileDialog) -> Option<PathBuf> + Send + 'static) {
+    jobs.spawn(|actions| {
+        let choice = show(rfd::FileDialog::new());
+        actions.push(FormAction::ChosePath(choice.map(|path| path.to_string_lossy().into())));
+    });
 }

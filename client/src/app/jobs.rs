@@ -1,62 +1,66 @@
-//! Slow work (files, HTTP, the clipboard) runs on other threads, and its result is applied in a later frame.
+//! Slow work (files, HTTP, the clipboard) runs on other threads, and returns actions for a later frame.
 
+use std::fmt::Display;
 use std::sync::mpsc;
 
-use super::App;
+use crate::action::Actions;
+use crate::redraw::Redraw;
 
 const MAX_JOBS: usize = 32;
 
-type Finish = Box<dyn FnOnce(&mut App) + Send>;
-
 pub(super) struct Jobs {
-    sender: mpsc::Sender<Finish>,
-    finished: mpsc::Receiver<Finish>,
-    running: usize,
+    sender: mpsc::Sender<Actions>,
+    finished: mpsc::Receiver<Actions>,
+    /// Started or refused, and not yet taken from `finished`.
+    unfinished: usize,
+    redraw: Redraw,
 }
 
-impl Default for Jobs {
-    fn default() -> Self {
+impl Jobs {
+    pub(super) fn new(redraw: Redraw) -> Self {
         let (sender, finished) = mpsc::channel();
-        Self { sender, finished, running: 0 }
+        Self { sender, finished, unfinished: 0, redraw }
     }
-}
 
-impl App {
-    /// Runs `work` on a thread, then `finish` here.
-    pub(crate) fn spawn<T: Send + 'static>(
-        &mut self,
-        work: impl FnOnce() -> T + Send + 'static,
-        finish: impl FnOnce(&mut Self, T) + Send + 'static,
-    ) {
-        if self.jobs.running >= MAX_JOBS {
-            return self.toasts.problem("Too much is under way already. Try again in a moment.");
-        }
-        self.jobs.running += 1;
-        let (sender, wake) = (self.jobs.sender.clone(), self.wake.clone());
-        std::thread::spawn(move || {
-            let result = work();
+    pub(super) fn spawn(&mut self, work: impl FnOnce(&mut Actions) + Send + 'static) {
+        let (sender, redraw) = (self.sender.clone(), self.redraw.clone());
+        let finish = move |actions| {
             // If the window has closed, nobody is waiting.
-            let _ = sender.send(Box::new(move |app| finish(app, result)));
-            wake.now();
-        });
-    }
-
-    /// As [`App::spawn`], for work whose failure needs only to be shown.
-    pub(crate) fn attempt<T: Send + 'static>(
-        &mut self,
-        work: impl FnOnce() -> Result<T, String> + Send + 'static,
-        finish: impl FnOnce(&mut Self, T) + Send + 'static,
-    ) {
-        self.spawn(work, |app, result| match result {
-            Ok(value) => finish(app, value),
-            Err(cause) => app.toasts.problem(cause),
-        });
-    }
-
-    pub(super) fn finish_jobs(&mut self) {
-        while let Ok(finish) = self.jobs.finished.try_recv() {
-            self.jobs.running -= 1;
-            finish(self);
+            let _ = sender.send(actions);
+            redraw.now();
+        };
+        let mut actions = Actions::default();
+        self.unfinished += 1;
+        if self.unfinished > MAX_JOBS {
+            actions.problem("Too much is under way already. Try again in a moment.");
+            return finish(actions);
         }
+        std::thread::spawn(move || {
+            work(&mut actions);
+            finish(actions);
+        });
+    }
+
+    /// As [`Jobs::spawn`], for work whose failure needs only to be shown.
+    pub(super) fn attempt<E: Display>(
+        &mut self,
+        work: impl FnOnce(&mut Actions) -> Result<(), E> + Send + 'static,
+    ) {
+        self.spawn(|actions| {
+            if let Err(error) = work(actions) {
+                actions.problem(error);
+            }
+        });
+    }
+
+    pub(super) fn take_finished(&mut self) -> Option<Actions> {
+        let actions = self.finished.try_recv().ok()?;
+        self.unfinished -= 1;
+        Some(actions)
+    }
+
+    #[cfg(test)]
+    pub(super) fn is_idle(&self) -> bool {
+        self.unfinished == 0
     }
 }

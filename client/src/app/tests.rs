@@ -1,46 +1,61 @@
 //! The app against a real server on a real socket, with no window.
 
+use std::time::{Duration, Instant};
+
 use lifeboard_engine::{Cells, Rect, Rule, pattern};
-use lifeboard_protocol::command::{Configure, Invite, NewGame, Paint, Step};
+use lifeboard_protocol::command::{Configure, NewGame, Paint, Step};
 use lifeboard_protocol::http::{Fork, NewBoard};
-use lifeboard_protocol::{Access, Preset};
+use lifeboard_protocol::{Access, Command, Preset, Role};
 use lifeboard_server::Config;
+use serde_json::json;
 
 use super::*;
+use crate::action::{BoardAction, CameraAction, FileAction, FormAction, ToolAction};
+use crate::files::{Export, ExportKind};
 use crate::hosting::Hosting;
+use crate::input::{Button, Press};
+use crate::scene::Scene;
+use crate::session::mock::MockServer;
+use crate::session::{BoardState, ConnectionStatus};
+use crate::store::Preference;
 use crate::tools::{Tool, Turn};
 
 const BLINKER: [[i64; 2]; 3] = [[4, 5], [5, 5], [6, 5]];
 
 fn host(side: u32) -> (Hosting, App) {
     let mut config = Config::default();
-    (config.memory, config.main.size) = (true, Some((side, side)));
+    config.memory = true;
+    config.main.size = Some((side, side));
     config.listen.set_port(0);
     let hosting = Hosting::start(config).unwrap();
-    let app = join(&hosting.home.link.to_string(), Some(hosting.home.clone()));
+    let app = join(&hosting.local.link.to_string(), Some(hosting.local.clone()));
     (hosting, app)
 }
 
-fn join(address: &str, home: Option<Home>) -> App {
-    let mut app =
-        App::new(Start { address: address.into(), alias: None, home, file: None }, None, Wake::new(|_| {}));
+fn join(address: &str, local: Option<LocalServer>) -> App {
+    let options = StartOptions { address: address.into(), alias: None, local, file: None };
+    let mut app = App::new(options, None, Redraw::new(|_| {}));
     // Unmuted, it would open the sound device.
-    app.preferences.value.muted = true;
-    app.join_address();
-    app.until(|app| app.session.status != Status::Connecting);
+    app.perform(Preference::Muted(true));
+    app.start();
+    app.until(|app| !matches!(app.board().status, ConnectionStatus::Connecting));
     app
 }
 
 impl App {
+    fn board(&self) -> &BoardState {
+        self.session.state()
+    }
+
     /// Runs frames until nothing is awaited and the test passes.
     #[track_caller]
     fn until(&mut self, test: impl Fn(&Self) -> bool) {
         let started = Instant::now();
         loop {
             self.begin_frame();
-            self.place_board([0.0; 2], [800.0; 2], [0.0; 2]);
+            self.place_board(BoardPlace { corner: [0.0; 2], size: [800.0; 2], margin: [0.0; 2] });
             self.end_frame();
-            if !self.session.is_awaiting(|_| true) && test(self) {
+            if !self.session.requests().is_awaiting(|_| true) && test(self) {
                 return;
             }
             assert!(started.elapsed().as_secs() < 60, "it never came to that: {:?}", self.messages());
@@ -49,28 +64,38 @@ impl App {
     }
 
     fn run(&mut self, command: Command) {
-        self.session.send(command);
+        self.perform(BoardAction::Send(command));
         self.until(|_| true);
     }
 
     fn messages(&self) -> Vec<&str> {
-        self.toasts.shown.iter().map(|toast| toast.text.as_str()).collect()
+        self.toasts.shown().iter().map(|toast| toast.text.as_str()).collect()
     }
 
     fn click(&mut self, x: i64, y: i64) {
-        let (button, at) = (Button::Left, self.camera.to_screen([x as f64 + 0.5, y as f64 + 0.5]));
-        self.input(Input::Press { button, at, shift: false, alt: false }, |_| true);
+        let (button, at) = (Button::Left, self.editor.camera().to_screen([x as f64 + 0.5, y as f64 + 0.5]));
+        self.input(Input::Press(Press { button, at, shift: false, alt: false }), |_| true);
         self.input(Input::Release { button, at }, |_| true);
     }
 
+    fn pick_up(&mut self, name: &str, cells: &Cells, rule: Rule) {
+        self.perform(ToolAction::PickUp { name: name.into(), cells: cells.clone(), made_for: Some(rule) });
+    }
+
     fn agree(&mut self) {
-        let Some(Dialog::Confirm { consent, .. }) = self.dialog.take() else { panic!("nothing was asked") };
-        self.consent(consent);
+        assert!(matches!(self.forms.dialog, Some(Dialog::Confirm { .. })), "nothing was asked");
+        self.perform(FormAction::Confirm);
     }
 
     fn save(&mut self, kind: ExportKind, path: &Path, generations: u32) {
         let path = path.to_str().unwrap().into();
-        self.export(Export { kind, path, only_selection: false, generations, as_heard: false });
+        self.perform(FileAction::Export(Export {
+            kind,
+            path,
+            only_selection: false,
+            generations,
+            as_heard: false,
+        }));
     }
 }
 
@@ -78,33 +103,37 @@ impl App {
 fn an_invitation_lets_a_guest_in_and_never_holds_the_admin_token() {
     let (hosting, mut ada) = host(32);
     ada.run(Command::Configure(Configure::new().access(Access::Private)));
-    ada.session.ask(Asked::Invite(Role::Viewer), Command::Invite(Invite::new(Role::Viewer)));
-    ada.until(|app| app.invitation.is_some());
-    let (_, link) = ada.invitation.clone().unwrap();
-    assert!(!link.contains(hosting.home.link.token.as_ref().unwrap()) && ada.public_link().token.is_none());
+    ada.perform(BoardAction::Invite(Role::Viewer));
+    ada.until(|app| app.board().answers.new_invitation.is_some());
+    let (_, token) = ada.board().answers.new_invitation.clone().unwrap();
+    let link = ada.state().public_link().invitation(&token);
+    assert!(
+        !link.contains(hosting.local.link.token.as_ref().unwrap())
+            && ada.state().public_link().token.is_none()
+    );
 
-    assert!(matches!(join(&ada.public_link().to_string(), None).session.status, Status::Refused(_)));
+    assert!(join(&ada.state().public_link().to_string(), None).board().is_refused());
     let mut guest = join(&link, None);
-    guest.perform(Action::Step);
-    assert!(guest.session.is_online() && guest.messages()[0].contains("only watch"));
+    guest.perform(Shortcut::Step);
+    assert!(guest.board().is_online() && guest.messages()[0].contains("only watch"));
 }
 
 #[test]
 fn clearing_asks_only_when_others_are_there() {
     let (_hosting, mut ada) = host(32);
     ada.click(3, 3);
-    ada.until(|app| app.session.board.population() == 1);
-    ada.perform(Action::Clear);
-    ada.until(|app| app.session.board.population() == 0);
+    ada.until(|app| app.board().cells.population() == 1);
+    ada.perform(Shortcut::Clear);
+    ada.until(|app| app.board().cells.population() == 0);
 
-    let _bo = join(&ada.public_link().to_string(), None);
+    let _bo = join(&ada.state().public_link().to_string(), None);
     ada.click(3, 3);
-    ada.until(|app| app.session.crowd.count == 2);
-    ada.perform(Action::Clear);
+    ada.until(|app| app.board().roster.count() == 2);
+    ada.perform(Shortcut::Clear);
     ada.run(Command::Sync);
-    assert_eq!(ada.session.board.population(), 1);
+    assert_eq!(ada.board().cells.population(), 1);
     ada.agree();
-    ada.until(|app| app.session.board.population() == 0);
+    ada.until(|app| app.board().cells.population() == 0);
 }
 
 #[test]
@@ -113,86 +142,89 @@ fn a_pattern_that_is_too_large_brings_an_offer_to_enlarge() {
     ada.pick_up("bar", &Cells::filled(Rect::new(0, 0, 40, 1)), "B36/S23".parse().unwrap());
     assert!(ada.messages().iter().any(|text| text.contains("made for B36/S23")));
     ada.agree();
-    ada.until(|app| app.session.settings.width > 40);
+    ada.until(|app| app.board().settings.width > 40);
     ada.click(30, 8);
-    ada.until(|app| app.session.board.population() == 40);
+    ada.until(|app| app.board().cells.population() == 40);
 
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("long.rle"), "x = 500, y = 1, rule = B36/S23\n500o!").unwrap();
-    ada.open_path(folder.path().join("long.rle").to_str().unwrap());
-    ada.until(|app| app.dialog.is_some());
+    ada.perform(FileAction::Open(folder.path().join("long.rle").to_str().unwrap().into()));
+    ada.until(|app| app.forms.dialog.is_some());
     ada.agree();
-    ada.until(|app| app.session.board.population() == 500 && app.session.settings.rule == "B36/S23");
-    ada.perform(Action::Undo);
-    ada.until(|app| app.session.board.population() == 40);
+    ada.until(|app| app.board().cells.population() == 500 && app.board().settings.rule == "B36/S23");
+    ada.perform(Shortcut::Undo);
+    ada.until(|app| app.board().cells.population() == 40);
 }
 
 #[test]
 fn a_selection_turns_in_place_and_is_identified() {
     let (_hosting, mut ada) = host(32);
     ada.run(Command::Paint(Paint::new(BLINKER.into())));
-    ada.tools.selection = Some(Rect::new(3, 4, 5, 3));
-    ada.perform(Action::Turn(Turn::Clockwise));
-    ada.perform(Action::Identify);
-    ada.until(|app| app.session.census.is_some());
-    assert_eq!(ada.session.board.cells(), [[5, 4], [5, 5], [5, 6]]);
-    assert_eq!(ada.session.census.as_ref().unwrap().objects[0].period, Some(2));
+    ada.perform(ToolAction::Select(Some(Rect::new(3, 4, 5, 3))));
+    ada.perform(Shortcut::Turn(Turn::Clockwise));
+    ada.perform(Shortcut::Identify);
+    ada.until(|app| app.board().answers.census.is_some());
+    assert_eq!(ada.board().cells.cells(), [[5, 4], [5, 5], [5, 6]]);
+    assert_eq!(ada.board().answers.census.as_ref().unwrap().objects[0].period, Some(2));
 }
 
 #[test]
 fn the_spray_paints_while_it_is_held() {
     let (_hosting, mut ada) = host(32);
-    ada.perform(Action::Use(Tool::Spray));
-    ada.input(Input::Press { button: Button::Left, at: [400.0; 2], shift: false, alt: false }, |_| true);
-    ada.until(|app| app.session.board.seq() >= 3 && app.session.board.population() > 0);
+    ada.perform(Shortcut::Use(Tool::Spray));
+    ada.input(Input::Press(Press { button: Button::Left, at: [400.0; 2], shift: false, alt: false }), |_| {
+        true
+    });
+    ada.until(|app| app.board().cells.seq() >= 3 && app.board().cells.population() > 0);
 }
 
 #[test]
 fn a_past_moment_is_saved_and_forked_while_the_board_goes_on() {
     let (_hosting, mut ada) = host(32);
     ada.run(Command::Paint(Paint::new(BLINKER.into())));
-    let seq = ada.session.board.seq();
+    let seq = ada.board().cells.seq();
     ada.run(Command::Step(Step::new()));
-    ada.session.travel(Some(seq));
-    ada.until(|app| app.session.sight.past.is_some());
-    assert_eq!(ada.session.shown_board().cells(), BLINKER);
-    assert_ne!(ada.session.board.cells(), BLINKER);
+    ada.perform(BoardAction::GoTo(Some(seq)));
+    ada.until(|app| app.board().viewport.past().is_some());
+    assert_eq!(ada.board().shown_cells().cells(), BLINKER);
+    assert_ne!(ada.board().cells.cells(), BLINKER);
 
     let folder = tempfile::tempdir().unwrap();
     for (index, kind) in ExportKind::PATTERNS.into_iter().enumerate() {
         let path = folder.path().join(format!("past.{index}"));
         ada.save(kind, &path, 1);
-        ada.until(|app| app.exporting.is_none());
+        ada.until(|app| app.jobs.is_idle());
         let saved = pattern::read(&std::fs::read(path).unwrap(), 16).unwrap();
         assert_eq!(saved.cells.normalized(), Cells::filled(Rect::new(0, 0, 3, 1)));
     }
 
     let mut board = NewBoard::default();
     board.fork = Some(Fork::new("main".into()).seq(seq));
-    ada.create_board(ada.session.link.with_board("fork").unwrap(), board);
-    ada.until(|app| app.session.link.board == "fork" && app.session.board.cells() == BLINKER);
+    ada.perform(LobbyAction::Create(ada.session.link().with_board("fork").unwrap(), board.into()));
+    ada.until(|app| app.session.link().board == "fork" && app.board().cells.cells() == BLINKER);
 }
 
 #[test]
 fn a_stranger_hosts_the_board_that_they_make_and_can_leave_and_delete_it() {
     let (hosting, _ada) = host(32);
-    let mut bo = join(&hosting.home.public.to_string(), None);
-    let names =
-        |app: &App| app.lobby.boards.iter().flatten().flatten().map(|it| it.name.clone()).collect::<Vec<_>>();
+    let mut bo = join(&hosting.local.public.to_string(), None);
+    let names = |app: &App| {
+        app.lobby.listing().boards.iter().flatten().flatten().map(|it| it.name.clone()).collect::<Vec<_>>()
+    };
     for name in ["garden", "shed"] {
-        bo.create_board(bo.session.link.with_board(name).unwrap(), NewBoard::default());
-        bo.until(|app| app.session.link.board == name && app.session.has_role(Role::Host));
+        bo.perform(LobbyAction::Create(bo.session.link().with_board(name).unwrap(), Box::default()));
+        bo.until(|app| app.session.link().board == name && app.board().has_role(Role::Host));
     }
-    bo.perform(Action::Lobby);
+    bo.perform(Shortcut::Lobby);
     bo.until(|app| names(app) == ["garden", "main", "shed"]);
-    let listed = bo.lobby.boards.clone().unwrap().unwrap();
+    let listed = bo.lobby.listing().boards.as_ref().unwrap().as_ref().unwrap().clone();
     for (board, role) in [(&listed[1], Role::Editor), (&listed[0], Role::Host)] {
-        bo.join_listed(board);
-        bo.until(|app| app.session.you.as_ref().is_some_and(|you| you.role == role));
+        bo.perform(JoinAction::Link(bo.lobby.listing().link_to(board).unwrap()));
+        bo.until(|app| app.board().you.as_ref().is_some_and(|you| you.role == role));
     }
-    bo.offer_to_delete(bo.session.link.clone());
+    bo.perform(Dialog::confirm_deletion(bo.session.link().clone()));
     bo.agree();
-    bo.until(|app| matches!(app.session.status, Status::Refused(_)) && names(app) == ["main", "shed"]);
+    bo.until(|app| app.board().is_refused() && names(app) == ["main", "shed"]);
 }
 
 #[test]
@@ -205,12 +237,12 @@ fn pictures_and_tunes_are_saved_and_a_cancelled_one_is_not() {
         [ExportKind::Png, ExportKind::Gif, ExportKind::Wav, ExportKind::Midi],
     );
     ada.save(ExportKind::Gif, &path, 10_000);
-    ada.exporting.as_ref().unwrap().cancel();
-    ada.until(|app| app.exporting.is_none());
+    ada.perform(FileAction::CancelExport);
+    ada.until(|app| app.jobs.is_idle());
     assert!(!path.exists());
     for (kind, start) in kinds.into_iter().zip([b"\x89PNG", b"GIF8", b"RIFF", b"MThd"]) {
         ada.save(kind, &path, 4);
-        ada.until(|app| app.exporting.is_none());
+        ada.until(|app| app.jobs.is_idle());
         assert!(std::fs::read(&path).unwrap().starts_with(start), "{kind:?}");
     }
 }
@@ -221,26 +253,53 @@ fn a_huge_board_shows_as_density_from_afar_and_as_cells_up_close() {
     ada.run(Command::Paint(Paint::new(vec![[60_000, 50_000]])));
     let lit_blocks = |app: &App| {
         let mut scene = Scene::default();
-        scene.compose(app);
+        scene.compose(app.state());
         let image = scene.images().last()?;
-        Some((image.block, image.texels.iter().filter(|texel| texel[..3] != app.palette.dead).count()))
+        Some((
+            image.block,
+            image.texels.iter().filter(|texel| texel[..3] != app.state().palette.dead).count(),
+        ))
     };
     ada.until(|app| lit_blocks(app) == Some((128, 1)));
 
-    ada.tools.selection = Some(Rect::new(59_000, 50_000, 1001, 1));
-    ada.perform(Action::Turn(Turn::LeftRight));
-    ada.until(|app| app.session.board.seq() == 2);
+    ada.perform(ToolAction::Select(Some(Rect::new(59_000, 50_000, 1001, 1))));
+    ada.perform(Shortcut::Turn(Turn::LeftRight));
+    ada.until(|app| app.board().cells.seq() == 2);
 
-    ada.camera.fit(Rect::new(58_990, 49_990, 20, 20));
-    ada.until(|app| lit_blocks(app) == Some((1, 1)) && app.session.board.is_alive(59_000, 50_000));
+    ada.perform(CameraAction::Fit(Rect::new(58_990, 49_990, 20, 20)));
+    ada.until(|app| lit_blocks(app) == Some((1, 1)) && app.board().cells.is_alive(59_000, 50_000));
 }
 
 #[test]
 fn a_stamp_too_large_for_a_message_still_lands_as_one_edit() {
     let (_hosting, mut ada) = host(2400);
-    let (soup, before) = (Cells::random(Rect::new(0, 0, 2300, 2300), 0.5, 1), ada.session.board.seq());
+    let (soup, before) = (Cells::random(Rect::new(0, 0, 2300, 2300), 0.5, 1), ada.board().cells.seq());
     ada.pick_up("soup", &soup, Rule::LIFE);
     ada.click(1200, 1200);
-    ada.until(|app| app.session.board.population() > 0);
-    assert_eq!((ada.session.board.population(), ada.session.board.seq()), (soup.population(), before + 1));
+    ada.until(|app| app.board().cells.population() > 0);
+    assert_eq!((ada.board().cells.population(), ada.board().cells.seq()), (soup.population(), before + 1));
+}
+
+#[test]
+fn nothing_is_rendered_under_a_guessed_rule_or_edges_but_the_server_still_writes_patterns() {
+    for (setting, value) in [("rule", "B2-a/S12"), ("edges", "klein")] {
+        let (_hosting, mut ada) = host(32);
+        ada.run(Command::NewGame(NewGame::new(Preset::Jam)));
+        let mut settings = json!(ada.board().settings);
+        settings[setting] = value.into();
+        ada.run(Command::Pause);
+        MockServer::say(&mut ada.session, json!({"type": "settings", "settings": settings}));
+
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out.file");
+        for kind in [ExportKind::Png, ExportKind::Gif, ExportKind::Wav, ExportKind::Midi] {
+            ada.save(kind, &path, 4);
+            ada.until(|app| app.jobs.is_idle());
+            assert!(!path.exists(), "{kind:?} under the {setting} {value}");
+            assert!(ada.messages().last().unwrap().contains("needs updating"));
+        }
+        ada.save(ExportKind::PATTERNS[0], &path, 1);
+        ada.until(|app| app.jobs.is_idle());
+        assert!(path.exists());
+    }
 }

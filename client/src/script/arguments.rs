@@ -7,12 +7,12 @@ use lifeboard_protocol::command::Configure;
 use lifeboard_protocol::{Access, Area, Edges, OnEnd, Speed};
 use lifeboard_server::Config;
 
-use super::Failure;
-use crate::link::Link;
+use super::failure::Failure;
+use crate::link::BoardLink;
 
 #[derive(Args)]
 #[command(about = None, long_about = None, after_help = super::failure::EXIT_CODES)]
-pub(crate) struct Connection {
+pub(crate) struct ServerArguments {
     /// The server: host, host:port or a link
     #[arg(short, long, env = "LIFEBOARD_SERVER", value_name = "ADDRESS", default_value = "127.0.0.1:7878")]
     #[arg(hide_env_values = true, help_heading = "Connection")]
@@ -35,21 +35,19 @@ pub(crate) struct Connection {
     pub(super) json: bool,
 }
 
-impl Connection {
-    pub(super) fn link(&self) -> Result<Link, Failure> {
+impl ServerArguments {
+    pub(super) fn link(&self) -> Result<BoardLink, Failure> {
         self.authorised(self.server.parse()?)
     }
 
-    fn authorised(&self, mut link: Link) -> Result<Link, Failure> {
+    fn authorised(&self, mut link: BoardLink) -> Result<BoardLink, Failure> {
         let from_environment = |name| std::env::var(name).ok().filter(|token| !token.is_empty());
         link.token = if self.admin {
             let mut config = Config::default();
             config.data.clone_from(&self.data);
             let token = from_environment("LIFEBOARD_ADMIN_TOKEN")
                 .or_else(|| lifeboard_server::stored_admin_token(&config));
-            let missing =
-                "the data folder holds no admin token: name the server's folder with --data, or give --token";
-            Some(token.ok_or_else(|| Failure::Usage(missing.into()))?)
+            Some(token.ok_or(Failure::NoAdminToken)?)
         } else {
             self.token.clone().or(link.token).or_else(|| from_environment("LIFEBOARD_TOKEN"))
         };
@@ -59,16 +57,16 @@ impl Connection {
 
 #[derive(Args)]
 #[command(about = None, long_about = None)]
-pub(crate) struct Board {
+pub(crate) struct BoardArguments {
     /// The board's name, or its link [default: main]
     board: Option<String>,
 
     #[command(flatten)]
-    pub(super) connection: Connection,
+    pub(super) connection: ServerArguments,
 }
 
-impl Board {
-    pub(super) fn link(&self) -> Result<Link, Failure> {
+impl BoardArguments {
+    pub(super) fn link(&self) -> Result<BoardLink, Failure> {
         match &self.board {
             None => self.connection.link(),
             Some(link) if link.contains([':', '/']) => self.connection.authorised(link.parse()?),
@@ -113,8 +111,12 @@ impl From<Changes> for Configure {
     fn from(Changes { size, edges, rule, speed, sparks, on_end, access }: Changes) -> Self {
         let mut changes = Self::new();
         (changes.width, changes.height) = size.unzip();
-        (changes.edges, changes.rule, changes.speed) = (edges, rule, speed);
-        (changes.sparks, changes.on_end, changes.access) = (sparks, on_end, access);
+        changes.edges = edges;
+        changes.rule = rule;
+        changes.speed = speed;
+        changes.sparks = sparks;
+        changes.on_end = on_end;
+        changes.access = access;
         changes
     }
 }
@@ -133,23 +135,27 @@ impl Region {
     }
 }
 
-pub(super) fn numbers<const N: usize>(text: &str) -> Result<[i64; N], String> {
+#[derive(Debug, thiserror::Error)]
+pub(super) enum BadArgument {
+    #[error("expected {0} whole numbers, with commas between")]
+    Numbers(usize),
+    #[error("expected a number from 0 to 1")]
+    Share,
+    #[error("expected a width and a height, such as 256x256")]
+    Size,
+}
+
+pub(super) fn numbers<const N: usize>(text: &str) -> Result<[i64; N], BadArgument> {
     let numbers: Option<Vec<i64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
-    numbers
-        .and_then(|all| all.try_into().ok())
-        .ok_or(format!("expected {N} whole numbers, with commas between"))
+    numbers.and_then(|all| all.try_into().ok()).ok_or(BadArgument::Numbers(N))
 }
 
-pub(super) fn share(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
+pub(super) fn share(text: &str) -> Result<f64, BadArgument> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or(BadArgument::Share)
 }
 
-fn size(text: &str) -> Result<(u32, u32), &'static str> {
+fn size(text: &str) -> Result<(u32, u32), BadArgument> {
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
-    width
-        .trim()
-        .parse()
-        .ok()
-        .zip(height.trim().parse().ok())
-        .ok_or("expected a width and a height, such as 256x256")
+    let side = |text: &str| text.trim().parse().map_err(|_| BadArgument::Size);
+    Ok((side(width)?, side(height)?))
 }

@@ -14,18 +14,14 @@ pub(super) const EXIT_CODES: &str = "Exit codes: 0 done, 1 refused, 2 bad argume
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Failure {
-    #[error("{0}")]
-    Usage(String),
+    #[error(transparent)]
+    BadLink(#[from] LinkError),
+    #[error("the data folder holds no admin token: name the server's folder with --data, or give --token")]
+    NoAdminToken,
     #[error(transparent)]
     Api(#[from] ApiError),
     #[error("cannot {action} {}: {source}", path.display())]
     File { action: &'static str, path: PathBuf, source: io::Error },
-}
-
-impl From<LinkError> for Failure {
-    fn from(error: LinkError) -> Self {
-        Self::Usage(error.to_string())
-    }
 }
 
 impl From<Refusal> for Failure {
@@ -41,7 +37,7 @@ impl Failure {
 
     pub(super) fn exit_code(&self) -> u8 {
         match self {
-            Self::Usage(_) => 2,
+            Self::BadLink(_) | Self::NoAdminToken => 2,
             Self::Api(ApiError::Refused(refusal)) => match refusal.code {
                 ErrorCode::NotFound => 4,
                 ErrorCode::Forbidden => 5,
@@ -58,7 +54,7 @@ impl Failure {
         let code = match self {
             Self::Api(ApiError::Refused(refusal)) => return json!(refusal),
             Self::Api(_) => "unreachable",
-            Self::Usage(_) => "usage",
+            Self::BadLink(_) | Self::NoAdminToken => "usage",
             Self::File { .. } => "file",
         };
         json!({"code": code, "message": self.to_string()})

@@ -12,17 +12,20 @@ use lifeboard_protocol::{Ack, Area, Command, ErrorCode, Refusal, Request};
 use serde_json::json;
 use ureq::http::Method;
 
+use super::failure::Failure;
 use super::report::{self, Report};
-use super::{Failure, Subcommand};
+use super::subcommand::Subcommand;
 use crate::api::Api;
-use crate::link::Link;
+use crate::link::BoardLink;
 
 pub(super) fn perform(subcommand: Subcommand, mut root: clap::Command) -> Result<Report, Failure> {
     Ok(match subcommand {
         Subcommand::List(connection) => report::boards(Api::new(&connection.link()?).boards(false)?),
         Subcommand::Create { board, preset, fork, settings } => {
             let mut wanted = NewBoard::default();
-            (wanted.preset, wanted.fork, wanted.settings) = (preset, fork.map(Fork::new), settings.into());
+            wanted.preset = preset;
+            wanted.fork = fork.map(Fork::new);
+            wanted.settings = settings.into();
             let link = board.link()?;
             let created = Api::new(&link).create(&wanted)?;
             report::link(link.invitation(&created.token), json!(created))
@@ -88,12 +91,12 @@ pub(super) fn perform(subcommand: Subcommand, mut root: clap::Command) -> Result
     })
 }
 
-fn send(link: &Link, command: Command) -> Result<Ack, Failure> {
+fn send(link: &BoardLink, command: Command) -> Result<Ack, Failure> {
     let request = Request::new(command).with_id(1).to_json();
     Ok(Api::new(link).json(Method::POST, &["boards", &link.board, "command"], &[], request.as_bytes())?)
 }
 
-fn upload(link: &Link, method: Method, query: &[(&str, String)], source: &Path) -> Result<Ack, Failure> {
+fn upload(link: &BoardLink, method: Method, query: &[(&str, String)], source: &Path) -> Result<Ack, Failure> {
     Ok(Api::new(link).json(method, &["boards", &link.board, "pattern"], query, &read_pattern(source)?)?)
 }
 
@@ -121,7 +124,7 @@ fn read_pattern(source: &Path) -> Result<Vec<u8>, Failure> {
 }
 
 fn export(
-    link: &Link,
+    link: &BoardLink,
     output: Option<&Path>,
     format: Option<String>,
     area: Option<Area>,

@@ -1,8 +1,11 @@
 //! What subcommands print.
 
-use lifeboard_protocol::Ack;
 use lifeboard_protocol::http::{BoardInfo, BoardList};
+use lifeboard_protocol::{Ack, Edges};
 use serde_json::{Value, json};
+
+use crate::convert::Unsupported;
+use crate::words;
 
 pub(super) enum Report {
     Result {
@@ -50,8 +53,16 @@ fn titled<const N: usize>(titles: [&str; N], rows: impl Iterator<Item = [String;
 }
 
 fn state(board: &BoardInfo) -> String {
-    let running = if board.settings.running { "running" } else { "paused" };
-    if board.damaged.is_some() { "damaged" } else { running }.into()
+    let state = if board.damaged.is_some() {
+        "damaged"
+    } else if board.stepping.is_some() {
+        "stepping"
+    } else if board.settings.running {
+        "running"
+    } else {
+        "paused"
+    };
+    state.into()
 }
 
 fn shape(board: &BoardInfo) -> String {
@@ -77,7 +88,7 @@ pub(super) fn boards(boards: Vec<BoardInfo>) -> Report {
 }
 
 pub(super) fn status(board: &BoardInfo) -> Report {
-    let facts = [
+    let mut facts = vec![
         ("board", board.name.clone()),
         ("state", state(board)),
         ("generation", board.generation.to_string()),
@@ -90,8 +101,17 @@ pub(super) fn status(board: &BoardInfo) -> Report {
         ("access", board.settings.access.to_string()),
         ("your role", board.role.to_string()),
     ];
-    let facts = facts.into_iter().chain(board.damaged.clone().map(|cause| ("damage", cause)));
-    Report::new(table(facts.map(|(name, value)| [name.into(), value])), json!(board))
+    if let Some(stepping) = &board.stepping {
+        facts.push(("step", words::stepping(stepping)));
+    }
+    // A rule is shown as it was sent, but the name of unknown edges is lost.
+    if board.settings.edges == Edges::Unknown {
+        facts.push(("note", Unsupported::Edges.to_string()));
+    }
+    if let Some(cause) = &board.damaged {
+        facts.push(("damage", cause.clone()));
+    }
+    Report::new(table(facts.into_iter().map(|(name, value)| [name.into(), value])), json!(board))
 }
 
 pub(super) fn link(link: String, mut reply: Value) -> Report {

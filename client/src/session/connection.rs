@@ -4,15 +4,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use futures_util::{Sink, SinkExt, Stream, StreamExt};
-use lifeboard_protocol::event::CloseReason;
-use lifeboard_protocol::{Board, Event, Refusal, Replica};
+use lifeboard_protocol::{Board, Event, Replica};
 use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Error, Message};
 
-use crate::link::Link;
-use crate::wake::Wake;
+use super::disconnect::Disconnect;
+use crate::link::BoardLink;
+use crate::redraw::Redraw;
 
 /// When this many wait for the window, reading stops, and the server treats us as a slow reader.
 const MAX_UPDATES: usize = 4096;
@@ -37,43 +37,7 @@ pub(super) enum Update {
     Event(Box<Event>, Instant),
     /// The moment that the next ack, a `peek`'s, is about.
     Past(Board),
-    Lost(Loss),
-}
-
-pub(super) struct Loss {
-    pub(super) cause: String,
-    /// Trying again would not help, so the thread has ended.
-    pub(super) is_final: bool,
-}
-
-impl Loss {
-    fn passing(cause: impl ToString) -> Self {
-        Self { cause: cause.to_string(), is_final: false }
-    }
-}
-
-impl From<Error> for Loss {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Http(response) => {
-                let status = response.status();
-                let refusal =
-                    response.body().as_ref().and_then(|body| serde_json::from_slice::<Refusal>(body).ok());
-                let foreign =
-                    || format!("what answers there is not a Lifeboard server (HTTP {})", status.as_u16());
-                let is_final = refusal.is_some() && status.is_client_error() && status.as_u16() != 429;
-                Self { cause: refusal.map_or_else(foreign, |refusal| refusal.message), is_final }
-            }
-            Error::Io(error) if error.kind() == std::io::ErrorKind::ConnectionRefused => {
-                Self::passing("no server is listening there")
-            }
-            Error::Io(error) => Self::passing(crate::api::explain(&error)),
-            Error::Protocol(_) => Self::passing("the connection was cut"),
-            // Its own text would quote the address, with the token in it.
-            Error::Url(_) => Self { cause: "that address cannot be used".into(), is_final: true },
-            other => Self::passing(other),
-        }
-    }
+    Lost(Disconnect),
 }
 
 /// The window's end of the thread. Dropping it closes the socket.
@@ -83,11 +47,11 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    pub(super) fn open(link: Link, credentials: Credentials, wake: Wake) -> Self {
+    pub(super) fn open(link: BoardLink, credentials: Credentials, redraw: Redraw) -> Self {
         let (sender, updates) = mpsc::channel(MAX_UPDATES);
         let newest = Arc::default();
         let mut worker =
-            Worker { link, credentials, wake, updates: sender.clone(), newest: Arc::clone(&newest) };
+            Worker { link, credentials, redraw, updates: sender.clone(), newest: Arc::clone(&newest) };
         std::thread::spawn(move || {
             match tokio::runtime::Builder::new_current_thread().enable_all().build() {
                 Ok(runtime) => runtime.block_on(async {
@@ -98,7 +62,8 @@ impl Connection {
                     }
                 }),
                 Err(error) => {
-                    drop(sender.try_send(Update::Lost(Loss { cause: error.to_string(), is_final: true })))
+                    // If the window has gone, nobody needs to know.
+                    let _ = sender.try_send(Update::Lost(Disconnect::NoRuntime(error)));
                 }
             }
         });
@@ -113,9 +78,9 @@ impl Connection {
 }
 
 struct Worker {
-    link: Link,
+    link: BoardLink,
     credentials: Credentials,
-    wake: Wake,
+    redraw: Redraw,
     updates: mpsc::Sender<Update>,
     /// The latest whole frame. A window that is slow skips the others.
     newest: Arc<Mutex<Option<Board>>>,
@@ -126,9 +91,9 @@ impl Worker {
         let mut delay = FIRST_RETRY;
         loop {
             let started = Instant::now();
-            let loss = self.converse().await;
-            let is_final = loss.is_final;
-            self.tell(Update::Lost(loss)).await;
+            let cause = self.connect_once().await;
+            let is_final = cause.is_final();
+            self.tell(Update::Lost(cause)).await;
             if is_final {
                 return;
             }
@@ -141,10 +106,10 @@ impl Worker {
     async fn tell(&self, update: Update) {
         // If the window has gone, this task is about to be dropped.
         let _ = self.updates.send(update).await;
-        self.wake.now();
+        self.redraw.now();
     }
 
-    async fn converse(&mut self) -> Loss {
+    async fn connect_once(&mut self) -> Disconnect {
         let mut query =
             vec![("encoding", "packed"), ("notes", "true"), ("owners", "true"), ("presence", "true")];
         query.extend(self.credentials.name.as_deref().map(|name| ("name", name)));
@@ -155,41 +120,38 @@ impl Worker {
         let (sink, stream) = match timeout(CONNECT_TIMEOUT, connecting).await {
             Ok(Ok((socket, _))) => socket.split(),
             Ok(Err(error)) => return error.into(),
-            Err(_) => return Loss::passing("the server does not answer"),
+            Err(_) => return Disconnect::NoAnswer,
         };
         let (commands, unsent) = mpsc::channel(MAX_UNSENT);
         self.tell(Update::Opened(commands)).await;
         // Reading comes first: after a write fails, the reason may still be waiting to be read.
         tokio::select! {
             biased;
-            loss = self.read(stream) => loss,
-            loss = write(sink, unsent) => loss,
+            cause = self.read(stream) => cause,
+            cause = write(sink, unsent) => cause,
         }
     }
 
-    async fn read(&mut self, mut stream: impl Stream<Item = Result<Message, Error>> + Unpin) -> Loss {
+    async fn read(&mut self, mut stream: impl Stream<Item = Result<Message, Error>> + Unpin) -> Disconnect {
         let mut replica = Replica::new();
         loop {
             let received = match timeout(SILENCE_LIMIT, stream.next()).await {
                 Ok(Some(Ok(Message::Text(text)))) => replica.receive_text(&text),
                 Ok(Some(Ok(Message::Binary(bytes)))) => replica.receive_packed(&bytes),
                 Ok(Some(Ok(Message::Close(Some(frame))))) if !frame.reason.is_empty() => {
-                    return Loss::passing(frame.reason);
+                    return Disconnect::Closed(Some(frame.reason.to_string()));
                 }
                 Ok(None | Some(Ok(Message::Close(_)))) => {
-                    return Loss::passing("the server closed the connection");
+                    return Disconnect::Closed(None);
                 }
                 Ok(Some(Ok(_))) => continue,
                 Ok(Some(Err(error))) => return error.into(),
-                Err(_) => return Loss::passing("the server stopped answering"),
+                Err(_) => return Disconnect::Silent,
             };
             match received {
-                Ok(Event::Closing(closing)) => {
-                    let is_final = matches!(closing.reason, CloseReason::Deleted | CloseReason::Removed);
-                    return Loss { cause: closing.message, is_final };
-                }
+                Ok(Event::Closing(closing)) => return Disconnect::Announced(closing),
                 Ok(event) => self.pass_on(event, &replica).await,
-                Err(error) => return Loss::passing(error),
+                Err(error) => return Disconnect::Garbled(error.into()),
             }
         }
     }
@@ -200,7 +162,7 @@ impl Worker {
                 let board = replica.board().clone();
                 // The frame that this replaces is freed after the lock is released.
                 let _skipped = self.newest.lock().unwrap_or_else(PoisonError::into_inner).replace(board);
-                return self.wake.now();
+                return self.redraw.now();
             }
             Event::Snapshot(_) | Event::Diff(_) | Event::Past(_) => return,
             Event::Ack(ack) if ack.settings.is_some() => {
@@ -219,7 +181,7 @@ impl Worker {
 async fn write(
     mut sink: impl Sink<Message, Error = Error> + Unpin,
     mut unsent: mpsc::Receiver<String>,
-) -> Loss {
+) -> Disconnect {
     let mut pings = tokio::time::interval(PING_EVERY);
     pings.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     loop {

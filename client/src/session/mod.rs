@@ -1,340 +1,301 @@
-//! One player's visit to one board: everything that the server has said, and all that is still unanswered.
+//! One player's visit to one board: it sends commands, and keeps a [`BoardState`] current from what comes back.
 
+mod board_state;
+mod chat;
 mod connection;
-mod crowd;
+mod disconnect;
+mod edits;
+mod event;
+#[cfg(test)]
+pub(crate) mod mock;
 mod poll;
+mod recent;
 mod replies;
-mod sight;
-mod sketches;
+mod requests;
+mod roster;
+mod subscriptions;
 #[cfg(test)]
 mod tests;
+mod viewport;
 
-use std::collections::{BTreeMap, VecDeque};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use lifeboard_engine::Cells;
-use lifeboard_protocol::command::{Configure, Cursor, Subscribe};
-use lifeboard_protocol::event::{Ended, Notes, Pointing, Progress, Spark, You};
-use lifeboard_protocol::reply::{Invitation, Record, Timeline};
-use lifeboard_protocol::{Board, Command, Event, Id, OnEnd, PlayerId, Request, Role, Settings, Speed};
-use tokio::sync::mpsc;
+use lifeboard_engine::Rect;
+use lifeboard_protocol::{Ack, Board, Command, Event, OnEnd, Role, Settings};
 
-use crate::link::Link;
-use crate::wake::Wake;
-use crate::words;
-use connection::{Connection, Loss, Update};
-use crowd::Crowd;
-use poll::Poll;
-use sight::Sight;
-use sketches::Outlook;
+use crate::convert::shape_and_rule;
+use crate::link::BoardLink;
+use crate::redraw::Redraw;
+use crate::tools::CellEdit;
+use connection::{Connection, Update};
+use event::RequestError;
+use subscriptions::Subscriptions;
+use viewport::OnScreen;
 
+pub(crate) use board_state::{BoardState, CensusResult, ConnectionStatus};
+pub(crate) use chat::ChatLine;
 pub(crate) use connection::Credentials;
-pub(crate) use crowd::Line;
-pub(crate) use replies::{Asked, Census};
+pub(crate) use disconnect::Disconnect;
+pub(crate) use event::SessionEvent;
+pub(crate) use requests::{Purpose, Requests};
+pub(crate) use roster::Roster;
 
-/// Safely under the 4 MiB at which a server, by default, closes the connection.
-const MAX_COMMAND_BYTES: usize = 3 << 20;
-const MAX_PENDING: usize = 4096;
-const MAX_FLASHES: usize = 64;
-const MAX_HEARD_BEATS: usize = 1024;
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Status {
-    Connecting,
-    Online,
-    /// The connection is down for this reason, and is being tried again.
-    Retrying(String),
-    /// The server has turned this player away.
-    Refused(String),
-}
-
-/// What the rest of the app should act on.
-#[derive(Debug, PartialEq)]
-pub(crate) enum News {
-    Welcomed {
-        first: bool,
-    },
-    Resized,
-    Notes(Notes, Instant),
-    Invitation(Role, String),
-    Info(String),
-    Warning(String),
-    Problem(String),
-    /// A message, and the moment that it offers to rewind to.
-    Rewindable(String, u64),
+/// What the player sees and holds in a frame.
+#[derive(Default)]
+pub(crate) struct Interest<'a> {
+    pub(crate) visible: Rect,
+    /// Where the others should see this player's cursor.
+    pub(crate) point: Option<[f64; 2]>,
+    /// What the pointer is about to put down.
+    pub(crate) preview: Option<&'a CellEdit>,
+    pub(crate) minimap: bool,
+    pub(crate) timeline: bool,
+    pub(crate) chat: bool,
+    pub(crate) forecast: bool,
+    pub(crate) owners: bool,
 }
 
 pub(crate) struct Session {
-    pub(crate) link: Link,
-    pub(crate) status: Status,
-    /// Present from the first welcome on.
-    pub(crate) you: Option<You>,
-    pub(crate) settings: Settings,
-    pub(crate) board: Board,
-    pub(crate) ending: Option<Ended>,
-    pub(crate) crowd: Crowd,
-    pub(crate) sight: Sight,
-    pub(crate) sparks: VecDeque<(Spark, Instant)>,
-    pub(crate) pointings: VecDeque<(Pointing, Instant)>,
-    /// The sounding rows of the latest beats.
-    pub(crate) heard: VecDeque<Vec<u32>>,
-    /// Of the revert under way.
-    pub(crate) progress: Option<Progress>,
-    pub(crate) records: Vec<Record>,
-    pub(crate) invites: Vec<Invitation>,
-    pub(crate) census: Option<Census>,
-    pub(crate) timeline: Option<Timeline>,
-    pub(crate) outlook: Option<Outlook>,
-
-    wake: Wake,
+    link: BoardLink,
+    state: BoardState,
     connection: Option<Connection>,
-    commands: Option<mpsc::Sender<String>>,
-    pending: BTreeMap<u64, Asked>,
-    last_id: u64,
+    requests: Requests,
+    subscriptions: Subscriptions,
+    /// The cells for the next ack, a `peek`'s.
     peeked: Option<Board>,
-    has_owners: bool,
-    cursor_poll: Poll<Cursor>,
-    forecast_poll: Poll<(u64, Cells)>,
-    timeline_poll: Poll<u64>,
-    news: Vec<News>,
-}
-
-fn keep_latest<T>(queue: &mut VecDeque<T>, item: T, limit: usize) {
-    if queue.len() >= limit {
-        queue.pop_front();
-    }
-    queue.push_back(item);
+    events: Vec<SessionEvent>,
+    redraw: Redraw,
 }
 
 impl Session {
     /// A session that has not tried to connect.
-    pub(crate) fn new(link: Link, wake: Wake) -> Self {
+    pub(crate) fn new(link: BoardLink, redraw: Redraw) -> Self {
         Self {
             link,
-            status: Status::Connecting,
-            you: None,
-            settings: Settings::default(),
-            board: Board::default(),
-            ending: None,
-            crowd: Crowd::default(),
-            sight: Sight::default(),
-            sparks: VecDeque::new(),
-            pointings: VecDeque::new(),
-            heard: VecDeque::new(),
-            progress: None,
-            records: Vec::new(),
-            invites: Vec::new(),
-            census: None,
-            timeline: None,
-            outlook: None,
-            wake,
+            state: BoardState::default(),
             connection: None,
-            commands: None,
-            pending: BTreeMap::new(),
-            last_id: 0,
+            requests: Requests::default(),
+            subscriptions: Subscriptions::new(redraw.clone()),
             peeked: None,
-            has_owners: true,
-            cursor_poll: Poll::default(),
-            forecast_poll: Poll::default(),
-            timeline_poll: Poll::default(),
-            news: Vec::new(),
+            events: Vec::new(),
+            redraw,
         }
     }
 
     pub(crate) fn connect(&mut self, credentials: Credentials) {
-        self.connection = Some(Connection::open(self.link.clone(), credentials, self.wake.clone()));
+        self.connection = Some(Connection::open(self.link.clone(), credentials, self.redraw.clone()));
     }
 
-    pub(crate) fn is_online(&self) -> bool {
-        self.status == Status::Online
+    /// Leaves the board, and shows why.
+    pub(crate) fn give_up(&mut self, cause: Disconnect) {
+        *self = Self::new(self.link.clone(), self.redraw.clone());
+        self.state.disconnect(cause);
     }
 
-    pub(crate) fn my_id(&self) -> PlayerId {
-        self.you.as_ref().map_or(0, |you| you.id)
+    pub(crate) fn link(&self) -> &BoardLink {
+        &self.link
     }
 
-    pub(crate) fn has_role(&self, role: Role) -> bool {
-        self.you.as_ref().is_some_and(|you| you.role.includes(role))
+    pub(crate) fn state(&self) -> &BoardState {
+        &self.state
     }
 
-    pub(crate) fn can_edit(&self) -> bool {
-        self.has_role(Role::Editor)
+    pub(crate) fn requests(&self) -> &Requests {
+        &self.requests
     }
 
-    pub(crate) fn is_awaiting(&self, test: impl Fn(&Asked) -> bool) -> bool {
-        self.pending.values().any(test)
+    /// A failure becomes a [`SessionEvent`].
+    pub(crate) fn send(&mut self, purpose: Purpose, command: Command) {
+        let matters = purpose.matters();
+        let error = if !self.state.is_online() {
+            RequestError::Offline
+        } else if self.requests.send(purpose, command) {
+            return;
+        } else {
+            RequestError::Congested
+        };
+        if matters {
+            self.events.push(SessionEvent::Failed(error));
+            self.redraw.now();
+        }
     }
 
-    /// Sends a command whose effect shows by itself. A failure becomes [`News`].
-    pub(crate) fn send(&mut self, command: Command) {
-        self.ask(Asked::Change, command);
+    /// Sends an edit, which is shown until the board has it. Gives it back if no message can hold it.
+    pub(crate) fn send_edit(&mut self, edit: CellEdit) -> Result<(), CellEdit> {
+        match edits::command_for(&edit, &self.state.settings) {
+            Some(command) => self.send(Purpose::Edit(edit), command),
+            None if edit.cells.is_empty() => {}
+            None => return Err(edit),
+        }
+        Ok(())
     }
 
-    /// Whether the board runs once the commands on their way have landed, so two quick presses cancel out.
-    pub(crate) fn will_run(&self) -> bool {
-        let coming = |asked: &Asked| if let Asked::Running(running) = asked { Some(*running) } else { None };
-        self.pending.values().rev().find_map(coming).unwrap_or(self.settings.running)
+    /// Looks at a past moment, or at the present again.
+    pub(crate) fn go_to(&mut self, moment: Option<u64>) {
+        self.state.viewport.go_to(moment);
     }
 
-    pub(crate) fn set_running(&mut self, running: bool) {
-        self.ask(Asked::Running(running), if running { Command::Resume } else { Command::Pause });
+    pub(crate) fn forget_new_invitation(&mut self) {
+        self.state.answers.new_invitation = None;
     }
 
-    /// The speed once the commands on their way have landed.
-    pub(crate) fn coming_speed(&self) -> Speed {
-        let coming = |asked: &Asked| if let Asked::Speed(speed) = asked { Some(*speed) } else { None };
-        self.pending.values().rev().find_map(coming).unwrap_or(self.settings.speed)
-    }
-
-    pub(crate) fn set_speed(&mut self, speed: Speed) {
-        self.ask(Asked::Speed(speed), Command::Configure(Configure::new().speed(speed)));
-    }
-
-    pub(crate) fn ask(&mut self, asked: Asked, command: Command) {
-        self.last_id += 1;
-        if self.pending.len() < MAX_PENDING && self.transmit(&Request::new(command).with_id(self.last_id)) {
-            self.pending.insert(self.last_id, asked);
+    /// Call in each frame. It tells the server whatever has changed.
+    pub(crate) fn follow(&mut self, interest: &Interest<'_>) {
+        let Self { state, requests, subscriptions, redraw, .. } = self;
+        if interest.chat {
+            state.chat.mark_read();
+        }
+        if !state.is_online() {
             return;
         }
-        self.settle(&asked);
-        if asked.matters() {
-            let cause =
-                if self.is_online() { "the server is not keeping up" } else { "there is no connection" };
-            self.news.push(News::Problem(format!("That did not reach the board: {cause}.")));
-            self.wake.now();
-        }
-    }
+        let seq = state.cells.seq();
+        let screen = OnScreen {
+            visible: interest.visible,
+            board: state.shape().rect(),
+            present_seq: seq,
+            has_minimap: interest.minimap,
+        };
+        state.viewport.follow(screen, requests, redraw);
 
-    fn transmit(&self, request: &Request) -> bool {
-        self.is_online()
-            && self.commands.as_ref().is_some_and(|queue| queue.try_send(request.to_json()).is_ok())
-    }
+        let in_present = !state.is_in_past();
+        let point = interest.point.filter(|_| in_present);
+        let drafted = interest.preview.filter(|_| point.is_some() && state.has_role(Role::Editor));
+        subscriptions.show_cursor(
+            point,
+            drafted.and_then(|edit| edits::draft_of(edit, &state.settings)),
+            requests,
+        );
 
-    /// Owners cost bandwidth, so they are asked for only while they are shown.
-    pub(crate) fn want_owners(&mut self, wanted: bool) {
-        if self.is_online() && std::mem::replace(&mut self.has_owners, wanted) != wanted {
-            self.ask(Asked::List, Command::Subscribe(Subscribe::new().owners(wanted)));
+        let to_forecast = interest.preview.filter(|_| interest.forecast && in_present);
+        if let Some(cells) = to_forecast.and_then(|edit| edits::cells_to_forecast(edit, &state.settings)) {
+            subscriptions.follow_forecast(seq, &cells, requests);
+        } else {
+            state.answers.forecast = None;
+            subscriptions.forget_forecast();
         }
-    }
-
-    /// Call in each frame that shows the timeline. It holds still while the player is in the past.
-    pub(crate) fn follow_timeline(&mut self) {
-        let follows = self.is_online() && self.sight.moment.is_none();
-        if follows && self.timeline_poll.is_due(self.board.seq(), Duration::from_millis(400), &self.wake) {
-            self.ask(Asked::Timeline, Command::Timeline);
+        // The timeline holds still while the player is in the past.
+        if interest.timeline && in_present {
+            subscriptions.follow_timeline(seq, requests);
         }
+        subscriptions.want_owners(interest.owners, requests);
     }
 
     /// Takes in whatever has arrived. It never waits.
-    pub(crate) fn receive(&mut self) -> Vec<News> {
-        if let Some((updates, board)) = self.connection.as_mut().map(Connection::take) {
-            updates.into_iter().for_each(|update| self.update(update));
-            if let Some(board) = board {
-                self.board = board;
+    pub(crate) fn receive(&mut self) -> Vec<SessionEvent> {
+        if let Some((updates, cells)) = self.connection.as_mut().map(Connection::take) {
+            for update in updates {
+                self.update(update);
+            }
+            if let Some(cells) = cells {
+                self.state.cells = cells;
             }
         }
-        std::mem::take(&mut self.news)
+        std::mem::take(&mut self.events)
     }
 
     fn update(&mut self, update: Update) {
         match update {
-            Update::Opened(commands) => self.commands = Some(commands),
-            Update::Event(event, at) => self.hear(*event, at),
-            Update::Past(board) => self.peeked = Some(board),
-            Update::Lost(Loss { cause, is_final }) => {
-                self.status = if is_final { Status::Refused(cause) } else { Status::Retrying(cause) };
-                (self.commands, self.progress) = (None, None);
-                self.crowd.pointers.clear();
-                let unanswered = std::mem::take(&mut self.pending);
-                unanswered.values().for_each(|asked| self.settle(asked));
-                let lost = unanswered.values().filter(|asked| asked.matters()).count() as u64;
+            Update::Opened(queue) => self.requests.open(queue),
+            Update::Event(event, at) => self.apply(*event, at),
+            Update::Past(cells) => self.peeked = Some(cells),
+            Update::Lost(cause) => {
+                self.state.disconnect(cause);
+                let lost = self.requests.close().filter(Purpose::matters).count() as u64;
                 if lost > 0 {
-                    let edits = words::count(lost, "edit");
-                    self.news
-                        .push(News::Problem(format!("The connection dropped: {edits} may not have landed.")));
+                    self.events.push(SessionEvent::Failed(RequestError::Unanswered(lost)));
                 }
             }
         }
     }
 
-    fn take_pending(&mut self, id: Option<&Id>) -> Option<Asked> {
-        self.pending.remove(&id?.as_u64()?)
-    }
-
-    fn hear(&mut self, event: Event, at: Instant) {
+    fn apply(&mut self, event: Event, at: Instant) {
+        let state = &mut self.state;
         match event {
             Event::Welcome(welcome) => {
-                self.news.push(News::Welcomed { first: self.you.is_none() });
-                (self.status, self.you, self.settings) =
-                    (Status::Online, Some(welcome.you), welcome.settings);
-                (self.ending, self.crowd, self.sight) = (None, Crowd::default(), Sight::default());
-                (self.cursor_poll, self.timeline_poll) = Default::default();
-                self.has_owners = true;
-                self.ask(Asked::List, Command::Records);
+                self.events.push(SessionEvent::Welcomed { first: state.you.is_none() });
+                state.welcome(welcome);
+                self.subscriptions = Subscriptions::new(self.redraw.clone());
+                self.adopt_rule_and_shape();
             }
             Event::Settings(changed) => self.change_settings(changed.settings),
             Event::You(changed) => {
-                if !self.you.as_ref().is_some_and(|you| you.role == changed.you.role) {
-                    self.news.push(News::Info(format!("Your role is now {}.", changed.you.role)));
+                if state.you.as_ref().is_none_or(|you| you.role != changed.you.role) {
+                    self.events.push(SessionEvent::RoleChanged(changed.you.role));
                 }
-                self.you = Some(changed.you);
+                state.you = Some(changed.you);
             }
-            Event::Ack(ack) => {
-                if let Some(asked) = self.take_pending(Some(&ack.id)) {
-                    self.accept(asked, *ack);
-                }
-            }
+            Event::Ack(ack) => self.accept(*ack),
             Event::Error(refusal) => {
-                let asked = self.take_pending(refusal.id.as_ref()).unwrap_or(Asked::Change);
-                self.refuse(asked, refusal);
+                let purpose = refusal.id.as_ref().and_then(|id| self.requests.take_answered(id));
+                self.events.extend(replies::refuse(state, purpose.unwrap_or(Purpose::Change), refusal));
             }
             Event::Ended(ended) => {
-                if self.settings.on_end != OnEnd::Pause && ended.lifespan > 0 {
-                    let title = words::outcome(ended.outcome);
-                    self.news.push(News::Info(format!("{title}. {}", words::ending(&ended))));
+                if state.settings.on_end != OnEnd::Pause && ended.lifespan > 0 {
+                    self.events.push(SessionEvent::Ended(ended.clone()));
                 }
-                self.ending = Some(ended);
-                self.ask(Asked::List, Command::Records);
+                state.ending = Some(ended);
+                self.send(Purpose::List, Command::Records);
             }
-            Event::NewRun(_) => self.ending = None,
-            Event::Spark(spark) => keep_latest(&mut self.sparks, (spark, at), MAX_FLASHES),
-            Event::Point(pointing) => keep_latest(&mut self.pointings, (pointing, at), MAX_FLASHES),
+            Event::NewRun(_) => state.ending = None,
+            Event::Spark(spark) => state.sparks.push((spark, at)),
+            Event::Point(pointing) => state.pointings.push((pointing, at)),
             Event::Notes(notes) => {
-                keep_latest(&mut self.heard, notes.rows.clone(), MAX_HEARD_BEATS);
-                self.news.push(News::Notes(notes, at));
+                state.heard.push(notes.rows.clone());
+                self.events.push(SessionEvent::Notes(notes, at));
             }
             Event::Players(players) => {
                 // Those who have left still own cells and edits, so their names are needed too.
-                let changed = self.crowd.set_players(players);
-                if changed {
-                    self.ask(Asked::List, Command::Players);
+                let someone_came_or_went = state.roster.set_players(players);
+                if someone_came_or_went {
+                    self.send(Purpose::List, Command::Players);
                 }
             }
             Event::Presence(presence) => {
-                let me = self.my_id();
-                let others = presence.cursors.into_iter().filter(|cursor| cursor.player != me);
-                others.for_each(|cursor| self.crowd.move_pointer(cursor, at));
+                let me = state.my_id();
+                for cursor in presence.cursors.into_iter().filter(|cursor| cursor.player != me) {
+                    state.roster.move_cursor(cursor, at);
+                }
             }
-            Event::Chat(remark) => self.crowd.hear(remark, false, at),
-            Event::Activity(remark) => self.crowd.hear(remark, true, at),
-            Event::Progress(progress) => self.progress = (progress.done < progress.total).then_some(progress),
-            Event::Notice(notice) => self.news.push(News::Warning(words::capitalised(notice.message))),
+            Event::Chat(remark) => state.chat.add(ChatLine { remark, is_activity: false, at }),
+            Event::Activity(remark) => state.chat.add(ChatLine { remark, is_activity: true, at }),
+            Event::Progress(progress) => {
+                state.reverting = (progress.done < progress.total).then_some(progress)
+            }
+            Event::Stepping(stepping) => {
+                state.stepping = (stepping.done < stepping.total).then_some(stepping)
+            }
+            Event::Notice(notice) => self.events.push(SessionEvent::Warning(notice.message)),
             _ => {}
         }
     }
 
+    fn accept(&mut self, mut ack: Ack) {
+        let Some(purpose) = self.requests.take_answered(&ack.id) else { return };
+        self.events.extend(ack.warnings.take().into_iter().flatten().map(SessionEvent::Warning));
+        self.events.extend(replies::accept(&mut self.state, purpose, ack, self.peeked.take()));
+    }
+
     fn change_settings(&mut self, settings: Settings) {
-        let old = std::mem::replace(&mut self.settings, settings);
-        let resized = (old.width, old.height) != (self.settings.width, self.settings.height);
+        let old = std::mem::replace(&mut self.state.settings, settings);
+        let new = &self.state.settings;
+        let resized = (old.width, old.height) != (new.width, new.height);
         if resized {
-            self.sight.start_over();
-            self.news.push(News::Resized);
+            self.state.viewport.start_over();
+            self.events.push(SessionEvent::Resized);
         }
-        if old.sequencer != self.settings.sequencer {
-            self.heard.clear();
+        if old.sequencer != new.sequencer {
+            self.state.heard = Default::default();
         }
-        if resized || (old.edges, &old.rule) != (self.settings.edges, &self.settings.rule) {
-            self.ask(Asked::List, Command::Records);
+        if resized || old.edges != new.edges || old.rule != new.rule {
+            self.adopt_rule_and_shape();
         }
+    }
+
+    fn adopt_rule_and_shape(&mut self) {
+        if let Err(unsupported) = shape_and_rule(&self.state.settings) {
+            self.events.push(SessionEvent::Unsupported(unsupported));
+        }
+        // Records are kept for each rule, size and edges.
+        self.send(Purpose::List, Command::Records);
     }
 }

@@ -35,7 +35,7 @@ const BACKENDS: [Backend; 8] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Controls {
+pub(super) struct Playback {
     pub(super) rows: u32,
     pub(super) scale: Scale,
     /// Generations a second, or `None` while paused.
@@ -43,15 +43,19 @@ pub(super) struct Controls {
     pub(super) volume: f32,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("No sound device was found, so the music is silent here.")]
+pub(crate) struct NoSoundDevice;
+
 enum Message {
-    Set(Controls),
+    Set(Playback),
     Play(Notes, Instant),
 }
 
 /// Dropping it fades the sound out and closes the device.
 pub(super) struct Output {
     messages: SyncSender<Message>,
-    problems: Receiver<String>,
+    problems: Receiver<NoSoundDevice>,
 }
 
 impl Output {
@@ -60,22 +64,22 @@ impl Output {
         let (report, problems) = mpsc::channel();
         std::thread::spawn(move || {
             if run(&inbox).is_err() {
-                let _ = report.send("No sound device was found, so the music is silent here.".to_owned());
+                let _ = report.send(NoSoundDevice);
             }
         });
         Self { messages, problems }
     }
 
-    /// Whether the controls were taken.
-    pub(super) fn set(&self, controls: Controls) -> bool {
-        self.messages.try_send(Message::Set(controls)).is_ok()
+    /// Whether it was taken.
+    pub(super) fn set(&self, playback: Playback) -> bool {
+        self.messages.try_send(Message::Set(playback)).is_ok()
     }
 
     pub(super) fn play(&self, notes: &Notes, arrived: Instant) {
         let _ = self.messages.try_send(Message::Play(notes.clone(), arrived));
     }
 
-    pub(super) fn take_problem(&self) -> Option<String> {
+    pub(super) fn take_problem(&self) -> Option<NoSoundDevice> {
         self.problems.try_recv().ok()
     }
 }
@@ -98,7 +102,7 @@ fn run(inbox: &Receiver<Message>) -> MaResult<()> {
     let mut kit_for = None;
     for message in inbox {
         match message {
-            Message::Set(Controls { rows, scale, speed, volume }) => {
+            Message::Set(Playback { rows, scale, speed, volume }) => {
                 if kit_for.replace((rows, scale)) != Some((rows, scale)) {
                     let kit = synth::kit(rows, scale).into();
                     lock().kit = kit;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::MAX_SPEED;
+use super::rates::MAX_SPEED;
 
 /// How long the first beat is held back, so that later ones may be this late.
 const FIRST_WAIT: f64 = 0.08;
@@ -66,7 +66,9 @@ impl Metronome {
         let gap = generation.checked_sub(last_generation).filter(|beats| *beats > 0)? as f64 / self.speed?;
         let shortest_wait = self.waits.iter().copied().fold(LONGEST_WAIT, f64::min);
         let nudge = (SPARE - shortest_wait).clamp(-gap * STRETCH, gap * STRETCH);
-        self.waits.iter_mut().for_each(|wait| *wait += nudge);
+        for wait in &mut self.waits {
+            *wait += nudge;
+        }
         Some(last_time + gap + nudge)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::RATE;
+use super::rates::RATE;
 use super::synth::Sample;
 
 /// Frames mixed at a time, and how far the limiter looks ahead.
@@ -33,7 +33,7 @@ pub(super) struct Mixer {
     /// The number of the next frame to mix.
     position: u64,
     strikes: Vec<Strike>,
-    room: Room,
+    reverb: Reverb,
     /// Mixed, and waiting for the limiter to see what follows.
     held: [Frame; BLOCK],
     limiting: f32,
@@ -48,7 +48,7 @@ impl Mixer {
             volume,
             position: 0,
             strikes: Vec::new(),
-            room: Room::new(),
+            reverb: Reverb::new(),
             held: [[0.0; 2]; BLOCK],
             limiting: 1.0,
             loudness: volume * volume,
@@ -98,7 +98,7 @@ impl Mixer {
         let (from, to) = (self.position, self.position + BLOCK as u64);
         let mut buses = [[0.0; 3]; BLOCK];
         self.strikes.retain(|strike| {
-            let Sample { wave, bass, sends: [left, right, room] } = &strike.kit[strike.row];
+            let Sample { wave, bass, sends: [left, right, reverb] } = &strike.kit[strike.row];
             let wave = if strike.is_bass { bass } else { wave };
             let choked_at = strike.choked_at.unwrap_or(u64::MAX);
             let end = (strike.start + wave.len() as u64).min(choked_at.saturating_add(CHOKE as u64));
@@ -106,13 +106,13 @@ impl Mixer {
                 let fade = if frame > choked_at { 1.0 - (frame - choked_at) as f32 / CHOKE } else { 1.0 };
                 let value = wave[(frame - strike.start) as usize] * strike.level * fade;
                 let bus = &mut buses[(frame - from) as usize];
-                *bus = [bus[0] + value * left, bus[1] + value * right, bus[2] + value * room];
+                *bus = [bus[0] + value * left, bus[1] + value * right, bus[2] + value * reverb];
             }
             end > to
         });
         self.position = to;
         buses.map(|[left, right, send]| {
-            let [wet_left, wet_right] = self.room.answer(send);
+            let [wet_left, wet_right] = self.reverb.respond(send);
             [left + wet_left, right + wet_right]
         })
     }
@@ -134,18 +134,18 @@ impl Mixer {
 }
 
 /// A soft reverberation: four echoes that feed each other.
-struct Room {
+struct Reverb {
     echoes: [VecDeque<f32>; 4],
     dulled: [f32; 4],
 }
 
-impl Room {
+impl Reverb {
     fn new() -> Self {
         // Prime lengths keep the echoes from lining up into a pitch.
         Self { echoes: [1423, 1811, 2237, 2689].map(|frames| vec![0.0; frames].into()), dulled: [0.0; 4] }
     }
 
-    fn answer(&mut self, input: f32) -> Frame {
+    fn respond(&mut self, input: f32) -> Frame {
         for (echo, dulled) in self.echoes.iter_mut().zip(&mut self.dulled) {
             *dulled += 0.45 * (echo.pop_front().unwrap_or(0.0) - *dulled);
         }

@@ -32,7 +32,7 @@ pub(super) enum Timbre {
     Flute,
 }
 
-struct Key {
+struct MusicalKey {
     tonic: Pitch,
     /// Semitones above the tonic.
     steps: &'static [u8],
@@ -40,7 +40,7 @@ struct Key {
     chords: [(&'static str, [Pitch; 4]); 4],
 }
 
-fn key(scale: Scale) -> Key {
+fn key(scale: Scale) -> MusicalKey {
     const A_MINOR: (&str, [Pitch; 4]) = ("Am", [45, 57, 60, 64]);
     const C_MAJOR: (&str, [Pitch; 4]) = ("C", [48, 55, 60, 64]);
     const D_MAJOR: (&str, [Pitch; 4]) = ("D", [50, 57, 62, 66]);
@@ -56,13 +56,13 @@ fn key(scale: Scale) -> Key {
         Scale::Blues => (57, &[0, 3, 5, 6, 7, 10], [("Am7", [45, 55, 60, 64]), D_SUS2, G_SUS4, C_MAJOR]),
         _ => (57, &[0, 3, 5, 7, 10], [A_MINOR, C_MAJOR, D_SUS2, G_SUS4]),
     };
-    Key { tonic, steps, chords }
+    MusicalKey { tonic, steps, chords }
 }
 
 /// Each row's voice, from the top.
 pub(super) fn voices(rows: u32, scale: Scale) -> Vec<Voice> {
     let rows = rows.min(MAX_SEQUENCER.1 as u32) as usize;
-    let Key { tonic, steps, chords } = key(scale);
+    let MusicalKey { tonic, steps, chords } = key(scale);
     let drums = [Drum::Kick, Drum::Snare, Drum::ClosedHat, Drum::OpenHat].map(Voice::Drum);
     let chords = chords.map(|(name, pitches)| Voice::Chord(name, pitches));
     let notes =

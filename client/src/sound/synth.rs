@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_4, TAU};
 use lifeboard_engine::Rng;
 use lifeboard_protocol::Scale;
 
-use super::RATE;
+use super::rates::RATE;
 use super::score::{self, Drum, Pitch, Timbre, Voice};
 
 /// One row's sound, ready to mix.

@@ -7,6 +7,7 @@ use midly::{MetaMessage, MidiMessage, Smf, TrackEventKind};
 
 use super::metronome::{Cue, Metronome};
 use super::mixer::{CEILING, Mixer};
+use super::rates::RATE;
 use super::score::{Voice, voices};
 use super::*;
 

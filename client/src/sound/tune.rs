@@ -7,8 +7,9 @@ use lifeboard_protocol::Scale;
 use midly::{Format, Header, MetaMessage, MidiMessage, Smf, Timing, TrackEvent, TrackEventKind};
 
 use super::mixer::Mixer;
+use super::rates::{MAX_SPEED, RATE};
 use super::score::{self, Drum, Timbre, Voice};
-use super::{MAX_SPEED, RATE, synth};
+use super::synth;
 
 /// Ten minutes make a WAV file of 115 MB.
 const MAX_WAV_SECONDS: f64 = 600.0;
@@ -69,7 +70,9 @@ impl Tune {
                 mixer.strike(rows, time);
             }
             mixer.fill(&mut samples);
-            samples.iter().try_for_each(|sample| writer.write_sample((sample * 32_767.0).round() as i16))?;
+            for sample in samples {
+                writer.write_sample((sample * 32_767.0).round() as i16)?;
+            }
         }
         writer.finalize()?;
         Ok(file.into_inner())

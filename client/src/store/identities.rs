@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Stored;
+use super::stored::{StoreError, Stored};
 
 const MAX_WINDOWS: u32 = 64;
 const MAX_REMEMBERED: usize = 1000;
@@ -34,7 +34,7 @@ pub(crate) struct Identities {
 }
 
 impl Identities {
-    pub(crate) fn open(folder: Option<&Path>, problems: &mut Vec<String>) -> Self {
+    pub(crate) fn open(folder: Option<&Path>, problems: &mut Vec<StoreError>) -> Self {
         let claim = |folder: &Path| {
             std::fs::create_dir_all(folder).ok()?;
             (1..=MAX_WINDOWS).find_map(|slot| {
@@ -54,7 +54,7 @@ impl Identities {
         known.cloned().unwrap_or(Identity { board, alias, key: None, token: None })
     }
 
-    pub(crate) fn remember(&mut self, identity: Identity) -> Result<(), String> {
+    pub(crate) fn remember(&mut self, identity: Identity) -> Result<(), StoreError> {
         let identities = &mut self.known.value.identities;
         identities.retain(|known| (&known.board, &known.alias) != (&identity.board, &identity.alias));
         identities.insert(0, identity);

@@ -28,6 +28,21 @@ pub(crate) struct Preferences {
     pub(crate) recent_servers: Vec<String>,
 }
 
+/// A new value for one of the [`Preferences`].
+pub(crate) enum Preference {
+    Name(String),
+    Colours(Option<Colours>),
+    CellSize(Option<f64>),
+    WindowSize([u32; 2]),
+    FrameCap(u32),
+    Volume(f32),
+    Muted(bool),
+    Grid(bool),
+    OwnerColours(bool),
+    Forecast(bool),
+    RecentServer(String),
+}
+
 impl Default for Preferences {
     fn default() -> Self {
         Self {
@@ -60,7 +75,24 @@ impl Preferences {
         self.volume = self.volume.clamp(0.0, 1.0);
     }
 
-    pub(crate) fn remember_server(&mut self, server: String) {
+    pub(crate) fn set(&mut self, preference: Preference) {
+        match preference {
+            Preference::Name(name) => self.name = Some(name),
+            Preference::Colours(colours) => self.colours = colours,
+            Preference::CellSize(size) => self.cell_size = size,
+            Preference::WindowSize(size) => self.window_size = size,
+            Preference::FrameCap(cap) => self.frame_cap = cap,
+            Preference::Volume(volume) => self.volume = volume,
+            Preference::Muted(is_on) => self.muted = is_on,
+            Preference::Grid(is_on) => self.grid = is_on,
+            Preference::OwnerColours(is_on) => self.owner_colours = is_on,
+            Preference::Forecast(is_on) => self.forecast = is_on,
+            Preference::RecentServer(server) => self.remember_server(server),
+        }
+        self.tidy();
+    }
+
+    fn remember_server(&mut self, server: String) {
         self.recent_servers.retain(|known| *known != server);
         self.recent_servers.insert(0, server);
         self.recent_servers.truncate(MAX_RECENT_SERVERS);

@@ -1,5 +1,6 @@
 //! The patterns that a player has kept.
 
+use lifeboard_engine::pattern::{self, Pattern, PatternError};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -11,6 +12,13 @@ pub(crate) struct Stamps {
 pub(crate) struct OwnStamp {
     pub(crate) name: String,
     pub(crate) rle: String,
+}
+
+impl OwnStamp {
+    pub(crate) fn pattern(&self) -> Result<Pattern, PatternError> {
+        const MAX_TILES: usize = 1 << 17;
+        pattern::read(self.rle.as_bytes(), MAX_TILES)
+    }
 }
 
 impl Stamps {

@@ -1,17 +1,17 @@
 //! The editing tools: presses, moves and releases go in, and edits come out.
 
+mod cell_edit;
 pub(crate) mod shapes;
 mod stamp;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
-
 use lifeboard_engine::{Cells, Rect, Rng, Shape};
 
-pub(crate) use stamp::{Stamp, Turn};
+use shapes::Cell;
 
-pub(crate) type Cell = (i64, i64);
+pub(crate) use cell_edit::CellEdit;
+pub(crate) use stamp::{Stamp, Turn};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tool {
@@ -22,54 +22,6 @@ pub(crate) enum Tool {
     Spray,
     Select,
     Hand,
-}
-
-/// Cells that are not on the board yet: shown while they are drawn or held, and sent as one edit.
-#[derive(Clone, Debug)]
-pub(crate) struct Sketch {
-    pub(crate) cells: Arc<Cells>,
-    /// Where the origin of `cells` is on the board.
-    pub(crate) offset: Cell,
-    pub(crate) erases: bool,
-    /// For a stamp: its outline on the board.
-    pub(crate) frame: Option<Rect>,
-    /// For a selection on the move: the rectangle that it leaves empty.
-    pub(crate) vacates: Option<Rect>,
-}
-
-impl Sketch {
-    fn stroke(cells: &Cells, erases: bool, shape: Shape) -> Self {
-        Self {
-            cells: Arc::new(cells.cropped(shape.rect())),
-            offset: (0, 0),
-            erases,
-            frame: None,
-            vacates: None,
-        }
-    }
-
-    pub(crate) fn stamp(stamp: &Stamp, frame: Rect, vacates: Option<Rect>) -> Self {
-        Self {
-            cells: stamp.cells.clone(),
-            offset: (frame.x, frame.y),
-            erases: false,
-            frame: Some(frame),
-            vacates,
-        }
-    }
-
-    /// The bounding box of its cells, before any wrapping.
-    pub(crate) fn bounds(&self) -> Option<Rect> {
-        self.cells.bounds().map(|inner| Rect {
-            x: inner.x + self.offset.0,
-            y: inner.y + self.offset.1,
-            ..inner
-        })
-    }
-
-    pub(crate) fn on_board(&self, shape: Shape) -> Cells {
-        self.cells.translated(self.offset.0, self.offset.1).fitted(shape)
-    }
 }
 
 enum Drag {
@@ -153,50 +105,65 @@ impl Tools {
     }
 
     /// What would land if the button were released, or the stamp put down, now.
-    pub(crate) fn sketch(&self, shape: Shape) -> Option<Sketch> {
+    pub(crate) fn preview(&self, shape: Shape) -> Option<CellEdit> {
         match &self.drag {
-            Some(Drag::Freehand { cells, erases }) => Some(Sketch::stroke(cells, *erases, shape)),
+            Some(Drag::Freehand { cells, erases }) => Some(CellEdit::stroke(cells, *erases, shape)),
             Some(Drag::Line { from, erases }) => {
                 let mut cells = Cells::new();
                 shapes::line(&mut cells, *from, self.pointer, self.brush);
-                Some(Sketch::stroke(&cells, *erases, shape))
+                Some(CellEdit::stroke(&cells, *erases, shape))
             }
             Some(Drag::Rectangle { from, erases }) => {
                 let area = shapes::spanning(*from, self.pointer).intersection(shape.rect());
-                Some(Sketch::stroke(&shapes::outline(area, self.brush), *erases, shape))
+                Some(CellEdit::stroke(&shapes::outline(area, self.brush), *erases, shape))
             }
             Some(Drag::Move { from, origin, lifted }) => {
                 let to = nearest_on(shape.rect(), self.pointer);
                 let frame = lifted.frame_at((origin.x + to.0 - from.0, origin.y + to.1 - from.1), shape);
-                Some(Sketch::stamp(lifted, frame, Some(*origin)))
+                Some(CellEdit::stamp(lifted, frame, Some(*origin)))
             }
             Some(Drag::Spray { .. } | Drag::Select { .. }) => None,
             None => self.stamp.as_ref().map(|stamp| {
-                Sketch::stamp(stamp, stamp.frame_around(nearest_on(shape.rect(), self.pointer), shape), None)
+                CellEdit::stamp(
+                    stamp,
+                    stamp.frame_around(nearest_on(shape.rect(), self.pointer), shape),
+                    None,
+                )
             }),
         }
     }
 
     /// The next puff, while the spray is held. Unlike a stroke, it lands at once.
-    pub(crate) fn spray(&mut self, shape: Shape) -> Option<Sketch> {
+    pub(crate) fn spray(&mut self, shape: Shape) -> Option<CellEdit> {
         let Some(Drag::Spray { erases }) = self.drag else { return None };
-        Some(Sketch::stroke(&shapes::puff(self.pointer, self.brush, &mut self.rng), erases, shape))
+        Some(CellEdit::stroke(&shapes::puff(self.pointer, self.brush, &mut self.rng), erases, shape))
     }
 
     /// Ends the drag, and returns its edit if it has one.
-    pub(crate) fn release(&mut self, shape: Shape) -> Option<Sketch> {
-        let sketch = self.drag.as_ref().and_then(|_| self.sketch(shape));
+    pub(crate) fn release(&mut self, shape: Shape) -> Option<CellEdit> {
+        let edit = self.drag.as_ref().and_then(|_| self.preview(shape));
         self.drag = None;
-        let sketch = sketch?;
-        if let Some(frame) = sketch.frame {
+        let edit = edit?;
+        if let Some(frame) = edit.frame {
             self.selection = Some(frame.intersection(shape.rect()));
         }
-        let moved_nowhere = sketch.vacates.is_some() && sketch.vacates == sketch.frame;
-        (!sketch.cells.is_empty() && !moved_nowhere).then_some(sketch)
+        let moved_nowhere = edit.vacates.is_some() && edit.vacates == edit.frame;
+        (!edit.cells.is_empty() && !moved_nowhere).then_some(edit)
     }
 
-    /// Drops the drag, else the stamp, else the selection. Returns false if there was none of them.
-    pub(crate) fn cancel(&mut self) -> bool {
-        self.drag.take().is_some() || self.stamp.take().is_some() || self.selection.take().is_some()
+    /// Whether [`Tools::cancel`] has anything to drop.
+    pub(crate) fn holds_something(&self) -> bool {
+        self.drag.is_some() || self.stamp.is_some() || self.selection.is_some()
+    }
+
+    /// Drops the drag, else the stamp, else the selection.
+    pub(crate) fn cancel(&mut self) {
+        if self.drag.is_some() {
+            self.drag = None;
+        } else if self.stamp.is_some() {
+            self.stamp = None;
+        } else {
+            self.selection = None;
+        }
     }
 }

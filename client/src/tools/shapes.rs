@@ -2,7 +2,7 @@
 
 use lifeboard_engine::{Cells, Rect, Rng};
 
-use super::Cell;
+pub(crate) type Cell = (i64, i64);
 
 /// The widest brush, in cells. One row of it fits in a word.
 pub(crate) const MAX_BRUSH: i64 = 32;

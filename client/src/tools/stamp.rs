@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lifeboard_engine::{Cells, Edges, Rect, Shape};
 
-use super::Cell;
+use super::shapes::Cell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Turn {
@@ -42,7 +42,12 @@ impl Stamp {
                 (self.width, self.height) = (self.height, self.width);
                 self.cells.rotated_clockwise().translated(bottom_gap, inner.x)
             }
-            Turn::Anticlockwise => return (0..3).for_each(|_| self.turn(Turn::Clockwise)),
+            Turn::Anticlockwise => {
+                for _ in 0..3 {
+                    self.turn(Turn::Clockwise);
+                }
+                return;
+            }
             Turn::LeftRight => self.cells.flipped_left_right().translated(right_gap, inner.y),
             Turn::TopBottom => self.cells.flipped_top_bottom().translated(inner.x, bottom_gap),
         });

@@ -10,8 +10,10 @@ fn drag(tool: Tool, path: &[Cell]) -> Option<Cells> {
     let (shape, mut tools) = (board(Edges::Wrap), Tools::new(1));
     tools.tool = tool;
     tools.press(path[0], false);
-    path[1..].iter().for_each(|cell| tools.move_to(*cell, shape));
-    tools.release(shape).map(|sketch| sketch.on_board(shape))
+    for cell in &path[1..] {
+        tools.move_to(*cell, shape);
+    }
+    tools.release(shape).map(|edit| edit.on_board(shape))
 }
 
 #[test]
@@ -52,7 +54,7 @@ fn a_stamp_wraps_round_an_edge_and_stops_at_a_wall() {
     for (edges, cells) in [(Edges::Wrap, [(99, 5), (0, 5), (1, 5)]), (Edges::Wall, [(0, 5), (1, 5), (2, 5)])]
     {
         tools.move_to((0, 5), board(edges));
-        assert_eq!(tools.sketch(board(edges)).unwrap().on_board(board(edges)), Cells::from_iter(cells));
+        assert_eq!(tools.preview(board(edges)).unwrap().on_board(board(edges)), Cells::from_iter(cells));
     }
 }
 

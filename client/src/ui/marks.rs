@@ -10,10 +10,12 @@ use lifeboard_engine::Rect as Area;
 use lifeboard_protocol::{Edges, PlayerId};
 
 use super::style::{self, colour};
-use crate::app::App;
 use crate::convert::to_rect;
+use crate::session::BoardState;
 use crate::sound;
+use crate::state::{Editor, Obstacle};
 use crate::tools::{Tool, shapes};
+use crate::view::Palette;
 use crate::view::palette::{ink_on, mix};
 
 const SPARK_FLASH: Duration = Duration::from_millis(900);
@@ -23,21 +25,23 @@ const MAX_NAMED_CURSORS: usize = 24;
 
 struct Marks<'a> {
     painter: Painter,
-    app: &'a App,
+    board: &'a BoardState,
+    editor: &'a Editor,
+    palette: &'a Palette,
     stage: Rect,
     /// The side of a cell, in points.
     cell: f32,
     now: Instant,
 }
 
-pub(super) fn paint(ctx: &Context, app: &App, stage: Rect) {
+pub(super) fn paint(ctx: &Context, stage: Rect, board: &BoardState, editor: &Editor, palette: &Palette) {
     let painter = ctx.layer_painter(LayerId::background()).with_clip_rect(stage);
-    let cell = app.camera.scale() as f32 / ctx.pixels_per_point();
-    let marks = Marks { painter, app, stage, cell, now: Instant::now() };
+    let cell = editor.camera().scale() as f32 / ctx.pixels_per_point();
+    let marks = Marks { painter, board, editor, palette, stage, cell, now: Instant::now() };
     marks.edge();
     marks.sequencer();
     marks.own_pointer();
-    if app.session.sight.past.is_some() {
+    if board.viewport.past().is_some() {
         marks.painter.rect_stroke(stage, 0, (2.0, style::WARNING), StrokeKind::Inside);
     } else {
         marks.sparks();
@@ -47,7 +51,7 @@ pub(super) fn paint(ctx: &Context, app: &App, stage: Rect) {
 
 impl Marks<'_> {
     fn at(&self, point: [f64; 2]) -> Pos2 {
-        let [x, y] = self.app.camera.to_screen(point);
+        let [x, y] = self.editor.camera().to_screen(point);
         pos2(x as f32, y as f32) / self.painter.pixels_per_point()
     }
 
@@ -72,32 +76,36 @@ impl Marks<'_> {
     /// How far something that began `at` has come, from 0 to 1, while it lasts.
     fn progress(&self, at: Instant, length: Duration) -> Option<f32> {
         let share = self.now.duration_since(at).div_duration_f32(length);
-        (share < 1.0).then(|| self.app.wake.now()).map(|()| share)
+        if share >= 1.0 {
+            return None;
+        }
+        self.painter.ctx().request_repaint();
+        Some(share)
     }
 
     fn edge(&self) {
-        let (board, wall) = (self.rect(self.app.shape().rect()), colour(self.app.palette.wall));
-        if self.app.session.shown_settings().edges == Edges::Wrap {
-            self.dashed(board.expand(2.0), Stroke::new(1.5, wall), 7.0);
-        } else {
-            self.painter.rect_stroke(
-                board,
-                0,
-                (self.cell.clamp(4.0, 10.0).round(), wall),
-                StrokeKind::Outside,
-            );
+        let (outline, wall) = (self.rect(self.board.shape().rect()), colour(self.palette.wall));
+        match self.board.shown_settings().edges {
+            Edges::Wrap => self.dashed(outline.expand(2.0), Stroke::new(1.5, wall), 7.0),
+            Edges::Wall => {
+                let thickness = self.cell.clamp(4.0, 10.0).round();
+                self.painter.rect_stroke(outline, 0, (thickness, wall), StrokeKind::Outside);
+            }
+            // It marks only how far this version can show the board.
+            _ => self.dashed(outline.expand(2.0), Stroke::new(1.0, style::WARNING), 2.0),
         }
     }
 
     fn sequencer(&self) {
-        let (settings, board) = (self.app.session.shown_settings(), self.app.session.shown_board());
+        let (settings, board) = (self.board.shown_settings(), self.board.shown_cells());
         let Some(area) = settings.sequencer.map(to_rect).filter(|area| !area.is_empty()) else { return };
-        let (palette, whole) = (&self.app.palette, self.rect(area));
+        let (palette, whole) = (self.palette, self.rect(area));
         let (accent, ink) = (colour(palette.wall), colour(palette.ink));
-        if area != self.app.shape().rect() {
+        if area != self.board.shape().rect() {
             self.painter.rect_stroke(whole, 0, (1.5, accent), StrokeKind::Outside);
         }
-        let x = area.x + (board.generation() % area.w as u64) as i64;
+        let Some(column) = settings.sequencer_column(board.generation()) else { return };
+        let x = area.x + i64::from(column);
         let playhead = self.rect(Area { x, w: 1, ..area });
         self.painter.rect(playhead, 0, accent.gamma_multiply(0.22), (1.0, accent), StrokeKind::Inside);
         for row in 0..area.h {
@@ -116,10 +124,10 @@ impl Marks<'_> {
     }
 
     fn sparks(&self) {
-        for (spark, at) in &self.app.session.sparks {
+        for (spark, at) in self.board.sparks.iter() {
             let Some(share) = self.progress(*at, SPARK_FLASH) else { continue };
             let (middle, reach) = (self.middle_of(spark.x, spark.y), (self.cell * 2.2).max(12.0));
-            let glow = colour(self.app.palette.players[4]).gamma_multiply(1.0 - share);
+            let glow = colour(self.palette.players[4]).gamma_multiply(1.0 - share);
             self.painter.circle(middle, reach * (0.6 + 0.5 * share), glow.gamma_multiply(0.25), (2.0, glow));
             for ray in 0..8 {
                 let way = Vec2::angled(ray as f32 * std::f32::consts::FRAC_PI_4) * reach;
@@ -132,13 +140,14 @@ impl Marks<'_> {
     }
 
     fn own_pointer(&self) {
-        let (app, tools) = (self.app, &self.app.tools);
-        let ink = colour(app.palette.ink);
-        let frame = app.sketch.as_ref().and_then(|sketch| sketch.frame);
+        let Self { board, editor, palette, .. } = *self;
+        let tools = editor.tools();
+        let ink = colour(palette.ink);
+        let frame = editor.preview().and_then(|edit| edit.frame);
         if let Some(frame) = frame {
             self.dashed(self.rect(frame).expand(2.0), Stroke::new(1.0, ink.gamma_multiply(0.55)), 4.0);
         } else if let Some(selection) = tools.selection {
-            let blue = colour(app.palette.players[0]);
+            let blue = colour(palette.players[0]);
             self.painter.rect(
                 self.rect(selection),
                 0,
@@ -147,13 +156,15 @@ impl Marks<'_> {
                 StrokeKind::Outside,
             );
         }
-        let cell =
-            app.pointer.map(|at| app.camera.cell_at(at)).filter(|(x, y)| app.shape().rect().contains(*x, *y));
-        let Some((x, y)) = cell.filter(|_| frame.is_none() && !app.is_panning()) else { return };
+        let Some((x, y)) =
+            editor.hovered_cell().filter(|_| frame.is_none() && !editor.pointer().is_panning())
+        else {
+            return;
+        };
         let faint = Stroke::new(1.0, ink.gamma_multiply(0.55));
         let brush = self.rect(Area::new(x - tools.brush / 2, y - tools.brush / 2, tools.brush, tools.brush));
         match tools.tool {
-            _ if app.edit_obstacle().is_some() => {}
+            _ if Obstacle::to_editing(board).is_some() => {}
             Tool::Select | Tool::Hand => {}
             Tool::Spray => {
                 self.painter.circle_stroke(
@@ -168,16 +179,16 @@ impl Marks<'_> {
                 self.painter.rect_stroke(brush, rounding, faint, StrokeKind::Outside);
             }
         }
-        let owner = app.session.shown_board().owner(x, y).filter(|_| !tools.is_dragging());
+        let owner = board.shown_cells().owner(x, y).filter(|_| !tools.is_dragging());
         match owner {
-            Some(owner) if owner != app.session.my_id() => {
+            Some(owner) if owner != board.my_id() => {
                 self.tag(
                     self.middle_of(x, y) + vec2(14.0, 12.0),
                     owner,
-                    &format!("{}'s cell", app.session.crowd.name_of(owner)),
+                    &format!("{}'s cell", board.roster.name_of(owner)),
                 );
             }
-            Some(owner) if app.session.crowd.count > 1 => {
+            Some(owner) if board.roster.count() > 1 => {
                 self.tag(self.middle_of(x, y) + vec2(14.0, 12.0), owner, "Your cell")
             }
             _ => {}
@@ -186,7 +197,7 @@ impl Marks<'_> {
 
     /// A name on its player's colour, kept on the stage.
     fn tag(&self, corner: Pos2, player: PlayerId, text: &str) {
-        let fill = self.app.palette.of(player);
+        let fill = self.palette.of(player);
         let text = self.painter.layout_no_wrap(text.into(), style::bold(11.5), colour(ink_on(fill)));
         let size = text.size() + vec2(12.0, 4.0);
         let place = Rect::from_min_size(corner.min(self.stage.max - size).max(self.stage.min), size);
@@ -195,24 +206,24 @@ impl Marks<'_> {
     }
 
     fn others(&self) {
-        let (crowd, palette) = (&self.app.session.crowd, &self.app.palette);
-        for (index, (player, pointer)) in crowd.pointers.iter().enumerate() {
-            let (tip, fill) = (self.at(pointer.position(self.now)), colour(palette.of(*player)));
-            if let Some(frame) = pointer.draft.as_ref().and_then(|draft| draft.frame) {
+        let (roster, palette) = (&self.board.roster, self.palette);
+        for (index, (player, cursor)) in roster.cursors().iter().enumerate() {
+            let (tip, fill) = (self.at(cursor.position(self.now)), colour(palette.of(*player)));
+            if let Some(frame) = cursor.draft.as_ref().and_then(|draft| draft.frame) {
                 self.dashed(self.rect(frame), Stroke::new(1.0, fill), 4.0);
             }
-            if pointer.is_gliding(self.now) {
-                self.app.wake.now();
+            if cursor.is_gliding(self.now) {
+                self.painter.ctx().request_repaint();
             }
             if self.stage.contains(tip) {
                 let arrow = vec![tip, tip + vec2(12.5, 10.0), tip + vec2(2.0, 16.0)];
                 self.painter.add(Shape::convex_polygon(arrow, fill, (1.0, colour(palette.dead))));
                 if index < MAX_NAMED_CURSORS {
-                    self.tag(tip + vec2(10.0, 15.0), *player, &crowd.name_of(*player));
+                    self.tag(tip + vec2(10.0, 15.0), *player, &roster.name_of(*player));
                 }
             }
         }
-        for (pointing, at) in &self.app.session.pointings {
+        for (pointing, at) in self.board.pointings.iter() {
             let Some(share) = self.progress(*at, POINTING) else { continue };
             // A spot that is out of sight shows at the nearest edge.
             let middle = self.stage.shrink(12.0).clamp(self.middle_of(pointing.x, pointing.y));

@@ -2,21 +2,30 @@
 
 use egui::{Align2, Context, Id, Rect, Sense, StrokeKind, Vec2, vec2};
 
+use super::controls::Controls;
 use super::pictures::{self, Pictures};
 use super::style::{self, colour};
-use crate::app::App;
-use crate::view::Image;
+use crate::action::CameraAction;
+use crate::session::BoardState;
+use crate::view::{Camera, Image, Palette};
 
-pub(super) fn show(ctx: &Context, app: &mut App, stage: Rect, pictures: &mut Pictures) {
-    let Some(density) = app.session.sight.minimap.as_ref().filter(|_| app.wants_minimap()) else { return };
-    let id = Id::new(("minimap", app.session.sight.minimap_edition, app.palette.live, app.palette.dead));
+pub(super) fn show(
+    ctx: &Context,
+    stage: Rect,
+    board: &BoardState,
+    camera: &Camera,
+    palette: &Palette,
+    pictures: &mut Pictures,
+    controls: &mut Controls,
+) {
+    let Some(density) = board.viewport.minimap() else { return };
+    let id = Id::new(("minimap", board.viewport.minimap_edition(), palette.live, palette.dead));
     let texture = pictures.texture(ctx, id, || {
         let mut image = Image::default();
-        image.draw_density(density, &app.palette);
+        image.draw_density(density, palette);
         image
     });
-    let board = app.shape().rect();
-    let cells = vec2(board.w as f32, board.h as f32);
+    let cells = vec2(camera.board().w as f32, camera.board().h as f32);
     let size =
         (cells / cells.max_elem() * if stage.width() > 900.0 { 160.0 } else { 128.0 }).max(Vec2::splat(12.0));
     let corner = stage.right_bottom() - vec2(12.0, 12.0);
@@ -25,20 +34,20 @@ pub(super) fn show(ctx: &Context, app: &mut App, stage: Rect, pictures: &mut Pic
             let (place, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
             pictures::paint(ui, texture, place);
             let on_map = |x: f64, y: f64| place.min + vec2(x as f32, y as f32) / cells * size;
-            let seen = app.camera.visible();
+            let seen = camera.visible();
             let seen = Rect::from_min_max(
                 on_map(seen.x as f64, seen.y as f64),
                 on_map(seen.right() as f64, seen.bottom() as f64),
             );
             let seen = Rect::from_center_size(seen.center(), seen.size().max(Vec2::splat(5.0)));
-            ui.painter().rect_stroke(seen, 1, (1.5, colour(app.palette.players[1])), StrokeKind::Middle);
-            for (player, pointer) in &app.session.crowd.pointers {
-                let spot = place.clamp(on_map(pointer.target[0], pointer.target[1]));
-                ui.painter().circle_filled(spot, 2.5, colour(app.palette.of(*player)));
+            ui.painter().rect_stroke(seen, 1, (1.5, colour(palette.players[1])), StrokeKind::Middle);
+            for (player, cursor) in board.roster.cursors() {
+                let spot = place.clamp(on_map(cursor.target[0], cursor.target[1]));
+                ui.painter().circle_filled(spot, 2.5, colour(palette.of(*player)));
             }
             if let Some(at) = response.interact_pointer_pos() {
                 let point = (at - place.min) / size * cells;
-                app.camera.look_at([point.x.into(), point.y.into()]);
+                controls.push(CameraAction::LookAt([point.x.into(), point.y.into()]));
             }
             response.on_hover_text("The whole board. Click or drag to go there.");
         });

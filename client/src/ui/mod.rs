@@ -1,13 +1,16 @@
-//! The panels around and over the board. They show an [`App`] and call its methods.
+//! The panels around and over the board. They read state, and return actions.
 
 mod banners;
+mod chat_line;
+mod controls;
 mod dialogs;
+mod fields;
 mod marks;
-#[cfg(test)]
-mod measure;
 mod minimap;
 mod panels;
 mod pictures;
+mod rail;
+mod stage;
 mod status;
 mod style;
 mod timeline;
@@ -16,87 +19,93 @@ mod widgets;
 
 use std::mem::{Discriminant, discriminant};
 
-use egui::{Context, CursorIcon, Order, Rect, pos2};
+use egui::Context;
 
-use crate::app::{App, Dialog, Input};
-use crate::tools::Tool;
-use crate::view::Pixel;
-use crate::wake::Wake;
+use crate::action::{Actions, Dialog};
+use crate::redraw::Redraw;
+use crate::state::{Forms, ScreenState};
+use controls::Controls;
 use pictures::Pictures;
+use stage::Stage;
 
-/// The app's emblem, as columns and rows.
-pub(crate) const GLIDER: [(usize, usize); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
+pub(crate) use style::GLIDER;
 
 pub(crate) struct Interface {
     pictures: Pictures,
-    /// The dialog of the last frame, and for how many frames that has been so.
-    dialog: (Option<Discriminant<Dialog>>, u32),
+    last_dialog: Option<Discriminant<Dialog>>,
+    /// For how many frames `last_dialog` has been what it is.
+    frames_with_dialog: u32,
 }
 
 impl Interface {
-    pub(crate) fn new(ctx: &Context, wake: Wake) -> Self {
+    pub(crate) fn new(ctx: &Context, redraw: Redraw) -> Self {
         style::install(ctx);
-        ctx.set_request_repaint_callback(move |request| wake.after(request.delay));
-        Self { pictures: Pictures::default(), dialog: (None, 0) }
+        ctx.set_request_repaint_callback(move |request| redraw.after(request.delay));
+        Self { pictures: Pictures::default(), last_dialog: None, frames_with_dialog: 0 }
     }
 
     /// Whether keys are for a dialog or a field, rather than shortcuts.
-    pub(crate) fn has_keyboard(&self, ctx: &Context, app: &App) -> bool {
-        app.dialog.is_some()
-            || app.wants_focus
-            || ctx.wants_keyboard_input()
-            || ctx.memory(|it| it.any_popup_open())
+    pub(crate) fn has_keyboard(&self, ctx: &Context, forms: &Forms) -> bool {
+        is_modal(ctx, forms) || forms.wants_chat_focus || ctx.wants_keyboard_input()
     }
 
     /// egui takes two frames to focus a new dialog, or to forget an old one. Keys and clicks wait for that.
-    pub(crate) fn is_ready(&self, app: &App) -> bool {
-        self.dialog.0 == app.dialog.as_ref().map(discriminant) && self.dialog.1 >= 2
+    pub(crate) fn is_ready(&self, forms: &Forms) -> bool {
+        self.last_dialog == forms.dialog.as_ref().map(discriminant) && self.frames_with_dialog >= 2
     }
 
-    pub(crate) fn show(&mut self, ctx: &Context, app: &mut App, inputs: Vec<Input>) {
-        let was_blocked = app.dialog.is_some() || ctx.memory(|memory| memory.any_popup_open());
+    /// Lays out every panel. Returns the room that they leave for the board, and what the player did with them.
+    pub(crate) fn show(
+        &mut self,
+        ctx: &Context,
+        state: ScreenState<'_>,
+        forms: &mut Forms,
+    ) -> (Stage, Actions) {
+        let ScreenState { board, editor, .. } = state;
+        let is_blocked = is_modal(ctx, forms);
+        let mut controls = Controls::new(state.shortcuts());
         self.pictures.begin_frame();
-        toolbar::top(ctx, app);
-        status::show(ctx, app);
-        panels::show(ctx, app, &mut self.pictures);
-        timeline::show(ctx, app);
+        toolbar::show(ctx, board, &state.link.board, &mut controls);
+        let server = status::BoardServer {
+            address: state.public_link().server(),
+            is_ours: state.own_server().is_some_and(|local| local.is_ours),
+        };
+        status::show(ctx, board, &server, state.preferences.muted, editor.hovered_cell(), &mut controls);
+        panels::show(ctx, state, &mut forms.wants_chat_focus, &mut self.pictures, &mut controls);
+        if state.layout.shows_timeline() {
+            timeline::show(ctx, board, editor.tools().selection, &mut controls);
+        }
 
-        let (stage, density) = (ctx.available_rect(), ctx.pixels_per_point());
-        let pixels = |x: f32, y: f32| [f64::from(x * density), f64::from(y * density)];
-        let side_margin = if app.session.settings.sequencer.is_some() { 116.0 } else { 68.0 };
-        app.place_board(
-            pixels(stage.left(), stage.top()),
-            pixels(stage.width(), stage.height()),
-            pixels(side_margin, 12.0),
-        );
-        if app.session.you.is_some() {
-            toolbar::rail(ctx, app, stage);
-            minimap::show(ctx, app, stage, &mut self.pictures);
+        let stage = Stage::new(ctx, &board.settings, is_blocked);
+        if board.you.is_some() {
+            rail::show(ctx, stage.rect(), editor.tools().brush, &mut controls);
+            if editor.wants_minimap() {
+                minimap::show(
+                    ctx,
+                    stage.rect(),
+                    board,
+                    editor.camera(),
+                    state.palette,
+                    &mut self.pictures,
+                    &mut controls,
+                );
+            }
         }
-        banners::show(ctx, app, stage);
-        let open = app.dialog.as_ref().map(discriminant);
-        self.dialog = (open, if open == self.dialog.0 { self.dialog.1.saturating_add(1) } else { 1 });
-        dialogs::show(ctx, app, &mut self.pictures);
+        banners::show(ctx, stage.rect(), state, forms, &mut controls);
+        self.count_frame(forms.dialog.as_ref().map(discriminant));
+        dialogs::show(ctx, state, forms, &mut self.pictures, &mut controls);
+        (stage, controls.into_actions())
+    }
 
-        let is_free = |at: Pixel| !was_blocked && is_uncovered(ctx, stage, at);
-        inputs.into_iter().for_each(|input| app.input(input, is_free));
-        app.end_frame();
-        if app.session.you.is_some() {
-            marks::paint(ctx, app, stage);
+    fn count_frame(&mut self, dialog: Option<Discriminant<Dialog>>) {
+        if dialog != self.last_dialog {
+            self.last_dialog = dialog;
+            self.frames_with_dialog = 0;
         }
-        if let Some(at) = app.pointer.filter(|_| app.dialog.is_none()) {
-            let (x, y) = app.camera.cell_at(at);
-            let on_selection =
-                app.tools.tool == Tool::Select && app.tools.selection.is_some_and(|it| it.contains(x, y));
-            let moves = app.is_panning()
-                || app.tools.tool == Tool::Hand
-                || (on_selection && !app.tools.is_dragging());
-            ctx.set_cursor_icon(if moves { CursorIcon::Move } else { CursorIcon::Crosshair });
-        }
+        self.frames_with_dialog = self.frames_with_dialog.saturating_add(1);
     }
 }
 
-fn is_uncovered(ctx: &Context, stage: Rect, [x, y]: Pixel) -> bool {
-    let at = pos2(x as f32, y as f32) / ctx.pixels_per_point();
-    stage.contains(at) && ctx.layer_id_at(at).is_none_or(|layer| layer.order == Order::Background)
+fn is_modal(ctx: &Context, forms: &Forms) -> bool {
+    forms.dialog.is_some() || ctx.memory(|memory| memory.any_popup_open())
 }

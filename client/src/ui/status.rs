@@ -1,14 +1,22 @@
 //! The status line.
 
 use egui::{Color32, Context, RichText, Sense, Ui, Vec2};
-use lifeboard_protocol::{Edges, Role};
+use lifeboard_protocol::{Edges, Role, Settings};
 
+use super::controls::Controls;
 use super::style::{self, GOOD, MUTED, PROBLEM, TEXT, WARNING};
-use super::widgets::{at_right, wire};
-use crate::app::{Action, App, Panel};
-use crate::session::Status;
+use super::widgets::at_right;
+use crate::convert::shape_and_rule;
+use crate::session::{BoardState, ConnectionStatus};
+use crate::shortcut::{Panel, Shortcut};
 use crate::sound::MAX_SPEED;
 use crate::words;
+
+/// Where the board is served.
+pub(super) struct BoardServer {
+    pub(super) address: String,
+    pub(super) is_ours: bool,
+}
 
 fn item(ui: &mut Ui, text: impl Into<String>, colour: Color32) -> egui::Response {
     ui.add(egui::Label::new(RichText::new(text).small().color(colour)).sense(Sense::click()))
@@ -22,90 +30,106 @@ fn counter(ui: &mut Ui, name: &str, value: u64, tip: &str) {
     });
 }
 
-pub(super) fn show(ctx: &Context, app: &mut App) {
+pub(super) fn show(
+    ctx: &Context,
+    board: &BoardState,
+    server: &BoardServer,
+    is_muted: bool,
+    hovered_cell: Option<(i64, i64)>,
+    controls: &mut Controls,
+) {
     egui::TopBottomPanel::bottom("status").frame(style::bar(12, 3)).show(ctx, |ui| {
         let roomy = ui.available_width() > 1000.0;
         ui.spacing_mut().interact_size.y = 20.0;
         ui.spacing_mut().item_spacing.x = if roomy { 16.0 } else { 11.0 };
         ui.horizontal(|ui| {
-            connection(ui, app);
-            if app.session.you.is_some() {
-                board(ui, app, roomy);
-                at_right(ui, |ui| pointer(ui, app));
+            connection(ui, board, server, controls);
+            if board.you.is_none() {
+                return;
+            }
+            players(ui, board, controls);
+            settings(ui, board.shown_settings(), is_muted, roomy, controls);
+            run(ui, board, roomy);
+            if let Some((x, y)) = hovered_cell.filter(|_| ui.available_width() > 70.0) {
+                let text = RichText::new(format!("{x}, {y}")).small().color(MUTED);
+                at_right(ui, |ui| ui.add(egui::Label::new(text).truncate()));
             }
         });
     });
 }
 
-fn connection(ui: &mut Ui, app: &mut App) {
-    let server = app.public_link().server();
-    let (colour, text) = match &app.session.status {
-        Status::Online if app.home_of(&app.session.link).is_some_and(|home| home.is_ours) => {
-            (GOOD, format!("Hosting at {server}"))
-        }
-        Status::Online => (GOOD, format!("Joined {server}")),
-        Status::Connecting => (WARNING, "Connecting".into()),
-        Status::Retrying(_) if app.session.you.is_some() => (WARNING, "Reconnecting".into()),
-        Status::Retrying(_) | Status::Refused(_) => (PROBLEM, "Not connected".into()),
+fn connection(ui: &mut Ui, board: &BoardState, server: &BoardServer, controls: &mut Controls) {
+    let (colour, text) = match &board.status {
+        ConnectionStatus::Online if server.is_ours => (GOOD, format!("Hosting at {}", server.address)),
+        ConnectionStatus::Online => (GOOD, format!("Joined {}", server.address)),
+        ConnectionStatus::Connecting => (WARNING, "Connecting".into()),
+        ConnectionStatus::Retrying(_) if board.you.is_some() => (WARNING, "Reconnecting".into()),
+        ConnectionStatus::Retrying(_) | ConnectionStatus::Refused(_) => (PROBLEM, "Not connected".into()),
     };
     ui.scope(|ui| {
-        (ui.spacing_mut().item_spacing.x, ui.style_mut().wrap_mode) =
-            (6.0, Some(egui::TextWrapMode::Truncate));
+        ui.spacing_mut().item_spacing.x = 6.0;
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
         ui.set_max_width((ui.available_width() / 4.0).max(190.0));
         let (dot, _) = ui.allocate_exact_size(Vec2::splat(8.0), Sense::hover());
         ui.painter().circle_filled(dot.center(), 4.0, colour);
-        wire(item(ui, text, TEXT), app, Action::Show(Panel::Share));
+        controls.bind(item(ui, text, TEXT), Shortcut::Show(Panel::Share));
     });
 }
 
-fn board(ui: &mut Ui, app: &mut App, roomy: bool) {
-    let players = words::count(app.session.crowd.count.max(1).into(), "player");
-    wire(item(ui, players, MUTED), app, Action::Show(Panel::People));
-    if !app.session.has_role(Role::Editor) {
+fn players(ui: &mut Ui, board: &BoardState, controls: &mut Controls) {
+    let players = words::count(board.roster.count().max(1).into(), "player");
+    controls.bind(item(ui, players, MUTED), Shortcut::Show(Panel::People));
+    if !board.has_role(Role::Editor) {
         item(ui, "watching", WARNING).on_hover_text("You can look and chat. A host can make you an editor.");
     }
+}
 
-    let settings = app.session.shown_settings().clone();
+fn settings(ui: &mut Ui, settings: &Settings, is_muted: bool, roomy: bool, controls: &mut Controls) {
     let rule = match words::rule_name(&settings.rule).filter(|_| roomy) {
         Some(name) => format!("{name} {}", settings.rule),
         None => settings.rule.clone(),
     };
-    wire(item(ui, rule, MUTED), app, Action::Show(Panel::Board));
+    controls.bind(item(ui, rule, MUTED), Shortcut::Show(Panel::Board));
     let (edges, tip) = match settings.edges {
-        Edges::Wrap => ("wraps", "The dashed edges wrap: what leaves one side comes in on the other."),
-        _ => ("walled", "Nothing lives beyond the wall."),
+        Edges::Wrap => (" wraps", "The dashed edges wrap: what leaves one side comes in on the other."),
+        Edges::Wall => (" walled", "Nothing lives beyond the wall."),
+        _ => ("", "There may be more of the board beyond what is shown."),
     };
-    item(ui, format!("{}×{} {edges}", settings.width, settings.height), MUTED).on_hover_text(tip);
+    item(ui, format!("{}×{}{edges}", settings.width, settings.height), MUTED).on_hover_text(tip);
+    if let Err(unsupported) = shape_and_rule(settings) {
+        item(ui, "app needs updating", WARNING).on_hover_text(words::unsupported(&unsupported));
+    }
     if settings.sparks > 0.0 {
         item(ui, "sparks", WARNING)
             .on_hover_text("Now and then a cluster of cells lands by itself, with a flash.");
     }
-
     if settings.sequencer.is_some() && settings.speed.per_second() > MAX_SPEED {
-        wire(item(ui, "too fast for music", WARNING), app, Action::Show(Panel::Music));
-    } else if settings.sequencer.is_some() && app.preferences.value.muted {
-        wire(item(ui, "muted", WARNING), app, Action::Mute);
-    }
-
-    let speed = words::speed(settings.speed);
-    match (&app.session.sight.past, settings.running) {
-        (Some(_), _) => item(ui, "In the past", WARNING),
-        (None, true) => item(ui, format!("Running, {speed}"), GOOD),
-        (None, false) => item(ui, format!("Paused, {speed}"), MUTED),
-    };
-    let (generation, population) =
-        (app.session.shown_board().generation(), app.session.shown_board().population());
-    counter(ui, if roomy { "Generation" } else { "Gen" }, generation, "Generation");
-    counter(ui, if roomy { "Population" } else { "Pop" }, population, "Live cells on the whole board");
-    if let Some(ended) = app.session.ending.as_ref().filter(|ended| roomy && ended.lifespan > 0) {
-        item(ui, words::outcome(ended.outcome), WARNING).on_hover_text(words::ending(ended));
+        controls.bind(item(ui, "too fast for music", WARNING), Shortcut::Show(Panel::Music));
+    } else if settings.sequencer.is_some() && is_muted {
+        controls.bind(item(ui, "muted", WARNING), Shortcut::Mute);
     }
 }
 
-fn pointer(ui: &mut Ui, app: &App) {
-    let cell =
-        app.pointer.map(|at| app.camera.cell_at(at)).filter(|(x, y)| app.shape().rect().contains(*x, *y));
-    if let (Some((x, y)), true) = (cell, ui.available_width() > 70.0) {
-        ui.add(egui::Label::new(RichText::new(format!("{x}, {y}")).small().color(MUTED)).truncate());
+fn run(ui: &mut Ui, board: &BoardState, roomy: bool) {
+    let speed = words::speed(board.settings.speed);
+    if board.viewport.past().is_some() {
+        item(ui, "In the past", WARNING);
+    } else if let Some(stepping) = &board.stepping {
+        item(ui, "Stepping", GOOD).on_hover_text(words::stepping(stepping));
+    } else if board.settings.running {
+        item(ui, format!("Running, {speed}"), GOOD);
+    } else {
+        item(ui, format!("Paused, {speed}"), MUTED);
+    }
+    let cells = board.shown_cells();
+    counter(ui, if roomy { "Generation" } else { "Gen" }, cells.generation(), "Generation");
+    counter(
+        ui,
+        if roomy { "Population" } else { "Pop" },
+        cells.population(),
+        "Live cells on the whole board",
+    );
+    if let Some(ended) = board.ending.as_ref().filter(|ended| roomy && ended.lifespan > 0) {
+        item(ui, words::outcome(ended.outcome), WARNING).on_hover_text(words::ending(ended));
     }
 }

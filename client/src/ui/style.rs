@@ -26,6 +26,9 @@ pub(super) const GOOD: Color32 = Color32::from_rgb(0x4a, 0xd9, 0x9a);
 pub(super) const WARNING: Color32 = Color32::from_rgb(0xff, 0xc2, 0x4d);
 pub(super) const PROBLEM: Color32 = Color32::from_rgb(0xff, 0x80, 0x80);
 
+/// The app's emblem, as columns and rows.
+pub(crate) const GLIDER: [(usize, usize); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
+
 pub(super) fn colour([r, g, b]: Rgb) -> Color32 {
     Color32::from_rgb(r, g, b)
 }
@@ -88,23 +91,36 @@ pub(super) fn install(ctx: &Context) {
         ]
         .into();
         let spacing = &mut style.spacing;
-        (spacing.item_spacing, spacing.button_padding) = (vec2(8.0, 6.0), vec2(10.0, 4.0));
-        (spacing.interact_size.y, spacing.slider_width, spacing.tooltip_width) = (26.0, 120.0, 280.0);
-        (spacing.icon_width, spacing.slider_rail_height, spacing.combo_height) = (16.0, 5.0, 360.0);
-        (spacing.menu_margin, spacing.scroll.dormant_handle_opacity) = (Margin::same(8), 0.35);
-        (style.interaction.selectable_labels, style.interaction.tooltip_delay) = (false, 0.35);
+        spacing.item_spacing = vec2(8.0, 6.0);
+        spacing.button_padding = vec2(10.0, 4.0);
+        spacing.interact_size.y = 26.0;
+        spacing.slider_width = 120.0;
+        spacing.tooltip_width = 280.0;
+        spacing.icon_width = 16.0;
+        spacing.slider_rail_height = 5.0;
+        spacing.combo_height = 360.0;
+        spacing.menu_margin = Margin::same(8);
+        spacing.scroll.dormant_handle_opacity = 0.35;
+        style.interaction.selectable_labels = false;
+        style.interaction.tooltip_delay = 0.35;
         style.visuals = visuals();
     });
 }
 
 fn visuals() -> Visuals {
     let mut visuals = Visuals::dark();
-    (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (BAR, CARD, WELL);
-    (visuals.window_stroke, visuals.popup_shadow) = (card().stroke, card().shadow);
-    (visuals.menu_corner_radius, visuals.error_fg_color) = (CornerRadius::same(8), PROBLEM);
-    (visuals.selection.bg_fill, visuals.selection.stroke) = (PRIMARY, Stroke::new(1.0, Color32::WHITE));
+    visuals.panel_fill = BAR;
+    visuals.window_fill = CARD;
+    visuals.extreme_bg_color = WELL;
+    visuals.window_stroke = card().stroke;
+    visuals.popup_shadow = card().shadow;
+    visuals.menu_corner_radius = CornerRadius::same(8);
+    visuals.error_fg_color = PROBLEM;
+    visuals.selection.bg_fill = PRIMARY;
+    visuals.selection.stroke = Stroke::new(1.0, Color32::WHITE);
     // A blinking caret would keep an idle window drawing.
-    (visuals.text_cursor.blink, visuals.slider_trailing_fill) = (false, true);
+    visuals.text_cursor.blink = false;
+    visuals.slider_trailing_fill = true;
     visuals.handle_shape = egui::style::HandleShape::Rect { aspect_ratio: 0.45 };
     let widgets = &mut visuals.widgets;
     for (widget, fill) in [
@@ -114,9 +130,12 @@ fn visuals() -> Visuals {
         (&mut widgets.active, CHOSEN),
         (&mut widgets.open, HOVER),
     ] {
-        (widget.bg_fill, widget.weak_bg_fill, widget.expansion) = (fill, fill, 0.0);
-        (widget.corner_radius, widget.bg_stroke, widget.fg_stroke) =
-            (CornerRadius::same(6), Stroke::NONE, Stroke::new(1.5, TEXT));
+        widget.bg_fill = fill;
+        widget.weak_bg_fill = fill;
+        widget.expansion = 0.0;
+        widget.corner_radius = CornerRadius::same(6);
+        widget.bg_stroke = Stroke::NONE;
+        widget.fg_stroke = Stroke::new(1.5, TEXT);
     }
     widgets.noninteractive.bg_stroke = Stroke::new(1.0, LINE);
     visuals

@@ -1,18 +1,14 @@
 //! The controls that every panel is made of.
 
-use std::fmt::Display;
 use std::hash::Hash;
-use std::ops::RangeInclusive;
-use std::str::FromStr;
 
 use egui::{
-    Align, Align2, Color32, FontId, Frame, Layout, Margin, Response, RichText, Sense, TextEdit, Ui, Vec2,
+    Align, Align2, Color32, FontId, Frame, Layout, PopupCloseBehavior, Response, RichText, Sense, Ui, Vec2,
     vec2,
 };
 use lifeboard_protocol::PlayerId;
 
-use super::style::{self, ACCENT, CHOSEN, CONTROL, FAINT, HOVER, MUTED, PRIMARY, PROBLEM, TEXT, WELL};
-use crate::app::{Action, App};
+use super::style::{self, ACCENT, CHOSEN, CONTROL, FAINT, HOVER, LINE, MUTED, PRIMARY, PROBLEM, TEXT};
 use crate::view::Palette;
 use crate::words;
 
@@ -73,8 +69,13 @@ pub(super) fn keycap(ui: &mut Ui, key: &str) {
 pub(super) fn with_key(response: Response, label: &str, key: &str, obstacle: Option<&str>) -> Response {
     let tip = |ui: &mut Ui| {
         ui.spacing_mut().interact_size.y = 18.0;
-        ui.horizontal(|ui| (ui.label(label), keycap(ui, key)));
-        obstacle.into_iter().for_each(|obstacle| note(ui, obstacle));
+        ui.horizontal(|ui| {
+            ui.label(label);
+            keycap(ui, key);
+        });
+        if let Some(obstacle) = obstacle {
+            note(ui, obstacle);
+        }
     };
     response.on_hover_ui(tip).on_disabled_hover_ui(tip)
 }
@@ -118,38 +119,6 @@ pub(super) fn icon_button(ui: &mut Ui, icon: &str, tip: &str) -> bool {
     tool(ui, icon, "", 0.0, Look::Plain).on_hover_text(tip).clicked()
 }
 
-/// Gives a control an action: its tooltip, and its effect when clicked.
-pub(super) fn wire(response: Response, app: &mut App, action: Action) -> Response {
-    let response = with_key(response, action.label(), &action.key(), app.obstacle(action));
-    if response.clicked() {
-        app.perform(action);
-    }
-    response
-}
-
-fn is_chosen(app: &App, action: Action) -> bool {
-    match action {
-        Action::Use(tool) => app.tools.tool == tool && app.tools.stamp.is_none(),
-        Action::Show(panel) => app.panel == Some(panel),
-        Action::Timeline => app.shows_timeline,
-        Action::Forecast => app.preferences.value.forecast,
-        _ => false,
-    }
-}
-
-pub(super) fn action_tool(ui: &mut Ui, app: &mut App, action: Action, icon: &str, label: &str) -> Response {
-    let look = if is_chosen(app, action) { Look::Chosen } else { Look::Plain };
-    wire(tool(ui, icon, label, 0.0, app.obstacle(action).map_or(look, |_| Look::Unavailable)), app, action)
-}
-
-pub(super) fn action_button(ui: &mut Ui, app: &mut App, action: Action) -> Response {
-    wire(ui.add_enabled(app.obstacle(action).is_none(), egui::Button::new(action.label())), app, action)
-}
-
-pub(super) fn action_checkbox(ui: &mut Ui, app: &mut App, action: Action, mut is_on: bool) {
-    wire(ui.checkbox(&mut is_on, action.label()), app, action);
-}
-
 pub(super) fn button(ui: &mut Ui, label: &str, tip: &str) -> bool {
     ui.button(label).on_hover_text(tip).clicked()
 }
@@ -161,12 +130,15 @@ pub(super) fn primary(ui: &mut Ui, label: &str) -> Response {
 /// A row of choices, each a value, a label and a tooltip. Returns one that was newly picked.
 pub(super) fn choice<T: PartialEq + Copy>(ui: &mut Ui, current: T, options: &[(T, &str, &str)]) -> Option<T> {
     let buttons = |ui: &mut Ui| {
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 8.0);
+        ui.spacing_mut().item_spacing.x = 3.0;
+        ui.spacing_mut().button_padding.x = 8.0;
         let mut picked = None;
         for (value, label, tip) in options {
             let (ink, fill) = if *value == current { (Color32::WHITE, PRIMARY) } else { (TEXT, CONTROL) };
             let response = ui.add(egui::Button::new(RichText::new(*label).color(ink)).fill(fill));
-            picked = picked.or(response.on_hover_text(*tip).clicked().then_some(*value));
+            if response.on_hover_text(*tip).clicked() {
+                picked = Some(*value);
+            }
         }
         picked.filter(|picked| *picked != current)
     };
@@ -183,112 +155,18 @@ pub(super) fn pick<T: PartialEq>(
 ) -> Option<T> {
     let list = |ui: &mut Ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
-        let picked = options
-            .into_iter()
-            .filter(|(value, label)| ui.selectable_label(value == current, label).clicked());
-        picked.last().map(|(value, _)| value).filter(|value| value != current)
+        let mut picked = None;
+        for (value, label) in options {
+            if ui.selectable_label(value == *current, label).clicked() {
+                picked = Some(value);
+            }
+        }
+        picked.filter(|value| value != current)
     };
     let combo =
         egui::ComboBox::from_id_salt(tip).selected_text(shown).width(150.0).truncate().show_ui(ui, list);
     combo.response.on_hover_text(tip);
     combo.inner.flatten()
-}
-
-pub(super) fn text_box<'t>(text: &'t mut String, hint: &str, width: f32) -> TextEdit<'t> {
-    TextEdit::singleline(text)
-        .hint_text(RichText::new(hint).color(FAINT))
-        .desired_width(width)
-        .margin(Margin::symmetric(7, 4))
-}
-
-pub(super) fn was_entered(response: &Response) -> bool {
-    response.lost_focus() && response.ctx.input(|input| input.key_pressed(egui::Key::Enter))
-}
-
-/// A typed value. It applies on Enter or on leaving the field, and a bad one gets a message under it.
-pub(super) fn field<T>(
-    ui: &mut Ui,
-    tip: &str,
-    current: impl Display,
-    width: f32,
-    parse: impl Fn(&str) -> Result<T, String>,
-) -> Option<T> {
-    let id = egui::Id::new(("field", tip));
-    // Typing is forgotten once its panel has closed, and bad typing once another control sets the value.
-    let (pass, current) = (ui.ctx().cumulative_pass_nr(), current.to_string());
-    let has_focus = ui.memory(|memory| memory.has_focus(id));
-    ui.data_mut(|data| {
-        let is_bad = data.get_temp::<String>(id).is_some_and(|typed| parse(typed.trim()).is_err());
-        let last: Option<(u64, String)> = data.get_temp(id);
-        if last.is_some_and(|(drawn, value)| drawn + 1 < pass || (is_bad && !has_focus && value != current)) {
-            data.remove::<String>(id);
-        }
-        data.insert_temp(id, (pass, current.clone()));
-    });
-    let typed: Option<String> = ui.data(|data| data.get_temp(id));
-    let mut text = typed.clone().unwrap_or(current);
-    let response = ui.add(text_box(&mut text, "", width).id(id).char_limit(200)).on_hover_text(tip);
-    if response.gained_focus() {
-        select_all(ui, id, &text);
-    }
-    if response.changed() {
-        ui.data_mut(|data| data.insert_temp(id, text.clone()));
-    } else if typed.is_none() {
-        return None;
-    }
-    let is_abandoned = response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Escape));
-    match parse(text.trim()) {
-        Err(cause) if !is_abandoned => {
-            ui.painter().rect_stroke(
-                response.rect + Margin::symmetric(7, 4),
-                6,
-                (1.0, PROBLEM),
-                egui::StrokeKind::Inside,
-            );
-            ui.end_row();
-            problem(ui, cause);
-            None
-        }
-        _ if response.has_focus() => None,
-        parsed => {
-            ui.data_mut(|data| data.remove::<String>(id));
-            parsed.ok().filter(|_| !is_abandoned)
-        }
-    }
-}
-
-/// Whether the [`field`] with this tooltip holds typing that has not applied.
-pub(super) fn is_unsettled(ui: &Ui, tip: &str) -> bool {
-    ui.data(|data| data.get_temp::<String>(egui::Id::new(("field", tip)))).is_some()
-}
-
-pub(super) fn select_all(ui: &Ui, id: egui::Id, text: &str) {
-    use egui::text::{CCursor, CCursorRange};
-    let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
-    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
-    state.store(ui.ctx(), id);
-}
-
-/// Reads a number in a range, or says what is wanted.
-pub(super) fn within<T: FromStr + PartialOrd + Display>(
-    range: RangeInclusive<T>,
-) -> impl Fn(&str) -> Result<T, String> {
-    move |text| {
-        let kind = if "0.5".parse::<T>().is_ok() { "number" } else { "whole number" };
-        let number = text.parse().ok().filter(|number| range.contains(number));
-        number.ok_or_else(|| format!("Type a {kind} from {} to {}.", range.start(), range.end()))
-    }
-}
-
-/// Reads two whole numbers, as in `800x600`.
-pub(super) fn pair(range: RangeInclusive<u32>) -> impl Fn(&str) -> Result<[u32; 2], String> {
-    move |text| {
-        let number = |text: &str| text.trim().parse().ok().filter(|number| range.contains(number));
-        let both = text
-            .split_once(['x', 'X', '×', ',', '*'])
-            .and_then(|(one, other)| Some([number(one)?, number(other)?]));
-        both.ok_or_else(|| format!("Type width x height, each from {} to {}.", range.start(), range.end()))
-    }
 }
 
 /// Text that belongs to a panel but to nothing in the app, such as a search.
@@ -343,34 +221,27 @@ pub(super) fn caption(ui: &mut Ui, title: &str, detail: &str) {
     });
 }
 
-/// Text to pass on, with a button that copies it.
-pub(super) fn copyable(ui: &mut Ui, app: &mut App, text: &str) {
-    let contents = |ui: &mut Ui| {
-        if icon_button(ui, egui_phosphor::regular::COPY, "Copy") {
-            app.copy_text(text.into(), "Copied.");
-        }
-        at_left(ui, |ui| ui.add(egui::Label::new(RichText::new(text).small()).truncate()));
-    };
-    let well = Frame::new().fill(WELL).corner_radius(7).inner_margin(Margin { left: 8, ..Margin::ZERO });
-    well.show(ui, |ui| {
-        ui.spacing_mut().interact_size.y = BUTTON;
-        ui.horizontal(|ui| at_right(ui, contents));
-    });
+pub(super) fn divider(ui: &mut Ui, size: Vec2) {
+    let (place, _) = ui.allocate_exact_size(size, Sense::hover());
+    let half = if size.x < size.y { vec2(0.0, 10.0) } else { vec2(10.0, 0.0) };
+    ui.painter().line_segment([place.center() - half, place.center() + half], (1.0, LINE));
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_badly_typed_number_says_what_is_wanted() {
-        for text in ["", "abc", "NaN", "inf", "-1", "1e9"] {
-            assert_eq!(within(0.5..=256.0)(text), Err("Type a number from 0.5 to 256.".into()));
-        }
-        assert_eq!(within(5..=500)("7.5"), Err("Type a whole number from 5 to 500.".into()));
-        assert_eq!(
-            ["800 × 600", "800x0", "800"].map(|text| pair(1..=999)(text).ok()),
-            [Some([800, 600]), None, None]
-        );
+/// Opens under `opener` when that is clicked.
+pub(super) fn popup(
+    ui: &Ui,
+    name: impl Hash,
+    opener: &Response,
+    width: f32,
+    closes: PopupCloseBehavior,
+    contents: impl FnOnce(&mut Ui),
+) {
+    let id = egui::Id::new(("popup", name));
+    if opener.clicked() {
+        ui.memory_mut(|memory| memory.toggle_popup(id));
     }
+    egui::popup_below_widget(ui, id, opener, closes, |ui| {
+        ui.set_width(width);
+        contents(ui);
+    });
 }

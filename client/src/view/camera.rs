@@ -5,6 +5,15 @@ use lifeboard_engine::Rect;
 /// A place in the window, in physical pixels.
 pub(crate) type Pixel = [f64; 2];
 
+/// The part of the window that the panels leave for the board.
+#[derive(Clone, Copy)]
+pub(crate) struct BoardPlace {
+    pub(crate) corner: Pixel,
+    pub(crate) size: Pixel,
+    /// What fitting leaves free on each side.
+    pub(crate) margin: Pixel,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Camera {
     /// The board point in the middle of the viewport.
@@ -13,7 +22,6 @@ pub(crate) struct Camera {
     scale: f64,
     corner: Pixel,
     size: Pixel,
-    /// What fitting leaves free on each side.
     margin: Pixel,
     board: Rect,
     /// Until the player moves the camera, it keeps the board fitted as the window or the board changes size.
@@ -41,14 +49,20 @@ impl Camera {
     const WHOLE_SCALES: f64 = 6.0;
 
     /// Call before each frame.
-    pub(crate) fn frame(&mut self, corner: Pixel, size: Pixel, margin: Pixel, board: Rect) {
-        (self.corner, self.size, self.margin, self.board) =
-            (corner, size.map(|side| side.max(1.0)), margin, board);
+    pub(crate) fn frame(&mut self, BoardPlace { corner, size, margin }: BoardPlace, board: Rect) {
+        self.corner = corner;
+        self.size = size.map(|side| side.max(1.0));
+        self.margin = margin;
+        self.board = board;
         if self.follows {
             self.fit_board();
         } else {
             self.look_at(self.centre);
         }
+    }
+
+    pub(crate) fn board(&self) -> Rect {
+        self.board
     }
 
     pub(crate) fn scale(&self) -> f64 {
@@ -133,9 +147,13 @@ impl Camera {
 mod tests {
     use super::*;
 
+    fn place(corner: Pixel, size: Pixel) -> BoardPlace {
+        BoardPlace { corner, size, margin: [20.0; 2] }
+    }
+
     fn camera(size: Pixel, side: i64) -> Camera {
         let mut camera = Camera::default();
-        camera.frame([0.0, 40.0], size, [20.0; 2], Rect::new(0, 0, side, side));
+        camera.frame(place([0.0, 40.0], size), Rect::new(0, 0, side, side));
         camera
     }
 
@@ -162,10 +180,10 @@ mod tests {
     #[test]
     fn it_refits_on_resize_until_moved_and_never_loses_the_board() {
         let mut camera = camera([1280.0, 740.0], 100);
-        camera.frame([0.0; 2], [1040.0; 2], [20.0; 2], camera.board);
+        camera.frame(place([0.0; 2], [1040.0; 2]), camera.board);
         assert_eq!(camera.scale(), 10.0);
         camera.pan([1e9, -1e9]);
-        camera.frame([0.0; 2], [500.0; 2], [20.0; 2], camera.board);
+        camera.frame(place([0.0; 2], [500.0; 2]), camera.board);
         assert_eq!((camera.scale(), camera.visible()), (10.0, Rect::new(0, 75, 25, 25)));
     }
 }

@@ -4,6 +4,6 @@ mod camera;
 pub(crate) mod palette;
 mod raster;
 
-pub(crate) use camera::{Camera, Pixel};
+pub(crate) use camera::{BoardPlace, Camera, Pixel};
 pub(crate) use palette::{Colours, Palette, Rgb};
 pub(crate) use raster::{Density, Image};

@@ -82,6 +82,10 @@ impl Palette {
         Self { live, dead, wall, outside, ink, players }
     }
 
+    pub(crate) fn colours(&self) -> Colours {
+        Colours { live: self.live, dead: self.dead, wall: self.wall }
+    }
+
     /// The colour of a player's cells and cursor.
     pub(crate) fn of(&self, player: PlayerId) -> Rgb {
         player.checked_sub(1).map_or(self.live, |index| self.players[index as usize % self.players.len()])

@@ -70,18 +70,18 @@ const fn block_counts(block: usize) -> [u64; 256] {
 
 impl Image {
     fn reshape(&mut self, area: Rect, block: i64) {
-        (self.area, self.block, self.size) =
-            (area, block, [area.w, area.h].map(|side| (side / block) as usize));
+        self.area = area;
+        self.block = block;
+        self.size = [area.w, area.h].map(|side| (side / block) as usize);
         self.texels.resize(self.size[0] * self.size[1], [0; 4]);
     }
 
     pub(crate) fn draw_density(&mut self, density: &Density, palette: &Palette) {
         self.reshape(density.area, density.block);
         let ramp = ramp(palette.dead, palette.live, 255);
-        self.texels
-            .iter_mut()
-            .zip(&density.bytes)
-            .for_each(|(texel, byte)| *texel = ramp[usize::from(*byte)]);
+        for (texel, byte) in self.texels.iter_mut().zip(&density.bytes) {
+            *texel = ramp[usize::from(*byte)];
+        }
     }
 
     /// Covers the tiles that `visible` touches, for showing at `scale` pixels a cell.
@@ -100,11 +100,13 @@ impl Image {
             let out = &mut self.texels[start..];
             let tile = board.tile(key.x, key.y);
             let Some(tile) = tile.filter(|tile| block > 1 || tile.sole_owner().is_some()) else {
-                out.chunks_mut(stride).take(side).for_each(|row| row[..side].fill(unowned[0]));
+                for row in out.chunks_mut(stride).take(side) {
+                    row[..side].fill(unowned[0]);
+                }
                 if let Some(mixed) = tile {
-                    mixed
-                        .cells()
-                        .for_each(|(x, y, owner)| out[y as usize * stride + x as usize] = ramp_of(owner)[1]);
+                    for (x, y, owner) in mixed.cells() {
+                        out[y as usize * stride + x as usize] = ramp_of(owner)[1];
+                    }
                 }
                 continue;
             };
@@ -175,10 +177,9 @@ fn draw_blocks<const BLOCK: usize>(rows: &Rows, ramp: &Ramp, out: &mut [Texel], 
     for (band, row) in rows.as_chunks::<BLOCK>().0.iter().zip(out.chunks_mut(stride)) {
         for (byte, texels) in row[..TILE as usize / BLOCK].chunks_exact_mut(8 / BLOCK).enumerate() {
             let counts: u64 = band.iter().map(|word| table[usize::from((word >> (byte * 8)) as u8)]).sum();
-            texels
-                .iter_mut()
-                .zip(counts.to_le_bytes())
-                .for_each(|(texel, count)| *texel = ramp[usize::from(count)]);
+            for (texel, count) in texels.iter_mut().zip(counts.to_le_bytes()) {
+                *texel = ramp[usize::from(count)];
+            }
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use macroquad::prelude::*;
 
-use crate::app::{App, Scene};
+use super::graphics::with_graphics;
+use crate::scene::Scene;
+use crate::state::ScreenState;
 use crate::view::{Image as Texels, Rgb, palette};
 
 /// Grid lines fade in between these sizes of a cell, in points.
@@ -69,13 +71,13 @@ impl Canvas {
         Ok(Self { material, textures: Vec::new() })
     }
 
-    pub(super) fn draw(&mut self, app: &App, scene: &Scene) {
-        clear_background(colour(app.palette.outside));
+    pub(super) fn draw(&mut self, state: ScreenState<'_>, scene: &Scene) {
+        clear_background(colour(state.palette.outside));
         self.textures.resize_with(self.textures.len().max(scene.images().len()), Texture2D::empty);
         gl_use_material(&self.material);
         for (image, texture) in scene.images().iter().zip(&mut self.textures) {
             upload(image, texture);
-            draw_image(app, image, texture, &self.material);
+            draw_image(state, image, texture, &self.material);
         }
         gl_use_default_material();
     }
@@ -87,14 +89,14 @@ fn upload(image: &Texels, texture: &mut Texture2D) {
         let [width, height] = image.size.map(|side| side.next_multiple_of(TEXTURE_STEP));
         *texture = Texture2D::from_rgba8(width as u16, height as u16, &vec![0; width * height * 4]);
     }
-    super::with_graphics(|graphics| {
+    with_graphics(|graphics| {
         let bytes = image.texels.as_flattened();
         graphics.texture_update_part(texture.raw_miniquad_id(), 0, 0, width as i32, height as i32, bytes);
     });
 }
 
-fn draw_image(app: &App, image: &Texels, texture: &Texture2D, material: &Material) {
-    let (camera, density) = (&app.camera, screen_dpi_scale());
+fn draw_image(state: ScreenState<'_>, image: &Texels, texture: &Texture2D, material: &Material) {
+    let (camera, density) = (state.editor.camera(), screen_dpi_scale());
     let (area, block) = (image.area.intersection(camera.visible()), image.block as f32);
     let to_points =
         |x: i64, y: i64| Vec2::from(camera.to_screen([x as f64, y as f64]).map(|it| it as f32)) / density;
@@ -104,8 +106,8 @@ fn draw_image(app: &App, image: &Texels, texture: &Texture2D, material: &Materia
 
     let cell_points = camera.scale() as f32 / density;
     let strength = ((cell_points - GRID_FROM) / (GRID_FULL - GRID_FROM)).clamp(0.0, 1.0).sqrt();
-    let grid = colour(palette::mix(app.palette.dead, app.palette.ink, 0.15));
-    let shows_grid = app.preferences.value.grid && image.block == 1;
+    let grid = colour(palette::mix(state.palette.dead, state.palette.ink, 0.15));
+    let shows_grid = state.preferences.grid && image.block == 1;
     material.set_uniform("TextureSize", texture.size());
     material.set_uniform("ImageSize", Vec2::from(image.size.map(|side| side as f32)));
     material.set_uniform("PixelsPerTexel", camera.scale() as f32 * block);

@@ -4,7 +4,8 @@ use egui_miniquad::EguiMq;
 use macroquad::input::{is_mouse_button_down, utils};
 use macroquad::miniquad::{EventHandler, KeyCode, KeyMods, MouseButton};
 
-use crate::app::{Button, Input, Key};
+use crate::input::{Button, Input, Press};
+use crate::shortcut::Key;
 use crate::view::Pixel;
 
 /// What miniquad reports for one notch of the wheel.
@@ -17,7 +18,7 @@ const NOTCH: f32 = if cfg!(windows) {
 };
 
 #[derive(Clone, Copy)]
-enum Event {
+enum WindowEvent {
     Move(Pixel),
     Down(MouseButton, Pixel),
     Up(MouseButton, Pixel),
@@ -28,7 +29,7 @@ enum Event {
     FocusLost,
 }
 
-struct Recorder(Vec<Event>);
+struct Recorder(Vec<WindowEvent>);
 
 impl EventHandler for Recorder {
     fn update(&mut self) {}
@@ -36,35 +37,35 @@ impl EventHandler for Recorder {
     fn draw(&mut self) {}
 
     fn mouse_motion_event(&mut self, x: f32, y: f32) {
-        self.0.push(Event::Move([x.into(), y.into()]));
+        self.0.push(WindowEvent::Move([x.into(), y.into()]));
     }
 
     fn mouse_wheel_event(&mut self, x: f32, y: f32) {
-        self.0.push(Event::Wheel(x / NOTCH, y / NOTCH));
+        self.0.push(WindowEvent::Wheel(x / NOTCH, y / NOTCH));
     }
 
     fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
-        self.0.push(Event::Down(button, [x.into(), y.into()]));
+        self.0.push(WindowEvent::Down(button, [x.into(), y.into()]));
     }
 
     fn mouse_button_up_event(&mut self, button: MouseButton, x: f32, y: f32) {
-        self.0.push(Event::Up(button, [x.into(), y.into()]));
+        self.0.push(WindowEvent::Up(button, [x.into(), y.into()]));
     }
 
     fn char_event(&mut self, character: char, modifiers: KeyMods, repeat: bool) {
-        self.0.push(Event::Char(character, modifiers, repeat));
+        self.0.push(WindowEvent::Char(character, modifiers, repeat));
     }
 
     fn key_down_event(&mut self, code: KeyCode, modifiers: KeyMods, repeat: bool) {
-        self.0.push(Event::KeyDown(code, modifiers, repeat));
+        self.0.push(WindowEvent::KeyDown(code, modifiers, repeat));
     }
 
     fn key_up_event(&mut self, code: KeyCode, modifiers: KeyMods) {
-        self.0.push(Event::KeyUp(code, modifiers));
+        self.0.push(WindowEvent::KeyUp(code, modifiers));
     }
 
     fn window_minimized_event(&mut self) {
-        self.0.push(Event::FocusLost);
+        self.0.push(WindowEvent::FocusLost);
     }
 }
 
@@ -102,17 +103,20 @@ impl Inputs {
         macroquad::input::clear_input_queue();
         self.drop_false_releases(start);
 
-        let (mut inputs, mut used, mut settled) = (Vec::new(), 0, is_ready);
+        let mut inputs = Vec::new();
+        let mut used = 0;
+        let mut settled = is_ready;
         while let Some(event) = self.waiting.0.get(used).copied() {
             // On Linux a key's character comes before the key, and elsewhere after it.
-            let starts_a_key = matches!(event, Event::Char(..)) && cfg!(target_os = "linux");
-            if !settled && (starts_a_key || matches!(event, Event::Down(..) | Event::KeyDown(..))) {
+            let starts_a_key = matches!(event, WindowEvent::Char(..)) && cfg!(target_os = "linux");
+            if !settled && (starts_a_key || matches!(event, WindowEvent::Down(..) | WindowEvent::KeyDown(..)))
+            {
                 break;
             }
             let input = self.translate(event, egui, egui_has_keyboard);
             settled &= match (event, input) {
                 (
-                    Event::KeyDown(
+                    WindowEvent::KeyDown(
                         KeyCode::Enter | KeyCode::KpEnter | KeyCode::Escape | KeyCode::Tab,
                         _,
                         false,
@@ -120,7 +124,9 @@ impl Inputs {
                     _,
                 ) => false,
                 (_, Some(Input::Key { repeat, .. })) => repeat,
-                (Event::Up(..), Some(_)) => !egui_has_keyboard && !egui.egui_ctx().is_pointer_over_area(),
+                (WindowEvent::Up(..), Some(_)) => {
+                    !egui_has_keyboard && !egui.egui_ctx().is_pointer_over_area()
+                }
                 _ => true,
             };
             inputs.extend(input);
@@ -135,68 +141,71 @@ impl Inputs {
     pub(super) fn leave(&mut self, egui: &mut EguiMq) -> Option<Input> {
         const NOWHERE: Pixel = [-1.0; 2];
         let is_free = !self.has_more() && self.pointer != NOWHERE && self.buttons_down == 0;
-        is_free.then(|| self.translate(Event::Move(NOWHERE), egui, false)).flatten()
+        if is_free { self.translate(WindowEvent::Move(NOWHERE), egui, false) } else { None }
     }
 
     /// When a drag comes back into the window, macroquad reports a release of the button that is still held.
     fn drop_false_releases(&mut self, start: usize) {
         let held = [MouseButton::Left, MouseButton::Middle, MouseButton::Right].into_iter();
         for held in held.filter(|button| is_mouse_button_down(*button)) {
-            let concerns =
-                |event: &Event| matches!(event, Event::Down(it, _) | Event::Up(it, _) if *it == held);
+            let concerns = |event: &WindowEvent| matches!(event, WindowEvent::Down(it, _) | WindowEvent::Up(it, _) if *it == held);
             if let Some(last) = self.waiting.0[start..].iter_mut().rfind(|event| concerns(event))
-                && let Event::Up(_, at) = *last
+                && let WindowEvent::Up(_, at) = *last
             {
-                *last = Event::Move(at);
+                *last = WindowEvent::Move(at);
             }
         }
     }
 
-    fn translate(&mut self, event: Event, egui: &mut EguiMq, typing: bool) -> Option<Input> {
+    fn translate(&mut self, event: WindowEvent, egui: &mut EguiMq, typing: bool) -> Option<Input> {
         match event {
-            Event::Move(at) => {
+            WindowEvent::Move(at) => {
                 self.pointer = at;
                 egui.mouse_motion_event(at[0] as f32, at[1] as f32);
                 Some(Input::Move(at))
             }
-            Event::Down(code, at) => {
+            WindowEvent::Down(code, at) => {
                 let button = button_of(code)?;
-                (self.pointer, self.buttons_down) = (at, self.buttons_down | 1 << button as u8);
+                self.pointer = at;
+                self.buttons_down |= 1 << button as u8;
                 egui.mouse_button_down_event(code, at[0] as f32, at[1] as f32);
-                Some(Input::Press { button, at, shift: self.modifiers.shift, alt: self.modifiers.alt })
+                Some(Input::Press(Press { button, at, shift: self.modifiers.shift, alt: self.modifiers.alt }))
             }
-            Event::Up(code, at) => {
+            WindowEvent::Up(code, at) => {
                 let button = button_of(code)?;
                 self.buttons_down &= !(1 << button as u8);
                 egui.mouse_button_up_event(code, at[0] as f32, at[1] as f32);
                 Some(Input::Release { button, at })
             }
-            Event::Wheel(x, y) => {
+            WindowEvent::Wheel(x, y) => {
                 egui.mouse_wheel_event(x, y);
                 (y != 0.0).then_some(Input::Wheel { notches: y.clamp(-5.0, 5.0).into(), at: self.pointer })
             }
-            Event::Char(character, modifiers, _) if typing => {
+            WindowEvent::Char(character, modifiers, _) if typing => {
                 // AltGr arrives as Ctrl and Alt together on Windows.
-                (!is_command(modifiers) || modifiers.alt).then(|| egui.char_event(character));
+                if !is_command(modifiers) || modifiers.alt {
+                    egui.char_event(character);
+                }
                 None
             }
             // Signs are taken as typed, wherever the layout has them. Letters are taken by key.
-            Event::Char(sign, modifiers, repeat) => (sign.is_ascii_punctuation() && !is_command(modifiers))
-                .then_some(Input::Key { key: Key::Plain(sign), repeat }),
-            Event::KeyDown(code, modifiers, repeat) => {
+            WindowEvent::Char(sign, modifiers, repeat) => (sign.is_ascii_punctuation()
+                && !is_command(modifiers))
+            .then_some(Input::Key { key: Key::Plain(sign), repeat }),
+            WindowEvent::KeyDown(code, modifiers, repeat) => {
                 self.modifiers = corrected(modifiers, code, true);
                 // egui must always know the modifiers, but a Tab would give it the focus.
                 egui.key_down_event(if typing { code } else { KeyCode::Unknown }, self.modifiers);
                 let key = key_of(code, self.modifiers).filter(|key| !typing || *key == Key::Named("F1"))?;
                 Some(Input::Key { key, repeat })
             }
-            Event::KeyUp(code, modifiers) => {
+            WindowEvent::KeyUp(code, modifiers) => {
                 self.modifiers = corrected(modifiers, code, false);
                 egui.key_up_event(code, self.modifiers);
                 None
             }
-            Event::FocusLost => {
-                self.translate(Event::KeyUp(KeyCode::Unknown, KeyMods::default()), egui, typing)
+            WindowEvent::FocusLost => {
+                self.translate(WindowEvent::KeyUp(KeyCode::Unknown, KeyMods::default()), egui, typing)
             }
         }
     }

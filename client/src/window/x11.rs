@@ -1,12 +1,12 @@
 //! A second connection to the X server, for what miniquad cannot do: check the display before a window is
 //! made, change the title, and wake the event loop from another thread.
 
-use std::error::Error;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use x11rb::connection::Connection;
+use x11rb::errors::{ConnectError, ReplyError};
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{
     AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt, ENTER_NOTIFY_EVENT,
@@ -15,7 +15,7 @@ use x11rb::protocol::xproto::{
 use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
 
-use super::alarm::{Alarm, Rang};
+use super::frame_timer::{FrameTimer, WaitEnd};
 
 const FIRST_NUDGE: Duration = Duration::from_millis(4);
 const SLOWEST_NUDGE: Duration = Duration::from_millis(250);
@@ -27,8 +27,8 @@ pub(super) struct Screen {
 }
 
 impl Screen {
-    pub(super) fn find() -> Result<Self, String> {
-        let (connection, number) = x11rb::connect(None).map_err(|error| error.to_string())?;
+    pub(super) fn find() -> Result<Self, ConnectError> {
+        let (connection, number) = x11rb::connect(None)?;
         let screen = &connection.setup().roots[number];
         let (root, size) = (screen.root, [screen.width_in_pixels, screen.height_in_pixels].map(u32::from));
         Ok(Self { connection: Arc::new(connection), root, size })
@@ -52,8 +52,8 @@ impl Screen {
         Some(String::from_utf8_lossy(&reply.value).into())
     }
 
-    /// Finds the window with this title, and from then on makes it draw whenever `alarm` rings.
-    pub(super) fn adopt(&self, title: &str, alarm: &Arc<Alarm>) -> Option<Adopted> {
+    /// Finds the window with this title, and from then on makes it draw whenever a frame is due.
+    pub(super) fn find_window(&self, title: &str, timer: &Arc<FrameTimer>) -> Option<OwnWindow> {
         let mut unseen = std::collections::VecDeque::from([self.root]);
         let window = loop {
             let window = unseen.pop_front()?;
@@ -63,31 +63,32 @@ impl Screen {
             let tree = self.connection.query_tree(window).ok()?.reply();
             unseen.extend(tree.into_iter().flat_map(|tree| tree.children.into_iter().rev()));
         };
-        let adopted = Adopted { connection: self.connection.clone(), window, pointer_left: Arc::default() };
-        for job in [Adopted::keep_waking, Adopted::watch] {
-            let (adopted, alarm) = (adopted.clone(), alarm.clone());
+        let own_window =
+            OwnWindow { connection: self.connection.clone(), window, pointer_left: Arc::default() };
+        for job in [OwnWindow::keep_waking, OwnWindow::watch] {
+            let (own_window, timer) = (own_window.clone(), timer.clone());
             // Each fails once the window has gone, and so ends.
-            std::thread::spawn(move || job(&adopted, &alarm).ok());
+            std::thread::spawn(move || job(&own_window, &timer).ok());
         }
-        Some(adopted)
+        Some(own_window)
     }
 }
 
 #[derive(Clone)]
-pub(super) struct Adopted {
+pub(super) struct OwnWindow {
     connection: Arc<RustConnection>,
     window: Window,
     pointer_left: Arc<AtomicBool>,
 }
 
-impl Adopted {
+impl OwnWindow {
     pub(super) fn has_pointer_left(&self) -> bool {
         self.pointer_left.load(Ordering::Relaxed)
     }
 
-    pub(super) fn set_title(&self, title: &str) -> Result<(), Box<dyn Error>> {
+    pub(super) fn set_title(&self, title: &str) -> Result<(), ReplyError> {
         let atom = |name: &str| {
-            Ok::<_, Box<dyn Error>>(self.connection.intern_atom(false, name.as_bytes())?.reply()?.atom)
+            Ok::<_, ReplyError>(self.connection.intern_atom(false, name.as_bytes())?.reply()?.atom)
         };
         let utf8 = atom("UTF8_STRING")?;
         for name in ["WM_NAME", "WM_ICON_NAME", "_NET_WM_NAME", "_NET_WM_ICON_NAME"] {
@@ -106,34 +107,34 @@ impl Adopted {
     ///
     /// When miniquad goes to sleep with events queued, it handles them but draws only after one more. So
     /// empty messages follow, at growing intervals. They cause no frame by themselves.
-    fn keep_waking(&self, alarm: &Alarm) -> Result<(), Box<dyn Error>> {
+    fn keep_waking(&self, timer: &FrameTimer) -> Result<(), ReplyError> {
         let enter =
             EnterNotifyEvent { response_type: ENTER_NOTIFY_EVENT, event: self.window, ..Default::default() };
         let nothing = ClientMessageEvent::new(32, self.window, AtomEnum::NOTICE, [0; 5]);
         let mut patience = FIRST_NUDGE;
         loop {
-            let rang = alarm.wait(patience);
-            patience = if rang == Rang::TimedOut { (patience * 2).min(SLOWEST_NUDGE) } else { FIRST_NUDGE };
-            match rang {
-                Rang::Due => {
+            let end = timer.wait(patience);
+            patience = if end == WaitEnd::TimedOut { (patience * 2).min(SLOWEST_NUDGE) } else { FIRST_NUDGE };
+            match end {
+                WaitEnd::Due => {
                     self.connection.send_event(false, self.window, EventMask::NO_EVENT, enter)?.check()?
                 }
-                Rang::TimedOut => {
+                WaitEnd::TimedOut => {
                     self.connection.send_event(false, self.window, EventMask::NO_EVENT, nothing)?.check()?
                 }
-                Rang::FrameEnded => {}
+                WaitEnd::FrameEnded => {}
             }
         }
     }
 
     /// macroquad passes on neither that the window was uncovered nor that the pointer left it.
-    fn watch(&self, alarm: &Alarm) -> Result<(), Box<dyn Error>> {
+    fn watch(&self, timer: &FrameTimer) -> Result<(), ReplyError> {
         let mask = EventMask::EXPOSURE | EventMask::ENTER_WINDOW | EventMask::LEAVE_WINDOW;
         self.connection
             .change_window_attributes(self.window, &ChangeWindowAttributesAux::new().event_mask(mask))?
             .check()?;
         loop {
-            alarm.set(Duration::ZERO);
+            timer.set(Duration::ZERO);
             match self.connection.wait_for_event()? {
                 Event::EnterNotify(_) => self.pointer_left.store(false, Ordering::Relaxed),
                 Event::LeaveNotify(_) => self.pointer_left.store(true, Ordering::Relaxed),

@@ -2,8 +2,8 @@
 
 use egui::{Rect, ScrollArea, Sense, Ui, Vec2, vec2};
 
-use super::Answer;
-use crate::app::BINDINGS;
+use super::parts::{Answer, title};
+use crate::shortcut::BINDINGS;
 use crate::ui::style::{ACCENT, CONTROL, GOOD, MUTED, PROBLEM};
 use crate::ui::widgets::{self, at_right, keycap, section, strong};
 
@@ -63,8 +63,7 @@ const TOPICS: [(&str, &str); 6] = [
 
 pub(super) fn show(ui: &mut Ui) -> Answer {
     widgets::remembered(ui, "help page", |ui, shows_game: &mut bool| {
-        let answer = super::title(ui, |ui| {
-            ui.heading("Help");
+        let answer = title(ui, "Help", |ui| {
             ui.add_space(12.0);
             let pages = [
                 (false, "Keys", "Every key and mouse button"),
@@ -87,19 +86,27 @@ pub(super) fn show(ui: &mut Ui) -> Answer {
 fn keys(ui: &mut Ui) {
     let line = |ui: &mut Ui, label: &str, key: &str| {
         ui.horizontal(|ui| {
-            (ui.label(egui::RichText::new(label).size(12.5)), at_right(ui, |ui| keycap(ui, key)))
+            ui.label(egui::RichText::new(label).size(12.5));
+            at_right(ui, |ui| keycap(ui, key));
         });
     };
-    (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (vec2(22.0, 2.0), 19.0);
+    ui.spacing_mut().item_spacing = vec2(22.0, 2.0);
+    ui.spacing_mut().interact_size.y = 19.0;
     let count = if ui.available_width() > 640.0 { 3 } else { 1 };
     ui.columns(count, |columns| {
-        columns.iter_mut().for_each(|column| column.spacing_mut().item_spacing.x = 2.0);
+        for column in columns.iter_mut() {
+            column.spacing_mut().item_spacing.x = 2.0;
+        }
         section(&mut columns[0], "Mouse");
-        MOUSE.iter().for_each(|(label, key)| line(&mut columns[0], label, key));
+        for (label, key) in MOUSE {
+            line(&mut columns[0], label, key);
+        }
         for ((heading, bindings), column) in BINDINGS.into_iter().zip([0, 1, 1, 2, 0, 2]) {
             let ui = &mut columns[column % count];
             section(ui, heading);
-            bindings.iter().for_each(|binding| line(ui, binding.label, &binding.action.key()));
+            for binding in bindings {
+                line(ui, binding.label, &binding.shortcut.key());
+            }
         }
     });
 }

@@ -5,8 +5,13 @@ use egui_phosphor::regular as icon;
 use lifeboard_protocol::http::{BoardInfo, NewBoard};
 use lifeboard_protocol::{Access, Preset, Role};
 
-use super::Answer;
-use crate::app::App;
+use super::parts::{Answer, title};
+use crate::action::{Dialog, JoinAction, LobbyAction};
+use crate::hosting::LocalServer;
+use crate::link::BoardLink;
+use crate::state::Listing;
+use crate::ui::controls::Controls;
+use crate::ui::fields::{text_box, was_entered};
 use crate::ui::pictures::{self, Pictures};
 use crate::ui::style::WELL;
 use crate::ui::widgets::{self, at_left, at_right, button, muted, problem, section};
@@ -15,77 +20,92 @@ use crate::words;
 
 const THUMBNAIL: f32 = 64.0;
 
-pub(super) fn show(ui: &mut Ui, app: &mut App, pictures: &mut Pictures) -> Answer {
-    app.keep_lobby_current();
-    let mut answer = super::title(ui, |ui| drop(ui.heading("Boards and servers")));
+#[derive(Clone, Copy)]
+pub(super) struct Servers<'a> {
+    pub(super) listing: &'a Listing,
+    pub(super) local: Option<&'a LocalServer>,
+    pub(super) recent: &'a [String],
+    /// The board that the player is on.
+    pub(super) joined: Option<&'a BoardLink>,
+}
+
+pub(super) fn show(
+    ui: &mut Ui,
+    servers: Servers<'_>,
+    address: &mut String,
+    pictures: &mut Pictures,
+    controls: &mut Controls,
+) -> Answer {
+    let mut answer = title(ui, "Boards and servers", |_| {});
     ui.horizontal(|ui| {
-        let text = widgets::text_box(
-            &mut app.lobby.address,
-            "host, host:port or a link",
-            ui.available_width() - 190.0,
-        );
+        let text = text_box(address, "host, host:port or a link", ui.available_width() - 190.0);
         let field = ui.add(text).on_hover_text("A server's address, or a board's link");
         let list = widgets::with_key(ui.button("Show boards"), "List this server's boards", "Enter", None);
-        if list.clicked() || widgets::was_entered(&field) {
-            app.list_server(app.lobby.address.clone());
+        if list.clicked() || was_entered(&field) {
+            controls.push(LobbyAction::List(address.clone()));
         }
         if widgets::primary(ui, "Join").on_hover_text("Go straight to this address or link").clicked() {
-            app.address.clone_from(&app.lobby.address);
-            app.join_address();
+            controls.push(JoinAction::Typed(address.clone()));
             answer = Answer::Closed;
         }
     });
-    recent_servers(ui, app);
+    known_servers(ui, servers, controls);
 
     let height = (ui.ctx().screen_rect().height() - 330.0).clamp(100.0, 340.0);
     ui.allocate_ui(egui::vec2(ui.available_width(), height), |ui| {
         ui.set_min_height(height);
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match app.lobby.boards.clone() {
-            None => drop(ui.label(muted("Asking the server…"))),
-            Some(Err(cause)) => problem(ui, cause),
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match &servers.listing.boards {
+            None => {
+                ui.label(muted("Asking the server…"));
+            }
+            Some(Err(error)) => problem(ui, error),
             Some(Ok(boards)) if boards.is_empty() => {
-                drop(ui.label(muted("This server has no board that you can see.")))
+                ui.label(muted("This server has no board that you can see."));
             }
             Some(Ok(boards)) => {
                 ui.spacing_mut().item_spacing.y = 2.0;
-                for board in
-                    boards.iter().filter(|board| board_row(ui, app, pictures, board)).collect::<Vec<_>>()
-                {
-                    app.join_listed(board);
-                    answer = Answer::Closed;
+                for board in boards {
+                    if let Some(link) = board_row(ui, board, servers, pictures, controls) {
+                        controls.push(JoinAction::Link(link));
+                        answer = Answer::Closed;
+                    }
                 }
             }
         });
     });
     section(ui, "New board");
-    new_board(ui, app);
+    new_board(ui, servers.listing.server.as_ref(), controls);
     answer
 }
 
-fn recent_servers(ui: &mut Ui, app: &mut App) {
-    let home = app.home.iter().map(|home| ("This computer".to_owned(), home.link.server()));
-    let recent = app.preferences.value.recent_servers.iter().map(|server| (server.clone(), server.clone()));
-    let servers: Vec<_> = home.chain(recent).collect();
+fn known_servers(ui: &mut Ui, servers: Servers<'_>, controls: &mut Controls) {
+    let local = servers.local.map(|local| ("This computer", local.link.server()));
+    let recent = servers.recent.iter().map(|server| (server.as_str(), server.clone()));
     ui.horizontal_wrapped(|ui| {
-        for (label, server) in servers {
+        for (label, server) in local.into_iter().chain(recent) {
             if ui.link(egui::RichText::new(label).small()).on_hover_text("List its boards").clicked() {
-                app.list_server(server);
+                controls.push(LobbyAction::List(server));
             }
         }
     });
 }
 
-/// Returns whether to join it.
-fn board_row(ui: &mut Ui, app: &mut App, pictures: &mut Pictures, board: &BoardInfo) -> bool {
-    let link = app.lobby.server.as_ref().and_then(|server| server.with_board(&board.name).ok());
-    let is_here = app.session.is_online()
-        && link.as_ref().is_some_and(|it| it.to_string() == app.session.link.to_string());
+/// Returns its link if it was clicked.
+fn board_row(
+    ui: &mut Ui,
+    board: &BoardInfo,
+    servers: Servers<'_>,
+    pictures: &mut Pictures,
+    controls: &mut Controls,
+) -> Option<BoardLink> {
+    let link = servers.listing.link_to(board)?;
+    let is_here = servers.joined.is_some_and(|joined| joined.is_same_board(&link));
     let settings = &board.settings;
     let row = widgets::tile(ui, is_here, |ui| {
-        thumbnail(ui, pictures, board, app.lobby.edition);
+        thumbnail(ui, pictures, board, servers.listing.edition);
         at_right(ui, |ui| {
             if board.role == Role::Host && widgets::icon_button(ui, icon::TRASH, "Delete this board") {
-                link.into_iter().for_each(|link| app.offer_to_delete(link));
+                controls.push(Dialog::confirm_deletion(link.clone()));
             }
             ui.label(muted(format!("{}  {}", icon::USERS, board.players))).on_hover_text("Players here now");
             let access = match settings.access {
@@ -93,7 +113,13 @@ fn board_row(ui: &mut Ui, app: &mut App, pictures: &mut Pictures, board: &BoardI
                 Access::Private => " · private",
                 _ => "",
             };
-            let state = if settings.running { "Running" } else { "Paused" };
+            let state = if board.stepping.is_some() {
+                "Stepping"
+            } else if settings.running {
+                "Running"
+            } else {
+                "Paused"
+            };
             let (generation, cells) =
                 (words::number(board.generation), words::count(board.population, "cell"));
             let detail = match &board.damaged {
@@ -106,7 +132,7 @@ fn board_row(ui: &mut Ui, app: &mut App, pictures: &mut Pictures, board: &BoardI
             at_left(ui, |ui| widgets::caption(ui, &board.name, &detail));
         });
     });
-    row.on_hover_text("Join this board").clicked()
+    row.on_hover_text("Join this board").clicked().then_some(link)
 }
 
 fn thumbnail(ui: &mut Ui, pictures: &mut Pictures, board: &BoardInfo, edition: u64) {
@@ -125,22 +151,22 @@ fn thumbnail(ui: &mut Ui, pictures: &mut Pictures, board: &BoardInfo, edition: u
     pictures::paint(ui, texture, Rect::from_center_size(place.center(), size));
 }
 
-fn new_board(ui: &mut Ui, app: &mut App) {
+fn new_board(ui: &mut Ui, server: Option<&BoardLink>, controls: &mut Controls) {
     widgets::remembered(ui, "new board", |ui, (name, preset): &mut (String, Option<Preset>)| {
         let chosen = preset.unwrap_or(Preset::Sandbox);
         let is_asked = ui.horizontal(|ui| {
-            let field = ui.add(widgets::text_box(name, "Its name", ui.available_width() - 256.0));
+            let field = ui.add(text_box(name, "Its name", ui.available_width() - 256.0));
             let presets = Preset::ALL.iter().map(|preset| (*preset, words::capitalised(preset)));
             *preset = widgets::pick(ui, "What kind of game", &words::capitalised(chosen), &chosen, presets)
                 .or(*preset);
             button(ui, "Create", "Make it on this server, and join as its host")
-                | widgets::was_entered(&field.on_hover_text("The new board's name"))
+                | was_entered(&field.on_hover_text("The new board's name"))
         });
-        match app.lobby.server.as_ref().map(|server| server.with_board(name.trim())) {
+        match server.map(|server| server.with_board(name.trim())) {
             Some(Ok(link)) if is_asked.inner => {
                 let mut board = NewBoard::default();
                 board.preset = Some(chosen);
-                app.create_board(link, board);
+                controls.push(LobbyAction::Create(link, board.into()));
                 name.clear();
             }
             Some(Err(error)) if !name.is_empty() => problem(ui, error),

@@ -3,10 +3,14 @@
 use egui::Ui;
 use lifeboard_engine::{Rule, Shape};
 use lifeboard_protocol::command::{Configure, Randomize};
-use lifeboard_protocol::{Command, Edges, MAX_INTEGER, OnEnd, Theme};
+use lifeboard_protocol::{Command, Edges, MAX_INTEGER, OnEnd, Settings, Theme};
 
-use crate::app::App;
-use crate::ui::widgets::{self, button, choice, field, note, pair, pick, row, section, within};
+use crate::action::{BoardAction, ToolAction};
+use crate::convert::shape_and_rule;
+use crate::ui::controls::Controls;
+use crate::ui::fields::{field, pair, speed_field, within};
+use crate::ui::style::WARNING;
+use crate::ui::widgets::{self, button, choice, note, pick, row, section};
 use crate::words;
 
 /// A share from 0 to 1, typed as a percentage.
@@ -16,16 +20,19 @@ fn percentage(ui: &mut Ui, tip: &str, share: f64) -> Option<f64> {
         .map(|percent| percent / 100.0)
 }
 
-pub(super) fn show(ui: &mut Ui, app: &mut App) {
-    super::require_editing(ui, app);
-    let (settings, mut change) = (app.session.settings.clone(), Configure::new());
+pub(super) fn show(ui: &mut Ui, settings: &Settings, density: f64, controls: &mut Controls) {
+    if let Err(unsupported) = shape_and_rule(settings) {
+        ui.label(egui::RichText::new(words::unsupported(&unsupported)).color(WARNING).small());
+    }
+    controls.require_editing(ui);
+    // Only what the player changes is sent, so a setting that this version does not know stays as it is.
+    let mut change = Configure::new();
 
     section(ui, "Rule");
     let known = Rule::WELL_KNOWN.iter().map(|(name, rule)| (rule.to_string(), format!("{name}   {rule}")));
     let name = words::rule_name(&settings.rule).unwrap_or("Another rule");
     let picked = row(ui, "Well known", |ui| pick(ui, "Well-known rules", name, &settings.rule, known));
-    let parse =
-        |text: &str| text.parse::<Rule>().map(|rule| rule.to_string()).map_err(|error| error.to_string());
+    let parse = |text: &str| text.parse::<Rule>().map(|rule| rule.to_string());
     let tip = "The neighbour counts for birth and survival, as in B36/S23";
     change.rule = picked.or(row(ui, "Any", |ui| field(ui, tip, &settings.rule, 136.0, parse)));
 
@@ -43,7 +50,11 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     change.edges = row(ui, "Edges", |ui| choice(ui, settings.edges, &edges));
 
     section(ui, "Running");
-    row(ui, "Speed", |ui| crate::ui::toolbar::speed_field(ui, app, "Generations a second, or max"));
+    if let Some(speed) =
+        row(ui, "Speed", |ui| speed_field(ui, "Generations a second, or max", settings.speed))
+    {
+        controls.push(BoardAction::SetSpeed(speed));
+    }
     change.sparks = row(ui, "Sparks", |ui| {
         percentage(ui, "The chance, in each generation, that a cluster of cells lands", settings.sparks)
     });
@@ -64,16 +75,19 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     ];
     change.colours = row(ui, "Colours", |ui| choice(ui, settings.colours, &colours));
     if change != Configure::new() {
-        app.configure(change);
+        controls.push(BoardAction::configure(change));
     }
 
     section(ui, "Random cells");
-    refill(ui, app);
+    refill(ui, density, settings.seed, controls);
 }
 
-fn refill(ui: &mut Ui, app: &mut App) {
-    let density = row(ui, "Density", |ui| percentage(ui, "The share of cells that live", app.density));
-    app.density = density.unwrap_or(app.density);
+fn refill(ui: &mut Ui, mut density: f64, board_seed: u64, controls: &mut Controls) {
+    if let Some(typed) = row(ui, "Density", |ui| percentage(ui, "The share of cells that live", density)) {
+        // The click that leaves the field may be on the button below.
+        density = typed;
+        controls.push(ToolAction::SetDensity(typed));
+    }
     widgets::remembered(ui, "seed", |ui, seed: &mut Option<u64>| {
         let parse =
             |text: &str| if text.is_empty() { Ok(None) } else { within(0..=MAX_INTEGER)(text).map(Some) };
@@ -82,16 +96,18 @@ fn refill(ui: &mut Ui, app: &mut App) {
             row(ui, "Seed", |ui| field(ui, "Leave it empty for a new one each time", shown, 136.0, parse))
                 .unwrap_or(*seed);
         if row(ui, "", |ui| button(ui, "Refill the board", "Replace every cell, and start at generation 0")) {
-            let mut randomize = Randomize::new().density(app.density);
+            let mut randomize = Randomize::new().density(density);
             randomize.seed = *seed;
-            app.send_for_everyone("Refill the board?", "Refill", Command::Randomize(randomize));
+            let command = Command::Randomize(randomize);
+            controls.push(BoardAction::SendForEveryone {
+                question: "Refill the board?",
+                verb: "Refill",
+                command,
+            });
         }
     });
     note(
         ui,
-        format!(
-            "The same seed, density and size give the same board. This board's seed is {}.",
-            app.session.settings.seed
-        ),
+        format!("The same seed, density and size give the same board. This board's seed is {board_seed}."),
     );
 }

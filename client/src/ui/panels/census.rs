@@ -4,9 +4,10 @@ use egui::Ui;
 use lifeboard_engine::pattern;
 use lifeboard_protocol::reply::CensusEntry;
 
-use crate::app::{Action, App};
-use crate::convert::rule_of;
-use crate::session::{Asked, Census};
+use crate::action::{BoardAction, ToolAction};
+use crate::session::CensusResult;
+use crate::shortcut::Shortcut;
+use crate::ui::controls::Controls;
 use crate::ui::pictures::Pictures;
 use crate::ui::widgets::{self, at_left, at_right, note};
 use crate::words;
@@ -14,17 +15,23 @@ use crate::words;
 const MAX_ROWS: usize = 200;
 const MAX_OBJECT_TILES: usize = 4096;
 
-pub(super) fn show(ui: &mut Ui, app: &mut App, pictures: &mut Pictures) {
+pub(super) fn show(
+    ui: &mut Ui,
+    census: Option<&CensusResult>,
+    is_counting: bool,
+    pictures: &mut Pictures,
+    controls: &mut Controls,
+) {
     ui.horizontal(|ui| {
         if widgets::button(ui, "Count again", "Name everything on the board as it is now") {
-            app.take_census(false);
+            controls.push(BoardAction::Census(None));
         }
-        widgets::action_button(ui, app, Action::Identify);
-        if app.session.is_awaiting(|asked| matches!(asked, Asked::Census { .. })) {
+        controls.button(ui, Shortcut::Identify);
+        if is_counting {
             ui.label(widgets::muted("Counting…"));
         }
     });
-    let Some(Census { objects, unsettled, generation, of_selection }) = &app.session.census else { return };
+    let Some(CensusResult { objects, unsettled, generation, of_selection }) = census else { return };
     let total = words::count(objects.iter().map(|object| object.count).sum(), "object");
     let place = if *of_selection { "in the selection" } else { "on the board" };
     note(ui, format!("{total} {place} at generation {}.", words::number(*generation)));
@@ -38,7 +45,6 @@ pub(super) fn show(ui: &mut Ui, app: &mut App, pictures: &mut Pictures) {
             .map(|pattern| pattern.cells)
             .unwrap_or_default()
     };
-    let mut picked = None;
     for object in objects.iter().take(MAX_ROWS) {
         let name = object.name.as_ref().unwrap_or(&object.apgcode);
         let row = widgets::tile(ui, false, |ui| {
@@ -49,14 +55,11 @@ pub(super) fn show(ui: &mut Ui, app: &mut App, pictures: &mut Pictures) {
             });
         });
         if row.on_hover_text(format!("{}\nClick to pick one up", object.apgcode)).clicked() {
-            picked = Some((name.clone(), cells_of(object)));
+            controls.push(ToolAction::PickUp { name: name.clone(), cells: cells_of(object), made_for: None });
         }
     }
     if objects.len() > MAX_ROWS {
         note(ui, format!("and {}", words::count((objects.len() - MAX_ROWS) as u64, "rarer kind")));
-    }
-    if let Some((name, cells)) = picked {
-        app.pick_up(&name, &cells, rule_of(&app.session.settings));
     }
 }
 

@@ -2,19 +2,29 @@
 
 use egui::{RichText, Ui};
 use lifeboard_engine::Rect;
-use lifeboard_protocol::Scale;
 use lifeboard_protocol::command::{Configure, MAX_SEQUENCER};
+use lifeboard_protocol::{Scale, Settings};
 
-use crate::app::{Action, App, ExportKind};
+use crate::action::{BoardAction, FileAction, ToolAction};
 use crate::convert::to_area;
+use crate::files::ExportKind;
+use crate::shortcut::Shortcut;
 use crate::sound::MAX_SPEED;
+use crate::state::Editor;
+use crate::store::{Preference, Preferences};
+use crate::ui::controls::Controls;
 use crate::ui::style::WARNING;
-use crate::ui::widgets::{action_checkbox, button, note, pick, primary, row, section};
+use crate::ui::widgets::{button, note, pick, primary, row, section};
 use crate::words;
 
-pub(super) fn show(ui: &mut Ui, app: &mut App) {
+pub(super) fn show(
+    ui: &mut Ui,
+    settings: &Settings,
+    preferences: &Preferences,
+    editor: &Editor,
+    controls: &mut Controls,
+) {
     note(ui, "Each generation the playhead moves one column, and plays the rows whose cell there is alive.");
-    let settings = app.session.settings.clone();
     if settings.sequencer.is_some() {
         if settings.speed.per_second() > MAX_SPEED {
             ui.label(
@@ -23,21 +33,26 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
             );
         }
         section(ui, "For you");
-        let slider = egui::Slider::new(&mut app.preferences.value.volume, 0.0..=1.0).show_value(false);
-        row(ui, "Volume", |ui| ui.add(slider).on_hover_text("Your own volume"));
-        row(ui, "", |ui| action_checkbox(ui, app, Action::Mute, app.preferences.value.muted));
+        let mut volume = preferences.volume;
+        let slider = egui::Slider::new(&mut volume, 0.0..=1.0).show_value(false);
+        if row(ui, "Volume", |ui| ui.add(slider).on_hover_text("Your own volume")).changed() {
+            controls.push(Preference::Volume(volume));
+        }
+        row(ui, "", |ui| controls.checkbox(ui, Shortcut::Mute, preferences.muted));
         if row(ui, "", |ui| button(ui, "Save the tune…", "As a WAV or MIDI file")) {
-            app.offer_export(ExportKind::Wav);
+            controls.push(FileAction::OfferExport(ExportKind::Wav));
         }
     }
 
     section(ui, "For everyone");
-    super::require_editing(ui, app);
+    controls.require_editing(ui);
+    let (selection, camera) = (editor.tools().selection, editor.camera());
     let Some(area) = settings.sequencer else {
         let tip = "Play the selection, or else the middle of the view";
         if primary(ui, "Turn the music on").on_hover_text(tip).clicked() {
-            let (x, y) = app.camera.cell_at(app.camera.middle());
-            play(app, app.tools.selection.unwrap_or(Rect::new((x - 16).max(0), (y - 8).max(0), 32, 16)));
+            let (x, y) = camera.cell_at(camera.middle());
+            let middle = Rect::new((x - 16).max(0), (y - 8).max(0), 32, 16);
+            play(selection.unwrap_or(middle), camera.board(), controls);
         }
         return;
     };
@@ -46,27 +61,28 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     if let Some(scale) = row(ui, "Scale", |ui| {
         pick(ui, "The notes that the rows play", &name(settings.scale), &settings.scale, scales)
     }) {
-        app.configure(Configure::new().scale(scale));
+        controls.push(BoardAction::configure(Configure::new().scale(scale)));
     }
     row(ui, "Area", |ui| ui.label(format!("{}×{} at {}, {}", area.w, area.h, area.x, area.y)));
     ui.horizontal(|ui| {
-        let selection = app.tools.selection;
         let use_it = ui.add_enabled(selection.is_some(), egui::Button::new("Play the selection"));
         if use_it
             .on_hover_text("Move the sequencer there")
             .on_disabled_hover_text("Select something first (S).")
             .clicked()
+            && let Some(area) = selection
         {
-            selection.into_iter().for_each(|area| play(app, area));
+            play(area, camera.board(), controls);
         }
         if button(ui, "Turn off", "Remove the sequencer from the board") {
-            app.configure(Configure::new().sequencer(None));
+            controls.push(BoardAction::configure(Configure::new().sequencer(None)));
         }
     });
 }
 
-fn play(app: &mut App, area: Rect) {
+fn play(area: Rect, board: Rect, controls: &mut Controls) {
     let area = Rect { w: area.w.min(MAX_SEQUENCER.0), h: area.h.min(MAX_SEQUENCER.1), ..area };
-    app.configure(Configure::new().sequencer(Some(to_area(area.intersection(app.shape().rect())))));
-    app.tools.selection = None;
+    let sequencer = to_area(area.intersection(board));
+    controls.push(BoardAction::configure(Configure::new().sequencer(Some(sequencer))));
+    controls.push(ToolAction::Select(None));
 }

@@ -2,17 +2,20 @@
 
 use egui::Ui;
 use egui_phosphor::regular as icon;
+use lifeboard_engine::Rule;
 use lifeboard_engine::library::{self, Entry, Kind};
-use lifeboard_engine::{Rule, pattern};
 
-use crate::app::App;
+use super::page::scrolling;
+use crate::action::{ProfileAction, ToolAction};
 use crate::store::OwnStamp;
+use crate::ui::controls::Controls;
+use crate::ui::fields::text_box;
 use crate::ui::pictures::Pictures;
 use crate::ui::widgets::{self, at_left, at_right, caption, note, section, tile};
 use crate::words;
 
 const PREVIEW: f32 = 56.0;
-const MAX_STAMP_TILES: usize = 1 << 17;
+const PICK_UP_TIP: &str = "Pick it up, then click on the board";
 
 #[derive(Clone, Default)]
 struct Filter {
@@ -32,11 +35,16 @@ impl Filter {
     }
 }
 
-pub(super) fn show(ui: &mut Ui, app: &mut App, pictures: &mut Pictures) {
+pub(super) fn show(
+    ui: &mut Ui,
+    stamps: &[OwnStamp],
+    in_hand: Option<&str>,
+    pictures: &mut Pictures,
+    controls: &mut Controls,
+) {
     let filter = widgets::remembered(ui, "pattern filter", |ui, filter: &mut Filter| {
         ui.horizontal(|ui| {
-            let search =
-                widgets::text_box(&mut filter.words, &format!("{}  Search", icon::MAGNIFYING_GLASS), 98.0);
+            let search = text_box(&mut filter.words, &format!("{}  Search", icon::MAGNIFYING_GLASS), 98.0);
             ui.add(search).on_hover_text("By name, discoverer or description");
             let name = |kind: Option<Kind>| kind.map_or("Every kind".into(), words::capitalised);
             let kinds =
@@ -46,9 +54,17 @@ pub(super) fn show(ui: &mut Ui, app: &mut App, pictures: &mut Pictures) {
         });
         filter.clone()
     });
-    super::scrolling(ui, |ui| {
+    scrolling(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
-        let mut found = filter.kind.is_none() && own_stamps(ui, app, pictures, &filter);
+        let mut found = false;
+        let stamps = stamps.iter().filter(|stamp| filter.kind.is_none() && filter.allows(&stamp.name));
+        for (index, stamp) in stamps.enumerate() {
+            if index == 0 {
+                section(ui, "Your stamps");
+            }
+            found = true;
+            own_stamp(ui, stamp, in_hand == Some(&stamp.name), pictures, controls);
+        }
         for kind in Kind::ALL {
             let entries =
                 library::all().iter().filter(|entry| entry.kind == *kind && filter.allows_entry(entry));
@@ -57,7 +73,7 @@ pub(super) fn show(ui: &mut Ui, app: &mut App, pictures: &mut Pictures) {
                     section(ui, &kind.to_string());
                 }
                 found = true;
-                library_entry(ui, app, pictures, entry);
+                library_entry(ui, entry, in_hand == Some(entry.name), pictures, controls);
             }
         }
         ui.add_space(8.0);
@@ -72,56 +88,51 @@ pub(super) fn show(ui: &mut Ui, app: &mut App, pictures: &mut Pictures) {
     });
 }
 
-fn is_in_hand(app: &App, name: &str) -> bool {
-    app.tools.stamp.as_ref().is_some_and(|stamp| stamp.name == name)
-}
-
-fn library_entry(ui: &mut Ui, app: &mut App, pictures: &mut Pictures, entry: &Entry) {
-    let row = tile(ui, is_in_hand(app, entry.name), |ui| {
+fn library_entry(
+    ui: &mut Ui,
+    entry: &Entry,
+    is_in_hand: bool,
+    pictures: &mut Pictures,
+    controls: &mut Controls,
+) {
+    let row = tile(ui, is_in_hand, |ui| {
         pictures.preview(ui, entry.rle, PREVIEW, || entry.cells());
         let credit = entry.discoverer.map(|name| format!(" Found by {name}.")).unwrap_or_default();
         caption(ui, entry.name, &format!("{}{credit}", entry.description));
     });
-    if row.on_hover_text("Pick it up, then click on the board").clicked() {
-        app.pick_up(entry.name, &entry.cells(), Rule::LIFE);
+    if row.on_hover_text(PICK_UP_TIP).clicked() {
+        controls.push(ToolAction::PickUp {
+            name: entry.name.into(),
+            cells: entry.cells(),
+            made_for: Some(Rule::LIFE),
+        });
     }
 }
 
-/// Returns whether any is shown.
-fn own_stamps(ui: &mut Ui, app: &mut App, pictures: &mut Pictures, filter: &Filter) -> bool {
-    let read = |stamp: &OwnStamp| pattern::read(stamp.rle.as_bytes(), MAX_STAMP_TILES);
-    let (mut any, mut picked, mut deleted) = (false, None, None);
-    for stamp in app.stamps.value.stamps.iter().filter(|stamp| filter.allows(&stamp.name)) {
-        if !std::mem::replace(&mut any, true) {
-            section(ui, "Your stamps");
-        }
-        let row = tile(ui, is_in_hand(app, &stamp.name), |ui| {
-            pictures.preview(ui, &stamp.rle, PREVIEW, || {
-                read(stamp).map(|pattern| pattern.cells).unwrap_or_default()
-            });
-            at_right(ui, |ui| {
-                if widgets::icon_button(
-                    ui,
-                    icon::TRASH,
-                    "Delete this stamp. It stays in your hand, to keep again.",
-                ) {
-                    (picked, deleted) = (Some(stamp.clone()), Some(stamp.clone()));
-                }
-                at_left(ui, |ui| ui.add(egui::Label::new(widgets::strong(&stamp.name)).truncate()));
-            });
+fn own_stamp(
+    ui: &mut Ui,
+    stamp: &OwnStamp,
+    is_in_hand: bool,
+    pictures: &mut Pictures,
+    controls: &mut Controls,
+) {
+    let row = tile(ui, is_in_hand, |ui| {
+        pictures.preview(ui, &stamp.rle, PREVIEW, || {
+            stamp.pattern().map(|pattern| pattern.cells).unwrap_or_default()
         });
-        if row.on_hover_text("Pick it up, then click on the board").clicked() {
-            picked = Some(stamp.clone());
-        }
+        at_right(ui, |ui| {
+            if widgets::icon_button(
+                ui,
+                icon::TRASH,
+                "Delete this stamp. It stays in your hand, to keep again.",
+            ) {
+                controls.push(ProfileAction::PickUpStamp(stamp.clone()));
+                controls.push(ProfileAction::DeleteStamp(stamp.clone()));
+            }
+            at_left(ui, |ui| ui.add(egui::Label::new(widgets::strong(&stamp.name)).truncate()));
+        });
+    });
+    if row.on_hover_text(PICK_UP_TIP).clicked() {
+        controls.push(ProfileAction::PickUpStamp(stamp.clone()));
     }
-    if let Some(stamp) = picked {
-        match read(&stamp) {
-            Ok(pattern) => app.pick_up(&stamp.name, &pattern.cells, pattern.rule),
-            Err(error) => app.toasts.problem(format!("That stamp is damaged: {error}")),
-        }
-    }
-    if let Some(stamp) = deleted {
-        app.change_stamps(|stamps| stamps.retain(|kept| *kept != stamp));
-    }
-    any
 }

@@ -2,53 +2,60 @@
 
 use egui::{Rect, Sense, StrokeKind, Ui, Vec2, vec2};
 
-use crate::app::{Action, App};
-use crate::store::Preferences;
-use crate::ui::GLIDER;
-use crate::ui::style::{ACCENT, LINE, colour};
-use crate::ui::widgets::{self, action_checkbox, field, pair, row, section, within};
+use crate::action::{CameraAction, ProfileAction};
+use crate::shortcut::Shortcut;
+use crate::store::{Preference, Preferences};
+use crate::ui::controls::Controls;
+use crate::ui::fields::{field, pair, within};
+use crate::ui::style::{ACCENT, GLIDER, LINE, colour};
+use crate::ui::widgets::{self, row, section};
 use crate::view::palette::THEMES;
 use crate::view::{Colours, Rgb};
 
-pub(super) fn show(ui: &mut Ui, app: &mut App) {
+/// `shown` and `scale` are the board's colours and its pixels a cell, as they are now.
+pub(super) fn show(
+    ui: &mut Ui,
+    preferences: &Preferences,
+    shown: Colours,
+    scale: f64,
+    controls: &mut Controls,
+) {
     section(ui, "Theme");
-    let shown = Colours { live: app.palette.live, dead: app.palette.dead, wall: app.palette.wall };
-    let chosen = &mut app.preferences.value.colours;
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 6.0;
         for (name, colours) in THEMES {
             if theme_button(ui, colours, colours == shown).on_hover_text(name).clicked() {
-                *chosen = Some(colours);
+                controls.push(Preference::Colours(Some(colours)));
             }
         }
     });
-    let mut follows = chosen.is_none();
+    let mut follows = preferences.colours.is_none();
     if ui.checkbox(&mut follows, "Use the board's theme").on_hover_text("Each preset suggests one").changed()
     {
-        *chosen = (!follows).then_some(shown);
+        controls.push(Preference::Colours((!follows).then_some(shown)));
     }
     let mut edited = shown;
     sliders(ui, "Foreground", &mut edited.live);
     sliders(ui, "Background", &mut edited.dead);
     if edited != shown {
-        *chosen = Some(edited);
+        controls.push(Preference::Colours(Some(edited)));
     }
 
     section(ui, "Board");
-    let size = (app.camera.scale() * 100.0).round() / 100.0;
+    let size = (scale * 100.0).round() / 100.0;
     let tip = "Pixels a cell, now and whenever a board opens. Fitting the board (F) forgets it.";
     if let Some(size) = row(ui, "Cell size", |ui| field(ui, tip, size, 56.0, within(Preferences::CELL_SIZES)))
     {
-        app.preferences.value.cell_size = Some(size);
-        app.camera.set_scale(size, app.camera.middle());
+        controls.push(Preference::CellSize(Some(size)));
+        controls.push(CameraAction::SetScale(size));
     }
     let Preferences { grid, owner_colours, forecast, window_size: [width, height], frame_cap, .. } =
-        app.preferences.value;
+        *preferences;
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        action_checkbox(ui, app, Action::Grid, grid);
-        action_checkbox(ui, app, Action::Colours, owner_colours);
-        action_checkbox(ui, app, Action::Forecast, forecast);
+        controls.checkbox(ui, Shortcut::Grid, grid);
+        controls.checkbox(ui, Shortcut::Colours, owner_colours);
+        controls.checkbox(ui, Shortcut::Forecast, forecast);
     });
 
     section(ui, "Window");
@@ -56,13 +63,13 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     if let Some(size) = row(ui, "Size", |ui| {
         field(ui, "The window's width x height", size, 96.0, pair(Preferences::WINDOW_SIDES))
     }) {
-        (app.preferences.value.window_size, app.wants_resize) = (size, true);
+        controls.push(ProfileAction::ResizeWindow(size));
     }
     let tip = "The most frames drawn in a second. It does not slow the board.";
     if let Some(cap) =
         row(ui, "Frame cap", |ui| field(ui, tip, frame_cap, 56.0, within(Preferences::FRAME_CAPS)))
     {
-        app.preferences.value.frame_cap = cap;
+        controls.push(Preference::FrameCap(cap));
     }
 }
 

@@ -2,18 +2,25 @@
 
 use egui::Ui;
 use lifeboard_engine::pattern;
-use lifeboard_protocol::Command;
 use lifeboard_protocol::command::Retry;
+use lifeboard_protocol::reply::Record;
+use lifeboard_protocol::{Command, Settings};
 
-use crate::app::App;
+use crate::action::BoardAction;
+use crate::ui::controls::Controls;
 use crate::ui::pictures::Pictures;
 use crate::ui::widgets::{self, note};
 use crate::words;
 
 const MAX_RECORD_TILES: usize = 1 << 15;
 
-pub(super) fn show(ui: &mut Ui, app: &mut App, pictures: &mut Pictures) {
-    let settings = &app.session.settings;
+pub(super) fn show(
+    ui: &mut Ui,
+    settings: &Settings,
+    records: &[Record],
+    pictures: &mut Pictures,
+    controls: &mut Controls,
+) {
     note(
         ui,
         format!(
@@ -21,12 +28,11 @@ pub(super) fn show(ui: &mut Ui, app: &mut App, pictures: &mut Pictures) {
             settings.rule, settings.width, settings.height, settings.edges
         ),
     );
-    if app.session.records.is_empty() {
+    if records.is_empty() {
         ui.label("No run has ended yet. Draw something, start it, and see how long it lasts.");
     }
     ui.spacing_mut().item_spacing.y = 2.0;
-    let mut picked = None;
-    for (rank, record) in (1..).zip(&app.session.records) {
+    for (rank, record) in (1..).zip(records) {
         let row = widgets::tile(ui, false, |ui| {
             let text = record.pattern.as_deref().unwrap_or_default();
             let cells = || {
@@ -40,14 +46,12 @@ pub(super) fn show(ui: &mut Ui, app: &mut App, pictures: &mut Pictures) {
             widgets::caption(ui, &title, &format!("{}, from {cells}\n{outcome}", record.name));
         });
         if row.on_hover_text("Put its starting pattern on the board").clicked() {
-            picked = Some(record.id);
+            let command = Command::Retry(Retry::new().record(record.id));
+            controls.push(BoardAction::SendForEveryone {
+                question: "Load that run's drawing?",
+                verb: "Load",
+                command,
+            });
         }
-    }
-    if let Some(record) = picked {
-        app.send_for_everyone(
-            "Load that run's drawing?",
-            "Load",
-            Command::Retry(Retry::new().record(record)),
-        );
     }
 }

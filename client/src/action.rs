@@ -1,0 +1,300 @@
+//! Everything that can be asked of the app. Panels, keys, the pointer and finished jobs all return these.
+
+use lifeboard_engine::pattern::Pattern;
+use lifeboard_engine::{Cells, Rect, Rule};
+use lifeboard_protocol::command::{Configure, Rewind};
+use lifeboard_protocol::http::{BoardInfo, NewBoard};
+use lifeboard_protocol::{Command, PlayerId, Role, Speed};
+
+use crate::api::ApiError;
+use crate::files::{Export, ExportKind, PatternFile};
+use crate::link::BoardLink;
+use crate::shortcut::{Panel, Shortcut};
+use crate::store::{OwnStamp, Preference};
+use crate::tools::{CellEdit, Stamp, Tool, Turn};
+use crate::view::Pixel;
+
+/// Declares [`Action`], with a `From` for what each variant holds.
+macro_rules! actions {
+    ($($(#[$meta:meta])* $variant:ident($holds:ty),)*) => {
+        /// Each variant goes to one part of the app.
+        pub(crate) enum Action {
+            $($(#[$meta])* $variant($holds),)*
+            /// The late result of a job, which is dropped if the player has left that board.
+            IfOnBoard(BoardLink, Box<Action>),
+        }
+
+        $(impl From<$holds> for Action {
+            fn from(action: $holds) -> Self {
+                Self::$variant(action)
+            }
+        })*
+    };
+}
+
+actions! {
+    /// Stands for other actions, which depend on the state.
+    Shortcut(Shortcut),
+    Board(BoardAction),
+    Tool(ToolAction),
+    Camera(CameraAction),
+    Layout(LayoutAction),
+    /// Opens it, in place of any other.
+    OpenDialog(Dialog),
+    Form(FormAction),
+    Clipboard(ClipboardAction),
+    File(FileAction),
+    Lobby(LobbyAction),
+    Join(JoinAction),
+    Prefer(Preference),
+    Profile(ProfileAction),
+    Toast(ToastAction),
+}
+
+pub(crate) enum BoardAction {
+    /// A command whose effect shows by itself.
+    Send(Command),
+    /// The same, after returning to the present.
+    SendFromPresent(Command),
+    /// A command that replaces the whole board. It asks first if others are on it.
+    SendForEveryone {
+        question: &'static str,
+        verb: &'static str,
+        command: Command,
+    },
+    /// A command that lists the records, the invitations or the players.
+    Refresh(Command),
+    Edit(CellEdit),
+    SetRunning(bool),
+    SetSpeed(Speed),
+    Undo,
+    Redo,
+    /// Looks at a past moment, or at the present again.
+    GoTo(Option<u64>),
+    Revert {
+        player: PlayerId,
+        since: u64,
+    },
+    Invite(Role),
+    Revoke(u64),
+    SetRole(PlayerId, Role),
+    /// Of a selection, or of the whole board.
+    Census(Option<Rect>),
+    /// Gets the cells of a selection, from the server if they are not at hand.
+    ReadSelection(Rect, SelectionUse),
+}
+
+impl BoardAction {
+    pub(crate) fn configure(change: Configure) -> Self {
+        Self::Send(Command::Configure(change))
+    }
+
+    pub(crate) fn rewind(seq: u64) -> Self {
+        let command = Command::Rewind(Rewind::new(seq));
+        Self::SendForEveryone { question: "Rewind the board?", verb: "Rewind", command }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum SelectionUse {
+    Copy,
+    Cut,
+    Turn(Turn),
+    KeepAsStamp,
+}
+
+pub(crate) enum ToolAction {
+    Use(Tool),
+    SetBrush(i64),
+    /// The share of cells that a random fill brings to life.
+    SetDensity(f64),
+    Select(Option<Rect>),
+    /// Puts a pattern in the player's hand, with a warning if it was made for another rule.
+    PickUp {
+        name: String,
+        cells: Cells,
+        made_for: Option<Rule>,
+    },
+    PutStampDown {
+        keep_in_hand: bool,
+    },
+    TurnStamp(Turn),
+    TurnSelection {
+        turn: Turn,
+        area: Rect,
+        cells: Cells,
+    },
+    /// Drops the drag, else the stamp, else the selection.
+    Cancel,
+    /// The pencil and no selection, for a new game.
+    Reset,
+}
+
+pub(crate) enum CameraAction {
+    /// By notches of the wheel.
+    Zoom(f64),
+    SetScale(f64),
+    Pan(Pixel),
+    LookAt([f64; 2]),
+    Fit(Rect),
+    FitBoard,
+}
+
+pub(crate) enum LayoutAction {
+    ShowPanel(Option<Panel>),
+    ShowTimeline(bool),
+    /// Closes the card of the ending with this `seq`.
+    DismissEnding(u64),
+}
+
+/// With what is being typed or chosen in it.
+pub(crate) enum Dialog {
+    Help,
+    NewGame,
+    Lobby,
+    Open { path: String },
+    Export(Export),
+    KeepStamp { name: String, stamp: Stamp },
+    Fork { name: String, seq: u64 },
+    Revert { player: Option<PlayerId>, since: Option<u64> },
+    Confirm { title: String, detail: String, verb: &'static str, action: Box<Action> },
+}
+
+impl Dialog {
+    pub(crate) fn confirm(
+        title: impl Into<String>,
+        detail: impl Into<String>,
+        verb: &'static str,
+        action: impl Into<Action>,
+    ) -> Self {
+        Self::Confirm { title: title.into(), detail: detail.into(), verb, action: Box::new(action.into()) }
+    }
+
+    pub(crate) fn confirm_deletion(link: BoardLink) -> Self {
+        let title = format!("Delete the board \"{}\"?", link.board);
+        let detail = "Its cells, history and records go for good, and its players are disconnected.";
+        Self::confirm(title, detail, "Delete", LobbyAction::Delete(link))
+    }
+}
+
+pub(crate) enum FormAction {
+    CloseDialog,
+    /// Closes the dialog, and does what it asked about.
+    Confirm,
+    /// What the system's file chooser answered.
+    ChosePath(Option<String>),
+    FocusChat,
+}
+
+pub(crate) enum ClipboardAction {
+    /// With what to say once it is there.
+    CopyText(String, &'static str),
+    CopyCells {
+        cells: Cells,
+        then_clear: Option<Rect>,
+    },
+    Paste,
+}
+
+/// Paths are as they were typed.
+pub(crate) enum FileAction {
+    /// As the whole board.
+    Open(String),
+    /// As a stamp.
+    PickUp(String),
+    Load {
+        file: PatternFile,
+        grow: bool,
+    },
+    ChooseToOpen,
+    /// With the path to suggest.
+    ChooseToSave(String),
+    /// Opens the dialog.
+    OfferExport(ExportKind),
+    Export(Export),
+    CancelExport,
+}
+
+pub(crate) enum LobbyAction {
+    /// The boards of the server at a typed address.
+    List(String),
+    Listed(BoardLink, Result<Vec<BoardInfo>, ApiError>),
+    /// Makes the board that the link names, and joins it as its host.
+    Create(BoardLink, Box<NewBoard>),
+    Delete(BoardLink),
+}
+
+pub(crate) enum JoinAction {
+    Typed(String),
+    Link(BoardLink),
+}
+
+pub(crate) enum ProfileAction {
+    ResizeWindow([u32; 2]),
+    KeepStamp {
+        name: String,
+        stamp: Stamp,
+    },
+    PickUpStamp(OwnStamp),
+    DeleteStamp(OwnStamp),
+    /// Takes up what another window has saved.
+    ReloadStamps,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tone {
+    Info,
+    Warning,
+    Problem,
+}
+
+pub(crate) enum ToastAction {
+    Show(Tone, String),
+    /// A message, and the moment that its button rewinds to.
+    OfferRewind(String, u64),
+    WithdrawRewind,
+}
+
+/// Actions, in the order in which to perform them.
+#[derive(Default)]
+pub(crate) struct Actions(Vec<Action>);
+
+impl Actions {
+    pub(crate) fn push(&mut self, action: impl Into<Action>) {
+        self.0.push(action.into());
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn info(&mut self, text: impl ToString) {
+        self.push(ToastAction::Show(Tone::Info, text.to_string()));
+    }
+
+    pub(crate) fn warning(&mut self, text: impl ToString) {
+        self.push(ToastAction::Show(Tone::Warning, text.to_string()));
+    }
+
+    pub(crate) fn problem(&mut self, text: impl ToString) {
+        self.push(ToastAction::Show(Tone::Problem, text.to_string()));
+    }
+
+    /// Picks up a pattern that was read from text, and says what was odd about the text.
+    pub(crate) fn pick_up(&mut self, pattern: Pattern, fallback_name: &str) {
+        for notice in pattern.notices {
+            self.warning(notice);
+        }
+        let name = pattern.name.unwrap_or_else(|| fallback_name.into());
+        self.push(ToolAction::PickUp { name, cells: pattern.cells, made_for: Some(pattern.rule) });
+    }
+}
+
+impl IntoIterator for Actions {
+    type Item = Action;
+    type IntoIter = std::vec::IntoIter<Action>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}

@@ -1,0 +1,78 @@
+//! Whom to join a board as: which name, key and token.
+
+use crate::hosting::LocalServer;
+use crate::link::BoardLink;
+use crate::redraw::Redraw;
+use crate::session::{Credentials, Session};
+use crate::store::{Identities, Identity, StoreError};
+
+pub(super) struct Connector {
+    local_server: Option<LocalServer>,
+    /// The name on the command line. Each is another player.
+    alias: Option<String>,
+    identities: Identities,
+    /// Whether the session's token is only a remembered one, which may have lapsed.
+    token_is_remembered: bool,
+    redraw: Redraw,
+}
+
+impl Connector {
+    pub(super) fn new(
+        local_server: Option<LocalServer>,
+        alias: Option<String>,
+        identities: Identities,
+        redraw: Redraw,
+    ) -> Self {
+        Self { local_server, alias, identities, token_is_remembered: false, redraw }
+    }
+
+    pub(super) fn local_server(&self) -> Option<&LocalServer> {
+        self.local_server.as_ref()
+    }
+
+    pub(super) fn admin_token_for(&self, link: &BoardLink) -> Option<String> {
+        self.local_server().filter(|local| local.serves(link))?.link.token.clone()
+    }
+
+    /// With the link's token, else the admin token, else the one that worked last time.
+    pub(super) fn join(&mut self, mut link: BoardLink, name: Option<String>) -> Session {
+        if link.token.is_none() {
+            link.token = self.admin_token_for(&link);
+        }
+        self.token_is_remembered = false;
+        if link.token.is_none() {
+            link.token = self.identity(&link).token;
+            self.token_is_remembered = link.token.is_some();
+        }
+        self.connect(link, name)
+    }
+
+    /// A second try with no token, if a remembered one has been refused.
+    pub(super) fn retry(&mut self, session: &Session, name: Option<String>) -> Option<Session> {
+        if !self.token_is_remembered || !session.state().is_refused() {
+            return None;
+        }
+        self.token_is_remembered = false;
+        Some(self.connect(session.link().without_token(), name))
+    }
+
+    /// Call once the board has let the player in. The admin token is never stored.
+    pub(super) fn remember(&mut self, session: &Session) -> Result<(), StoreError> {
+        self.token_is_remembered = false;
+        let link = session.link();
+        let token = link.token.clone().filter(|_| link.token != self.admin_token_for(link));
+        let key = session.state().my_key();
+        self.identities.remember(Identity { board: link.to_string(), alias: self.alias.clone(), key, token })
+    }
+
+    fn identity(&self, link: &BoardLink) -> Identity {
+        self.identities.find(link.to_string(), self.alias.clone())
+    }
+
+    fn connect(&self, link: BoardLink, name: Option<String>) -> Session {
+        let credentials = Credentials { name: self.alias.clone().or(name), key: self.identity(&link).key };
+        let mut session = Session::new(link, self.redraw.clone());
+        session.connect(credentials);
+        session
+    }
+}

@@ -1,0 +1,170 @@
+//! The actions that each [`Shortcut`] stands for.
+
+use lifeboard_protocol::command::{Fill, Point, Retry, Step};
+use lifeboard_protocol::{Command, Role, Speed};
+
+use crate::action::{
+    Actions, BoardAction, CameraAction, ClipboardAction, Dialog, FileAction, FormAction, LayoutAction,
+    LobbyAction, ProfileAction, SelectionUse, ToolAction,
+};
+use crate::convert::to_area;
+use crate::files::ExportKind;
+use crate::session::BoardState;
+use crate::shortcut::{Panel, Shortcut};
+use crate::state::ScreenState;
+use crate::store::Preference;
+use crate::tools::Tool;
+use crate::tools::shapes::MAX_BRUSH;
+
+/// Generations a second. Above the last comes "max".
+const SPEEDS: [f64; 16] =
+    [0.1, 0.2, 0.5, 1.0, 2.0, 4.0, 6.0, 8.0, 10.0, 15.0, 30.0, 60.0, 120.0, 300.0, 1000.0, 10_000.0];
+const BRUSHES: [i64; 9] = [1, 2, 3, 4, 6, 8, 12, 20, MAX_BRUSH];
+const PAN_PIXELS: f64 = 80.0;
+
+pub(super) fn expand(
+    shortcut: Shortcut,
+    state: ScreenState<'_>,
+    dialog: Option<&Dialog>,
+    actions: &mut Actions,
+) {
+    if let Some(obstacle) = state.shortcuts().obstacle(shortcut) {
+        return actions.warning(obstacle);
+    }
+    let ScreenState { board, requests, editor, layout, preferences, .. } = state;
+    let tools = editor.tools();
+    // Commands that are still on their way count, so two quick presses cancel out or add up.
+    let will_advance = requests.running().unwrap_or(board.is_advancing());
+    let coming_speed = requests.speed().unwrap_or(board.settings.speed).per_second();
+    // Those that need a selection have met an obstacle if there is none.
+    let selection = tools.selection.unwrap_or_default();
+    let fill = |density| BoardAction::Send(Command::Fill(Fill::new(to_area(selection), density)));
+    match shortcut {
+        Shortcut::RunOrPause => actions.push(BoardAction::SetRunning(!will_advance)),
+        // In the past, a step moves through history and leaves the board alone.
+        Shortcut::Step => actions.push(match board.viewport.moment() {
+            Some(seq) => BoardAction::GoTo(Some(board.moment_after(seq).unwrap_or(seq))),
+            None => BoardAction::Send(Command::Step(Step::new())),
+        }),
+        Shortcut::StepBack => actions.push(match board.viewport.moment() {
+            Some(seq) => BoardAction::GoTo(Some(board.moment_before(seq).unwrap_or(seq))),
+            None => BoardAction::Send(Command::StepBack(Step::new())),
+        }),
+        Shortcut::Faster => {
+            let faster = SPEEDS.into_iter().find(|speed| *speed > coming_speed);
+            actions.push(BoardAction::SetSpeed(faster.map_or(Speed::Max, Speed::PerSecond)));
+        }
+        Shortcut::Slower => {
+            let slower = SPEEDS.into_iter().rfind(|speed| *speed < coming_speed);
+            actions.push(BoardAction::SetSpeed(Speed::PerSecond(slower.unwrap_or(SPEEDS[0]))));
+        }
+        Shortcut::Clear => actions.push(BoardAction::SendForEveryone {
+            question: "Clear the board?",
+            verb: "Clear",
+            command: Command::Clear,
+        }),
+        Shortcut::NewGame => actions.push(Dialog::NewGame),
+        Shortcut::TryAgain => actions.push(BoardAction::Send(Command::Retry(Retry::new()))),
+        Shortcut::Use(Tool::Eraser) if tools.tool == Tool::Eraser => {
+            actions.push(ToolAction::Use(Tool::Draw))
+        }
+        Shortcut::Use(tool) => actions.push(ToolAction::Use(tool)),
+        Shortcut::BiggerBrush => {
+            let bigger = BRUSHES.into_iter().find(|brush| *brush > tools.brush);
+            actions.push(ToolAction::SetBrush(bigger.unwrap_or(MAX_BRUSH)));
+        }
+        Shortcut::SmallerBrush => {
+            let smaller = BRUSHES.into_iter().rfind(|brush| *brush < tools.brush);
+            actions.push(ToolAction::SetBrush(smaller.unwrap_or(1)));
+        }
+        Shortcut::Undo => actions.push(BoardAction::Undo),
+        Shortcut::Redo => actions.push(BoardAction::Redo),
+        Shortcut::SelectAll => actions.push(ToolAction::Select(Some(board.shape().rect()))),
+        Shortcut::Deselect => actions.push(ToolAction::Select(None)),
+        Shortcut::Cut => actions.push(BoardAction::ReadSelection(selection, SelectionUse::Cut)),
+        Shortcut::Copy => actions.push(BoardAction::ReadSelection(selection, SelectionUse::Copy)),
+        Shortcut::Paste => actions.push(ClipboardAction::Paste),
+        Shortcut::Delete => actions.push(fill(0.0)),
+        Shortcut::Fill => actions.push(fill(editor.density())),
+        Shortcut::Turn(turn) if tools.stamp.is_some() => actions.push(ToolAction::TurnStamp(turn)),
+        Shortcut::Turn(turn) => actions.push(BoardAction::ReadSelection(selection, SelectionUse::Turn(turn))),
+        Shortcut::Identify => {
+            actions.push(LayoutAction::ShowPanel(Some(Panel::Census)));
+            actions.push(BoardAction::Census(Some(selection)));
+        }
+        Shortcut::KeepStamp => match tools.stamp.clone() {
+            Some(stamp) => actions.push(Dialog::KeepStamp { name: stamp.name.clone(), stamp }),
+            None => actions.push(BoardAction::ReadSelection(selection, SelectionUse::KeepAsStamp)),
+        },
+        Shortcut::Cancel => cancel(state, actions),
+        Shortcut::ZoomIn => actions.push(CameraAction::Zoom(2.0)),
+        Shortcut::ZoomOut => actions.push(CameraAction::Zoom(-2.0)),
+        Shortcut::Fit => {
+            actions.push(Preference::CellSize(None));
+            actions.push(CameraAction::FitBoard);
+        }
+        Shortcut::FitSelection => actions.push(CameraAction::Fit(selection)),
+        Shortcut::Pan(dx, dy) => {
+            actions.push(CameraAction::Pan([dx, dy].map(|way| -f64::from(way) * PAN_PIXELS)))
+        }
+        Shortcut::Grid => actions.push(Preference::Grid(!preferences.grid)),
+        Shortcut::Colours => actions.push(Preference::OwnerColours(!preferences.owner_colours)),
+        Shortcut::Forecast => actions.push(Preference::Forecast(!preferences.forecast)),
+        Shortcut::Mute => actions.push(Preference::Muted(!preferences.muted)),
+        Shortcut::Show(panel) if layout.panel() == Some(panel) => actions.push(LayoutAction::ShowPanel(None)),
+        Shortcut::Show(panel) => show(panel, board, actions),
+        Shortcut::Timeline => {
+            actions.push(LayoutAction::ShowTimeline(!layout.shows_timeline()));
+            actions.push(BoardAction::GoTo(None));
+        }
+        Shortcut::Chat => {
+            actions.push(LayoutAction::ShowPanel(Some(Panel::People)));
+            actions.push(FormAction::FocusChat);
+        }
+        Shortcut::Point => {
+            let camera = editor.camera();
+            let (x, y) = camera.cell_at(editor.pointer().at().unwrap_or(camera.middle()));
+            let whole = board.shape().rect();
+            let point = Point::new(x.clamp(0, whole.w - 1), y.clamp(0, whole.h - 1));
+            actions.push(BoardAction::Send(Command::Point(point)));
+        }
+        Shortcut::Lobby => {
+            actions.push(Dialog::Lobby);
+            actions.push(LobbyAction::List(state.link.server()));
+        }
+        Shortcut::Open => actions.push(Dialog::Open { path: String::new() }),
+        Shortcut::Save => actions.push(FileAction::OfferExport(ExportKind::PATTERNS[0])),
+        Shortcut::Export => actions.push(FileAction::OfferExport(ExportKind::Png)),
+        Shortcut::Help if matches!(dialog, Some(Dialog::Help)) => actions.push(FormAction::CloseDialog),
+        Shortcut::Help => actions.push(Dialog::Help),
+    }
+}
+
+/// Opens a panel, and fetches what it shows.
+fn show(panel: Panel, board: &BoardState, actions: &mut Actions) {
+    actions.push(LayoutAction::ShowPanel(Some(panel)));
+    match panel {
+        Panel::Census if !board.is_in_past() => actions.push(BoardAction::Census(None)),
+        Panel::Records => actions.push(BoardAction::Refresh(Command::Records)),
+        Panel::People => actions.push(BoardAction::Refresh(Command::Players)),
+        Panel::Share if board.has_role(Role::Host) => actions.push(BoardAction::Refresh(Command::Invites)),
+        Panel::Patterns => actions.push(ProfileAction::ReloadStamps),
+        _ => {}
+    }
+}
+
+/// Esc undoes one layer of what is going on.
+fn cancel(ScreenState { board, editor, layout, .. }: ScreenState<'_>, actions: &mut Actions) {
+    if editor.tools().holds_something() {
+        actions.push(ToolAction::Cancel);
+    } else if board.is_in_past() {
+        actions.push(BoardAction::GoTo(None));
+    } else if layout.panel().is_some() {
+        actions.push(LayoutAction::ShowPanel(None));
+    } else {
+        actions.push(LayoutAction::ShowTimeline(false));
+        if let Some(ended) = &board.ending {
+            actions.push(LayoutAction::DismissEnding(ended.seq));
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! What to save, and where.
+
+use std::path::PathBuf;
+
+use lifeboard_engine::pattern::Format;
+
+use super::pattern_file::typed_path;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ExportKind {
+    Pattern(Format),
+    Png,
+    Gif,
+    Wav,
+    Midi,
+}
+
+impl ExportKind {
+    pub(crate) const PATTERNS: [Self; 4] = [
+        Self::Pattern(Format::Rle),
+        Self::Pattern(Format::Plaintext),
+        Self::Pattern(Format::Life106),
+        Self::Pattern(Format::Macrocell),
+    ];
+
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Pattern(format) => format.extension(),
+            Self::Png => "png",
+            Self::Gif => "gif",
+            Self::Wav => "wav",
+            Self::Midi => "mid",
+        }
+    }
+
+    /// The kinds that one dialog chooses among.
+    pub(crate) fn family(self) -> &'static [Self] {
+        match self {
+            Self::Pattern(_) => &Self::PATTERNS,
+            Self::Png | Self::Gif => &[Self::Png, Self::Gif],
+            Self::Wav | Self::Midi => &[Self::Wav, Self::Midi],
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Export {
+    pub(crate) kind: ExportKind,
+    pub(crate) path: String,
+    pub(crate) only_selection: bool,
+    /// The length of an animation or a tune.
+    pub(crate) generations: u32,
+    /// For a tune: the beats that have just played, rather than those to come.
+    pub(crate) as_heard: bool,
+}
+
+impl Export {
+    pub(crate) fn new(kind: ExportKind, board: &str, has_selection: bool) -> Self {
+        let file = std::env::current_dir().unwrap_or_default().join(board).with_extension(kind.extension());
+        let path = file.to_string_lossy().into();
+        Self { kind, path, only_selection: has_selection, generations: 128, as_heard: false }
+    }
+
+    pub(crate) fn file(&self) -> PathBuf {
+        let file = typed_path(&self.path);
+        if file.extension().is_some() { file } else { file.with_extension(self.kind.extension()) }
+    }
+
+    pub(crate) fn set_kind(&mut self, kind: ExportKind) {
+        self.path = self.file().with_extension(kind.extension()).to_string_lossy().into();
+        self.kind = kind;
+    }
+
+    /// Whether this computer reads or steps the board for it, and so must know the rule and the edges.
+    pub(crate) fn needs_engine(&self) -> bool {
+        match self.kind {
+            ExportKind::Pattern(_) => false,
+            ExportKind::Png | ExportKind::Gif => true,
+            ExportKind::Wav | ExportKind::Midi => !self.as_heard,
+        }
+    }
+
+    /// A typed extension chooses the kind.
+    pub(crate) fn follow_extension(&mut self) {
+        let file = self.file();
+        let named =
+            |kind: &&ExportKind| file.extension().is_some_and(|it| it.eq_ignore_ascii_case(kind.extension()));
+        self.kind = *self.kind.family().iter().find(named).unwrap_or(&self.kind);
+    }
+}

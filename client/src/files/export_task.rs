@@ -1,0 +1,124 @@
+//! Making and saving a pattern, a picture or a tune.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+
+use lifeboard_engine::Rect;
+use lifeboard_engine::picture::{self, PictureError, Style};
+
+use super::export::{Export, ExportKind};
+use super::source::{PatternSource, TransferError};
+use crate::convert::{editing_shape, to_rect};
+use crate::sound::{self, Tune, TuneError};
+use crate::store::write_document;
+
+/// The pace of a saved tune when the board is too fast to play.
+const FALLBACK_BEATS_PER_SECOND: f64 = 8.0;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ExportError {
+    #[error(transparent)]
+    Transfer(#[from] TransferError),
+    #[error(transparent)]
+    Picture(#[from] PictureError),
+    #[error(transparent)]
+    Tune(#[from] TuneError),
+    #[error("this board has no music")]
+    NoMusic,
+    #[error("{}: {source}", path.display())]
+    Unwritable { path: PathBuf, source: io::Error },
+}
+
+/// Shared between an export's thread and the window.
+pub(crate) struct ExportProgress {
+    generations: u32,
+    done: AtomicU32,
+    cancelled: AtomicBool,
+}
+
+impl ExportProgress {
+    pub(crate) fn new(generations: u32) -> Self {
+        Self { generations, done: AtomicU32::new(0), cancelled: AtomicBool::new(false) }
+    }
+
+    pub(crate) fn share_done(&self) -> f32 {
+        self.done.load(Ordering::Relaxed) as f32 / self.generations.max(1) as f32
+    }
+
+    pub(crate) fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// Returns whether to go on.
+    fn report(&self, done: u32) -> bool {
+        self.done.store(done, Ordering::Relaxed);
+        !self.cancelled.load(Ordering::Relaxed)
+    }
+}
+
+pub(crate) struct ExportTask {
+    pub(crate) export: Export,
+    pub(crate) source: PatternSource,
+    /// `None` for the whole board.
+    pub(crate) area: Option<Rect>,
+    pub(crate) style: Style,
+    /// The sounding rows of the latest beats.
+    pub(crate) heard: Vec<Vec<u32>>,
+    pub(crate) progress: Arc<ExportProgress>,
+}
+
+impl ExportTask {
+    /// Returns the file that it wrote, or `None` if it was cancelled.
+    pub(crate) fn run(self) -> Result<Option<PathBuf>, ExportError> {
+        let Some(bytes) = self.render()? else { return Ok(None) };
+        let path = self.export.file();
+        match write_document(&path, &bytes) {
+            Ok(()) => Ok(Some(path)),
+            Err(source) => Err(ExportError::Unwritable { path, source }),
+        }
+    }
+
+    fn render(&self) -> Result<Option<Vec<u8>>, ExportError> {
+        let area = self.area.unwrap_or(editing_shape(&self.source.settings).rect());
+        let bytes = match self.export.kind {
+            ExportKind::Pattern(format) => Some(self.source.file(format, self.area)?),
+            ExportKind::Png => Some(picture::png(&self.source.cells(self.area)?, area, &self.style)?),
+            ExportKind::Gif => {
+                let (grid, _) = self.source.grid_and_generation()?;
+                let pace = self.source.settings.speed.per_second().clamp(2.0, 25.0);
+                let mut report = |done| self.progress.report(done);
+                picture::gif(grid, area, self.export.generations, pace, &self.style, &mut report)?
+            }
+            ExportKind::Wav => Some(self.tune()?.wav()?),
+            ExportKind::Midi => Some(self.tune()?.midi()?),
+        };
+        Ok(bytes.filter(|_| self.progress.report(self.export.generations)))
+    }
+
+    fn tune(&self) -> Result<Tune, ExportError> {
+        let settings = &self.source.settings;
+        let area = to_rect(settings.sequencer.ok_or(ExportError::NoMusic)?);
+        let beats = if self.export.as_heard {
+            self.heard[self.heard.len().saturating_sub(self.export.generations as usize)..].to_vec()
+        } else {
+            self.coming_beats(area)?
+        };
+        let pace = Some(settings.speed.per_second()).filter(|pace| *pace <= sound::MAX_SPEED);
+        Ok(Tune::new(beats, area.h as u32, settings.scale, pace.unwrap_or(FALLBACK_BEATS_PER_SECOND)))
+    }
+
+    fn coming_beats(&self, area: Rect) -> Result<Vec<Vec<u32>>, ExportError> {
+        let (mut grid, first) = self.source.grid_and_generation()?;
+        let mut beats = Vec::new();
+        for beat in (0..self.export.generations).take_while(|beat| self.progress.report(*beat)) {
+            grid.step();
+            let generation = first.saturating_add(u64::from(beat) + 1);
+            let column = self.source.settings.sequencer_column(generation).ok_or(ExportError::NoMusic)?;
+            let sounds = |row: &u32| grid.get(area.x + i64::from(column), area.y + i64::from(*row)).is_some();
+            beats.push((0..area.h as u32).filter(sounds).collect());
+        }
+        Ok(beats)
+    }
+}

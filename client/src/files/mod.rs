@@ -1,0 +1,11 @@
+//! Patterns, pictures and tunes on their way between files and a board. All of it blocks, so it runs in jobs.
+
+mod export;
+mod export_task;
+mod pattern_file;
+mod source;
+
+pub(crate) use export::{Export, ExportKind};
+pub(crate) use export_task::{ExportProgress, ExportTask};
+pub(crate) use pattern_file::{MAX_TILES, PATTERN_EXTENSIONS, PatternFile, ReadError, typed_path};
+pub(crate) use source::PatternSource;

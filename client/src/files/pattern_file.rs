@@ -1,0 +1,66 @@
+//! A pattern file on this computer.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use lifeboard_engine::pattern::{self, Pattern, PatternError};
+use lifeboard_protocol::Ack;
+use ureq::http::Method;
+
+use crate::api::{Api, ApiError};
+use crate::link::BoardLink;
+
+pub(crate) const PATTERN_EXTENSIONS: [&str; 7] = ["rle", "cells", "lif", "life106", "mc", "gz", "txt"];
+/// The most tiles of a pattern in this process: about 280 MB.
+pub(crate) const MAX_TILES: usize = 1 << 19;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ReadError {
+    #[error("cannot read {}: {source}", path.display())]
+    Unreadable { path: PathBuf, source: io::Error },
+    #[error("the file {} is larger than {} MiB", .0.display(), pattern::MAX_BYTES >> 20)]
+    TooLarge(PathBuf),
+    #[error("cannot open {name}: {source}")]
+    NoPattern { name: String, source: PatternError },
+}
+
+pub(crate) struct PatternFile {
+    name: String,
+    bytes: Vec<u8>,
+}
+
+impl PatternFile {
+    pub(crate) fn read(path: &Path) -> Result<Self, ReadError> {
+        let unreadable = |source| ReadError::Unreadable { path: path.into(), source };
+        let file = std::fs::File::open(path).map_err(unreadable)?;
+        let mut bytes = Vec::new();
+        file.take(pattern::MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        if bytes.len() > pattern::MAX_BYTES {
+            return Err(ReadError::TooLarge(path.into()));
+        }
+        Ok(Self { name: path.file_name().unwrap_or_default().to_string_lossy().into(), bytes })
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn pattern(&self) -> Result<Pattern, ReadError> {
+        pattern::read(&self.bytes, MAX_TILES)
+            .map_err(|source| ReadError::NoPattern { name: self.name.clone(), source })
+    }
+
+    /// Makes it the whole board, as the edit of the player with this key. The server reads the pattern out of it.
+    pub(crate) fn load(&self, link: &BoardLink, key: Option<String>, grow: bool) -> Result<Ack, ApiError> {
+        let mut query = vec![("grow", grow.to_string())];
+        query.extend(key.map(|key| ("key", key)));
+        Api::new(link).json(Method::PUT, &["boards", &link.board, "pattern"], &query, &self.bytes)
+    }
+}
+
+/// A typed path, as a shell would take it.
+pub(crate) fn typed_path(text: &str) -> PathBuf {
+    let text = text.trim().trim_matches(['"', '\'']);
+    let home = text.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+    home.unwrap_or_else(|| text.into())
+}

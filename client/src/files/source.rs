@@ -1,0 +1,86 @@
+//! Whole patterns travel over HTTP, which takes far more than one message can hold.
+
+use lifeboard_engine::pattern::{self, Format, Pattern, PatternError};
+use lifeboard_engine::{Cells, Grid, NOBODY, Rect};
+use lifeboard_protocol::Settings;
+use ureq::http::Method;
+
+use super::pattern_file::MAX_TILES;
+use crate::api::{Api, ApiError};
+use crate::convert::{Unsupported, rule_of, shape_and_rule, to_rle};
+use crate::link::BoardLink;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum TransferError {
+    #[error(transparent)]
+    Api(#[from] ApiError),
+    #[error(transparent)]
+    Pattern(#[from] PatternError),
+    #[error(transparent)]
+    Unsupported(#[from] Unsupported),
+}
+
+/// A moment of a board, in a form that another thread can fetch cells from.
+pub(crate) struct PatternSource {
+    pub(crate) link: BoardLink,
+    /// The player's.
+    pub(crate) key: Option<String>,
+    /// `None` for the present.
+    pub(crate) seq: Option<u64>,
+    pub(crate) settings: Settings,
+}
+
+impl PatternSource {
+    fn call(
+        &self,
+        method: Method,
+        mut query: Vec<(&str, String)>,
+        body: &[u8],
+    ) -> Result<Vec<u8>, TransferError> {
+        query.extend(self.key.clone().map(|key| ("key", key)));
+        let route = ["boards", &self.link.board, "pattern"];
+        Ok(Api::new(&self.link).bytes(method, &route, &query, body)?)
+    }
+
+    /// The board, or a part of it, as a file. The server writes it, so any rule and edges will do.
+    pub(super) fn file(&self, format: Format, area: Option<Rect>) -> Result<Vec<u8>, TransferError> {
+        let name = if format == Format::Life106 { "life106" } else { format.extension() };
+        let mut query = vec![("format", name.to_owned())];
+        query.extend(self.seq.map(|seq| ("seq", seq.to_string())));
+        if let Some(Rect { x, y, w, h }) = area {
+            query.extend(
+                [("x", x), ("y", y), ("w", w), ("h", h)].map(|(name, value)| (name, value.to_string())),
+            );
+        }
+        self.call(Method::GET, query, &[])
+    }
+
+    /// With its cells in board coordinates.
+    fn pattern(&self, area: Option<Rect>) -> Result<Pattern, TransferError> {
+        let (shape, _) = shape_and_rule(&self.settings)?;
+        let mut pattern = pattern::read(&self.file(Format::Rle, area)?, MAX_TILES)?;
+        let (x, y) = shape.centre();
+        pattern.cells = pattern.cells.translated(x, y);
+        Ok(pattern)
+    }
+
+    pub(crate) fn cells(&self, area: Option<Rect>) -> Result<Cells, TransferError> {
+        Ok(self.pattern(area)?.cells)
+    }
+
+    /// A copy of the whole board, to step on this computer.
+    pub(super) fn grid_and_generation(&self) -> Result<(Grid, u64), TransferError> {
+        let (shape, rule) = shape_and_rule(&self.settings)?;
+        let pattern = self.pattern(None)?;
+        let mut grid = Grid::new(shape, rule);
+        grid.paint(&pattern.cells, NOBODY);
+        Ok((grid, pattern.generation.unwrap_or(0)))
+    }
+
+    /// Adds cells to the present, with their bounding box at `at`.
+    pub(crate) fn place(&self, cells: &Cells, at: Rect) -> Result<(), TransferError> {
+        let rle = to_rle(cells, rule_of(&self.settings).ok(), pattern::MAX_BYTES)?;
+        self.call(Method::POST, vec![("x", at.x.to_string()), ("y", at.y.to_string())], rle.as_bytes())?;
+        Ok(())
+    }
+}

@@ -1,0 +1,213 @@
+//! The panels and the app together, with no window, against what a later server may say.
+
+use egui::{Event, PointerButton, Pos2, RawInput, Rect, Shape, pos2, vec2};
+use lifeboard_engine::Cells;
+use lifeboard_protocol::Theme;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::action::ToolAction;
+use crate::app::StartOptions;
+use crate::input::{Button, Press};
+use crate::redraw::Redraw;
+use crate::scene::Scene;
+use crate::session::mock::MockServer;
+use crate::shortcut::{Key, Panel, Shortcut};
+use crate::view::Colours;
+
+struct Screen {
+    ctx: egui::Context,
+    interface: Interface,
+    app: App,
+    server: MockServer,
+    shapes: Vec<Shape>,
+}
+
+impl Screen {
+    fn new(settings: Value) -> Self {
+        let (ctx, redraw) = (egui::Context::default(), Redraw::new(|_| {}));
+        let options = StartOptions { address: String::new(), alias: None, local: None, file: None };
+        let mut app = App::new(options, None, redraw.clone());
+        let server = MockServer::welcome(app.session_mut(), settings);
+        let mut screen =
+            Self { interface: Interface::new(&ctx, redraw), ctx, app, server, shapes: Vec::new() };
+        screen.settle();
+        screen
+    }
+
+    fn frame(&mut self, events: Vec<Event>, inputs: &[Input]) {
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1280.0, 800.0)));
+        self.app.begin_frame();
+        let raw = RawInput { screen_rect, events, ..Default::default() };
+        let output = self.ctx.run(raw, |ctx| run(ctx, &mut self.interface, &mut self.app, inputs.to_vec()));
+        self.shapes = output.shapes.into_iter().map(|clipped| clipped.shape).collect();
+    }
+
+    /// egui measures what is new in one frame, and shows it in the next.
+    fn settle(&mut self) {
+        for _ in 0..3 {
+            self.frame(Vec::new(), &[]);
+        }
+    }
+
+    fn input(&mut self, input: Input) {
+        self.frame(Vec::new(), &[input]);
+        self.settle();
+    }
+
+    fn press_key(&mut self, name: &'static str) {
+        self.input(Input::Key { key: Key::Named(name), repeat: false });
+    }
+
+    fn click(&mut self, pos: Pos2) {
+        self.frame(vec![Event::PointerMoved(pos)], &[]);
+        for pressed in [true, false] {
+            let modifiers = Default::default();
+            self.frame(
+                vec![Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers }],
+                &[],
+            );
+        }
+        self.settle();
+    }
+
+    fn hear(&mut self, event: Value) {
+        MockServer::say(self.app.session_mut(), event);
+        self.settle();
+    }
+
+    /// The middle of each text that has these words.
+    fn find(&self, words: &str) -> Vec<Pos2> {
+        let middle = |shape: &Shape| match shape {
+            Shape::Text(text) if text.galley.text().contains(words) => {
+                Some(shape.visual_bounding_rect().center())
+            }
+            _ => None,
+        };
+        self.shapes.iter().filter_map(middle).collect()
+    }
+
+    fn says(&self, words: &str) -> bool {
+        !self.find(words).is_empty()
+    }
+
+    /// Holds a bar of five cells with its middle on the board's left edge, and returns the pointer.
+    fn hold_bar_at_edge(&mut self) -> [f64; 2] {
+        let cells = Cells::filled(lifeboard_engine::Rect::new(0, 0, 5, 1));
+        self.app.perform(ToolAction::PickUp { name: "bar".into(), cells, made_for: None });
+        let at = self.app.state().editor.camera().to_screen([0.5, 100.5]);
+        self.input(Input::Move(at));
+        at
+    }
+
+    fn lit_columns(&self) -> Vec<usize> {
+        let mut scene = Scene::default();
+        scene.compose(self.app.state());
+        let image = &scene.images()[0];
+        let dead = Colours::from(Theme::default()).dead;
+        let lit = image.texels.iter().enumerate().filter(|(_, texel)| texel[..3] != dead);
+        lit.map(|(index, _)| index % image.size[0]).collect()
+    }
+}
+
+fn stepping(done: u64) -> Value {
+    json!({"type": "stepping", "player": 8, "name": "Bo", "done": done, "total": 5000})
+}
+
+#[test]
+fn a_long_step_shows_in_the_place_of_paused_until_it_ends_or_the_connection_does() {
+    let mut screen = Screen::new(json!({}));
+    screen.hear(stepping(1200));
+    assert!(screen.says("Bo is stepping: 1,200 of 5,000 generations") && !screen.says("Paused"));
+    screen.hear(stepping(5000));
+    assert!(screen.says("Paused") && !screen.says("stepping"));
+
+    screen.hear(stepping(1));
+    MockServer::cut(screen.app.session_mut());
+    screen.server = MockServer::welcome(screen.app.session_mut(), json!({}));
+    screen.settle();
+    assert!(screen.says("Paused") && !screen.says("stepping"));
+}
+
+#[test]
+fn space_and_both_buttons_pause_a_long_step() {
+    for button in [None, Some(0), Some(1)] {
+        let mut screen = Screen::new(json!({}));
+        screen.hear(stepping(1200));
+        match button {
+            Some(index) => screen.click(screen.find("Pause")[index]),
+            None => screen.press_key("Space"),
+        }
+        assert_eq!(screen.server.received("pause").len(), 1, "{button:?}");
+    }
+}
+
+#[test]
+fn each_landmark_leads_to_its_exact_moment_and_keys_cross_the_gaps() {
+    let landmarks = [40, 777_777_777, 777_777_778, 1_000_000_500];
+    let mut screen = Screen::new(json!({}));
+    screen.app.perform(Shortcut::Timeline);
+    screen.settle();
+    let spans = [[3, 3], [40, 40], [500, 1_000_000_500]];
+    let timeline = json!({"spans": spans, "samples": [], "edits": [], "landmarks": landmarks});
+    let id = screen.server.received("timeline")[0]["id"].clone();
+    screen.hear(json!({"type": "ack", "id": id, "seq": 0, "generation": 0, "timeline": timeline}));
+
+    let diamond = |shape: &Shape| match shape {
+        Shape::Path(path) if path.closed && path.points.len() == 4 => {
+            Some(pos2(path.points[0].x, path.points[1].y))
+        }
+        _ => None,
+    };
+    let marks: Vec<_> = screen.shapes.iter().filter_map(diamond).collect();
+    assert_eq!(marks.len(), landmarks.len());
+    for (mark, seq) in marks.into_iter().zip(landmarks).rev() {
+        screen.click(mark);
+        assert_eq!(screen.app.state().board.viewport.moment(), Some(seq));
+    }
+    for (key, seq) in [("Enter", 500), ("Backspace", 40), ("Backspace", 3), ("Backspace", 3)] {
+        screen.press_key(key);
+        assert_eq!(screen.app.state().board.viewport.moment(), Some(seq));
+    }
+}
+
+#[test]
+fn with_unknown_edges_a_stamp_stays_inside_with_no_wall_or_forecast() {
+    let mut known = Screen::new(json!({"edges": "wrap"}));
+    known.hold_bar_at_edge();
+    assert_eq!(known.lit_columns(), [0, 1, 2, 254, 255]);
+    assert!(!known.server.received("forecast").is_empty() && !known.says("needs updating"));
+
+    let mut screen = Screen::new(json!({"edges": "klein"}));
+    screen.hold_bar_at_edge();
+    assert_eq!(screen.lit_columns(), [0, 1, 2, 3, 4]);
+    assert!(screen.server.received("forecast").is_empty());
+    assert!(screen.says("app needs updating") && !screen.says("walled"));
+}
+
+#[test]
+fn with_an_unknown_rule_edits_name_no_rule_and_nothing_is_copied() {
+    let mut screen = Screen::new(json!({"rule": "B2-a/S12"}));
+    assert!(screen.says("does not know the rule B2-a/S12"));
+    let at = screen.hold_bar_at_edge();
+    assert!(screen.server.received("forecast").is_empty());
+    screen.input(Input::Press(Press { button: Button::Left, at, shift: false, alt: false }));
+    assert_eq!(screen.server.received("place")[0]["pattern"], "5o!\n");
+
+    screen.app.perform(Shortcut::SelectAll);
+    for shortcut in [Shortcut::Copy, Shortcut::Cut, Shortcut::KeepStamp] {
+        let obstacle = screen.app.state().shortcuts().obstacle(shortcut).unwrap().to_string();
+        assert!(obstacle.contains("needs updating"), "{obstacle}");
+    }
+}
+
+#[test]
+fn the_settings_panel_sends_back_no_setting_that_it_does_not_know() {
+    let mut screen = Screen::new(json!({"rule": "B2-a/S12", "edges": "klein"}));
+    screen.app.perform(Shortcut::Show(Panel::Board));
+    screen.settle();
+    screen.click(screen.find("Off")[0]);
+    let [mut sent] = screen.server.received("configure").try_into().unwrap();
+    sent.as_object_mut().unwrap().remove("id");
+    assert_eq!(sent, json!({"type": "configure", "colours": false}));
+}

@@ -1,0 +1,82 @@
+//! The images that make up the board in this frame.
+
+use lifeboard_engine::{Cells, Shape};
+
+use crate::state::ScreenState;
+use crate::tools::CellEdit;
+use crate::view::palette::mix;
+use crate::view::{Image, Rgb};
+
+/// Images to draw in order. Their memory is kept from frame to frame.
+#[derive(Default)]
+pub(crate) struct Scene {
+    images: [Image; 2],
+    count: usize,
+}
+
+impl Scene {
+    pub(crate) fn images(&self) -> &[Image] {
+        &self.images[..self.count]
+    }
+
+    pub(crate) fn compose(&mut self, state: ScreenState<'_>) {
+        let ScreenState { board, palette, .. } = state;
+        let camera = state.editor.camera();
+        let visible = camera.visible();
+        self.count = 0;
+        if board.you.is_none() || visible.is_empty() {
+            return;
+        }
+        if !board.viewport.shows_cells(visible) {
+            // The coarse minimap fills in wherever the overview has not caught up with the camera.
+            let densities = [board.viewport.minimap(), board.viewport.overview()].into_iter().flatten();
+            for (density, image) in densities.zip(&mut self.images) {
+                image.draw_density(density, palette);
+                self.count += 1;
+            }
+            return;
+        }
+        self.count = 1;
+        self.images[0].draw_board(board.shown_cells(), visible, camera.scale(), palette);
+        if board.viewport.past().is_none() {
+            draw_coming_edits(&mut self.images[0], state);
+        }
+    }
+}
+
+/// The forecast, the others' drafts, and this player's edits that are not on the board yet.
+fn draw_coming_edits(image: &mut Image, state: ScreenState<'_>) {
+    let ScreenState { board, palette, .. } = state;
+    let shape = board.shape();
+    let shows_owners = board.settings.colours && state.preferences.owner_colours;
+    let mine = if shows_owners { palette.of(board.my_id()) } else { palette.live };
+    if let Some(forecast) = &board.answers.forecast {
+        for (cells, strength) in [(&forecast.last, 0.24), (&forecast.trail, 0.10)] {
+            image.underlay(cells, palette.dead, mix(palette.dead, mine, strength));
+        }
+    }
+    for (player, cursor) in board.roster.cursors() {
+        if let Some(draft) = &cursor.draft {
+            draw_edit(image, draft, shape, palette.of(*player), palette.dead, 0.55);
+        }
+    }
+    for edit in state.requests.edits() {
+        draw_edit(image, edit, shape, mine, palette.dead, 1.0);
+    }
+    if let Some(edit) = state.editor.preview() {
+        let opacity = if edit.frame.is_some() { 0.7 } else { 0.9 };
+        draw_edit(image, edit, shape, mine, palette.dead, opacity);
+    }
+}
+
+fn draw_edit(image: &mut Image, edit: &CellEdit, shape: Shape, live: Rgb, dead: Rgb, opacity: f32) {
+    if let Some(vacated) = edit.vacates {
+        image.tint(&Cells::filled(vacated.intersection(image.area)), (0, 0), dead, opacity);
+    }
+    let Some(bounds) = edit.bounds() else { return };
+    let colour = if edit.erases { dead } else { live };
+    for copy in shape.copies_of(bounds) {
+        let offset = (edit.offset.0 + copy.x - bounds.x, edit.offset.1 + copy.y - bounds.y);
+        image.tint(&edit.cells, offset, colour, opacity);
+    }
+}

@@ -1,0 +1,153 @@
+//! The subcommands' names, arguments and help.
+
+use std::path::PathBuf;
+
+use lifeboard_protocol::{Preset, Role};
+
+use super::arguments::{self, BoardArguments, Changes, Region, ServerArguments};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Subcommand {
+    /// List a server's boards
+    List(ServerArguments),
+    /// Create a board, and print the link that makes you its host
+    #[command(mut_arg("board", |board| board.required(true).help("The new board's name, or its link")))]
+    Create {
+        #[command(flatten)]
+        board: BoardArguments,
+        /// sandbox, classic, jam or challenge
+        #[arg(long, value_name = "NAME")]
+        preset: Option<Preset>,
+        /// Start from the present of this other board
+        #[arg(long, value_name = "BOARD", conflicts_with = "preset")]
+        fork: Option<String>,
+        #[command(flatten)]
+        settings: Changes,
+    },
+    /// Delete a board and its history
+    #[command(mut_arg("board", |board| board.required(true).help("The board's name, or its link")))]
+    Delete(BoardArguments),
+    /// Print a board's generation, population and settings
+    Status(BoardArguments),
+    /// Change a board's settings
+    Configure {
+        #[command(flatten)]
+        board: BoardArguments,
+        #[command(flatten)]
+        settings: Changes,
+    },
+    /// Replace a board with a pattern, taking its rule and bounds
+    Load {
+        /// A pattern file, a name from the library, or - for standard input
+        pattern: PathBuf,
+        #[command(flatten)]
+        board: BoardArguments,
+        /// Enlarge the board if the pattern needs it
+        #[arg(long)]
+        grow: bool,
+    },
+    /// Add a pattern to a board
+    Place {
+        /// A pattern file, a name from the library, or - for standard input
+        pattern: PathBuf,
+        #[command(flatten)]
+        board: BoardArguments,
+        /// Where its top-left corner goes [default: where the file says, else centred]
+        #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = arguments::numbers::<2>)]
+        at: Option<[i64; 2]>,
+    },
+    /// Save a board as a pattern file or a picture
+    Export {
+        #[command(flatten)]
+        board: BoardArguments,
+        /// The file to write [default: standard output]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+        /// [default: by the file's ending, else rle]
+        #[arg(long, value_parser = ["rle", "cells", "life106", "mc", "png"])]
+        format: Option<String>,
+        #[command(flatten)]
+        region: Region,
+    },
+    /// Stop a board
+    Pause(BoardArguments),
+    /// Run a board
+    Resume(BoardArguments),
+    /// Pause a board, then advance it
+    Step {
+        #[command(flatten)]
+        board: BoardArguments,
+        /// How many generations
+        #[arg(short = 'n', long, value_name = "N", default_value_t = 1)]
+        count: u64,
+    },
+    /// Empty a board
+    Clear(BoardArguments),
+    /// Refill a board at random
+    Randomize {
+        #[command(flatten)]
+        board: BoardArguments,
+        /// The share of cells that live, from 0 to 1
+        #[arg(long, default_value_t = 0.1, value_parser = arguments::share)]
+        density: f64,
+        /// The same seed and size give the same board
+        #[arg(long)]
+        seed: Option<u64>,
+    },
+    /// Count the still lifes, oscillators and spaceships on a board
+    Census {
+        #[command(flatten)]
+        board: BoardArguments,
+        #[command(flatten)]
+        region: Region,
+    },
+    /// Print a link that gives its bearer a role on a board
+    Invite {
+        #[command(flatten)]
+        board: BoardArguments,
+        /// viewer, editor or host
+        #[arg(long, default_value = "editor")]
+        role: Role,
+    },
+    /// Send any command of the protocol, and print its ack
+    Send {
+        /// Such as '{"type":"rewind","seq":120}'
+        #[arg(value_name = "JSON")]
+        message: String,
+        #[command(flatten)]
+        board: BoardArguments,
+    },
+    /// List the built-in patterns
+    Library {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a script that completes lifeboard's commands in your shell
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Subcommand {
+    pub(super) fn wants_json(&self) -> bool {
+        match self {
+            Self::List(connection) => connection.json,
+            Self::Create { board, .. }
+            | Self::Delete(board)
+            | Self::Status(board)
+            | Self::Configure { board, .. }
+            | Self::Load { board, .. }
+            | Self::Place { board, .. }
+            | Self::Export { board, .. }
+            | Self::Pause(board)
+            | Self::Resume(board)
+            | Self::Step { board, .. }
+            | Self::Clear(board)
+            | Self::Randomize { board, .. }
+            | Self::Census { board, .. }
+            | Self::Invite { board, .. }
+            | Self::Send { board, .. } => board.connection.json,
+            Self::Library { json } => *json,
+            Self::Completions { .. } => false,
+        }
+    }
+}

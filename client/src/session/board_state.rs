@@ -1,0 +1,167 @@
+//! All that the server has said of a board.
+
+use std::time::Instant;
+
+use lifeboard_engine::{Cells, Rect, Shape};
+use lifeboard_protocol::event::{Ended, Pointing, Progress, Spark, Stepping, Welcome, You};
+use lifeboard_protocol::reply::{CensusEntry, Invitation, Record, Timeline};
+use lifeboard_protocol::{Board, PlayerId, Role, Settings};
+
+use super::chat::ChatLog;
+use super::disconnect::Disconnect;
+use super::recent::Recent;
+use super::roster::Roster;
+use super::viewport::Viewport;
+use crate::convert::{cells_in, covers, editing_shape};
+
+const MAX_FLASHES: usize = 64;
+const MAX_HEARD_BEATS: usize = 1024;
+
+#[derive(Debug, Default)]
+pub(crate) enum ConnectionStatus {
+    #[default]
+    Connecting,
+    Online,
+    /// The connection is down, and is being tried again.
+    Retrying(Disconnect),
+    /// Trying again would not help.
+    Refused(Disconnect),
+}
+
+pub(crate) struct CensusResult {
+    pub(crate) objects: Vec<CensusEntry>,
+    pub(crate) unsettled: u64,
+    pub(crate) generation: u64,
+    pub(crate) of_selection: bool,
+}
+
+/// What an edit would do over the next generations.
+pub(crate) struct ForecastCells {
+    pub(crate) trail: Cells,
+    pub(crate) last: Cells,
+}
+
+/// The latest answer to each question that is asked only when it is needed.
+#[derive(Default)]
+pub(crate) struct Answers {
+    pub(crate) records: Vec<Record>,
+    pub(crate) invites: Vec<Invitation>,
+    /// The role and token of the invitation that was made last. The server cannot show it again.
+    pub(crate) new_invitation: Option<(Role, String)>,
+    pub(crate) census: Option<CensusResult>,
+    pub(crate) timeline: Option<Timeline>,
+    pub(crate) forecast: Option<ForecastCells>,
+}
+
+/// Only its session changes it: everything else is lent it to read.
+#[derive(Default)]
+pub(crate) struct BoardState {
+    pub(crate) status: ConnectionStatus,
+    /// Present from the first welcome on.
+    pub(crate) you: Option<You>,
+    pub(crate) settings: Settings,
+    /// The present's.
+    pub(crate) cells: Board,
+    pub(crate) ending: Option<Ended>,
+    /// The long `step` under way. Meanwhile the board neither runs nor is paused.
+    pub(crate) stepping: Option<Stepping>,
+    pub(crate) reverting: Option<Progress>,
+    pub(crate) roster: Roster,
+    pub(crate) chat: ChatLog,
+    pub(crate) viewport: Viewport,
+    pub(crate) sparks: Recent<(Spark, Instant), MAX_FLASHES>,
+    pub(crate) pointings: Recent<(Pointing, Instant), MAX_FLASHES>,
+    /// The sounding rows of the latest beats.
+    pub(crate) heard: Recent<Vec<u32>, MAX_HEARD_BEATS>,
+    pub(crate) answers: Answers,
+}
+
+impl BoardState {
+    pub(crate) fn is_online(&self) -> bool {
+        matches!(self.status, ConnectionStatus::Online)
+    }
+
+    pub(crate) fn is_refused(&self) -> bool {
+        matches!(self.status, ConnectionStatus::Refused(_))
+    }
+
+    pub(crate) fn my_id(&self) -> PlayerId {
+        self.you.as_ref().map_or(0, |you| you.id)
+    }
+
+    pub(crate) fn my_key(&self) -> Option<String> {
+        self.you.as_ref().map(|you| you.key.clone())
+    }
+
+    pub(crate) fn has_role(&self, role: Role) -> bool {
+        self.you.as_ref().is_some_and(|you| you.role.includes(role))
+    }
+
+    /// Whether `pause` would stop something.
+    pub(crate) fn is_advancing(&self) -> bool {
+        self.settings.running || self.stepping.is_some()
+    }
+
+    pub(crate) fn is_in_past(&self) -> bool {
+        self.viewport.moment().is_some()
+    }
+
+    /// The settings of the moment on screen.
+    pub(crate) fn shown_settings(&self) -> &Settings {
+        self.viewport.past().map_or(&self.settings, |past| &past.settings)
+    }
+
+    pub(crate) fn shown_cells(&self) -> &Board {
+        self.viewport.past().map_or(&self.cells, |past| &past.cells)
+    }
+
+    /// The shape in which to show and edit the moment on screen.
+    pub(crate) fn shape(&self) -> Shape {
+        editing_shape(self.shown_settings())
+    }
+
+    /// The shown cells in `area`, if all of them are at hand.
+    pub(crate) fn known_cells(&self, area: Rect) -> Option<Cells> {
+        covers(self.viewport.known_area(), area).then(|| cells_in(self.shown_cells(), area))
+    }
+
+    /// The first moment after `seq` that history has kept.
+    pub(crate) fn moment_after(&self, seq: u64) -> Option<u64> {
+        let later = self.spans().filter(|[_, last]| *last > seq);
+        later.map(|[first, _]| (seq + 1).max(*first)).min()
+    }
+
+    /// The last moment before `seq` that history has kept.
+    pub(crate) fn moment_before(&self, seq: u64) -> Option<u64> {
+        let earlier = self.spans().filter(|[first, _]| *first < seq);
+        earlier.map(|[_, last]| (seq - 1).min(*last)).max()
+    }
+
+    fn spans(&self) -> impl Iterator<Item = &[u64; 2]> {
+        self.answers.timeline.iter().flat_map(|timeline| &timeline.spans)
+    }
+
+    /// The server now says again whatever of the last connection's state still holds.
+    pub(super) fn welcome(&mut self, welcome: Welcome) {
+        self.status = ConnectionStatus::Online;
+        self.you = Some(welcome.you);
+        self.settings = welcome.settings;
+        self.ending = None;
+        self.roster = Roster::default();
+        self.chat = ChatLog::default();
+        self.viewport = Viewport::default();
+    }
+
+    pub(super) fn disconnect(&mut self, cause: Disconnect) {
+        self.status = if cause.is_final() {
+            ConnectionStatus::Refused(cause)
+        } else {
+            ConnectionStatus::Retrying(cause)
+        };
+        // Their ends would never be heard of.
+        self.stepping = None;
+        self.reverting = None;
+        self.roster.forget_cursors();
+        self.answers.forecast = None;
+    }
+}

@@ -1,0 +1,42 @@
+//! What players have said and done.
+
+use std::time::Instant;
+
+use lifeboard_protocol::event::Remark;
+
+use super::recent::Recent;
+
+const MAX_LINES: usize = 200;
+
+pub(crate) struct ChatLine {
+    pub(crate) remark: Remark,
+    /// Something that the player did, rather than said.
+    pub(crate) is_activity: bool,
+    pub(crate) at: Instant,
+}
+
+#[derive(Default)]
+pub(crate) struct ChatLog {
+    lines: Recent<ChatLine, MAX_LINES>,
+    has_unread: bool,
+}
+
+impl ChatLog {
+    /// Oldest first.
+    pub(crate) fn lines(&self) -> impl DoubleEndedIterator<Item = &ChatLine> {
+        self.lines.iter()
+    }
+
+    pub(crate) fn has_unread(&self) -> bool {
+        self.has_unread
+    }
+
+    pub(super) fn add(&mut self, line: ChatLine) {
+        self.has_unread |= !line.is_activity;
+        self.lines.push(line);
+    }
+
+    pub(super) fn mark_read(&mut self) {
+        self.has_unread = false;
+    }
+}

@@ -1,0 +1,48 @@
+//! What a session tells the rest of the app.
+
+use std::time::Instant;
+
+use lifeboard_protocol::event::{Ended, Notes};
+use lifeboard_protocol::reply::Undone;
+use lifeboard_protocol::{Refusal, Role};
+
+use crate::convert::Unsupported;
+use crate::words;
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum SessionEvent {
+    Welcomed {
+        first: bool,
+    },
+    Resized,
+    /// The board has come to have a rule or edges that this version does not know.
+    Unsupported(Unsupported),
+    RoleChanged(Role),
+    /// A run has ended on a board that runs on.
+    Ended(Ended),
+    Notes(Notes, Instant),
+    /// With its token.
+    Invited(String),
+    Undone(Undone),
+    Redone(Undone),
+    Reverted,
+    /// A refusal that is no fault, such as there being nothing to undo.
+    Declined(Refusal),
+    /// In the server's words.
+    Warning(String),
+    Failed(RequestError),
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub(crate) enum RequestError {
+    #[error("That did not reach the board: there is no connection.")]
+    Offline,
+    #[error("That did not reach the board: the server is not keeping up.")]
+    Congested,
+    #[error("The connection dropped: {} may not have landed.", words::count(*.0, "edit"))]
+    Unanswered(u64),
+    #[error("That edit did not land: {0}")]
+    EditRefused(Refusal),
+    #[error("{0}")]
+    Refused(Refusal),
+}

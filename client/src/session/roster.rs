@@ -1,0 +1,123 @@
+//! The other players: who they are, and where they point.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use lifeboard_engine::pattern;
+use lifeboard_protocol::PlayerId;
+use lifeboard_protocol::command::Draft;
+use lifeboard_protocol::event::{Player, PlayerCursor, Players};
+
+use crate::convert::to_rect;
+use crate::tools::CellEdit;
+use crate::words;
+
+const MAX_CURSORS: usize = 256;
+const MAX_DRAFT_TILES: usize = 1024;
+/// About the time between two `presence` events, so a moving cursor never rests.
+const GLIDE: Duration = Duration::from_millis(120);
+
+pub(crate) struct RemoteCursor {
+    from: [f64; 2],
+    pub(crate) target: [f64; 2],
+    since: Instant,
+    pub(crate) draft: Option<CellEdit>,
+}
+
+impl RemoteCursor {
+    pub(crate) fn position(&self, now: Instant) -> [f64; 2] {
+        let share = now.duration_since(self.since).div_duration_f64(GLIDE).min(1.0);
+        [0, 1].map(|axis| self.from[axis] + (self.target[axis] - self.from[axis]) * share)
+    }
+
+    pub(crate) fn is_gliding(&self, now: Instant) -> bool {
+        self.from != self.target && now < self.since + GLIDE
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Roster {
+    count: u32,
+    players: Vec<Player>,
+    visitors: Vec<Player>,
+    cursors: BTreeMap<PlayerId, RemoteCursor>,
+}
+
+impl Roster {
+    /// How many are here. In a crowd, that is more than are listed.
+    pub(crate) fn count(&self) -> u32 {
+        self.count
+    }
+
+    /// Those who are here.
+    pub(crate) fn players(&self) -> &[Player] {
+        &self.players
+    }
+
+    /// Everyone who has been here, as last asked.
+    pub(crate) fn visitors(&self) -> &[Player] {
+        &self.visitors
+    }
+
+    pub(crate) fn cursors(&self) -> &BTreeMap<PlayerId, RemoteCursor> {
+        &self.cursors
+    }
+
+    /// How many others a change would affect, in words, if it would affect any.
+    pub(crate) fn company(&self) -> Option<String> {
+        let others = u64::from(self.count.saturating_sub(1));
+        let verb = if others == 1 { "is" } else { "are" };
+        (others > 0).then(|| format!("{} {verb} on this board.", words::count(others, "other player")))
+    }
+
+    pub(super) fn set_visitors(&mut self, visitors: Vec<Player>) {
+        self.visitors = visitors;
+    }
+
+    pub(super) fn forget_cursors(&mut self) {
+        self.cursors.clear();
+    }
+
+    pub(crate) fn name_of(&self, id: PlayerId) -> String {
+        let player = self.players.iter().chain(&self.visitors).find(|player| player.id == id);
+        let nameless = || if id == 0 { "a script".into() } else { format!("player {id}") };
+        player.map_or_else(nameless, |player| player.name.clone())
+    }
+
+    /// Returns whether someone came or went.
+    pub(super) fn set_players(&mut self, Players { count, mut players, .. }: Players) -> bool {
+        players.retain(|player| player.online);
+        let changed = !players.iter().map(|player| player.id).eq(self.players.iter().map(|player| player.id));
+        if players.len() >= count as usize {
+            self.cursors.retain(|id, _| players.iter().any(|player| player.id == *id));
+        }
+        self.count = count;
+        self.players = players;
+        changed
+    }
+
+    pub(super) fn move_cursor(&mut self, PlayerCursor { player, cursor, .. }: PlayerCursor, now: Instant) {
+        let old = self.cursors.remove(&player);
+        if let (Some(x), Some(y), true) = (cursor.x, cursor.y, self.cursors.len() < MAX_CURSORS) {
+            let from = old.map_or([x, y], |old| old.position(now));
+            let draft = cursor.draft.as_ref().and_then(edit_of);
+            self.cursors.insert(player, RemoteCursor { from, target: [x, y], since: now, draft });
+        }
+    }
+}
+
+/// A draft is another player's word, so nothing about it is taken on trust.
+fn edit_of(draft: &Draft) -> Option<CellEdit> {
+    let area = to_rect(draft.area);
+    let near = [area.x, area.y, area.w, area.h].iter().all(|number| number.unsigned_abs() <= 1 << 20);
+    let read = |text: &String| pattern::read(text.as_bytes(), MAX_DRAFT_TILES).ok();
+    let cells = draft.pattern.as_ref().and_then(read).map(|pattern| pattern.cells.normalized());
+    near.then(|| CellEdit {
+        frame: cells.is_none().then_some(area),
+        cells: Arc::new(cells.unwrap_or_default()),
+        offset: (area.x, area.y),
+        erases: draft.erase == Some(true),
+        vacates: None,
+    })
+}

@@ -1,0 +1,232 @@
+//! Asks the server for just what is on screen: cells when near, density when far, now or in the past.
+
+use std::time::Duration;
+
+use lifeboard_engine::Rect;
+use lifeboard_protocol::command::{MAX_OVERVIEW_BLOCKS, OverviewOf, Peek};
+use lifeboard_protocol::{Board, Command, MAX_VIEW_SIDE, Settings};
+
+use super::poll::Poll;
+use super::requests::{Purpose, Requests};
+use crate::convert::{covers, to_area};
+use crate::redraw::Redraw;
+use crate::view::Density;
+
+/// A board up to this size is followed whole.
+const SMALL_BOARD_CELLS: i64 = 1024 * 1024;
+/// With more cells than this on screen, densities are cheaper to send and look the same.
+const MAX_DETAILED_CELLS: i64 = 2048 * 2048;
+const MINIMAP_BLOCKS: u64 = 192;
+/// The view while densities are shown. It still brings the generation and the population.
+const ONE_CELL: Rect = Rect { x: 0, y: 0, w: 1, h: 1 };
+
+/// A past moment that this player alone is looking at.
+pub(crate) struct PastBoard {
+    pub(crate) seq: u64,
+    pub(super) settings: Settings,
+    pub(super) cells: Board,
+    pub(super) area: Rect,
+}
+
+/// What a frame shows, and so what the server is asked for.
+#[derive(Clone, Copy)]
+pub(super) struct OnScreen {
+    pub(super) visible: Rect,
+    pub(super) board: Rect,
+    pub(super) present_seq: u64,
+    pub(super) has_minimap: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Viewport {
+    moment: Option<u64>,
+    past: Option<PastBoard>,
+    overview: Option<Density>,
+    minimap: Option<Density>,
+    minimap_edition: u64,
+    /// The view that the server has confirmed.
+    view: Rect,
+    wanted: Rect,
+    view_poll: Poll<Rect>,
+    peek_poll: Poll<(u64, Rect)>,
+    overview_poll: Poll<(u64, Rect)>,
+    minimap_poll: Poll<u64>,
+}
+
+fn size(area: Rect) -> i64 {
+    area.w * area.h
+}
+
+fn is_detailed(visible: Rect) -> bool {
+    size(visible) <= MAX_DETAILED_CELLS && visible.w.max(visible.h) <= MAX_VIEW_SIDE
+}
+
+/// A new view resends all of its cells, so the present one is kept for as long as it serves.
+fn choose_view(current: Rect, visible: Rect, board: Rect) -> Rect {
+    if size(board) <= SMALL_BOARD_CELLS && is_detailed(board) {
+        return board;
+    }
+    if !is_detailed(visible) {
+        return ONE_CELL;
+    }
+    let margin = |side: i64| (side / 4).max(128).min((MAX_VIEW_SIDE - side) / 2);
+    let (dx, dy) = (margin(visible.w), margin(visible.h));
+    let roomy =
+        Rect::new(visible.x - dx, visible.y - dy, visible.w + 2 * dx, visible.h + 2 * dy).intersection(board);
+    let serves = !current.is_empty() && covers(current, visible) && size(current) <= 6 * size(roomy);
+    if serves { current } else { roomy }
+}
+
+/// The finest block that an overview of `area` may have, however it is aligned.
+fn overview_block(area: Rect) -> i64 {
+    let mut blocks = (0..12).map(|power| 1 << power);
+    blocks.find(|block| (area.w / block + 2) * (area.h / block + 2) <= MAX_OVERVIEW_BLOCKS).unwrap_or(4096)
+}
+
+impl Viewport {
+    /// The moment that the player wants to see, if not the present.
+    pub(crate) fn moment(&self) -> Option<u64> {
+        self.moment
+    }
+
+    /// The past moment on screen. It follows [`Viewport::moment`] once the server has answered.
+    pub(crate) fn past(&self) -> Option<&PastBoard> {
+        self.past.as_ref()
+    }
+
+    pub(crate) fn overview(&self) -> Option<&Density> {
+        self.overview.as_ref()
+    }
+
+    /// The whole board.
+    pub(crate) fn minimap(&self) -> Option<&Density> {
+        self.minimap.as_ref()
+    }
+
+    /// Changes whenever the minimap does.
+    pub(crate) fn minimap_edition(&self) -> u64 {
+        self.minimap_edition
+    }
+
+    /// Whether to draw `visible` from cells, rather than from densities.
+    pub(crate) fn shows_cells(&self, visible: Rect) -> bool {
+        is_detailed(visible) && (self.known_area() != ONE_CELL || self.minimap.is_none())
+    }
+
+    /// Where the cells of the moment on screen are at hand.
+    pub(super) fn known_area(&self) -> Rect {
+        self.past.as_ref().map_or(self.view, |past| past.area)
+    }
+
+    pub(super) fn go_to(&mut self, moment: Option<u64>) {
+        self.moment = moment;
+        if moment.is_none() {
+            self.past = None;
+            self.peek_poll.forget();
+        }
+    }
+
+    pub(super) fn confirm_view(&mut self, view: Rect) {
+        self.view = view;
+    }
+
+    /// It is dropped if the player has meanwhile returned to the present.
+    pub(super) fn show_past(&mut self, past: PastBoard) {
+        if self.moment.is_some() {
+            self.past = Some(past);
+        }
+    }
+
+    pub(super) fn set_overview(&mut self, overview: Option<Density>) {
+        self.overview = overview;
+    }
+
+    pub(super) fn set_minimap(&mut self, minimap: Option<Density>) {
+        self.minimap = minimap;
+        self.minimap_edition += 1;
+    }
+
+    /// After a resize, nothing that was asked for covers the right cells.
+    pub(super) fn start_over(&mut self) {
+        self.overview = None;
+        self.minimap = None;
+        self.wanted = Rect::default();
+        self.view_poll.forget();
+    }
+
+    /// Asks for whatever is missing or stale. One question of each kind is in flight at a time.
+    pub(super) fn follow(&mut self, screen: OnScreen, requests: &mut Requests, redraw: &Redraw) {
+        self.wanted = choose_view(self.wanted, screen.visible, screen.board);
+        self.follow_cells(requests, redraw);
+        self.follow_densities(screen, requests, redraw);
+    }
+
+    fn follow_cells(&mut self, requests: &mut Requests, redraw: &Redraw) {
+        let area = self.wanted;
+        if let Some(seq) = self.moment {
+            if !requests.is_awaiting(|purpose| matches!(purpose, Purpose::Peek(..)))
+                && self.peek_poll.is_due((seq, area), Duration::ZERO, redraw)
+            {
+                requests.send(Purpose::Peek(seq, area), Command::Peek(Peek::new(seq).area(to_area(area))));
+            }
+        } else if !requests.is_awaiting(|purpose| matches!(purpose, Purpose::View(_)))
+            && self.view_poll.is_due(area, Duration::from_millis(80), redraw)
+        {
+            requests.send(Purpose::View(area), Command::View(to_area(area)));
+        }
+    }
+
+    fn follow_densities(&mut self, screen: OnScreen, requests: &mut Requests, redraw: &Redraw) {
+        let OnScreen { visible, board, present_seq, has_minimap } = screen;
+        let moment = self.moment;
+        let seq = moment.unwrap_or(present_seq);
+        let overview_of = |block| {
+            let mut overview = OverviewOf::new(block);
+            overview.seq = moment;
+            overview
+        };
+        let is_far = !is_detailed(visible);
+        if is_far
+            && !requests.is_awaiting(|purpose| matches!(purpose, Purpose::Overview))
+            && self.overview_poll.is_due((seq, visible), Duration::from_millis(100), redraw)
+        {
+            let overview = overview_of(overview_block(visible)).area(to_area(visible));
+            requests.send(Purpose::Overview, Command::Overview(overview));
+        } else if self.shows_cells(visible) {
+            self.overview = None;
+            self.overview_poll.forget();
+        }
+        let spacing = Duration::from_millis(if size(board) <= SMALL_BOARD_CELLS { 250 } else { 1000 });
+        if (is_far || has_minimap)
+            && !requests.is_awaiting(|purpose| matches!(purpose, Purpose::Minimap))
+            && self.minimap_poll.is_due(seq, spacing, redraw)
+        {
+            let block = (board.w.max(board.h) as u64).div_ceil(MINIMAP_BLOCKS).next_power_of_two();
+            requests.send(Purpose::Minimap, Command::Overview(overview_of(block as i64)));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HUGE: Rect = Rect { x: 0, y: 0, w: 65_536, h: 65_536 };
+
+    #[test]
+    fn the_view_follows_the_screen_with_room_to_pan() {
+        let screen = Rect::new(5000, 5000, 1280, 800);
+        let view = choose_view(Rect::default(), screen, HUGE);
+        assert!(covers(view, screen) && size(view) < 3 * size(screen));
+        assert_eq!(choose_view(view, Rect { x: 5100, ..screen }, HUGE), view);
+        assert_ne!(choose_view(view, Rect { x: 6000, ..screen }, HUGE), view);
+        assert!(size(choose_view(view, Rect { w: 40, h: 25, ..screen }, HUGE)) < size(view) / 6);
+        assert_eq!(choose_view(view, HUGE, HUGE), ONE_CELL);
+        assert_eq!(choose_view(view, Rect { w: 4090, h: 10, ..screen }, HUGE).w, MAX_VIEW_SIDE);
+    }
+
+    #[test]
+    fn an_overview_is_as_fine_as_the_server_allows() {
+        assert_eq!([HUGE, Rect::new(7, 7, 3000, 2000)].map(overview_block), [128, 4]);
+    }
+}

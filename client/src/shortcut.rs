@@ -1,0 +1,243 @@
+//! Everything that has a key or a button: its name, its keys, and what it does in words.
+
+use std::fmt;
+
+use crate::tools::{Tool, Turn};
+
+/// A key, with the modifiers that matter. `Ctrl` is Command on a Mac.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Key {
+    /// A lower-case letter, or a sign as typed.
+    Plain(char),
+    Shift(char),
+    Ctrl(char),
+    CtrlShift(char),
+    /// A key that types nothing, by the name that help shows.
+    Named(&'static str),
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ctrl = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
+        match *self {
+            Self::Plain(key) => write!(f, "{}", key.to_ascii_uppercase()),
+            Self::Shift(key) => write!(f, "Shift+{}", key.to_ascii_uppercase()),
+            Self::Ctrl(key) => write!(f, "{ctrl}+{}", key.to_ascii_uppercase()),
+            Self::CtrlShift(key) => write!(f, "{ctrl}+Shift+{}", key.to_ascii_uppercase()),
+            Self::Named(name) => f.write_str(name),
+        }
+    }
+}
+
+/// A page of the side panel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Panel {
+    Patterns,
+    People,
+    Share,
+    Board,
+    Music,
+    Census,
+    Records,
+    Preferences,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shortcut {
+    RunOrPause,
+    Step,
+    StepBack,
+    Faster,
+    Slower,
+    Clear,
+    NewGame,
+    TryAgain,
+    Use(Tool),
+    BiggerBrush,
+    SmallerBrush,
+    Undo,
+    Redo,
+    SelectAll,
+    Deselect,
+    Cut,
+    Copy,
+    Paste,
+    Delete,
+    Fill,
+    Turn(Turn),
+    Identify,
+    KeepStamp,
+    Cancel,
+    ZoomIn,
+    ZoomOut,
+    Fit,
+    FitSelection,
+    /// Moves the view this way.
+    Pan(i8, i8),
+    Grid,
+    Colours,
+    Forecast,
+    Mute,
+    Show(Panel),
+    Timeline,
+    Chat,
+    Point,
+    Lobby,
+    Open,
+    Save,
+    Export,
+    Help,
+}
+
+pub(crate) struct Binding {
+    pub(crate) shortcut: Shortcut,
+    pub(crate) label: &'static str,
+    /// The first is the one that tooltips show.
+    pub(crate) keys: &'static [Key],
+}
+
+const fn bind(shortcut: Shortcut, label: &'static str, keys: &'static [Key]) -> Binding {
+    Binding { shortcut, label, keys }
+}
+
+/// Every shortcut, under the headings that help shows. Keys follow Golly's where they are free.
+pub(crate) const BINDINGS: [(&str, &[Binding]); 6] = {
+    use Key::{Ctrl, CtrlShift, Named, Plain, Shift};
+    [
+        (
+            "Run",
+            &[
+                bind(Shortcut::RunOrPause, "Run or pause", &[Named("Space")]),
+                bind(Shortcut::Step, "Next generation", &[Named("Enter"), Named("Tab")]),
+                bind(Shortcut::StepBack, "Previous generation", &[Named("Backspace")]),
+                bind(Shortcut::Faster, "Faster", &[Plain('+'), Plain('=')]),
+                bind(Shortcut::Slower, "Slower", &[Plain('-'), Plain('_')]),
+                bind(Shortcut::Clear, "Clear the board", &[Plain('r')]),
+                bind(Shortcut::NewGame, "New game", &[Ctrl('n')]),
+                bind(Shortcut::TryAgain, "Try again", &[Ctrl('r')]),
+            ],
+        ),
+        (
+            "Draw",
+            &[
+                bind(Shortcut::Use(Tool::Draw), "Draw", &[Plain('d'), Named("F2")]),
+                bind(Shortcut::Use(Tool::Eraser), "Eraser", &[Plain('e')]),
+                bind(Shortcut::Use(Tool::Line), "Line", &[Plain('i')]),
+                bind(Shortcut::Use(Tool::Rectangle), "Rectangle", &[Plain('o')]),
+                bind(Shortcut::Use(Tool::Spray), "Spray", &[Plain('w')]),
+                bind(Shortcut::Use(Tool::Select), "Select and move", &[Plain('s'), Named("F4")]),
+                bind(Shortcut::Use(Tool::Hand), "Drag the view", &[Plain('h'), Named("F5")]),
+                bind(Shortcut::BiggerBrush, "Bigger brush", &[Plain('.')]),
+                bind(Shortcut::SmallerBrush, "Smaller brush", &[Plain(',')]),
+                bind(Shortcut::Undo, "Undo", &[Ctrl('z'), Plain('z')]),
+                bind(Shortcut::Redo, "Redo", &[Ctrl('y'), CtrlShift('z'), Shift('z')]),
+            ],
+        ),
+        (
+            "Selections and stamps",
+            &[
+                bind(Shortcut::SelectAll, "Select all", &[Ctrl('a'), Plain('a')]),
+                bind(Shortcut::Deselect, "Select nothing", &[Ctrl('k'), Plain('k')]),
+                bind(Shortcut::Cut, "Cut", &[Ctrl('x')]),
+                bind(Shortcut::Copy, "Copy as RLE", &[Ctrl('c')]),
+                bind(Shortcut::Paste, "Paste", &[Ctrl('v'), Plain('v')]),
+                bind(Shortcut::Delete, "Delete", &[Named("Delete")]),
+                bind(Shortcut::Fill, "Fill at random", &[Ctrl('5')]),
+                bind(Shortcut::Turn(Turn::Clockwise), "Rotate clockwise", &[Plain('>')]),
+                bind(Shortcut::Turn(Turn::Anticlockwise), "Rotate anticlockwise", &[Plain('<')]),
+                bind(Shortcut::Turn(Turn::LeftRight), "Flip left to right", &[Plain('x')]),
+                bind(Shortcut::Turn(Turn::TopBottom), "Flip top to bottom", &[Plain('y')]),
+                bind(Shortcut::Identify, "Identify", &[Shift('n')]),
+                bind(Shortcut::KeepStamp, "Keep as a stamp", &[Shift('p')]),
+                bind(Shortcut::Cancel, "Cancel or close", &[Named("Esc")]),
+            ],
+        ),
+        (
+            "View",
+            &[
+                bind(Shortcut::ZoomIn, "Zoom in", &[Plain(']')]),
+                bind(Shortcut::ZoomOut, "Zoom out", &[Plain('[')]),
+                bind(Shortcut::Fit, "Fit the board", &[Plain('f')]),
+                bind(Shortcut::FitSelection, "Fit the selection", &[Shift('f')]),
+                bind(Shortcut::Pan(-1, 0), "Pan left", &[Named("Left")]),
+                bind(Shortcut::Pan(1, 0), "Pan right", &[Named("Right")]),
+                bind(Shortcut::Pan(0, -1), "Pan up", &[Named("Up")]),
+                bind(Shortcut::Pan(0, 1), "Pan down", &[Named("Down")]),
+                bind(Shortcut::Grid, "Grid lines", &[Plain('l')]),
+                bind(Shortcut::Colours, "Players' colours", &[Shift('c')]),
+                bind(Shortcut::Forecast, "Forecast", &[Plain('g')]),
+                bind(Shortcut::Mute, "Mute", &[Plain('m')]),
+            ],
+        ),
+        (
+            "Together",
+            &[
+                bind(Shortcut::Show(Panel::People), "Players and chat", &[Plain('u')]),
+                bind(Shortcut::Chat, "Say something", &[Plain('c')]),
+                bind(Shortcut::Point, "Point here, for everyone", &[Plain('q')]),
+                bind(Shortcut::Show(Panel::Share), "Invite", &[Ctrl('i')]),
+                bind(Shortcut::Lobby, "Boards and servers", &[Ctrl('b')]),
+            ],
+        ),
+        (
+            "Panels and files",
+            &[
+                bind(Shortcut::Show(Panel::Patterns), "Patterns", &[Plain('p')]),
+                bind(Shortcut::Timeline, "Timeline", &[Plain('t')]),
+                bind(Shortcut::Show(Panel::Census), "Census", &[Plain('n')]),
+                bind(Shortcut::Show(Panel::Records), "Longest runs", &[Shift('l')]),
+                bind(Shortcut::Show(Panel::Music), "Music", &[Shift('m')]),
+                bind(Shortcut::Show(Panel::Board), "Board settings", &[Plain('b')]),
+                bind(Shortcut::Show(Panel::Preferences), "Preferences", &[Ctrl(',')]),
+                bind(Shortcut::Open, "Open a pattern", &[Ctrl('o')]),
+                bind(Shortcut::Save, "Save a pattern", &[Ctrl('s')]),
+                bind(Shortcut::Export, "Export a picture", &[Ctrl('e')]),
+                bind(Shortcut::Help, "Help", &[Named("F1"), Plain('?')]),
+            ],
+        ),
+    ]
+};
+
+fn bindings() -> impl Iterator<Item = &'static Binding> {
+    BINDINGS.into_iter().flat_map(|(_, bindings)| bindings)
+}
+
+impl Shortcut {
+    pub(crate) fn of(key: Key) -> Option<Self> {
+        bindings().find(|binding| binding.keys.contains(&key)).map(|binding| binding.shortcut)
+    }
+
+    pub(crate) fn label(self) -> &'static str {
+        bindings().find(|binding| binding.shortcut == self).map_or("", |binding| binding.label)
+    }
+
+    pub(crate) fn key(self) -> String {
+        bindings()
+            .find(|binding| binding.shortcut == self)
+            .map(|it| it.keys[0].to_string())
+            .unwrap_or_default()
+    }
+
+    /// Whether holding its key does it again and again.
+    pub(crate) fn repeats(self) -> bool {
+        use Shortcut::*;
+        matches!(
+            self,
+            Step | StepBack | Undo | Redo | ZoomIn | ZoomOut | Pan(..) | BiggerBrush | SmallerBrush
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_key_has_two_meanings() {
+        for binding in bindings() {
+            for key in binding.keys {
+                assert_eq!(Shortcut::of(*key), Some(binding.shortcut), "{key}");
+            }
+        }
+    }
+}

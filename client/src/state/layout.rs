@@ -1,0 +1,38 @@
+//! Which panels are open.
+
+use crate::action::LayoutAction;
+use crate::shortcut::Panel;
+
+#[derive(Default)]
+pub(crate) struct Layout {
+    panel: Option<Panel>,
+    shows_timeline: bool,
+    dismissed_ending: Option<u64>,
+}
+
+impl Layout {
+    pub(crate) fn panel(&self) -> Option<Panel> {
+        self.panel
+    }
+
+    pub(crate) fn shows_timeline(&self) -> bool {
+        self.shows_timeline
+    }
+
+    /// Whether the card of the ending with this `seq` was closed.
+    pub(crate) fn is_dismissed(&self, seq: u64) -> bool {
+        self.dismissed_ending == Some(seq)
+    }
+
+    pub(crate) fn perform(&mut self, action: LayoutAction) {
+        match action {
+            LayoutAction::ShowPanel(panel) => self.panel = panel,
+            LayoutAction::ShowTimeline(is_shown) => self.shows_timeline = is_shown,
+            LayoutAction::DismissEnding(seq) => self.dismissed_ending = Some(seq),
+        }
+    }
+
+    pub(crate) fn leave_board(&mut self) {
+        self.dismissed_ending = None;
+    }
+}

@@ -1,0 +1,35 @@
+//! A server's boards, as the lobby shows them.
+
+use lifeboard_protocol::Role;
+use lifeboard_protocol::http::BoardInfo;
+
+use crate::api::ApiError;
+use crate::link::{BoardLink, LinkError};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ListingError {
+    #[error(transparent)]
+    BadLink(LinkError),
+    #[error(transparent)]
+    Api(ApiError),
+}
+
+#[derive(Default)]
+pub(crate) struct Listing {
+    /// With the token that it is asked with.
+    pub(crate) server: Option<BoardLink>,
+    /// `None` until the server has answered.
+    pub(crate) boards: Option<Result<Vec<BoardInfo>, ListingError>>,
+    /// Changes whenever `boards` does.
+    pub(crate) edition: u64,
+}
+
+impl Listing {
+    pub(crate) fn link_to(&self, board: &BoardInfo) -> Option<BoardLink> {
+        let server = self.server.as_ref()?;
+        let link = server.with_board(&board.name).ok()?;
+        // The token may be another board's, which this one would refuse.
+        let token_fits = board.role == Role::Host || server.board == board.name;
+        Some(if token_fits { link } else { link.without_token() })
+    }
+}

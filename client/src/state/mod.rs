@@ -1,0 +1,18 @@
+//! What the window shows besides the board's own state. None of it touches the connection or a file.
+
+mod editor;
+mod forms;
+mod layout;
+mod listing;
+mod obstacle;
+mod pointer;
+mod screen;
+mod toasts;
+
+pub(crate) use editor::Editor;
+pub(crate) use forms::Forms;
+pub(crate) use layout::Layout;
+pub(crate) use listing::{Listing, ListingError};
+pub(crate) use obstacle::{Obstacle, ShortcutStates};
+pub(crate) use screen::ScreenState;
+pub(crate) use toasts::Toasts;

@@ -1,0 +1,108 @@
+//! Which shortcuts can be used just now, and which are switched on.
+
+use lifeboard_protocol::Role;
+
+use super::layout::Layout;
+use crate::convert::{Unsupported, rule_of, shape_and_rule};
+use crate::session::BoardState;
+use crate::shortcut::{Panel, Shortcut};
+use crate::store::Preferences;
+use crate::tools::{Tool, Tools};
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum Obstacle {
+    #[error("There is no connection, so nothing can reach the board.")]
+    Offline,
+    #[error("You can only watch this board. A host can make you an editor.")]
+    OnlyWatching,
+    #[error("This is the past. Return to the present (Esc) to change the board.")]
+    InPast,
+    #[error("Only the present can be identified.")]
+    IdentifyingPast,
+    #[error("Select something first (S).")]
+    NoSelection,
+    #[error("{}.", crate::words::capitalised(.0))]
+    Unsupported(Unsupported),
+}
+
+impl Obstacle {
+    /// Why the board cannot be edited just now, if it cannot.
+    pub(crate) fn to_editing(board: &BoardState) -> Option<Self> {
+        if !board.is_online() {
+            Some(Self::Offline)
+        } else if !board.has_role(Role::Editor) {
+            Some(Self::OnlyWatching)
+        } else {
+            board.is_in_past().then_some(Self::InPast)
+        }
+    }
+}
+
+/// The few facts that every button's look depends on.
+pub(crate) struct ShortcutStates {
+    editing: Option<Obstacle>,
+    unknown_rule: Option<Obstacle>,
+    unknown_rule_or_edges: Option<Obstacle>,
+    is_in_past: bool,
+    has_selection: bool,
+    holds_stamp: bool,
+    tool: Tool,
+    panel: Option<Panel>,
+    shows_timeline: bool,
+    shows_forecast: bool,
+}
+
+impl ShortcutStates {
+    pub(super) fn new(board: &BoardState, tools: &Tools, layout: &Layout, preferences: &Preferences) -> Self {
+        Self {
+            editing: Obstacle::to_editing(board),
+            unknown_rule: rule_of(board.shown_settings()).err().map(Obstacle::Unsupported),
+            unknown_rule_or_edges: shape_and_rule(board.shown_settings()).err().map(Obstacle::Unsupported),
+            is_in_past: board.is_in_past(),
+            has_selection: tools.selection.is_some(),
+            holds_stamp: tools.stamp.is_some(),
+            tool: tools.tool,
+            panel: layout.panel(),
+            shows_timeline: layout.shows_timeline(),
+            shows_forecast: preferences.forecast,
+        }
+    }
+
+    pub(crate) fn obstacle_to_editing(&self) -> Option<&Obstacle> {
+        self.editing.as_ref()
+    }
+
+    /// Why a shortcut is not possible just now, if it is not.
+    pub(crate) fn obstacle(&self, shortcut: Shortcut) -> Option<&Obstacle> {
+        use Shortcut::*;
+        let editing = self.editing.as_ref();
+        let no_selection = (!self.has_selection).then_some(&Obstacle::NoSelection);
+        // Whatever is copied or kept names its rule.
+        let unknown_rule = self.unknown_rule.as_ref();
+        match shortcut {
+            Turn(_) if self.holds_stamp => None,
+            KeepStamp if self.holds_stamp => unknown_rule,
+            Cut => no_selection.or(editing).or(unknown_rule),
+            Copy | KeepStamp => no_selection.or(unknown_rule),
+            Delete | Fill | Turn(_) => no_selection.or(editing),
+            Identify if self.is_in_past => Some(&Obstacle::IdentifyingPast),
+            Identify | FitSelection => no_selection,
+            Step | StepBack if self.is_in_past => None,
+            RunOrPause | Step | StepBack | Faster | Slower | Clear | NewGame | TryAgain | Undo | Redo
+            | Open => editing,
+            Save | Export | Point => editing.filter(|obstacle| **obstacle == Obstacle::Offline),
+            Forecast => self.unknown_rule_or_edges.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_chosen(&self, shortcut: Shortcut) -> bool {
+        match shortcut {
+            Shortcut::Use(tool) => self.tool == tool && !self.holds_stamp,
+            Shortcut::Show(panel) => self.panel == Some(panel),
+            Shortcut::Timeline => self.shows_timeline,
+            Shortcut::Forecast => self.shows_forecast,
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! The pointer on the board: its presses and moves become drags of a tool or of the camera.
+
+use std::time::{Duration, Instant};
+
+use lifeboard_engine::Shape;
+use lifeboard_protocol::Role;
+
+use super::obstacle::Obstacle;
+use crate::action::{Actions, BoardAction, ToolAction};
+use crate::input::{Button, Press};
+use crate::redraw::Redraw;
+use crate::session::BoardState;
+use crate::shortcut::Shortcut;
+use crate::tools::{Tool, Tools};
+use crate::view::{Camera, Pixel};
+
+const PUFF_SPACING: Duration = Duration::from_millis(60);
+
+/// A button that went down on the board. It keeps the pointer until it comes up.
+#[derive(Clone, Copy)]
+struct HeldButton {
+    button: Button,
+    pans: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Pointer {
+    at: Option<Pixel>,
+    held: Option<HeldButton>,
+    last_puff: Option<Instant>,
+}
+
+impl Pointer {
+    /// While it is over the board or dragging on it.
+    pub(crate) fn at(&self) -> Option<Pixel> {
+        self.at
+    }
+
+    pub(crate) fn is_panning(&self) -> bool {
+        self.held.is_some_and(|held| held.pans)
+    }
+
+    /// `is_free` says whether no panel covers the pixel.
+    pub(super) fn move_to(&mut self, at: Pixel, is_free: bool, camera: &mut Camera) {
+        if let Some(from) = self.at
+            && from != at
+            && self.is_panning()
+        {
+            camera.pan([at[0] - from[0], at[1] - from[1]]);
+        }
+        self.at = (is_free || self.held.is_some()).then_some(at);
+    }
+
+    pub(super) fn press(
+        &mut self,
+        press: Press,
+        cell: (i64, i64),
+        tools: &mut Tools,
+        board: &BoardState,
+        actions: &mut Actions,
+    ) {
+        if self.held.is_some() {
+            return;
+        }
+        let Press { button, shift, alt, .. } = press;
+        let holds_stamp = tools.stamp.is_some();
+        let only_looks = !board.has_role(Role::Editor) && tools.tool != Tool::Select;
+        let drags_view = !holds_stamp && (tools.tool == Tool::Hand || only_looks);
+        let pans = button == Button::Middle || (button == Button::Left && drags_view);
+        match (button, Obstacle::to_editing(board)) {
+            (Button::Left, _) if alt => return actions.push(Shortcut::Point),
+            _ if pans => {}
+            (Button::Right, _) if holds_stamp => {
+                tools.stamp = None;
+                return;
+            }
+            (Button::Left, obstacle) if tools.tool == Tool::Select && !holds_stamp => {
+                let movable =
+                    tools.selection.filter(|area| obstacle.is_none() && area.contains(cell.0, cell.1));
+                match movable.and_then(|area| board.known_cells(area)) {
+                    Some(cells) => tools.lift(cell, &cells),
+                    None => tools.press(cell, false),
+                }
+            }
+            (_, Some(obstacle)) => return actions.warning(obstacle),
+            _ if holds_stamp => return actions.push(ToolAction::PutStampDown { keep_in_hand: shift }),
+            _ => {
+                tools.press(cell, button == Button::Right);
+                self.puff(tools, board.shape(), actions);
+            }
+        }
+        self.held = Some(HeldButton { button, pans });
+    }
+
+    pub(super) fn release(&mut self, button: Button, tools: &mut Tools, shape: Shape, actions: &mut Actions) {
+        if self.held.is_none_or(|held| held.button != button) {
+            return;
+        }
+        self.held = None;
+        if let Some(edit) = tools.release(shape) {
+            actions.push(BoardAction::Edit(edit));
+        }
+    }
+
+    fn puff(&mut self, tools: &mut Tools, shape: Shape, actions: &mut Actions) {
+        if let Some(puff) = tools.spray(shape) {
+            self.last_puff = Some(Instant::now());
+            actions.push(BoardAction::Edit(puff));
+        }
+    }
+
+    pub(super) fn keep_spraying(
+        &mut self,
+        tools: &mut Tools,
+        shape: Shape,
+        redraw: &Redraw,
+        actions: &mut Actions,
+    ) {
+        let Some(last_puff) = self.last_puff.filter(|_| tools.is_spraying()) else { return };
+        match PUFF_SPACING.checked_sub(last_puff.elapsed()) {
+            Some(wait) => redraw.after(wait),
+            None => {
+                self.puff(tools, shape, actions);
+                redraw.after(PUFF_SPACING);
+            }
+        }
+    }
+}

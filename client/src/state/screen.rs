@@ -1,0 +1,49 @@
+//! Everything that a frame is drawn from.
+
+use super::editor::Editor;
+use super::layout::Layout;
+use super::listing::Listing;
+use super::obstacle::ShortcutStates;
+use super::toasts::Toasts;
+use crate::hosting::LocalServer;
+use crate::link::BoardLink;
+use crate::session::{BoardState, Requests};
+use crate::store::{OwnStamp, Preferences};
+use crate::view::Palette;
+
+/// Read-only. The interface hands each panel the parts that it needs.
+#[derive(Clone, Copy)]
+pub(crate) struct ScreenState<'a> {
+    pub(crate) link: &'a BoardLink,
+    pub(crate) local_server: Option<&'a LocalServer>,
+    pub(crate) board: &'a BoardState,
+    pub(crate) requests: &'a Requests,
+    pub(crate) editor: &'a Editor,
+    pub(crate) layout: &'a Layout,
+    pub(crate) toasts: &'a Toasts,
+    pub(crate) listing: &'a Listing,
+    pub(crate) preferences: &'a Preferences,
+    pub(crate) palette: &'a Palette,
+    pub(crate) stamps: &'a [OwnStamp],
+    /// How much of the export under way is done, from 0 to 1.
+    pub(crate) exported_share: Option<f32>,
+    /// Whether the export dialog names a file that exists.
+    pub(crate) export_replaces: bool,
+}
+
+impl<'a> ScreenState<'a> {
+    /// The server on this computer, if the board is on it.
+    pub(crate) fn own_server(&self) -> Option<&'a LocalServer> {
+        self.local_server.filter(|local| local.serves(self.link))
+    }
+
+    /// This board as others reach it. It has no token.
+    pub(crate) fn public_link(&self) -> BoardLink {
+        let public = self.own_server().and_then(|local| local.public.with_board(&self.link.board).ok());
+        public.unwrap_or_else(|| self.link.without_token())
+    }
+
+    pub(crate) fn shortcuts(&self) -> ShortcutStates {
+        ShortcutStates::new(self.board, self.editor.tools(), self.layout, self.preferences)
+    }
+}

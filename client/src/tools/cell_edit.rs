@@ -1,0 +1,56 @@
+//! What every tool makes.
+
+use std::sync::Arc;
+
+use lifeboard_engine::{Cells, Rect, Shape};
+
+use super::shapes::Cell;
+use super::stamp::Stamp;
+
+/// Cells that are not on the board yet: shown while they are drawn or held, and sent as one edit.
+#[derive(Clone, Debug)]
+pub(crate) struct CellEdit {
+    pub(crate) cells: Arc<Cells>,
+    /// Where the origin of `cells` is on the board.
+    pub(crate) offset: Cell,
+    pub(crate) erases: bool,
+    /// For a stamp: its outline on the board.
+    pub(crate) frame: Option<Rect>,
+    /// For a selection on the move: the rectangle that it leaves empty.
+    pub(crate) vacates: Option<Rect>,
+}
+
+impl CellEdit {
+    pub(super) fn stroke(cells: &Cells, erases: bool, shape: Shape) -> Self {
+        Self {
+            cells: Arc::new(cells.cropped(shape.rect())),
+            offset: (0, 0),
+            erases,
+            frame: None,
+            vacates: None,
+        }
+    }
+
+    pub(crate) fn stamp(stamp: &Stamp, frame: Rect, vacates: Option<Rect>) -> Self {
+        Self {
+            cells: stamp.cells.clone(),
+            offset: (frame.x, frame.y),
+            erases: false,
+            frame: Some(frame),
+            vacates,
+        }
+    }
+
+    /// The bounding box of its cells, before any wrapping.
+    pub(crate) fn bounds(&self) -> Option<Rect> {
+        self.cells.bounds().map(|inner| Rect {
+            x: inner.x + self.offset.0,
+            y: inner.y + self.offset.1,
+            ..inner
+        })
+    }
+
+    pub(crate) fn on_board(&self, shape: Shape) -> Cells {
+        self.cells.translated(self.offset.0, self.offset.1).fitted(shape)
+    }
+}

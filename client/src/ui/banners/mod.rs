@@ -1,0 +1,71 @@
+//! What floats over the board for a while: trouble, endings, the selection's buttons, progress and messages.
+
+mod connection;
+mod ending;
+mod messages;
+mod progress;
+mod selection;
+mod stack;
+
+use egui::{Align2, Context, Margin, Rect, pos2, vec2};
+use egui_phosphor::regular as icon;
+use lifeboard_protocol::OnEnd;
+
+use super::controls::Controls;
+use super::style::WARNING;
+use crate::session::ConnectionStatus;
+use crate::shortcut::Panel;
+use crate::state::{Forms, ScreenState};
+use stack::{Stack, message};
+
+/// The room that the rail takes.
+const RAIL: f32 = 60.0;
+
+pub(super) fn show(
+    ctx: &Context,
+    stage: Rect,
+    state: ScreenState<'_>,
+    forms: &mut Forms,
+    controls: &mut Controls,
+) {
+    let ScreenState { board, layout, .. } = state;
+    if board.you.is_none() || board.is_refused() {
+        let takes_focus = forms.dialog.is_none();
+        Stack::new(ctx, stage.center(), Align2::CENTER_CENTER, 420.0).card(
+            "connection",
+            Margin::same(20),
+            |ui| {
+                connection::show(ui, board, state.link, &mut forms.address, takes_focus, controls);
+            },
+        );
+    }
+    let room = Rect { min: stage.min + vec2(RAIL, 12.0), max: stage.max - vec2(12.0, 12.0) };
+    let middle = if stage.width() > 760.0 { stage.center().x } else { room.center().x };
+    let width = room.width().min(620.0);
+
+    let mut top = Stack::new(ctx, pos2(middle, room.top()), Align2::CENTER_TOP, width);
+    if let ConnectionStatus::Retrying(cause) = &board.status
+        && board.you.is_some()
+    {
+        let text = format!("Disconnected: {cause}. Trying again…");
+        top.card("reconnecting", Margin::symmetric(12, 6), |ui| message(ui, icon::PLUGS, WARNING, &text));
+    }
+    let tools = state.editor.tools();
+    if tools.stamp.is_some() || (tools.selection.is_some() && !tools.is_dragging()) {
+        top.card("selection", Margin::same(4), |ui| selection::show(ui, tools, controls));
+    }
+    if let Some(ended) = &board.ending
+        && board.settings.on_end == OnEnd::Pause
+        && !layout.is_dismissed(ended.seq)
+        && !board.is_in_past()
+    {
+        top.card("ending", Margin::same(14), |ui| ending::show(ui, ended, controls));
+    }
+
+    let mut bottom = Stack::new(ctx, pos2(middle, room.bottom()), Align2::CENTER_BOTTOM, width.min(520.0));
+    progress::show(&mut bottom, board, state.exported_share, controls);
+    messages::toasts(&mut bottom, state.toasts, controls);
+    if layout.panel() != Some(Panel::People) {
+        messages::recent_lines(ctx, board, pos2(room.left(), bottom.end().y));
+    }
+}

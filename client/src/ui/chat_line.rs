@@ -1,0 +1,16 @@
+//! A line of the chat, as the panel and the board both show it.
+
+use egui::text::LayoutJob;
+use egui::{FontId, TextFormat, Ui};
+
+use super::style::{self, MUTED, TEXT};
+use crate::session::ChatLine;
+
+pub(super) fn chat_line(ui: &mut Ui, ChatLine { remark, is_activity, .. }: &ChatLine) {
+    let mut job = LayoutJob::default();
+    let (size, ink) = if *is_activity { (12.0, MUTED) } else { (13.5, TEXT) };
+    let name_font = if *is_activity { FontId::proportional(size) } else { style::bold(size) };
+    job.append(&remark.name, 0.0, TextFormat::simple(name_font, style::player(remark.player)));
+    job.append(&remark.text, size * 0.35, TextFormat::simple(FontId::proportional(size), ink));
+    ui.add(egui::Label::new(job).wrap());
+}

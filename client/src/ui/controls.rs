@@ -1,0 +1,93 @@
+//! The controls that stand for shortcuts, and the actions that a frame's controls have returned.
+
+use egui::{Frame, Margin, Response, RichText, Ui};
+
+use super::style::WELL;
+use super::widgets::{self, BUTTON, Look, at_left, at_right};
+use crate::action::{Action, Actions, ClipboardAction};
+use crate::shortcut::Shortcut;
+use crate::state::ShortcutStates;
+
+pub(super) struct Controls {
+    states: ShortcutStates,
+    actions: Actions,
+}
+
+impl Controls {
+    pub(super) fn new(states: ShortcutStates) -> Self {
+        Self { states, actions: Actions::default() }
+    }
+
+    pub(super) fn into_actions(self) -> Actions {
+        self.actions
+    }
+
+    pub(super) fn push(&mut self, action: impl Into<Action>) {
+        self.actions.push(action);
+    }
+
+    pub(super) fn info(&mut self, text: impl ToString) {
+        self.actions.info(text);
+    }
+
+    pub(super) fn warning(&mut self, text: impl ToString) {
+        self.actions.warning(text);
+    }
+
+    pub(super) fn is_available(&self, shortcut: Shortcut) -> bool {
+        self.states.obstacle(shortcut).is_none()
+    }
+
+    /// Greys out what follows, and says why, if the board cannot be changed.
+    pub(super) fn require_editing(&self, ui: &mut Ui) {
+        if let Some(obstacle) = self.states.obstacle_to_editing() {
+            widgets::note(ui, obstacle.to_string());
+            ui.disable();
+        }
+    }
+
+    /// Gives any control a shortcut's tooltip, and its effect when clicked.
+    pub(super) fn bind(&mut self, response: Response, shortcut: Shortcut) -> Response {
+        let obstacle = self.states.obstacle(shortcut).map(ToString::to_string);
+        let response = widgets::with_key(response, shortcut.label(), &shortcut.key(), obstacle.as_deref());
+        if response.clicked() {
+            self.push(shortcut);
+        }
+        response
+    }
+
+    pub(super) fn tool(&mut self, ui: &mut Ui, shortcut: Shortcut, icon: &str, label: &str) -> Response {
+        let look = if !self.is_available(shortcut) {
+            Look::Unavailable
+        } else if self.states.is_chosen(shortcut) {
+            Look::Chosen
+        } else {
+            Look::Plain
+        };
+        self.bind(widgets::tool(ui, icon, label, 0.0, look), shortcut)
+    }
+
+    pub(super) fn button(&mut self, ui: &mut Ui, shortcut: Shortcut) {
+        let button = ui.add_enabled(self.is_available(shortcut), egui::Button::new(shortcut.label()));
+        self.bind(button, shortcut);
+    }
+
+    pub(super) fn checkbox(&mut self, ui: &mut Ui, shortcut: Shortcut, mut is_on: bool) {
+        self.bind(ui.checkbox(&mut is_on, shortcut.label()), shortcut);
+    }
+
+    /// Text to pass on, with a button that copies it.
+    pub(super) fn copyable(&mut self, ui: &mut Ui, text: &str) {
+        let contents = |ui: &mut Ui| {
+            if widgets::icon_button(ui, egui_phosphor::regular::COPY, "Copy") {
+                self.push(ClipboardAction::CopyText(text.into(), "Copied."));
+            }
+            at_left(ui, |ui| ui.add(egui::Label::new(RichText::new(text).small()).truncate()));
+        };
+        let well = Frame::new().fill(WELL).corner_radius(7).inner_margin(Margin { left: 8, ..Margin::ZERO });
+        well.show(ui, |ui| {
+            ui.spacing_mut().interact_size.y = BUTTON;
+            ui.horizontal(|ui| at_right(ui, contents));
+        });
+    }
+}

@@ -1,0 +1,55 @@
+//! What every dialog is made of.
+
+use egui::{Key, Ui};
+
+use crate::ui::widgets::{self, at_right, primary, with_key};
+
+/// What the player did with a dialog in this frame.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Answer {
+    Undecided,
+    Accepted,
+    Closed,
+}
+
+/// A field that has the keyboard whenever nothing else does.
+pub(super) fn focused(ui: &mut Ui, field: egui::TextEdit<'_>) -> egui::Response {
+    let response = ui.add(field);
+    if ui.memory(|memory| memory.focused().is_none()) && !ui.input(|input| input.key_pressed(Key::Escape)) {
+        response.request_focus();
+    }
+    response
+}
+
+/// The accepting button and Cancel, with `extras` at the other end.
+pub(super) fn footer(ui: &mut Ui, verb: &str, is_ready: bool, extras: impl FnOnce(&mut Ui)) -> Answer {
+    ui.add_space(10.0);
+    let buttons = |ui: &mut Ui| {
+        let accept = ui.add_enabled_ui(is_ready, |ui| with_key(primary(ui, verb), verb, "Enter", None)).inner;
+        let cancel = with_key(ui.button("Cancel"), "Cancel", "Esc", None);
+        widgets::at_left(ui, extras);
+        // Enter on another button is that button's click.
+        let on_a_button =
+            ui.memory(|it| it.focused()).is_some_and(|id| egui::TextEdit::load_state(ui.ctx(), id).is_none());
+        let entered = is_ready && !on_a_button && ui.input(|input| input.key_pressed(Key::Enter));
+        match (cancel.clicked(), accept.clicked() || entered) {
+            (true, _) => Answer::Closed,
+            (_, true) => Answer::Accepted,
+            _ => Answer::Undecided,
+        }
+    };
+    ui.horizontal(|ui| at_right(ui, buttons)).inner
+}
+
+/// A heading with a button that closes the dialog.
+pub(super) fn title(ui: &mut Ui, heading: &str, extras: impl FnOnce(&mut Ui)) -> Answer {
+    let row = |ui: &mut Ui| {
+        ui.set_height(widgets::BUTTON);
+        ui.heading(heading);
+        extras(ui);
+        let close =
+            at_right(ui, |ui| widgets::tool(ui, egui_phosphor::regular::X, "", 0.0, widgets::Look::Plain));
+        if with_key(close, "Close", "Esc", None).clicked() { Answer::Closed } else { Answer::Undecided }
+    };
+    ui.horizontal(row).inner
+}

@@ -1,0 +1,21 @@
+//! What the side panel's pages share.
+
+use egui::{ScrollArea, Ui};
+use lifeboard_protocol::Role;
+
+pub(super) const PANEL_WIDTH: f32 = 300.0;
+/// It leaves room for the scroll bar.
+pub(super) const PAGE_WIDTH: f32 = PANEL_WIDTH - 30.0;
+
+pub(super) const ROLES: [(Role, &str, &str); 3] = [
+    (Role::Viewer, "Viewer", "Looks and chats"),
+    (Role::Editor, "Editor", "Draws, and runs the board"),
+    (Role::Host, "Host", "Also invites and removes players"),
+];
+
+pub(super) fn scrolling(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        ui.set_max_width(PAGE_WIDTH);
+        contents(ui);
+    });
+}
