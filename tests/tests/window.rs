@@ -104,6 +104,8 @@ fn a_window_reconnects_as_the_same_player_and_shows_the_true_board() {
     until_cells(&mut script, &[[3, 3]]);
     let owner = script.ok(json!({"type": "inspect", "x": 3, "y": 3}))["owner"].clone();
 
+    // A cell shows before it is stored. The ack of a later change says that both are.
+    script.ok(json!({"type": "configure", "speed": 5}));
     assert_eq!(ada.colour_of([16, 31]), MIDNIGHT);
     server.kill();
     until_shown(&ada, WARNING);
@@ -114,6 +116,7 @@ fn a_window_reconnects_as_the_same_player_and_shows_the_true_board() {
 
     server.restart();
     let mut script = server.join();
+    assert_eq!(script.cells(), [[3, 3]]);
     script.paint(&[[12, 12]]);
     ada.wait_for_cells(20, &[[3, 3], [12, 12]]);
     ada.drag(1, &[[15, 15]]);
