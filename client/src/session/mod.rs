@@ -142,8 +142,9 @@ impl Session {
     /// Call in each frame. It tells the server whatever has changed.
     pub(crate) fn follow(&mut self, interest: &Interest<'_>) {
         let Self { state, requests, subscriptions, redraw, .. } = self;
-        if interest.chat {
+        if interest.chat && state.chat.has_unread() {
             state.chat.mark_read();
+            redraw.now();
         }
         if !state.is_online() {
             return;

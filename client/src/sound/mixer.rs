@@ -129,7 +129,8 @@ impl Mixer {
             let gain = glide(self.limiting, limiting) * glide(self.loudness, loudness);
             self.ready.extend(frame.map(|sample| sample * gain));
         }
-        (self.limiting, self.loudness) = (limiting, loudness);
+        self.limiting = limiting;
+        self.loudness = loudness;
     }
 }
 

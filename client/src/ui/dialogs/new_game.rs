@@ -42,10 +42,7 @@ pub(super) fn show(ui: &mut Ui, roster: &Roster, controls: &mut Controls) -> Ans
         Some(company) => {
             ui.colored_label(style::WARNING, format!("{company} It starts afresh for everyone."));
         }
-        None => note(
-            ui,
-            "It replaces this board's cells and settings. Undo brings back the cells, size, rule and sparks, but not the speed, theme or music.",
-        ),
+        None => note(ui, "It replaces this board's cells and settings. Undo brings them back."),
     }
     answer
 }
