@@ -236,3 +236,79 @@ fn resume(board: &RoomHandle) {
         tracing::error!(board = board.listing().name, "cannot be started: {refusal}");
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+    use std::time::Duration;
+
+    use lifeboard_protocol::ErrorCode;
+
+    use super::*;
+    use crate::game::BoardLimits;
+    use crate::memory::MemoryBudget;
+    use crate::store::BoardStore;
+
+    /// Storing the board `slow` meets the barrier as it begins and before it ends.
+    struct SlowStore(Arc<Barrier>);
+
+    impl Store for SlowStore {
+        fn board_names(&self) -> Result<Vec<String>, StoreError> {
+            Ok(Vec::new())
+        }
+
+        fn open(&self, name: &str) -> Result<Box<dyn BoardStore>, StoreError> {
+            panic!("{name} is paused, so it need not be opened")
+        }
+
+        fn create(&self, name: &str, _: &Batch) -> Result<(), StoreError> {
+            if name == "slow" {
+                self.0.wait();
+                self.0.wait();
+            }
+            Ok(())
+        }
+
+        fn delete(&self, _: &str) -> Result<(), StoreError> {
+            Ok(())
+        }
+
+        fn bytes_of(&self, _: &str) -> u64 {
+            0
+        }
+
+        fn place_of(&self, name: &str) -> String {
+            name.into()
+        }
+    }
+
+    #[test]
+    fn a_board_that_takes_long_to_make_holds_its_name_and_its_place_and_nobody_up() {
+        let (barrier, runtime) = (Arc::new(Barrier::new(2)), tokio::runtime::Runtime::new().unwrap());
+        let context = Context {
+            limits: BoardLimits {
+                cell_bytes: 1 << 30,
+                history_bytes: 1 << 30,
+                memory: MemoryBudget::new(1 << 30),
+            },
+            unload_after: Duration::from_secs(30),
+            store: Some(Arc::new(SlowStore(Arc::clone(&barrier)))),
+            cpu_share: Arc::default(),
+            network: runtime.handle().clone(),
+            lookers: runtime.handle().clone(),
+        };
+        let boards = Boards::open(context, Capacity { boards: 2, disk_bytes: 1 << 30 }).unwrap();
+        let create =
+            |name| boards.create(name, &NewBoard::default(), None, true).err().map(|refusal| refusal.code);
+        std::thread::scope(|scope| {
+            let slow = scope.spawn(|| create("slow"));
+            barrier.wait();
+            let meanwhile = ["slow", "quick", "third"].map(create);
+            let deletion =
+                boards.find("quick", &Credentials::default()).and_then(|quick| boards.delete(&quick));
+            barrier.wait();
+            assert_eq!(meanwhile, [Some(ErrorCode::Exists), None, Some(ErrorCode::Busy)]);
+            assert!(deletion.is_ok() && slow.join().unwrap().is_none());
+        });
+    }
+}

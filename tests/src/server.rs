@@ -89,6 +89,13 @@ impl TestServer {
         self.process.id()
     }
 
+    /// The most memory that it has really taken since it was last started. It needs Linux.
+    pub fn peak_mib(&self) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        peak.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1_024.0
+    }
+
     pub fn data(&self) -> PathBuf {
         self.scratch.path().join("data")
     }

@@ -1,7 +1,7 @@
 //! Nobody gets in who does not belong.
 
 use lifeboard_protocol::Command;
-use lifeboard_tests::{Client, TestServer};
+use lifeboard_tests::{Client, TestServer, eventually};
 use serde_json::{Value, json};
 
 const VIEWER: u8 = 1;
@@ -106,10 +106,14 @@ fn every_command_and_route_as_every_role_on_each_kind_of_board() {
                     }
                 }
                 let over_http = status("POST", "/command", &command.to_string());
-                assert!(
-                    if rank < needed { over_http == expected(needed, 0) } else { over_http != 403 },
-                    "{name}: {command} gave {over_http}"
-                );
+                let success = match command["type"].as_str().unwrap() {
+                    "view" | "subscribe" | "peek" | "cursor" => 400,
+                    // Only a player can undo or be renamed, and these requests show no key.
+                    "undo" | "redo" => 400,
+                    "rename" | "revoke" => 404,
+                    _ => 200,
+                };
+                assert_eq!(over_http, expected(needed, success), "{name}: {command}");
             }
 
             for listing in ["/boards", "/metrics"] {
@@ -165,6 +169,50 @@ fn a_private_board_looks_like_no_board() {
     let token = server.create("den", json!({"access": "private"}));
     server.join_at(&format!("/boards/den/ws?token={token}")).step(5);
     assert_eq!(look(), before);
+}
+
+#[test]
+fn only_a_members_key_loads_a_private_board() {
+    let mut server = TestServer::start_stored(&["--unload-after", "1"]);
+    let token = server.create("den", json!({}));
+    let (mut host, stranger) =
+        (server.join_at(&format!("/boards/den/ws?token={token}")), server.join_at("/boards/den/ws"));
+    let removed = server.join_at(&format!("/boards/den/ws?token={token}"));
+    host.ok(json!({"type": "remove", "player": removed.id()}));
+    host.ok(json!({"type": "configure", "access": "private"}));
+    let member = server.join_at(&format!("/boards/den/ws?token={token}"));
+    let (members_key, other_keys) = (member.key(), ["x".into(), stranger.key(), removed.key()]);
+    drop((host, stranger, removed, member));
+    eventually("it is unloaded", || (server.metric("loaded", "den") == 0.0).then_some(()));
+    for _ in 0..2 {
+        for key in &other_keys {
+            assert_eq!(server.get(&format!("/boards/den?key={key}")).status, 404);
+            assert_eq!(
+                Client::connect(server.address, &format!("/boards/den/ws?key={key}"), &[])
+                    .err()
+                    .unwrap()
+                    .status,
+                404
+            );
+        }
+        assert_eq!(server.metric("loaded", "den"), 0.0);
+        assert_eq!(server.get(&format!("/boards/den?key={members_key}")).json()["role"], "host");
+        server.restart_elsewhere();
+    }
+}
+
+#[test]
+fn an_invitations_id_is_never_used_again() {
+    let mut server = TestServer::start_stored(&[]);
+    for id in 1..=3 {
+        let mut host = server.join_as_admin();
+        assert_eq!(host.ok(json!({"type": "invite", "role": "editor"}))["invite"], id);
+        host.refused(json!({"type": "revoke", "invite": id - 1}), "not_found");
+        host.ok(json!({"type": "revoke", "invite": id}));
+        if id == 2 {
+            server.restart_elsewhere();
+        }
+    }
 }
 
 #[test]

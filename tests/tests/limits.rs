@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
+use std::time::{Duration, Instant};
 
 use lifeboard_tests::{Client, PATIENCE, TestServer, eventually};
 use serde_json::json;
@@ -22,12 +23,15 @@ fn only_a_message_over_the_limit_closes_the_connection() {
 fn a_sender_past_the_rate_is_slowed_and_loses_nothing() {
     let server = TestServer::start(&["--command-rate", "100"]);
     let (mut flooder, mut other) = (server.join(), server.join());
+    let started = Instant::now();
     let ids: Vec<u64> =
         (0..500).map(|n| flooder.send(json!({"type": "paint", "cells": [[n % 250, n / 250]]}))).collect();
     other.paint(&[[0, 9]]);
     assert!(other.cells().len() < 501, "the other waited for the whole flood");
     assert!(ids.into_iter().all(|id| flooder.reply(id).unwrap()["type"] == "ack"));
     assert_eq!(flooder.cells().len(), 501);
+    // After a burst of 200, the other 300 cannot take less than this, however fast the machine is.
+    assert!(started.elapsed() >= Duration::from_millis(2_990));
 }
 
 #[test]
@@ -127,6 +131,8 @@ fn dead_peers_and_half_sent_requests_are_dropped() {
 fn work_left_behind_counts_as_a_connection_and_one_pause_stops_it() {
     let server = TestServer::start(&["--max-connections", "2"]);
     let (mut host, mut script) = (server.join_at("/ws?presence=true"), server.join());
+    // With sparks the board never repeats, so no step can be skipped.
+    host.ok(json!({"type": "configure", "sparks": 0.01}));
     (0..50).for_each(|_| script.send_text(r#"{"type":"step","count":9000000000000}"#));
     script.send_text(r#"{"type":"chat","text":"bye"}"#);
     script.socket.close(None).unwrap();
@@ -143,6 +149,7 @@ fn work_left_behind_counts_as_a_connection_and_one_pause_stops_it() {
 fn a_moving_pointer_does_not_crowd_out_the_senders_pause() {
     let server = TestServer::start(&[]);
     let mut client = server.join();
+    client.ok(json!({"type": "configure", "sparks": 0.01}));
     let step = client.send(json!({"type": "step", "count": 9_000_000_000_000_u64}));
     client.until(|replica| replica.board().generation() > 0);
     (0..3_000).for_each(|_| client.send_text(r#"{"type":"cursor","x":1,"y":1}"#));

@@ -107,7 +107,8 @@ fn a_bad_message_is_named_and_changes_nothing() {
 fn pause_stops_a_billion_steps_whoever_sends_it() {
     let server = TestServer::start(&[]);
     let (mut ada, mut bob) = (server.join(), server.join());
-    ada.ok(json!({"type": "randomize", "density": 0.35, "seed": 1}));
+    // With sparks the board never repeats, so no step can be skipped.
+    ada.ok(json!({"type": "configure", "sparks": 0.01}));
     for own_pause in [false, true] {
         let before = bob.sync()["generation"].as_u64().unwrap();
         let step = ada.send(json!({"type": "step", "count": 1_000_000_000}));

@@ -104,6 +104,7 @@ fn a_running_board_comes_back_running_and_its_past_is_the_same() {
 #[test]
 fn a_signal_saves_tells_the_clients_and_exits() {
     let mut server = TestServer::start_stored(&[]);
+    server.join().ok(json!({"type": "configure", "sparks": 0.01}));
     for signal in ["TERM", "INT"] {
         let mut client = server.join();
         let start = client.ok(json!({"type": "randomize"}))["seq"].as_u64().unwrap();
@@ -205,6 +206,28 @@ fn a_folder_in_use_or_from_a_newer_version_is_refused_untouched() {
     assert!(files_in(&data) == before);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_board_that_cannot_be_deleted_goes_on_and_one_that_is_half_deleted_is_gone() {
+    let server = TestServer::start_stored(&[]);
+    let delete = || server.request("DELETE", &format!("/boards/garden?token={}", TestServer::ADMIN), &[], "");
+    server.create("garden", json!({}));
+    let mut gardener = server.join_at("/boards/garden/ws");
+    gardener.paint(&[[1, 1]]);
+    // Not even root can unlink a folder.
+    let (path, away) = (server.data().join("board-garden.sqlite"), server.data().join("away"));
+    std::fs::rename(&path, &away).unwrap();
+    std::fs::create_dir(&path).unwrap();
+    assert_eq!(delete().json()["code"], "storage");
+    assert_eq!(gardener.event("closing")["reason"], "shutdown");
+    std::fs::remove_dir(&path).unwrap();
+    std::fs::rename(&away, &path).unwrap();
+    assert_eq!(server.join_at("/boards/garden/ws").cells(), [[1, 1]]);
+
+    std::fs::create_dir(server.data().join("board-garden.sqlite-journal")).unwrap();
+    assert_eq!((delete().status, server.get("/boards/garden").status), (204, 404));
+}
+
 #[test]
 fn a_port_in_use_or_a_bad_flag_gives_one_line() {
     let server = TestServer::start(&[]);
@@ -252,10 +275,12 @@ fn disk_use_stays_within_the_history_limit() {
     let mut server = TestServer::start_stored(&["--history-mib", "1"]);
     let mut client = server.join_at("/ws?encoding=packed");
     client.ok(json!({"type": "view", "x": 0, "y": 0, "w": 1, "h": 1}));
-    let soup = client.ok(json!({"type": "randomize", "density": 0.5}))["seq"].clone();
-    // Each rewind stores a checkpoint of 9 kB: 3.6 MB in all.
-    for _ in 0..400 {
-        client.ok(json!({"type": "rewind", "seq": client.seq()}));
+    // Each restore stores the whole soup twice, which is 18 kB: 3.6 MB in all.
+    let everything = json!({"x": 0, "y": 0, "w": 256, "h": 256});
+    client.ok(json!({"type": "randomize", "density": 0.5}));
+    let soup = client.seq() + 10;
+    for _ in 0..200 {
+        client.ok(json!({"type": "restore", "seq": client.seq(), "area": everything}));
     }
     assert!(client.refused(json!({"type": "rewind", "seq": soup}), "not_kept").contains("no longer kept"));
     server.restart_elsewhere();

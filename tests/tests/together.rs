@@ -1,5 +1,7 @@
 //! Presence, colours, undo, time travel and reverts, through sockets.
 
+use std::time::Instant;
+
 use lifeboard_tests::{Client, TestServer};
 use serde_json::{Value, json};
 
@@ -19,10 +21,13 @@ fn players_see_each_other_and_scripts_are_spared_it() {
     assert_eq!(players[1], json!({"id": 2, "name": "Bob", "role": "editor", "online": true, "cells": 4}));
 
     let draft = json!({"area": {"x": 1, "y": 1, "w": 3, "h": 1}, "pattern": "3o!"});
-    (0..200).for_each(|x| _ = bob.send(json!({"type": "cursor", "x": x, "y": 2.5, "draft": draft})));
+    let started = Instant::now();
+    for x in 0..200 {
+        bob.ok(json!({"type": "cursor", "x": x, "y": 2.5, "draft": draft}));
+    }
     let last = ada.take(|event| event["cursors"][0]["x"] == 199.0).unwrap();
     assert_eq!(last["cursors"], json!([{"player": 2, "x": 199.0, "y": 2.5, "draft": draft}]));
-    assert!(ada.drain("presence").len() < 199);
+    assert!(ada.drain("presence").len() as u128 <= started.elapsed().as_millis() / 100, "over ten a second");
 
     bob.ok(json!({"type": "chat", "text": "<b>hi</b>\nthere"}));
     bob.ok(json!({"type": "point", "x": -1, "y": 4}));
@@ -44,6 +49,56 @@ fn players_see_each_other_and_scripts_are_spared_it() {
     ada.take(|event| event["cursors"] == json!([{"player": 2}])).unwrap();
     script.sync();
     assert!(script.events.iter().all(|event| event["type"] == "welcome" || event["type"] == "settings"));
+}
+
+#[test]
+fn chat_comes_once_to_somebody_who_subscribes_just_after_it() {
+    let server = TestServer::start(&[]);
+    let mut client = server.join();
+    client.send_text(r#"{"type":"chat","text":"one"}"#);
+    client.send_text(r#"{"type":"chat","text":"two"}"#);
+    client.ok(json!({"type": "subscribe", "presence": true}));
+    client.ok(json!({"type": "chat", "text": "three"}));
+    assert_eq!(
+        Value::from_iter(client.drain("chat").iter().map(|line| line["text"].clone())),
+        json!(["one", "two", "three"])
+    );
+}
+
+#[test]
+fn undo_puts_back_every_setting_that_the_edit_changed() {
+    let mut server = TestServer::start_stored(&[]);
+    let mut ada = server.join();
+    let sequencer = json!({"x": 100, "y": 0, "w": 32, "h": 8});
+    ada.ok(json!({"type": "configure", "speed": 3, "on_end": "pause", "theme": "classic", "sequencer": sequencer}));
+    ada.paint(&BLOCK);
+    let before = ada.replica.settings().clone();
+    for edit in [
+        json!({"type": "new_game", "preset": "jam"}),
+        json!({"type": "new_game", "preset": "challenge"}),
+        json!({"type": "configure", "width": 110, "speed": 60}),
+    ] {
+        ada.ok(edit.clone());
+        let after = ada.replica.settings().clone();
+        server.restart_elsewhere();
+        ada = server.join_at(&format!("/ws?key={}", ada.key()));
+        for (command, settings) in [("undo", &before), ("redo", &after), ("undo", &before)] {
+            ada.ok(json!({"type": command}));
+            assert_eq!(ada.replica.settings(), settings, "{command} of {edit}");
+        }
+        assert_eq!((ada.cells(), ada.replica.board().generation()), (BLOCK.into(), 0));
+    }
+
+    // What has been chosen since stays, but a drawing that was at rest does not come back running.
+    ada.ok(json!({"type": "new_game", "preset": "challenge"}));
+    ada.ok(json!({"type": "configure", "theme": "neon", "speed": 0.1}));
+    ada.ok(json!({"type": "resume"}));
+    ada.ok(json!({"type": "undo"}));
+    let settings = ada.replica.settings();
+    assert_eq!(
+        (settings.theme.name(), settings.running, settings.sequencer),
+        ("neon", false, before.sequencer)
+    );
 }
 
 #[test]

@@ -28,7 +28,7 @@ const TILES_WORTH_COUNTING: usize = 6_000;
 /// A fill of this many tiles is stored with the run, so that a restart need not replay what it overwrote.
 const TILES_WORTH_NOT_REPLAYING: usize = 256;
 /// Fewer generations than this are stepped through even if their period is known.
-const GENERATIONS_WORTH_SKIPPING: u64 = 512;
+const GENERATIONS_WORTH_SKIPPING: u64 = 64;
 /// Skipped generations have a moment each, unless there are more than this or `seq` is past this. Then they are a leap.
 pub(crate) const MAX_NUMBERED_GENERATIONS: u64 = 1 << 27;
 const MAX_SEQ_FOR_NUMBERING: u64 = 1 << 50;
@@ -368,11 +368,9 @@ impl Game {
 
     /// Passes over whole periods, if they are known, and returns how many generations that took.
     fn skip(&mut self, generations: u64, moments: u64) -> u64 {
-        if generations < GENERATIONS_WORTH_SKIPPING || self.ending().is_none() {
-            return 0;
-        }
         self.progress.run.seek_period(self.recorder.world(), &self.footprint.limits().memory);
-        let Some(period) = self.progress.run.period(self.generation()) else { return 0 };
+        let period = self.progress.run.period(self.generation());
+        let Some(period) = period.filter(|_| generations >= GENERATIONS_WORTH_SKIPPING) else { return 0 };
         let generations = generations.min(MAX_INTEGER.saturating_sub(self.generation()));
         if generations > MAX_NUMBERED_GENERATIONS || self.seq() > MAX_SEQ_FOR_NUMBERING {
             self.recorder.leap(period, generations)

@@ -8,11 +8,11 @@ use crate::process::resident_kib;
 use crate::server::{start_soup, view};
 use crate::{percentile, timed};
 
-fn median_ms(runs: usize, mut work: impl FnMut()) -> f64 {
+pub fn median_ms(runs: usize, mut work: impl FnMut()) -> f64 {
     percentile(&mut (0..runs).map(|_| timed(&mut work) * 1e3).collect::<Vec<_>>(), 0.5)
 }
 
-fn small_viewer(server: &TestServer) -> Client {
+pub fn small_viewer(server: &TestServer) -> Client {
     let mut client = server.join_at("/ws?encoding=packed");
     view(&mut client, 0, 0, 64, 64);
     client

@@ -6,6 +6,7 @@
 mod bare;
 mod crowd;
 mod engine;
+mod guests;
 mod huge;
 mod load;
 mod process;
@@ -15,7 +16,7 @@ mod window;
 
 use std::time::Instant;
 
-const PARTS: [(&str, fn()); 12] = [
+const PARTS: [(&str, fn()); 13] = [
     ("soups", engine::soups),
     ("guns", engine::guns),
     ("rules", engine::rules),
@@ -27,6 +28,7 @@ const PARTS: [(&str, fn()); 12] = [
     ("latency", server::latency),
     ("crowd", crowd::all),
     ("huge", huge::all),
+    ("guests", guests::all),
     ("window", window::all),
 ];
 

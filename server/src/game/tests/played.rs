@@ -99,18 +99,15 @@ impl Played {
         self.advance(1);
     }
 
-    /// Takes this many generations as a room would, and returns how many slices that took.
-    pub fn advance(&mut self, mut generations: u64) -> u64 {
-        let mut slices = 0;
+    /// Takes this many generations as a room would.
+    pub fn advance(&mut self, mut generations: u64) {
         while generations > 0 {
             generations -=
                 self.game.advance(Slice { generations, moments: u64::MAX, work: 1_000, audible: false });
-            slices += 1;
             if let Some(study) = self.game.take_study() {
                 self.game.learn(&study.job, (study.work)(&study.job));
             }
         }
-        slices
     }
 
     pub fn checkpoint(&mut self) {

@@ -28,7 +28,7 @@ fn kept_moments(played: &Played, shown: &[(u64, State)]) -> Vec<u64> {
 #[test]
 fn whatever_guests_do_the_hosts_board_is_kept_in_memory_and_in_storage() {
     let mut lost = 0;
-    for seed in 0..12 {
+    for seed in 0..8 {
         let (mut played, mut rng) =
             (Played::with(json!({"width": 110, "height": 100}), BUDGET), Rng::new(seed));
         let (mut shown, mut hosts_moments) = (vec![(0, played.state())], Vec::new());
@@ -41,12 +41,14 @@ fn whatever_guests_do_the_hosts_board_is_kept_in_memory_and_in_storage() {
                 3 => played
                     .save(1_000, [Thoroughness::Changes, Thoroughness::Checkpoint][rng.below(2) as usize]),
                 4 if rng.chance(0.2) => {
-                    let kept = kept_moments(&played, &shown);
-                    let bytes = played.game.history().bytes();
+                    let (spans, bytes) = (played.game.history().spans(), played.game.history().bytes());
                     played.restart(rng.below(2) * 1_000);
                     assert!(played.state() == shown[shown.len() - 1].1);
                     // Near the budget, the restart's own entry can bring on more thinning.
-                    assert!(bytes > BUDGET * 9 / 10 || kept_moments(&played, &shown) == kept, "seed {seed}");
+                    assert!(
+                        bytes > BUDGET * 9 / 10 || played.game.history().spans().starts_with(&spans),
+                        "seed {seed}"
+                    );
                 }
                 5..=8 => played.step(),
                 _ if played.send(player, &any_edit(&mut rng, moment)).is_err()

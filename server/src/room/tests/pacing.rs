@@ -26,6 +26,7 @@ fn a_board_keeps_its_speed_and_a_paused_one_sleeps() {
 #[test]
 fn a_board_that_was_held_up_catches_up_on_a_quarter_of_a_second_at_most() {
     let mut bench = Bench::new(json!({"sparks": 0.1, "speed": 40, "running": true}));
+    bench.turn();
     bench.now += 10 * SECOND;
     bench.run(Duration::from_millis(10));
     assert!((10.0..=12.0).contains(&bench.generations()));
