@@ -65,7 +65,7 @@ pub struct Server {
 }
 
 struct Running {
-    shared: Arc<net::Shared>,
+    state: Arc<net::ServerState>,
     accepting: JoinHandle<()>,
     network: Runtime,
     lookers: Runtime,
@@ -174,10 +174,10 @@ impl Server {
         }
         boards.resume();
 
-        let shared = Arc::new(net::Shared::new(boards, config, &admin_token, memory));
+        let state = Arc::new(net::ServerState::new(boards, config, &admin_token, memory));
         let accepting =
-            runtime.spawn(net::accept_all(listener, Arc::clone(&shared), net::router(Arc::clone(&shared))));
-        let running = Running { shared, accepting, network: runtime, lookers, _program: program };
+            runtime.spawn(net::accept_all(listener, Arc::clone(&state), net::router(Arc::clone(&state))));
+        let running = Running { state, accepting, network: runtime, lookers, _program: program };
         Ok(Self { address, admin_token, made_main, running: Some(running) })
     }
 
@@ -237,12 +237,12 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        let Some(Running { shared, accepting, network, lookers, .. }) = self.running.take() else { return };
+        let Some(Running { state, accepting, network, lookers, .. }) = self.running.take() else { return };
         accepting.abort();
-        shared.boards.stop();
+        state.boards.stop();
         on_own_thread(move || {
             drop(
-                network.block_on(async { tokio::time::timeout(GOODBYE_TIME, shared.sockets_closed()).await }),
+                network.block_on(async { tokio::time::timeout(GOODBYE_TIME, state.sockets_closed()).await }),
             );
             network.shutdown_timeout(GOODBYE_TIME);
             lookers.shutdown_background();

@@ -11,8 +11,8 @@ use crate::api::{Api, ApiError};
 use crate::link::BoardLink;
 
 pub(crate) const PATTERN_EXTENSIONS: [&str; 7] = ["rle", "cells", "lif", "life106", "mc", "gz", "txt"];
-/// The most tiles of a pattern in this process: about 280 MB.
-pub(crate) const MAX_TILES: usize = 1 << 19;
+/// The most tiles of a pattern in this process: any that the largest board can export, in about 600 MB.
+pub(crate) const MAX_TILES: usize = 1_025 * 1_025;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ReadError {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::Grid;
 use super::slots::VOID;
-use crate::kernel::{Batch, GROUP, Report, Stepped};
+use crate::kernel::{GROUP, Report, SlotRun, Stepped};
 
 /// With fewer awake tiles than this, sharing a generation between threads costs more than it saves.
 const TILES_WORTH_SHARING: usize = 768;
@@ -88,8 +88,8 @@ impl Grid {
         let (fingerprinted, counted) = (self.print_sums.is_some(), self.count_sums.is_some());
         let run = |first, (next, awake_rows, awake_groups, prints, counts, report)| {
             let (prints, counts) = (fingerprinted.then_some(prints), counted.then_some(counts));
-            let batch = Batch { first, now, links, next, awake_rows, awake_groups, prints, counts, report };
-            kernel.step(program, batch);
+            let run = SlotRun { first, now, links, next, awake_rows, awake_groups, prints, counts, report };
+            kernel.step(program, run);
         };
         let (awake_rows, awake_groups) = (&mut slots.awake_rows[..], &mut slots.awake_groups[..]);
         if let [report] = reports {

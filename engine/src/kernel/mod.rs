@@ -38,7 +38,7 @@ enum InstructionSet {
 }
 
 /// A run of slots to advance by one generation. Slices that are borrowed mutably start at `first`.
-pub(crate) struct Batch<'a> {
+pub(crate) struct SlotRun<'a> {
     pub first: usize,
     pub now: &'a [Aligned],
     pub links: &'a [Links],
@@ -110,17 +110,17 @@ impl Kernel {
     }
 
     #[allow(unsafe_code)]
-    pub(crate) fn step(self, program: &Program, batch: Batch<'_>) {
+    pub(crate) fn step(self, program: &Program, slots: SlotRun<'_>) {
         match self.0 {
-            InstructionSet::Portable => step_with::<Portable<2>>(program, batch),
+            InstructionSet::Portable => step_with::<Portable<2>>(program, slots),
             #[cfg(test)]
-            InstructionSet::PortableWide => step_with::<Portable<8>>(program, batch),
+            InstructionSet::PortableWide => step_with::<Portable<8>>(program, slots),
             // SAFETY: `available` makes this value only on a CPU that has the instructions.
             #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx2 => unsafe { x86::step_avx2(program, batch) },
+            InstructionSet::Avx2 => unsafe { x86::step_avx2(program, slots) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx512 => unsafe { x86::step_avx512(program, batch) },
+            InstructionSet::Avx512 => unsafe { x86::step_avx512(program, slots) },
         }
     }
 
@@ -136,19 +136,19 @@ impl Kernel {
 }
 
 #[inline(always)]
-fn step_with<V: Lanes>(program: &Program, batch: Batch<'_>) {
+fn step_with<V: Lanes>(program: &Program, slots: SlotRun<'_>) {
     if program.rule == Rule::LIFE {
-        step_awake_tiles::<V>(&Conway, batch);
+        step_awake_tiles::<V>(&Conway, slots);
     } else {
-        step_awake_tiles::<V>(&AnyRule(program), batch);
+        step_awake_tiles::<V>(&AnyRule(program), slots);
     }
 }
 
 #[inline(always)]
-fn step_awake_tiles<V: Lanes>(logic: &impl Logic, mut batch: Batch<'_>) {
+fn step_awake_tiles<V: Lanes>(logic: &impl Logic, mut slots: SlotRun<'_>) {
     let mut sums = tile::Sums::new();
-    let (groups, _) = batch.awake_rows.as_chunks_mut::<GROUP>();
-    for (group, (flag, awake_rows)) in batch.awake_groups.iter_mut().zip(groups).enumerate() {
+    let (groups, _) = slots.awake_rows.as_chunks_mut::<GROUP>();
+    for (group, (flag, awake_rows)) in slots.awake_groups.iter_mut().zip(groups).enumerate() {
         if !std::mem::take(flag) {
             continue;
         }
@@ -158,21 +158,21 @@ fn step_awake_tiles<V: Lanes>(logic: &impl Logic, mut batch: Batch<'_>) {
         }
         for index in set_bits(awake) {
             let offset = group * GROUP + index;
-            let slot = batch.first + offset;
-            let (links, next) = (&batch.links[slot], &mut batch.next[offset].0);
-            let around = Around::of(links, slot, |slot| &batch.now[slot].0);
+            let slot = slots.first + offset;
+            let (links, next) = (&slots.links[slot], &mut slots.next[offset].0);
+            let around = Around::of(links, slot, |slot| &slots.now[slot].0);
             let wanted = std::mem::take(&mut awake_rows[index]);
             let (rows, columns) = tile::step::<V>(logic, &around, wanted, &mut sums, next);
-            batch.report.stepped.push(Stepped { slot: slot as u32, rows, columns });
-            if let Some(prints) = &mut batch.prints {
+            slots.report.stepped.push(Stepped { slot: slot as u32, rows, columns });
+            if let Some(prints) = &mut slots.prints {
                 let print = tile::fingerprint_with::<V>(links.salt, next);
                 let change = print.wrapping_sub(std::mem::replace(&mut prints[offset], print));
-                batch.report.print_change = batch.report.print_change.wrapping_add(change);
+                slots.report.print_change = slots.report.print_change.wrapping_add(change);
             }
-            if let Some(counts) = &mut batch.counts {
+            if let Some(counts) = &mut slots.counts {
                 let count = count_cells(next);
                 let change = count.wrapping_sub(std::mem::replace(&mut counts[offset], count as u16).into());
-                batch.report.count_change = batch.report.count_change.wrapping_add(change);
+                slots.report.count_change = slots.report.count_change.wrapping_add(change);
             }
         }
     }

@@ -9,7 +9,7 @@ use std::arch::x86_64::*;
 use std::ops::{BitAnd, BitOr, BitXor};
 
 use super::lanes::Lanes;
-use super::{Aligned, Batch, Program, step_with};
+use super::{Aligned, Program, SlotRun, step_with};
 use crate::count_cells;
 
 pub(super) fn has_avx2() -> bool {
@@ -25,14 +25,14 @@ pub(super) fn has_avx512() -> bool {
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-pub(super) fn step_avx2(program: &Program, batch: Batch<'_>) {
-    step_with::<Avx2>(program, batch);
+pub(super) fn step_avx2(program: &Program, slots: SlotRun<'_>) {
+    step_with::<Avx2>(program, slots);
 }
 
 /// The compiler fuses the two-input logic into `vpternlog` instructions.
 #[target_feature(enable = "avx512f,bmi1,bmi2,lzcnt,popcnt")]
-pub(super) fn step_avx512(program: &Program, batch: Batch<'_>) {
-    step_with::<Avx512>(program, batch);
+pub(super) fn step_avx512(program: &Program, slots: SlotRun<'_>) {
+    step_with::<Avx512>(program, slots);
 }
 
 #[target_feature(enable = "avx2,popcnt")]

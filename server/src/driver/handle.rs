@@ -10,7 +10,7 @@ use super::connections::Farewell;
 use super::context::Context;
 use super::listing::Listing;
 use super::message::{Inbox, Message};
-use super::thread::{self, Shared};
+use super::thread::{self, Board};
 use crate::game::saving::Thoroughness;
 use crate::refuse::Refusable;
 use crate::room::Loaded;
@@ -24,34 +24,34 @@ struct Thread {
 }
 
 pub(crate) struct RoomHandle {
-    shared: Arc<Shared>,
+    board: Arc<Board>,
     thread: Mutex<Thread>,
 }
 
 impl RoomHandle {
     pub(crate) fn new(name: String, context: Arc<Context>) -> Self {
-        let shared = Shared { context, listing: Listing::new(name), inbox: Mutex::new(None) };
-        Self { shared: Arc::new(shared), thread: Mutex::default() }
+        let board = Board { context, listing: Listing::new(name), inbox: Mutex::new(None) };
+        Self { board: Arc::new(board), thread: Mutex::default() }
     }
 
     pub(crate) fn listing(&self) -> &Listing {
-        &self.shared.listing
+        &self.board.listing
     }
 
     pub(crate) fn is_loaded(&self) -> bool {
-        self.shared.inbox.lock().is_some()
+        self.board.inbox.lock().is_some()
     }
 
     /// Starts the room. `new` is its state, on a server that keeps nothing.
     pub(crate) fn start(&self, new: Option<Loaded>) -> Refusable<()> {
         let mut thread = self.thread.lock();
-        self.wake(&mut thread, &mut self.shared.inbox.lock(), new).map(drop)
+        self.wake(&mut thread, &mut self.board.inbox.lock(), new).map(drop)
     }
 
     /// Sends a message to the room, loading the board if need be. Returns the way to send more.
     pub(crate) fn send(&self, message: Message) -> Refusable<Inbox> {
         self.listing().check_not_damaged()?;
-        let (mut thread, mut slot) = (self.thread.lock(), self.shared.inbox.lock());
+        let (mut thread, mut slot) = (self.thread.lock(), self.board.inbox.lock());
         let inbox = self.wake(&mut thread, &mut slot, None)?;
         if inbox.send(message).is_err() {
             *slot = None;
@@ -72,10 +72,10 @@ impl RoomHandle {
             return Ok(inbox.clone());
         }
         let (inbox, messages) = channel();
-        let (shared, own_inbox, previous) = (Arc::clone(&self.shared), inbox.clone(), thread.last.take());
+        let (board, own_inbox, previous) = (Arc::clone(&self.board), inbox.clone(), thread.last.take());
         let started = std::thread::Builder::new().name(format!("board {name}")).spawn(move || {
             drop(previous.map(JoinHandle::join));
-            thread::run(&shared, new, own_inbox, &messages)
+            thread::run(&board, new, own_inbox, &messages)
         });
         thread.last =
             Some(started.map_err(|error| refusal!(Busy, "the server cannot load another board: {error}"))?);
@@ -86,7 +86,7 @@ impl RoomHandle {
     pub(crate) fn close(&self, thoroughness: Thoroughness) -> impl FnOnce() -> Farewell + use<> {
         let mut thread = self.thread.lock();
         thread.is_closed = true;
-        if let Some(inbox) = self.shared.inbox.lock().take() {
+        if let Some(inbox) = self.board.inbox.lock().take() {
             drop(inbox.send(Message::Stop(thoroughness)));
         }
         let last = thread.last.take();

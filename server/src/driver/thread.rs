@@ -26,7 +26,7 @@ use crate::store::StoreError;
 const MESSAGES_PER_TURN: usize = 4_096;
 
 /// What a board's handle and its room's thread both hold.
-pub(super) struct Shared {
+pub(super) struct Board {
     pub context: Arc<Context>,
     pub listing: Listing,
     /// `None` while the board is not loaded.
@@ -39,12 +39,12 @@ fn now() -> Now {
 
 /// Runs a board until it is stopped or has been idle for long enough. `new` is its state if nothing is stored.
 pub(super) fn run(
-    shared: &Shared,
+    board: &Board,
     new: Option<Loaded>,
     inbox: Inbox,
     messages: &Receiver<Message>,
 ) -> Farewell {
-    let (farewell, refusal) = match Driver::start(shared, new, inbox, messages) {
+    let (farewell, refusal) = match Driver::start(board, new, inbox, messages) {
         Ok(mut driver) => match driver.serve() {
             // A message can no longer come: it would start another room.
             Stop::Idle => return driver.close(Thoroughness::Final),
@@ -56,7 +56,7 @@ pub(super) fn run(
         },
         Err(refusal) => (Farewell::default(), refusal),
     };
-    *shared.inbox.lock() = None;
+    *board.inbox.lock() = None;
     for message in messages.try_iter() {
         message.refuse(&refusal);
     }
@@ -67,7 +67,7 @@ fn stopped() -> Refusal {
     refusal!(Busy, "the board has stopped")
 }
 
-fn load(Shared { context, listing, .. }: &Shared) -> Refusable<Loaded> {
+fn load(Board { context, listing, .. }: &Board) -> Refusable<Loaded> {
     let store = context.store.as_deref().ok_or_else(stopped)?;
     let unreadable = |error: StoreError| listing.report_unreadable(&error, store);
     let no_room = |refusal: Refusal| {
@@ -99,7 +99,7 @@ enum Stop {
 }
 
 struct Driver<'a> {
-    shared: &'a Shared,
+    board: &'a Board,
     /// For jobs to answer through.
     inbox: Inbox,
     messages: &'a Receiver<Message>,
@@ -111,13 +111,13 @@ struct Driver<'a> {
 
 impl<'a> Driver<'a> {
     fn start(
-        shared: &'a Shared,
+        board: &'a Board,
         new: Option<Loaded>,
         inbox: Inbox,
         messages: &'a Receiver<Message>,
     ) -> Refusable<Self> {
-        let Shared { context, listing, .. } = shared;
-        let loaded = new.map_or_else(|| load(shared), Ok)?;
+        let Board { context, listing, .. } = board;
+        let loaded = new.map_or_else(|| load(board), Ok)?;
         let writer =
             context.store.clone().map(|store| Writer::start(store, listing.name.clone(), inbox.clone()));
         let writer = writer
@@ -131,7 +131,7 @@ impl<'a> Driver<'a> {
             stats: Arc::clone(&listing.stats),
         };
         let (room, connections) = (Room::new(now(), setup, loaded), Connections::default());
-        Ok(Self { shared, inbox, messages, room, connections, writer, must_reload: false })
+        Ok(Self { board, inbox, messages, room, connections, writer, must_reload: false })
     }
 
     fn serve(&mut self) -> Stop {
@@ -160,7 +160,7 @@ impl<'a> Driver<'a> {
         let (now, unload_time) = (Instant::now(), self.room.unload_time());
         if unload_time.is_some_and(|time| time <= now) {
             // Under the lock, no message can slip in between the last look and the unloading.
-            let mut inbox = self.shared.inbox.lock();
+            let mut inbox = self.board.inbox.lock();
             return self.messages.try_recv().map(Some).map_err(|_| {
                 *inbox = None;
                 Stop::Idle
@@ -188,7 +188,7 @@ impl<'a> Driver<'a> {
         self.room.handle(now(), input);
         self.carry_out();
         if std::mem::take(&mut self.must_reload) {
-            let loaded = load(self.shared).map_err(Stop::Unreadable)?;
+            let loaded = load(self.board).map_err(Stop::Unreadable)?;
             self.room.handle(now(), Input::Reloaded(Box::new(loaded)));
             self.carry_out();
         }
@@ -196,7 +196,7 @@ impl<'a> Driver<'a> {
     }
 
     fn carry_out(&mut self) {
-        let (Shared { context, listing, .. }, mut skipped_frames) = (self.shared, 0);
+        let (Board { context, listing, .. }, mut skipped_frames) = (self.board, 0);
         for output in self.room.outputs() {
             match output {
                 Output::Verdict(id, verdict) => self.connections.give_verdict(id, verdict),
@@ -243,7 +243,7 @@ impl<'a> Driver<'a> {
         }
         let is_saved = self.room.finish_closing(Instant::now());
         self.carry_out();
-        self.shared.listing.stats.note_unloaded();
+        self.board.listing.stats.note_unloaded();
         Farewell { connections: self.connections, is_saved }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio::sync::oneshot;
 
 use super::extract::Call;
-use super::shared::Shared;
+use super::state::ServerState;
 use crate::access::check_name;
 use crate::driver::{Inbox, Mailbox, Message};
 use crate::refuse::Refusable;
@@ -15,7 +15,7 @@ use crate::wire::Encoding;
 
 /// Dropping it leaves the room.
 pub(super) struct Connection {
-    pub server: Arc<Shared>,
+    pub server: Arc<ServerState>,
     pub stats: Arc<Stats>,
     pub session: SessionId,
     pub mailbox: Arc<Mailbox>,

@@ -18,7 +18,7 @@ use lifeboard_protocol::{Area, ErrorCode, MAIN_BOARD, Refusal};
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
 use super::seats::Seat;
-use super::shared::{Shared, TRANSFER_MIB_AT_ONCE};
+use super::state::{ServerState, TRANSFER_MIB_AT_ONCE};
 use crate::access::Credentials;
 use crate::driver::{Inbox, Message, RoomHandle};
 use crate::game::Answer;
@@ -61,17 +61,17 @@ impl IntoResponse for Refused {
 
 /// A request's caller, query, and the board that its path names (`main` if it names none).
 pub(super) struct Call {
-    pub server: Arc<Shared>,
+    pub server: Arc<ServerState>,
     pub caller: Credentials,
     pub board_name: String,
     pub seat: Arc<Seat>,
     query: HashMap<String, String>,
 }
 
-impl FromRequestParts<Arc<Shared>> for Call {
+impl FromRequestParts<Arc<ServerState>> for Call {
     type Rejection = Refused;
 
-    async fn from_request_parts(parts: &mut Parts, server: &Arc<Shared>) -> Result<Self, Refused> {
+    async fn from_request_parts(parts: &mut Parts, server: &Arc<ServerState>) -> Result<Self, Refused> {
         let path = Option::<Path<String>>::from_request_parts(parts, server).await;
         let path = path.map_err(|_| refusal!(Invalid, "the board's name is not text"))?;
         let Query(mut query) = Query::<HashMap<String, String>>::try_from_uri(&parts.uri)
@@ -201,7 +201,7 @@ fn no_room<E>(_: E) -> Refusal {
 }
 
 /// Waits up to a timeout for the memory.
-pub(super) async fn claim_when_free(server: &Shared, bytes: usize) -> Refusable<Claim> {
+pub(super) async fn claim_when_free(server: &ServerState, bytes: usize) -> Refusable<Claim> {
     let (mut claim, started) = (server.memory.claim(Purpose::Editing), Instant::now());
     while let Err(refusal) = claim.resize(bytes) {
         if bytes > server.memory.limit() || started.elapsed() > server.timeout() {

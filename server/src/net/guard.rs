@@ -10,7 +10,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 use super::extract::Refused;
-use super::shared::Shared;
+use super::state::ServerState;
 
 fn without_port(authority: &str) -> &str {
     match authority.strip_prefix('[') {
@@ -24,7 +24,7 @@ fn is_own_name(host: &str) -> bool {
     host.eq_ignore_ascii_case("localhost") || host.parse::<IpAddr>().is_ok()
 }
 
-pub(super) async fn check(State(server): State<Arc<Shared>>, request: Request, next: Next) -> Response {
+pub(super) async fn check(State(server): State<Arc<ServerState>>, request: Request, next: Next) -> Response {
     let config = &server.config;
     let headers = request.headers();
     let text = |name| headers.get(name).map(|value: &HeaderValue| value.to_str().unwrap_or("?"));

@@ -12,13 +12,13 @@ use tokio::sync::Semaphore;
 use tower_layer::Layer;
 
 use super::seats::Seat;
-use super::shared::Shared;
+use super::state::ServerState;
 
 /// How many refused connections are told why at once. More are just closed.
 const MAX_REFUSALS_AT_ONCE: usize = 64;
 const MAX_HEADER_BYTES: usize = 64 << 10;
 
-pub(crate) async fn accept_all(listener: TcpListener, server: Arc<Shared>, router: Router) {
+pub(crate) async fn accept_all(listener: TcpListener, server: Arc<ServerState>, router: Router) {
     let refusals = Arc::new(Semaphore::new(MAX_REFUSALS_AT_ONCE));
     loop {
         let (stream, peer) = match listener.accept().await {
@@ -52,7 +52,7 @@ async fn turn_away(mut stream: TcpStream, body: &str) -> std::io::Result<u64> {
     tokio::io::copy(&mut stream, &mut tokio::io::sink()).await
 }
 
-async fn serve(stream: TcpStream, seat: Seat, router: Router, server: Arc<Shared>) {
+async fn serve(stream: TcpStream, seat: Seat, router: Router, server: Arc<ServerState>) {
     drop(stream.set_nodelay(true));
     // Frames that wait in the kernel cannot be skipped, so a slow reader would fall ever further behind.
     #[cfg(target_os = "linux")]

@@ -8,10 +8,10 @@ mod metrics;
 mod reader;
 mod routes;
 mod seats;
-mod shared;
 mod socket;
+mod state;
 mod writer;
 
 pub(crate) use listener::accept_all;
 pub(crate) use routes::router;
-pub(crate) use shared::Shared;
+pub(crate) use state::ServerState;

@@ -13,7 +13,7 @@ use lifeboard_protocol::{Event, Id, Refusal, Request, Role};
 use serde_json::json;
 
 use super::extract::{Call, Refused, in_background};
-use super::shared::Shared;
+use super::state::ServerState;
 use super::{guard, metrics, socket};
 use crate::game::looks::Export;
 use crate::game::patterns::{Placement, library};
@@ -26,7 +26,7 @@ const MAX_SETTINGS_BYTES: usize = 64 << 10;
 
 type Reply = Result<Response, Refused>;
 
-pub(crate) fn router(server: Arc<Shared>) -> Router {
+pub(crate) fn router(server: Arc<ServerState>) -> Router {
     Router::new()
         .route("/", get(async || web::lobby()))
         .route("/ws", get(socket::upgrade))

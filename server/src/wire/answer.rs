@@ -4,7 +4,7 @@ use bytes::Bytes;
 use lifeboard_protocol::{Ack, Event, Id, Refusal};
 
 use super::encode::past_messages;
-use super::framing::{MAX_MESSAGE_BYTES, event_message, text_message};
+use super::framing::{MAX_MESSAGE_BYTES, event_message, joined_text_message, text_message};
 use super::picture::{BYTES_PER_ENCODED_TILE, Moment, Picture};
 use crate::game::{Answer, Attachment, PastView};
 use crate::job::Job;
@@ -53,9 +53,8 @@ impl EncodedAnswer {
         if let Some(id) = id {
             let fields = ack.strip_prefix(BLANK_START).expect("an ack's required fields come first");
             let id_json = serde_json::to_string(&id).unwrap_or_default();
-            let json =
-                format!(r#"{{"type":"ack","id":{id_json},"seq":{seq},"generation":{generation}{fields}"#);
-            let ack = text_message(json.as_bytes());
+            let start = format!(r#"{{"type":"ack","id":{id_json},"seq":{seq},"generation":{generation}"#);
+            let ack = joined_text_message(&start, fields);
             let too_large = || refusal!(TooLarge, "the answer would be over 1 MiB: ask about less");
             messages.push(if ack.len() < MAX_MESSAGE_BYTES {
                 ack

@@ -10,11 +10,22 @@ pub(super) const MAX_MESSAGE_BYTES: usize = 1 << 20;
 
 /// A whole WebSocket frame. Framing once lets every connection write the same bytes, with no buffer of its own.
 pub(super) fn framed(opcode: OpCode, payload: &[u8]) -> Bytes {
+    framed_parts(opcode, &[payload])
+}
+
+fn framed_parts(opcode: OpCode, parts: &[&[u8]]) -> Bytes {
     let header = FrameHeader { opcode, ..FrameHeader::default() };
-    let mut frame = Vec::with_capacity(header.len(payload.len() as u64) + payload.len());
-    header.format(payload.len() as u64, &mut frame).expect("a Vec takes any write");
-    frame.extend_from_slice(payload);
+    let length: usize = parts.iter().map(|part| part.len()).sum();
+    let mut frame = Vec::with_capacity(header.len(length as u64) + length);
+    header.format(length as u64, &mut frame).expect("a Vec takes any write");
+    for part in parts {
+        frame.extend_from_slice(part);
+    }
     frame.into()
+}
+
+pub(super) fn joined_text_message(start: &str, rest: &str) -> Bytes {
+    framed_parts(OpCode::Data(Data::Text), &[start.as_bytes(), rest.as_bytes()])
 }
 
 pub(super) fn text_message(json: &[u8]) -> Bytes {
@@ -34,5 +45,5 @@ pub(crate) fn pong_message(payload: &[u8]) -> Bytes {
 }
 
 pub(crate) fn close_message(code: u16, reason: &str) -> Bytes {
-    framed(OpCode::Control(Control::Close), &[&code.to_be_bytes(), reason.as_bytes()].concat())
+    framed_parts(OpCode::Control(Control::Close), &[&code.to_be_bytes(), reason.as_bytes()])
 }

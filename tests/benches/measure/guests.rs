@@ -19,6 +19,18 @@ fn post(server: &TestServer, board: &str, command: Value) -> Value {
     server.request("POST", &format!("/boards/{board}/command"), &[], command.to_string()).json()
 }
 
+/// Real clients parse on computers of their own. Here that would take the server's cores.
+fn ask_without_parsing(client: &mut Client, command: &Value) {
+    client.send(command.clone());
+    loop {
+        let message = client.socket.read().unwrap().into_data();
+        assert!(!message.starts_with(br#"{"type":"error""#), "{message:?}");
+        if message.starts_with(br#"{"type":"ack""#) {
+            return;
+        }
+    }
+}
+
 /// Runs `measure` while each of so many other clients sends a command over and over.
 fn beside<T>(server: &TestServer, others: usize, command: &Value, measure: impl FnOnce() -> T) -> T {
     let (clients, is_done) =
@@ -28,7 +40,7 @@ fn beside<T>(server: &TestServer, others: usize, command: &Value, measure: impl 
             let is_done = &is_done;
             scope.spawn(move || {
                 while !is_done.load(Relaxed) {
-                    client.ok(command.clone());
+                    ask_without_parsing(&mut client, command);
                     // As often as the window asks.
                     std::thread::sleep(Duration::from_millis(100));
                 }
@@ -42,7 +54,7 @@ fn beside<T>(server: &TestServer, others: usize, command: &Value, measure: impl 
 }
 
 fn memory_budget() {
-    let mut server = TestServer::start_stored(&["--max-memory-mib", "1536"]);
+    let mut server = TestServer::start_stored(&["--max-memory-mib", "2048"]);
     let mut running = 0;
     for name in ["a", "b", "c", "d"] {
         server.create(name, json!({"width": 40_000, "height": 40_000, "speed": "max"}));
@@ -52,11 +64,11 @@ fn memory_budget() {
     let mut peaks = [0.0; 2];
     for peak in &mut peaks {
         std::thread::sleep(Duration::from_secs(45));
-        *peak = server.peak_mib() / 1_536.0;
+        *peak = server.peak_mib() / 2_048.0;
         server.restart_elsewhere();
     }
     println!(
-        "four 40,000² soups in 1,536 MiB: {running} filled; peak {:.2} of the budget, {:.2} after a crash",
+        "four 40,000² soups in 2,048 MiB: {running} filled; peak {:.2} of the budget, {:.2} after a crash",
         peaks[0], peaks[1]
     );
 }

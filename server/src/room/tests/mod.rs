@@ -1,7 +1,7 @@
 //! A room on virtual time, with jobs and writes that finish when the test says.
 
-mod bench;
 mod failures;
 mod fairness;
 mod pacing;
 mod races;
+mod simulation;

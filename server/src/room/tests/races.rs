@@ -6,16 +6,16 @@ use std::time::Duration;
 use lifeboard_engine::Rng;
 use serde_json::{Value, json};
 
-use super::bench::Bench;
+use super::simulation::Simulation;
 use crate::room::SessionId;
 
 /// The cells, the size, the generation, and which commands were refused.
 type Outcome = (Vec<[i64; 2]>, u32, u64, Vec<bool>);
 
 /// Two connections of one player and one of another, on a board with some history.
-fn with_history() -> (Bench, [SessionId; 3]) {
-    let mut bench = Bench::new(json!({"width": 40, "height": 40}));
-    let (ada, bob) = (bench.join(), bench.join());
+fn with_history() -> (Simulation, [SessionId; 3]) {
+    let mut sim = Simulation::new(json!({"width": 40, "height": 40}));
+    let (ada, bob) = (sim.join(), sim.join());
     for command in [
         json!({"type": "place", "name": "glider", "x": 1, "y": 1}),
         json!({"type": "step", "count": 3}),
@@ -24,10 +24,10 @@ fn with_history() -> (Bench, [SessionId; 3]) {
         json!({"type": "paint", "cells": [[20, 20]]}),
         json!({"type": "paint", "cells": [[25, 25]]}),
     ] {
-        bench.ok(ada, command);
+        sim.ok(ada, command);
     }
-    let twin = bench.join_twin(ada);
-    (bench, [ada, twin, bob])
+    let twin = sim.join_twin(ada);
+    (sim, [ada, twin, bob])
 }
 
 fn any_command(rng: &mut Rng) -> Value {
@@ -45,13 +45,11 @@ fn any_command(rng: &mut Rng) -> Value {
     }
 }
 
-fn outcome(bench: &mut Bench, session: SessionId, ids: &[u64]) -> Outcome {
-    let refused = ids
-        .iter()
-        .map(|id| bench.reply(*id).expect("every command is answered")["type"] == "error")
-        .collect();
-    let cells = bench.cells(session);
-    let replica = &bench.clients[&session].replica;
+fn outcome(sim: &mut Simulation, session: SessionId, ids: &[u64]) -> Outcome {
+    let refused =
+        ids.iter().map(|id| sim.reply(*id).expect("every command is answered")["type"] == "error").collect();
+    let cells = sim.cells(session);
+    let replica = &sim.clients[&session].replica;
     (cells, replica.settings().width, replica.board().generation(), refused)
 }
 
@@ -61,27 +59,27 @@ fn commands_that_race_come_to_the_result_of_some_one_order() {
         let mut rng = Rng::new(seed);
         let commands = [(); 3].map(|()| any_command(&mut rng));
         let in_order = |order: [usize; 3]| {
-            let ((mut bench, sessions), mut ids) = (with_history(), [0; 3]);
+            let ((mut sim, sessions), mut ids) = (with_history(), [0; 3]);
             for index in order {
-                ids[index] = bench.call(sessions[index], commands[index].clone())["id"].as_u64().unwrap();
+                ids[index] = sim.call(sessions[index], commands[index].clone())["id"].as_u64().unwrap();
             }
-            outcome(&mut bench, sessions[0], &ids)
+            outcome(&mut sim, sessions[0], &ids)
         };
         let possible =
             BTreeSet::from([[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]].map(in_order));
         for _ in 0..4 {
-            let ((mut bench, sessions), mut ids) = (with_history(), Vec::new());
+            let ((mut sim, sessions), mut ids) = (with_history(), Vec::new());
             for (session, command) in sessions.into_iter().zip(&commands) {
-                ids.push(bench.send(session, command.clone()));
+                ids.push(sim.send(session, command.clone()));
                 for _ in 0..rng.below(3) {
-                    bench.happen(&mut rng);
+                    sim.happen(&mut rng);
                 }
             }
             for _ in 0..30 {
-                bench.happen(&mut rng);
+                sim.happen(&mut rng);
             }
-            bench.run(Duration::from_secs(1));
-            let found = outcome(&mut bench, sessions[0], &ids);
+            sim.run(Duration::from_secs(1));
+            let found = outcome(&mut sim, sessions[0], &ids);
             assert!(
                 possible.contains(&found),
                 "seed {seed}: {commands:?} came to {found:?}, not one of {possible:?}"
@@ -92,45 +90,45 @@ fn commands_that_race_come_to_the_result_of_some_one_order() {
 
 #[test]
 fn an_undo_is_not_starved_by_its_own_players_strokes() {
-    let (mut bench, [ada, twin, _]) = with_history();
-    let undo = bench.send(ada, json!({"type": "undo"}));
+    let (mut sim, [ada, twin, _]) = with_history();
+    let undo = sim.send(ada, json!({"type": "undo"}));
     for x in 0..40 {
-        bench.send(twin, json!({"type": "paint", "cells": [[x, 35]]}));
+        sim.send(twin, json!({"type": "paint", "cells": [[x, 35]]}));
     }
     for _ in 0..2 {
-        bench.turn();
-        bench.finish_job(0);
+        sim.turn();
+        sim.finish_job(0);
     }
-    assert!(bench.await_without_jobs(undo)["seq"].as_u64().unwrap() < 20);
+    assert!(sim.await_without_jobs(undo)["seq"].as_u64().unwrap() < 20);
 }
 
 #[test]
 fn a_job_whose_sender_lost_the_role_changes_nothing() {
-    let mut bench = Bench::new(json!({}));
-    let (host, guest) = (bench.join(), bench.join_as_guest());
-    bench.ok(guest, json!({"type": "paint", "cells": [[1, 1]]}));
-    let undo = bench.send(guest, json!({"type": "undo"}));
-    let demotion = bench.send(host, json!({"type": "set_role", "player": 2, "role": "viewer"}));
-    bench.await_without_jobs(demotion);
-    bench.run(Duration::from_secs(1));
-    assert_eq!(bench.reply(undo).unwrap()["code"], "forbidden");
-    assert_eq!(bench.cells(host), [[1, 1]]);
+    let mut sim = Simulation::new(json!({}));
+    let (host, guest) = (sim.join(), sim.join_as_guest());
+    sim.ok(guest, json!({"type": "paint", "cells": [[1, 1]]}));
+    let undo = sim.send(guest, json!({"type": "undo"}));
+    let demotion = sim.send(host, json!({"type": "set_role", "player": 2, "role": "viewer"}));
+    sim.await_without_jobs(demotion);
+    sim.run(Duration::from_secs(1));
+    assert_eq!(sim.reply(undo).unwrap()["code"], "forbidden");
+    assert_eq!(sim.cells(host), [[1, 1]]);
 }
 
 #[test]
 fn each_line_of_chat_comes_once_to_somebody_who_subscribes() {
     for seed in 0..40 {
-        let (mut bench, mut rng) = (Bench::new(json!({})), Rng::new(seed));
-        let (ada, bob, subscribes_at) = (bench.join(), bench.join(), rng.below(6));
+        let (mut sim, mut rng) = (Simulation::new(json!({})), Rng::new(seed));
+        let (ada, bob, subscribes_at) = (sim.join(), sim.join(), rng.below(6));
         for line in 0..6 {
-            bench.send(ada, json!({"type": "chat", "text": line.to_string()}));
+            sim.send(ada, json!({"type": "chat", "text": line.to_string()}));
             if line == subscribes_at {
-                bench.send(bob, json!({"type": "subscribe", "presence": true}));
+                sim.send(bob, json!({"type": "subscribe", "presence": true}));
             }
-            bench.happen(&mut rng);
+            sim.happen(&mut rng);
         }
-        bench.run(Duration::from_secs(1));
-        let lines: Vec<_> = bench.clients[&bob].of_type("chat").iter().map(|line| &line["text"]).collect();
+        sim.run(Duration::from_secs(1));
+        let lines: Vec<_> = sim.clients[&bob].of_type("chat").iter().map(|line| &line["text"]).collect();
         assert_eq!(lines, ["0", "1", "2", "3", "4", "5"], "seed {seed}");
     }
 }

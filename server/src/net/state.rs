@@ -19,7 +19,7 @@ const MAX_STALLED_TIMEOUTS: u32 = 4;
 /// How many MiB of uploads and downloads the server holds at once. More uploads wait; more downloads are refused.
 pub(super) const TRANSFER_MIB_AT_ONCE: usize = 512;
 
-pub(crate) struct Shared {
+pub(crate) struct ServerState {
     pub boards: Boards,
     pub(super) seats: Seats,
     pub(super) config: Config,
@@ -31,7 +31,7 @@ pub(crate) struct Shared {
     last_session: AtomicU64,
 }
 
-impl Shared {
+impl ServerState {
     pub(crate) fn new(boards: Boards, config: Config, admin_token: &str, memory: Arc<MemoryBudget>) -> Self {
         Self {
             boards,

@@ -69,7 +69,7 @@ impl Client {
     }
 }
 
-pub struct Bench {
+pub struct Simulation {
     room: Room,
     pub now: Instant,
     pub clients: BTreeMap<SessionId, Client>,
@@ -99,7 +99,7 @@ fn open(now: Instant, loaded: Loaded, cpu_share: &Arc<CpuShare>, stats: &Arc<Sta
     Room::new(Now { instant: now, unix_seconds: 0 }, setup, loaded)
 }
 
-impl Bench {
+impl Simulation {
     pub fn new(settings: Value) -> Self {
         Self::sharing(settings, &Arc::default(), Instant::now())
     }
@@ -111,7 +111,7 @@ impl Bench {
         let mut game = preset::create(&wanted, None, 1, limits.clone()).unwrap();
         let (mut disk, stats) = (StoredRows::new(FORMAT), Arc::default());
         disk.apply(&Saver::default().take_unsaved(&mut game, 0, Thoroughness::Final));
-        let mut bench = Self {
+        let mut sim = Self {
             room: open(now, load(&mut disk, &limits), share, &stats),
             now,
             clients: BTreeMap::new(),
@@ -126,9 +126,9 @@ impl Bench {
             share: Arc::clone(share),
             last_id: 0,
         };
-        bench.turn();
-        bench.finish_all();
-        bench
+        sim.turn();
+        sim.finish_all();
+        sim
     }
 
     /// As `kill -9` and a restart.
