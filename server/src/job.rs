@@ -6,6 +6,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use crate::memory::{Claim, MemoryBudget, Purpose, SMALL_CLAIM_BYTES};
 use crate::refuse::Refusable;
 
+/// Work to run on another thread.
+pub(crate) type JobWork<T> = Box<dyn FnOnce(&Job) -> Refusable<T> + Send>;
+
 /// How slow work gets memory, is stopped, and says how far it is.
 pub(crate) struct Job {
     budget: Arc<MemoryBudget>,

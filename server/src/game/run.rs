@@ -9,7 +9,7 @@ use lifeboard_protocol::event::{self, Ended};
 use serde::{Deserialize, Serialize};
 
 use crate::history::{BYTES_PER_LISTED_TILE, Cycle, Recorder, WORK_BETWEEN_CHECKPOINTS, World};
-use crate::job::Job;
+use crate::job::{Job, JobWork};
 use crate::memory::{MemoryBudget, Purpose};
 use crate::refuse::Refusable;
 use crate::rows::{Damage, decode, encode, from_json, to_json};
@@ -21,7 +21,7 @@ const BYTES_PER_FINGERPRINT: usize = 48;
 /// Slow work that a run needs for itself. Hand its result back with its job.
 pub(crate) struct Study {
     pub job: Arc<Job>,
-    pub work: Box<dyn FnOnce(&Job) -> Refusable<Finding> + Send>,
+    pub work: JobWork<Finding>,
 }
 
 pub(crate) enum Finding {

@@ -9,15 +9,15 @@ use lifeboard_protocol::{Ack, Settings};
 use super::snapshot::Snapshot;
 use super::state::Game;
 use crate::history::Replayed;
-use crate::job::Job;
+use crate::job::{Job, JobWork};
 use crate::refuse::Refusable;
 
 pub(crate) enum Work {
     Done(Box<Answer>),
     /// Run this on another thread, then hand the game to what it returns.
-    Edit(Hold, Box<dyn FnOnce(&Job) -> Refusable<Finish> + Send>),
+    Edit(Hold, JobWork<Finish>),
     /// Run this on another thread. It changes nothing.
-    Look(Box<dyn FnOnce(&Job) -> Refusable<Answer> + Send>),
+    Look(JobWork<Answer>),
     /// Likewise, with a snapshot of the whole board, from now or later.
     LookAtSnapshot(SnapshotLook),
 }

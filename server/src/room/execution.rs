@@ -23,17 +23,18 @@ use crate::wire::EncodedAnswer;
 pub(super) fn enqueue(room: &mut Parts, id: SessionId, request: Box<Request>) {
     let Some(player) = room.sessions.get(id).map(|session| session.player) else { return };
     let is_allowed = room.sessions.may(id, request.task.policy().role);
-    match &*request {
-        // A pointer moves all through a long `step`. Queued, it would use up the quota that the `pause` needs.
-        Request { task: Task::Command(Command::Cursor(cursor)), reply_to: ReplyTo::Socket(None, _) }
-            if is_allowed && room.scheduler.running(id).is_some() && room.sessions.is_connected(id) =>
-        {
-            if room.presence.move_cursor(player, cursor.clone()).is_ok() {
-                return;
-            }
-        }
-        Request { task, .. } if is_allowed => interrupt(room, id, |command| task.is(command)),
-        _ => {}
+    // A pointer moves all through a long `step`. Queued, it would use up the quota that the `pause` needs.
+    if let Request { task: Task::Command(Command::Cursor(cursor)), reply_to: ReplyTo::Socket(None, _) } =
+        &*request
+        && is_allowed
+        && room.scheduler.running(id).is_some()
+        && room.sessions.is_connected(id)
+        && room.presence.move_cursor(player, cursor.clone()).is_ok()
+    {
+        return;
+    }
+    if is_allowed {
+        interrupt(room, id, |command| request.task.is(command));
     }
     room.scheduler.push(id, request);
 }
@@ -100,7 +101,7 @@ fn authorise(room: &Parts, id: SessionId) -> Refusable<()> {
 
 fn proceed(room: &mut Parts, id: SessionId, work: Work) {
     match work {
-        Work::Done(answer) => complete(room, id, Ok(Response::Plain(*answer))),
+        Work::Done(answer) => complete(room, id, Ok(Response::Plain(answer))),
         Work::Edit(hold, prepare) => {
             let job = add_slow_part(room, id, Purpose::Editing, hold);
             room.workers.run(job, prepare, move |finish| Input::EditPrepared(id, finish), &mut room.outputs);
@@ -133,7 +134,7 @@ fn run_look(room: &mut Parts, id: SessionId, look: impl FnOnce(&Job) -> Refusabl
     let wants = room.publisher.interests(id).map(|(wants, _)| wants);
     let respond = move |job: &Job| match (look(job)?, wants) {
         (answer, Some(wants)) => EncodedAnswer::of(answer, wants.owners, job).map(Response::Encoded),
-        (answer, None) => Ok(Response::Plain(answer)),
+        (answer, None) => Ok(Response::Plain(Box::new(answer))),
     };
     room.workers.run(
         job,
@@ -172,9 +173,13 @@ pub(super) fn finish_edit(room: &mut Parts, id: SessionId, finish: Refusable<Fin
     }
 }
 
+fn stepped(generations: u64) -> Response {
+    Response::Plain(Box::new(Answer::with(|ack| ack.stepped(generations))))
+}
+
 pub(super) fn finish_steps(room: &mut Parts) {
     while let Some(step) = room.pacer.take_finished_step(room.game.is_proving()) {
-        complete(room, step.session, Ok(Response::Plain(Answer::with(|ack| ack.stepped(step.taken)))));
+        complete(room, step.session, Ok(stepped(step.taken)));
     }
 }
 
@@ -183,7 +188,7 @@ pub(super) fn stop_steps(room: &mut Parts) {
     for step in room.pacer.take_all_steps() {
         let result = match step.taken {
             0 => Err(refusal!(Busy, "the board stopped before this step began")),
-            taken => Ok(Response::Plain(Answer::with(|ack| ack.stepped(taken)))),
+            taken => Ok(stepped(taken)),
         };
         complete(room, step.session, result);
     }

@@ -65,7 +65,7 @@ pub(crate) struct Request {
 
 /// An answer. A large one for a socket is encoded by its job, to spare the board's thread.
 pub(crate) enum Response {
-    Plain(Answer),
+    Plain(Box<Answer>),
     Encoded(EncodedAnswer),
 }
 

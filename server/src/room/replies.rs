@@ -49,7 +49,7 @@ impl Replies {
             ReplyTo::Http => Reply::Http(Box::new(result.and_then(|response| match response {
                 Response::Plain(mut answer) => {
                     (answer.ack.seq, answer.ack.generation) = moment;
-                    Ok(answer)
+                    Ok(*answer)
                 }
                 Response::Encoded(_) => Err(refusal!(Invalid, "this command works only over a WebSocket")),
             }))),

@@ -15,6 +15,8 @@ const SPACING_PER_TILE: Duration = Duration::from_micros(2);
 const BURST: Duration = Duration::from_millis(500);
 const KEPT_UNUSED_FOR: Duration = Duration::from_secs(1);
 
+type WaitingLooks = Vec<(SessionId, SnapshotLook)>;
+
 struct Latest {
     seq: u64,
     snapshot: Arc<Snapshot>,
@@ -23,7 +25,7 @@ struct Latest {
 
 pub(super) struct Snapshots {
     latest: Option<Latest>,
-    waiting: Vec<(SessionId, SnapshotLook)>,
+    waiting: WaitingLooks,
     next_copy_at: Instant,
 }
 
@@ -48,7 +50,7 @@ impl Snapshots {
         &mut self,
         now: Instant,
         game: &Game,
-    ) -> Option<(Refusable<Arc<Snapshot>>, Vec<(SessionId, SnapshotLook)>)> {
+    ) -> Option<(Refusable<Arc<Snapshot>>, WaitingLooks)> {
         if self.waiting.is_empty() {
             self.latest.take_if(|latest| latest.used_at + KEPT_UNUSED_FOR <= now);
             return None;
