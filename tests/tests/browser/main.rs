@@ -220,8 +220,8 @@ fn with_socket(server: &TestServer) -> Browser {
     let mut browser = Browser::desktop(&server.url("/boards/main"));
     browser.wait_for("#counts", "Generation");
     browser.evaluate(
-        "const send = WebSocket.prototype.send; window.sent = [];
-         WebSocket.prototype.send = function (text) { window.socket = this; sent.push(JSON.parse(text).type); send.call(this, text); }; 0",
+        "const send = WebSocket.prototype.send;
+         WebSocket.prototype.send = function (text) { window.socket = this; send.call(this, text); }; 0",
     );
     browser.press("Enter");
     browser.wait_for("#counts", "Generation 1");
@@ -235,20 +235,22 @@ fn say(browser: &mut Browser, event: serde_json::Value) {
 #[test]
 #[ignore = "needs Chromium"]
 fn a_long_step_shows_its_progress_and_space_pauses_it() {
-    let mut server = TestServer::start_stored(&[]);
-    let mut browser = with_socket(&server);
-    let stepping =
-        |done: u64| json!({"type": "stepping", "player": 3, "name": "Bo", "done": done, "total": 5000});
-    say(&mut browser, stepping(1200));
-    browser.wait_for("#stepping", "Bo is stepping: 1,200 of 5,000 generations");
+    let mut server = TestServer::start_stored(&["--size", "32x32"]);
+    let (mut browser, mut bo) = (Browser::desktop(&server.url("/boards/main")), server.join_at("/ws?name=Bo"));
+    browser.wait_for("#counts", "Generation");
+    // With sparks the board never ends, so no period is known.
+    bo.ok(json!({"type": "configure", "sparks": 0.5}));
+    let long_step = json!({"type": "step", "count": 5_000_000_000_u64});
+    let id = bo.send(long_step.clone());
+    browser.wait_for("#stepping", "Bo is stepping: ");
+    assert!(browser.text("#stepping").contains(" of 5,000,000,000 generations"));
     assert_eq!(browser.text("#run"), "Pause");
     assert!(!browser.text("#settings").contains("paused"));
     browser.press(" ");
-    assert_eq!(browser.evaluate("sent.filter(type => ['pause', 'resume'].includes(type))"), json!(["pause"]));
-    say(&mut browser, stepping(5000));
+    assert_eq!(bo.reply(id).unwrap()["type"], "ack");
     browser.wait_for("#settings", "paused");
 
-    say(&mut browser, stepping(1));
+    bo.send(long_step);
     browser.wait_for("#settings", "stepping");
     server.kill();
     browser.wait_for("#settings", "paused");
