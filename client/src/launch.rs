@@ -87,6 +87,7 @@ fn looks_like_a_file(path: &Path) -> bool {
 }
 
 fn play(Flags { target, name, server: config, .. }: Flags) -> Result<(), LaunchError> {
+    lifeboard_server::fit_allocator(&config.limits);
     let is_file = |path: &PathBuf| (path.exists() && !path.is_dir()) || looks_like_a_file(path);
     let (mut file, address) = match target {
         Some(path) if is_file(&path) => (Some(PatternFile::read(&path)?), None),

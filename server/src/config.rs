@@ -53,7 +53,7 @@ pub struct Config {
 #[command(about = None, long_about = None, next_help_heading = "The board \"main\", when it is first made")]
 #[non_exhaustive]
 pub struct MainBoard {
-    /// sandbox, classic, jam or challenge [default: sandbox]
+    /// sandbox, classic, jam, challenge or plane [default: sandbox]
     #[arg(long, env = "LIFEBOARD_PRESET", value_name = "NAME")]
     pub preset: Option<Preset>,
 
@@ -61,7 +61,7 @@ pub struct MainBoard {
     #[arg(long, env = "LIFEBOARD_SIZE", value_name = "WxH", value_parser = parse_size)]
     pub size: Option<(u32, u32)>,
 
-    /// wall or wrap [default: wrap]
+    /// wall, wrap, or none for an unbounded plane [default: wrap]
     #[arg(long, env = "LIFEBOARD_EDGES")]
     pub edges: Option<Edges>,
 
@@ -137,6 +137,12 @@ impl Config {
         self.data
             .clone()
             .or_else(|| directories::BaseDirs::new().map(|dirs| dirs.data_local_dir().join("lifeboard")))
+    }
+}
+
+impl Limits {
+    pub(crate) fn memory_bytes(&self) -> usize {
+        self.max_memory_mib.map_or_else(|| crate::machine::memory() / 2, |mib| mib.saturating_mul(1 << 20))
     }
 }
 

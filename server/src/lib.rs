@@ -16,6 +16,7 @@
 mod refuse;
 
 mod access;
+mod allocator;
 mod area;
 mod boards;
 mod config;
@@ -36,6 +37,7 @@ mod store;
 mod web;
 mod wire;
 
+pub use allocator::fit_allocator;
 pub use config::{Config, Limits, MainBoard};
 pub use program::main;
 pub use server::{Server, StartError, stored_admin_token};

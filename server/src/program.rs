@@ -72,6 +72,7 @@ fn fail(message: &str, code: u8) -> ExitCode {
 }
 
 fn serve(Arguments { log, config, .. }: Arguments) -> Result<(), String> {
+    crate::allocator::fit_allocator(&config.limits);
     tracing_subscriber::fmt()
         .with_writer(std::io::stderr)
         .with_max_level(log)

@@ -77,7 +77,7 @@ fn bytes_of(mib: usize) -> usize {
 }
 
 fn board_limits(limits: &Limits) -> BoardLimits {
-    let memory = MemoryBudget::new(limits.max_memory_mib.map_or_else(|| machine::memory() / 2, bytes_of));
+    let memory = MemoryBudget::new(limits.memory_bytes());
     BoardLimits {
         cell_bytes: bytes_of(limits.max_board_mib),
         history_bytes: bytes_of(limits.history_mib),

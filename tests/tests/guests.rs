@@ -123,6 +123,35 @@ fn real_memory_stays_near_the_budget_and_small_boards_still_work() {
 
 #[cfg(target_os = "linux")]
 #[test]
+#[cfg(target_os = "linux")]
+fn real_memory_stays_near_the_budget_while_many_threads_take_and_free_it() {
+    let server = TestServer::start_stored(&["--max-memory-mib", "64"]);
+    for (board, side) in [("a", 3_000), ("b", 2_048), ("c", 1_500)] {
+        server.create(board, json!({"width": side, "height": side}));
+    }
+    let commands = [
+        json!({"type": "randomize", "density": 0.35}),
+        json!({"type": "step", "count": 2}),
+        json!({"type": "overview", "scale": 64, "seq": 1}),
+        json!({"type": "step_back"}),
+        json!({"type": "undo"}),
+        json!({"type": "rewind", "seq": 1}),
+    ];
+    let play = |board: &str| {
+        let mut guest = server.join_at(&format!("/boards/{board}/ws?encoding=packed"));
+        guest.ok(json!({"type": "view", "x": 0, "y": 0, "w": 8, "h": 8}));
+        let ids: Vec<u64> = commands.iter().cycle().take(30).map(|command| guest.send(command.clone())).collect();
+        ids.into_iter().filter(|id| guest.reply(*id).unwrap()["type"] == "ack").count()
+    };
+    let carried_out: usize = std::thread::scope(|scope| {
+        let guests = ["a", "b", "c"].repeat(3).into_iter().map(|board| scope.spawn(move || play(board)));
+        guests.collect::<Vec<_>>().into_iter().map(|guest| guest.join().unwrap()).sum()
+    });
+    assert!(carried_out > 90, "only {carried_out} of 270 commands were carried out");
+    assert!(server.peak_mib() < 1.25 * 64.0, "the server took {} MiB", server.peak_mib());
+}
+
+#[test]
 fn a_look_or_an_undo_takes_memory_for_its_own_area_only() {
     let server = TestServer::start(&["--size", "8192x8192"]);
     let mut client = join_narrowly(&server, "/ws");
