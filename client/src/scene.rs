@@ -75,7 +75,7 @@ fn draw_edit(image: &mut Image, edit: &CellEdit, shape: Shape, live: Rgb, dead: 
     }
     let Some(bounds) = edit.bounds() else { return };
     let colour = if edit.erases { dead } else { live };
-    for copy in shape.copies_of(bounds) {
+    for copy in lifeboard_engine::Space::from(shape).copies_of(bounds) {
         let offset = (edit.offset.0 + copy.x - bounds.x, edit.offset.1 + copy.y - bounds.y);
         image.tint(&edit.cells, offset, colour, opacity);
     }

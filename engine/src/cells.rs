@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::geometry::{EMPTY_ROWS, bit_span, count_cells, is_blank, set_bits};
-use crate::{Edges, Rect, Rows, Shape, TILE, TileKey};
+use crate::geometry::{EMPTY_ROWS, bit_span, bounds_of, count_cells, is_blank, set_bits};
+use crate::{Rect, Rows, Space, TileKey, Topology};
 
 /// A set of cells, bit-packed in tiles. Coordinates are meant to stay within ±2^60.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -87,14 +87,7 @@ impl Cells {
 
     /// The smallest rectangle that holds every cell.
     pub fn bounds(&self) -> Option<Rect> {
-        let (mut left, mut top, mut right, mut bottom) = (i64::MAX, i64::MAX, i64::MIN, i64::MIN);
-        for (x, y, word) in self.words() {
-            left = left.min(x + i64::from(word.trailing_zeros()));
-            right = right.max(x + TILE - i64::from(word.leading_zeros()));
-            (top, bottom) = (top.min(y), bottom.max(y + 1));
-        }
-        (!self.is_empty())
-            .then(|| Rect::new(left, top, right.saturating_sub(left), bottom.saturating_sub(top)))
+        bounds_of(self.tiles())
     }
 
     pub fn translated(&self, dx: i64, dy: i64) -> Self {
@@ -114,9 +107,10 @@ impl Cells {
     }
 
     /// Where these cells land on a board: wrapped around it, or cut off by its wall.
-    pub fn fitted(&self, shape: Shape) -> Self {
-        let board = shape.rect();
-        if shape.edges() == Edges::Wall || self.bounds().is_none_or(|all| all.intersection(board) == all) {
+    pub fn fitted(&self, shape: impl Into<Space>) -> Self {
+        let space = shape.into();
+        let board = space.rect();
+        if space.topology() != Topology::Wrap || self.bounds().is_none_or(|all| board.covers(all)) {
             return self.cropped(board);
         }
         let mut wrapped = Self::new();

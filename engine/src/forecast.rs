@@ -15,10 +15,10 @@ pub struct Forecast {
 impl Grid {
     /// A copy of all that matters to a [`Self::forecast`] of these cells, without owners. Its forecast is the same.
     pub fn surroundings(&self, added: &Cells, generations: u32) -> Self {
-        let reached = self.reached_by(&added.fitted(self.shape()), generations);
+        let reached = self.reached_by(&added.fitted(self.space()), generations);
         // The error at the cut travels inwards no faster than the cells' effect travels out.
-        let needed = reached.keys().flat_map(|key| self.shape().light_cone(key.rect(), generations.into()));
-        let mut copy = Self::new(self.shape(), self.rule());
+        let needed = reached.keys().flat_map(|key| self.space().light_cone(key.rect(), generations.into()));
+        let mut copy = Self::new(self.space(), self.rule());
         for tile in TileSet::touching(needed).keys().filter_map(|key| self.tile(key)) {
             copy.paint_tile(tile.key(), tile.rows(), NOBODY);
         }
@@ -27,7 +27,7 @@ impl Grid {
 
     /// Steps only the neighbourhood of `added`, with those cells and without. Sparks are not foreseen.
     pub fn forecast(&self, added: &Cells, generations: u32) -> Forecast {
-        let added = added.fitted(self.shape());
+        let added = added.fitted(self.space());
         let mut without = self.surroundings(&added, generations);
         let mut with = without.clone();
         with.paint(&added, NOBODY);
@@ -49,7 +49,7 @@ impl Grid {
 
     fn reached_by(&self, added: &Cells, generations: u32) -> TileSet {
         let rows = added.words().map(|(x, y, word)| extent(x, y, word));
-        TileSet::touching(rows.flat_map(|row| self.shape().light_cone(row, generations.into())))
+        TileSet::touching(rows.flat_map(|row| self.space().light_cone(row, generations.into())))
     }
 }
 

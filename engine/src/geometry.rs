@@ -1,5 +1,7 @@
 //! Coordinates: (0,0) is the top-left cell, x grows right and y down.
 
+use crate::Space;
+
 /// The side of a tile, in cells.
 pub const TILE: i64 = 64;
 
@@ -16,6 +18,24 @@ pub(crate) fn is_blank(rows: &Rows) -> bool {
 #[inline(always)]
 pub fn count_cells(rows: &Rows) -> u64 {
     rows.iter().map(|row| u64::from(row.count_ones())).sum()
+}
+
+/// The smallest rectangle that holds these tiles' live cells.
+pub fn bounds_of<'a>(tiles: impl IntoIterator<Item = (TileKey, &'a Rows)>) -> Option<Rect> {
+    let mut bounds: Option<Rect> = None;
+    for (key, rows) in tiles {
+        let corner = key.rect();
+        if bounds.is_some_and(|bounds| bounds.covers(corner)) {
+            continue;
+        }
+        let Some(top) = rows.iter().position(|row| *row != 0) else { continue };
+        let bottom = rows.iter().rposition(|row| *row != 0).unwrap_or(top) + 1;
+        let columns = rows.iter().fold(0, |all, row| all | row);
+        let (left, right) = (i64::from(columns.trailing_zeros()), i64::from(columns.ilog2()) + 1);
+        let live = Rect::new(corner.x + left, corner.y + top as i64, right - left, (bottom - top) as i64);
+        bounds = Some(bounds.map_or(live, |bounds| bounds.union(live)));
+    }
+    bounds
 }
 
 /// The positions of a word's set bits, ascending.
@@ -99,6 +119,35 @@ impl Rect {
         Self::new(first.x, first.y, last.x - first.x + 1, last.y - first.y + 1)
     }
 
+    /// How many tiles the rectangle touches, saturating.
+    pub fn tile_count(self) -> usize {
+        let span = self.in_tiles();
+        usize::try_from(span.w.saturating_mul(span.h)).unwrap_or(usize::MAX)
+    }
+
+    /// With a margin on every side.
+    #[must_use]
+    pub fn grown(self, margin: i64) -> Self {
+        Self::new(self.x - margin, self.y - margin, self.w + 2 * margin, self.h + 2 * margin)
+    }
+
+    #[must_use]
+    pub fn moved(self, dx: i64, dy: i64) -> Self {
+        Self { x: self.x + dx, y: self.y + dy, ..self }
+    }
+
+    /// The smallest rectangle that holds both.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        Self::new(x, y, self.right().max(other.right()) - x, self.bottom().max(other.bottom()) - y)
+    }
+
+    /// Whether every cell of `other` is in it.
+    pub fn covers(self, other: Self) -> bool {
+        other.is_empty() || self.intersection(other) == other
+    }
+
     /// The tiles that the rectangle touches, in reading order.
     pub fn tile_keys(self) -> impl Iterator<Item = TileKey> {
         let tiles = self.in_tiles();
@@ -146,6 +195,8 @@ pub struct ShapeError {
 impl Shape {
     pub const MAX_SIDE: u32 = 65_536;
 
+    pub(crate) const ONE_CELL: Self = Self { width: 1, height: 1, edges: Edges::Wall };
+
     pub fn new(width: u32, height: u32, edges: Edges) -> Result<Self, ShapeError> {
         let fits = |side| (1..=Self::MAX_SIDE).contains(&side);
         if fits(width) && fits(height) {
@@ -178,10 +229,6 @@ impl Shape {
 
     /// The board cell that these coordinates mean: wrapped, or `None` behind a wall.
     pub fn locate(self, x: i64, y: i64) -> Option<(i64, i64)> {
-        let board = self.rect();
-        match self.edges {
-            Edges::Wrap => Some((x.rem_euclid(board.w), y.rem_euclid(board.h))),
-            Edges::Wall => board.contains(x, y).then_some((x, y)),
-        }
+        Space::from(self).locate(x, y)
     }
 }

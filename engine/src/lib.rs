@@ -1,4 +1,4 @@
-//! Life itself: exact stepping of any Life-like rule on a walled or wrapping board.
+//! Life itself: exact stepping of any Life-like rule on a walled or wrapping board, or on the plane.
 //!
 //! ```
 //! use lifeboard_engine::{Cells, Edges, Grid, NOBODY, Rule, Shape};
@@ -18,22 +18,25 @@ mod geometry;
 mod grid;
 mod kernel;
 pub mod library;
-mod neighbourhood;
+mod motion;
 mod packing;
 pub mod pattern;
 pub mod picture;
 mod random;
 mod rule;
+mod space;
 mod tile_set;
 mod transform;
 
 pub use cells::Cells;
 pub use ending::{EndWatch, Ending, Outcome};
 pub use forecast::Forecast;
-pub use geometry::{Edges, Rect, Rows, Shape, ShapeError, TILE, TileKey, count_cells};
+pub use geometry::{Edges, Rect, Rows, Shape, ShapeError, TILE, TileKey, bounds_of, count_cells};
 pub use grid::{Grid, NOBODY, Owner, Tile, on_all_cores};
 pub use kernel::Kernel;
+pub use motion::Motion;
 pub use packing::{PackedTile, UnpackError, packed_tiles};
 pub use random::Rng;
 pub use rule::{Rule, RuleError};
+pub use space::{Space, Topology};
 pub use tile_set::TileSet;

@@ -10,6 +10,13 @@ pub(crate) const fn scramble(mut bits: u64) -> u64 {
     bits ^ (bits >> 31)
 }
 
+/// A number for a cell's or a tile's place, to be scrambled. A bounded board's places each have their own.
+pub(crate) fn number_of_place(x: i64, y: i64) -> u64 {
+    let (x, y) = (x as u64, y as u64);
+    // The upper halves are 0 on a bounded board, and 0 scrambles to 0.
+    (y << 32 | x & 0xffff_ffff) ^ scramble(y & !0xffff_ffff | x >> 32)
+}
+
 /// The SplitMix64 generator.
 #[derive(Clone, Debug)]
 pub struct Rng(u64);

@@ -19,6 +19,7 @@ pub struct Board {
     pub(crate) seq: u64,
     pub(crate) generation: u64,
     pub(crate) population: u64,
+    pub(crate) exact_population: Option<u128>,
 }
 
 /// One 64x64 tile of a [`Board`].
@@ -61,9 +62,14 @@ impl Board {
         self.generation
     }
 
-    /// Of the whole board, not only the view.
+    /// Of the whole board, not only the view. It stops at 2^53 - 1.
     pub fn population(&self) -> u64 {
         self.population
+    }
+
+    /// As [`Self::population`], but going on past that where the server has said how far.
+    pub fn exact_population(&self) -> u128 {
+        self.exact_population.unwrap_or(self.population.into())
     }
 
     pub fn is_alive(&self, x: i64, y: i64) -> bool {
@@ -124,13 +130,13 @@ impl Board {
         Ok(())
     }
 
-    /// Applies a patch that must lie inside a board of this width and height.
-    pub(crate) fn apply(&mut self, patch: &Patch, (width, height): (i64, i64)) -> Result<(), ReplicaError> {
+    /// Applies a patch that must lie inside `board`.
+    pub(crate) fn apply(&mut self, patch: &Patch, board: Area) -> Result<(), ReplicaError> {
         let Patch { x, y, w, h, .. } = *patch;
-        let fits = |start: i64, side: i64, limit: i64| {
-            (1..=MAX_PATCH_SIDE).contains(&side) && (0..=limit - side).contains(&start)
+        let fits = |start: i64, side: i64, first: i64, room: i64| {
+            (1..=MAX_PATCH_SIDE).contains(&side) && (first..=first + room - side).contains(&start)
         };
-        if !fits(x, w, width) || !fits(y, h, height) {
+        if !fits(x, w, board.x, board.w) || !fits(y, h, board.y, board.h) {
             return Err(ReplicaError::BadFrame("a patch lies outside the board"));
         }
         if patch.runs.iter().map(|run| i64::from(*run)).sum::<i64>() > w * h {
@@ -154,12 +160,14 @@ impl Board {
         Ok(())
     }
 
-    pub(crate) fn apply_packed(
-        &mut self,
-        packed: PackedTile,
-        (width, height): (i64, i64),
-    ) -> Result<(), ReplicaError> {
-        let (columns, rows) = ((width - packed.column * 64).min(64), (height - packed.row * 64).min(64));
+    /// `board` starts at a tile's corner.
+    pub(crate) fn apply_packed(&mut self, packed: PackedTile, board: Area) -> Result<(), ReplicaError> {
+        let cells_inside = |tile: i64, first: i64, room: i64| match tile.checked_mul(64) {
+            Some(start) if start >= first => (first + room - start).min(64),
+            _ => 0,
+        };
+        let (columns, rows) =
+            (cells_inside(packed.column, board.x, board.w), cells_inside(packed.row, board.y, board.h));
         let outside =
             |(y, flips): (i64, &u64)| if y < rows { flips & !span(0, columns) } else { *flips } != 0;
         if columns <= 0 || rows <= 0 || (0..).zip(&packed.flips).any(outside) {

@@ -69,7 +69,7 @@ commands! {
     Pause = "pause" [Editor, Stored, Quick, IfRunning("paused")],
     /// Runs the board.
     Resume = "resume" [Editor, Stored, Quick, IfPaused("started the board")],
-    /// Pauses, then advances. The ack has `stepped`.
+    /// Pauses, then advances. The ack has `stepped`, and `ended` if the run has ended.
     Step(Step) = "step" [Editor, Stored, Quick, IfRunning("paused")],
     /// Does nothing: its ack says that you are current.
     Sync = "sync" [Viewer, Nothing, Quick, Silent],
@@ -143,6 +143,8 @@ commands! {
     Point(Point) = "point" [Viewer, Nothing, Quick, Remark],
     /// Shows others where the sender's pointer is, and what they are about to draw.
     Cursor(Cursor) = "cursor" [Viewer, Nothing, Quick, Silent],
+    /// Finds the live cells. The ack has `bounds`.
+    Bounds = "bounds" [Viewer, Nothing, Slow, Silent],
 }
 
 impl Command {
@@ -172,6 +174,9 @@ pub const MAX_DRAFT_BYTES: usize = 4096;
 pub const MAX_OVERVIEW_BLOCKS: i64 = 640_000;
 /// The largest sequencer, as columns and rows.
 pub const MAX_SEQUENCER: (i64, i64) = (256, 64);
+/// The longest `step` on a plane that is sure to keep several players' colours apart. A longer one may leap, and then
+/// all the cells become nobody's.
+pub const MAX_COLOURED_STEP: u64 = 100_000;
 
 messages! {
     /// The cells of a `paint` or an `erase`.
@@ -240,6 +245,8 @@ messages! {
         name: String,
         /// Enlarge the board if the pattern needs it, instead of refusing.
         grow: bool,
+        /// Make the board a plane if the file has no bounds of its own, and turn sparks and the sequencer off.
+        unbounded: bool,
     ]
 
     Fill {
@@ -254,6 +261,8 @@ messages! {
         preset: Preset,
     } [
         seed: u64,
+        /// In place of the preset's own.
+        edges: Edges,
     ]
 
     Retry {} [
@@ -295,10 +304,11 @@ messages! {
     ]
 
     OverviewOf {
-        /// The side of a block, in cells: a power of two from 1 to 4096.
+        /// The side of a block, in cells: a power of two from 1 to 4096, or on a plane to 2^52.
         scale: i64,
     } [
-        /// It is widened to whole blocks and clipped to the board. If absent, the whole board.
+        /// It is widened to whole blocks and clipped to the board. If absent, the whole board, or the
+        /// bounds of a plane's live cells.
         area: Area,
         /// A past moment. If absent, the present.
         seq: u64,

@@ -73,7 +73,11 @@ names! {
         Still = "still",
         /// The board repeats with a period above 1.
         Oscillating = "oscillating",
-    }
+    } [
+        /// On a plane: nothing but spaceships.
+        Moving = "moving" as 4,
+        unknown as 3
+    ]
 
     /// Why a connection is closed.
     CloseReason {
@@ -114,12 +118,14 @@ messages! {
     Frame {
         seq: u64,
         generation: u64,
-        /// Of the whole board.
+        /// Of the whole board. It stops at 2^53 - 1.
         population: u64,
         patches: Vec<Patch>,
     } [
         /// The frame goes on in the next message.
         more: bool,
+        /// The exact population in decimal, where `population` has stopped.
+        population_text: String,
     ]
 
     SettingsChanged {
@@ -135,6 +141,8 @@ messages! {
     } [
         /// The run's place among the records, from 1, if it took one.
         rank: u32,
+        /// On a plane: how many spaceships are leaving. `outcome` and `period` describe what stays, if anything does.
+        ships: u64,
     ]
 
     NewRun {

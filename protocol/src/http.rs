@@ -34,12 +34,14 @@ messages! {
         /// The role that the caller would have.
         role: Role,
     } [
-        /// With `?thumbnails=true`: the whole board in at most 64x64 blocks.
+        /// With `?thumbnails=true`: the whole board, or a plane's live cells, in at most 64x64 blocks.
         thumbnail: Overview,
         /// Why the board cannot be opened, if its file is damaged.
         damaged: String,
         /// While a long `step` is under way.
         stepping: Stepping,
+        /// The exact population in decimal, where `population` has stopped at 2^53 - 1.
+        population_text: String,
     ]
 
     /// The reply to `PUT /boards/NAME`.

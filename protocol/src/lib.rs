@@ -64,5 +64,17 @@ pub const MAX_VIEW_SIDE: i64 = 4096;
 /// Every integer in a message is at most this, in size, so that JavaScript reads it exactly.
 pub const MAX_INTEGER: u64 = (1 << 53) - 1;
 
+/// On a plane, a command's coordinates are at most this in size.
+pub const MAX_PLANE_COORDINATE: i64 = 1 << 50;
+
+/// A plane's last generation.
+pub const MAX_PLANE_GENERATION: u64 = 1 << 50;
+
+/// A population as messages carry it: `population`, and `population_text` where that has stopped.
+pub fn population_fields(exact: u128) -> (u64, Option<String>) {
+    let stopped = exact.min(MAX_INTEGER.into()) as u64;
+    (stopped, (stopped == MAX_INTEGER).then(|| exact.to_string()))
+}
+
 /// Identifies a player on one board. 0 stands for nobody in particular.
 pub type PlayerId = u32;

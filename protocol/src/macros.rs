@@ -42,30 +42,35 @@ macro_rules! messages {
 }
 
 /// Declares enumerations that are names on the wire. A name from a later version decodes as `Unknown`.
+///
+/// Those in brackets were added after a release, so they are numbered past `Unknown`, which keeps its number.
 macro_rules! names {
     ($(
         $(#[$meta:meta])*
         $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)* }
+        $([ $($(#[$added_meta:meta])* $added:ident = $added_text:literal as $number:literal,)* unknown as $unknown:literal ])?
     )*) => {$(
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
         $(#[$meta])*
         #[non_exhaustive]
         pub enum $name {
             $($(#[$variant_meta])* #[serde(rename = $text)] $variant,)*
+            $($($(#[$added_meta])* #[serde(rename = $added_text)] $added = $number,)*)?
             /// A name that this version does not know.
             #[serde(other, rename = "unknown")]
             #[schemars(skip)]
-            Unknown,
+            Unknown $(= $unknown)?,
         }
 
         impl $name {
             /// Every value but `Unknown`.
-            pub const ALL: &'static [Self] = &[$(Self::$variant),*];
+            pub const ALL: &'static [Self] = &[$(Self::$variant,)* $($(Self::$added,)*)?];
 
             /// The name on the wire.
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $text,)*
+                    $($(Self::$added => $added_text,)*)?
                     Self::Unknown => "unknown",
                 }
             }
@@ -81,7 +86,8 @@ macro_rules! names {
             type Err = crate::UnknownName;
 
             fn from_str(text: &str) -> Result<Self, Self::Err> {
-                Self::ALL.iter().copied().find(|value| value.name() == text).ok_or(crate::UnknownName(&[$($text),*]))
+                let known = crate::UnknownName(&[$($text,)* $($($added_text,)*)?]);
+                Self::ALL.iter().copied().find(|value| value.name() == text).ok_or(known)
             }
         }
     )*};

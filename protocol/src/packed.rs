@@ -8,6 +8,10 @@ use crate::{ReplicaError, TileRows};
 const TILE_CELLS: u32 = 64 * 64;
 const SNAPSHOT: u8 = 1;
 const MORE: u8 = 2;
+const SIGNED: u8 = 4;
+const EXACT_POPULATION: u8 = 8;
+/// An exact population is written in two halves, of this many bits each.
+const HALF_BITS: u32 = 56;
 const HAS_OWNERS: u8 = 4;
 const MAX_RICE_BITS: u32 = 12;
 
@@ -34,12 +38,28 @@ pub struct Header {
     pub seq: u64,
     pub generation: u64,
     pub population: u64,
+    /// Whether the tiles are written by [`write_signed_tile`].
+    pub signed: bool,
+    /// Where `population` has stopped at 2^53 - 1. It is below 2^112.
+    pub exact_population: Option<u128>,
 }
 
 impl Header {
     pub fn write(&self, out: &mut Vec<u8>) {
-        out.push((u8::from(self.snapshot) * SNAPSHOT) | (u8::from(self.more) * MORE));
-        [self.seq, self.generation, self.population].into_iter().for_each(|number| write_varint(number, out));
+        let flags = [
+            (self.snapshot, SNAPSHOT),
+            (self.more, MORE),
+            (self.signed, SIGNED),
+            (self.exact_population.is_some(), EXACT_POPULATION),
+        ];
+        out.push(flags.into_iter().map(|(is_set, flag)| u8::from(is_set) * flag).sum());
+        for number in [self.seq, self.generation, self.population] {
+            write_varint(number, out);
+        }
+        if let Some(population) = self.exact_population {
+            write_varint((population % (1 << HALF_BITS)) as u64, out);
+            write_varint((population >> HALF_BITS) as u64, out);
+        }
     }
 }
 
@@ -53,6 +73,20 @@ fn write_varint(mut number: u64, out: &mut Vec<u8>) {
 
 /// Appends one tile. `owners` is as in a [`Patch`](crate::Patch).
 pub fn write_tile(column: u32, row: u32, base: Base, flips: &TileRows, owners: &[u32], out: &mut Vec<u8>) {
+    write_varint(column.into(), out);
+    write_varint(row.into(), out);
+    write_cells(base, flips, owners, out);
+}
+
+/// As [`write_tile`], for a message whose header is `signed`.
+pub fn write_signed_tile(column: i64, row: i64, base: Base, flips: &TileRows, owners: &[u32], out: &mut Vec<u8>) {
+    for number in [column, row] {
+        write_varint((number << 1 ^ number >> 63) as u64, out);
+    }
+    write_cells(base, flips, owners, out);
+}
+
+fn write_cells(base: Base, flips: &TileRows, owners: &[u32], out: &mut Vec<u8>) {
     let mut runs = Vec::with_capacity(256);
     tile_runs(flips, 64, &mut runs);
     // Only the first run can be 0, so all the others are stored less one.
@@ -63,8 +97,6 @@ pub fn write_tile(column: u32, row: u32, base: Base, flips: &TileRows, owners: &
     let cost = |bits: &u32| gaps().map(|gap| gap >> bits).sum::<u32>() + pairs * bits;
     let rice_bits = (guess - 1..=guess).min_by_key(cost).unwrap_or(guess);
 
-    write_varint(column.into(), out);
-    write_varint(row.into(), out);
     out.push(base as u8 | if owners.is_empty() { 0 } else { HAS_OWNERS } | (rice_bits as u8) << 4);
     write_varint(pairs.into(), out);
     let mut bits = BitWriter { out, pending: 0, count: 0 };
@@ -118,20 +150,30 @@ pub(crate) struct Reader<'a> {
     bytes: &'a [u8],
     /// In bits.
     position: usize,
+    is_signed: bool,
 }
 
 impl<'a> Reader<'a> {
     pub(crate) fn open(bytes: &'a [u8]) -> Result<(Header, Self), ReplicaError> {
-        let mut reader = Self { bytes, position: 0 };
+        let mut reader = Self { bytes, position: 0, is_signed: false };
         let flags = reader.bits(8)? as u8;
-        if flags & !(SNAPSHOT | MORE) != 0 {
+        if flags & !(SNAPSHOT | MORE | SIGNED | EXACT_POPULATION) != 0 {
             return Err(DAMAGED);
         }
         let (seq, generation, population) = (reader.varint()?, reader.varint()?, reader.varint()?);
-        Ok((
-            Header { snapshot: flags & SNAPSHOT != 0, more: flags & MORE != 0, seq, generation, population },
-            reader,
-        ))
+        let mut exact_population = None;
+        if flags & EXACT_POPULATION != 0 {
+            exact_population = Some(reader.varint::<u128>()? + (reader.varint::<u128>()? << HALF_BITS));
+        }
+        let (snapshot, more, signed) = (flags & SNAPSHOT != 0, flags & MORE != 0, flags & SIGNED != 0);
+        reader.is_signed = signed;
+        Ok((Header { snapshot, more, seq, generation, population, signed, exact_population }, reader))
+    }
+
+    /// A tile's column or row.
+    fn place(&mut self) -> Result<i64, ReplicaError> {
+        let number: i64 = self.varint()?;
+        Ok(if self.is_signed { number >> 1 ^ -(number & 1) } else { number })
     }
 
     /// The next 56 bits or more, with zeros past the end.
@@ -180,7 +222,7 @@ impl<'a> Reader<'a> {
         if self.position == self.bytes.len() * 8 {
             return Ok(None);
         }
-        let (column, row) = (self.varint::<u32>()?.into(), self.varint::<u32>()?.into());
+        let (column, row) = (self.place()?, self.place()?);
         let flags = self.bits(8)?;
         let base =
             [Base::Current, Base::Prior, Base::Blank].get(flags as usize & 0b1011).copied().ok_or(DAMAGED)?;

@@ -2,10 +2,10 @@
 
 use crate::event::{Ended, Frame, You};
 use crate::packed::Reader;
-use crate::{Board, Event, Settings};
+use crate::{Area, Board, Event, Settings};
 
-/// The size that a past moment's patches must fit: its own is not known until the `ack`.
-const LARGEST_BOARD: (i64, i64) = (65_536, 65_536);
+/// Where a plane's cells can be. A past moment's patches must fit it too, since its size is not known until the `ack`.
+const WHOLE_PLANE: Area = Area { x: -(1 << 54), y: -(1 << 54), w: 1 << 55, h: 1 << 55 };
 
 /// A message that cannot be applied. The replica is then unreliable until the next snapshot.
 #[derive(Debug, thiserror::Error)]
@@ -74,10 +74,11 @@ impl Replica {
         let (header, mut reader) = Reader::open(bytes)?;
         let mut frame = Frame::new(header.seq, header.generation, header.population, Vec::new());
         frame.more = header.more.then_some(true);
+        frame.population_text = header.exact_population.map(|population| population.to_string());
         let event = if header.snapshot { Event::Snapshot(frame) } else { Event::Diff(frame) };
         self.apply(&event)?;
         while let Some(tile) = reader.next_tile()? {
-            self.board.apply_packed(tile, size_of_board(&self.settings))?;
+            self.board.apply_packed(tile, extent_of(&self.settings))?;
         }
         Ok(event)
     }
@@ -94,15 +95,16 @@ impl Replica {
             Event::Snapshot(frame) | Event::Diff(frame) => {
                 let fresh = matches!(event, Event::Snapshot(_));
                 self.whole = false;
-                apply_frame(&mut self.board, frame, fresh, size_of_board(&self.settings))?;
+                apply_frame(&mut self.board, frame, fresh, extent_of(&self.settings))?;
                 self.whole = frame.more != Some(true);
             }
             Event::Past(frame) => {
                 let fresh = !std::mem::replace(&mut self.past_continues, frame.more == Some(true));
-                apply_frame(&mut self.past, frame, fresh, LARGEST_BOARD)?;
+                apply_frame(&mut self.past, frame, fresh, WHOLE_PLANE)?;
             }
             Event::Settings(changed) => {
-                self.whole &= size_of_board(&changed.settings) == size_of_board(&self.settings);
+                let layout = |settings: &Settings| (settings.width, settings.height, settings.is_plane());
+                self.whole &= layout(&changed.settings) == layout(&self.settings);
                 self.settings = changed.settings.clone();
             }
             Event::You(changed) => self.you = Some(changed.you.clone()),
@@ -114,14 +116,15 @@ impl Replica {
     }
 }
 
-fn size_of_board(settings: &Settings) -> (i64, i64) {
-    (settings.width.into(), settings.height.into())
+fn extent_of(settings: &Settings) -> Area {
+    if settings.is_plane() { WHOLE_PLANE } else { Area::new(0, 0, settings.width.into(), settings.height.into()) }
 }
 
-fn apply_frame(board: &mut Board, frame: &Frame, fresh: bool, size: (i64, i64)) -> Result<(), ReplicaError> {
+fn apply_frame(board: &mut Board, frame: &Frame, fresh: bool, extent: Area) -> Result<(), ReplicaError> {
     if fresh {
         board.clear();
     }
     (board.seq, board.generation, board.population) = (frame.seq, frame.generation, frame.population);
-    frame.patches.iter().try_for_each(|patch| board.apply(patch, size))
+    board.exact_population = frame.population_text.as_ref().and_then(|text| text.parse().ok());
+    frame.patches.iter().try_for_each(|patch| board.apply(patch, extent))
 }

@@ -3,9 +3,9 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 
-use crate::event::{Outcome, Player};
+use crate::event::{Ended, Outcome, Player};
 use crate::settings::present;
-use crate::{Id, Patch, PlayerId, Role, Settings};
+use crate::{Area, Id, Patch, PlayerId, Role, Settings};
 
 names! {
     /// Why something was refused.
@@ -68,6 +68,11 @@ messages! {
         forecast: ForecastResult,
         /// For `peek`: the board's size, edges and rule at that moment.
         settings: Settings,
+        /// For `bounds`: the smallest rectangle that holds the live cells, or `null`.
+        #[serde(deserialize_with = "present")]
+        bounds: Option<Area>,
+        /// For `step`: how the run ended, if it has.
+        ended: Ended,
     ]
 
     /// A command or an HTTP request was refused, and nothing of it was applied.
@@ -88,7 +93,10 @@ messages! {
         width: i64,
         height: i64,
         population: u64,
-    }
+    } [
+        /// The exact population in decimal, where `population` has stopped at 2^53 - 1.
+        population_text: String,
+    ]
 
     /// One kind of object in a census.
     CensusEntry {

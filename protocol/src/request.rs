@@ -179,7 +179,10 @@ fn check_names(command: &Command) -> Result<(), Refusal> {
             known("access", access)?;
             known("theme", theme)
         }
-        Command::NewGame(NewGame { preset, .. }) => known("preset", Some(preset)),
+        Command::NewGame(NewGame { preset, edges, .. }) => {
+            known("preset", Some(preset))?;
+            known("edges", edges)
+        }
         Command::Invite(Invite { role }) | Command::SetRole(SetRole { role, .. }) => {
             known("role", Some(role))
         }

@@ -14,7 +14,11 @@ names! {
         Wall = "wall",
         /// The opposite edge.
         Wrap = "wrap",
-    }
+    } [
+        /// There is no edge: the board is a plane, and its width and height are those of its home area.
+        Unbounded = "none" as 3,
+        unknown as 2
+    ]
 
     /// What a board does when its run ends.
     #[derive(Default)]
@@ -53,7 +57,11 @@ names! {
         Jam = "jam",
         /// Walled, empty and paused; it pauses again when the run ends.
         Challenge = "challenge",
-    }
+    } [
+        /// No edges, empty and paused.
+        Plane = "plane" as 5,
+        unknown as 4
+    ]
 
     /// The colours that a board suggests. A player's own choice wins.
     #[derive(Default)]
@@ -235,6 +243,11 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Whether the board has no edges.
+    pub fn is_plane(&self) -> bool {
+        self.edges == Edges::Unbounded
+    }
+
     /// The column of the sequencer that a generation plays, counted from its left edge.
     pub fn sequencer_column(&self, generation: u64) -> Option<u32> {
         let width = u32::try_from(self.sequencer?.w).ok()?;

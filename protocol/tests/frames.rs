@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use lifeboard_protocol::event::Frame;
-use lifeboard_protocol::packed::{Base, Header, write_tile};
+use lifeboard_protocol::packed::{Base, Header, write_signed_tile, write_tile};
 use lifeboard_protocol::*;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -72,4 +72,22 @@ fn a_patch_outside_the_board_or_itself_is_refused() {
     ] {
         assert!(Replica::new().apply(&diff(Patch::new(area, runs))).is_err());
     }
+}
+
+#[test]
+fn only_a_plane_takes_tiles_and_patches_anywhere() {
+    let (far, mut header, mut message) = (1 << 44, Header::default(), Vec::new());
+    (header.signed, header.population, header.exact_population) = (true, MAX_INTEGER, Some((1 << 100) + 7));
+    header.write(&mut message);
+    write_signed_tile(-far, far, Base::Blank, &std::array::from_fn(|y| u64::from(y == 2)), &[], &mut message);
+    assert!(Replica::new().receive_packed(&message).is_err());
+
+    let (mut replica, mut settings) = (Replica::new(), Settings::default());
+    settings.edges = Edges::Unbounded;
+    replica.apply(&Event::Settings(event::SettingsChanged::new(settings))).unwrap();
+    replica.receive_packed(&message).unwrap();
+    assert_eq!((replica.board().population(), replica.board().exact_population()), (MAX_INTEGER, (1 << 100) + 7));
+    replica.apply(&diff(Patch::new(Area::new(-65, -1, 2, 1), vec![0, 2]))).unwrap();
+    assert_eq!(replica.board().cells(), [[-65, -1], [-64, -1], [-64 * far, 64 * far + 2]]);
+    assert_eq!(replica.board().exact_population(), 0);
 }

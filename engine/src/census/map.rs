@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::bitmap::{Bitmap, Point};
 use super::catalogue::{Catalogue, Cycle, Form};
 use super::{MAX_PERIOD, MAX_SIDE};
-use crate::{Cells, Edges, Grid, NOBODY, Rect, Shape, TileKey};
+use crate::{Cells, Edges, Grid, NOBODY, Rect, Shape, Space, TileKey};
 
 /// How far apart the pieces of one object are looked for, nearest first.
 const REACHES: [i64; 4] = [3, 6, 12, 24];
@@ -151,7 +151,7 @@ impl Map {
 
     fn tiles_under(&self, area: Rect) -> Vec<TileKey> {
         match self.board {
-            Some(board) => board.parts_of(area).flat_map(Rect::tile_keys).collect(),
+            Some(board) => Space::from(board).parts_of(area).flat_map(Rect::tile_keys).collect(),
             None => area.tile_keys().collect(),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::owners::TileOwners;
 use super::{Grid, Owner};
-use crate::{Cells, Rect, Rows, Rule, Shape, TileKey};
+use crate::{Cells, Rect, Rows, Rule, Space, TileKey};
 
 impl Grid {
     /// Brings `cells` to life as `owner`'s. Those off the board are left out: see [`Cells::fitted`].
@@ -24,12 +24,12 @@ impl Grid {
         *self = Self {
             work: self.work,
             work_at_last_sweep: self.work,
-            ..self.rebuilt(self.shape(), self.rule(), |owner| owner)
+            ..self.rebuilt(self.space(), self.rule(), |owner| owner)
         };
     }
 
     /// These cells on another board, with the top-left corner in place and each owner passed through `reown`.
-    pub fn rebuilt(&self, shape: Shape, rule: Rule, reown: impl Fn(Owner) -> Owner) -> Self {
+    pub fn rebuilt(&self, shape: impl Into<Space>, rule: Rule, reown: impl Fn(Owner) -> Owner) -> Self {
         let mut grid = Self::new(shape, rule);
         grid.kernel = self.kernel;
         let mut tiles: Vec<_> = self.tiles().collect();
@@ -42,7 +42,7 @@ impl Grid {
 
     /// As [`Self::paint`], for one tile's worth of cells.
     pub fn paint_tile(&mut self, key: TileKey, rows: &Rows, owner: Owner) {
-        let mut added = self.shape().rect().mask(key);
+        let mut added = self.space().rect().mask(key);
         added.iter_mut().zip(rows).for_each(|(row, wanted)| *row &= wanted);
         if crate::geometry::is_blank(&added) {
             return;

@@ -5,7 +5,7 @@ use super::slots::VOID;
 use super::{Grid, Owner};
 use crate::geometry::{EMPTY_ROWS, set_bits};
 use crate::kernel::{Links, Stepped};
-use crate::random::scramble;
+use crate::random::{number_of_place, scramble};
 use crate::{Rows, TILE};
 
 /// What one owner's share of a tile costs, in tile-generations.
@@ -153,7 +153,7 @@ impl Grid {
         for (y, contested) in contested.into_iter().enumerate().filter(|(_, contested)| *contested != 0) {
             layers.iter_mut().for_each(|(_, cells)| cells[y] &= !contested);
             for x in set_bits(contested) {
-                let place = (corner.y as u64 + y as u64) << 32 | (corner.x as u64 + x as u64);
+                let place = number_of_place(corner.x + x as i64, corner.y + y as i64);
                 layers[elect(parents, x, y, place)].1[y] |= 1 << x;
             }
         }

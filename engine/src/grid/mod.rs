@@ -17,10 +17,10 @@ mod tests;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use crate::geometry::is_blank;
+use crate::geometry::{bounds_of, is_blank};
 use crate::kernel::{Program, Report};
 use crate::packing::pack_tile;
-use crate::{Cells, Kernel, Rect, Rows, Rule, Shape, TileKey};
+use crate::{Cells, Kernel, Rect, Rows, Rule, Shape, Space, TileKey};
 use owners::{OwnerPlane, TileOwners};
 use slots::Slots;
 
@@ -82,8 +82,8 @@ impl Grid {
     /// About how much memory one tile takes, with a single owner.
     pub const BYTES_PER_TILE: usize = 1_250;
 
-    pub fn new(shape: Shape, rule: Rule) -> Self {
-        let slots = Slots::new(shape);
+    pub fn new(shape: impl Into<Space>, rule: Rule) -> Self {
+        let slots = Slots::new(shape.into());
         Self {
             program: Program::new(rule),
             kernel: Kernel::fastest(),
@@ -106,8 +106,13 @@ impl Grid {
         self.kernel = kernel;
     }
 
+    /// Of a plane, this is only the home area: see [`Self::space`].
     pub fn shape(&self) -> Shape {
-        self.slots.shape
+        self.space().home()
+    }
+
+    pub fn space(&self) -> Space {
+        self.slots.space
     }
 
     pub fn rule(&self) -> Rule {
@@ -174,9 +179,9 @@ impl Grid {
 
     /// The tiles with live cells that touch `area`, in no particular order.
     pub fn tiles_in(&self, area: Rect) -> Vec<Tile<'_>> {
-        let area = area.intersection(self.shape().rect());
+        let area = area.intersection(self.space().rect());
         let span = area.in_tiles();
-        let mut tiles: Vec<Tile<'_>> = if ((span.w * span.h) as usize) < self.tile_count() / 8 {
+        let mut tiles: Vec<Tile<'_>> = if area.tile_count() < self.tile_count() / 8 {
             area.tile_keys().filter_map(|key| self.tile(key)).collect()
         } else {
             let inside = |slot: &usize| span.contains(self.slots.keys[*slot].x, self.slots.keys[*slot].y);
@@ -184,6 +189,18 @@ impl Grid {
         };
         tiles.retain(|tile| !is_blank(tile.rows));
         tiles
+    }
+
+    /// The smallest rectangle that holds every live cell.
+    pub fn bounds(&self) -> Option<Rect> {
+        bounds_of(self.tiles().map(|tile| (tile.key, tile.rows)))
+    }
+
+    /// The owner of every live cell, if they all have the same one.
+    pub fn sole_owner(&self) -> Option<Owner> {
+        let mut owners = self.tiles().map(Tile::sole_owner);
+        let first = owners.next().unwrap_or(Some(NOBODY));
+        first.filter(|_| !self.owners.has_borders() || owners.all(|owner| owner == first))
     }
 
     pub fn cells(&self) -> Cells {
@@ -228,6 +245,6 @@ impl Grid {
 
 impl std::fmt::Debug for Grid {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Grid({:?}, {}, {} cells)", self.shape(), self.rule(), self.population())
+        write!(f, "Grid({:?}, {}, {} cells)", self.space(), self.rule(), self.population())
     }
 }

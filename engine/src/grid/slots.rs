@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use crate::geometry::{EMPTY_ROWS, is_blank, set_bits};
 use crate::kernel::{Aligned, GROUP, Links, fingerprint};
-use crate::random::scramble;
-use crate::{Edges, Kernel, Shape, TILE, TileKey};
+use crate::random::{number_of_place, scramble};
+use crate::{Kernel, Space, TILE, TileKey, Topology};
 
 /// The slot that stands in for every absent neighbour. It is always blank and never stepped.
 pub(super) const VOID: usize = 0;
@@ -15,7 +15,7 @@ const DIRECTIONS: [(i64, i64); 8] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0)
 /// Parallel arrays indexed by slot. Slots `1..len()` hold tiles; the rest, up to a whole group, are blank.
 #[derive(Clone)]
 pub(super) struct Slots {
-    pub shape: Shape,
+    pub space: Space,
     index: FxHashMap<TileKey, u32>,
     pub keys: Vec<TileKey>,
     pub links: Vec<Links>,
@@ -29,9 +29,9 @@ pub(super) struct Slots {
 }
 
 impl Slots {
-    pub(super) fn new(shape: Shape) -> Self {
+    pub(super) fn new(space: Space) -> Self {
         let mut slots = Self {
-            shape,
+            space,
             index: FxHashMap::default(),
             keys: vec![TileKey { x: -1, y: -1 }],
             links: Vec::new(),
@@ -85,11 +85,11 @@ impl Slots {
 
     /// The tile next to `key`, or `None` behind a wall.
     pub(super) fn neighbour_key(&self, key: TileKey, direction: usize) -> Option<TileKey> {
-        let (board, (dx, dy)) = (self.shape.rect().in_tiles(), DIRECTIONS[direction]);
+        let (board, (dx, dy)) = (self.space.rect().in_tiles(), DIRECTIONS[direction]);
         let (x, y) = (key.x + dx, key.y + dy);
-        match self.shape.edges() {
-            Edges::Wrap => Some(TileKey { x: x.rem_euclid(board.w), y: y.rem_euclid(board.h) }),
-            Edges::Wall => board.contains(x, y).then_some(TileKey { x, y }),
+        match self.space.topology() {
+            Topology::Wrap => Some(TileKey { x: x.rem_euclid(board.w), y: y.rem_euclid(board.h) }),
+            Topology::Wall | Topology::Plane => board.contains(x, y).then_some(TileKey { x, y }),
         }
     }
 
@@ -101,11 +101,11 @@ impl Slots {
         if slot == self.capacity() {
             self.fit_arrays();
         }
-        let board = self.shape.rect();
-        let last_column = |key: TileKey| ((board.w - key.x * TILE).min(TILE) - 1) as u8;
-        let last_row = |key: TileKey| ((board.h - key.y * TILE).min(TILE) - 1) as u8;
+        let board = self.space.rect();
+        let last_column = |key: TileKey| ((board.right() - key.x * TILE).min(TILE) - 1) as u8;
+        let last_row = |key: TileKey| ((board.bottom() - key.y * TILE).min(TILE) - 1) as u8;
         let mut links = Links {
-            salt: scramble((key.y << 32 | key.x) as u64 + 1),
+            salt: scramble(number_of_place(key.x, key.y).wrapping_add(1)),
             last_column: last_column(key),
             last_row: last_row(key),
             west_last_column: self.neighbour_key(key, 3).map_or(63, last_column),

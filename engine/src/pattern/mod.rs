@@ -27,7 +27,7 @@ mod text;
 
 use std::str::FromStr;
 
-use crate::{Cells, Edges, Rule, Shape};
+use crate::{Cells, Edges, Rule, Shape, Space};
 use detect::Syntax;
 
 pub use error::PatternError;
@@ -67,11 +67,13 @@ impl Pattern {
     }
 
     /// Cells in a board's coordinates, with all that is needed to put them back.
-    pub fn from_board(cells: &Cells, shape: Shape, rule: Rule, generation: u64) -> Self {
-        let (x, y) = shape.centre();
+    pub fn from_board(cells: &Cells, shape: impl Into<Space>, rule: Rule, generation: u64) -> Self {
+        let space = shape.into();
+        let (x, y) = space.centre();
+        let bounds_of = |shape: Shape| Bounds { width: shape.width(), height: shape.height(), edges: shape.edges() };
         Self {
             positioned: true,
-            bounds: Some(Bounds { width: shape.width(), height: shape.height(), edges: shape.edges() }),
+            bounds: space.bounded().map(bounds_of),
             generation: Some(generation),
             ..Self::new(cells.translated(-x, -y), rule)
         }

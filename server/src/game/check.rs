@@ -71,7 +71,7 @@ pub(super) fn outside(x: i64, y: i64, shape: Shape) -> Refusal {
 
 /// The parts of the board that a rectangle covers: up to four where it wraps, or what a wall leaves of it.
 pub(super) fn parts(area: Area, shape: Shape) -> Refusable<Vec<Rect>> {
-    let parts: Vec<Rect> = shape.parts_of(rect(area)?).collect();
+    let parts: Vec<Rect> = lifeboard_engine::Space::from(shape).parts_of(rect(area)?).collect();
     if parts.is_empty() { Err(outside(area.x, area.y, shape)) } else { Ok(parts) }
 }
 
