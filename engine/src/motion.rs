@@ -31,7 +31,8 @@ impl Motion {
         for period in 1..=max_period {
             let work_before = grid.work();
             grid.step();
-            let now = grid.bounds().filter(|_| spend(grid.work() - work_before + grid.tile_count() as u64))?;
+            let now =
+                grid.bounds().filter(|_| spend(grid.work() - work_before + grid.tile_count() as u64))?;
             envelope = envelope.union(now);
             let shift = (now.x - start.x, now.y - start.y);
             let may_repeat = (now.w, now.h) == (start.w, start.h) && grid.population() == population;

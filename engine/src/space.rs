@@ -101,7 +101,9 @@ impl Space {
     pub fn copies_of(self, area: Rect) -> impl Iterator<Item = Rect> {
         let board = self.rect();
         let (area, copies) = match self.topology {
-            Topology::Wrap => (Rect { x: area.x.rem_euclid(board.w), y: area.y.rem_euclid(board.h), ..area }, 4),
+            Topology::Wrap => {
+                (Rect { x: area.x.rem_euclid(board.w), y: area.y.rem_euclid(board.h), ..area }, 4)
+            }
             Topology::Wall | Topology::Plane => (area, 1),
         };
         let shifts = [(0, 0), (-board.w, 0), (0, -board.h), (-board.w, -board.h)].into_iter().take(copies);

@@ -76,7 +76,7 @@ names! {
     } [
         /// On a plane: nothing but spaceships.
         Moving = "moving" as 4,
-        unknown as 3
+        _ = 3
     ]
 
     /// Why a connection is closed.

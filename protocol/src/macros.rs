@@ -48,7 +48,7 @@ macro_rules! names {
     ($(
         $(#[$meta:meta])*
         $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)* }
-        $([ $($(#[$added_meta:meta])* $added:ident = $added_text:literal as $number:literal,)* unknown as $unknown:literal ])?
+        $([ $($(#[$added_meta:meta])* $added:ident = $added_text:literal as $number:literal,)* _ = $unknown:literal ])?
     )*) => {$(
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
         $(#[$meta])*

@@ -79,7 +79,14 @@ pub fn write_tile(column: u32, row: u32, base: Base, flips: &TileRows, owners: &
 }
 
 /// As [`write_tile`], for a message whose header is `signed`.
-pub fn write_signed_tile(column: i64, row: i64, base: Base, flips: &TileRows, owners: &[u32], out: &mut Vec<u8>) {
+pub fn write_signed_tile(
+    column: i64,
+    row: i64,
+    base: Base,
+    flips: &TileRows,
+    owners: &[u32],
+    out: &mut Vec<u8>,
+) {
     for number in [column, row] {
         write_varint((number << 1 ^ number >> 63) as u64, out);
     }

@@ -117,7 +117,11 @@ impl Replica {
 }
 
 fn extent_of(settings: &Settings) -> Area {
-    if settings.is_plane() { WHOLE_PLANE } else { Area::new(0, 0, settings.width.into(), settings.height.into()) }
+    if settings.is_plane() {
+        WHOLE_PLANE
+    } else {
+        Area::new(0, 0, settings.width.into(), settings.height.into())
+    }
 }
 
 fn apply_frame(board: &mut Board, frame: &Frame, fresh: bool, extent: Area) -> Result<(), ReplicaError> {

@@ -17,7 +17,7 @@ names! {
     } [
         /// There is no edge: the board is a plane, and its width and height are those of its home area.
         Unbounded = "none" as 3,
-        unknown as 2
+        _ = 2
     ]
 
     /// What a board does when its run ends.
@@ -60,7 +60,7 @@ names! {
     } [
         /// No edges, empty and paused.
         Plane = "plane" as 5,
-        unknown as 4
+        _ = 4
     ]
 
     /// The colours that a board suggests. A player's own choice wins.

@@ -86,7 +86,10 @@ fn only_a_plane_takes_tiles_and_patches_anywhere() {
     settings.edges = Edges::Unbounded;
     replica.apply(&Event::Settings(event::SettingsChanged::new(settings))).unwrap();
     replica.receive_packed(&message).unwrap();
-    assert_eq!((replica.board().population(), replica.board().exact_population()), (MAX_INTEGER, (1 << 100) + 7));
+    assert_eq!(
+        (replica.board().population(), replica.board().exact_population()),
+        (MAX_INTEGER, (1 << 100) + 7)
+    );
     replica.apply(&diff(Patch::new(Area::new(-65, -1, 2, 1), vec![0, 2]))).unwrap();
     assert_eq!(replica.board().cells(), [[-65, -1], [-64, -1], [-64 * far, 64 * far + 2]]);
     assert_eq!(replica.board().exact_population(), 0);

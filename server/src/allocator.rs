@@ -39,7 +39,11 @@ pub fn fit_allocator(limits: &Limits) {
 
 /// If it fails, the program goes on as it is.
 #[cfg(unix)]
-fn replace_process(mut command: std::process::Command, name: std::ffi::OsString, arguments: std::env::ArgsOs) {
+fn replace_process(
+    mut command: std::process::Command,
+    name: std::ffi::OsString,
+    arguments: std::env::ArgsOs,
+) {
     use std::os::unix::process::CommandExt;
     drop(command.arg0(name).args(arguments).exec());
 }

@@ -140,7 +140,8 @@ fn real_memory_stays_near_the_budget_while_many_threads_take_and_free_it() {
     let play = |board: &str| {
         let mut guest = server.join_at(&format!("/boards/{board}/ws?encoding=packed"));
         guest.ok(json!({"type": "view", "x": 0, "y": 0, "w": 8, "h": 8}));
-        let ids: Vec<u64> = commands.iter().cycle().take(30).map(|command| guest.send(command.clone())).collect();
+        let ids: Vec<u64> =
+            commands.iter().cycle().take(30).map(|command| guest.send(command.clone())).collect();
         ids.into_iter().filter(|id| guest.reply(*id).unwrap()["type"] == "ack").count()
     };
     let carried_out: usize = std::thread::scope(|scope| {

@@ -70,7 +70,8 @@ impl Pattern {
     pub fn from_board(cells: &Cells, shape: impl Into<Space>, rule: Rule, generation: u64) -> Self {
         let space = shape.into();
         let (x, y) = space.centre();
-        let bounds_of = |shape: Shape| Bounds { width: shape.width(), height: shape.height(), edges: shape.edges() };
+        let bounds_of =
+            |shape: Shape| Bounds { width: shape.width(), height: shape.height(), edges: shape.edges() };
         Self {
             positioned: true,
             bounds: space.bounded().map(bounds_of),

@@ -48,7 +48,10 @@ impl Cone {
     fn settle(&mut self, shape: Shape) {
         let generations = std::mem::take(&mut self.generations);
         if let Some(areas) = &mut self.areas {
-            *areas = areas.iter().flat_map(|area| lifeboard_engine::Space::from(shape).light_cone(*area, generations)).collect();
+            *areas = areas
+                .iter()
+                .flat_map(|area| lifeboard_engine::Space::from(shape).light_cone(*area, generations))
+                .collect();
             self.reached.extend_from_slice(areas);
         }
         if self.reached.len() > MAX_CONE_AREAS {

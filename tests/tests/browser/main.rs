@@ -236,7 +236,8 @@ fn say(browser: &mut Browser, event: serde_json::Value) {
 #[ignore = "needs Chromium"]
 fn a_long_step_shows_its_progress_and_space_pauses_it() {
     let mut server = TestServer::start_stored(&["--size", "32x32"]);
-    let (mut browser, mut bo) = (Browser::desktop(&server.url("/boards/main")), server.join_at("/ws?name=Bo"));
+    let (mut browser, mut bo) =
+        (Browser::desktop(&server.url("/boards/main")), server.join_at("/ws?name=Bo"));
     browser.wait_for("#counts", "Generation");
     // With sparks the board never ends, so no period is known.
     bo.ok(json!({"type": "configure", "sparks": 0.5}));

@@ -141,7 +141,7 @@ proptest! {
             drop(played.send(1 + rng.below(2) as PlayerId, &edit));
         }
         let (route, now) = (played.game.history().route(played.game.seq()).unwrap(), played.game.world());
-        let parts: Vec<Rect> = now.grid.shape().parts_of(area(&mut rng)).collect();
+        let parts: Vec<Rect> = now.grid.space().parts_of(area(&mut rng)).collect();
         let partial = route.replay_within(Some(parts.clone()), &played.job()).unwrap().world;
         assert!((partial.physics(), partial.generation) == (now.physics(), now.generation));
         for part in parts {
