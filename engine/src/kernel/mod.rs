@@ -4,6 +4,7 @@
 //! compiled for one instruction set.
 
 mod lanes;
+mod leap;
 mod logic;
 mod tile;
 #[cfg(target_arch = "x86_64")]
@@ -124,6 +125,22 @@ impl Kernel {
         }
     }
 
+    /// The middle 32 by 32 cells of a tile, after up to 16 generations.
+    #[allow(unsafe_code)]
+    pub(crate) fn leap(self, program: &Program, rows: &Rows, generations: usize) -> [u32; 32] {
+        match self.0 {
+            InstructionSet::Portable => leap_with::<Portable<2>>(program, rows, generations),
+            #[cfg(test)]
+            InstructionSet::PortableWide => leap_with::<Portable<8>>(program, rows, generations),
+            // SAFETY: `available` makes this value only on a CPU that has the instructions.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx2 => unsafe { x86::leap_avx2(program, rows, generations) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx512 => unsafe { x86::leap_avx512(program, rows, generations) },
+        }
+    }
+
     #[allow(unsafe_code)]
     pub(crate) fn population(self, tiles: &[Aligned]) -> u64 {
         match self.0 {
@@ -141,6 +158,15 @@ fn step_with<V: Lanes>(program: &Program, slots: SlotRun<'_>) {
         step_awake_tiles::<V>(&Conway, slots);
     } else {
         step_awake_tiles::<V>(&AnyRule(program), slots);
+    }
+}
+
+#[inline(always)]
+fn leap_with<V: Lanes>(program: &Program, rows: &Rows, generations: usize) -> [u32; 32] {
+    if program.rule == Rule::LIFE {
+        leap::middle_after::<V>(&Conway, rows, generations)
+    } else {
+        leap::middle_after::<V>(&AnyRule(program), rows, generations)
     }
 }
 

@@ -79,7 +79,7 @@ impl Sums {
 
 /// Adds three bits in every position, giving the sum's low and high bits.
 #[inline(always)]
-fn add<V: Lanes>(a: V, b: V, c: V) -> (V, V) {
+pub(super) fn add<V: Lanes>(a: V, b: V, c: V) -> (V, V) {
     let half = a ^ b;
     (half ^ c, (a & b) | (half & c))
 }

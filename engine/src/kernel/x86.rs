@@ -9,8 +9,8 @@ use std::arch::x86_64::*;
 use std::ops::{BitAnd, BitOr, BitXor};
 
 use super::lanes::Lanes;
-use super::{Aligned, Program, SlotRun, step_with};
-use crate::count_cells;
+use super::{Aligned, Program, SlotRun, leap_with, step_with};
+use crate::{Rows, count_cells};
 
 pub(super) fn has_avx2() -> bool {
     is_x86_feature_detected!("avx2")
@@ -33,6 +33,16 @@ pub(super) fn step_avx2(program: &Program, slots: SlotRun<'_>) {
 #[target_feature(enable = "avx512f,bmi1,bmi2,lzcnt,popcnt")]
 pub(super) fn step_avx512(program: &Program, slots: SlotRun<'_>) {
     step_with::<Avx512>(program, slots);
+}
+
+#[target_feature(enable = "avx2")]
+pub(super) fn leap_avx2(program: &Program, rows: &Rows, generations: usize) -> [u32; 32] {
+    leap_with::<Avx2>(program, rows, generations)
+}
+
+#[target_feature(enable = "avx512f")]
+pub(super) fn leap_avx512(program: &Program, rows: &Rows, generations: usize) -> [u32; 32] {
+    leap_with::<Avx512>(program, rows, generations)
 }
 
 #[target_feature(enable = "avx2,popcnt")]

@@ -43,6 +43,12 @@ pub enum PatternError {
     RowsTooLong { width: u64, limit: u64 },
     #[error("there is no format {0:?}: choose rle, cells, life106 or mc")]
     UnknownFormat(String),
+    #[error(
+        "the pattern is too large: it is {width}x{height} and takes more memory than {limit} tiles of 64x64"
+    )]
+    TooManyWideTiles { width: u64, height: u64, limit: usize },
+    #[error("the pattern is too large: it reaches more than 2^51 cells from its middle")]
+    TooFar,
 }
 
 impl PatternError {
@@ -61,19 +67,23 @@ impl PatternError {
                 | Self::TooManyNodes { .. }
                 | Self::OutputTooLarge { .. }
                 | Self::RowsTooLong { .. }
+                | Self::TooManyWideTiles { .. }
+                | Self::TooFar
         )
     }
 
     /// Whether [`read`](super::read) could succeed with a larger `max_tiles`.
     pub fn needs_more_tiles(&self) -> bool {
-        matches!(self, Self::TooManyTiles { .. })
+        matches!(self, Self::TooManyTiles { .. } | Self::TooManyWideTiles { .. })
     }
 
     /// The width and height of a pattern that is too large to read, if they are known.
     pub fn size(&self) -> Option<(u64, u64)> {
         match *self {
             Self::TooWide { width, height } => Some((width.try_into().ok()?, height.try_into().ok()?)),
-            Self::TooManyTiles { width, height, .. } => Some((width, height)),
+            Self::TooManyTiles { width, height, .. } | Self::TooManyWideTiles { width, height, .. } => {
+                Some((width, height))
+            }
             _ => None,
         }
     }

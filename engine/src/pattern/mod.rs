@@ -27,11 +27,12 @@ mod text;
 
 use std::str::FromStr;
 
-use crate::{Cells, Edges, Rule, Shape, Space};
+use crate::{Cells, Edges, Rule, Shape, Space, Tree};
 use detect::Syntax;
+use runs::Room;
 
 pub use error::PatternError;
-pub use memory::{memory_to_read, memory_to_write};
+pub use memory::{memory_to_read, memory_to_write, memory_to_write_tree};
 
 /// The longest file that is read, once unpacked. A board's file that is written within this limit reads back.
 pub const MAX_BYTES: usize = 256 << 20;
@@ -50,6 +51,8 @@ pub struct Pattern {
     pub name: Option<String>,
     /// What the user should know about how the file was read.
     pub notices: Vec<String>,
+    /// In place of `cells`, where they are too many to list. Only [`read_for_plane`] gives one.
+    pub tree: Option<Tree>,
 }
 
 /// The board that a pattern was made for. A side of 0 is unbounded.
@@ -124,15 +127,25 @@ impl FromStr for Format {
 /// A pattern that no board can hold, or that fills more than `max_tiles` tiles, is refused before it is
 /// expanded. Tiles are counted in the file's coordinates, where each tile of a board can lie across four.
 pub fn read(bytes: &[u8], max_tiles: usize) -> Result<Pattern, PatternError> {
+    read_within(bytes, Room { max_tiles, is_plane: false })
+}
+
+/// As [`read`], but the pattern may be of any width. A large macrocell file with no bounds of its own is not
+/// expanded: it comes as a [`Pattern::tree`], which takes no more memory than `max_tiles` would.
+pub fn read_for_plane(bytes: &[u8], max_tiles: usize) -> Result<Pattern, PatternError> {
+    read_within(bytes, Room { max_tiles, is_plane: true })
+}
+
+fn read_within(bytes: &[u8], room: Room) -> Result<Pattern, PatternError> {
     let text = decode::to_text(bytes)?;
     let (syntax, lines) = detect::syntax(text::Lines::new(&text))?;
     let mut pattern = match syntax {
-        Syntax::Rle => runs::expand(max_tiles, |sink| rle::scan(lines.clone(), sink)),
-        Syntax::Plaintext => runs::expand(max_tiles, |sink| plaintext::scan(lines.clone(), sink)),
-        Syntax::Life105 => runs::expand(max_tiles, |sink| life::scan_blocks(lines.clone(), sink)),
-        Syntax::Life106 => runs::expand(max_tiles, |sink| life::scan_coordinates(lines.clone(), sink)),
-        Syntax::Apgcode => runs::expand(max_tiles, |sink| apgcode::scan(lines.clone(), sink)),
-        Syntax::Macrocell => macrocell::read(lines.clone(), max_tiles),
+        Syntax::Rle => runs::expand(room, |sink| rle::scan(lines.clone(), sink)),
+        Syntax::Plaintext => runs::expand(room, |sink| plaintext::scan(lines.clone(), sink)),
+        Syntax::Life105 => runs::expand(room, |sink| life::scan_blocks(lines.clone(), sink)),
+        Syntax::Life106 => runs::expand(room, |sink| life::scan_coordinates(lines.clone(), sink)),
+        Syntax::Apgcode => runs::expand(room, |sink| apgcode::scan(lines.clone(), sink)),
+        Syntax::Macrocell => macrocell::read(lines.clone(), room),
     }?;
     if lines.skipped() > 0 {
         pattern.notices.push(format!("the text before line {} was skipped", lines.skipped() + 1));
@@ -140,9 +153,19 @@ pub fn read(bytes: &[u8], max_tiles: usize) -> Result<Pattern, PatternError> {
     Ok(pattern)
 }
 
-/// Writes a file, or gives up as soon as it is longer than `max_bytes`.
+/// Writes a file, or gives up as soon as it is longer than `max_bytes`. A [`Pattern::tree`] must be written as a
+/// macrocell file.
 pub fn write(pattern: &Pattern, format: Format, max_bytes: usize) -> Result<String, PatternError> {
-    let longest = length::Outline::of(&pattern.cells).longest_file(format);
+    let height = pattern.cells.bounds().map_or(0, |bounds| bounds.h as u64);
+    let longest = match &pattern.tree {
+        // Each row takes two bytes or more.
+        None if format == Format::Plaintext && height > max_bytes as u64 / 2 => {
+            return Err(PatternError::OutputTooLarge { limit: max_bytes });
+        }
+        None => length::Outline::of(&pattern.cells).longest_file(format),
+        Some(tree) if format == Format::Macrocell => tree.memory(),
+        Some(_) => return Err(PatternError::OutputTooLarge { limit: max_bytes }),
+    };
     let mut out = text::Output::new(longest, max_bytes);
     match format {
         Format::Rle => rle::write(pattern, &mut out),

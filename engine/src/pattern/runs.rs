@@ -13,18 +13,38 @@ pub(super) trait Sink {
     fn run(&mut self, x: i64, y: i64, length: i64);
 }
 
+/// What a pattern may come to.
+#[derive(Clone, Copy)]
+pub(super) struct Room {
+    pub max_tiles: usize,
+    /// Whether it may be wider than any bounded board.
+    pub is_plane: bool,
+}
+
 /// Reads twice: first to measure, so that a few bytes cannot ask for much memory, then for the cells.
 pub(super) fn expand(
-    max_tiles: usize,
+    Room { max_tiles, is_plane }: Room,
     scan: impl Fn(&mut dyn Sink) -> Result<Pattern, PatternError>,
 ) -> Result<Pattern, PatternError> {
     let mut survey = Survey::default();
     scan(&mut survey)?;
-    survey.check(max_tiles)?;
+    let (width, height) = survey.size();
+    match survey.check(max_tiles) {
+        // Its tiles were not counted, so the builder stops by itself.
+        Err(PatternError::TooWide { .. }) if is_plane => {}
+        checked => checked?,
+    }
 
-    let mut builder = Builder::default();
+    let mut builder = Builder { max_tiles, ..Builder::default() };
     let pattern = scan(&mut builder)?;
     builder.flush();
+    if builder.is_overfull() {
+        return Err(PatternError::TooManyWideTiles {
+            width: width as u64,
+            height: height as u64,
+            limit: max_tiles,
+        });
+    }
     Ok(Pattern { cells: builder.cells, ..pattern })
 }
 
@@ -85,9 +105,14 @@ struct Builder {
     cells: Cells,
     place: (i64, i64),
     word: u64,
+    max_tiles: usize,
 }
 
 impl Builder {
+    fn is_overfull(&self) -> bool {
+        self.cells.tile_count() > self.max_tiles
+    }
+
     fn flush(&mut self) {
         self.cells.insert_word(self.place.0, self.place.1, std::mem::take(&mut self.word));
     }
@@ -97,6 +122,9 @@ impl Sink for Builder {
     fn run(&mut self, x: i64, y: i64, length: i64) {
         for (start, bits) in words(x, x + length) {
             if self.place != (start, y) {
+                if self.is_overfull() {
+                    return;
+                }
                 self.flush();
                 self.place = (start, y);
             }

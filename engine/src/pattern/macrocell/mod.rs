@@ -3,12 +3,13 @@
 //! A node of level `n` is a square of side 2^n. The root is centred on the origin, but one row lower than
 //! symmetry suggests, because Golly's y axis points up inside: its northern half ends with the row y = 0.
 
+mod nodes;
 mod read;
-mod tree;
+mod unexpanded;
 mod write;
 
+pub(super) use nodes::{BYTES_PER_NODE, MAX_NODES};
 pub(super) use read::read;
-pub(super) use tree::{BYTES_PER_NODE, MAX_NODES};
 pub(super) use write::write;
 
 /// The level of an 8x8 leaf.

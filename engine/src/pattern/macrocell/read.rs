@@ -1,19 +1,23 @@
-use super::tree::{MAX_LEVEL, MAX_NODES, Tree};
-use super::{LEAF, QUADRANTS};
+use super::nodes::{FileNodes, MAX_LEVEL, MAX_NODES};
+use super::{LEAF, QUADRANTS, unexpanded};
 use crate::pattern::metadata::{self, MAX_NUMBER, States, TOO_FAR};
-use crate::pattern::runs::{Sink, Survey, check_size};
+use crate::pattern::runs::{Room, Sink, Survey, check_size};
 use crate::pattern::text::{Line, Lines, excerpt, one_line};
 use crate::pattern::{Pattern, PatternError};
-use crate::{Cells, Rows, TileKey};
+use crate::{Cells, Rows, Shape, TileKey};
 
-pub(in crate::pattern) fn read(lines: Lines<'_>, max_tiles: usize) -> Result<Pattern, PatternError> {
+/// A file for the plane with life in more tile-sized squares than this stays a tree.
+const MAX_EXPANDED_SQUARES: u64 = 256;
+
+pub(in crate::pattern) fn read(lines: Lines<'_>, room: Room) -> Result<Pattern, PatternError> {
+    let max_tiles = room.max_tiles;
     let mut pattern = Pattern { positioned: true, ..Pattern::default() };
     let mut states = States::Two;
-    let nodes = lines.clone().filter(|line| is_node(*line)).count();
-    if nodes > MAX_NODES {
+    let count = lines.clone().filter(|line| is_node(*line)).count();
+    if count > MAX_NODES {
         return Err(PatternError::TooManyNodes { limit: MAX_NODES });
     }
-    let mut tree = Tree::with_capacity(nodes);
+    let mut nodes = FileNodes::with_capacity(count);
     for line in lines {
         if let Some(rule) = metadata::rule_directive(line) {
             states = pattern.read_rule(rule, line)?;
@@ -22,18 +26,24 @@ pub(in crate::pattern) fn read(lines: Lines<'_>, max_tiles: usize) -> Result<Pat
         } else if let Some(name) = line.directive("#N") {
             pattern.name = one_line(name);
         } else if line.text.starts_with(['.', '*', '$']) {
-            tree.add_square(LEAF, leaf(line)?);
+            nodes.add_square(LEAF, leaf(line)?);
         } else if is_node(line) {
-            add_node(&mut tree, line, states)?;
+            add_node(&mut nodes, line, states)?;
         }
     }
-    if tree.has_loose_nodes() {
+    if nodes.has_loose_nodes() {
         pattern
             .notice("some nodes are no part of the last one, and were left out: the file may be cut short");
     }
-    let Some([left, top, right, bottom]) = tree.edges() else { return Ok(pattern) };
+    let Some([left, top, right, bottom]) = nodes.edges() else { return Ok(pattern) };
     // Golly's offset of one row spreads a square over two tiles, so there are from half to twice as many of those.
-    let squares = tree.tile_count();
+    let squares = nodes.tile_count();
+    let is_large =
+        squares > MAX_EXPANDED_SQUARES || (right - left).max(bottom - top) > Shape::MAX_SIDE.into();
+    if room.is_plane && pattern.bounds.is_none() && is_large {
+        unexpanded::read(&nodes, [left, top, right, bottom], max_tiles, &mut pattern)?;
+        return Ok(pattern);
+    }
     let may_fit = squares.div_ceil(2) <= max_tiles as u64;
     check_size((right - left) as u128, (bottom - top) as u128, if may_fit { 0 } else { squares }, max_tiles)?;
     pattern.positioned = left.abs().max(top.abs()) < MAX_NUMBER.into();
@@ -44,10 +54,10 @@ pub(in crate::pattern) fn read(lines: Lines<'_>, max_tiles: usize) -> Result<Pat
     // A root no larger than a tile straddles the origin, and so lies on up to four.
     if 2 * squares + 2 > max_tiles as u64 {
         let mut survey = Survey::default();
-        tree.each_square(origin, &mut |x, y, rows| survey_square(x, y, rows, &mut survey));
+        nodes.each_square(origin, &mut |x, y, rows| survey_square(x, y, rows, &mut survey));
         survey.check(max_tiles)?;
     }
-    tree.each_square(origin, &mut |x, y, rows| insert_square(x, y, rows, &mut pattern.cells));
+    nodes.each_square(origin, &mut |x, y, rows| insert_square(x, y, rows, &mut pattern.cells));
     Ok(pattern)
 }
 
@@ -91,7 +101,7 @@ fn leaf(line: Line<'_>) -> Result<u64, PatternError> {
     Ok(bits)
 }
 
-fn add_node(tree: &mut Tree, line: Line<'_>, states: States) -> Result<(), PatternError> {
+fn add_node(nodes: &mut FileNodes, line: Line<'_>, states: States) -> Result<(), PatternError> {
     let numbers: Option<Vec<u64>> = line
         .text
         .split_ascii_whitespace()
@@ -113,23 +123,23 @@ fn add_node(tree: &mut Tree, line: Line<'_>, states: States) -> Result<(), Patte
             u64::from(states.is_alive(number).ok_or_else(unknown)?)
         } else {
             let missing = || line.error(format!("node {number} is used before it is defined"));
-            let found = tree.level_of(number).ok_or_else(missing)?;
+            let found = nodes.level_of(number).ok_or_else(missing)?;
             if number != 0 && found != level - 1 {
                 return Err(
                     line.error(format!("node {number} has level {found}, but {} is needed", level - 1))
                 );
             }
             *child = number as u32;
-            tree.use_as_child(*child)
+            nodes.use_as_child(*child)
         };
         if level <= LEAF {
             bits |= quarter << ((y * 8 + x) << (level - 1));
         }
     }
     if level <= LEAF {
-        tree.add_square(level, bits);
+        nodes.add_square(level, bits);
     } else {
-        tree.add_branch(level, children);
+        nodes.add_branch(level, children);
     }
     Ok(())
 }

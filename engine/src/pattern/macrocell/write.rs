@@ -5,8 +5,11 @@ use rustc_hash::FxHashMap;
 use super::{LEAF, QUADRANTS, TILE_LEVEL};
 use crate::geometry::EMPTY_ROWS;
 use crate::pattern::text::{Output, one_line};
-use crate::pattern::{Pattern, PatternError};
-use crate::{Rows, TileKey};
+use crate::pattern::{Pattern, PatternError, memory_to_write_tree};
+use crate::tree::node::{Id, Nodes, Root};
+use crate::tree::reshape::translated;
+use crate::tree::store::Store;
+use crate::{Rows, TileKey, Tree};
 
 pub(in crate::pattern) fn write(pattern: &Pattern, out: &mut Output) -> Result<(), PatternError> {
     writeln!(out, "[M2] (Lifeboard)\n#R {}", pattern.bounded_rule())?;
@@ -18,6 +21,22 @@ pub(in crate::pattern) fn write(pattern: &Pattern, out: &mut Output) -> Result<(
     }
 
     let mut writer = Writer { out, numbers: FxHashMap::default() };
+    match &pattern.tree {
+        Some(tree) => write_tree(tree, &mut writer),
+        None => write_cells(pattern, &mut writer),
+    }
+}
+
+fn write_tree(tree: &Tree, writer: &mut Writer<'_>) -> Result<(), PatternError> {
+    let mut store = Store::new();
+    let root = tree.copy_into(&mut store);
+    let limit = memory_to_write_tree(tree);
+    let root =
+        translated(&mut store, root, (0, -1), limit).map_err(|_| PatternError::OutputTooLarge { limit })?;
+    writer.node(&store, root, &mut FxHashMap::default()).map(|_| ())
+}
+
+fn write_cells(pattern: &Pattern, writer: &mut Writer<'_>) -> Result<(), PatternError> {
     let mut nodes = BTreeMap::new();
     // Golly's squares lie one row lower than tiles, so a tile's top row belongs to the square above.
     for (key, rows) in pattern.cells.tiles() {
@@ -64,6 +83,28 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    fn node(
+        &mut self,
+        store: &Store,
+        Root { level, id }: Root,
+        written: &mut FxHashMap<(usize, Id), u32>,
+    ) -> Result<u32, PatternError> {
+        if let Some(number) = written.get(&(level, id)) {
+            return Ok(*number);
+        }
+        let number = if level == TILE_LEVEL.into() {
+            self.square(&store.rows(id), TILE_LEVEL, 0, 0)?
+        } else {
+            let mut children = store.quad(level, id);
+            for child in &mut children {
+                *child = self.node(store, Root { level: level - 1, id: *child }, written)?;
+            }
+            self.number(Node::Branch(level as u8, children))?
+        };
+        written.insert((level, id), number);
+        Ok(number)
+    }
+
     fn square(&mut self, rows: &Rows, level: u8, x: usize, y: usize) -> Result<u32, PatternError> {
         if level == LEAF {
             return self.number(Node::Leaf(std::array::from_fn(|row| (rows[y + row] >> x) as u8)));

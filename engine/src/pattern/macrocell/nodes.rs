@@ -1,9 +1,11 @@
-//! A quadtree that can be measured without being expanded.
+//! A file's nodes, which can be measured without being expanded.
 
 use super::{LEAF, QUADRANTS, TILE_LEVEL};
 use crate::Rows;
 use crate::geometry::EMPTY_ROWS;
 use crate::pattern::MAX_BYTES;
+use crate::tree::node::{EMPTY, GrowingNodes, Root};
+use crate::tree::store::Store;
 
 /// The coordinates of a larger root would not fit in 128 bits.
 pub(super) const MAX_LEVEL: u8 = 126;
@@ -12,7 +14,7 @@ pub(super) const MAX_LEVEL: u8 = 126;
 /// thousand distinct nodes take under ten bytes.
 pub(in crate::pattern) const MAX_NODES: usize = MAX_BYTES / 8;
 
-/// A node, and its share of the lists that [`Tree::edges`] makes.
+/// A node, and its share of the lists that [`FileNodes::edges`] makes.
 pub(in crate::pattern) const BYTES_PER_NODE: usize = size_of::<Node>() + 2 * size_of::<u32>();
 
 #[derive(Clone, Copy, Default)]
@@ -27,9 +29,9 @@ struct Node {
 }
 
 /// Nodes by their number in the file. Number 0 is empty space, and the last is the root.
-pub(super) struct Tree(Vec<Node>);
+pub(super) struct FileNodes(Vec<Node>);
 
-impl Tree {
+impl FileNodes {
     pub fn with_capacity(nodes: usize) -> Self {
         let mut all = Vec::with_capacity(nodes + 1);
         all.push(Node { is_used: true, ..Node::default() });
@@ -115,6 +117,26 @@ impl Tree {
             bits & if vertical { 0xff << (line * 8) } else { 0x0101_0101_0101_0101 << line } != 0
         });
         offset + if last { lines.next_back() } else { lines.next() }.unwrap_or(0)
+    }
+
+    /// Adds the nodes to a store, and returns the root, which must be no smaller than a tile. `None` if the store
+    /// comes to more than `max_bytes`.
+    pub fn copy_into(&self, store: &mut Store, max_bytes: usize) -> Option<Root> {
+        let mut ids = vec![EMPTY; self.0.len()];
+        for (number, node) in self.0.iter().enumerate().filter(|(_, node)| node.tiles > 0) {
+            if node.level == TILE_LEVEL {
+                let mut rows = EMPTY_ROWS;
+                self.draw(node, 0, 0, &mut rows);
+                ids[number] = store.add_tile(&rows);
+            } else if node.level > TILE_LEVEL {
+                ids[number] =
+                    store.add_branch(node.level.into(), node.children.map(|child| ids[child as usize]));
+            }
+            if number.is_multiple_of(256) && store.memory() > max_bytes {
+                return None;
+            }
+        }
+        Some(Root { level: self.node(self.root()).level.into(), id: ids[self.root() as usize] })
     }
 
     /// Calls `visit` with the corner, counted from `origin`, and the rows of each tile-sized square with life.

@@ -1,0 +1,134 @@
+//! The first generation from which on a run is nothing but its remains.
+//!
+//! While no two groups are near each other, a run that equals them stays so, and that generation can be searched for.
+//! During an encounter it may equal them before and after, and not in between, so each generation is compared.
+
+use super::remains::Remains;
+use super::{Meter, step};
+use crate::{Cells, Grid, Leaper, NOBODY, Rule, Space, Tree};
+
+/// Tiles are given this much work to reach a generation, and the tree takes the rest of the way.
+const WORK_ON_TILES: u64 = 2_000_000;
+const MAX_EXPANDED_TILES: usize = 65_536;
+const WORK_PER_STRIDE: u64 = 20_000;
+const CACHE_BYTES: usize = 64 << 20;
+const COMPARED_AT_ONCE: u64 = 256;
+
+/// Any generation of a run, from the nearest earlier one that was asked for.
+struct Past {
+    rule: Rule,
+    /// Ascending by age, starting with 0.
+    known: Vec<(u64, Tree)>,
+    leaper: Leaper,
+}
+
+impl Past {
+    fn at(&mut self, age: u64, meter: &mut Meter<'_>) -> Option<Tree> {
+        self.known.retain(|(known, _)| *known <= age);
+        let held = self.known.iter().map(|(_, tree)| tree.memory()).sum::<usize>() + self.leaper.memory();
+        let (mut reached, mut tree) = self.known.last()?.clone();
+        if reached < age && age - reached < WORK_ON_TILES && tree.tile_count() <= MAX_EXPANDED_TILES {
+            let mut grid = grid_of(&tree, self.rule, meter)?;
+            while reached < age && grid.work() < WORK_ON_TILES {
+                step(&mut grid, &mut |work, bytes| meter(work, held + bytes))?;
+                reached += 1;
+            }
+            tree = Tree::from_tiles(grid.tiles().map(|tile| (tile.key(), tile.rows())));
+        }
+        if reached < age {
+            self.leaper.start_from(&tree);
+            while reached < age {
+                reached += self.leaper.stride(age - reached, WORK_PER_STRIDE);
+                if self.leaper.memory() > CACHE_BYTES {
+                    self.leaper.shrink_below(CACHE_BYTES).ok()?;
+                }
+                meter(WORK_PER_STRIDE, held + self.leaper.memory()).then_some(())?;
+            }
+            tree = self.leaper.tree().ok()?;
+        }
+        self.known.push((age, tree.clone()));
+        Some(tree)
+    }
+}
+
+fn grid_of(tree: &Tree, rule: Rule, meter: &mut Meter<'_>) -> Option<Grid> {
+    let tiles = tree.tile_count();
+    (tiles <= MAX_EXPANDED_TILES && meter(tiles as u64, tiles * Grid::BYTES_PER_TILE)).then_some(())?;
+    let mut grid = Grid::new(Space::PLANE, rule);
+    tree.each_tile(Tree::AREA, |key, rows| grid.paint_tile(key, rows, NOBODY));
+    Some(grid)
+}
+
+fn cells_of(grids: &[Grid]) -> Cells {
+    let mut cells = Cells::new();
+    for tile in grids.iter().flat_map(Grid::tiles) {
+        cells.insert_tile(tile.key(), tile.rows());
+    }
+    cells
+}
+
+struct Search<'a, 'm> {
+    remains: &'a Remains,
+    past: Past,
+    meter: &'a mut Meter<'m>,
+}
+
+pub(super) fn of(remains: &Remains, start: Tree, meter: &mut Meter<'_>) -> Option<u64> {
+    let (mut encounters, rule) = (remains.encounters(meter)?, remains.rule);
+    let past = Past { rule, known: vec![(0, start)], leaper: Leaper::new(rule) };
+    let (mut search, mut settled) = (Search { remains, past, meter }, remains.age);
+    while settled > 0 {
+        let (start, end) = encounters.pop().unwrap_or((0, 0));
+        settled = search.first_match(end, settled)?;
+        if settled > end {
+            break;
+        }
+        while settled > start {
+            let from = settled.saturating_sub(COMPARED_AT_ONCE).max(start);
+            if let Some(age) = search.last_difference(from, settled)? {
+                return Some(age + 1);
+            }
+            settled = from;
+        }
+    }
+    Some(settled)
+}
+
+impl Search<'_, '_> {
+    fn matches(&mut self, age: u64) -> Option<bool> {
+        let (actual, expected) =
+            (self.past.at(age, self.meter)?, cells_of(&self.remains.at(age, self.meter)?));
+        Some(actual.tile_count() == expected.tile_count() && actual.cells() == expected)
+    }
+
+    /// The first age from `low` on that matches, as `high` does. It feels its way forward before it halves, since most
+    /// runs end early and each probe goes on from the last.
+    fn first_match(&mut self, mut low: u64, mut high: u64) -> Option<u64> {
+        let mut reach = 0;
+        while low < high {
+            let probe = low + reach.min((high - low) / 2);
+            if self.matches(probe)? {
+                high = probe;
+            } else {
+                low = probe + 1;
+                reach = reach.saturating_mul(2).max(64);
+            }
+        }
+        Some(high)
+    }
+
+    /// The last age in `from..to` that does not match, if any. The outer `None` is the meter's refusal.
+    fn last_difference(&mut self, from: u64, to: u64) -> Option<Option<u64>> {
+        let mut actual = grid_of(&self.past.at(from, self.meter)?, self.past.rule, self.meter)?;
+        let (mut expected, mut last) = (self.remains.at(from, self.meter)?, None);
+        for age in from..to {
+            if actual.cells() != cells_of(&expected) {
+                last = Some(age);
+            }
+            for grid in expected.iter_mut().chain([&mut actual]) {
+                step(grid, self.meter)?;
+            }
+        }
+        Some(last)
+    }
+}

@@ -1,0 +1,129 @@
+//! Taking a tree through any number of generations, a little work at a time, in bounded memory.
+
+use super::collect::{Futures, collect};
+use super::hashlife::HashLife;
+use super::node::{EMPTY, MIN_ROOT_LEVEL, Root};
+use super::{Tree, TreeError};
+use crate::{Kernel, Rule};
+
+/// Strides start at 2 to this power, and double while they are quick. So there is soon something to show.
+const FIRST_EXPONENT: u32 = 8;
+/// In tile-generations: about a third of a second, and three seconds.
+const QUICK_STRIDE: u64 = 5_000_000;
+const SLOW_STRIDE: u64 = 50_000_000;
+
+/// HashLife, and its cache of what each square becomes. The cache serves any pattern under one rule.
+pub struct Leaper {
+    life: HashLife,
+    root: Root,
+    /// The present as a tree, once it has been given or asked for.
+    tree: Option<Tree>,
+    /// Strides are of at most 2 to this power generations.
+    exponent: u32,
+    generations: u64,
+    work_before_stride: u64,
+    has_collected_in_stride: bool,
+}
+
+impl Leaper {
+    /// With no cells.
+    pub fn new(rule: Rule) -> Self {
+        Self {
+            life: HashLife::new(rule),
+            root: Root { level: MIN_ROOT_LEVEL, id: EMPTY },
+            tree: None,
+            exponent: FIRST_EXPONENT,
+            generations: 0,
+            work_before_stride: 0,
+            has_collected_in_stride: false,
+        }
+    }
+
+    /// Steps with this kernel instead of the fastest. All give the same cells.
+    pub fn set_kernel(&mut self, kernel: Kernel) {
+        self.life.kernel = kernel;
+    }
+
+    pub fn rule(&self) -> Rule {
+        self.life.rule()
+    }
+
+    /// The effort spent so far, in the units of [`Grid::work`](crate::Grid::work).
+    pub fn work(&self) -> u64 {
+        self.life.work
+    }
+
+    /// About how many bytes the cache takes. One unit of work adds at most about forty.
+    pub fn memory(&self) -> usize {
+        self.life.store.memory()
+    }
+
+    /// Makes these cells the present. That is free if they are what [`Self::tree`] last gave.
+    pub fn start_from(&mut self, tree: &Tree) {
+        if !self.tree.as_ref().is_some_and(|own| own.is_copy_of(tree)) {
+            let root = tree.copy_into(&mut self.life.store);
+            self.root = self.life.store.trimmed(root);
+            self.life.work += tree.node_count() as u64;
+            self.tree = Some(tree.clone());
+        }
+    }
+
+    /// The present.
+    pub fn tree(&mut self) -> Result<Tree, TreeError> {
+        if let Some(tree) = &self.tree {
+            return Ok(tree.clone());
+        }
+        let tree = Tree::extract(&self.life.store, self.root)?;
+        self.life.work += tree.node_count() as u64;
+        Ok(self.tree.insert(tree).clone())
+    }
+
+    /// Takes one stride of at most `generations`, and returns its length. That is 0 if it needs more than about
+    /// `work`: then call again, and it goes on where it stopped.
+    pub fn stride(&mut self, generations: u64, work: u64) -> u64 {
+        let Some(most) = generations.checked_ilog2() else { return 0 };
+        // Doubling no sooner than this keeps to generations that are powers of two, which later strides reuse.
+        let ripe = self.generations.checked_ilog2().unwrap_or(0).max(FIRST_EXPONENT);
+        let exponent = self.exponent.min(ripe).min(most);
+        let Some(root) = self.life.advance(self.root, exponent as usize, work.max(1)) else { return 0 };
+        (self.root, self.tree) = (root, None);
+        self.generations = self.generations.saturating_add(1 << exponent);
+
+        let work = self.life.work - std::mem::replace(&mut self.work_before_stride, self.life.work);
+        let was_cramped = std::mem::take(&mut self.has_collected_in_stride);
+        if work > SLOW_STRIDE {
+            self.exponent = exponent.saturating_sub(1);
+        } else if work < QUICK_STRIDE && exponent == self.exponent && !was_cramped {
+            self.exponent = (exponent + 1).min(50);
+        }
+        1 << exponent
+    }
+
+    /// Collects the cache, to leave room below `bytes`. It fails only if the pattern itself takes most of that.
+    pub fn shrink_below(&mut self, bytes: usize) -> Result<(), TreeError> {
+        // A stride that needs much more than the cache holds would work the same squares out again and again.
+        if std::mem::replace(&mut self.has_collected_in_stride, true) {
+            self.exponent = self.exponent.min(self.life.exponent() as u32).saturating_sub(1);
+        }
+        for (futures, room) in [(Futures::OfAllThatStays, bytes / 2), (Futures::OfRootsOnly, bytes / 8)] {
+            let HashLife { store, unfinished, work, .. } = &mut self.life;
+            *work += store.memory() as u64 / 256;
+            unfinished.push(self.root);
+            collect(store, unfinished, futures);
+            self.root = unfinished.pop().unwrap_or(self.root);
+            if store.memory() <= bytes - room {
+                return Ok(());
+            }
+        }
+        if self.life.exponent() == 0 {
+            return Err(TreeError::TooLarge { limit: bytes });
+        }
+        // What the stride has reached is too large to keep. A shorter one may fit.
+        self.exponent = self.life.exponent() as u32 / 2;
+        let mut roots = [self.root];
+        self.life.unfinished.clear();
+        collect(&mut self.life.store, &mut roots, Futures::OfRootsOnly);
+        [self.root] = roots;
+        if self.memory() <= bytes - bytes / 8 { Ok(()) } else { Err(TreeError::TooLarge { limit: bytes }) }
+    }
+}
