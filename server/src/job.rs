@@ -35,6 +35,10 @@ impl Job {
         self.purpose
     }
 
+    pub(crate) fn budget(&self) -> &MemoryBudget {
+        &self.budget
+    }
+
     pub(crate) fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lifeboard_protocol::event::Stepping;
 use lifeboard_protocol::http::BoardInfo;
-use lifeboard_protocol::{Access, Refusal, Role, Settings};
+use lifeboard_protocol::{Access, Refusal, Role, Settings, population_fields};
 use parking_lot::Mutex;
 
 use crate::access::{Credentials, GuestList, Roster};
@@ -122,9 +122,11 @@ impl Listing {
         let preview = known.preview.as_ref();
         let (generation, population) =
             preview.map_or((0, 0), |preview| (preview.generation, preview.population));
+        let (population, population_text) = population_fields(population);
         let (name, settings) = (self.name.clone(), known.settings.clone());
         let mut info = BoardInfo::new(name, settings, generation, population, self.stats.players(), role);
         info.thumbnail = preview.filter(|_| with_thumbnail).map(|preview| preview.thumbnail.clone());
+        info.population_text = population_text;
         info.damaged.clone_from(&known.damage);
         info.stepping.clone_from(&known.stepping);
         info

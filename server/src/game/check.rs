@@ -1,10 +1,10 @@
 //! Checking what a command says before any of it is applied.
 
-use lifeboard_engine::{Cells, Rect, Rule, Shape};
+use lifeboard_engine::{Cells, Rect, Rule, Space};
 use lifeboard_protocol::command::{Configure, MAX_SEQUENCER};
-use lifeboard_protocol::{Area, MAX_INTEGER, MAX_VIEW_SIDE, Refusal, Settings};
+use lifeboard_protocol::{Area, MAX_INTEGER, MAX_PLANE_COORDINATE, MAX_VIEW_SIDE, Refusal, Settings};
 
-use crate::area::rect_of;
+use crate::area::{rect_of, topology_of};
 use crate::history::Physics;
 use crate::refuse::Refusable;
 
@@ -65,30 +65,59 @@ pub(crate) fn view_rect(area: Area) -> Refusable<Rect> {
     rect(area)
 }
 
-pub(super) fn outside(x: i64, y: i64, shape: Shape) -> Refusal {
-    refusal!(OutOfBounds, "cell ({x}, {y}) is outside the {}x{} board", shape.width(), shape.height())
+pub(super) fn outside(x: i64, y: i64, space: Space) -> Refusal {
+    if space.is_plane() {
+        return refusal!(
+            OutOfBounds,
+            "cell ({x}, {y}) is too far: a plane's coordinates go up to 2^50 in size"
+        );
+    }
+    refusal!(OutOfBounds, "cell ({x}, {y}) is outside the {}x{} board", space.width(), space.height())
 }
 
 /// The parts of the board that a rectangle covers: up to four where it wraps, or what a wall leaves of it.
-pub(super) fn parts(area: Area, shape: Shape) -> Refusable<Vec<Rect>> {
-    let parts: Vec<Rect> = lifeboard_engine::Space::from(shape).parts_of(rect(area)?).collect();
-    if parts.is_empty() { Err(outside(area.x, area.y, shape)) } else { Ok(parts) }
+pub(super) fn parts(area: Area, space: Space) -> Refusable<Vec<Rect>> {
+    let parts: Vec<Rect> = space.parts_of(rect(area)?).collect();
+    if parts.is_empty() { Err(outside(area.x, area.y, space)) } else { Ok(parts) }
+}
+
+/// As [`parts`], for a rectangle that is about to get cells. On a plane nothing clips it, so it has a limit.
+pub(super) fn parts_to_fill(area: Area, space: Space, max_side: i64) -> Refusable<Vec<Rect>> {
+    let (parts, wanted) = (parts(area, space)?, rect_of(area));
+    if space.is_plane() {
+        cell(wanted.x, wanted.y, space)?;
+        cell(wanted.right() - 1, wanted.bottom() - 1, space)?;
+        if wanted.tile_count() > Rect::new(1, 1, max_side, max_side).tile_count() {
+            let (w, h) = (wanted.w, wanted.h);
+            return Err(refusal!(
+                TooLarge,
+                "on a plane this takes an area of up to {max_side}x{max_side}, not {w}x{h}"
+            ));
+        }
+    }
+    Ok(parts)
+}
+
+/// Where cells may be drawn.
+pub(super) fn drawable(space: Space) -> Rect {
+    if space.is_plane() { Rect::new(0, 0, 1, 1).grown(MAX_PLANE_COORDINATE) } else { space.rect() }
 }
 
 /// The cell of the board that these coordinates mean.
-pub(crate) fn cell(x: i64, y: i64, shape: Shape) -> Refusable<(i64, i64)> {
-    shape.locate(coordinate("x", x)?, coordinate("y", y)?).ok_or_else(|| outside(x, y, shape))
+pub(crate) fn cell(x: i64, y: i64, space: Space) -> Refusable<(i64, i64)> {
+    let cell = space.locate(coordinate("x", x)?, coordinate("y", y)?);
+    cell.filter(|(x, y)| drawable(space).contains(*x, *y)).ok_or_else(|| outside(x, y, space))
 }
 
 /// The cells of the board that these mean. `check_tiles` is asked whenever they reach one tile more.
 pub(super) fn cells(
     points: &[[i64; 2]],
-    shape: Shape,
+    space: Space,
     check_tiles: impl Fn(usize) -> Refusable<()>,
 ) -> Refusable<Cells> {
     let mut cells = Cells::new();
     for [x, y] in points {
-        let (x, y) = cell(*x, *y, shape)?;
+        let (x, y) = cell(*x, *y, space)?;
         let tiles_before = cells.tile_count();
         cells.insert(x, y);
         if cells.tile_count() > tiles_before {
@@ -99,15 +128,15 @@ pub(super) fn cells(
 }
 
 /// The part of a `configure` that is about the world, for a board of this shape.
-pub(super) fn physics(wanted: &Configure, shape: Shape) -> Refusable<Physics> {
-    let (width, height) = (wanted.width.unwrap_or(shape.width()), wanted.height.unwrap_or(shape.height()));
-    let shape = Shape::new(width, height, shape.edges()).map_err(|error| match width.min(height) {
+pub(super) fn physics(wanted: &Configure, space: Space) -> Refusable<Physics> {
+    let (width, height) = (wanted.width.unwrap_or(space.width()), wanted.height.unwrap_or(space.height()));
+    let space = Space::new(width, height, space.topology()).map_err(|error| match width.min(height) {
         0 => refusal!(Invalid, "{error}"),
         _ => refusal!(TooLarge, "{error}"),
     })?;
     if let Some(Some(area)) = wanted.sequencer {
         let (area, (columns, rows)) = (rect(area)?, MAX_SEQUENCER);
-        if area.intersection(shape.rect()) != area {
+        if !space.home().rect().covers(area) {
             return Err(refusal!(OutOfBounds, "the sequencer must lie inside the {width}x{height} board"));
         }
         if area.w > columns || area.h > rows {
@@ -122,7 +151,7 @@ pub(super) fn physics(wanted: &Configure, shape: Shape) -> Refusable<Physics> {
     Ok(Physics {
         width: wanted.width,
         height: wanted.height,
-        wraps: wanted.edges.map(|edges| edges == lifeboard_protocol::Edges::Wrap),
+        topology: wanted.edges.map(topology_of),
         rule: wanted
             .rule
             .as_deref()

@@ -1,6 +1,6 @@
 //! The commands that change a game's cells or settings.
 
-use lifeboard_engine::{Cells, Grid, Shape};
+use lifeboard_engine::{Cells, Grid, Space};
 use lifeboard_protocol::command::{self, Configure, Fill, Randomize, Restore};
 use lifeboard_protocol::{Area, Settings};
 
@@ -13,6 +13,9 @@ use crate::memory::Purpose;
 use crate::refuse::Refusable;
 
 const DEFAULT_DENSITY: f64 = 0.1;
+/// The largest areas on a plane, as the sides of squares.
+const MAX_FILLED_SIDE: i64 = 65_536;
+const MAX_RESTORED_SIDE: i64 = 8_192;
 
 pub(super) fn pause(settings: &mut Settings) {
     settings.running = false;
@@ -29,14 +32,18 @@ pub(super) fn commit(
     Ok(Work::acknowledged())
 }
 
-pub(super) fn areas_on_board(area: Area, shape: Shape) -> Refusable<Vec<Area>> {
-    Ok(check::parts(area, shape)?.into_iter().map(area_of).collect())
+pub(super) fn areas_on_board(area: Area, space: Space) -> Refusable<Vec<Area>> {
+    Ok(check::parts(area, space)?.into_iter().map(area_of).collect())
+}
+
+fn areas_to_fill(area: Area, space: Space, max_side: i64) -> Refusable<Vec<Area>> {
+    Ok(check::parts_to_fill(area, space, max_side)?.into_iter().map(area_of).collect())
 }
 
 /// A short message can name a great many tiles, so they are admitted as they come.
 fn stroke_cells(game: &Game, points: &[[i64; 2]]) -> Refusable<Cells> {
     let limits = game.limits();
-    check::cells(points, game.grid().shape(), |tiles| {
+    check::cells(points, game.life().space(), |tiles| {
         limits.check_cells(tiles * Grid::BYTES_PER_TILE)?;
         if tiles.is_multiple_of(1_024) {
             limits.memory.claim(Purpose::Editing).resize(tiles * BYTES_PER_LISTED_TILE)?;
@@ -56,7 +63,10 @@ pub(crate) fn erase(game: &mut Game, author: Author, points: &[[i64; 2]]) -> Ref
 }
 
 pub(crate) fn fill(game: &mut Game, author: Author, fill: &Fill) -> Refusable<Work> {
-    let wipe = areas_on_board(fill.area, game.grid().shape())?;
+    let wipe = match fill.density > 0.0 {
+        true => areas_to_fill(fill.area, game.life().space(), MAX_FILLED_SIDE)?,
+        false => areas_on_board(fill.area, game.life().space())?,
+    };
     let fill = Some((check::share("density", fill.density)?, author.seed(fill.seed)?));
     commit(game, author, Edit::Draw { wipe, fill, erase: Cells::new(), paint: Cells::new() }, |_| {})
 }
@@ -73,7 +83,7 @@ pub(crate) fn randomize(game: &mut Game, author: Author, wanted: &Randomize) -> 
 
 pub(crate) fn configure(game: &mut Game, author: Author, wanted: &Configure) -> Refusable<Work> {
     let now = game.world().physics();
-    let physics = check::physics(wanted, game.grid().shape())?.replacing(&now, &now);
+    let physics = check::physics(wanted, game.life().space())?.replacing(&now, &now);
     let others = |settings: &mut Settings| check::apply_other_settings(wanted, settings);
     if physics == Physics::default() {
         game.change_settings(others);
@@ -120,19 +130,23 @@ impl Revisit {
             Self::Redo => next_reversal(game.history(), author.player, true)?,
             Self::Rewind(to) => Edit::Rewind { to: *to },
             Self::StepBack(count) => {
-                let (to, generations) = game.history().generations_back(check::count(*count)?);
-                if generations == 0 {
+                let earlier = game.history().generations_back(check::count(*count)?);
+                if earlier.generations == 0 {
                     return Err(refusal!(
                         NotKept,
                         "there is no earlier generation of this board to step back to"
                     ));
                 }
-                stepped = Some(generations);
-                Edit::Rewind { to }
+                stepped = Some(earlier.generations);
+                match earlier.then_leap {
+                    0 => Edit::Rewind { to: earlier.seq },
+                    generations => Edit::RewindAndLeap { to: earlier.seq, generations },
+                }
             }
-            Self::Restore(Restore { seq, area, .. }) => {
-                Edit::Restore { from: *seq, areas: areas_on_board(*area, game.grid().shape())? }
-            }
+            Self::Restore(Restore { seq, area, .. }) => Edit::Restore {
+                from: *seq,
+                areas: areas_to_fill(*area, game.life().space(), MAX_RESTORED_SIDE)?,
+            },
         };
         Ok(Meaning { edit, stepped })
     }
@@ -182,12 +196,7 @@ fn go_on_reverting(game: &Game, author: Author, wanted: command::Revert, begun: 
         if !revert.is_current(game.history()) {
             return Ok(go_on_reverting(game, author, wanted, Some(revert)));
         }
-        game.commit(
-            author,
-            Edit::Revert { player, since },
-            Past::Reverted(Box::new(revert.finish())),
-            |_| {},
-        )?;
+        game.commit(author, Edit::Revert { player, since }, Past::Novel(Box::new(revert.finish())), |_| {})?;
         let mut answer = Answer::plain();
         if since != wanted.since {
             let warning =

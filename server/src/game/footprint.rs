@@ -29,7 +29,9 @@ impl BoardLimits {
         if bytes <= self.cell_bytes {
             return Ok(());
         }
-        let (needed, limit) = (bytes.div_ceil(1 << 20), self.cell_bytes >> 20);
+        let needed =
+            if bytes >> 20 >> 20 > 0 { "over a million".into() } else { bytes.div_ceil(1 << 20).to_string() };
+        let limit = self.cell_bytes >> 20;
         Err(refusal!(
             TooLarge,
             "its cells would take {needed} MiB of memory, and this server allows a board {limit} MiB"

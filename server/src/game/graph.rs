@@ -1,5 +1,6 @@
 //! The population over time, for the timeline.
 
+use lifeboard_protocol::MAX_INTEGER;
 use serde::{Deserialize, Serialize};
 
 use crate::history::History;
@@ -15,9 +16,9 @@ pub(crate) struct Graph(Vec<[u64; 3]>);
 
 impl Graph {
     /// Notes the present moment.
-    pub(super) fn sample(&mut self, history: &History, generation: u64, population: u64) {
+    pub(super) fn sample(&mut self, history: &History, generation: u64, population: u128) {
         if self.0.last().is_none_or(|[seq, ..]| *seq < history.seq()) {
-            self.0.push([history.seq(), generation, population]);
+            self.0.push([history.seq(), generation, population.min(MAX_INTEGER.into()) as u64]);
         }
         if self.0.len() > MAX_SAMPLES {
             self.thin(&history.spans());
@@ -41,8 +42,9 @@ impl Graph {
         self.0.drain(..self.0.len().saturating_sub(MAX_SAMPLES * 5 / 6));
     }
 
-    pub(super) fn population_at(&self, seq: u64) -> Option<u64> {
-        self.0.binary_search_by_key(&seq, |[seq, ..]| *seq).ok().map(|index| self.0[index][2])
+    pub(super) fn population_at(&self, seq: u64) -> Option<u128> {
+        let population = self.0[self.0.binary_search_by_key(&seq, |[seq, ..]| *seq).ok()?][2];
+        (population < MAX_INTEGER).then_some(population.into())
     }
 
     pub(super) fn since(&self, oldest: u64) -> Vec<[u64; 3]> {

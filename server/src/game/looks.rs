@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use bytes::Bytes;
 use lifeboard_engine::pattern::{self, Format, Pattern};
-use lifeboard_engine::{Cells, NOBODY, Rect, Shape, TILE, census, picture};
+use lifeboard_engine::{Cells, NOBODY, Rect, Space, TILE, Tree, census, picture};
 use lifeboard_protocol::command::{Forecast, OverviewOf};
 use lifeboard_protocol::reply::{CensusEntry, EditMark, ForecastResult, Overview, Timeline};
-use lifeboard_protocol::{Area, Patch};
+use lifeboard_protocol::{Area, Patch, Refusal};
 use serde::{Deserialize, Serialize};
 
 use super::check;
@@ -15,7 +16,7 @@ use super::snapshot::Snapshot;
 use super::state::Game;
 use super::work::{Answer, Attachment, Fork, PastView, Work};
 use crate::area::area_of;
-use crate::history::tile_count_of;
+use crate::history::{BYTES_PER_LISTED_TILE, Life, tree_refusal};
 use crate::job::Job;
 use crate::memory::{Claim, Purpose};
 use crate::refuse::Refusable;
@@ -25,7 +26,9 @@ const MAX_TIMELINE_SPANS: usize = 2_000;
 const MAX_CENSUS_BYTES: usize = 800_000;
 const MAX_FORECAST_GENERATIONS: u32 = 256;
 const MAX_FORECAST_TILES: usize = 64;
-const THUMBNAIL_SIDE: u32 = 64;
+const THUMBNAIL_SIDE: i64 = 64;
+/// A tree is listed cell by cell only if that takes no more tiles than this, and no more cells than a file has bytes.
+const MAX_LISTED_TILES: usize = 262_144;
 /// So many tiles are copied at once, in a tenth of a millisecond, rather than wait for a snapshot of a larger board.
 const QUICK_TILES: usize = 1_024;
 
@@ -33,7 +36,7 @@ const QUICK_TILES: usize = 1_024;
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Preview {
     pub generation: u64,
-    pub population: u64,
+    pub population: u128,
     pub thumbnail: Overview,
 }
 
@@ -45,11 +48,17 @@ pub(crate) enum Export {
 }
 
 pub(crate) fn preview(game: &Game) -> Preview {
-    let (grid, board) = (game.grid(), game.grid().shape());
-    let scale = board.width().max(board.height()).div_ceil(THUMBNAIL_SIDE).next_power_of_two();
-    let tiles = grid.tiles().map(|tile| (tile.key(), tile.rows()));
-    let thumbnail = density::overview(tiles, Blocks::covering(board.rect(), scale.into(), board));
-    Preview { generation: game.generation(), population: grid.population(), thumbnail }
+    let (life, space) = (game.life(), game.life().space());
+    let blocks =
+        |live: Option<Rect>| Blocks::fitting(live.unwrap_or(space.home().rect()), THUMBNAIL_SIDE, space);
+    let thumbnail = match life {
+        Life::Tree { tree, .. } => density::of_tree(tree, blocks(tree.bounds())),
+        Life::Tiles(grid) => {
+            let live = if space.is_plane() { grid.bounds() } else { None };
+            density::of_tiles(grid.tiles().map(|tile| (tile.key(), tile.rows())), blocks(live))
+        }
+    };
+    Preview { generation: game.generation(), population: life.population(), thumbnail }
 }
 
 /// Answers on another thread, from a snapshot of the present or of a past moment. `areas` says which parts of a
@@ -57,13 +66,13 @@ pub(crate) fn preview(game: &Game) -> Preview {
 fn look_at(
     game: &Game,
     seq: Option<u64>,
-    areas: impl FnOnce(Shape) -> Refusable<Option<Vec<Rect>>> + Send + 'static,
+    areas: impl FnOnce(Space) -> Refusable<Option<Vec<Rect>>> + Send + 'static,
     answer: impl FnOnce(Arc<Snapshot>, &Job) -> Refusable<Answer> + Send + 'static,
 ) -> Refusable<Work> {
     if let Some(seq) = seq.filter(|seq| *seq != game.seq()) {
         let route = game.history().route(seq)?;
         return Ok(Work::look(move |job| {
-            let areas = areas(route.shape()?)?;
+            let areas = areas(route.space()?)?;
             let past = route.replay_within(areas.clone(), job)?;
             let snapshot = Snapshot::of(&past.world, areas.as_deref(), |bytes| job.claim(bytes))?;
             drop(past);
@@ -71,10 +80,10 @@ fn look_at(
         }));
     }
     let is_quick = |areas: &Vec<Rect>| {
-        areas.iter().copied().map(tile_count_of).sum::<usize>() <= QUICK_TILES
-            && game.grid().tile_count() > QUICK_TILES
+        areas.iter().copied().map(Rect::tile_count).fold(0, usize::saturating_add) <= QUICK_TILES
+            && game.life().tile_count() > QUICK_TILES
     };
-    let Some(areas) = areas(game.grid().shape())?.filter(is_quick) else {
+    let Some(areas) = areas(game.life().space())?.filter(is_quick) else {
         return Ok(Work::LookAtSnapshot(Box::new(answer)));
     };
     let snapshot = Snapshot::of(game.world(), Some(&areas), |bytes| claim_to_look(game, bytes))?;
@@ -89,8 +98,8 @@ pub(crate) fn claim_to_look(game: &Game, bytes: usize) -> Refusable<Claim> {
 }
 
 pub(crate) fn inspect(game: &Game, x: i64, y: i64) -> Refusable<Answer> {
-    let (x, y) = check::cell(x, y, game.grid().shape())?;
-    let owner = game.grid().get(x, y);
+    let (x, y) = check::cell(x, y, game.life().space())?;
+    let owner = game.life().get(x, y);
     Ok(Answer::with(|ack| ack.alive(owner.is_some()).owner(owner.filter(|owner| *owner != NOBODY))))
 }
 
@@ -116,17 +125,17 @@ pub(crate) fn timeline(game: &mut Game) -> Answer {
 pub(crate) fn peek(game: &Game, seq: u64, area: Rect) -> Refusable<Work> {
     let (route, mut settings) = (game.history().route(seq)?, game.settings().clone());
     let known = match seq == game.seq() {
-        true => game.grid().known_population(),
+        true => game.life().known_population(),
         false => game.progress().graph.population_at(seq),
     };
     Ok(Work::look(move |job| {
         // Patches are whole tiles. A population that was never counted needs the whole board.
         let span = area.in_tiles();
         let tiles = Rect::new(span.x * TILE, span.y * TILE, span.w * TILE, span.h * TILE);
-        let area = tiles.intersection(route.shape()?.rect());
+        let area = tiles.intersection(route.space()?.rect());
         let replayed = route.replay_within(known.map(|_| vec![area]), job)?;
         replayed.world.describe(&mut settings);
-        let population = known.unwrap_or_else(|| replayed.world.grid.population());
+        let population = known.unwrap_or_else(|| replayed.world.life.population());
         let view = Box::new(PastView { seq, replayed, area, population });
         Ok(Answer::with(|ack| ack.settings(settings)).attaching(Attachment::Past(view)))
     }))
@@ -134,11 +143,29 @@ pub(crate) fn peek(game: &Game, seq: u64, area: Rect) -> Refusable<Work> {
 
 pub(crate) fn overview(game: &Game, wanted: &OverviewOf) -> Refusable<Work> {
     let (scale, area) = (wanted.scale, wanted.area.map(check::rect).transpose()?);
-    let areas = move |shape| Ok(Some(vec![Blocks::checked(area, scale, shape)?.area()]));
+    let areas = move |space: Space| {
+        // With no area, a plane's is not known yet.
+        let known = area.or(space.bounded().map(|board| board.rect()));
+        let blocks = Blocks::checked(known.unwrap_or_default(), scale, space)?;
+        Ok(known.map(|_| vec![blocks.area()]))
+    };
     look_at(game, wanted.seq, areas, move |snapshot, _| {
-        let overview = snapshot.overview(Blocks::checked(area, scale, snapshot.shape())?);
+        let overview = snapshot.overview(Blocks::checked(
+            area.unwrap_or_else(|| snapshot.whole()),
+            scale,
+            snapshot.space(),
+        )?);
         Ok(Answer::with(|ack| ack.overview(overview)))
     })
+}
+
+pub(crate) fn bounds(game: &Game) -> Refusable<Work> {
+    look_at(
+        game,
+        None,
+        |_| Ok(None),
+        |snapshot, _| Ok(Answer::with(|ack| ack.bounds(snapshot.bounds().map(area_of)))),
+    )
 }
 
 /// The cells in an area of a snapshot, or all of them.
@@ -148,13 +175,37 @@ struct Excerpt {
     _claim: Claim,
 }
 
-fn parts_of(area: Option<Area>, shape: Shape) -> Refusable<Option<Vec<Rect>>> {
-    area.map(|area| check::parts(area, shape)).transpose()
+fn parts_of(area: Option<Area>, space: Space) -> Refusable<Option<Vec<Rect>>> {
+    area.map(|area| check::parts(area, space)).transpose()
+}
+
+/// The part of a tree that is in an area, or all of it.
+fn part_of(tree: &Tree, area: Option<Area>, job: &Job) -> Refusable<Tree> {
+    let Some(area) = area else { return Ok(tree.clone()) };
+    let _claim = job.claim(4 * tree.memory())?;
+    Ok(tree.cropped(check::rect(area)?))
+}
+
+fn too_many_to_list(tree: &Tree) -> Refusal {
+    refusal!(
+        TooLarge,
+        "{} cells in {} tiles are too many to list: choose a smaller area, export as macrocell (mc), or ask for an `overview`",
+        tree.population(),
+        if tree.tile_count() < usize::MAX { tree.tile_count().to_string() } else { "countless".into() }
+    )
 }
 
 impl Excerpt {
     fn of(snapshot: &Snapshot, area: Option<Area>, job: &Job) -> Refusable<Self> {
-        let parts = parts_of(area, snapshot.shape())?.unwrap_or_else(|| vec![snapshot.shape().rect()]);
+        let parts = parts_of(area, snapshot.space())?.unwrap_or_else(|| vec![snapshot.whole()]);
+        if let Some(tree) = snapshot.tree() {
+            let tree = part_of(tree, area, job)?;
+            if tree.tile_count() > MAX_LISTED_TILES || tree.population() > pattern::MAX_BYTES as u128 {
+                return Err(too_many_to_list(&tree));
+            }
+            let claim = job.claim(tree.tile_count() * BYTES_PER_LISTED_TILE)?;
+            return Ok(Self { cells: tree.cells(), covered: parts[0], _claim: claim });
+        }
         let claim = job.claim(snapshot.memory_for_cells_in(&parts))?;
         let (cells, covered) = snapshot.cells_in(&parts);
         Ok(Self { cells, covered, _claim: claim })
@@ -164,7 +215,7 @@ impl Excerpt {
 pub(crate) fn census(game: &Game, area: Option<Area>) -> Refusable<Work> {
     let answer = move |snapshot: Arc<Snapshot>, job: &Job| {
         let excerpt = Excerpt::of(&snapshot, area, job)?;
-        let (board, rule) = (area.is_none().then_some(snapshot.shape()), snapshot.rule());
+        let (board, rule) = (snapshot.space().bounded().filter(|_| area.is_none()), snapshot.rule());
         drop(snapshot);
         let _claim = job.claim(census::memory_to_take(&excerpt.cells))?;
         let Some(census) = census::take(&excerpt.cells, board, rule, &|| job.check().is_err()) else {
@@ -185,12 +236,12 @@ pub(crate) fn census(game: &Game, area: Option<Area>) -> Refusable<Work> {
         answer.ack.warnings = warning.map(|warning| vec![warning]);
         Ok(answer)
     };
-    look_at(game, None, move |shape| parts_of(area, shape), answer)
+    look_at(game, None, move |space| parts_of(area, space), answer)
 }
 
 pub(crate) fn forecast(game: &Game, wanted: &Forecast) -> Refusable<Work> {
-    let (shape, generations) = (game.grid().shape(), wanted.generations);
-    let cells = check::cells(&wanted.cells, shape, |tiles| match tiles <= MAX_FORECAST_TILES {
+    let (space, generations) = (game.life().space(), wanted.generations);
+    let cells = check::cells(&wanted.cells, space, |tiles| match tiles <= MAX_FORECAST_TILES {
         true => Ok(()),
         false => Err(refusal!(
             TooLarge,
@@ -203,18 +254,25 @@ pub(crate) fn forecast(game: &Game, wanted: &Forecast) -> Refusable<Work> {
             "generations: expected an integer from 1 to {MAX_FORECAST_GENERATIONS}"
         ));
     }
-    let nearby = game.grid().surroundings(&cells, generations);
+    let nearby = match game.life() {
+        Life::Tiles(grid) => grid.surroundings(&cells, generations),
+        life => {
+            // As far as the cells can reach, and then all that can reach there.
+            let reach = 2 * i64::from(generations) + TILE;
+            life.copy_of(&Vec::from_iter(cells.tiles().map(|(key, _)| key.rect().grown(reach))))
+        }
+    };
     // The forecast steps two more copies.
     let claim = claim_to_look(game, 3 * nearby.memory())?;
     Ok(Work::look(move |_| {
         let (forecast, _claim) = (nearby.forecast(&cells, generations), claim);
         let result =
-            ForecastResult::new(patches_of(&forecast.trail, shape), patches_of(&forecast.last, shape));
+            ForecastResult::new(patches_of(&forecast.trail, space), patches_of(&forecast.last, space));
         Ok(Answer::with(|ack| ack.forecast(result)))
     }))
 }
 
-fn patches_of(cells: &Cells, board: Shape) -> Vec<Patch> {
+fn patches_of(cells: &Cells, board: Space) -> Vec<Patch> {
     cells
         .tiles()
         .map(|(key, rows)| Patch::from_tile(area_of(key.rect().intersection(board.rect())), rows))
@@ -223,20 +281,28 @@ fn patches_of(cells: &Cells, board: Shape) -> Vec<Patch> {
 
 pub(crate) fn export(game: &Game, export: Export, seq: Option<u64>, area: Option<Area>) -> Refusable<Work> {
     let answer = move |snapshot: Arc<Snapshot>, job: &Job| {
+        if let (Some(tree), Export::Pattern(Format::Macrocell)) = (snapshot.tree(), export) {
+            return Ok(Answer::plain().attaching(Attachment::File(macrocell_of(tree, &snapshot, area, job)?)));
+        }
         let Excerpt { cells, covered, _claim } = Excerpt::of(&snapshot, area, job)?;
-        let (shape, rule, generation) = (snapshot.shape(), snapshot.rule(), snapshot.generation());
+        let (space, rule, generation) = (snapshot.space(), snapshot.rule(), snapshot.generation());
         drop(snapshot);
         let file = match export {
             Export::Pattern(format) => {
                 let claim = job.claim(pattern::memory_to_write(&cells, format))?;
-                let mut pattern = Pattern::from_board(&cells, shape, rule, generation);
+                let mut pattern = Pattern::from_board(&cells, space, rule, generation);
                 // A part keeps its place, but is no board of its own.
                 if area.is_some() {
                     (pattern.bounds, pattern.generation) = (None, None);
                 }
                 // The limit is the reader's, so whatever is exported loads again.
                 let text = pattern::write(&pattern, format, pattern::MAX_BYTES);
-                claim.attach(text.map_err(|error| refusal!(TooLarge, "{error}"))?)
+                let hint = if format == Format::Macrocell {
+                    ""
+                } else {
+                    "; macrocell (mc) or a smaller area may work"
+                };
+                claim.attach(text.map_err(|error| refusal!(TooLarge, "{error}{hint}"))?)
             }
             Export::Png(cell) => {
                 let style = picture::Style { cell, ..Default::default() };
@@ -248,7 +314,18 @@ pub(crate) fn export(game: &Game, export: Export, seq: Option<u64>, area: Option
         };
         Ok(Answer::plain().attaching(Attachment::File(file)))
     };
-    look_at(game, seq, move |shape| parts_of(area, shape), answer)
+    look_at(game, seq, move |space| parts_of(area, space), answer)
+}
+
+fn macrocell_of(tree: &Tree, snapshot: &Snapshot, area: Option<Area>, job: &Job) -> Refusable<Bytes> {
+    let tree = part_of(tree, area, job)?;
+    let (claim, (x, y)) = (job.claim(pattern::memory_to_write_tree(&tree))?, snapshot.space().centre());
+    let mut pattern =
+        Pattern::from_board(&Cells::new(), snapshot.space(), snapshot.rule(), snapshot.generation());
+    pattern.tree = Some(tree.translated(-x, -y, claim.bytes() / 2).map_err(tree_refusal)?);
+    pattern.generation = pattern.generation.filter(|_| area.is_none());
+    let text = pattern::write(&pattern, Format::Macrocell, pattern::MAX_BYTES);
+    Ok(claim.attach(text.map_err(|error| refusal!(TooLarge, "{error}"))?))
 }
 
 /// The cells at a moment, and the present settings, for a new board to start from.

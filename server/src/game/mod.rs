@@ -4,24 +4,30 @@
 
 pub(crate) mod check;
 mod density;
+mod edge_watch;
 pub(crate) mod edits;
 mod footprint;
 mod graph;
+mod leaps;
+mod lookout;
 pub(crate) mod looks;
 pub(crate) mod patterns;
 pub(crate) mod preset;
 mod records;
 mod run;
 pub(crate) mod saving;
+mod slice;
 mod snapshot;
 mod state;
+mod study;
 #[cfg(test)]
 mod tests;
 mod upgrade;
 mod work;
 
 pub(crate) use footprint::BoardLimits;
-pub(crate) use run::{Finding, Study};
+pub(crate) use slice::{MAX_NUMBERED_GENERATIONS, Slice};
 pub(crate) use snapshot::Snapshot;
-pub(crate) use state::{Author, Game, MAX_NUMBERED_GENERATIONS, Slice};
+pub(crate) use state::{Author, Game};
+pub(crate) use study::{Finding, Study};
 pub(crate) use work::{Answer, Attachment, Finish, Fork, Hold, PastView, SnapshotLook, Work};

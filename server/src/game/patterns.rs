@@ -2,15 +2,15 @@
 
 use bytes::Bytes;
 use lifeboard_engine::pattern::{self, Pattern, PatternError};
-use lifeboard_engine::{Cells, Edges, Rect, Rule, Shape, library};
+use lifeboard_engine::{Cells, Rect, Rule, Shape, Space, Topology, Tree, library};
 use lifeboard_protocol::reply::{LibraryEntry, PatternInfo};
-use lifeboard_protocol::{Area, MAX_INTEGER, Refusal};
+use lifeboard_protocol::{Area, MAX_INTEGER, MAX_PLANE_GENERATION, Refusal, population_fields};
 
 use super::check;
 use super::edits::{areas_on_board, pause};
 use super::state::{Author, Game};
 use super::work::{Answer, Hold, Work};
-use crate::history::{BYTES_PER_LISTED_TILE, Edit, Past, Physics};
+use crate::history::{BYTES_PER_LISTED_TILE, Edit, Past, Physics, tree_refusal};
 use crate::job::Job;
 use crate::refuse::Refusable;
 
@@ -18,6 +18,10 @@ use crate::refuse::Refusable;
 const QUICK_BYTES: usize = 2_048;
 /// How many tiles such a text may come to; a macrocell file can be tiny and hold far more.
 const QUICK_TILES: usize = 256;
+/// With `grow`, a pattern gets an eighth of the board's side as a margin, but needs no more than this.
+const WIDEST_MARGIN: i64 = 16;
+/// On a plane, a file's cells may lie this far out, which is as far as those of an export can have come.
+const FARTHEST_LOADED: i64 = 1 << 51;
 
 #[derive(Clone)]
 pub(crate) enum Source {
@@ -28,7 +32,7 @@ pub(crate) enum Source {
 #[derive(Clone, Copy)]
 pub(crate) enum Placement {
     Add { x: Option<i64>, y: Option<i64>, erase: Option<Area> },
-    Replace { grow: bool },
+    Replace { grow: bool, unbounded: bool },
 }
 
 impl Source {
@@ -60,67 +64,107 @@ pub(crate) fn library() -> Vec<LibraryEntry> {
     library::all().iter().map(describe).collect()
 }
 
-fn unreadable(error: &PatternError, board: Shape) -> Refusal {
+fn unreadable(error: &PatternError, board: Space) -> Refusal {
     match (error.is_too_large(), error.size()) {
-        (true, Some(_)) => refusal!(TooLarge, "{error}; this board is {}x{}", board.width(), board.height()),
-        (true, None) => refusal!(TooLarge, "{error}"),
+        (true, _) if matches!(error, PatternError::TooWide { .. }) => refusal!(
+            TooLarge,
+            "{error}; this board is {}x{}, but a board with no edges may hold it",
+            board.width(),
+            board.height()
+        ),
+        (true, Some(_)) if !board.is_plane() => {
+            refusal!(TooLarge, "{error}; this board is {}x{}", board.width(), board.height())
+        }
+        (true, _) => refusal!(TooLarge, "{error}"),
         (false, _) => refusal!(BadPattern, "{error}"),
     }
 }
 
-fn check_fits(size: Rect, board: Shape) -> Refusable<()> {
+fn check_fits(size: Rect, board: Space) -> Refusable<()> {
     let (width, height) = (board.width(), board.height());
-    if size.w <= width.into() && size.h <= height.into() {
+    if board.is_plane() || size.w <= width.into() && size.h <= height.into() {
         return Ok(());
     }
     let refusal =
         refusal!(TooLarge, "the pattern is {}x{}, and the board is only {width}x{height}", size.w, size.h);
-    Err(refusal.needs([width.max(size.w as u32), height.max(size.h as u32)]))
+    let needed = |side: u32, length: i64| side.max(length.try_into().unwrap_or(u32::MAX));
+    Err(refusal.needs([needed(width, size.w), needed(height, size.h)]))
 }
 
 /// Where the corner of a pattern's bounding box goes, if nobody says otherwise.
-fn natural_corner(bounds: Rect, positioned: bool, board: Shape) -> (i64, i64) {
+fn natural_corner(bounds: Rect, positioned: bool, board: Space) -> (i64, i64) {
     let (x, y) = board.centre();
     if positioned { (x + bounds.x, y + bounds.y) } else { (x - bounds.w / 2, y - bounds.h / 2) }
 }
 
 /// The pattern's cells with their corner at `(x, y)`: wrapped, or refused if they cross a wall.
-fn moved(pattern: &Pattern, bounds: Rect, (x, y): (i64, i64), board: Shape) -> Refusable<Cells> {
+fn moved(pattern: &Pattern, bounds: Rect, (x, y): (i64, i64), board: Space) -> Refusable<Cells> {
     let (cells, placed) = (pattern.cells.translated(x - bounds.x, y - bounds.y), Rect { x, y, ..bounds });
     if placed.intersection(board.rect()) == placed {
         return Ok(cells);
     }
     let beyond_the_wall = |(x, y): &(i64, i64)| board.locate(*x, *y).is_none();
-    match cells.iter().take_while(|_| board.edges() == Edges::Wall).find(beyond_the_wall) {
+    match cells.iter().take_while(|_| board.topology() == Topology::Wall).find(beyond_the_wall) {
         Some((x, y)) => Err(check::outside(x, y, board)),
         None => Ok(cells.fitted(board)),
     }
 }
 
-/// The board that a pattern is opened on: its own bounds, else the present board, grown if that is allowed.
-fn shape_for(pattern: &Pattern, size: Rect, present: Shape, grow: bool) -> Refusable<Shape> {
-    let side = |bound: Option<u32>, present: u32, needed: i64| match bound {
+fn margin_of(side: u32) -> i64 {
+    (i64::from(side) / 8).clamp(1, WIDEST_MARGIN)
+}
+
+/// The board that a pattern is opened on: its own bounds, else a plane or the present board, grown if that is allowed.
+fn space_for(
+    pattern: &Pattern,
+    size: Rect,
+    present: Space,
+    (grow, unbounded): (bool, bool),
+) -> Refusable<Space> {
+    let bounds = pattern.bounds.as_ref();
+    let topology = match bounds {
+        Some(bounds) => bounds.edges.into(),
+        None if unbounded => Topology::Plane,
+        None => present.topology(),
+    };
+    let side = |bound: Option<u32>, present: u32, length: i64| match bound {
         Some(bound @ 1..) => bound,
-        _ if grow && needed > present.into() => (2 * needed as u32).next_multiple_of(64).min(Shape::MAX_SIDE),
+        _ if grow && topology != Topology::Plane && length + 2 * margin_of(present) > present.into() => {
+            let roomy = (2 * length).max(present.into()).min(Shape::MAX_SIDE.into()) as u32;
+            roomy.next_multiple_of(64)
+        }
         _ => present,
     };
-    let bounds = pattern.bounds.as_ref();
     let width = side(bounds.map(|bounds| bounds.width), present.width(), size.w);
     let height = side(bounds.map(|bounds| bounds.height), present.height(), size.h);
-    Shape::new(width, height, bounds.map_or(present.edges(), |bounds| bounds.edges))
-        .map_err(|error| refusal!(TooLarge, "{error}"))
+    Space::new(width, height, topology).map_err(|error| refusal!(TooLarge, "{error}"))
+}
+
+/// Where a loaded pattern may lie without being moved. Anywhere else on a wrapping board, it would wrap.
+fn room_for(pattern: &Pattern, board: Space, grow: bool) -> Option<Rect> {
+    if board.is_plane() {
+        return Some(Rect::default().grown(FARTHEST_LOADED));
+    }
+    let bounds = pattern.bounds.map_or([0, 0], |bounds| [bounds.width, bounds.height]);
+    if !grow || !bounds.contains(&0) {
+        return (board.topology() == Topology::Wall).then(|| board.rect());
+    }
+    let margin = |bound: u32, side: u32| if bound == 0 { margin_of(side) } else { 0 };
+    let (across, down, all) =
+        (margin(bounds[0], board.width()), margin(bounds[1], board.height()), board.rect());
+    Some(Rect::new(across, down, all.w - 2 * across, all.h - 2 * down))
 }
 
 /// What decides where a pattern lands, and what is said of it.
 #[derive(Clone, Copy, PartialEq)]
 struct Target {
-    shape: Shape,
+    space: Space,
     rule: Rule,
 }
 
 impl Target {
     fn of(game: &Game) -> Self {
-        Self { shape: game.grid().shape(), rule: game.grid().rule() }
+        Self { space: game.life().space(), rule: game.life().rule() }
     }
 }
 
@@ -128,54 +172,107 @@ impl Target {
 struct Placed {
     edit: Edit,
     answer: Answer,
+    /// It replaces a bounded board, and was made for the plane.
+    may_reach_the_edge: bool,
+    ends_the_music: bool,
+}
+
+/// A pattern that has been read, and what has been said of it so far.
+struct Opened {
+    pattern: Pattern,
+    bounds: Rect,
+    warnings: Vec<String>,
+}
+
+impl Opened {
+    fn add(
+        &mut self,
+        (x, y): (Option<i64>, Option<i64>),
+        erase: Option<Area>,
+        target: Target,
+    ) -> Refusable<Edit> {
+        let (Target { space, rule, .. }, bounds) = (target, self.bounds);
+        check_fits(bounds, space)?;
+        let natural = natural_corner(bounds, self.pattern.positioned, space);
+        let x = check::coordinate("x", x.unwrap_or(natural.0))?;
+        let y = check::coordinate("y", y.unwrap_or(natural.1))?;
+        if space.is_plane() {
+            check::cell(x, y, space)?;
+            check::cell(x + (bounds.w - 1).max(0), y + (bounds.h - 1).max(0), space)?;
+        }
+        let paint = moved(&self.pattern, bounds, (x, y), space)?;
+        let wipe = erase.map(|area| areas_on_board(area, space)).transpose()?.unwrap_or_default();
+        if self.pattern.rule != rule {
+            self.warnings
+                .push(format!("The pattern was made for {}, and this board runs {rule}.", self.pattern.rule));
+        }
+        Ok(Edit::Draw { wipe, fill: None, erase: Cells::new(), paint })
+    }
+
+    fn replace(&mut self, (grow, unbounded): (bool, bool), present: Space) -> Refusable<(Edit, Space)> {
+        let (pattern, bounds) = (&self.pattern, self.bounds);
+        let board = space_for(pattern, bounds, present, (grow, unbounded))?;
+        check_fits(bounds, board)?;
+        // A board that was grown for the pattern has room on every side only if the pattern is centred.
+        let has_grown = pattern.bounds.is_none() && !board.is_plane() && board != present;
+        let centred = natural_corner(bounds, false, board);
+        let (mut x, mut y) = natural_corner(bounds, pattern.positioned && !has_grown, board);
+        let room = room_for(pattern, board, grow);
+        if (x, y) != centred && room.is_some_and(|room| !room.covers(Rect { x, y, ..bounds })) {
+            self.warnings.push(
+                "The file's position is off this board or by its edge, so the pattern was centred.".into(),
+            );
+            (x, y) = centred;
+        }
+        // Half the range leaves the generation room to count on and stay readable in JavaScript.
+        let most = if board.is_plane() { MAX_PLANE_GENERATION } else { MAX_INTEGER / 2 - 1 };
+        let generation = pattern.generation.filter(|generation| *generation <= most).unwrap_or(0);
+        let physics = Physics { sparks: unbounded.then_some(0.0), ..Physics::of_board(board, pattern.rule) };
+        let edit = match &pattern.tree {
+            Some(tree) => {
+                let tree = tree
+                    .translated(x - bounds.x, y - bounds.y, memory_to_move(tree))
+                    .map_err(tree_refusal)?;
+                Edit::StartTree { physics, generation, tree }
+            }
+            None => Edit::Start {
+                physics,
+                generation,
+                density: 0.0,
+                cells: moved(pattern, bounds, (x, y), board)?,
+            },
+        };
+        Ok((edit, board))
+    }
+}
+
+/// Squares that were alike may differ once they are moved.
+fn memory_to_move(tree: &Tree) -> usize {
+    16 * tree.memory() + (1 << 20)
 }
 
 impl Placed {
-    fn new(mut pattern: Pattern, placement: Placement, Target { shape, rule }: Target) -> Refusable<Self> {
-        let bounds = pattern.cells.bounds().unwrap_or_default();
-        let mut warnings = std::mem::take(&mut pattern.notices);
-        let edit = match placement {
-            Placement::Add { x, y, erase } => {
-                check_fits(bounds, shape)?;
-                let natural = natural_corner(bounds, pattern.positioned, shape);
-                let x = check::coordinate("x", x.unwrap_or(natural.0))?;
-                let y = check::coordinate("y", y.unwrap_or(natural.1))?;
-                let paint = moved(&pattern, bounds, (x, y), shape)?;
-                let wipe = erase.map(|area| areas_on_board(area, shape)).transpose()?.unwrap_or_default();
-                if pattern.rule != rule {
-                    warnings.push(format!(
-                        "The pattern was made for {}, and this board runs {rule}.",
-                        pattern.rule
-                    ));
-                }
-                Edit::Draw { wipe, fill: None, erase: Cells::new(), paint }
-            }
-            Placement::Replace { grow } => {
-                let board = shape_for(&pattern, bounds, shape, grow)?;
-                check_fits(bounds, board)?;
-                // A board that was grown for the pattern has room on every side only if the pattern is centred.
-                let has_grown = pattern.bounds.is_none() && board != shape;
-                let corner = natural_corner(bounds, pattern.positioned && !has_grown, board);
-                let cells = moved(&pattern, bounds, corner, board).or_else(|_| {
-                    warnings
-                        .push("The file's position is off this board, so the pattern was centred.".into());
-                    moved(&pattern, bounds, natural_corner(bounds, false, board), board)
-                })?;
-                // Half the range leaves the generation room to count on and stay readable in JavaScript.
-                let generation =
-                    pattern.generation.filter(|generation| *generation < MAX_INTEGER / 2).unwrap_or(0);
-                Edit::Start {
-                    physics: Physics::of_board(board, pattern.rule),
-                    generation,
-                    density: 0.0,
-                    cells,
-                }
+    fn new(mut pattern: Pattern, placement: Placement, target: Target) -> Refusable<Self> {
+        let (bounds, population) = match &pattern.tree {
+            Some(tree) => (tree.bounds(), tree.population()),
+            None => (pattern.cells.bounds(), pattern.cells.population().into()),
+        };
+        let (bounds, (population, population_text)) =
+            (bounds.unwrap_or_default(), population_fields(population));
+        let mut info = PatternInfo::new(pattern.rule.to_string(), bounds.w, bounds.h, population);
+        info.population_text = population_text;
+
+        let mut opened = Opened { warnings: std::mem::take(&mut pattern.notices), pattern, bounds };
+        let (edit, may_reach_the_edge, ends_the_music) = match placement {
+            Placement::Add { x, y, erase } => (opened.add((x, y), erase, target)?, false, false),
+            Placement::Replace { grow, unbounded } => {
+                let (edit, board) = opened.replace((grow, unbounded), target.space)?;
+                (edit, !board.is_plane() && opened.pattern.bounds.is_none(), unbounded)
             }
         };
-        let info = PatternInfo::new(pattern.rule.to_string(), bounds.w, bounds.h, pattern.cells.population());
         let mut answer = Answer::with(|ack| ack.pattern(info));
-        answer.ack.warnings = (!warnings.is_empty()).then_some(warnings);
-        Ok(Self { edit, answer })
+        answer.ack.warnings = (!opened.warnings.is_empty()).then_some(opened.warnings);
+        Ok(Self { edit, answer, may_reach_the_edge, ends_the_music })
     }
 
     fn commit(self, game: &mut Game, author: Author) -> Refusable<Work> {
@@ -184,22 +281,47 @@ impl Placed {
             if replaces {
                 pause(settings);
             }
+            settings.sequencer = settings.sequencer.filter(|_| !self.ends_the_music);
         })?;
+        if self.may_reach_the_edge {
+            game.watch_the_edge();
+        }
         Ok(Work::done(self.answer))
     }
 }
 
 /// A file's length says little of how many tiles it comes to, so memory is claimed for more and more of them.
-fn read_file(bytes: &[u8], max_tiles: usize, shape: Shape, job: &Job) -> Refusable<Pattern> {
+fn read_file(
+    bytes: &[u8],
+    max_tiles: usize,
+    placement: Placement,
+    space: Space,
+    job: &Job,
+) -> Refusable<Pattern> {
+    let is_for_plane = space.is_plane() || matches!(placement, Placement::Replace { unbounded: true, .. });
     let (mut claim, mut tiles) = (job.claim(0)?, (bytes.len() / 256).max(4_096).min(max_tiles));
-    loop {
-        job.grow(&mut claim, pattern::memory_to_read(bytes, tiles))?;
-        match pattern::read(bytes, tiles) {
+    let mut pattern = loop {
+        // The estimate counts a short file's tiles only if it is no wider than a bounded board.
+        let wide_tiles = if is_for_plane { tiles * BYTES_PER_LISTED_TILE } else { 0 };
+        job.grow(&mut claim, pattern::memory_to_read(bytes, tiles) + wide_tiles)?;
+        match if is_for_plane { pattern::read_for_plane(bytes, tiles) } else { pattern::read(bytes, tiles) } {
             Err(error) if error.needs_more_tiles() && tiles < max_tiles => tiles = max_tiles.min(4 * tiles),
-            result => return result.map_err(|error| unreadable(&error, shape)),
+            result => break result.map_err(|error| unreadable(&error, space))?,
         }
         job.check()?;
+    };
+    if let Some(tree) = pattern.tree.take_if(|_| matches!(placement, Placement::Add { .. })) {
+        if tree.tile_count() > max_tiles {
+            let population = tree.population();
+            return Err(refusal!(
+                TooLarge,
+                "{population} cells are too many to add to a board, but the file can be loaded"
+            ));
+        }
+        job.grow(&mut claim, tree.tile_count() * BYTES_PER_LISTED_TILE)?;
+        pattern.cells = tree.cells();
     }
+    Ok(pattern)
 }
 
 pub(crate) fn bring_in(
@@ -223,9 +345,12 @@ pub(crate) fn bring_in(
         return Placed::new(pattern, placement, target)?.commit(game, author);
     }
     let prepare = move |job: &Job| {
-        let pattern = read_file(&bytes, max_tiles, target.shape, job)?;
+        let pattern = read_file(&bytes, max_tiles, placement, target.space, job)?;
         // The pattern, a copy that is moved, and one that is wrapped.
-        let mut claim = job.claim(3 * pattern.cells.tile_count() * BYTES_PER_LISTED_TILE)?;
+        let mut claim = job.claim(
+            3 * pattern.cells.tile_count() * BYTES_PER_LISTED_TILE
+                + pattern.tree.as_ref().map_or(0, memory_to_move),
+        )?;
         let placed = Placed::new(pattern, placement, target)?;
         claim.force(claim.bytes() / 3);
         Ok((placed, claim))

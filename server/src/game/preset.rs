@@ -1,6 +1,6 @@
 //! The ready-made kinds of game, and new boards.
 
-use lifeboard_engine::{Cells, Grid};
+use lifeboard_engine::Cells;
 use lifeboard_protocol::command::{Configure, NewGame};
 use lifeboard_protocol::http::NewBoard;
 use lifeboard_protocol::{Area, Edges, MAX_INTEGER, OnEnd, Preset, Settings, Speed, Theme};
@@ -41,14 +41,16 @@ fn recipe(preset: Preset, seed: u64) -> Recipe {
             let board = plain.width(32).height(16).sequencer(Some(Area::new(0, 0, 32, 16)));
             (board.speed(Speed::PerSecond(8.0)).sparks(0.06).theme(Theme::Neon), 0.2)
         }
+        Preset::Plane => (plain.edges(Edges::Unbounded), 0.0),
         _ => (plain, 0.0),
     };
     Recipe { settings, density, running: density > 0.0 }
 }
 
 pub(crate) fn new_game(game: &mut Game, author: Author, wanted: &NewGame) -> Refusable<Work> {
-    let Recipe { settings: wanted, density, running } = recipe(wanted.preset, author.seed(wanted.seed)?);
-    let physics = check::physics(&wanted, game.grid().shape())?;
+    let Recipe { settings, density, running } = recipe(wanted.preset, author.seed(wanted.seed)?);
+    let wanted = if let Some(edges) = wanted.edges { settings.edges(edges) } else { settings };
+    let physics = check::physics(&wanted, game.life().space())?;
     edits::commit(game, author, Edit::start(physics, density, Cells::new()), |settings| {
         check::apply_other_settings(&wanted, settings);
         settings.running = running;
@@ -74,26 +76,26 @@ pub(crate) fn create(
         None => {
             let recipe = recipe(wanted.preset.unwrap_or(Preset::Sandbox), seed & MAX_INTEGER);
             let (mut world, mut settings) = (World::empty(&Physics::default(), 0), Settings::default());
-            world.configure(&check::physics(&recipe.settings, world.grid.shape())?);
+            world.configure(&check::physics(&recipe.settings, world.life.space())?);
             check::apply_other_settings(&recipe.settings, &mut settings);
             settings.running = recipe.running;
             (world, settings, recipe.density)
         }
     };
-    world.configure(&check::physics(&wanted.settings, world.grid.shape())?);
+    world.configure(&check::physics(&wanted.settings, world.life.space())?);
     check::apply_other_settings(&wanted.settings, &mut settings);
     settings.running = wanted.running.unwrap_or(settings.running);
 
     let fill = Entry::note(0, "", Edit::start(Physics::default(), density, Cells::new()), Effect::AsWritten);
     let filled = world.memory_for(&fill, &Scope::Whole).after;
-    limits.check_cells(filled)?;
-    let bytes = fork.as_ref().map_or(filled, |fork| fork.snapshot.tile_count() * Grid::BYTES_PER_TILE);
+    let bytes = fork.as_ref().map_or(filled, |fork| fork.snapshot.memory_on(world.life.space()));
+    limits.check_cells(bytes)?;
     let (history_bytes, mut footprint) = (limits.history_bytes, Footprint::new(limits));
     footprint.admit_as_it_is(Usage::default())?;
     footprint.admit(Usage::default(), &MemoryNeed { after: bytes, peak: bytes }, 0)?;
     match fork {
         // Players' ids mean nothing on another board, so the cells are nobody's.
-        Some(fork) => fork.snapshot.paint_on(&mut world.grid),
+        Some(fork) => fork.snapshot.paint_on(&mut world),
         None => _ = world.apply(&fill, &Scope::Whole),
     }
     Ok(Game::new(Recorder::new(world, history_bytes), settings, Progress::default(), footprint))

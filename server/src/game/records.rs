@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
+use lifeboard_engine::Cells;
 use lifeboard_engine::pattern::{self, Format, Pattern};
-use lifeboard_engine::{Cells, Grid};
 use lifeboard_protocol::event::{Ended, Outcome};
 use lifeboard_protocol::{PlayerId, reply};
 use serde::{Deserialize, Serialize};
 
 use super::run::Run;
-use crate::history::Physics;
+use crate::history::{Life, Physics};
 use crate::rows::{Batch, Damage, StoredRows, Table, decode, encode};
 
 const PLACES: usize = 10;
@@ -35,8 +35,8 @@ struct Record {
 #[derive(Default)]
 pub(crate) struct Records(BTreeMap<u64, Record>);
 
-fn game_of(grid: &Grid) -> Physics {
-    Physics::of_board(grid.shape(), grid.rule())
+fn game_of(life: &Life) -> Physics {
+    Physics::of_board(life.space(), life.rule())
 }
 
 impl Records {
@@ -61,10 +61,10 @@ impl Records {
         &mut self,
         run: &Run,
         ended: &Ended,
-        grid: &Grid,
+        life: &Life,
         unsaved: &mut Batch,
     ) -> Option<u32> {
-        let game = game_of(grid);
+        let game = game_of(life);
         let table = self.table(&game);
         if let Some(place) = table.iter().position(|(id, _)| *id == run.id()) {
             return Some(place as u32 + 1);
@@ -104,13 +104,13 @@ impl Records {
         self.0.values().map(|record| record.player)
     }
 
-    pub(super) fn list(&self, grid: &Grid, name_of: impl Fn(PlayerId) -> String) -> Vec<reply::Record> {
+    pub(super) fn list(&self, life: &Life, name_of: impl Fn(PlayerId) -> String) -> Vec<reply::Record> {
         let rle = |record: &Record| {
             let cells = Cells::unpack(&record.packed)
                 .ok()
                 .filter(|_| record.packed.len() < 4 * MAX_LISTED_RLE_BYTES)?;
             pattern::write(
-                &Pattern::from_board(&cells, grid.shape(), grid.rule(), 0),
+                &Pattern::from_board(&cells, life.space(), life.rule(), 0),
                 Format::Rle,
                 MAX_LISTED_RLE_BYTES,
             )
@@ -124,6 +124,6 @@ impl Records {
             listed.pattern = rle(record);
             listed
         };
-        self.table(&game_of(grid)).into_iter().map(describe).collect()
+        self.table(&game_of(life)).into_iter().map(describe).collect()
     }
 }

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use lifeboard_engine::{Cells, EndWatch, Ending, Grid, NOBODY, Outcome};
+use lifeboard_engine::{Cells, EndWatch, Ending, Grid, NOBODY, Outcome, PlaneEnding, Settled, Tree};
 use lifeboard_protocol::PlayerId;
 use lifeboard_protocol::event::{self, Ended};
 use serde::{Deserialize, Serialize};
 
-use crate::history::{BYTES_PER_LISTED_TILE, Cycle, Recorder, WORK_BETWEEN_CHECKPOINTS, World};
-use crate::job::{Job, JobWork};
+use super::lookout::{Lookout, Occasion};
+use super::study::{Finding, Order, Study};
+use crate::history::{BYTES_PER_LISTED_TILE, Cycle, Recorder, Route, WORK_BETWEEN_CHECKPOINTS, World};
+use crate::job::Job;
 use crate::memory::{MemoryBudget, Purpose};
 use crate::refuse::Refusable;
 use crate::rows::{Damage, decode, encode, from_json, to_json};
@@ -17,22 +19,13 @@ use crate::rows::{Damage, decode, encode, from_json, to_json};
 /// The starting cells of a board with more tiles than this are not copied, so `retry` cannot bring them back.
 const MAX_DRAWING_TILES: usize = 8_192;
 const BYTES_PER_FINGERPRINT: usize = 48;
-
-/// Slow work that a run needs for itself. Hand its result back with its job.
-pub(crate) struct Study {
-    pub job: Arc<Job>,
-    pub work: JobWork<Finding>,
-}
-
-pub(crate) enum Finding {
-    /// Whether the board really is as it was a period ago.
-    Repeats(bool),
-    Period(Option<KnownPeriod>),
-}
+/// Proving an ending on the plane may take a few seconds' work, and this many times what the run has.
+const WORK_FOR_ANY_PROOF: u64 = 50_000_000;
+const PROOF_WORK_PER_RUN_WORK: u64 = 4;
 
 /// The period of the cells and their owners, which holds from this generation on.
 #[derive(Clone, Copy)]
-pub(crate) struct KnownPeriod {
+struct KnownPeriod {
     period: u64,
     from_generation: u64,
 }
@@ -45,17 +38,9 @@ enum Stage {
     Watching(EndWatch),
     /// The latest fingerprint was seen before. No generation may be taken until the cells have been compared.
     Proving(EndWatch, Ending),
+    OnPlane(Box<Lookout>),
     /// It has ended, or has sparks and never will.
     Unwatched,
-}
-
-/// The study under way. It stops when the run no longer wants it.
-struct Awaited(Arc<Job>);
-
-impl Drop for Awaited {
-    fn drop(&mut self) {
-        self.0.cancel();
-    }
 }
 
 #[derive(Default)]
@@ -70,8 +55,7 @@ pub(crate) struct Run {
     ending: Option<Ended>,
     period: Option<KnownPeriod>,
     has_sought_period: bool,
-    awaited: Option<Awaited>,
-    unstarted: Option<Study>,
+    order: Order,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -79,6 +63,7 @@ struct StoredRun {
     id: u64,
     starter: PlayerId,
     drawing: Option<Bytes>,
+    /// Its age and fingerprints; on a plane, the generation that it started at, and none.
     watch: Option<(u64, Vec<u64>)>,
     begun: bool,
     /// As JSON.
@@ -107,13 +92,17 @@ impl Run {
     }
 
     pub(super) fn is_proving(&self) -> bool {
-        matches!(self.stage, Stage::Proving(..))
+        match self.stage {
+            Stage::Proving(..) => true,
+            Stage::OnPlane(_) => self.order.is_pending(),
+            Stage::Fresh | Stage::Watching(_) | Stage::Unwatched => false,
+        }
     }
 
     fn watch(&self) -> Option<&EndWatch> {
         match &self.stage {
             Stage::Watching(watch) | Stage::Proving(watch, _) => Some(watch),
-            Stage::Fresh | Stage::Unwatched => None,
+            Stage::Fresh | Stage::OnPlane(_) | Stage::Unwatched => None,
         }
     }
 
@@ -131,12 +120,69 @@ impl Run {
     }
 
     pub(super) fn before_step(&mut self, recorder: &mut Recorder) {
-        if matches!(self.stage, Stage::Fresh) {
-            let has_sparks = recorder.world().has_sparks();
-            let grid = recorder.grid_mut();
-            self.drawing = (grid.tile_count() <= MAX_DRAWING_TILES).then(|| Arc::new(grid.cells()));
-            self.stage = if has_sparks { Stage::Unwatched } else { Stage::Watching(EndWatch::start(grid)) };
+        if !matches!(self.stage, Stage::Fresh) {
+            return;
         }
+        let (world, life) = (recorder.world(), &recorder.world().life);
+        self.drawing =
+            (life.tile_count() <= MAX_DRAWING_TILES).then(|| Arc::new(life.cells_in(life.space().rect())));
+        self.stage = if world.has_sparks() {
+            Stage::Unwatched
+        } else if life.space().is_plane() {
+            Stage::OnPlane(Box::new(Lookout::new(world.generation)))
+        } else {
+            Stage::Watching(EndWatch::start(recorder.grid_mut()))
+        };
+    }
+
+    /// How far a plane that pauses at its end may go at once.
+    pub(super) fn generations_to_next_look(&self, generation: u64) -> Option<u64> {
+        let Stage::OnPlane(lookout) = &self.stage else { return None };
+        Some(lookout.generations_to_next_look(generation))
+    }
+
+    /// Call after generations on a plane. Returns the ending, if they reached one that was foreseen.
+    pub(super) fn look_out(
+        &mut self,
+        recorder: &Recorder,
+        occasion: Occasion,
+        budget: &Arc<MemoryBudget>,
+    ) -> Option<Ended> {
+        let (Stage::OnPlane(lookout), world) = (&mut self.stage, recorder.world()) else { return None };
+        self.work += occasion.work;
+        if let Some(ending) = lookout.ending_by(world.generation) {
+            return Some(self.end_on_plane(ending, recorder));
+        }
+        let window = lookout.window(world.generation, world.life.tile_count(), occasion)?;
+        let start = match &self.drawing {
+            Some(drawing) => Start::Drawing(Arc::clone(drawing)),
+            None => Start::Moment(recorder.history().route(self.id).ok()?),
+        };
+        let mut claim = budget.claim(Purpose::Editing);
+        claim.resize(world.life.memory_as_tiles()).ok()?;
+        let (present, age) = (world.life.clone(), lookout.age(world.generation));
+        let max_work = WORK_FOR_ANY_PROOF + PROOF_WORK_PER_RUN_WORK * self.work;
+        self.order = Order::new(budget, move |job| {
+            let present = present.into_grid();
+            let mut spent = 0;
+            let mut meter = |work, bytes| {
+                spent += work;
+                spent < max_work && job.check().and_then(|()| job.grow(&mut claim, bytes)).is_ok()
+            };
+            let ending = match Settled::prove(present, age, window, &mut meter) {
+                Some(settled) => settled.ending(start.tree(job)?, &mut meter),
+                None => None,
+            };
+            Ok(Finding::PlaneEnding(ending, spent))
+        });
+        None
+    }
+
+    fn end_on_plane(&mut self, ending: PlaneEnding, recorder: &Recorder) -> Ended {
+        self.stage = Stage::Unwatched;
+        let is_moving = ending.outcome == Outcome::Extinct && ending.ships > 0;
+        let outcome = if is_moving { event::Outcome::Moving } else { outcome_of(ending.outcome) };
+        Ended::new(recorder.history().seq(), outcome, ending.lifespan, ending.period).ships(ending.ships)
     }
 
     /// Returns the ending, if this step reached one that needs no proof.
@@ -171,9 +217,9 @@ impl Run {
         match self.drawing.clone() {
             // Replaying a short run is cheaper than replaying from the last checkpoint.
             Some(drawing) if self.work < WORK_BETWEEN_CHECKPOINTS => {
-                let mut grid = World::empty(&recorder.world().physics(), 0).grid;
-                let bytes = recorder.world().grid.memory().max(drawing.tile_count() * Grid::BYTES_PER_TILE);
-                self.order(budget, move |job| {
+                let mut grid = Grid::new(recorder.world().life.space(), recorder.world().life.rule());
+                let bytes = recorder.world().life.memory().max(drawing.tile_count() * Grid::BYTES_PER_TILE);
+                self.order = Order::new(budget, move |job| {
                     let _claim = job.claim(bytes)?;
                     grid.paint(&drawing, NOBODY);
                     step(&mut grid, ending.lifespan, job)?;
@@ -183,28 +229,19 @@ impl Run {
             _ => {
                 // If history no longer reaches back a period, the next one is compared instead.
                 let history = recorder.history();
-                let (earlier, back) = history.generations_back(period);
-                let route = history.route(if back == period { earlier } else { history.seq() });
-                self.order(budget, move |job| {
+                let earlier = history.generations_back(period);
+                let route =
+                    history.route(if earlier.generations == period { earlier.seq } else { history.seq() });
+                self.order = Order::new(budget, move |job| {
                     let mut earlier = route?.replay(job)?;
-                    repeats(&mut earlier.world.grid, period, job)
+                    repeats(earlier.world.life.expanded(), period, job)
                 });
             }
         }
     }
 
-    fn order(
-        &mut self,
-        budget: &Arc<MemoryBudget>,
-        work: impl FnOnce(&Job) -> Refusable<Finding> + Send + 'static,
-    ) {
-        let job = Job::new(budget, Purpose::Editing);
-        self.awaited = Some(Awaited(Arc::clone(&job)));
-        self.unstarted = Some(Study { job, work: Box::new(work) });
-    }
-
     pub(super) fn take_study(&mut self) -> Option<Study> {
-        self.unstarted.take()
+        self.order.take_study()
     }
 
     /// Takes in a study's result, unless the run has started again since. Returns the ending, if it proves one.
@@ -214,15 +251,30 @@ impl Run {
         finding: Refusable<Finding>,
         recorder: &mut Recorder,
     ) -> Option<Ended> {
-        self.awaited.take_if(|awaited| Arc::ptr_eq(&awaited.0, job))?;
+        if !self.order.accept(job) {
+            return None;
+        }
         match (finding, std::mem::replace(&mut self.stage, Stage::Unwatched)) {
-            (Ok(Finding::Period(period)), _) => self.period = period,
+            (Ok(Finding::Cycle(generation, cycle)), _) => {
+                self.period = cycle.map(|cycle| known(cycle, generation))
+            }
+            (finding, Stage::OnPlane(mut lookout)) => {
+                match finding {
+                    Ok(Finding::PlaneEnding(ending, work)) => lookout.learn(ending, work),
+                    _ => lookout.learn(None, WORK_FOR_ANY_PROOF),
+                }
+                match lookout.ending_by(recorder.world().generation) {
+                    Some(ending) => return Some(self.end_on_plane(ending, recorder)),
+                    None => self.stage = Stage::OnPlane(lookout),
+                }
+            }
             (Ok(Finding::Repeats(true)), Stage::Proving(_, ending)) => {
                 return Some(self.end(ending, recorder));
             }
             (Ok(Finding::Repeats(false)), Stage::Proving(watch, _)) => self.stage = Stage::Watching(watch),
             // There is no memory for a proof. Trying again would hold up every generation, so this run has no end.
-            _ => recorder.grid_mut().forget_fingerprint(),
+            (_, Stage::Proving(..)) => recorder.grid_mut().forget_fingerprint(),
+            _ => {}
         }
         None
     }
@@ -230,12 +282,7 @@ impl Run {
     fn end(&mut self, ending: Ending, recorder: &mut Recorder) -> Ended {
         self.stage = Stage::Unwatched;
         recorder.grid_mut().forget_fingerprint();
-        let outcome = match ending.outcome {
-            Outcome::Extinct => event::Outcome::Extinct,
-            Outcome::Still => event::Outcome::Still,
-            Outcome::Oscillating => event::Outcome::Oscillating,
-        };
-        Ended::new(recorder.history().seq(), outcome, ending.lifespan, ending.period)
+        Ended::new(recorder.history().seq(), outcome_of(ending.outcome), ending.lifespan, ending.period)
     }
 
     /// The period by which generations can be skipped from this one on.
@@ -245,24 +292,21 @@ impl Run {
 
     /// Starts looking for [`Self::period`], once, if the run has ended.
     pub(super) fn seek_period(&mut self, world: &World, budget: &Arc<MemoryBudget>) {
-        let Some(period) = self.ending.as_ref().map(|ended| ended.period).filter(|period| *period > 0) else {
+        let repeats = |ended: &&Ended| ended.period > 0 && ended.ships.unwrap_or(0) == 0;
+        let (Some(ended), Some(grid)) = (self.ending.as_ref().filter(repeats), world.life.grid()) else {
             return;
         };
         if std::mem::replace(&mut self.has_sought_period, true) {
             return;
         }
-        let generation = world.generation;
-        let known = move |cycle: Cycle| KnownPeriod {
-            period: cycle.period,
-            from_generation: generation + cycle.lead,
-        };
-        self.period = Cycle::at_a_glance(&world.grid, period).map(known);
+        let (generation, period) = (world.generation, ended.period);
+        self.period = Cycle::at_a_glance(grid, period).map(|cycle| known(cycle, generation));
         let mut claim = budget.claim(Purpose::Editing);
-        if self.period.is_none() && claim.resize(world.grid.memory()).is_ok() {
-            let grid = world.grid.clone();
-            self.order(budget, move |job| {
+        if self.period.is_none() && claim.resize(grid.memory()).is_ok() {
+            let grid = grid.clone();
+            self.order = Order::new(budget, move |job| {
                 let _claim = claim;
-                Ok(Finding::Period(Cycle::search(grid, period, job)?.map(known)))
+                Ok(Finding::Cycle(generation, Cycle::search(grid, period, job)?))
             });
         }
     }
@@ -272,7 +316,10 @@ impl Run {
             id: self.id,
             starter: self.starter,
             drawing: self.drawing().map(|cells| cells.pack().into()),
-            watch: self.watch().map(|watch| (watch.age(), watch.fingerprints().collect())),
+            watch: match &self.stage {
+                Stage::OnPlane(lookout) => Some((lookout.start, Vec::new())),
+                _ => self.watch().map(|watch| (watch.age(), watch.fingerprints().collect())),
+            },
             begun: !matches!(self.stage, Stage::Fresh),
             ending: self.ending.as_ref().map(to_json),
         })
@@ -287,6 +334,7 @@ impl Run {
             starter: stored.starter,
             drawing: drawing.map(Arc::new),
             stage: match stored.watch {
+                Some((start, none)) if none.is_empty() => Stage::OnPlane(Box::new(Lookout::new(start))),
                 Some((age, fingerprints)) => Stage::Watching(EndWatch::resume(age, fingerprints)),
                 None if stored.begun => Stage::Unwatched,
                 None => Stage::Fresh,
@@ -295,6 +343,33 @@ impl Run {
             ending: stored.ending.map(|ending| from_json(&ending)).transpose()?,
             ..Self::default()
         })
+    }
+}
+
+/// Where the cells that a run started from can be had.
+enum Start {
+    Drawing(Arc<Cells>),
+    Moment(Route),
+}
+
+impl Start {
+    fn tree(self, job: &Job) -> Refusable<Tree> {
+        Ok(match self {
+            Self::Drawing(cells) => Tree::from(&*cells),
+            Self::Moment(route) => route.replay(job)?.world.life.to_tree(),
+        })
+    }
+}
+
+fn known(cycle: Cycle, generation: u64) -> KnownPeriod {
+    KnownPeriod { period: cycle.period, from_generation: generation + cycle.lead }
+}
+
+fn outcome_of(outcome: Outcome) -> event::Outcome {
+    match outcome {
+        Outcome::Extinct => event::Outcome::Extinct,
+        Outcome::Still => event::Outcome::Still,
+        Outcome::Oscillating => event::Outcome::Oscillating,
     }
 }
 

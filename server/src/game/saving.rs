@@ -10,7 +10,7 @@ use super::records::Records;
 use super::run::Run;
 use super::state::{Game, Progress};
 use super::upgrade::upgrade;
-use crate::history::{Entry, History, Landmarks, Recorder, Scope};
+use crate::history::{Entry, History, Landmarks, LeapCache, Recorder, Scope};
 use crate::job::Job;
 use crate::memory::{Claim, Purpose};
 use crate::rows::{Batch, BoardRow, Damage, StoredRows, Table, decode, encode, from_json, to_json};
@@ -73,6 +73,7 @@ impl Saver {
             game.recorder_mut().checkpoint_if_worthwhile();
         }
         if thoroughness != Thoroughness::Changes {
+            game.recorder_mut().checkpoint_after_leaps();
             game.recorder_mut().store_last_checkpoint();
         }
         let (changes, needs_resume) = game.take_unsaved();
@@ -146,8 +147,13 @@ pub(crate) fn load(
     claim.force(bytes);
     let mut game = Game::new(recorder, head.settings.clone(), progress, Footprint::new(limits));
     game.resume_proof();
+    let mut cache = LeapCache::new(job.claim(0)?);
     for entry in later_entries {
         replay_to(&mut game, entry.before());
+        if let Some(generations) = entry.leap() {
+            game.add_leap(cache.future_of(game.world(), generations, &job)?);
+            continue;
+        }
         job.grow(&mut claim, game.history().bytes() + game.world().memory_for(&entry, &Scope::Whole).peak)?;
         game.sample_if_counted();
         game.recorder_mut().append(entry.clone());
@@ -157,7 +163,7 @@ pub(crate) fn load(
     if head.ceiling > head.seq {
         game.recorder_mut().skip_lost_moments(head.ceiling);
     }
-    drop(claim);
+    drop((claim, cache));
     game.claim_memory()?;
     // Endings along the way may have paused it; the head knows what came of that.
     game.change_settings(|settings| *settings = head.settings);

@@ -2,13 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
-use lifeboard_engine::{Cells, Grid, NOBODY, Rect, Rows, Rule, Shape, Tile, TileKey};
+use lifeboard_engine::{Cells, Grid, NOBODY, Rect, Rows, Rule, Space, Tile, TileKey, Tree, bounds_of};
 use lifeboard_protocol::reply::Overview;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::density::{self, Blocks};
-use crate::history::{BYTES_PER_LISTED_TILE, Physics, World};
+use crate::history::{BYTES_PER_LISTED_TILE, Physics, World, bytes_of_tiles};
 use crate::memory::Claim;
 use crate::refuse::Refusable;
 
@@ -16,16 +16,19 @@ const MAX_SHARED_OVERVIEWS: usize = 16;
 
 pub(crate) struct Snapshot {
     physics: Physics,
-    shape: Shape,
+    space: Space,
     rule: Rule,
     generation: u64,
+    /// The cells are in one of these two.
     tiles: Vec<(TileKey, Rows)>,
+    tree: Option<Tree>,
+    bounds: OnceLock<Option<Rect>>,
     overviews: Mutex<FxHashMap<Blocks, Arc<OnceLock<Overview>>>>,
     claim: Claim,
 }
 
 impl Snapshot {
-    /// Copies the tiles that touch `areas`, or all for `None`. `claim` is given the bytes that it needs.
+    /// Copies the tiles that touch `areas`, or all for `None`; a tree comes whole. `claim` is given the bytes that it needs.
     pub(crate) fn of(
         world: &World,
         areas: Option<&[Rect]>,
@@ -46,25 +49,26 @@ impl Snapshot {
         areas: Option<&[Rect]>,
         claim: impl FnOnce(usize) -> Refusable<Claim>,
     ) -> Refusable<Self> {
-        let grid = &world.grid;
-        let chosen = areas.map(|areas| tiles_in_any(grid, areas));
-        let count = chosen.as_ref().map_or(grid.tile_count(), Vec::len);
-        let claim = claim(count * size_of::<(TileKey, Rows)>())?;
+        let (grid, tree) = (world.life.grid(), world.life.tree().cloned());
+        let chosen = grid.zip(areas).map(|(grid, areas)| tiles_in_any(grid, areas));
+        let count = chosen.as_ref().map_or(grid.map_or(0, Grid::tile_count), Vec::len);
+        let claim = claim(count * size_of::<(TileKey, Rows)>() + tree.as_ref().map_or(0, Tree::memory))?;
         tiles.clear();
         tiles.shrink_to(count);
         tiles.reserve_exact(count);
         let copy = |tile: Tile<'_>| (tile.key(), *tile.rows());
         match chosen {
             Some(chosen) => tiles.extend(chosen.into_iter().map(copy)),
-            None => tiles.extend(grid.tiles().map(copy)),
+            None => tiles.extend(grid.into_iter().flat_map(Grid::tiles).map(copy)),
         }
-        let (physics, shape, rule, generation) =
-            (world.physics(), grid.shape(), grid.rule(), world.generation);
-        Ok(Self { physics, shape, rule, generation, tiles, overviews: Mutex::default(), claim })
+        let (physics, space, rule, generation) =
+            (world.physics(), world.life.space(), world.life.rule(), world.generation);
+        let (bounds, overviews) = Default::default();
+        Ok(Self { physics, space, rule, generation, tiles, tree, bounds, overviews, claim })
     }
 
-    pub(super) fn shape(&self) -> Shape {
-        self.shape
+    pub(super) fn space(&self) -> Space {
+        self.space
     }
 
     pub(super) fn rule(&self) -> Rule {
@@ -75,8 +79,27 @@ impl Snapshot {
         self.generation
     }
 
-    pub(crate) fn tile_count(&self) -> usize {
-        self.tiles.len()
+    fn tiles(&self) -> impl Iterator<Item = (TileKey, &Rows)> {
+        self.tiles.iter().map(|(key, rows)| (*key, rows))
+    }
+
+    pub(super) fn tree(&self) -> Option<&Tree> {
+        self.tree.as_ref()
+    }
+
+    pub(super) fn to_tree(&self) -> Tree {
+        self.tree.clone().unwrap_or_else(|| Tree::from_tiles(self.tiles()))
+    }
+
+    /// Of the live cells.
+    pub(super) fn bounds(&self) -> Option<Rect> {
+        *self.bounds.get_or_init(|| self.tree().map_or_else(|| bounds_of(self.tiles()), Tree::bounds))
+    }
+
+    /// The board, or on a plane the live cells. An empty plane has its home area.
+    pub(super) fn whole(&self) -> Rect {
+        let live = if self.space.is_plane() { self.bounds() } else { None };
+        live.unwrap_or(self.space.home().rect())
     }
 
     /// Equal overviews are made once, however many ask at a time.
@@ -87,9 +110,11 @@ impl Snapshot {
             false => overviews.get(&blocks).cloned().unwrap_or_default(),
         };
         drop(overviews);
-        shared
-            .get_or_init(|| density::overview(self.tiles.iter().map(|(key, rows)| (*key, rows)), blocks))
-            .clone()
+        let make = || match &self.tree {
+            Some(tree) => density::of_tree(tree, blocks),
+            None => density::of_tiles(self.tiles(), blocks),
+        };
+        shared.get_or_init(make).clone()
     }
 
     fn tiles_in(&self, area: Rect) -> impl Iterator<Item = &(TileKey, Rows)> {
@@ -97,7 +122,7 @@ impl Snapshot {
         self.tiles.iter().filter(move |(key, _)| span.contains(key.x, key.y))
     }
 
-    /// What [`Self::cells_in`] takes.
+    /// What [`Self::cells_in`] takes. Neither is for a tree.
     pub(super) fn memory_for_cells_in(&self, parts: &[Rect]) -> usize {
         // A part that is moved can straddle four times the tiles.
         let copies = |index: usize| if index == 0 { 1 } else { 4 };
@@ -112,8 +137,8 @@ impl Snapshot {
         let (mut cells, mut covered) = (Cells::new(), parts.first().copied().unwrap_or_default());
         for part in parts {
             let shift = |start: i64, first: i64, side: u32| if start < first { side.into() } else { 0 };
-            let dx = shift(part.x, covered.x, self.shape.width());
-            let dy = shift(part.y, covered.y, self.shape.height());
+            let dx = shift(part.x, covered.x, self.space.width());
+            let dy = shift(part.y, covered.y, self.space.height());
             for (key, rows) in self.tiles_in(*part) {
                 let mut tile = Cells::new();
                 tile.insert_tile(*key, rows);
@@ -130,10 +155,28 @@ impl Snapshot {
         &self.physics
     }
 
-    /// Paints its cells as nobody's.
-    pub(super) fn paint_on(&self, grid: &mut Grid) {
-        for (key, rows) in &self.tiles {
-            grid.paint_tile(*key, rows, NOBODY);
+    /// What [`Self::paint_on`] takes on a board of this space.
+    pub(super) fn memory_on(&self, space: Space) -> usize {
+        match &self.tree {
+            Some(tree) if space.is_plane() => tree.memory(),
+            Some(tree) => bytes_of_tiles(tree.cropped(space.rect()).tile_count()),
+            None => bytes_of_tiles(self.tiles.len()),
+        }
+    }
+
+    /// Gives an empty world its cells, as nobody's.
+    pub(super) fn paint_on(&self, world: &mut World) {
+        let space = world.life.space();
+        match &self.tree {
+            Some(tree) if space.is_plane() => world.set_tree(tree.clone(), NOBODY),
+            Some(tree) => {
+                tree.each_tile(space.rect(), |key, rows| world.life.expanded().paint_tile(key, rows, NOBODY))
+            }
+            None => {
+                for (key, rows) in self.tiles() {
+                    world.life.expanded().paint_tile(key, rows, NOBODY);
+                }
+            }
         }
     }
 }

@@ -1,19 +1,26 @@
 //! The game itself: a recorded world, its settings and its run.
 
+use std::sync::Arc;
+
 use lifeboard_engine::{Grid, on_all_cores};
 use lifeboard_protocol::event::{Ended, NewRun, Notes, Notice, SettingsChanged, Spark};
 use lifeboard_protocol::reply::{Record, Undone};
-use lifeboard_protocol::{Event, MAX_INTEGER, OnEnd, PlayerId, Settings};
+use lifeboard_protocol::{Event, MAX_INTEGER, MAX_PLANE_GENERATION, OnEnd, PlayerId, Refusal, Settings};
 
 use super::check;
+use super::edge_watch::EdgeWatch;
 use super::footprint::{BoardLimits, Footprint, Usage};
 use super::graph::Graph;
+use super::leaps::{Leaps, QUICKLY_EXPANDED_TILES};
+use super::lookout::Occasion;
 use super::records::Records;
-use super::run::{Finding, Run, Study};
+use super::run::Run;
+use super::slice::{MAX_NUMBERED_GENERATIONS, Slice};
+use super::study::{Finding, Study};
 use crate::area::{area_of, rect_of};
 use crate::history::{
-    Edit, Entry, History, MemoryNeed, Outcome, Past, Physics, PlayChange, PlaySettings, Recorder, Scope,
-    World, tile_count_of,
+    Edit, Effect, Entry, History, Leapt, Life, MemoryNeed, Outcome, Past, Physics, PlayChange, PlaySettings,
+    Recorder, Scope, World,
 };
 use crate::job::Job;
 use crate::memory::Purpose;
@@ -29,11 +36,15 @@ const TILES_WORTH_COUNTING: usize = 6_000;
 const TILES_WORTH_NOT_REPLAYING: usize = 256;
 /// Fewer generations than this are stepped through even if their period is known.
 const GENERATIONS_WORTH_SKIPPING: u64 = 64;
-/// Skipped generations have a moment each, unless there are more than this or `seq` is past this. Then they are a leap.
-pub(crate) const MAX_NUMBERED_GENERATIONS: u64 = 1 << 27;
+/// Past this `seq`, skipped generations no longer have a moment each.
 const MAX_SEQ_FOR_NUMBERING: u64 = 1 << 50;
 /// History that is short of memory stops growing, but is not thinned below this.
 const LEAST_HISTORY_BYTES: usize = 1 << 20;
+
+const LEAP_LOSES_COLOURS: &str = "A leap cannot keep several players' colours apart, so the cells are now nobody's. Rewinding brings them back.";
+const TOO_VAST_FOR_COLOURS: &str =
+    "This pattern is too vast to have several owners, so colours were turned off.";
+const REACHED_THE_EDGE: &str = "The pattern has reached the edge of the board. From here on it may not do what it would on a board with no edges.";
 
 /// Who sent a command.
 #[derive(Clone, Copy)]
@@ -52,19 +63,6 @@ impl Author {
     }
 }
 
-/// How far [`Game::advance`] may go.
-#[derive(Clone, Copy)]
-pub(crate) struct Slice {
-    /// `u64::MAX` is as many as there is time for, which is nothing to skip to.
-    pub generations: u64,
-    /// How far `seq` may rise.
-    pub moments: u64,
-    /// In tile-generations. One generation is always taken.
-    pub work: u64,
-    /// Whether generations come slowly enough to report each one's spark and notes.
-    pub audible: bool,
-}
-
 /// What a game has besides its world and settings, as it is stored.
 #[derive(Default)]
 pub(super) struct Progress {
@@ -78,11 +76,15 @@ pub(crate) struct Game {
     settings: Settings,
     progress: Progress,
     footprint: Footprint,
+    leaps: Leaps,
+    edge_watch: EdgeWatch,
     events: Vec<Event>,
+    /// For whoever caused it, beside the notice that everyone gets.
+    warning: Option<&'static str>,
     /// The changed rows that are not the recorder's.
     unsaved: Batch,
-    /// An edit has replaced the board since the run was last stored.
-    was_overwritten: bool,
+    /// An edit has replaced the board, or a plane's run has ended, since the run was last stored.
+    must_store_run: bool,
     /// The board has paused itself, so any `step` must stop too.
     has_halted: bool,
 }
@@ -95,15 +97,18 @@ impl Game {
         footprint: Footprint,
     ) -> Self {
         fit_settings(&mut settings, recorder.world());
-        let (events, unsaved) = Default::default();
+        let (leaps, edge_watch, events, warning, unsaved) = Default::default();
         Self {
             recorder,
             settings,
             progress,
             footprint,
+            leaps,
+            edge_watch,
             events,
+            warning,
             unsaved,
-            was_overwritten: false,
+            must_store_run: false,
             has_halted: false,
         }
     }
@@ -116,8 +121,8 @@ impl Game {
         self.world().generation
     }
 
-    pub(crate) fn grid(&self) -> &Grid {
-        &self.world().grid
+    pub(crate) fn life(&self) -> &Life {
+        &self.world().life
     }
 
     pub(crate) fn world(&self) -> &World {
@@ -153,13 +158,19 @@ impl Game {
         self.progress.run.is_proving()
     }
 
-    /// Whether generations cost next to nothing, because the period is known.
+    /// Whether a leap is being worked out. [`Self::advance`] takes it once it is.
+    pub(crate) fn is_leaping(&self) -> bool {
+        self.leaps.is_leaping()
+    }
+
+    /// Whether generations cost next to nothing, because the period is known or the tree has only ships to move.
     pub(crate) fn is_settled(&self) -> bool {
         self.progress.run.period(self.generation()).is_some()
+            || self.ending().is_some() && self.life().tree().is_some()
     }
 
     pub(crate) fn records(&self, name_of: impl Fn(PlayerId) -> String) -> Vec<Record> {
-        self.progress.records.list(self.grid(), name_of)
+        self.progress.records.list(self.life(), name_of)
     }
 
     pub(crate) fn record_holders(&self) -> impl Iterator<Item = PlayerId> {
@@ -176,7 +187,21 @@ impl Game {
     }
 
     pub(crate) fn take_study(&mut self) -> Option<Study> {
-        self.progress.run.take_study()
+        self.progress.run.take_study().or_else(|| self.leaps.take_study())
+    }
+
+    pub(crate) fn take_warning(&mut self) -> Option<&'static str> {
+        self.warning.take()
+    }
+
+    fn warn(&mut self, warning: &'static str) {
+        self.events.push(Event::Notice(Notice::new(warning.into())));
+        self.warning = Some(warning);
+    }
+
+    /// For a pattern that was not made for this board's edges.
+    pub(super) fn watch_the_edge(&mut self) {
+        self.edge_watch = EdgeWatch::watching();
     }
 
     /// The rows that have changed, and whether the run must be stored with them: a restart replays from the stored
@@ -184,7 +209,7 @@ impl Game {
     pub(super) fn take_unsaved(&mut self) -> (Batch, bool) {
         self.unsaved.merge(self.recorder.take_unsaved());
         let has_checkpoint = self.unsaved.rows().any(|(table, ..)| table == Table::Checkpoints);
-        (std::mem::take(&mut self.unsaved), std::mem::take(&mut self.was_overwritten) || has_checkpoint)
+        (std::mem::take(&mut self.unsaved), std::mem::take(&mut self.must_store_run) || has_checkpoint)
     }
 
     /// For a server that keeps nothing.
@@ -221,20 +246,39 @@ impl Game {
     ) -> Refusable<Option<Undone>> {
         let Outcome { effect, mut world, undone } =
             past.against(&edit, author.player, self.world(), self.history());
-        let entry = Entry { player: author.player, ..Entry::note(self.seq() + 1, author.kind, edit, effect) };
+        let by_author = |edit, effect, seq| Entry {
+            player: author.player,
+            ..Entry::note(seq, author.kind, edit, effect)
+        };
+        let no_colours = Physics { colours: Some(false), ..Physics::default() };
+        let mut entry = by_author(edit, effect, self.seq() + 1);
+        let ends_colours =
+            self.world().gains_an_owner(&entry) && self.life().tile_count() > QUICKLY_EXPANDED_TILES;
         let need = match &mut world {
             Some(replayed) => {
                 // The board's own claim takes over from the job's.
                 replayed.claim.force(0);
-                MemoryNeed { after: replayed.world.grid.memory(), peak: replayed.world.grid.memory() }
+                MemoryNeed { after: replayed.world.life.memory(), peak: replayed.world.life.memory() }
+            }
+            None if ends_colours => {
+                let mut colourless = self.world().clone();
+                colourless.configure(&no_colours);
+                colourless.memory_for(&entry, &Scope::Whole)
             }
             None => self.world().memory_for(&entry, &Scope::Whole),
         };
-        if world.is_none() && need.after > self.grid().memory() {
+        if world.is_none() && need.after > self.life().memory() {
             self.limits().check_cells(need.after)?;
         }
         self.footprint.admit(self.usage(), &need, entry.bytes())?;
         self.sample_if_counted();
+        self.recorder.checkpoint_after_leaps();
+        if ends_colours {
+            let configure = by_author(Edit::Configure(no_colours), Effect::AsWritten, entry.seq);
+            self.recorder.commit(configure, None, author.is_host, |_| None);
+            self.warn(TOO_VAST_FOR_COLOURS);
+            entry.seq += 1;
+        }
 
         let mut settings = self.settings.clone();
         let undone_play = match entry.edit {
@@ -247,7 +291,7 @@ impl Game {
         also(&mut settings);
         // Whether the board ran is noted for another game even if that does not change, for its undo to put back.
         let is_another_game =
-            matches!(&entry.edit, Edit::Start { physics, .. } if Physics::changes_game(physics));
+            entry.edit.starts_at().is_some() && entry.physics().is_some_and(Physics::changes_game);
         let before = PlaySettings::of(&self.settings);
         let entry = self.recorder.commit(entry, world, author.is_host, |world| {
             fit_settings(&mut settings, world);
@@ -263,8 +307,16 @@ impl Game {
     }
 
     pub(super) fn note_entry(&mut self, entry: &Entry) {
-        let wiped_tiles: usize = entry.wipes().0.iter().map(|area| tile_count_of(rect_of(*area))).sum();
-        self.was_overwritten |= entry.overwrites() || wiped_tiles >= TILES_WORTH_NOT_REPLAYING;
+        let wiped_tiles =
+            entry.wipes().0.iter().map(|area| rect_of(*area).tile_count()).fold(0, usize::saturating_add);
+        self.edge_watch.note_edit();
+        if entry.edit.starts_at().is_some() {
+            self.edge_watch = EdgeWatch::default();
+        }
+        if entry.overwrites() {
+            self.leaps.note_new_board();
+        }
+        self.must_store_run |= entry.overwrites() || wiped_tiles >= TILES_WORTH_NOT_REPLAYING;
         if entry.edit.starts_a_run() && self.progress.run.restart(entry.seq, entry.player) {
             self.events.push(Event::NewRun(NewRun::new(entry.seq)));
         }
@@ -272,18 +324,18 @@ impl Game {
 
     pub(super) fn sample_graph(&mut self) {
         let world = self.recorder.world();
-        self.progress.graph.sample(self.recorder.history(), world.generation, world.grid.population());
+        self.progress.graph.sample(self.recorder.history(), world.generation, world.life.population());
     }
 
     pub(super) fn sample_if_counted(&mut self) {
-        if self.grid().known_population().is_some() {
+        if self.life().known_population().is_some() {
             self.sample_graph();
         }
     }
 
     fn usage(&self) -> Usage {
         let other = self.history().bytes() + self.progress.run.bytes() + self.progress.records.bytes();
-        Usage { cells: self.grid().memory(), other }
+        Usage { cells: self.life().memory(), other }
     }
 
     /// For a game that has just been loaded.
@@ -303,17 +355,28 @@ impl Game {
     }
 
     fn check_memory(&mut self) -> Refusable<()> {
-        self.limits().check_cells(self.grid().memory())?;
+        self.limits().check_cells(self.life().memory())?;
         self.settle_memory()
+    }
+
+    pub(crate) fn last_generation(&self) -> u64 {
+        if self.life().space().is_plane() { MAX_PLANE_GENERATION } else { MAX_INTEGER }
     }
 
     /// Only cells that live count, so a board that outgrew its memory runs again once enough is erased.
     pub(crate) fn check_room_to_run(&mut self) -> Refusable<()> {
-        if self.generation() >= MAX_INTEGER {
-            return Err(refusal!(TooLarge, "it has reached generation 2^53 - 1, which is the last"));
+        if self.generation() >= self.last_generation() {
+            let last = if self.life().space().is_plane() { "2^50" } else { "2^53 - 1" };
+            return Err(refusal!(TooLarge, "it has reached generation {last}, which is the last"));
         }
-        if self.check_memory().is_err() {
-            let live_bytes = self.grid().tiles().count() * Grid::BYTES_PER_TILE;
+        if self.world().has_sparks() {
+            let too_vast = |refusal| refusal!(TooLarge, "a board with sparks does not leap, and {refusal}");
+            self.expand().map_err(too_vast)?;
+        }
+        if self.check_memory().is_err()
+            && let Some(grid) = self.life().grid()
+        {
+            let live_bytes = grid.tiles().count() * Grid::BYTES_PER_TILE;
             let mut copy = self.limits().memory.claim(Purpose::Editing);
             if live_bytes <= self.limits().cell_bytes && copy.resize(live_bytes).is_ok() {
                 self.recorder.grid_mut().shrink();
@@ -322,25 +385,124 @@ impl Game {
         self.check_memory()
     }
 
-    /// Takes up to a slice of generations, and returns how many.
-    pub(crate) fn advance(&mut self, slice: Slice) -> u64 {
-        if self.grid().is_busy() {
+    /// Makes a tree into tiles, if there is room.
+    fn expand(&mut self) -> Refusable<()> {
+        if self.life().tree().is_some() {
+            let bytes = self.life().memory_as_tiles();
+            self.limits().check_cells(bytes)?;
+            self.footprint.admit(
+                self.usage(),
+                &MemoryNeed { after: bytes, peak: bytes + self.life().memory() },
+                0,
+            )?;
+            self.recorder.checkpoint_after_leaps();
+            self.recorder.grid_mut();
+        }
+        Ok(())
+    }
+
+    /// Takes up to a slice of generations, and returns how many. `None` means that it has begun a leap.
+    pub(crate) fn advance(&mut self, slice: Slice) -> Option<u64> {
+        if !self.life().space().is_plane() {
+            return Some(self.advance_on_tiles(slice).0);
+        }
+        let pauses_at_end = self.settings.on_end == OnEnd::Pause;
+        let (taken, work) = self.advance_on_plane(slice, pauses_at_end).unwrap_or_else(|refusal| {
+            self.halt_because(&refusal);
+            Some((0, 0))
+        })?;
+        let ends_a_step = slice.step.is_some() && taken == slice.generations;
+        let is_running_slowly = slice.step.is_none() && slice.audible;
+        let occasion = Occasion { work, ends_a_step, is_running_slowly, pauses_at_end };
+        if let Some(ended) =
+            self.progress.run.look_out(&self.recorder, occasion, &self.footprint.limits().memory)
+        {
+            self.end(ended);
+        }
+        Some(taken)
+    }
+
+    /// Returns the generations taken and their work, unless it has begun a leap.
+    fn advance_on_plane(&mut self, mut slice: Slice, pauses_at_end: bool) -> Refusable<Option<(u64, u64)>> {
+        self.check_room_to_run()?;
+        self.progress.run.before_step(&mut self.recorder);
+        if let Some(most) =
+            self.progress.run.generations_to_next_look(self.generation()).filter(|_| pauses_at_end)
+        {
+            slice.generations = slice.generations.min(most);
+        }
+        let (seq, budget) = (self.seq(), Arc::clone(&self.limits().memory));
+        let failure = match self.leaps.take_leapt(self.recorder.world(), seq, slice) {
+            Some(Ok(leapt)) => return Ok(Some(self.land(leapt, slice))),
+            other => other.and_then(Result::err),
+        };
+        // A known period is quicker still, gives each generation a moment, and keeps the colours.
+        let can_skip = self.life().grid().is_some()
+            && self.progress.run.period(self.generation()).is_some()
+            && (slice.generations <= MAX_NUMBERED_GENERATIONS || self.life().sole_owner().is_none());
+        let can_leap = failure.is_none() && self.world().can_leap() && !can_skip;
+        if can_leap && self.leaps.is_worthwhile(self.world(), slice) {
+            match self.leaps.order(self.recorder.world(), seq, slice, &budget) {
+                Ok(()) => return Ok(None),
+                Err(_) => self.leaps.note_failure(),
+            }
+        }
+        match self.expand() {
+            Ok(()) => {}
+            Err(_) if can_leap => {
+                return self.leaps.order(self.recorder.world(), seq, slice, &budget).map(|()| None);
+            }
+            Err(refusal) => return Err(failure.unwrap_or(refusal)),
+        }
+        let (taken, work) = self.advance_on_tiles(slice);
+        self.leaps.note_tiles(taken, work, self.life().tile_count());
+        Ok(Some((taken, work)))
+    }
+
+    fn land(&mut self, leapt: Leapt, slice: Slice) -> (u64, u64) {
+        if self.life().sole_owner().is_none() {
+            self.warn(LEAP_LOSES_COLOURS);
+        }
+        let (generations, work) = (leapt.generations, leapt.work);
+        self.add_leap(leapt);
+        self.events.extend(self.notes().filter(|_| slice.audible && generations == 1));
+        // The next leap asks again, and pauses the board if there is still no room.
+        drop(self.settle_memory());
+        (generations, work)
+    }
+
+    pub(super) fn add_leap(&mut self, leapt: Leapt) {
+        self.sample_graph();
+        self.progress.run.before_step(&mut self.recorder);
+        self.recorder.land(leapt);
+        self.sample_graph();
+    }
+
+    /// Call when it has stopped running or stepping.
+    pub(crate) fn come_to_rest(&mut self) {
+        self.recorder.checkpoint_after_leaps();
+        self.leaps.rest();
+    }
+
+    /// Returns the generations taken, and their work.
+    fn advance_on_tiles(&mut self, slice: Slice) -> (u64, u64) {
+        if self.life().grid().is_some_and(Grid::is_busy) {
             on_all_cores(|| self.advance_here(slice))
         } else {
             self.advance_here(slice)
         }
     }
 
-    fn advance_here(&mut self, slice: Slice) -> u64 {
+    fn advance_here(&mut self, slice: Slice) -> (u64, u64) {
         let last_seq = self.seq().saturating_add(slice.moments);
         let (mut taken, mut work, mut next_sample, mut last_spark) = (0, 0, 0, None);
         let may_skip = !slice.audible && slice.generations < u64::MAX;
         while taken < slice.generations && work < slice.work && self.seq() < last_seq {
             if work >= next_sample {
                 self.sample_graph();
-                next_sample = work + WORK_PER_TILE_BETWEEN_SAMPLES * (self.grid().tile_count() as u64 + 1);
+                next_sample = work + WORK_PER_TILE_BETWEEN_SAMPLES * (self.life().tile_count() as u64 + 1);
                 if let Err(refusal) = self.check_room_to_run() {
-                    self.halt(Some(format!("The board paused itself: {refusal}.")));
+                    self.halt_because(&refusal);
                     break;
                 }
             }
@@ -350,6 +512,9 @@ impl Game {
                 continue;
             }
             let (step_work, spark) = self.step();
+            if self.recorder.world().life.grid().is_some_and(|grid| self.edge_watch.has_just_reached(grid)) {
+                self.events.push(Event::Notice(Notice::new(REACHED_THE_EDGE.into())));
+            }
             taken += 1;
             work += step_work;
             last_spark = spark.or(last_spark);
@@ -358,12 +523,14 @@ impl Game {
             }
             if self.has_halted || self.is_proving() {
                 break;
-            } else if self.generation() >= MAX_INTEGER || self.grid().memory() > self.limits().cell_bytes {
+            } else if self.generation() >= self.last_generation()
+                || self.life().memory() > self.limits().cell_bytes
+            {
                 next_sample = work;
             }
         }
         self.events.extend(last_spark);
-        taken
+        (taken, work)
     }
 
     /// Passes over whole periods, if they are known, and returns how many generations that took.
@@ -371,9 +538,9 @@ impl Game {
         self.progress.run.seek_period(self.recorder.world(), &self.footprint.limits().memory);
         let period = self.progress.run.period(self.generation());
         let Some(period) = period.filter(|_| generations >= GENERATIONS_WORTH_SKIPPING) else { return 0 };
-        let generations = generations.min(MAX_INTEGER.saturating_sub(self.generation()));
+        let generations = generations.min(self.last_generation().saturating_sub(self.generation()));
         if generations > MAX_NUMBERED_GENERATIONS || self.seq() > MAX_SEQ_FOR_NUMBERING {
-            self.recorder.leap(period, generations)
+            self.recorder.skip_at_once(period, generations)
         } else {
             self.recorder.skip(period, generations.min(moments))
         }
@@ -383,7 +550,7 @@ impl Game {
     pub(super) fn step(&mut self) -> (u64, Option<Event>) {
         self.sample_if_counted();
         self.progress.run.before_step(&mut self.recorder);
-        let is_large = self.grid().tile_count() > TILES_WORTH_COUNTING;
+        let is_large = self.life().tile_count() > TILES_WORTH_COUNTING;
         self.recorder.grid_mut().count_while_stepping(is_large);
         let stepped = self.recorder.step();
         let budget = &self.footprint.limits().memory;
@@ -394,8 +561,10 @@ impl Game {
     }
 
     /// Takes in the result of a [`Study`].
-    pub(crate) fn learn(&mut self, job: &std::sync::Arc<Job>, finding: Refusable<Finding>) {
-        if let Some(ended) = self.progress.run.learn(job, finding, &mut self.recorder) {
+    pub(crate) fn learn(&mut self, job: &Arc<Job>, finding: Refusable<Finding>) {
+        if self.leaps.accept(job) {
+            self.leaps.learn(finding);
+        } else if let Some(ended) = self.progress.run.learn(job, finding, &mut self.recorder) {
             self.end(ended);
         }
     }
@@ -406,16 +575,21 @@ impl Game {
 
     fn end(&mut self, mut ended: Ended) {
         let Progress { run, records, .. } = &mut self.progress;
-        ended.rank = records.enter(run, &ended, &self.recorder.world().grid, &mut self.unsaved);
+        ended.rank = records.enter(run, &ended, &self.recorder.world().life, &mut self.unsaved);
         run.set_ending(ended.clone());
+        self.must_store_run |= ended.ships.is_some();
         self.events.push(Event::Ended(ended));
         if self.settings.on_end == OnEnd::Pause {
-            self.halt(None);
+            self.halt();
         }
     }
 
-    fn halt(&mut self, notice: Option<String>) {
-        self.events.extend(notice.map(|message| Event::Notice(Notice::new(message))));
+    fn halt_because(&mut self, refusal: &Refusal) {
+        self.events.push(Event::Notice(Notice::new(format!("The board paused itself: {refusal}."))));
+        self.halt();
+    }
+
+    fn halt(&mut self) {
         self.has_halted = true;
         self.set_running(false);
     }
@@ -423,13 +597,14 @@ impl Game {
     fn notes(&self) -> Option<Event> {
         let (area, column) = (self.settings.sequencer?, self.settings.sequencer_column(self.generation())?);
         let sounds =
-            |row: &u32| self.grid().get(area.x + i64::from(column), area.y + i64::from(*row)).is_some();
+            |row: &u32| self.life().get(area.x + i64::from(column), area.y + i64::from(*row)).is_some();
         Some(Event::Notes(Notes::new(self.generation(), column, (0..area.h as u32).filter(sounds).collect())))
     }
 
     /// Frees the cells and the history of a game that is about to be replaced by what is stored.
     pub(crate) fn discard(&mut self) {
         self.recorder.discard();
+        self.leaps = Leaps::default();
         self.progress.run.restart(self.recorder.history().seq(), 0);
         drop(self.footprint.settle(self.usage()));
     }
@@ -438,6 +613,7 @@ impl Game {
 /// Brings settings into line with the world.
 fn fit_settings(settings: &mut Settings, world: &World) {
     world.describe(settings);
-    let on_board = settings.sequencer.map(|area| rect_of(area).intersection(world.grid.shape().rect()));
+    let on_board =
+        settings.sequencer.map(|area| rect_of(area).intersection(world.life.space().home().rect()));
     settings.sequencer = on_board.filter(|area| !area.is_empty()).map(area_of);
 }

@@ -88,7 +88,7 @@ pub(crate) struct PastView {
     pub replayed: Replayed,
     pub area: Rect,
     /// Of the whole board.
-    pub population: u64,
+    pub population: u128,
 }
 
 /// What a new board starts from.

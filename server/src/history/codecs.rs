@@ -41,3 +41,36 @@ pub(super) mod rule_text {
         Option::<String>::deserialize(from)?.map(|text| text.parse().map_err(D::Error::custom)).transpose()
     }
 }
+
+/// The first two are stored as format 1's `wraps` was.
+pub(super) mod topology_number {
+    use lifeboard_engine::Topology;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+    const BY_NUMBER: [Topology; 3] = [Topology::Wall, Topology::Wrap, Topology::Plane];
+
+    pub(crate) fn serialize<S: Serializer>(topology: &Option<Topology>, to: S) -> Result<S::Ok, S::Error> {
+        let number = BY_NUMBER.iter().position(|known| Some(*known) == *topology);
+        number.map(|number| number as u8).serialize(to)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Topology>, D::Error> {
+        let known =
+            |number: u8| BY_NUMBER.get(usize::from(number)).copied().ok_or(D::Error::custom("unknown edges"));
+        Option::<u8>::deserialize(from)?.map(known).transpose()
+    }
+}
+
+pub(super) mod packed_tree {
+    use bytes::Bytes;
+    use lifeboard_engine::Tree;
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    pub(crate) fn serialize<S: Serializer>(tree: &Tree, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_bytes(&tree.pack())
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Tree, D::Error> {
+        Tree::unpack(&Bytes::deserialize(from)?).map_err(D::Error::custom)
+    }
+}

@@ -18,10 +18,7 @@ pub(crate) struct Cycle {
 impl Cycle {
     /// With one owner or none, the cells' period is the whole truth.
     pub(crate) fn at_a_glance(grid: &Grid, period: u64) -> Option<Self> {
-        let mut owners = grid.tiles().map(|tile| tile.sole_owner());
-        let has_one_owner =
-            owners.next().is_none_or(|first| first.is_some() && owners.all(|owner| owner == first));
-        has_one_owner.then_some(Self { lead: 0, period })
+        grid.sole_owner().map(|_| Self { lead: 0, period })
     }
 
     /// Brent's search, on a copy of a board whose cells repeat with `period`.

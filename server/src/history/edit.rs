@@ -1,11 +1,11 @@
 //! The journal's vocabulary. These types are stored by position: add variants at the end, and change no field.
 
 use bytes::Bytes;
-use lifeboard_engine::{Cells, Owner};
-use lifeboard_protocol::{Area, PlayerId};
+use lifeboard_engine::{Cells, Owner, Tree};
+use lifeboard_protocol::{Area, MAX_PLANE_GENERATION, PlayerId};
 use serde::{Deserialize, Serialize};
 
-use super::codecs::{packed_cells, packed_layers};
+use super::codecs::{packed_cells, packed_layers, packed_tree};
 use super::physics::Physics;
 use super::play::PlayChange;
 use crate::rows::{Damage, from_json, to_json};
@@ -64,6 +64,22 @@ pub(crate) enum Edit {
         period: u64,
         leap: u64,
     },
+    /// As [`Self::Start`], for a plane whose cells are too many to list.
+    StartTree {
+        physics: Physics,
+        generation: u64,
+        #[serde(with = "packed_tree")]
+        tree: Tree,
+    },
+    /// No edit, but so many generations in one moment. If the cells have several owners, they become nobody's.
+    Leap {
+        generations: u64,
+    },
+    /// A rewind into a leap: the board of the moment `to`, and then a shorter leap.
+    RewindAndLeap {
+        to: u64,
+        generations: u64,
+    },
 }
 
 impl Edit {
@@ -75,9 +91,17 @@ impl Edit {
         Self::Start { physics, generation: 0, density, cells }
     }
 
+    /// The generation that it starts the board afresh at, if it does.
+    pub(crate) fn starts_at(&self) -> Option<u64> {
+        match self {
+            Self::Start { generation, .. } | Self::StartTree { generation, .. } => Some(*generation),
+            _ => None,
+        }
+    }
+
     /// Whether a player made it.
     pub(crate) fn has_author(&self) -> bool {
-        !matches!(self, Self::Gap { .. } | Self::Cycle { .. })
+        !matches!(self, Self::Gap { .. } | Self::Cycle { .. } | Self::Leap { .. })
     }
 
     /// Whether it is about cells rather than settings.
@@ -103,7 +127,8 @@ impl Edit {
     }
 
     pub(crate) fn replaces_the_board(&self) -> bool {
-        matches!(self, Self::Start { .. } | Self::Rewind { .. } | Self::Revert { .. })
+        self.starts_at().is_some()
+            || matches!(self, Self::Rewind { .. } | Self::RewindAndLeap { .. } | Self::Revert { .. })
     }
 }
 
@@ -167,7 +192,8 @@ impl Entry {
         }
         // A replay relies on these to end.
         let looks_ahead = entry.before() >= entry.seq || entry.returns_to().is_some_and(|to| to >= entry.seq);
-        if looks_ahead || entry.period() == Some(0) {
+        let leaps_too_far = entry.leap().is_some_and(|generations| generations > MAX_PLANE_GENERATION);
+        if looks_ahead || leaps_too_far || entry.period() == Some(0) {
             return Err(Damage(format!("the entry of moment {} makes no sense", entry.seq)));
         }
         Ok(entry)
@@ -188,9 +214,25 @@ impl Entry {
         }
     }
 
+    /// How many generations it leaps, if it is a leap.
+    pub(crate) fn leap(&self) -> Option<u64> {
+        match self.edit {
+            Edit::Leap { generations } => Some(generations),
+            _ => None,
+        }
+    }
+
+    /// The tree that it starts the board with.
+    pub(crate) fn tree(&self) -> Option<&Tree> {
+        match &self.edit {
+            Edit::StartTree { tree, .. } => Some(tree),
+            _ => None,
+        }
+    }
+
     /// Whether the cells just before it have no bearing on those after it.
     pub(crate) fn overwrites(&self) -> bool {
-        matches!(self.edit, Edit::Start { .. }) || matches!(self.effect, Effect::Jump | Effect::Return { .. })
+        self.edit.starts_at().is_some() || matches!(self.effect, Effect::Jump | Effect::Return { .. })
     }
 
     /// The physics that it sets, unless it is a jump.
@@ -198,7 +240,10 @@ impl Entry {
         match (&self.effect, &self.edit) {
             (Effect::Return { physics, .. }, _) => Some(physics),
             (Effect::Change(change), _) => Some(&change.physics),
-            (Effect::AsWritten, Edit::Start { physics, .. } | Edit::Configure(physics)) => Some(physics),
+            (
+                Effect::AsWritten,
+                Edit::Start { physics, .. } | Edit::StartTree { physics, .. } | Edit::Configure(physics),
+            ) => Some(physics),
             _ => None,
         }
     }
@@ -250,6 +295,6 @@ impl Entry {
 
     /// About how much memory it takes, which is more than it takes on disk.
     pub(crate) fn bytes(&self) -> usize {
-        600 + BYTES_PER_LISTED_TILE * self.tile_count()
+        600 + BYTES_PER_LISTED_TILE * self.tile_count() + self.tree().map_or(0, Tree::memory)
     }
 }

@@ -239,32 +239,44 @@ impl History {
         }
     }
 
-    /// Follows the present board's own past, through rewinds, for up to `count` generations. Returns the moment
-    /// reached and how many generations back that is. Only a leap, which has no moments inside it, takes it further.
-    pub(crate) fn generations_back(&self, count: u64) -> (u64, u64) {
+    /// Follows the present board's own past, through rewinds, for up to `count` generations. Only skipped periods
+    /// that have no moments take it further.
+    pub(crate) fn generations_back(&self, count: u64) -> Earlier {
         let spans = self.spans();
-        let (mut at, mut reached) = (self.seq, (self.seq, 0));
-        while let Some([first, _]) = span_of(&spans, at).filter(|_| reached.1 < count) {
-            let entry = self.entry_by(at).filter(|entry| entry.seq >= first);
-            let generations = (at - entry.map_or(first, |entry| entry.seq)).min(count - reached.1);
-            let (earlier, generations) = match entry.map(|entry| (entry, &entry.edit, &entry.effect)) {
-                _ if generations > 0 => (at - generations, generations),
-                Some((_, Edit::Cycle { leap, .. }, _)) if reached.1 > 0 && *leap >= count - reached.1 => {
-                    break;
-                }
-                Some((_, Edit::Cycle { leap, .. }, _)) => (at - 1, 1 + leap),
-                Some((_, Edit::Rewind { to }, _) | (_, _, Effect::Return { to, .. })) => (*to, 0),
-                Some((_, Edit::Reverse { of, .. }, Effect::Jump)) => (of.saturating_sub(1), 0),
-                Some((entry, edit, _)) if !edit.replaces_the_board() => (entry.before(), 0),
+        let (mut at, mut reached) = (self.seq, Earlier { seq: self.seq, then_leap: 0, generations: 0 });
+        while let Some([first, _]) = span_of(&spans, at).filter(|_| reached.generations < count) {
+            let (entry, left) =
+                (self.entry_by(at).filter(|entry| entry.seq >= first), count - reached.generations);
+            let generations = (at - entry.map_or(first, |entry| entry.seq)).min(left);
+            let into_leap = |from: u64, leap: u64| (from, leap.min(left), leap.saturating_sub(left));
+            let (earlier, generations, then_leap) = match entry
+                .map(|entry| (entry, &entry.edit, &entry.effect))
+            {
+                _ if generations > 0 => (at - generations, generations, 0),
+                Some((_, Edit::Cycle { leap, .. }, _)) if reached.generations > 0 && *leap >= left => break,
+                Some((_, Edit::Cycle { leap, .. }, _)) => (at - 1, 1 + leap, 0),
+                Some((_, Edit::Leap { generations }, _)) => into_leap(at - 1, *generations),
+                Some((_, Edit::RewindAndLeap { to, generations }, _)) => into_leap(*to, *generations),
+                Some((_, Edit::Rewind { to }, _) | (_, _, Effect::Return { to, .. })) => (*to, 0, 0),
+                Some((_, Edit::Reverse { of, .. }, Effect::Jump)) => (of.saturating_sub(1), 0, 0),
+                Some((entry, edit, _)) if !edit.replaces_the_board() => (entry.before(), 0, 0),
                 _ => break,
             };
             at = earlier;
             if generations > 0 && span_of(&spans, at).is_some() {
-                reached = (at, reached.1 + generations);
+                reached = Earlier { seq: at, then_leap, generations: reached.generations + generations };
             }
         }
         reached
     }
+}
+
+/// An earlier generation of the present board: a moment, and a leap from there if it lies inside one.
+pub(crate) struct Earlier {
+    pub seq: u64,
+    pub then_leap: u64,
+    /// How far back it is.
+    pub generations: u64,
 }
 
 fn span_of(spans: &[[u64; 2]], seq: u64) -> Option<[u64; 2]> {

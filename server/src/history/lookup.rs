@@ -5,12 +5,14 @@ use lifeboard_protocol::PlayerId;
 use lifeboard_protocol::reply::Undone;
 
 use super::edit::{BYTES_PER_LISTED_TILE, Change, Edit, Effect};
+use super::leap::LeapCache;
+use super::life::Layers;
 use super::log::History;
 use super::physics::Physics;
 use super::replay::Replayed;
 use super::route::Route;
 use super::undo::{Reversal, ReversalLookup, Reversed};
-use super::world::{Layers, World};
+use super::world::World;
 use crate::area::rect_of;
 use crate::job::Job;
 use crate::memory::Claim;
@@ -24,6 +26,8 @@ const MAX_SEGMENTS_PER_ROUTE: usize = 3;
 pub(crate) enum Lookup {
     Nothing,
     World(u64, Route),
+    /// So many generations after a moment.
+    Leap(Route, u64),
     Region(Route, Vec<Rect>),
     Reversal(Box<ReversalLookup>),
 }
@@ -32,8 +36,8 @@ pub(crate) enum Lookup {
 pub(crate) enum Past {
     Nothing,
     World(u64, Box<Replayed>),
-    /// A world that never was.
-    Reverted(Box<Replayed>),
+    /// A world that no moment has.
+    Novel(Box<Replayed>),
     Region(Layers, Claim),
     Reversal(Box<Reversal>),
 }
@@ -50,6 +54,7 @@ impl Lookup {
     pub(crate) fn of(edit: &Edit, history: &History) -> Refusable<Self> {
         Ok(match edit {
             Edit::Rewind { to } => Self::World(*to, history.route(*to)?),
+            Edit::RewindAndLeap { to, generations } => Self::Leap(history.route(*to)?, *generations),
             Edit::Reverse { of, .. } => Self::Reversal(Box::new(ReversalLookup::of(*of, history)?)),
             Edit::Restore { from, areas } => {
                 Self::Region(history.route(*from)?, areas.iter().copied().map(rect_of).collect())
@@ -62,12 +67,18 @@ impl Lookup {
         Ok(match self {
             Self::Nothing => Past::Nothing,
             Self::World(seq, route) => Past::World(seq, Box::new(route.replay(job)?)),
+            Self::Leap(route, generations) => {
+                let mut past = route.replay(job)?;
+                let leapt = LeapCache::new(job.claim(0)?).future_of(&past.world, generations, job)?;
+                past.world.land(leapt.tree, generations);
+                Past::Novel(Box::new(past))
+            }
             Self::Reversal(lookup) => Past::Reversal(Box::new(lookup.run(job)?)),
             Self::Region(route, areas) => {
                 let past = route.replay_within(Some(areas.clone()), job)?;
-                let tiles: usize = areas.iter().map(|area| past.world.grid.tiles_in(*area).len()).sum();
+                let tiles: usize = areas.iter().map(|area| past.world.life.tile_count_in(*area)).sum();
                 let (claim, mut layers) = (job.claim(3 * tiles * BYTES_PER_LISTED_TILE)?, Layers::new());
-                for (owner, cells) in areas.iter().flat_map(|area| past.world.layers_in(*area)) {
+                for (owner, cells) in areas.iter().flat_map(|area| past.world.life.layers_in(*area)) {
                     layers.entry(owner).or_default().add(&cells);
                 }
                 Past::Region(layers, claim)
@@ -83,7 +94,7 @@ impl Past {
         let keeping_colours = Physics { colours: Some(now.has_colours()), ..Physics::default() };
         match (self, edit) {
             (Self::World(to, past), _) => going_back(Some(to), past, &keeping_colours, history),
-            (Self::Reverted(past), _) => going_back(None, past, &keeping_colours, history),
+            (Self::Novel(past), _) => going_back(None, past, &keeping_colours, history),
             (Self::Reversal(reversal), _) => {
                 let (reversed, undone) = reversal.against(now, history, player);
                 let outcome = match reversed {
@@ -95,7 +106,7 @@ impl Past {
             (Self::Region(layers, _claim), Edit::Restore { areas, .. }) => {
                 let mut erase = Cells::new();
                 for area in areas {
-                    erase.add(&now.grid.cells_in(rect_of(*area)));
+                    erase.add(&now.life.cells_in(rect_of(*area)));
                 }
                 change(Change { erase, paint: layers.into_iter().collect(), ..Change::default() })
             }

@@ -1,16 +1,17 @@
 //! The settings that a world is made of.
 
-use lifeboard_engine::{Edges, Rule, Shape};
+use lifeboard_engine::{Rule, Space, Topology};
 use serde::{Deserialize, Serialize};
 
-use super::codecs::rule_text;
+use super::codecs::{rule_text, topology_number};
 
 /// The settings that decide what the cells do. Absent ones stay as they are. It is stored by position.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Physics {
     pub width: Option<u32>,
     pub height: Option<u32>,
-    pub wraps: Option<bool>,
+    #[serde(with = "topology_number")]
+    pub topology: Option<Topology>,
     #[serde(with = "rule_text")]
     pub rule: Option<Rule>,
     pub sparks: Option<f64>,
@@ -19,16 +20,15 @@ pub(crate) struct Physics {
 }
 
 impl Physics {
-    pub(crate) fn of_board(shape: Shape, rule: Rule) -> Self {
-        let (width, height) = (Some(shape.width()), Some(shape.height()));
-        Self { width, height, wraps: Some(shape.edges() == Edges::Wrap), rule: Some(rule), ..Self::default() }
+    pub(crate) fn of_board(space: Space, rule: Rule) -> Self {
+        let (width, height) = (Some(space.width()), Some(space.height()));
+        Self { width, height, topology: Some(space.topology()), rule: Some(rule), ..Self::default() }
     }
 
-    /// `shape`, with these changes. Sizes are checked before they get here.
-    pub(crate) fn shape_from(&self, shape: Shape) -> Shape {
-        let edges = self.wraps.map_or(shape.edges(), |wraps| if wraps { Edges::Wrap } else { Edges::Wall });
-        Shape::new(self.width.unwrap_or(shape.width()), self.height.unwrap_or(shape.height()), edges)
-            .unwrap_or(shape)
+    /// `space`, with these changes. Sizes are checked before they get here.
+    pub(crate) fn space_from(&self, space: Space) -> Space {
+        let (width, height) = (self.width.unwrap_or(space.width()), self.height.unwrap_or(space.height()));
+        Space::new(width, height, self.topology.unwrap_or(space.topology())).unwrap_or(space)
     }
 
     /// The fields of `self` that differ from `other`'s, where `witness` still agrees with `other`.
@@ -38,11 +38,11 @@ impl Physics {
                 Self { $($field: self.$field.filter(|_| self.$field != other.$field && witness.$field == other.$field)),* }
             };
         }
-        fields!(width, height, wraps, rule, sparks, seed, colours)
+        fields!(width, height, topology, rule, sparks, seed, colours)
     }
 
     /// Whether this makes it a different game: another size, edges or rule.
     pub(crate) fn changes_game(&self) -> bool {
-        self.width.is_some() || self.height.is_some() || self.wraps.is_some() || self.rule.is_some()
+        self.width.is_some() || self.height.is_some() || self.topology.is_some() || self.rule.is_some()
     }
 }

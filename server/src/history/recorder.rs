@@ -5,6 +5,7 @@ use std::sync::Arc;
 use lifeboard_engine::Grid;
 
 use super::edit::{Edit, Effect, Entry};
+use super::leap::Leapt;
 use super::log::History;
 use super::play::PlayChange;
 use super::replay::{Replayed, wipes_whole_board};
@@ -20,12 +21,17 @@ const WORK_PER_TILE_BETWEEN_CHECKPOINTS: u64 = 1_000;
 /// After a leap, at least this many generations have moments, for `step_back` to go through.
 const GENERATIONS_AFTER_LEAP: u64 = 1_000;
 
+/// A leap's replay starts with an empty cache, so it can cost far more than the leap did. Leaps of more generations
+/// than this get a checkpoint as soon as anything else happens.
+const GENERATIONS_WORTH_NOT_LEAPING_AGAIN: u64 = 4_096;
+
 pub(crate) struct Recorder {
     world: World,
     history: History,
     history_budget: usize,
     /// What replaying the present would cost, in tile-generations.
     replay_work: u64,
+    leapt_since_checkpoint: u64,
     unsaved: Batch,
 }
 
@@ -38,23 +44,37 @@ impl Recorder {
     /// A history that starts with this world, at `seq` 0.
     pub(crate) fn new(world: World, history_budget: usize) -> Self {
         let history = History::new(0, world.to_checkpoint());
-        let mut recorder = Self { world, history, history_budget, replay_work: 0, unsaved: Batch::default() };
+        let mut recorder = Self {
+            world,
+            history,
+            history_budget,
+            replay_work: 0,
+            leapt_since_checkpoint: 0,
+            unsaved: Batch::default(),
+        };
         recorder.store_last_checkpoint();
         recorder
     }
 
     pub(crate) fn resume(present: Replayed, history: History, history_budget: usize) -> Self {
         let Replayed { world, work, .. } = present;
-        Self { world, history, history_budget, replay_work: work, unsaved: Batch::default() }
+        Self {
+            world,
+            history,
+            history_budget,
+            replay_work: work,
+            leapt_since_checkpoint: 0,
+            unsaved: Batch::default(),
+        }
     }
 
     pub(crate) fn world(&self) -> &World {
         &self.world
     }
 
-    /// For what leaves every cell and owner as it is.
+    /// For what leaves every cell and owner as it is. A tree is made into tiles.
     pub(crate) fn grid_mut(&mut self) -> &mut Grid {
-        &mut self.world.grid
+        self.world.life.expanded()
     }
 
     pub(crate) fn into_world(self) -> World {
@@ -79,9 +99,9 @@ impl Recorder {
 
     /// Advances one generation.
     pub(crate) fn step(&mut self) -> Stepped {
-        let before = self.world.grid.work();
+        let before = self.world.life.work();
         let spark = self.world.step();
-        let work = self.world.grid.work() - before + spark.map_or(0, |_| WORK_PER_EDITED_TILE);
+        let work = self.world.life.work() - before + spark.map_or(0, |_| WORK_PER_EDITED_TILE);
         self.history.add_generations(1);
         self.replay_work += work;
         self.checkpoint_if_due();
@@ -105,7 +125,7 @@ impl Recorder {
     }
 
     /// As [`Self::skip`], but all in one moment, so that `seq` never runs out.
-    pub(crate) fn leap(&mut self, period: u64, most: u64) -> u64 {
+    pub(crate) fn skip_at_once(&mut self, period: u64, most: u64) -> u64 {
         match most.saturating_sub(1 + GENERATIONS_AFTER_LEAP) / period * period {
             0 => 0,
             leap => {
@@ -124,6 +144,27 @@ impl Recorder {
         self.apply(&entry);
         self.history.add_entry(Arc::new(entry));
         self.keep_history_within(self.history_budget);
+    }
+
+    /// Makes the result of a leap the next moment.
+    pub(crate) fn land(&mut self, Leapt { tree, generations, work }: Leapt) {
+        let entry =
+            Entry::note(self.history.seq() + 1, "step", Edit::Leap { generations }, Effect::AsWritten);
+        self.unsaved.put(Table::Journal, entry.seq, entry.to_row());
+        self.world.land(tree, generations);
+        self.replay_work += work;
+        self.leapt_since_checkpoint += generations;
+        self.record(Arc::new(entry));
+    }
+
+    /// Makes sure that the present can be opened without leaping far.
+    pub(crate) fn checkpoint_after_leaps(&mut self) {
+        if self.leapt_since_checkpoint > GENERATIONS_WORTH_NOT_LEAPING_AGAIN {
+            self.checkpoint();
+        }
+        if self.world.life.tree().is_some() {
+            self.store_last_checkpoint();
+        }
     }
 
     /// Makes an edit, as the next moment. `world` is where a jump or a return goes. `play` is given the result, and
@@ -148,7 +189,7 @@ impl Recorder {
         entry
     }
 
-    /// Replays an entry that is stored already, and is neither a jump nor a return.
+    /// Replays an entry that is stored already, and is no jump, return or leap.
     pub(crate) fn append(&mut self, entry: Arc<Entry>) {
         self.apply(&entry);
         self.record(entry);
@@ -162,7 +203,7 @@ impl Recorder {
     }
 
     fn apply(&mut self, entry: &Entry) {
-        if wipes_whole_board(entry, self.world.grid.shape()) {
+        if wipes_whole_board(entry, self.world.life.space()) {
             self.replay_work = 0;
         }
         self.replay_work += self.world.apply(entry, &Scope::Whole);
@@ -179,7 +220,7 @@ impl Recorder {
     }
 
     fn work_between_checkpoints(&self) -> u64 {
-        WORK_BETWEEN_CHECKPOINTS.max(self.world.grid.tile_count() as u64 * WORK_PER_TILE_BETWEEN_CHECKPOINTS)
+        WORK_BETWEEN_CHECKPOINTS.max(self.world.life.part_count() as u64 * WORK_PER_TILE_BETWEEN_CHECKPOINTS)
     }
 
     fn checkpoint_if_due(&mut self) {
@@ -201,7 +242,7 @@ impl Recorder {
             self.history.add_checkpoint(self.world.to_checkpoint(), &mut self.unsaved);
             self.keep_history_within(self.history_budget);
         }
-        self.replay_work = 0;
+        (self.replay_work, self.leapt_since_checkpoint) = (0, 0);
     }
 
     pub(crate) fn store_last_checkpoint(&mut self) {

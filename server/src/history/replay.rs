@@ -1,12 +1,13 @@
 //! Following a route, and no more of it than matters: nothing that was overwritten, and nothing outside the light
 //! cone of the areas that are wanted.
 
-use lifeboard_engine::{Rect, Shape, TileSet};
+use lifeboard_engine::{Rect, Space, TileSet};
 use lifeboard_protocol::Refusal;
 
 use super::edit::{Edit, Entry};
+use super::leap::LeapCache;
 use super::route::{Leg, Route, Source};
-use super::world::{Checkpoint, Scope, World, tile_count_of};
+use super::world::{Checkpoint, Scope, World};
 use crate::area::rect_of;
 use crate::job::Job;
 use crate::memory::Claim;
@@ -15,6 +16,8 @@ use crate::rows::Damage;
 
 /// A light cone of more rectangles than this is taken to be the whole board.
 const MAX_CONE_AREAS: usize = 4_096;
+/// On a plane, so is one that takes more tiles than this.
+const MAX_CONE_TILES: usize = 16_384;
 /// How many later wipes an edit is compared with, to see whether it left a trace.
 const MAX_COVERING_WIPES: usize = 32;
 
@@ -29,7 +32,7 @@ pub(crate) struct Replayed {
 /// What a leg leaves, apart from cells.
 #[derive(Clone, Copy)]
 struct Outline {
-    shape: Shape,
+    space: Space,
     has_sparks: bool,
 }
 
@@ -45,16 +48,14 @@ struct Cone {
 
 impl Cone {
     /// Grows the areas on a board of this shape, before the shape changes.
-    fn settle(&mut self, shape: Shape) {
+    fn settle(&mut self, space: Space) {
         let generations = std::mem::take(&mut self.generations);
         if let Some(areas) = &mut self.areas {
-            *areas = areas
-                .iter()
-                .flat_map(|area| lifeboard_engine::Space::from(shape).light_cone(*area, generations))
-                .collect();
+            *areas = areas.iter().flat_map(|area| space.light_cone(*area, generations)).collect();
             self.reached.extend_from_slice(areas);
         }
-        if self.reached.len() > MAX_CONE_AREAS {
+        let is_vast = |area: &Rect| space.is_plane() && area.tile_count() > MAX_CONE_TILES;
+        if self.reached.len() > MAX_CONE_AREAS || self.reached.iter().any(is_vast) {
             self.areas = None;
         }
     }
@@ -69,9 +70,10 @@ struct Plan {
 }
 
 /// Whether an entry leaves no cell as it was, whatever it does then.
-pub(super) fn wipes_whole_board(entry: &Entry, shape: Shape) -> bool {
-    let wiped: i64 = entry.wipes().0.iter().map(|area| area.w * area.h).sum();
-    matches!(entry.edit, Edit::Start { .. }) || wiped == shape.rect().w * shape.rect().h
+pub(super) fn wipes_whole_board(entry: &Entry, space: Space) -> bool {
+    let size = |area: Rect| i128::from(area.w) * i128::from(area.h);
+    let wiped: i128 = entry.wipes().0.iter().copied().map(rect_of).map(size).sum();
+    entry.edit.starts_at().is_some() || wiped == size(space.rect())
 }
 
 /// Whether all that an entry drew lies in one of these rectangles or another.
@@ -104,7 +106,7 @@ impl Route {
     fn outlines(&self) -> Refusable<Vec<Outline>> {
         let (_, mut world) = self.start()?;
         let outline_of =
-            |world: &World| Outline { shape: world.grid.shape(), has_sparks: world.has_sparks() };
+            |world: &World| Outline { space: world.life.space(), has_sparks: world.has_sparks() };
         let mut outlines = vec![outline_of(&world)];
         for leg in &self.legs {
             pass_over(leg, &mut world);
@@ -114,15 +116,15 @@ impl Route {
     }
 
     /// The board's size and edges at the moment that it leads to.
-    pub(crate) fn shape(&self) -> Refusable<Shape> {
-        Ok(self.outlines()?[self.legs.len()].shape)
+    pub(crate) fn space(&self) -> Refusable<Space> {
+        Ok(self.outlines()?[self.legs.len()].space)
     }
 
     fn plan(&self, areas: Option<Vec<Rect>>) -> Refusable<Plan> {
         let outlines = self.outlines()?;
         let mut cone = Cone { areas, generations: 0, reached: Vec::new() };
         let (mut matters, mut later_wipes) = (vec![false; self.legs.len()], Vec::new());
-        let (mut shape, mut needs_source) = (outlines[self.legs.len()].shape, true);
+        let (mut space, mut needs_source) = (outlines[self.legs.len()].space, true);
         for (index, leg) in self.legs.iter().enumerate().rev() {
             let before = outlines[index];
             let steps = match leg {
@@ -137,7 +139,12 @@ impl Route {
                 cone.areas = None;
             }
             if let Leg::Edit(entry) = leg {
-                if wipes_whole_board(entry, shape) {
+                // A tree comes whole, and costs no more for that.
+                if entry.leap().is_some() || entry.tree().is_some() {
+                    cone.areas = None;
+                    later_wipes.clear();
+                }
+                if wipes_whole_board(entry, space) {
                     needs_source = false;
                     break;
                 }
@@ -147,14 +154,18 @@ impl Route {
             if steps > 0 {
                 later_wipes.clear();
             }
-            if before.shape != shape {
-                cone.settle(shape);
-                shape = before.shape;
+            if before.space != space {
+                cone.settle(space);
+                space = before.space;
             }
         }
-        cone.settle(shape);
+        cone.settle(space);
+        if needs_source && self.start()?.0.is_some_and(|checkpoint| checkpoint.has_tree()) {
+            cone.areas = None;
+        }
         let tiles = cone.areas.map(|_| TileSet::touching(cone.reached));
-        let saves_much = |tiles: &TileSet| 2 * tiles.tile_count() < tile_count_of(shape.rect());
+        let most = if space.is_plane() { MAX_CONE_TILES } else { space.rect().tile_count().div_ceil(2) };
+        let saves_much = |tiles: &TileSet| tiles.tile_count() < most;
         Ok(Plan { scope: tiles.filter(saves_much).map_or(Scope::Whole, Scope::Tiles), needs_source, matters })
     }
 
@@ -172,27 +183,37 @@ impl Route {
             job.grow(&mut claim, checkpoint.memory(&scope))?;
             world = checkpoint.unpack(&scope).map_err(|damage| self.damaged(&damage))?;
         }
-        for (leg, matters) in self.legs.iter().zip(matters) {
+        let (mut legs, mut cache) = (self.legs.iter().zip(matters).peekable(), LeapCache::new(job.claim(0)?));
+        while let Some((leg, matters)) = legs.next() {
             job.check()?;
             match leg {
                 _ if !matters => pass_over(leg, &mut world),
+                _ if let Some(mut generations) = leg.leap() => {
+                    while let Some(more) = legs.peek().and_then(|(leg, _)| leg.leap()) {
+                        generations += more;
+                        legs.next();
+                    }
+                    let leapt = cache.future_of(&world, generations, job)?;
+                    world.land(leapt.tree, generations);
+                    work += leapt.work;
+                }
                 Leg::Edit(entry) => {
                     job.grow(&mut claim, world.memory_for(entry, &scope).peak)?;
                     work += world.apply(entry, &scope);
                 }
                 Leg::Generations { count, steps } => {
-                    let work_before = world.grid.work();
+                    let work_before = world.life.work();
                     for _ in 0..*steps {
                         job.check()?;
-                        job.grow(&mut claim, world.grid.memory())?;
+                        job.grow(&mut claim, world.life.memory_as_tiles())?;
                         world.step();
                     }
                     world.generation += count - steps;
-                    work += world.grid.work() - work_before;
+                    work += world.life.work() - work_before;
                 }
             }
         }
-        claim.force(world.grid.memory());
+        claim.force(world.life.memory());
         Ok(Replayed { world, work, claim })
     }
 }
@@ -201,6 +222,7 @@ impl Route {
 fn pass_over(leg: &Leg, world: &mut World) {
     match leg {
         Leg::Generations { count, .. } => world.generation += count,
+        _ if let Some(generations) = leg.leap() => world.generation += generations,
         Leg::Edit(entry) if matches!(entry.edit, Edit::Draw { .. }) => {}
         Leg::Edit(entry) => _ = world.apply(entry, &Scope::nothing()),
     }

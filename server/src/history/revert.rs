@@ -9,6 +9,7 @@ use lifeboard_protocol::PlayerId;
 
 use super::cycle::CycleFinder;
 use super::edit::{Edit, Effect, Entry};
+use super::leap::LeapCache;
 use super::log::History;
 use super::lookup::{Lookup, Outcome};
 use super::recorder::Recorder;
@@ -21,6 +22,9 @@ use crate::refuse::Refusable;
 /// A stretch of more generations than this is watched for a cycle, so that the rest of it can be skipped.
 const LONG_STRETCH: u64 = 20_000;
 
+/// Where the real board was stepped and this one is a tree of more tiles than this, each generation is a leap.
+const MAX_STEPPED_TILES: usize = 262_144;
+
 /// Another past, with the same `seq` for each moment as the real one.
 pub(crate) struct Revert {
     recorder: Recorder,
@@ -29,6 +33,7 @@ pub(crate) struct Revert {
     left_out: Vec<(PlayerId, Range<u64>)>,
     /// How much of the recorder's history it shares with the real one.
     shared_bytes: usize,
+    cache: LeapCache,
     claim: Claim,
 }
 
@@ -70,7 +75,14 @@ impl Revert {
         let shared_bytes = earlier.bytes();
         // Twice the budget: what the real history keeps, this one must too, though its boards may be fuller.
         let recorder = Recorder::resume(first, earlier, budget.saturating_mul(2));
-        Ok(Self { recorder, start, left_out, shared_bytes, claim: job.claim(0)? })
+        Ok(Self {
+            recorder,
+            start,
+            left_out,
+            shared_bytes,
+            cache: LeapCache::new(job.claim(0)?),
+            claim: job.claim(0)?,
+        })
     }
 
     /// Whether it has reached the present of `history`.
@@ -102,8 +114,13 @@ impl Revert {
     }
 
     fn redo(&mut self, entry: &Arc<Entry>, history: &History, job: &Job) -> Refusable<()> {
-        let (edit, outcome) = if let Edit::Cycle { leap, .. } = entry.edit {
-            let leapt = advanced(self.recorder.world(), 1 + leap, job)?;
+        let generations =
+            if let Edit::Cycle { leap, .. } = entry.edit { Some(1 + leap) } else { entry.leap() };
+        let (edit, outcome) = if let Some(generations) = generations {
+            if self.recorder.world().can_leap() {
+                return self.leap(generations, job);
+            }
+            let leapt = advanced(self.recorder.world(), generations, job)?;
             (Edit::Skipped, Outcome { effect: Effect::Jump, world: Some(Box::new(leapt)), undone: None })
         } else if self.is_left_out(entry, history) {
             (Edit::Skipped, Outcome { effect: Effect::AsWritten, world: None, undone: None })
@@ -122,6 +139,13 @@ impl Revert {
         Ok(())
     }
 
+    fn leap(&mut self, generations: u64, job: &Job) -> Refusable<()> {
+        let leapt = self.cache.future_of(self.recorder.world(), generations, job)?;
+        self.make_room(leapt.tree.memory(), job)?;
+        self.recorder.land(leapt);
+        Ok(())
+    }
+
     /// Claims memory for a world of this size, its next checkpoint, and the history so far.
     fn make_room(&mut self, cell_bytes: usize, job: &Job) -> Refusable<()> {
         // None of this history is ever stored.
@@ -132,6 +156,17 @@ impl Revert {
     }
 
     fn step_to(&mut self, seq: u64, job: &Job) -> Refusable<()> {
+        let is_vast = |world: &World| {
+            world.can_leap() && world.life.tree().is_some_and(|tree| tree.tile_count() > MAX_STEPPED_TILES)
+        };
+        while self.recorder.history().seq() < seq && is_vast(self.recorder.world()) {
+            self.leap(1, job)?;
+            job.advance(1);
+        }
+        if self.recorder.history().seq() >= seq {
+            return job.check();
+        }
+        self.make_room(self.recorder.world().life.memory_as_tiles(), job)?;
         let mut finder = CycleFinder::GivenUp;
         if seq.saturating_sub(self.recorder.history().seq()) > LONG_STRETCH
             && !self.recorder.world().has_sparks()
@@ -139,7 +174,7 @@ impl Revert {
             finder = CycleFinder::Watching(EndWatch::start(self.recorder.grid_mut()));
         }
         loop {
-            self.make_room(self.recorder.world().grid.memory(), job)?;
+            self.make_room(self.recorder.world().life.memory(), job)?;
             let left = seq.saturating_sub(self.recorder.history().seq());
             let skipped = finder.period().map_or(0, |period| self.recorder.skip(period, left));
             if left == 0 {
@@ -172,17 +207,17 @@ fn root_of<'a>(entry: &'a Entry, history: &'a History) -> &'a Entry {
 
 /// A copy of a world, so many generations later.
 fn advanced(world: &World, mut generations: u64, job: &Job) -> Refusable<Replayed> {
-    let mut claim = job.claim(world.grid.memory())?;
+    let mut claim = job.claim(world.life.memory_as_tiles())?;
     let mut world = world.clone();
     let mut finder = match world.has_sparks() {
         true => CycleFinder::GivenUp,
-        false => CycleFinder::Watching(EndWatch::start(&mut world.grid)),
+        false => CycleFinder::Watching(EndWatch::start(world.life.expanded())),
     };
     while generations > 0 {
         job.check()?;
-        job.grow(&mut claim, world.grid.memory())?;
+        job.grow(&mut claim, world.life.memory())?;
         world.step();
-        finder.observe(&mut world.grid, job)?;
+        finder.observe(world.life.expanded(), job)?;
         let skipped = finder.period().map_or(0, |period| (generations - 1) / period * period);
         world.generation += skipped;
         generations -= 1 + skipped;

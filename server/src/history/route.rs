@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::edit::{Edit, Effect, Entry};
+use super::edit::{Effect, Entry};
 use super::physics::Physics;
 use super::segment::{Segment, index_of};
 use crate::refuse::Refusable;
@@ -22,6 +22,15 @@ pub(super) enum Leg {
         steps: u64,
     },
     Edit(Arc<Entry>),
+}
+
+impl Leg {
+    pub(super) fn leap(&self) -> Option<u64> {
+        match self {
+            Self::Edit(entry) => entry.leap(),
+            Self::Generations { .. } => None,
+        }
+    }
 }
 
 /// It holds all that a replay needs, so a job can follow it while the board goes on.
@@ -59,7 +68,7 @@ impl Route {
                     at = to;
                     continue 'segments;
                 }
-                is_overwritten |= matches!(entry.edit, Edit::Start { .. });
+                is_overwritten |= entry.edit.starts_at().is_some();
                 at = entry.before();
             }
             add_generations(&mut legs, at.saturating_sub(segment.seq), None);

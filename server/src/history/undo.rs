@@ -6,20 +6,24 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use lifeboard_engine::{Cells, Grid, NOBODY, Owner, Rect, Rows, Shape, TileKey};
-use lifeboard_protocol::PlayerId;
+use lifeboard_engine::{Cells, Grid, NOBODY, Owner, Rect, Space};
 use lifeboard_protocol::reply::Undone;
+use lifeboard_protocol::{PlayerId, population_fields};
 
 use super::edit::{Change, Edit, Entry};
+use super::life::{Layers, Life, bytes_of_tiles};
 use super::log::History;
 use super::physics::Physics;
 use super::replay::Replayed;
 use super::route::Route;
-use super::world::{Layers, Scope, World};
+use super::world::{Scope, World};
 use crate::area::rect_of;
 use crate::job::Job;
 use crate::memory::Claim;
 use crate::refuse::Refusable;
+
+/// What an edit did to a tree is listed cell by cell only if that takes no more tiles than this.
+const MAX_LISTED_TILES: usize = 16_384;
 
 /// The edit that a player's next undo, or redo, is.
 pub(crate) fn next_reversal(history: &History, player: PlayerId, redo: bool) -> Refusable<Edit> {
@@ -62,10 +66,37 @@ pub(crate) struct Reversal {
     replaced_the_board: bool,
     after_physics: Physics,
     after_generation: u64,
-    /// The changed cells that were alive before the entry, and those that were alive after it.
+    /// `Err` with about how many cells changed, if they are too many to list.
+    difference: Result<Difference, u64>,
+}
+
+/// The changed cells that were alive before an entry, and those that were alive after it.
+struct Difference {
     was: Layers,
     became: Layers,
     _claim: Claim,
+}
+
+impl Difference {
+    /// Both are the same outside `areas`.
+    fn between(before: &Life, after: &Life, areas: Option<Vec<Rect>>, job: &Job) -> Refusable<Option<Self>> {
+        let of = |before: &Grid, after: &Grid| {
+            // A listed tile takes under half of what it does in a grid, and the reversal works on two copies more.
+            let claim = job.claim(before.memory() + after.memory())?;
+            Ok(Some(Self { was: only_in(before, after), became: only_in(after, before), _claim: claim }))
+        };
+        if let Some((before, after)) = before.grid().zip(after.grid()) {
+            return of(before, after);
+        }
+        let areas = areas.unwrap_or_else(|| vec![Space::PLANE.rect()]);
+        let counts = areas.iter().flat_map(|area| [before, after].map(|life| life.tile_count_in(*area)));
+        let tiles = counts.fold(0, usize::saturating_add);
+        if tiles > 2 * MAX_LISTED_TILES {
+            return Ok(None);
+        }
+        let _claim = job.claim(bytes_of_tiles(tiles))?;
+        of(&before.copy_of(&areas), &after.copy_of(&areas))
+    }
 }
 
 pub(super) enum Reversed {
@@ -78,20 +109,11 @@ pub(super) enum Reversed {
     },
 }
 
-/// The cells that `owner` has in one tile of a grid, or everyone's for `None`.
-fn owned(grid: &Grid, key: TileKey, owner: Option<Owner>) -> Rows {
-    let rows = grid.tile(key).and_then(|tile| match owner {
-        Some(owner) => tile.layers().find(|(other, _)| *other == owner).map(|(_, rows)| rows),
-        None => Some(*tile.rows()),
-    });
-    rows.unwrap_or([0; 64])
-}
-
-/// Those of `cells` that live in `grid` with that owner, or with any.
-fn living(grid: &Grid, cells: &Cells, owner: Option<Owner>) -> Cells {
+/// Those of `cells` that live with that owner, or with any.
+fn living(life: &Life, cells: &Cells, owner: Option<Owner>) -> Cells {
     let mut found = Cells::new();
     for (key, _) in cells.tiles() {
-        found.insert_tile(key, &owned(grid, key, owner));
+        found.insert_tile(key, &life.owned(key, owner));
     }
     found.intersection(cells)
 }
@@ -101,7 +123,9 @@ fn only_in(grid: &Grid, other: &Grid) -> Layers {
     let mut layers = Layers::new();
     for tile in grid.tiles() {
         for (owner, rows) in tile.layers() {
-            let twin = owned(other, tile.key(), Some(owner));
+            let twin =
+                other.tile(tile.key()).and_then(|twin| twin.layers().find(|(other, _)| *other == owner));
+            let twin = twin.map_or([0; 64], |(_, rows)| rows);
             layers
                 .entry(owner)
                 .or_default()
@@ -140,7 +164,7 @@ fn standing_edits(history: &History, seq: u64, player: PlayerId) -> Vec<&Entry> 
 fn untouched(mut cells: Cells, edits: &[&Entry]) -> Cells {
     for entry in edits {
         let areas = match &entry.edit {
-            Edit::Start { .. } => return Cells::new(),
+            edit if edit.starts_at().is_some() => return Cells::new(),
             Edit::Draw { wipe, erase, paint, .. } => {
                 let overlaps = |drawn: &Cells| drawn.tiles().any(|(key, _)| cells.tile(key).is_some());
                 if overlaps(erase) || overlaps(paint) {
@@ -159,9 +183,9 @@ fn untouched(mut cells: Cells, edits: &[&Entry]) -> Cells {
 }
 
 /// The areas where an entry can have changed a cell or an owner, on a board of this shape; `None` for anywhere.
-fn areas_touched(entry: &Entry, shape: Shape) -> Option<Vec<Rect>> {
-    let (board, physics) = (shape.rect(), entry.physics().cloned().unwrap_or_default());
-    let crops = physics.shape_from(shape).rect().intersection(board) != board;
+fn areas_touched(entry: &Entry, space: Space) -> Option<Vec<Rect>> {
+    let (board, physics) = (space.rect(), entry.physics().cloned().unwrap_or_default());
+    let crops = physics.space_from(space).rect().intersection(board) != board;
     if entry.overwrites() || crops || physics.colours == Some(false) {
         return None;
     }
@@ -179,7 +203,8 @@ impl ReversalLookup {
     }
 
     pub(super) fn run(self, job: &Job) -> Refusable<Reversal> {
-        let before = self.before.replay_within(areas_touched(&self.entry, self.before.shape()?), job)?;
+        let areas = areas_touched(&self.entry, self.before.space()?);
+        let before = self.before.replay_within(areas.clone(), job)?;
         let after = match self.after {
             Some(route) => route.replay(job)?,
             None => {
@@ -189,17 +214,20 @@ impl ReversalLookup {
                 Replayed { world, work: 0, claim }
             }
         };
-        // A listed tile takes under half of what it does in a grid, and the reversal works on two copies more.
-        let claim = job.claim(before.world.grid.memory() + after.world.grid.memory())?;
+        let (was, became) = (&before.world.life, &after.world.life);
+        let changed = || match self.entry.overwrites() {
+            true => was.population().max(became.population()),
+            false => was.population().abs_diff(became.population()),
+        };
+        let difference =
+            Difference::between(was, became, areas, job)?.ok_or_else(|| population_fields(changed()).0);
         Ok(Reversal {
             seq: self.entry.seq,
             replaced_the_board: self.entry.overwrites(),
             after_physics: after.world.physics(),
             after_generation: after.world.generation,
-            was: only_in(&before.world.grid, &after.world.grid),
-            became: only_in(&after.world.grid, &before.world.grid),
+            difference,
             before: Box::new(before),
-            _claim: claim,
         })
     }
 }
@@ -207,20 +235,28 @@ impl ReversalLookup {
 impl Reversal {
     /// What `player` taking the entry back does to the present.
     pub(super) fn against(self, now: &World, history: &History, player: PlayerId) -> (Reversed, Undone) {
-        let became = union(&self.became);
-        let emptied = union(&self.was).without(&became);
-        let total = became.population() + emptied.population();
         let others = standing_edits(history, self.seq, player);
+        let has_run = now.generation != self.after_generation;
+        let changed = self.difference.as_ref().map(|difference| {
+            let became = union(&difference.became);
+            (union(&difference.was).without(&became), became, difference)
+        });
+        let total = changed
+            .as_ref()
+            .map_or_else(|total| **total, |(emptied, became, _)| emptied.population() + became.population());
 
         // With nobody else's work at stake, the board that was replaced comes back whole, however long the new one
         // ran. Only the physics that have been changed since are kept.
-        if self.replaced_the_board && others.is_empty() {
+        if others.is_empty() && (self.replaced_the_board || changed.is_err() && !has_run) {
             let physics = now.physics().replacing(&self.after_physics, &self.after_physics);
             return (
                 Reversed::Wholly { to: self.seq - 1, past: self.before, physics },
                 Undone::new(total, total),
             );
         }
+        let Ok((emptied, became, difference)) = changed else {
+            return (Reversed::Partly(Change::default()), Undone::new(0, total).rewind_to(self.seq - 1));
+        };
 
         // Otherwise each setting and each cell goes back only if it is still as the entry left it.
         let before = &self.before.world;
@@ -228,23 +264,27 @@ impl Reversal {
         let resize_held_back = crops_others_work(now, &physics, &others, player, &became);
         if resize_held_back {
             (physics.width, physics.height) = (None, None);
+            physics.topology = physics.topology.filter(|_| !now.life.space().is_plane());
         }
         let owners_are_known = now.has_colours() && self.after_physics.colours == Some(true);
-        let mut unchanged = emptied.without(&living(&now.grid, &emptied, None));
-        for (owner, cells) in &self.became {
-            unchanged.add(&living(&now.grid, cells, owners_are_known.then_some(*owner)));
+        let mut unchanged = emptied.without(&living(&now.life, &emptied, None));
+        for (owner, cells) in &difference.became {
+            unchanged.add(&living(&now.life, cells, owners_are_known.then_some(*owner)));
         }
         // A cell that another player drew on looks unchanged if they drew it the same, but it is theirs too.
-        let restored = untouched(unchanged, &others).cropped(physics.shape_from(now.grid.shape()).rect());
+        let restored = untouched(unchanged, &others).cropped(physics.space_from(now.life.space()).rect());
 
-        let has_run = now.generation != self.after_generation;
         let mut undone = Undone::new(restored.population(), total);
         undone.rewind_to = (has_run || resize_held_back || undone.restored < total).then(|| self.seq - 1);
         let change = Change {
             physics,
             generation: (!has_run).then_some(before.generation),
             erase: restored.intersection(&became),
-            paint: self.was.iter().map(|(owner, cells)| (*owner, cells.intersection(&restored))).collect(),
+            paint: difference
+                .was
+                .iter()
+                .map(|(owner, cells)| (*owner, cells.intersection(&restored)))
+                .collect(),
         };
         (Reversed::Partly(change), undone)
     }
@@ -258,12 +298,16 @@ fn crops_others_work(
     player: PlayerId,
     leaving: &Cells,
 ) -> bool {
-    let (board, kept) = (now.grid.shape().rect(), physics.shape_from(now.grid.shape()).rect());
+    let (board, kept) = (now.life.space().rect(), physics.space_from(now.life.space()).rect());
     if board.intersection(kept) == board {
         return false;
     }
     let harmless = BTreeSet::from([NOBODY, player]);
-    now.layers_in(board).into_iter().any(|(owner, cells)| {
+    if let Life::Tree { tree, owner, .. } = &now.life {
+        let is_cut = tree.bounds().is_some_and(|bounds| !kept.covers(bounds));
+        return is_cut && !(harmless.contains(owner) && others.is_empty());
+    }
+    now.life.layers_in(board).into_iter().any(|(owner, cells)| {
         let cut = cells.without(&cells.cropped(kept)).without(leaving);
         !cut.is_empty() && (!harmless.contains(&owner) || untouched(cut.clone(), others) != cut)
     })

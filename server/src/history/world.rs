@@ -1,21 +1,17 @@
 //! Everything that decides a board's next generation.
 
-use std::collections::BTreeMap;
-
 use bytes::Bytes;
 use lifeboard_engine::{
-    Cells, Edges, Grid, NOBODY, Owner, Rect, Rng, Rule, Shape, TileKey, TileSet, packed_tiles,
+    Cells, NOBODY, Owner, Rect, Rng, Rule, Space, TileKey, TileSet, Topology, Tree, packed_tiles,
 };
 use lifeboard_protocol::Settings;
 use serde::Deserialize;
 
 use super::edit::{Edit, Effect, Entry};
+use super::life::{Life, bytes_of_tiles};
 use super::physics::Physics;
-use crate::area::rect_of;
-use crate::rows::{Damage, decode, encode};
-
-/// Live cells, by owner.
-pub(crate) type Layers = BTreeMap<Owner, Cells>;
+use crate::area::{edges_of, rect_of};
+use crate::rows::{Damage, encode};
 
 /// What an edit costs to replay, in tile-generations.
 const WORK_PER_EDIT: u64 = 100;
@@ -24,9 +20,15 @@ pub(super) const WORK_PER_EDITED_TILE: u64 = 30;
 /// How many spots a spark tries before it gives up on a crowded board.
 const SPARK_TRIES: usize = 16;
 
+/// An edit of more tiles than this makes a tree into tiles first, since each takes a path from the root.
+const MAX_TILES_EDITED_IN_TREE: usize = 16_384;
+
+/// Cutting or tidying a tree holds it this many times over.
+const COPIES_OF_EDITED_TREE: usize = 4;
+
 #[derive(Clone)]
 pub(crate) struct World {
-    pub grid: Grid,
+    pub life: Life,
     pub generation: u64,
     sparks: f64,
     seed: u64,
@@ -74,11 +76,22 @@ pub(super) struct Checkpoint<'a> {
     generation: u64,
     #[serde(borrow)]
     layers: Vec<(Owner, &'a [u8])>,
+    /// For a tree there are no layers. Its owner follows them, and then its packed form.
+    #[serde(skip)]
+    tree: Option<(Owner, &'a [u8])>,
 }
 
 impl<'a> Checkpoint<'a> {
     pub(super) fn read(bytes: &'a [u8]) -> Result<Self, Damage> {
-        decode(bytes)
+        let (mut checkpoint, rest) = postcard::take_from_bytes::<Self>(bytes).map_err(Damage::from_error)?;
+        if !rest.is_empty() {
+            checkpoint.tree = Some(postcard::take_from_bytes(rest).map_err(Damage::from_error)?);
+        }
+        Ok(checkpoint)
+    }
+
+    pub(super) fn has_tree(&self) -> bool {
+        self.tree.is_some()
     }
 
     /// Its world, with no cells yet.
@@ -92,16 +105,20 @@ impl<'a> Checkpoint<'a> {
             Scope::Whole => self.layers.iter().map(|(_, cells)| packed_tiles(cells).count()).sum(),
             Scope::Tiles(tiles) => tiles.tile_count(),
         };
-        tiles.min(tile_count_of(self.outline().grid.shape().rect())) * Grid::BYTES_PER_TILE
+        let tree = self.tree.map_or(0, |(_, packed)| 4 * packed.len());
+        tree + bytes_of_tiles(tiles.min(self.outline().life.space().rect().tile_count()))
     }
 
     pub(super) fn unpack(&self, scope: &Scope) -> Result<World, Damage> {
         let mut world = self.outline();
+        if let Some((owner, packed)) = self.tree {
+            world.set_tree(Tree::unpack(packed).map_err(Damage::from_error)?, owner);
+        }
         for (owner, cells) in &self.layers {
             for tile in packed_tiles(cells) {
                 let tile = tile.map_err(Damage::from_error)?;
                 if scope.contains(tile.key()) {
-                    world.grid.paint_tile(tile.key(), &tile.rows(), *owner);
+                    world.life.paint_tile(tile.key(), &tile.rows(), *owner);
                 }
             }
         }
@@ -109,14 +126,9 @@ impl<'a> Checkpoint<'a> {
     }
 }
 
-pub(crate) fn tile_count_of(area: Rect) -> usize {
-    let span = area.in_tiles();
-    (span.w * span.h) as usize
-}
-
 /// About how many tiles a random fill leaves life in.
 fn tiles_filled(area: Rect, density: f64) -> usize {
-    (tile_count_of(area) as f64 * (1.0 - (1.0 - density).powi(64 * 64))).ceil() as usize
+    (area.tile_count() as f64 * (1.0 - (1.0 - density).powi(64 * 64))).ceil() as usize
 }
 
 /// How much memory a world's cells take for an entry, in bytes.
@@ -129,16 +141,23 @@ pub(crate) struct MemoryNeed {
 impl World {
     /// Where the physics are silent, it is the smallest board.
     pub(crate) fn empty(physics: &Physics, generation: u64) -> Self {
-        let shape = Shape::new(1, 1, Edges::Wrap).expect("1x1 is a valid size");
-        let grid = Grid::new(shape, Rule::LIFE);
-        let mut world = Self { grid, generation, sparks: 0.0, seed: 0, colours: true };
+        let space = Space::new(1, 1, Topology::Wrap).expect("1x1 is a valid size");
+        let mut world =
+            Self { life: Life::empty(space, Rule::LIFE), generation, sparks: 0.0, seed: 0, colours: true };
         world.configure(physics);
         world
     }
 
     /// The postcard form of a [`Checkpoint`]. It is built round the largest layer, so that is never held twice.
     pub(crate) fn to_checkpoint(&self) -> Bytes {
-        let mut layers: Vec<(Owner, Vec<u8>)> = self.grid.pack_by_owner().into_iter().collect();
+        let mut layers: Vec<(Owner, Vec<u8>)> = match &self.life {
+            Life::Tiles(grid) => grid.pack_by_owner().into_iter().collect(),
+            Life::Tree { tree, owner, .. } => {
+                let (no_layers, mut bytes) = (0usize, tree.pack());
+                bytes.splice(..0, encode(&(self.physics(), self.generation, no_layers, owner)));
+                return bytes.into_boxed_slice().into();
+            }
+        };
         layers.sort_by_key(|(_, cells)| std::cmp::Reverse(cells.len()));
         let start = encode(&(self.physics(), self.generation, layers.len()));
         let mut layers = layers.into_iter();
@@ -159,14 +178,30 @@ impl World {
         self.colours
     }
 
+    pub(crate) fn can_leap(&self) -> bool {
+        self.life.space().is_plane() && !self.has_sparks()
+    }
+
+    /// Replaces the cells. The board must be a plane.
+    pub(crate) fn set_tree(&mut self, tree: Tree, owner: Owner) {
+        let owner = if self.colours { owner } else { NOBODY };
+        self.life = Life::Tree { tree, owner, space: self.life.space(), rule: self.life.rule() };
+    }
+
+    /// Takes the result of a leap.
+    pub(crate) fn land(&mut self, tree: Tree, generations: u64) {
+        self.set_tree(tree, self.life.sole_owner().unwrap_or(NOBODY));
+        self.generation += generations;
+    }
+
     /// With every field present.
     pub(crate) fn physics(&self) -> Physics {
-        let shape = self.grid.shape();
+        let space = self.life.space();
         Physics {
-            width: Some(shape.width()),
-            height: Some(shape.height()),
-            wraps: Some(shape.edges() == Edges::Wrap),
-            rule: Some(self.grid.rule()),
+            width: Some(space.width()),
+            height: Some(space.height()),
+            topology: Some(space.topology()),
+            rule: Some(self.life.rule()),
             sparks: Some(self.sparks),
             seed: Some(self.seed),
             colours: Some(self.colours),
@@ -175,54 +210,51 @@ impl World {
 
     /// Overwrites the settings that are part of the world.
     pub(crate) fn describe(&self, settings: &mut Settings) {
-        let shape = self.grid.shape();
-        (settings.width, settings.height) = (shape.width(), shape.height());
-        settings.edges = match shape.edges() {
-            Edges::Wall => lifeboard_protocol::Edges::Wall,
-            Edges::Wrap => lifeboard_protocol::Edges::Wrap,
-        };
-        settings.rule = self.grid.rule().to_string();
+        let space = self.life.space();
+        (settings.width, settings.height) = (space.width(), space.height());
+        settings.edges = edges_of(space.topology());
+        settings.rule = self.life.rule().to_string();
         (settings.sparks, settings.seed, settings.colours) = (self.sparks, self.seed, self.colours);
     }
 
     /// Whether these physics need the grid to be made anew.
     fn is_rebuilt_by(&self, physics: &Physics) -> bool {
-        physics.shape_from(self.grid.shape()) != self.grid.shape()
-            || physics.rule.is_some_and(|rule| rule != self.grid.rule())
+        physics.space_from(self.life.space()) != self.life.space()
+            || physics.rule.is_some_and(|rule| rule != self.life.rule())
             || self.colours && physics.colours == Some(false)
     }
 
     pub(crate) fn configure(&mut self, physics: &Physics) {
         let colours = physics.colours.unwrap_or(self.colours);
         if self.is_rebuilt_by(physics) {
-            let (shape, rule) =
-                (physics.shape_from(self.grid.shape()), physics.rule.unwrap_or(self.grid.rule()));
-            self.grid = self.grid.rebuilt(shape, rule, |owner| if colours { owner } else { NOBODY });
+            let (space, rule) =
+                (physics.space_from(self.life.space()), physics.rule.unwrap_or(self.life.rule()));
+            self.life = self.life.rebuilt(space, rule, colours);
         }
         self.colours = colours;
         self.sparks = physics.sparks.unwrap_or(self.sparks);
         self.seed = physics.seed.unwrap_or(self.seed);
     }
 
-    /// Advances one generation. Returns where a spark landed, if one did.
+    /// Advances one generation, on tiles. Returns where a spark landed, if one did.
     pub(crate) fn step(&mut self) -> Option<(i64, i64)> {
-        self.grid.step();
+        self.life.expanded().step();
         self.generation += 1;
         if self.has_sparks() { self.spark() } else { None }
     }
 
     /// Stored boards replay through this, so what it draws from the generator must never change.
     fn spark(&mut self) -> Option<(i64, i64)> {
-        let (mut rng, shape) = (Rng::stream(self.seed, self.generation), self.grid.shape());
+        let (mut rng, space) = (Rng::stream(self.seed, self.generation), self.life.space());
         if !rng.chance(self.sparks) {
             return None;
         }
         let block = |x: i64, y: i64, reach: i64| {
-            (-reach..=reach).flat_map(move |dy| (-reach..=reach).map(move |dx| shape.locate(x + dx, y + dy)))
+            (-reach..=reach).flat_map(move |dy| (-reach..=reach).map(move |dx| space.locate(x + dx, y + dy)))
         };
         let (x, y) = (0..SPARK_TRIES)
-            .map(|_| (rng.below(shape.width().into()) as i64, rng.below(shape.height().into()) as i64))
-            .find(|(x, y)| block(*x, *y, 2).flatten().all(|(x, y)| self.grid.get(x, y).is_none()))?;
+            .map(|_| (rng.below(space.width().into()) as i64, rng.below(space.height().into()) as i64))
+            .find(|(x, y)| block(*x, *y, 2).flatten().all(|(x, y)| self.life.get(x, y).is_none()))?;
         // The centre and three to five of its neighbours: enough to start something.
         let cluster = std::iter::repeat_with(|| rng.below(512) | 1 << 4)
             .find(|bits| (4..=6).contains(&bits.count_ones()))?;
@@ -230,49 +262,55 @@ impl World {
             .enumerate()
             .filter(|(index, _)| cluster >> index & 1 == 1)
             .filter_map(|(_, cell)| cell);
-        self.grid.paint(&cells.collect(), NOBODY);
+        self.life.expanded().paint(&cells.collect(), NOBODY);
         Some((x, y))
     }
 
-    /// Replays a journal entry, and returns the work that took. For a jump the world must be the result already,
-    /// and for a return the moment that it goes back to.
+    /// Replays a journal entry, and returns the work that took. For a jump or a leap the world must be the result
+    /// already, and for a return the moment that it goes back to.
     pub(crate) fn apply(&mut self, entry: &Entry, scope: &Scope) -> u64 {
-        let (work_before, mut tiles) = (self.grid.work(), entry.tile_count());
+        let (work_before, mut tiles) = (self.life.work(), entry.tile_count());
         if let Edit::Cycle { leap, .. } = entry.edit {
             self.step();
             self.generation += leap;
-            return WORK_PER_EDIT + self.grid.work() - work_before;
+            return WORK_PER_EDIT + self.life.work() - work_before;
         }
-        if let Edit::Start { generation, .. } = entry.edit {
-            self.grid = Grid::new(self.grid.shape(), self.grid.rule());
+        if let Some(generation) = entry.edit.starts_at() {
+            self.life = Life::empty(self.life.space(), self.life.rule());
             self.generation = generation;
         }
         if let Effect::Change(change) = &entry.effect {
             self.generation = change.generation.unwrap_or(self.generation);
         }
         if let Some(physics) = entry.physics() {
-            tiles += if self.is_rebuilt_by(physics) { self.grid.tile_count() } else { 0 };
+            tiles += if self.is_rebuilt_by(physics) { self.life.part_count() } else { 0 };
             self.configure(physics);
+        }
+        if tiles_edited(entry) > MAX_TILES_EDITED_IN_TREE {
+            self.life.expanded();
         }
         match &entry.edit {
             Edit::Start { density, .. } => {
-                tiles += self.fill(self.grid.shape().rect(), *density, self.seed, scope)
+                tiles += self.fill(self.life.space().home().rect(), *density, self.seed, scope);
+            }
+            Edit::StartTree { tree, .. } if matches!(scope, Scope::Whole) => {
+                self.set_tree(tree.clone(), entry.player)
             }
             Edit::Draw { wipe, fill, .. } => {
                 for area in wipe.iter().copied().map(rect_of) {
-                    tiles += tile_count_of(area).min(self.grid.tile_count());
-                    self.grid.erase_area(area);
+                    tiles += area.tile_count().min(self.life.part_count());
+                    self.life.erase_area(area);
                     tiles += fill.map_or(0, |(density, seed)| self.fill(area, density, seed, scope));
                 }
             }
             _ => {}
         }
         if let Some(cells) = entry.erased() {
-            self.grid.erase(cells);
+            self.life.erase(cells);
         }
         for (owner, cells) in entry.painted() {
             for (key, rows) in cells.tiles().filter(|(key, _)| scope.contains(*key)) {
-                self.grid.paint_tile(key, rows, if self.colours { owner } else { NOBODY });
+                self.life.paint_tile(key, rows, if self.colours { owner } else { NOBODY });
             }
         }
         WORK_PER_EDIT + WORK_PER_EDITED_TILE * tiles as u64
@@ -284,20 +322,34 @@ impl World {
             return 0;
         }
         for key in scope.keys_in(area) {
-            self.grid.paint(&Cells::random(area.intersection(key.rect()), density, seed), NOBODY);
+            for (key, rows) in Cells::random(area.intersection(key.rect()), density, seed).tiles() {
+                self.life.paint_tile(key, rows, NOBODY);
+            }
         }
-        tile_count_of(area)
+        area.tile_count()
+    }
+
+    /// Whether an entry gives a tree a second owner, which only tiles can hold.
+    pub(crate) fn gains_an_owner(&self, entry: &Entry) -> bool {
+        let Life::Tree { owner: sole, .. } = self.life else { return false };
+        let painters = entry.painted().filter(|(_, cells)| !cells.is_empty()).map(|(owner, _)| owner);
+        let mut owners = painters.chain((entry.wipes().1 > 0.0).then_some(NOBODY));
+        let has_colours = entry.physics().and_then(|physics| physics.colours).unwrap_or(self.colours);
+        has_colours && !entry.overwrites() && owners.any(|owner| owner != sole)
     }
 
     /// What [`Self::apply`] will take.
     pub(crate) fn memory_for(&self, entry: &Entry, scope: &Scope) -> MemoryNeed {
-        let (grid, now) = (&self.grid, self.grid.memory());
-        let board = entry.physics().map_or(grid.shape(), |physics| physics.shape_from(grid.shape())).rect();
-        let bytes_of = |tiles: usize| scope.at_most(tiles.min(tile_count_of(board))) * Grid::BYTES_PER_TILE;
-        if let Edit::Start { density, cells, .. } = &entry.edit {
-            let after = bytes_of(tiles_filled(board, *density) + cells.tile_count());
+        let (life, now) = (&self.life, self.life.memory());
+        let space = entry.physics().map_or(life.space(), |physics| physics.space_from(life.space()));
+        let bytes_of = |tiles: usize| bytes_of_tiles(scope.at_most(tiles.min(space.rect().tile_count())));
+        if entry.edit.starts_at().is_some() {
+            let density = if let Edit::Start { density, .. } = entry.edit { density } else { 0.0 };
+            let tiles = tiles_filled(space.home().rect(), density) + entry.tile_count();
+            let after = bytes_of(tiles) + entry.tree().map_or(0, Tree::memory);
             return MemoryNeed { after, peak: after.max(now) };
         }
+        let Some(grid) = life.grid() else { return self.memory_for_tree(entry, space) };
         let (wiped, density) = entry.wipes();
         let refilled = wiped.iter().copied().map(rect_of).filter(|_| density > 0.0);
         let filled =
@@ -310,13 +362,24 @@ impl World {
         MemoryNeed { after, peak: after + copy }
     }
 
-    pub(crate) fn layers_in(&self, area: Rect) -> Layers {
-        let mut layers = Layers::new();
-        for tile in self.grid.tiles_in(area) {
-            for (owner, rows) in tile.layers() {
-                layers.entry(owner).or_default().insert_tile(tile.key(), &rows);
-            }
-        }
-        layers.into_iter().map(|(owner, cells)| (owner, cells.cropped(area))).collect()
+    /// `space` is the board's after the entry.
+    fn memory_for_tree(&self, entry: &Entry, space: Space) -> MemoryNeed {
+        let (now, edited) = (self.life.memory(), tiles_edited(entry));
+        let needs_tiles =
+            edited > MAX_TILES_EDITED_IN_TREE || self.gains_an_owner(entry) || entry.period().is_some();
+        let kept = match space.is_plane() {
+            false => bytes_of_tiles(self.life.tile_count_in(space.rect())),
+            true if needs_tiles => self.life.memory_as_tiles(),
+            true => now,
+        };
+        let after = kept + bytes_of_tiles(edited);
+        MemoryNeed { after, peak: after + COPIES_OF_EDITED_TREE * now }
     }
+}
+
+/// How many tiles an entry lists or fills.
+fn tiles_edited(entry: &Entry) -> usize {
+    let (wiped, density) = entry.wipes();
+    let filled = wiped.iter().filter(|_| density > 0.0).map(|area| rect_of(*area).tile_count());
+    filled.fold(entry.tile_count(), usize::saturating_add)
 }

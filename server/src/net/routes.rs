@@ -157,7 +157,7 @@ async fn upload(call: Call, method: Method, body: Body) -> Reply {
     // Asking first spares the server a stranger's 256 MiB.
     call.ask(&board, Task::CheckRole("upload", Role::Editor)).await?;
     let placement = match method {
-        Method::PUT => Placement::Replace { grow: call.flag("grow")? },
+        Method::PUT => Placement::Replace { grow: call.flag("grow")?, unbounded: call.flag("unbounded")? },
         _ => Placement::Add { x: call.param("x")?, y: call.param("y")?, erase: None },
     };
     let file = call.read_body(body, pattern::MAX_BYTES).await?;

@@ -4,7 +4,7 @@ use lifeboard_engine::Rect;
 use lifeboard_protocol::command::{Step, Subscribe};
 use lifeboard_protocol::event::{Player, Pointing};
 use lifeboard_protocol::http::BoardInfo;
-use lifeboard_protocol::{Command, Event, PlayerId, Role};
+use lifeboard_protocol::{Command, Event, PlayerId, Role, population_fields};
 
 use super::admission;
 use super::input::{Now, SessionId, Wants};
@@ -62,7 +62,10 @@ fn start_command(room: &mut Parts, call: Call, command: Command) -> Refusable<Wo
             patterns::bring_in(game, author, Source::choose(place.pattern, place.name)?, placement)
         }
         Command::Load(load) => {
-            let placement = Placement::Replace { grow: load.grow.unwrap_or(false) };
+            let placement = Placement::Replace {
+                grow: load.grow.unwrap_or(false),
+                unbounded: load.unbounded.unwrap_or(false),
+            };
             patterns::bring_in(game, author, Source::choose(load.pattern, load.name)?, placement)
         }
         Command::Configure(wanted) => {
@@ -91,6 +94,7 @@ fn start_command(room: &mut Parts, call: Call, command: Command) -> Refusable<Wo
 
         Command::Inspect(point) => looks::inspect(game, point.x, point.y).map(Work::done),
         Command::Timeline => Ok(Work::done(looks::timeline(game))),
+        Command::Bounds => looks::bounds(game),
         Command::Census(census) => looks::census(game, census.area),
         Command::Overview(wanted) => looks::overview(game, &wanted),
         Command::Forecast(wanted) => looks::forecast(game, &wanted),
@@ -133,7 +137,7 @@ fn start_command(room: &mut Parts, call: Call, command: Command) -> Refusable<Wo
             Ok(Work::acknowledged())
         }
         Command::Point(point) => {
-            let (x, y) = check::cell(point.x, point.y, game.grid().shape())?;
+            let (x, y) = check::cell(point.x, point.y, game.life().space())?;
             let pointing = Pointing::new(player, room.roster.name_of(player), x, y);
             room.publisher.log(Class::Extra, Audience::Presence, &Event::Point(pointing));
             Ok(Work::acknowledged())
@@ -149,6 +153,13 @@ fn start_command(room: &mut Parts, call: Call, command: Command) -> Refusable<Wo
 fn start_step(room: &mut Parts, call: Call, step: &Step) -> Refusable<()> {
     let count = check::count(step.count)?;
     room.game.check_room_to_run()?;
+    let left = room.game.last_generation() - room.game.generation();
+    if count > left && room.game.settings().is_plane() {
+        return Err(refusal!(
+            TooLarge,
+            "count: a plane's last generation is 2^50, which is {left} from here"
+        ));
+    }
     room.game.set_running(false);
     room.pacer.add_step(call.now.instant, call.session, call.author.player, count);
     Ok(())
@@ -158,6 +169,7 @@ fn pause(room: &mut Parts) -> Work {
     room.pacer.cut_steps_short();
     room.scheduler.shorten_steps(|id| !room.sessions.is_connected(id));
     room.game.set_running(false);
+    room.game.come_to_rest();
     Work::acknowledged()
 }
 
@@ -206,14 +218,10 @@ fn all_players(room: &Parts) -> Vec<Player> {
 fn describe(room: &Parts, id: SessionId) -> Answer {
     let (game, role) = (&room.game, room.sessions.role_of(id).unwrap_or(Role::Viewer));
     let (name, players) = (room.setup.name.clone(), room.presence.online().len() as u32);
-    let mut info = BoardInfo::new(
-        name,
-        game.settings().clone(),
-        game.generation(),
-        game.grid().population(),
-        players,
-        role,
-    );
+    let (population, population_text) = population_fields(game.life().population());
+    let mut info =
+        BoardInfo::new(name, game.settings().clone(), game.generation(), population, players, role);
+    info.population_text = population_text;
     info.stepping = room.progress.stepping().cloned();
     Answer::plain().attaching(Attachment::Info(Box::new(info)))
 }

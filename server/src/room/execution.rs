@@ -10,6 +10,7 @@ use lifeboard_protocol::{Command, Event, Role};
 use super::commands::{self, Call};
 use super::input::{Input, Now, Request, Response, SessionId};
 use super::output::Class;
+use super::pacer::Step;
 use super::parts::Parts;
 use super::publisher::Audience;
 use super::scheduler::{Running, SlowPart};
@@ -101,7 +102,12 @@ fn authorise(room: &Parts, id: SessionId) -> Refusable<()> {
 
 fn proceed(room: &mut Parts, id: SessionId, work: Work) {
     match work {
-        Work::Done(answer) => complete(room, id, Ok(Response::Plain(answer))),
+        Work::Done(mut answer) => {
+            if let Some(warning) = room.game.take_warning() {
+                answer.ack.warnings.get_or_insert_default().push(warning.into());
+            }
+            complete(room, id, Ok(Response::Plain(answer)));
+        }
         Work::Edit(hold, prepare) => {
             let job = add_slow_part(room, id, Purpose::Editing, hold);
             room.workers.run(job, prepare, move |finish| Input::EditPrepared(id, finish), &mut room.outputs);
@@ -173,13 +179,19 @@ pub(super) fn finish_edit(room: &mut Parts, id: SessionId, finish: Refusable<Fin
     }
 }
 
-fn stepped(generations: u64) -> Response {
-    Response::Plain(Box::new(Answer::with(|ack| ack.stepped(generations))))
+fn stepped(room: &Parts, step: &Step) -> Response {
+    let mut answer = Answer::with(|ack| ack.stepped(step.taken));
+    answer.ack.ended = room.game.ending().cloned();
+    answer.ack.warnings = step.warning.map(|warning| vec![warning.into()]);
+    Response::Plain(Box::new(answer))
 }
 
 pub(super) fn finish_steps(room: &mut Parts) {
     while let Some(step) = room.pacer.take_finished_step(room.game.is_proving()) {
-        complete(room, step.session, Ok(stepped(step.taken)));
+        if room.pacer.steps().next().is_none() {
+            room.game.come_to_rest();
+        }
+        complete(room, step.session, Ok(stepped(room, &step)));
     }
 }
 
@@ -188,7 +200,7 @@ pub(super) fn stop_steps(room: &mut Parts) {
     for step in room.pacer.take_all_steps() {
         let result = match step.taken {
             0 => Err(refusal!(Busy, "the board stopped before this step began")),
-            taken => Ok(stepped(taken)),
+            _ => Ok(stepped(room, &step)),
         };
         complete(room, step.session, result);
     }

@@ -14,6 +14,8 @@ use crate::game::{MAX_NUMBERED_GENERATIONS, Slice};
 const SLICE_WORK: u64 = 40_000;
 /// A fast board takes its generations in batches, no more often than this.
 const SHORTEST_WAIT: Duration = Duration::from_millis(4);
+/// A running board leaps no more often than it is shown.
+const LEAP_INTERVAL: Duration = Duration::from_millis(16);
 /// A board that falls behind its speed catches up on this many seconds at most.
 const MAX_ARREARS: f64 = 0.25;
 /// Up to this speed, and for a `step` of up to this many, every generation's notes and spark are sent.
@@ -31,6 +33,8 @@ pub(super) struct Conditions {
     pub speed: f64,
     /// Whether something else must finish before the next generation.
     pub is_held: bool,
+    /// Whether the generations that are due are being worked out elsewhere.
+    pub is_leaping: bool,
     pub is_watched: bool,
     /// Whether the run has ended, and whether its generations can be skipped.
     pub has_ended: bool,
@@ -59,6 +63,7 @@ pub(super) struct Step {
     pub count: u64,
     pub taken: u64,
     pub started_at: Instant,
+    pub warning: Option<&'static str>,
     is_cut_short: bool,
 }
 
@@ -72,12 +77,14 @@ pub(super) struct Pacer {
     demand: Demand,
     /// While nobody watches, no slice starts before this.
     rests_until: Instant,
+    /// A running board takes no slice before this.
+    leap_shown_at: Instant,
 }
 
 impl Pacer {
     pub(super) fn new(now: Instant, share: Arc<CpuShare>) -> Self {
         let (steps, demand) = (VecDeque::new(), Demand::new(share));
-        Self { owed: 0.0, reckoned_at: now, rate: 0.0, steps, demand, rests_until: now }
+        Self { owed: 0.0, reckoned_at: now, rate: 0.0, steps, demand, rests_until: now, leap_shown_at: now }
     }
 
     pub(super) fn add_step(&mut self, now: Instant, session: SessionId, player: PlayerId, count: u64) {
@@ -88,6 +95,7 @@ impl Pacer {
             count,
             taken: 0,
             started_at: now,
+            warning: None,
             is_cut_short: false,
         });
     }
@@ -116,7 +124,7 @@ impl Pacer {
 
     pub(super) fn deadline(&self, conditions: Conditions) -> Option<Instant> {
         let rate = conditions.rate();
-        let due = if conditions.is_held || rate == 0.0 && self.steps.is_empty() {
+        let due = if conditions.is_held || conditions.is_leaping || rate == 0.0 && self.steps.is_empty() {
             return None;
         } else if !self.steps.is_empty() {
             self.reckoned_at
@@ -130,13 +138,16 @@ impl Pacer {
             let wait = Duration::from_secs_f64((1.0 - self.owed) / rate) + Duration::from_nanos(1);
             self.reckoned_at + wait.max(shortest)
         };
+        let due = if self.steps.is_empty() { due.max(self.leap_shown_at) } else { due };
         Some(if conditions.is_watched { due } else { due.max(self.rests_until) })
     }
 
     /// The slice to take now, if any. Follow it with [`Self::account`].
     pub(super) fn plan(&mut self, now: Instant, conditions: Conditions) -> Option<Slice> {
         let due = self.reckon(now, conditions);
-        if conditions.is_held || due == 0 && self.steps.is_empty() {
+        if conditions.is_leaping || self.steps.is_empty() && now < self.leap_shown_at {
+            return None;
+        } else if conditions.is_held || due == 0 && self.steps.is_empty() {
             self.demand.set(Need::Met);
             return None;
         } else if !conditions.is_watched && now < self.rests_until {
@@ -147,7 +158,13 @@ impl Pacer {
             Some(step) => (step.count - step.taken, step.count <= MAX_AUDIBLE_STEPS),
             None => (due, self.rate <= MAX_AUDIBLE_SPEED),
         };
-        Some(Slice { generations, moments: conditions.moments_left, work: SLICE_WORK, audible })
+        let step = self.steps.front().map(|step| step.count);
+        Some(Slice { generations, moments: conditions.moments_left, work: SLICE_WORK, audible, step })
+    }
+
+    /// Notes that the planned slice has begun a leap, which a later one will take.
+    pub(super) fn begin_leap(&mut self, now: Instant) {
+        self.leap_shown_at = now + LEAP_INTERVAL;
     }
 
     /// How many generations are due.
@@ -168,9 +185,10 @@ impl Pacer {
     }
 
     /// Notes that the planned slice took so many generations.
-    pub(super) fn account(&mut self, generations: u64) {
+    pub(super) fn account(&mut self, generations: u64, warning: Option<&'static str>) {
         match self.steps.pop_front() {
             Some(mut step) => {
+                step.warning = step.warning.or(warning);
                 step.taken += generations;
                 // The board took none because it can take none, and that will not change.
                 step.count = if generations == 0 { step.taken } else { step.count };

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use lifeboard_engine::{NOBODY, Rng, count_cells};
+use lifeboard_engine::Rng;
 use lifeboard_protocol::event::{Notice, Player};
-use lifeboard_protocol::{Event, PlayerId, Role};
-use rustc_hash::{FxHashMap, FxHashSet};
+use lifeboard_protocol::{Event, PlayerId, Role, population_fields};
+use rustc_hash::FxHashSet;
 
 use super::cpu_share::CpuShare;
 use super::input::{Input, Loaded, SessionId};
@@ -83,7 +83,7 @@ impl Parts {
             self.pacer.cut_steps_short();
             self.persistence.note_progress(true);
         }
-        if let Some(Study { job, work }) = self.game.take_study() {
+        while let Some(Study { job, work }) = self.game.take_study() {
             let awaited = Arc::clone(&job);
             self.workers.run(job, work, |finding| Input::StudyDone(awaited, finding), &mut self.outputs);
         }
@@ -97,7 +97,7 @@ impl Parts {
     pub(super) fn announce(&mut self, event: Event) {
         let (class, audience) = match &event {
             Event::Settings(changed) => {
-                self.publisher.note_size((changed.settings.width, changed.settings.height));
+                self.publisher.note_settings(&changed.settings);
                 self.outputs.push(Output::Listing(ListingChange::Settings(changed.settings.clone())));
                 (Class::BeforeFrame, Audience::Everyone)
             }
@@ -130,11 +130,7 @@ impl Parts {
     }
 
     pub(super) fn describe_players(&self, players: impl IntoIterator<Item = PlayerId>) -> Vec<Player> {
-        let mut cells = FxHashMap::<PlayerId, u64>::default();
-        let owned = self.game.grid().tiles().filter(|tile| tile.sole_owner() != Some(NOBODY));
-        for (owner, rows) in owned.flat_map(|tile| tile.layers()) {
-            *cells.entry(owner).or_default() += count_cells(&rows);
-        }
+        let cells = self.game.life().cells_by_owner();
         let sessions = self.sessions.iter().map(|(_, session)| session);
         let admins: FxHashSet<PlayerId> =
             sessions.filter(|session| session.credentials.is_admin).map(|session| session.player).collect();
@@ -143,8 +139,10 @@ impl Parts {
                 true => Role::Host,
                 false => self.roster.role_of(id, self.game.settings().access).unwrap_or(Role::Viewer),
             };
-            let (online, cells) =
-                (self.presence.connections_of(id) > 0, cells.get(&id).copied().unwrap_or(0));
+            let (online, cells) = (
+                self.presence.connections_of(id) > 0,
+                cells.get(&id).map_or(0, |cells| population_fields(*cells).0),
+            );
             Player::new(id, self.roster.name_of(id), role, online, cells)
         };
         players.into_iter().map(describe).collect()

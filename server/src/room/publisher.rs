@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use lifeboard_engine::Rect;
-use lifeboard_protocol::{Event, MAX_VIEW_SIDE};
+use lifeboard_protocol::{Event, MAX_VIEW_SIDE, Settings};
 
 use super::input::{SessionId, Wants};
 use super::output::{Class, Delivery, Output};
@@ -54,10 +54,33 @@ impl EventLog {
     }
 }
 
+/// What decides the form of frames. When it changes, everyone needs a snapshot.
+#[derive(Clone, Copy, PartialEq)]
+struct Layout {
+    home: Rect,
+    is_plane: bool,
+}
+
+impl Layout {
+    fn of(settings: &Settings) -> Self {
+        Self {
+            home: Rect::new(0, 0, settings.width.into(), settings.height.into()),
+            is_plane: settings.is_plane(),
+        }
+    }
+
+    /// `None` is the default view.
+    fn view(self, view: Option<Rect>) -> Rect {
+        let largest = Rect::new(0, 0, MAX_VIEW_SIDE, MAX_VIEW_SIDE);
+        view.unwrap_or(if self.is_plane { largest.intersection(self.home) } else { largest })
+    }
+}
+
 /// One connection.
 struct Watcher {
     wants: Wants,
-    view: Rect,
+    view: Option<Rect>,
+    layout: Layout,
     needs_snapshot: bool,
     /// Of the last picture that it was given.
     seq: u64,
@@ -68,7 +91,9 @@ struct Watcher {
 
 impl Watcher {
     fn subscription(&self) -> Subscription {
-        Subscription { span: self.view.in_tiles(), encoding: self.wants.encoding, owners: self.wants.owners }
+        let (view, Wants { encoding, owners, .. }) = (self.layout.view(self.view), self.wants);
+        let leaves_home = self.layout.is_plane && !self.layout.home.covers(view);
+        Subscription { span: view.in_tiles(), leaves_home, encoding, owners }
     }
 
     fn read_log(&mut self, log: &EventLog) {
@@ -113,7 +138,7 @@ pub(super) struct Publisher {
     awaiting: Vec<SessionId>,
     log: EventLog,
     camera: Camera,
-    size: (u32, u32),
+    layout: Layout,
     round: Option<Round>,
     /// Of the first wave of the latest broadcast.
     broadcast_seq: u64,
@@ -130,7 +155,7 @@ impl Publisher {
             awaiting: Vec::new(),
             log: EventLog::default(),
             camera: Camera::new(budget),
-            size: (game.settings().width, game.settings().height),
+            layout: Layout::of(game.settings()),
             round: None,
             broadcast_seq: game.seq(),
             broadcast_at: now,
@@ -140,9 +165,16 @@ impl Publisher {
     }
 
     pub(super) fn add(&mut self, id: SessionId, wants: Wants) {
-        let (view, log_position) = (Rect::new(0, 0, MAX_VIEW_SIDE, MAX_VIEW_SIDE), self.log.end());
-        let watcher =
-            Watcher { wants, view, needs_snapshot: true, seq: 0, log_position, messages: Vec::new() };
+        let (layout, log_position) = (self.layout, self.log.end());
+        let watcher = Watcher {
+            wants,
+            view: None,
+            layout,
+            needs_snapshot: true,
+            seq: 0,
+            log_position,
+            messages: Vec::new(),
+        };
         self.camera.watch(watcher.subscription());
         self.watchers.insert(id, watcher);
         self.awaiting.push(id);
@@ -161,7 +193,7 @@ impl Publisher {
 
     /// What a connection wants, and its view.
     pub(super) fn interests(&self, id: SessionId) -> Option<(Wants, Rect)> {
-        self.watchers.get(&id).map(|watcher| (watcher.wants, watcher.view))
+        self.watchers.get(&id).map(|watcher| (watcher.wants, self.layout.view(watcher.view)))
     }
 
     /// A new view is always followed by a snapshot.
@@ -173,7 +205,7 @@ impl Publisher {
         let old = watcher.subscription();
         watcher.needs_snapshot |= view.is_some() || wants.owners != watcher.wants.owners;
         watcher.wants = wants;
-        watcher.view = view.unwrap_or(watcher.view);
+        watcher.view = view.or(watcher.view);
         self.camera.watch(watcher.subscription());
         self.camera.unwatch(old);
         self.awaiting.push(id);
@@ -197,12 +229,17 @@ impl Publisher {
         self.has_edit = true;
     }
 
-    pub(super) fn note_size(&mut self, size: (u32, u32)) {
-        if std::mem::replace(&mut self.size, size) != size {
-            self.camera.note_resize();
-            for watcher in self.watchers.values_mut() {
-                watcher.needs_snapshot = true;
-            }
+    pub(super) fn note_settings(&mut self, settings: &Settings) {
+        let layout = Layout::of(settings);
+        if std::mem::replace(&mut self.layout, layout) == layout {
+            return;
+        }
+        self.camera.note_resize();
+        for watcher in self.watchers.values_mut() {
+            let old = watcher.subscription();
+            (watcher.layout, watcher.needs_snapshot) = (layout, true);
+            self.camera.watch(watcher.subscription());
+            self.camera.unwatch(old);
         }
     }
 

@@ -67,8 +67,8 @@ impl Snapshots {
 
     fn copy(&mut self, now: Instant, game: &Game) -> Refusable<Arc<Snapshot>> {
         let earliest = now.checked_sub(BURST).unwrap_or(now);
-        self.next_copy_at =
-            self.next_copy_at.max(earliest) + SPACING_PER_TILE * game.grid().tile_count() as u32;
+        self.next_copy_at = self.next_copy_at.max(earliest)
+            + SPACING_PER_TILE * game.life().grid().map_or(0, |grid| grid.tile_count() as u32);
         let snapshot = match self.latest.take().and_then(|latest| Arc::into_inner(latest.snapshot)) {
             Some(unused) => unused.retaken(game.world()),
             None => Snapshot::of(game.world(), None, |bytes| claim_to_look(game, bytes)),

@@ -38,12 +38,20 @@ pub(crate) struct Room {
     last_visited_at: Instant,
     /// Whether clients were last told that the run has ended, while the board is being reloaded.
     had_ended: bool,
+    leaping_since: Option<Instant>,
 }
 
 impl Room {
     pub(crate) fn new(now: Now, setup: Setup, loaded: Loaded) -> Self {
         let parts = Parts::new(now.instant, setup, loaded);
-        Self { parts, phase: Phase::Between, has_news: true, last_visited_at: now.instant, had_ended: false }
+        Self {
+            parts,
+            phase: Phase::Between,
+            has_news: true,
+            last_visited_at: now.instant,
+            had_ended: false,
+            leaping_since: None,
+        }
     }
 
     /// What the driver must do, in order. Take it after every call.
@@ -85,10 +93,19 @@ impl Room {
                 room.game.learn(&job, finding);
                 room.persistence.note_progress(false);
                 room.hear_game();
+                self.account_for_leap(now.instant);
             }
             Input::Stored(ticket) => self.note_stored(ticket),
             Input::WriteFailed(cause) => self.note_failure(now.instant, cause),
             Input::Reloaded(loaded) => self.go_back_to(now.instant, *loaded),
+        }
+    }
+
+    /// A leap's time counts as the board's own.
+    fn account_for_leap(&mut self, now: Instant) {
+        if let Some(since) = self.leaping_since.take_if(|_| !self.parts.game.is_leaping()) {
+            self.parts.setup.stats.count_generations(0, now - since);
+            self.parts.pacer.rest(now, now - since, self.conditions());
         }
     }
 
@@ -153,6 +170,7 @@ impl Room {
         Conditions {
             speed: if game.settings().running { game.settings().speed.per_second() } else { 0.0 },
             is_held: waits_for_storage || scheduler.holds_generations() || game.is_proving(),
+            is_leaping: game.is_leaping(),
             is_watched: sessions.has_audience(),
             has_ended: game.ending().is_some(),
             is_settled: game.is_settled(),
@@ -198,13 +216,7 @@ impl Room {
                 self.start_command(now, now.instant + COMMAND_TIME)
             }
             Phase::Commands { until } => self.start_command(now, until),
-            Phase::Generations(slice) => {
-                let generations = self.parts.game.advance(slice);
-                self.parts.pacer.account(generations);
-                self.parts.persistence.note_progress(false);
-                self.parts.hear_game();
-                Phase::AfterGenerations { started_at: now.instant, generations }
-            }
+            Phase::Generations(slice) => self.advance(now.instant, slice),
             Phase::AfterGenerations { started_at, generations } => {
                 let worked = now.instant - started_at;
                 self.parts.setup.stats.count_generations(generations, worked);
@@ -215,6 +227,20 @@ impl Room {
             }
         };
         !matches!(self.phase, Phase::Between)
+    }
+
+    fn advance(&mut self, now: Instant, slice: Slice) -> Phase {
+        let room = &mut self.parts;
+        let Some(generations) = room.game.advance(slice) else {
+            self.leaping_since = Some(now);
+            room.pacer.begin_leap(now);
+            room.hear_game();
+            return Phase::Between;
+        };
+        room.pacer.account(generations, room.game.take_warning());
+        room.persistence.note_progress(false);
+        room.hear_game();
+        Phase::AfterGenerations { started_at: now, generations }
     }
 
     fn start_command(&mut self, now: Now, until: Instant) -> Phase {
@@ -257,7 +283,7 @@ impl Room {
         room.publisher.broadcast(now, &room.game, &mut room.outputs);
         room.publisher.serve_awaiting(&room.game, &mut room.outputs);
         self.release_replies();
-        self.parts.setup.stats.set_memory(self.parts.game.grid().memory());
+        self.parts.setup.stats.set_memory(self.parts.game.life().memory());
     }
 
     fn release_replies(&mut self) {

@@ -35,12 +35,12 @@ impl EncodedAnswer {
         let mut encoded = Self::of_ack(answer.ack);
         if let Attachment::Past(view) = answer.attachment {
             let PastView { seq, replayed, area, population } = *view;
-            let grid = &replayed.world.grid;
-            let _claim = job.claim(grid.tiles_in(area).len() * BYTES_PER_ENCODED_TILE)?;
+            let life = &replayed.world.life;
+            let _claim = job.claim(life.tile_count_in(area) * BYTES_PER_ENCODED_TILE)?;
             let moment = Moment { seq, generation: replayed.world.generation, population };
-            let picture = Picture::take(grid, area.tile_keys(), moment, with_owners, None, job.claim(0)?);
+            let picture = Picture::take(life, area.tile_keys(), moment, with_owners, None, job.claim(0)?);
             drop(replayed);
-            for message in past_messages(&picture, with_owners) {
+            for message in past_messages(&picture, area.in_tiles(), with_owners) {
                 encoded.before_ack.push(job.claim(0)?.attach(text_message(&message)));
             }
         }

@@ -68,7 +68,7 @@ impl Camera {
 
     fn watched(&mut self, game: &Game) -> &(TileSet, usize) {
         self.watched.get_or_insert_with(|| {
-            let board = game.grid().shape().rect();
+            let board = game.life().space().rect();
             let in_cells =
                 |span: &Rect| Rect::new(span.x * TILE, span.y * TILE, span.w * TILE, span.h * TILE);
             let tiles = TileSet::touching(self.spans.keys().map(|span| in_cells(span).intersection(board)));
@@ -79,7 +79,7 @@ impl Camera {
 
     /// Claims what the pictures of all that is watched will take.
     pub(crate) fn claim_memory(&mut self, game: &Game) -> Refusable<()> {
-        let bytes = self.watched(game).1.min(game.grid().tile_count()) * BYTES_PER_WATCHED_TILE;
+        let bytes = self.watched(game).1.min(game.life().tile_count()) * BYTES_PER_WATCHED_TILE;
         if bytes == self.claim.bytes() { Ok(()) } else { self.claim.resize(bytes) }
     }
 
@@ -92,10 +92,10 @@ impl Camera {
         }
         let (previous, with_owners) = (self.latest.take(), self.owner_watchers > 0);
         let moment =
-            Moment { seq: game.seq(), generation: game.generation(), population: game.grid().population() };
+            Moment { seq: game.seq(), generation: game.generation(), population: game.life().population() };
         let claim = self.budget.claim(Purpose::Looking);
         let (keys, previous) = (self.watched(game).0.keys(), previous.as_deref().map(SharedPicture::picture));
-        let picture = Picture::take(game.grid(), keys, moment, with_owners, previous, claim);
+        let picture = Picture::take(game.life(), keys, moment, with_owners, previous, claim);
         self.is_stale = false;
         Arc::clone(self.latest.insert(Arc::new(SharedPicture::new(picture, &self.budget))))
     }

@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use bytes::Bytes;
 use lifeboard_engine::{Rect, Rows, TileKey};
 use lifeboard_protocol::packed::{self, Base, Header};
-use lifeboard_protocol::{Area, Patch};
+use lifeboard_protocol::{Area, Patch, population_fields};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
@@ -40,8 +40,18 @@ pub(crate) enum Encoding {
 pub(crate) struct Subscription {
     /// Counted in tiles, and not clipped to the board.
     pub span: Rect,
+    /// Whether it reaches out of a plane's home area. If not, it gets frames as for a board of that size, which is
+    /// all that a client from before the plane can read.
+    pub leaves_home: bool,
     pub encoding: Encoding,
     pub owners: bool,
+}
+
+impl Subscription {
+    /// What its patches are clipped to.
+    fn board(self, picture: &Picture) -> Rect {
+        if self.leaves_home { picture.space.rect() } else { picture.space.home().rect() }
+    }
 }
 
 type Messages = Arc<[Bytes]>;
@@ -115,7 +125,7 @@ impl SentPictures {
         shared: &SharedPicture,
         mut subscription: Subscription,
     ) -> (Subscription, [Option<&Picture>; 2], Arc<OnceLock<Messages>>) {
-        subscription.span = subscription.span.intersection(shared.picture.board.in_tiles());
+        subscription.span = subscription.span.intersection(subscription.board(&shared.picture).in_tiles());
         let [last, before_last] = self.0.each_ref().map(Option::as_deref);
         let bases = [last, before_last.filter(|_| subscription.encoding == Encoding::Packed)];
         let key = (subscription, bases.map(|base| base.map_or(0, |base| base.id)));
@@ -135,8 +145,9 @@ impl SentPictures {
 }
 
 /// A whole picture as `past` events.
-pub(super) fn past_messages(picture: &Picture, owners: bool) -> Vec<Vec<u8>> {
-    let subscription = Subscription { span: picture.board.in_tiles(), encoding: Encoding::Json, owners };
+pub(super) fn past_messages(picture: &Picture, span: Rect, owners: bool) -> Vec<Vec<u8>> {
+    let subscription =
+        Subscription { span, leaves_home: picture.space.is_plane(), encoding: Encoding::Json, owners };
     encode(picture, [None, None], subscription, ["past", "past"])
 }
 
@@ -150,7 +161,7 @@ fn encode(
     let [mut now, mut last, mut before_last] = [Some(picture), bases[0], bases[1]].map(|picture| {
         picture.into_iter().flat_map(|picture| picture.tiles_in(subscription.span)).peekable()
     });
-    let mut bodies = Vec::new();
+    let (board, mut bodies) = (subscription.board(picture), Vec::new());
     let mut body = Vec::new();
     while let Some(key) = [now.peek(), last.peek()].into_iter().flatten().map(|tile| tile.key).min() {
         while before_last.next_if(|tile| tile.key < key).is_some() {}
@@ -170,28 +181,33 @@ fn encode(
         }
         // The client's prior copy of a tile is the picture before last only if the last frame named the tile.
         let prior = (bases[1].is_some() && rows_of(before_last) != rows_of(last)).then_some(before_last);
-        TileUpdate { key, board: picture.board, now, last, prior, subscription }.append_to(&mut body);
+        let is_clipped = picture.space.is_plane() && !board.covers(key.rect());
+        TileUpdate { key, board, is_clipped, now, last, prior, subscription }.append_to(&mut body);
     }
     bodies.push(body);
 
     let count = bodies.len();
     let wrap = |(index, body): (usize, Vec<u8>)| {
-        wrap(picture, kinds[index.min(1)], index + 1 < count, subscription.encoding, &body)
+        wrap(picture, kinds[index.min(1)], index + 1 < count, subscription, &body)
     };
     bodies.into_iter().enumerate().map(wrap).collect()
 }
 
-fn wrap(picture: &Picture, kind: &str, more: bool, encoding: Encoding, body: &[u8]) -> Vec<u8> {
-    let Moment { seq, generation, population } = picture.moment;
-    if encoding == Encoding::Json {
+fn wrap(picture: &Picture, kind: &str, more: bool, subscription: Subscription, body: &[u8]) -> Vec<u8> {
+    let Moment { seq, generation, population: exact } = picture.moment;
+    let (population, text) = population_fields(exact);
+    if subscription.encoding == Encoding::Json {
+        let text = text.map_or_else(String::new, |text| format!(r#""population_text":"{text}","#));
         let start = format!(
-            r#"{{"type":"{kind}","seq":{seq},"generation":{generation},"population":{population},"patches":["#
+            r#"{{"type":"{kind}","seq":{seq},"generation":{generation},"population":{population},{text}"patches":["#
         );
         return [start.as_bytes(), body, if more { br#"],"more":true}"# } else { b"]}" }].concat();
     }
     let (mut header, mut message) = (Header::default(), Vec::with_capacity(body.len() + 32));
     (header.snapshot, header.more) = (kind == "snapshot", more);
     (header.seq, header.generation, header.population) = (seq, generation, population);
+    header.signed = subscription.leaves_home;
+    header.exact_population = (header.signed && text.is_some()).then_some(exact);
     header.write(&mut message);
     message.extend_from_slice(body);
     message
@@ -205,6 +221,8 @@ fn rows_of(tile: Option<&PictureTile>) -> &Rows {
 struct TileUpdate<'a> {
     key: TileKey,
     board: Rect,
+    /// Whether it may have cells outside `board`, which must be left out.
+    is_clipped: bool,
     now: Option<&'a PictureTile>,
     last: Option<&'a PictureTile>,
     /// What the client holds as this tile's prior copy, if that is known.
@@ -220,6 +238,7 @@ impl TileUpdate<'_> {
         let area = self.area();
         let options = (area.w as u64) << 16
             | (area.h as u64) << 8
+            | u64::from(self.subscription.leaves_home) << 2
             | (self.subscription.encoding as u64) << 1
             | u64::from(self.subscription.owners);
         let key = [id(self.last), self.prior.map_or(u64::MAX, id), options];
@@ -242,8 +261,20 @@ impl TileUpdate<'_> {
 
     fn write(&self, body: &mut Vec<u8>) {
         let now = rows_of(self.now);
-        let flips_from = |base: &Rows| -> Rows { std::array::from_fn(|y| now[y] ^ base[y]) };
-        let owners = self.now.filter(|_| self.subscription.owners).map_or(&[][..], |tile| &tile.owners);
+        let Area { w, h, .. } = self.area();
+        let flips_from = |base: &Rows| -> Rows {
+            let mut flips: Rows = std::array::from_fn(|y| now[y] ^ base[y]);
+            if self.is_clipped {
+                flips =
+                    std::array::from_fn(|y| if (y as i64) < h { flips[y] & u64::MAX >> (64 - w) } else { 0 });
+            }
+            flips
+        };
+        let owners = match self.now.filter(|_| self.subscription.owners) {
+            Some(tile) if self.is_clipped => &tile.owners_within(w, h),
+            Some(tile) => &tile.owners,
+            None => &[][..],
+        };
         if self.subscription.encoding == Encoding::Json {
             let mut patch = Patch::from_tile(self.area(), &flips_from(rows_of(self.last)));
             patch.owners = owners.to_vec();
@@ -257,7 +288,10 @@ impl TileUpdate<'_> {
         let choices = bases.into_iter().flatten().map(|(base, tile)| (base, flips_from(rows_of(tile))));
         // The size follows the number of runs, so count where a run of flips starts.
         let runs = |flips: &Rows| flips.iter().map(|row| (row & !(row << 1)).count_ones()).sum::<u32>();
-        if let Some((base, flips)) = choices.min_by_key(|(_, flips)| runs(flips)) {
+        let Some((base, flips)) = choices.min_by_key(|(_, flips)| runs(flips)) else { return };
+        if self.subscription.leaves_home {
+            packed::write_signed_tile(self.key.x, self.key.y, base, &flips, owners, body);
+        } else {
             packed::write_tile(self.key.x as u32, self.key.y as u32, base, &flips, owners, body);
         }
     }

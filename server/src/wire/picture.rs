@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytes::Bytes;
-use lifeboard_engine::{Grid, NOBODY, Owner, Rect, Rows, Tile, TileKey, count_cells};
+use lifeboard_engine::{NOBODY, Owner, Rect, Rows, Space, Tile, TileKey, count_cells};
 use parking_lot::Mutex;
 
+use crate::history::Life;
 use crate::memory::Claim;
 
 const BYTES_PER_TILE: usize = 640;
@@ -20,7 +21,7 @@ pub(super) struct Moment {
     pub seq: u64,
     pub generation: u64,
     /// Of the whole board.
-    pub population: u64,
+    pub population: u128,
 }
 
 /// Ids are never reused, so they can name what a cached encoding was made against. 0 stands for nothing.
@@ -32,7 +33,7 @@ fn next_id() -> u64 {
 pub(super) struct Picture {
     pub id: u64,
     pub moment: Moment,
-    pub board: Rect,
+    pub space: Space,
     /// In reading order. A tile that has not changed is shared with the previous picture.
     tiles: Vec<Arc<PictureTile>>,
     /// For the tiles that are not shared.
@@ -49,11 +50,13 @@ pub(super) struct PictureTile {
     pub encoded: Mutex<Vec<([u64; 3], Bytes)>>,
 }
 
+fn sole_owner_runs(rows: &Rows, owner: Owner) -> Vec<u32> {
+    if owner == NOBODY { Vec::new() } else { vec![count_cells(rows) as u32, owner] }
+}
+
 fn owner_runs(tile: Tile<'_>) -> Vec<u32> {
-    match tile.sole_owner() {
-        Some(NOBODY) => return Vec::new(),
-        Some(owner) => return vec![count_cells(tile.rows()) as u32, owner],
-        None => {}
+    if let Some(owner) = tile.sole_owner() {
+        return sole_owner_runs(tile.rows(), owner);
     }
     let layers: Vec<(Owner, Rows)> = tile.layers().collect();
     let mut runs: Vec<u32> = Vec::new();
@@ -75,10 +78,30 @@ fn owner_runs(tile: Tile<'_>) -> Vec<u32> {
     runs
 }
 
+impl PictureTile {
+    /// The runs of owners for the cells in its first so many columns and rows.
+    pub(super) fn owners_within(&self, columns: i64, rows: i64) -> Vec<u32> {
+        let mut owners =
+            self.owners.chunks_exact(2).flat_map(|run| std::iter::repeat_n(run[1], run[0] as usize));
+        let mut runs: Vec<u32> = Vec::new();
+        for row in &self.rows[..rows as usize] {
+            let inside = (row << (64 - columns)).count_ones() as usize;
+            for (index, owner) in owners.by_ref().take(row.count_ones() as usize).enumerate() {
+                match &mut runs[..] {
+                    _ if index >= inside => {}
+                    [.., count, last] if *last == owner => *count += 1,
+                    _ => runs.extend([1, owner]),
+                }
+            }
+        }
+        runs
+    }
+}
+
 impl Picture {
     /// Copies the tiles at `keys`, which are in reading order. Owners are worked out only if `with_owners`.
     pub(super) fn take(
-        grid: &Grid,
+        life: &Life,
         keys: impl Iterator<Item = TileKey>,
         moment: Moment,
         with_owners: bool,
@@ -87,9 +110,8 @@ impl Picture {
     ) -> Self {
         let mut fresh_bytes = 0;
         let mut old = previous.map_or(&[][..], |previous| &previous.tiles).iter().peekable();
-        let copy = |tile: Tile<'_>| {
-            let (key, rows) = (tile.key(), tile.rows());
-            let owners = if with_owners { owner_runs(tile) } else { Vec::new() };
+        let mut copy = |key: TileKey, rows: &Rows, owners: Option<Vec<u32>>| {
+            let owners = owners.unwrap_or_default();
             while old.next_if(|old| old.key < key).is_some() {}
             let same =
                 old.next_if(|old| old.key == key && old.rows == *rows && old.owners == owners).cloned();
@@ -98,10 +120,20 @@ impl Picture {
                 Arc::new(PictureTile { id: next_id(), key, rows: *rows, owners, encoded: Mutex::default() })
             })
         };
-        let tiles =
-            keys.filter_map(|key| grid.tile(key)).filter(|tile| *tile.rows() != [0; 64]).map(copy).collect();
+        let tiles = match life {
+            Life::Tiles(grid) => {
+                let live = keys.filter_map(|key| grid.tile(key)).filter(|tile| *tile.rows() != [0; 64]);
+                live.map(|tile| copy(tile.key(), tile.rows(), with_owners.then(|| owner_runs(tile))))
+                    .collect()
+            }
+            Life::Tree { tree, owner, .. } => {
+                let live = keys.filter_map(|key| Some((key, tree.tile(key)?)));
+                live.map(|(key, rows)| copy(key, &rows, with_owners.then(|| sole_owner_runs(&rows, *owner))))
+                    .collect()
+            }
+        };
         claim.force(fresh_bytes);
-        Self { id: next_id(), moment, board: grid.shape().rect(), tiles, _claim: claim }
+        Self { id: next_id(), moment, space: life.space(), tiles, _claim: claim }
     }
 
     /// The tiles inside a rectangle counted in tiles, in reading order.

@@ -18,7 +18,7 @@ fn mixed_oscillators(seed: u64) -> Played {
     {
         played.send(1, &json!({"type": "place", "name": name, "x": x, "y": y})).unwrap();
     }
-    for (x, y) in played.game.grid().cells().iter() {
+    for (x, y) in played.game.life().grid().unwrap().cells().iter() {
         played.send(1 + rng.below(4) as u32, &json!({"type": "paint", "cells": [[x, y]]})).unwrap();
     }
     played
@@ -30,7 +30,7 @@ fn skipping_gives_the_cells_and_owners_that_stepping_does() {
         let mut played = mixed_oscillators(seed);
         let (start, mut stepped, count) = (played.game.seq(), played.game.world().clone(), 30_000 + seed);
         played.advance(count);
-        let work = played.game.grid().work();
+        let work = played.game.life().work();
         assert_eq!(played.game.seq(), start + count);
         played.restart(seed % 2 * 1_000);
         for generation in 1..=count {
@@ -40,7 +40,7 @@ fn skipping_gives_the_cells_and_owners_that_stepping_does() {
             }
         }
         assert!(played.state() == state_of(&stepped), "seed {seed}");
-        assert!(work < stepped.grid.work() / 4, "seed {seed} was not skipped");
+        assert!(work < stepped.life.work() / 4, "seed {seed} was not skipped");
     }
 }
 
@@ -76,14 +76,17 @@ fn a_leap_is_one_moment_that_can_be_stored_stepped_back_from_and_reverted() {
 fn no_step_takes_the_generation_or_seq_past_what_javascript_reads() {
     let mut played = blinker();
     played.advance(MAX_INTEGER);
-    assert_eq!(played.game.advance(Slice { generations: 1, moments: 1, work: 1, audible: false }), 0);
+    assert_eq!(
+        played.game.advance(Slice { generations: 1, moments: 1, work: 1, audible: false, step: None }),
+        Some(0)
+    );
     assert!(played.game.take_halt() && played.game.generation() == MAX_INTEGER && played.game.seq() < 2_000);
 }
 
 #[test]
 fn an_ending_is_exact_though_the_board_was_saved_in_the_middle_of_its_proof() {
     let mut played = blinker();
-    played.game.advance(Slice { generations: 9, moments: 9, work: 999, audible: false });
+    played.game.advance(Slice { generations: 9, moments: 9, work: 999, audible: false, step: None });
     assert!(played.game.is_proving() && played.game.ending().is_none());
     played.restart(0);
     let ended = played.game.ending().unwrap();

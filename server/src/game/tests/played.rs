@@ -25,7 +25,12 @@ pub const HOST: PlayerId = 9;
 pub type State = (Physics, u64, BTreeMap<(i64, i64), Owner>);
 
 pub fn state_of(world: &World) -> State {
-    let cells = world.grid.cells().iter().map(|(x, y)| ((x, y), world.grid.get(x, y).unwrap())).collect();
+    let cells = world
+        .life
+        .cells_in(world.life.space().rect())
+        .iter()
+        .map(|(x, y)| ((x, y), world.life.get(x, y).unwrap()))
+        .collect();
     (world.physics(), world.generation, cells)
 }
 
@@ -100,11 +105,13 @@ impl Played {
     }
 
     /// Takes this many generations as a room would.
-    pub fn advance(&mut self, mut generations: u64) {
-        while generations > 0 {
-            generations -=
-                self.game.advance(Slice { generations, moments: u64::MAX, work: 1_000, audible: false });
-            if let Some(study) = self.game.take_study() {
+    pub fn advance(&mut self, count: u64) {
+        let mut generations = count;
+        while generations > 0 && !self.game.take_halt() {
+            let slice =
+                Slice { generations, moments: u64::MAX, work: 1_000, audible: false, step: Some(count) };
+            generations -= self.game.advance(slice).unwrap_or(0);
+            while let Some(study) = self.game.take_study() {
                 self.game.learn(&study.job, (study.work)(&study.job));
             }
         }

@@ -141,11 +141,11 @@ proptest! {
             drop(played.send(1 + rng.below(2) as PlayerId, &edit));
         }
         let (route, now) = (played.game.history().route(played.game.seq()).unwrap(), played.game.world());
-        let parts: Vec<Rect> = now.grid.space().parts_of(area(&mut rng)).collect();
+        let parts: Vec<Rect> = now.life.space().parts_of(area(&mut rng)).collect();
         let partial = route.replay_within(Some(parts.clone()), &played.job()).unwrap().world;
         assert!((partial.physics(), partial.generation) == (now.physics(), now.generation));
         for part in parts {
-            assert!(partial.layers_in(part).iter().filter(|(_, cells)| !cells.is_empty()).eq(now.layers_in(part).iter().filter(|(_, cells)| !cells.is_empty())));
+            assert!(partial.life.layers_in(part).iter().filter(|(_, cells)| !cells.is_empty()).eq(now.life.layers_in(part).iter().filter(|(_, cells)| !cells.is_empty())));
         }
         assert!(state_of(&route.replay(&played.job()).unwrap().world) == played.state());
     }
@@ -200,6 +200,6 @@ fn a_replay_does_only_the_work_that_bears_on_what_is_wanted() {
     played.send(1, &json!({"type": "randomize", "density": 0.3})).unwrap();
     played.advance(40);
     let (whole, corner) = (replay(&played, None), replay(&played, Some(Rect::new(0, 0, 8, 8))));
-    assert!(corner.world.grid.work() < whole.world.grid.work() / 50);
+    assert!(corner.world.life.work() < whole.world.life.work() / 50);
     assert!(corner.claim.bytes() < whole.claim.bytes() / 50);
 }
