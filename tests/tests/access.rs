@@ -40,7 +40,7 @@ fn commands() -> Vec<(u8, Value)> {
         (HOST, json!({"type": "remove", "player": 1})),
         (HOST, json!({"type": "revoke", "invite": 999})),
     ];
-    let viewers = bare(VIEWER, "sync subscribe library records timeline census players cursor");
+    let viewers = bare(VIEWER, "sync subscribe library records timeline census players cursor bounds");
     let editors = bare(EDITOR, "resume pause step step_back clear randomize retry undo redo");
     [with_fields, viewers, editors, bare(HOST, "cancel invites")].concat()
 }

@@ -250,8 +250,8 @@ fn packed_frames_cancel_blinkers_and_a_quiet_board_sends_nothing() {
     client.paint(&blinkers);
     let mut cost_of = |command: Value| {
         let before = client.bytes_read;
-        client.ok(command);
-        client.bytes_read - before
+        let ack = client.ok(command);
+        client.bytes_read - before - ack.get("ended").map_or(0, |ended| ended.to_string().len())
     };
     let costs = [(); 4].map(|()| cost_of(json!({"type": "step"})));
     assert!(costs[0] > 2_000 && costs[3] < 200, "{costs:?}");

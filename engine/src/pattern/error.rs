@@ -26,7 +26,7 @@ pub enum PatternError {
     Topology { line: usize, text: String, kind: &'static str },
     #[error("the file is too large: the limit is {} MiB, once unpacked", MAX_BYTES >> 20)]
     FileTooLarge,
-    #[error("line {line}: the pattern is too large: the limit is {side}x{side} cells", side = Shape::MAX_SIDE)]
+    #[error("line {line}: the pattern is too large: the limit is {side}x{side} cells, or 2^52 across on a plane", side = Shape::MAX_SIDE)]
     NumberTooLarge { line: usize },
     #[error("the pattern is too large: it is {width}x{height}, and the limit is {side}x{side}", side = Shape::MAX_SIDE)]
     TooWide { width: u128, height: u128 },

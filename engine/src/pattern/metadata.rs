@@ -9,6 +9,9 @@ use crate::{Edges, RuleError};
 /// Coordinates and generations stay below this, so that sums of them are exact even in JavaScript.
 pub(super) const MAX_NUMBER: i64 = 1 << 51;
 
+/// From the least coordinate to the greatest.
+pub(super) const MAX_SPAN: i64 = 2 * MAX_NUMBER;
+
 /// Parsing a rule copies it, so one as long as the file is refused first.
 const MAX_RULE_BYTES: usize = 256;
 

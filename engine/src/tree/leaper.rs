@@ -8,9 +8,11 @@ use crate::{Kernel, Rule};
 
 /// Strides start at 2 to this power, and double while they are quick. So there is soon something to show.
 const FIRST_EXPONENT: u32 = 8;
-/// In tile-generations: about a third of a second, and three seconds.
+/// In tile-generations: about a third of a second, and more for an intricate pattern, whose every stride is slow.
 const QUICK_STRIDE: u64 = 5_000_000;
-const SLOW_STRIDE: u64 = 50_000_000;
+const QUICK_STRIDE_PER_NODE: u64 = 200;
+/// A stride that takes this many times as long is given up for a shorter one.
+const SLOW_STRIDE_FACTOR: u64 = 10;
 
 /// HashLife, and its cache of what each square becomes. The cache serves any pattern under one rule.
 pub struct Leaper {
@@ -20,7 +22,9 @@ pub struct Leaper {
     tree: Option<Tree>,
     /// Strides are of at most 2 to this power generations.
     exponent: u32,
+    /// Since it was last given cells.
     generations: u64,
+    quick_stride: u64,
     work_before_stride: u64,
     has_collected_in_stride: bool,
 }
@@ -34,6 +38,7 @@ impl Leaper {
             tree: None,
             exponent: FIRST_EXPONENT,
             generations: 0,
+            quick_stride: QUICK_STRIDE,
             work_before_stride: 0,
             has_collected_in_stride: false,
         }
@@ -63,8 +68,9 @@ impl Leaper {
         if !self.tree.as_ref().is_some_and(|own| own.is_copy_of(tree)) {
             let root = tree.copy_into(&mut self.life.store);
             self.root = self.life.store.trimmed(root);
-            self.life.work += tree.node_count() as u64;
-            self.tree = Some(tree.clone());
+            self.note_present(tree.clone());
+            // These cells may be far less regular than the last.
+            (self.exponent, self.generations, self.work_before_stride) = (FIRST_EXPONENT, 0, self.life.work);
         }
     }
 
@@ -74,8 +80,14 @@ impl Leaper {
             return Ok(tree.clone());
         }
         let tree = Tree::extract(&self.life.store, self.root)?;
+        self.note_present(tree.clone());
+        Ok(tree)
+    }
+
+    fn note_present(&mut self, tree: Tree) {
         self.life.work += tree.node_count() as u64;
-        Ok(self.tree.insert(tree).clone())
+        self.quick_stride = QUICK_STRIDE.max(QUICK_STRIDE_PER_NODE * tree.node_count() as u64);
+        self.tree = Some(tree);
     }
 
     /// Takes one stride of at most `generations`, and returns its length. That is 0 if it needs more than about
@@ -85,15 +97,18 @@ impl Leaper {
         // Doubling no sooner than this keeps to generations that are powers of two, which later strides reuse.
         let ripe = self.generations.checked_ilog2().unwrap_or(0).max(FIRST_EXPONENT);
         let exponent = self.exponent.min(ripe).min(most);
-        let Some(root) = self.life.advance(self.root, exponent as usize, work.max(1)) else { return 0 };
-        (self.root, self.tree) = (root, None);
+        let later = self.life.advance(self.root, exponent as usize, work.max(1));
+        let work = self.life.work - self.work_before_stride;
+        let Some(root) = later else {
+            if work > SLOW_STRIDE_FACTOR * self.quick_stride {
+                (self.exponent, self.work_before_stride) = (exponent.saturating_sub(2), self.life.work);
+            }
+            return 0;
+        };
+        (self.root, self.tree, self.work_before_stride) = (root, None, self.life.work);
         self.generations = self.generations.saturating_add(1 << exponent);
-
-        let work = self.life.work - std::mem::replace(&mut self.work_before_stride, self.life.work);
         let was_cramped = std::mem::take(&mut self.has_collected_in_stride);
-        if work > SLOW_STRIDE {
-            self.exponent = exponent.saturating_sub(1);
-        } else if work < QUICK_STRIDE && exponent == self.exponent && !was_cramped {
+        if work < self.quick_stride && exponent == self.exponent && !was_cramped {
             self.exponent = (exponent + 1).min(50);
         }
         1 << exponent

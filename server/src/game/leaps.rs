@@ -26,7 +26,7 @@ const WORK_WORTH_LEAPING: f64 = 1e6;
 const WORK_WORTH_LOSING_COLOURS: f64 = 30e6;
 const WORK_THAT_TILES_KEEP_UP_WITH: f64 = 1e5;
 const MAX_DEBT: f64 = 3e6;
-const MAX_CREDIT: f64 = 30e6;
+const MAX_CREDIT: f64 = 60e6;
 const SHARE_FOR_TRYING: f64 = 1.0 / 8.0;
 /// What it takes to make a tile part of a tree.
 const WORK_PER_CONVERTED_TILE: f64 = 20.0;

@@ -88,7 +88,7 @@ impl Lookout {
     pub(super) fn window(&mut self, generation: u64, tiles: usize, occasion: Occasion) -> Option<u64> {
         self.work_on_the_way += occasion.work;
         self.work_in_step += occasion.work;
-        let (age, cost) = (self.age(generation), tiles as u64 + 1);
+        let (age, cost) = (self.age(generation), tiles.min(MAX_TILES) as u64 + 1);
         let paid_by_step = if occasion.ends_a_step { std::mem::take(&mut self.work_in_step) } else { 0 };
         if self.foreseen.is_some() || age < self.quiet_until || tiles > MAX_TILES {
             return None;

@@ -1,6 +1,6 @@
 //! Every figure in the manual's performance page: `cargo bench --bench measure [-- PART…]`.
 //!
-//! It needs Linux, two cores, `taskset`, `bgolly`, and Xvfb with xdotool. All traffic stays on loopback, and every
+//! It needs Linux, two cores, `taskset`, GNU `time`, `bgolly`, and Xvfb with xdotool. All traffic stays on loopback, and every
 //! part stops by itself.
 
 mod bare;
@@ -8,6 +8,7 @@ mod crowd;
 mod engine;
 mod guests;
 mod huge;
+mod leaps;
 mod load;
 mod process;
 mod server;
@@ -16,13 +17,14 @@ mod window;
 
 use std::time::Instant;
 
-const PARTS: [(&str, fn()); 13] = [
+const PARTS: [(&str, fn()); 14] = [
     ("soups", engine::soups),
     ("guns", engine::guns),
     ("rules", engine::rules),
     ("threads", engine::threads),
     ("colours", engine::colours),
     ("step", server::step),
+    ("leaps", leaps::all),
     ("history", server::history),
     ("wire", server::wire),
     ("latency", server::latency),

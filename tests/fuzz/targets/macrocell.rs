@@ -2,4 +2,5 @@
 
 libfuzzer_sys::fuzz_target!(|body: &[u8]| {
     lifeboard_fuzz::read_and_rewrite("[M2]\n", body);
+    lifeboard_fuzz::read_for_plane("[M2]\n", body);
 });

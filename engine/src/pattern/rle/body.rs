@@ -1,7 +1,7 @@
 //! The runs of an RLE file.
 
 use super::header::Preamble;
-use crate::pattern::metadata::{MAX_NUMBER, States};
+use crate::pattern::metadata::{MAX_SPAN, States};
 use crate::pattern::runs::Sink;
 use crate::pattern::text::{Line, excerpt};
 use crate::pattern::{Pattern, PatternError};
@@ -51,9 +51,8 @@ impl Body {
             match c {
                 '0'..='9' => {
                     let count = self.count.unwrap_or(0) * 10 + i64::from(c as u8 - b'0');
-                    self.count = Some(
-                        Some(count).filter(|count| *count < MAX_NUMBER).ok_or_else(|| line.too_large())?,
-                    );
+                    self.count =
+                        Some(Some(count).filter(|count| *count < MAX_SPAN).ok_or_else(|| line.too_large())?);
                     self.has_counts_or_rows = true;
                 }
                 ' ' | '\t' => has_spaces = true,
@@ -79,7 +78,7 @@ impl Body {
                     self.x += length;
                 }
             }
-            if self.x.max(self.y) >= MAX_NUMBER {
+            if self.x.max(self.y) >= MAX_SPAN {
                 return Err(line.too_large());
             }
         }

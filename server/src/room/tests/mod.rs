@@ -2,6 +2,7 @@
 
 mod failures;
 mod fairness;
+mod leaps;
 mod pacing;
 mod races;
 mod simulation;
