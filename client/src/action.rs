@@ -9,10 +9,11 @@ use lifeboard_protocol::{Command, PlayerId, Role, Speed};
 use crate::api::ApiError;
 use crate::files::{Export, ExportKind, PatternFile};
 use crate::link::BoardLink;
+use crate::session::{BoundsUse, StepWish};
 use crate::shortcut::{Panel, Shortcut};
 use crate::store::{OwnStamp, Preference};
 use crate::tools::{CellEdit, Stamp, Tool, Turn};
-use crate::view::Pixel;
+use crate::view::{Pixel, Point, Ship};
 
 /// Declares [`Action`], with a `From` for what each variant holds.
 macro_rules! actions {
@@ -62,6 +63,9 @@ pub(crate) enum BoardAction {
         verb: &'static str,
         command: Command,
     },
+    /// A command that may take long. It goes over HTTP, since the socket's later commands would wait for it, and
+    /// the player could not look around meanwhile.
+    SendAside(Command),
     /// A command that lists the records, the invitations or the players.
     Refresh(Command),
     Edit(CellEdit),
@@ -82,6 +86,12 @@ pub(crate) enum BoardAction {
     Census(Option<Rect>),
     /// Gets the cells of a selection, from the server if they are not at hand.
     ReadSelection(Rect, SelectionUse),
+    /// Finds where the live cells are.
+    Measure(BoundsUse),
+    /// Finds how the spaceship in a selection moves, and follows it.
+    Track(Rect),
+    /// Many generations at once. It asks first if players' colours would be lost.
+    Step(StepWish),
 }
 
 impl BoardAction {
@@ -135,9 +145,16 @@ pub(crate) enum CameraAction {
     Zoom(f64),
     SetScale(f64),
     Pan(Pixel),
-    LookAt([f64; 2]),
+    LookAt(Point),
     Fit(Rect),
+    /// Of a plane, the home area.
     FitBoard,
+    /// The live cells, with these bounds. On a bounded board it fits the board, unless they are a speck on it.
+    FitPattern(Option<Rect>),
+    AutoFit,
+    Track(Ship),
+    /// Ends auto-fit or tracking.
+    HoldStill,
 }
 
 pub(crate) enum LayoutAction {
@@ -153,6 +170,7 @@ pub(crate) enum Dialog {
     NewGame,
     Lobby,
     Open { path: String },
+    Step { is_to_generation: bool, typed: String },
     Export(Export),
     KeepStamp { name: String, stamp: Stamp },
     Fork { name: String, seq: u64 },
@@ -200,6 +218,8 @@ pub(crate) enum ClipboardAction {
 pub(crate) enum FileAction {
     /// As the whole board.
     Open(String),
+    /// Onto the window. It is opened, after asking if others are on the board.
+    Drop(String),
     /// As a stamp.
     PickUp(String),
     Load {

@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use lifeboard_protocol::Refusal;
 use lifeboard_protocol::http::{BoardInfo, BoardList, Created, Health, NewBoard};
+use lifeboard_protocol::{Ack, Command, Refusal};
 use serde::de::DeserializeOwned;
 use ureq::http::{Method, Request};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
@@ -67,6 +67,13 @@ impl<'a> Api<'a> {
     /// Deletes the link's board.
     pub(crate) fn delete(&self) -> Result<(), ApiError> {
         self.bytes(Method::DELETE, &["boards", &self.link.board], &[], &[]).map(drop)
+    }
+
+    /// Sends the link's board a command, as the player with this key.
+    pub(crate) fn command(&self, command: Command, key: Option<String>) -> Result<Ack, ApiError> {
+        let request = lifeboard_protocol::Request::new(command).with_id(1).to_json();
+        let query = Vec::from_iter(key.map(|key| ("key", key)));
+        self.json(Method::POST, &["boards", &self.link.board, "command"], &query, request.as_bytes())
     }
 
     /// Any route whose reply is JSON.

@@ -1,8 +1,8 @@
 //! Between the protocol's plain values and the engine's types.
 
 use lifeboard_engine::pattern::{self, Format, Pattern, PatternError};
-use lifeboard_engine::{Cells, Rect, Rule, Shape};
-use lifeboard_protocol::{Area, Board, Edges, Settings};
+use lifeboard_engine::{Cells, Rect, Rule, Shape, Space, Topology};
+use lifeboard_protocol::{Area, Board, Edges, MAX_PLANE_COORDINATE, Settings};
 
 pub(crate) fn to_area(rect: Rect) -> Area {
     Area::new(rect.x, rect.y, rect.w, rect.h)
@@ -25,25 +25,51 @@ pub(crate) fn rule_of(settings: &Settings) -> Result<Rule, Unsupported> {
     settings.rule.parse().map_err(|_| Unsupported::Rule(settings.rule.chars().take(60).collect()))
 }
 
-fn edges_of(settings: &Settings) -> Result<lifeboard_engine::Edges, Unsupported> {
+fn topology_of(settings: &Settings) -> Result<Topology, Unsupported> {
     match settings.edges {
-        Edges::Wall => Ok(lifeboard_engine::Edges::Wall),
-        Edges::Wrap => Ok(lifeboard_engine::Edges::Wrap),
+        Edges::Wall => Ok(Topology::Wall),
+        Edges::Wrap => Ok(Topology::Wrap),
+        Edges::Unbounded => Ok(Topology::Plane),
         _ => Err(Unsupported::Edges),
     }
 }
 
-/// The shape to edit in. With unknown edges an edit stays inside the board, where they make no difference.
-pub(crate) fn editing_shape(settings: &Settings) -> Shape {
-    let edges = edges_of(settings).unwrap_or(lifeboard_engine::Edges::Wall);
+/// The space to edit in. With unknown edges an edit stays inside the board, where they make no difference.
+pub(crate) fn editing_space(settings: &Settings) -> Space {
+    let topology = topology_of(settings).unwrap_or(Topology::Wall);
     let side = |cells: u32| cells.clamp(1, Shape::MAX_SIDE);
-    Shape::new(side(settings.width), side(settings.height), edges).expect("both sides are in range")
+    Space::new(side(settings.width), side(settings.height), topology).expect("both sides are in range")
 }
 
 /// All that is needed to step the board on this computer, or to read its file.
-pub(crate) fn shape_and_rule(settings: &Settings) -> Result<(Shape, Rule), Unsupported> {
-    edges_of(settings)?;
-    Ok((editing_shape(settings), rule_of(settings)?))
+pub(crate) fn space_and_rule(settings: &Settings) -> Result<(Space, Rule), Unsupported> {
+    topology_of(settings)?;
+    Ok((editing_space(settings), rule_of(settings)?))
+}
+
+/// The cells that a command may name.
+pub(crate) fn editable(space: Space) -> Rect {
+    space.rect().intersection(Rect::new(0, 0, 1, 1).grown(MAX_PLANE_COORDINATE))
+}
+
+/// The cells that can be looked at. On a plane, that is past the furthest that any can travel from an edit.
+pub(crate) fn viewable(space: Space) -> Rect {
+    space.rect().intersection(Rect::default().grown(3 * MAX_PLANE_COORDINATE))
+}
+
+/// The cell of `area`, which is not empty, that is nearest to this one.
+pub(crate) fn nearest_in(area: Rect, (x, y): (i64, i64)) -> (i64, i64) {
+    (x.min(area.right() - 1).max(area.x), y.min(area.bottom() - 1).max(area.y))
+}
+
+/// How many cells a rectangle has. It stops at `i64::MAX`.
+pub(crate) fn size_of_area(area: Rect) -> i64 {
+    area.w.saturating_mul(area.h)
+}
+
+/// From a message's `population` and `population_text`.
+pub(crate) fn exact_population(population: u64, text: Option<&str>) -> u128 {
+    text.and_then(|text| text.parse().ok()).unwrap_or(population.into())
 }
 
 /// Cells as RLE. With no rule it has no header, which would have to name one.
@@ -68,11 +94,6 @@ pub(crate) fn cells_in(board: &Board, area: Rect) -> Cells {
 
 pub(crate) fn to_pairs(cells: &Cells) -> Vec<[i64; 2]> {
     cells.iter().map(|(x, y)| [x, y]).collect()
-}
-
-/// Whether every cell of `inner` is in `outer`.
-pub(crate) fn covers(outer: Rect, inner: Rect) -> bool {
-    inner.is_empty() || outer.intersection(inner) == inner
 }
 
 #[cfg(test)]

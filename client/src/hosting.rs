@@ -4,10 +4,9 @@ use std::net::{IpAddr, SocketAddr};
 
 use lifeboard_engine::pattern::{self, Format, Pattern};
 use lifeboard_engine::{Cells, Rect, Rule, library};
+use lifeboard_protocol::Command;
 use lifeboard_protocol::command::Place;
-use lifeboard_protocol::{Command, Request};
 use lifeboard_server::{Config, Server, StartError};
-use ureq::http::Method;
 
 use crate::api::Api;
 use crate::link::BoardLink;
@@ -121,9 +120,7 @@ impl Hosting {
         }
         let text = pattern::write(&Pattern::new(opening_scene(), Rule::LIFE), Format::Rle, usize::MAX);
         for command in [Command::Place(Place::new().pattern(text.unwrap_or_default())), Command::Resume] {
-            let (link, body) = (&self.local.link, Request::new(command).to_json());
-            let route = ["boards", &link.board, "command"];
-            if let Err(error) = Api::new(link).bytes(Method::POST, &route, &[], body.as_bytes()) {
+            if let Err(error) = Api::new(&self.local.link).command(command, None) {
                 eprintln!("lifeboard: the board starts empty: {error}");
             }
         }

@@ -38,7 +38,7 @@ Examples:
   lifeboard                          Host a board on this computer
   lifeboard --listen 0.0.0.0:7878    Host it for the whole network
   lifeboard 192.168.1.20 --name Ada  Join someone else's
-  lifeboard gun.rle                  Host, and open a pattern
+  lifeboard gun.rle                  Host, and open a pattern on a plane
   lifeboard census                   Count what is on a running board";
 
 #[derive(Debug, thiserror::Error)]

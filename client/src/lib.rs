@@ -4,6 +4,7 @@
 
 mod api;
 mod convert;
+mod count;
 mod hosting;
 mod link;
 mod redraw;

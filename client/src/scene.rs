@@ -1,6 +1,6 @@
 //! The images that make up the board in this frame.
 
-use lifeboard_engine::{Cells, Shape};
+use lifeboard_engine::{Cells, Space};
 
 use crate::state::ScreenState;
 use crate::tools::CellEdit;
@@ -27,13 +27,18 @@ impl Scene {
         if board.you.is_none() || visible.is_empty() {
             return;
         }
-        if !board.viewport.shows_cells(visible) {
-            // The coarse minimap fills in wherever the overview has not caught up with the camera.
-            let densities = [board.viewport.minimap(), board.viewport.overview()].into_iter().flatten();
+        let Some(visible) = board.viewport.cells_to_draw(visible) else {
+            // The coarse minimap fills in wherever the overview has not caught up with the camera. A plane's can be
+            // so coarse that one block would light the whole screen.
+            let minimap = board.viewport.minimap().filter(|_| !board.space().is_plane());
+            let densities = [minimap, board.viewport.overview()].into_iter().flatten();
             for (density, image) in densities.zip(&mut self.images) {
                 image.draw_density(density, palette);
                 self.count += 1;
             }
+            return;
+        };
+        if visible.is_empty() {
             return;
         }
         self.count = 1;
@@ -47,7 +52,7 @@ impl Scene {
 /// The forecast, the others' drafts, and this player's edits that are not on the board yet.
 fn draw_coming_edits(image: &mut Image, state: ScreenState<'_>) {
     let ScreenState { board, palette, .. } = state;
-    let shape = board.shape();
+    let space = board.space();
     let shows_owners = board.settings.colours && state.preferences.owner_colours;
     let mine = if shows_owners { palette.of(board.my_id()) } else { palette.live };
     if let Some(forecast) = &board.answers.forecast {
@@ -57,25 +62,25 @@ fn draw_coming_edits(image: &mut Image, state: ScreenState<'_>) {
     }
     for (player, cursor) in board.roster.cursors() {
         if let Some(draft) = &cursor.draft {
-            draw_edit(image, draft, shape, palette.of(*player), palette.dead, 0.55);
+            draw_edit(image, draft, space, palette.of(*player), palette.dead, 0.55);
         }
     }
     for edit in state.requests.edits() {
-        draw_edit(image, edit, shape, mine, palette.dead, 1.0);
+        draw_edit(image, edit, space, mine, palette.dead, 1.0);
     }
     if let Some(edit) = state.editor.preview() {
         let opacity = if edit.frame.is_some() { 0.7 } else { 0.9 };
-        draw_edit(image, edit, shape, mine, palette.dead, opacity);
+        draw_edit(image, edit, space, mine, palette.dead, opacity);
     }
 }
 
-fn draw_edit(image: &mut Image, edit: &CellEdit, shape: Shape, live: Rgb, dead: Rgb, opacity: f32) {
+fn draw_edit(image: &mut Image, edit: &CellEdit, space: Space, live: Rgb, dead: Rgb, opacity: f32) {
     if let Some(vacated) = edit.vacates {
         image.tint(&Cells::filled(vacated.intersection(image.area)), (0, 0), dead, opacity);
     }
     let Some(bounds) = edit.bounds() else { return };
     let colour = if edit.erases { dead } else { live };
-    for copy in lifeboard_engine::Space::from(shape).copies_of(bounds) {
+    for copy in space.copies_of(bounds) {
         let offset = (edit.offset.0 + copy.x - bounds.x, edit.offset.1 + copy.y - bounds.y);
         image.tint(&edit.cells, offset, colour, opacity);
     }

@@ -3,7 +3,7 @@
 use lifeboard_engine::Rule;
 use lifeboard_protocol::command::MAX_NAME_CHARS;
 use lifeboard_protocol::event::{Ended, Outcome, Stepping};
-use lifeboard_protocol::{Preset, Speed};
+use lifeboard_protocol::{OnEnd, Preset, Settings, Speed};
 
 use crate::convert::Unsupported;
 
@@ -17,8 +17,8 @@ pub(crate) fn player_name(text: &str) -> Result<String, BadPlayerName> {
 }
 
 /// `1234567` as `1,234,567`.
-pub(crate) fn number(value: u64) -> String {
-    let digits = value.to_string();
+pub(crate) fn number(value: impl Into<u128>) -> String {
+    let digits = value.into().to_string();
     let mut text = String::new();
     for (index, digit) in digits.char_indices() {
         if index > 0 && (digits.len() - index).is_multiple_of(3) {
@@ -29,9 +29,28 @@ pub(crate) fn number(value: u64) -> String {
     text
 }
 
+/// As [`number`] below ten million, and then in three figures: `1.50×10¹⁵`.
+pub(crate) fn short_number(value: impl Into<u128>) -> String {
+    const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+    let value = value.into();
+    if value < 10_000_000 {
+        return number(value);
+    }
+    let text = format!("{value:.2e}");
+    let (figures, exponent) = text.split_once('e').unwrap_or_default();
+    let raised = exponent.chars().filter_map(|digit| Some(RAISED[digit.to_digit(10)? as usize]));
+    format!("{figures}×10{}", String::from_iter(raised))
+}
+
 /// `1 cell`, `2 cells`.
-pub(crate) fn count(value: u64, noun: &str) -> String {
+pub(crate) fn count(value: impl Into<u128>, noun: &str) -> String {
+    let value = value.into();
     format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
+}
+
+/// `256×256`, or `plane`.
+pub(crate) fn board_size(settings: &Settings) -> String {
+    if settings.is_plane() { "plane".into() } else { format!("{}×{}", settings.width, settings.height) }
 }
 
 /// A wire name or an error's text, as the start of a sentence.
@@ -53,24 +72,44 @@ pub(crate) fn rule_name(rule: &str) -> Option<&'static str> {
     Rule::WELL_KNOWN.iter().find(|(_, spelling)| *spelling == rule).map(|(name, _)| *name)
 }
 
-pub(crate) fn outcome(outcome: Outcome) -> &'static str {
-    match outcome {
-        Outcome::Extinct => "Entropy",
-        Outcome::Still => "No moving cells",
-        Outcome::Oscillating => "Frozen evolution",
-        _ => "The end",
+/// The challenge is the game that stops at its ending. Only there do endings have names of their own.
+fn is_challenge(settings: &Settings) -> bool {
+    settings.on_end == OnEnd::Pause
+}
+
+/// An ending, as a heading.
+pub(crate) fn outcome(outcome: Outcome, period: u64, settings: &Settings) -> String {
+    match (outcome, is_challenge(settings)) {
+        (Outcome::Extinct, true) => "Entropy".into(),
+        (Outcome::Still, true) => "No moving cells".into(),
+        (Outcome::Oscillating, true) => "Frozen evolution".into(),
+        _ => plain_outcome(outcome, period),
     }
 }
 
+fn plain_outcome(outcome: Outcome, period: u64) -> String {
+    match outcome {
+        Outcome::Extinct => "Every cell died".into(),
+        Outcome::Still => "Settled into still lifes".into(),
+        Outcome::Oscillating => format!("Repeats every {}", count(period, "generation")),
+        Outcome::Moving => "Only spaceships are left".into(),
+        _ => "The run has ended".into(),
+    }
+}
+
+/// An ending, in whole sentences.
 pub(crate) fn ending(ended: &Ended) -> String {
-    let lifespan = count(ended.lifespan, "generation");
-    match ended.outcome {
-        Outcome::Extinct if ended.lifespan == 0 => {
-            "The board is empty. Draw something, then start it.".into()
-        }
-        Outcome::Extinct => format!("Every cell died, after {lifespan}."),
-        Outcome::Still => format!("Only still lifes are left, after {lifespan}."),
-        _ => format!("It repeats with period {}, after {lifespan}.", number(ended.period)),
+    let what = plain_outcome(ended.outcome, ended.period);
+    let sentence = match (ended.outcome, ended.lifespan) {
+        (Outcome::Extinct, 0) => "The board is empty. Draw something, then start it.".into(),
+        (_, 0) => format!("{what}."),
+        (Outcome::Oscillating, lifespan) => format!("{what}, after the first {}.", number(lifespan)),
+        (_, lifespan) => format!("{what}, after {}.", count(lifespan, "generation")),
+    };
+    match ended.ships.unwrap_or(0) {
+        0 => sentence,
+        1 => format!("{sentence} 1 spaceship is leaving."),
+        ships => format!("{sentence} {} spaceships are leaving.", number(ships)),
     }
 }
 
@@ -100,6 +139,7 @@ pub(crate) fn preset(preset: Preset) -> &'static str {
         Preset::Classic => "A random 100×100 field inside a wall, at 2 generations a second.",
         Preset::Jam => "A small wrapping board that plays music. Sparks keep it alive.",
         Preset::Challenge => "Draw something, start it, and see how long it lasts.",
+        Preset::Plane => "An empty board with no edges, where patterns can grow for ever.",
         _ => "An empty 256×256 board whose edges wrap. Build anything.",
     }
 }
@@ -110,7 +150,33 @@ mod tests {
 
     #[test]
     fn numbers_are_grouped_and_nouns_agree() {
-        assert_eq!([0, 999, 1000, 1_234_567].map(number), ["0", "999", "1,000", "1,234,567"]);
-        assert_eq!([1, 2480].map(|value| count(value, "cell")), ["1 cell", "2,480 cells"]);
+        assert_eq!([0_u64, 999, 1000, 1_234_567].map(number), ["0", "999", "1,000", "1,234,567"]);
+        assert_eq!([1_u64, 2480].map(|value| count(value, "cell")), ["1 cell", "2,480 cells"]);
+    }
+
+    #[test]
+    fn huge_numbers_are_short() {
+        assert_eq!(
+            [9_999_999, 999_999_999, 1_501_200_785_119_337, u128::MAX].map(short_number),
+            ["9,999,999", "1.00×10⁹", "1.50×10¹⁵", "3.40×10³⁸"]
+        );
+    }
+
+    #[test]
+    fn endings_are_plain_outside_the_challenge() {
+        let mut settings = Settings::default();
+        assert_eq!(outcome(Outcome::Oscillating, 30, &settings), "Repeats every 30 generations");
+        assert_eq!(outcome(Outcome::Extinct, 1, &settings), "Every cell died");
+        settings.on_end = OnEnd::Pause;
+        assert_eq!(outcome(Outcome::Oscillating, 30, &settings), "Frozen evolution");
+
+        assert_eq!(
+            ending(&Ended::new(0, Outcome::Oscillating, 1103, 2).ships(6)),
+            "Repeats every 2 generations, after the first 1,103. 6 spaceships are leaving."
+        );
+        assert_eq!(
+            ending(&Ended::new(0, Outcome::Moving, 0, 1).ships(1)),
+            "Only spaceships are left. 1 spaceship is leaving."
+        );
     }
 }

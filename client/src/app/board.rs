@@ -6,12 +6,16 @@ use lifeboard_protocol::command::{Census, Configure, Invite, Revert, Revoke, Set
 
 use super::jobs::Jobs;
 use crate::action::{
-    Action, Actions, BoardAction, ClipboardAction, Dialog, SelectionUse, ToastAction, Tone, ToolAction,
+    Action, Actions, BoardAction, CameraAction, ClipboardAction, Dialog, SelectionUse, ToastAction, Tone,
+    ToolAction,
 };
-use crate::convert::to_area;
+use crate::api::{Api, ApiError};
+use crate::convert::{rule_of, to_area};
 use crate::files::PatternSource;
 use crate::session::{Purpose, Session};
 use crate::tools::{CellEdit, Stamp};
+use crate::view::{NoShip, Ship};
+use crate::words;
 
 pub(super) fn perform(action: BoardAction, session: &mut Session, jobs: &mut Jobs, actions: &mut Actions) {
     match action {
@@ -29,6 +33,15 @@ pub(super) fn perform(action: BoardAction, session: &mut Session, jobs: &mut Job
                 }
                 None => actions.push(send),
             }
+        }
+        BoardAction::SendAside(command) => {
+            let (link, key) = (session.link().clone(), session.state().my_key());
+            jobs.attempt(move |actions| -> Result<(), ApiError> {
+                for warning in Api::new(&link).command(command, key)?.warnings.into_iter().flatten() {
+                    actions.warning(warning);
+                }
+                Ok(())
+            });
         }
         BoardAction::Refresh(command) => session.send(Purpose::List, command),
         BoardAction::Edit(edit) => send_edit(edit, session, jobs, actions),
@@ -61,7 +74,28 @@ pub(super) fn perform(action: BoardAction, session: &mut Session, jobs: &mut Job
             session.send(Purpose::Census { of_selection: area.is_some() }, Command::Census(census));
         }
         BoardAction::ReadSelection(area, wanted) => read_selection(area, wanted, session, jobs, actions),
+        BoardAction::Measure(wanted) => session.measure(wanted),
+        BoardAction::Track(area) => track(area, session, jobs, actions),
+        BoardAction::Step(wish) => session.prepare_step(wish),
     }
+}
+
+/// Only cells that are at hand will do, since their generation must be known too.
+fn track(area: Rect, session: &Session, jobs: &mut Jobs, actions: &mut Actions) {
+    let board = session.state();
+    let Ok(rule) = rule_of(board.shown_settings()) else { return };
+    let Some(cells) = board.known_cells(area) else {
+        return actions.warning("Zoom in until the spaceship's cells show, and select only those.");
+    };
+    let (link, generation) = (session.link().clone(), board.shown_cells().generation());
+    jobs.attempt(move |actions| -> Result<(), NoShip> {
+        let ship = Ship::find(&cells, rule, generation)?;
+        let (period, (dx, dy)) = (words::count(ship.motion().period, "generation"), ship.motion().shift);
+        actions.info(format!("Tracking a spaceship that moves by ({dx}, {dy}) every {period}. Esc stops."));
+        actions.push(Action::IfOnBoard(link, Box::new(CameraAction::Track(ship).into())));
+        actions.push(ToolAction::Select(None));
+        Ok(())
+    });
 }
 
 /// The moment on screen.

@@ -8,13 +8,14 @@ use lifeboard_engine::picture::Style;
 
 use super::board::shown_source;
 use super::jobs::Jobs;
-use crate::action::{Actions, CameraAction, Dialog, FileAction, FormAction};
+use crate::action::{Action, Actions, BoardAction, Dialog, FileAction, FormAction};
 use crate::api::ApiError;
+use crate::convert::exact_population;
 use crate::files::{
     Export, ExportProgress, ExportTask, PATTERN_EXTENSIONS, PatternFile, ReadError, typed_path,
 };
 use crate::redraw::Redraw;
-use crate::session::Session;
+use crate::session::{BoundsUse, Session};
 use crate::view::Palette;
 use crate::words;
 
@@ -73,6 +74,10 @@ impl Files {
                 actions.push(FileAction::Load { file: PatternFile::read(&typed_path(&path))?, grow: false });
                 Ok(())
             }),
+            FileAction::Drop(path) if shown.session.state().roster.company().is_some() => {
+                actions.push(Dialog::Open { path })
+            }
+            FileAction::Drop(path) => actions.push(FileAction::Open(path)),
             FileAction::PickUp(path) => jobs.attempt(move |actions| -> Result<(), ReadError> {
                 let file = PatternFile::read(&typed_path(&path))?;
                 actions.pick_up(file.pattern()?, file.name());
@@ -132,12 +137,14 @@ fn load(file: PatternFile, grow: bool, session: &Session, jobs: &mut Jobs) {
     let (link, key) = (session.link().clone(), session.state().my_key());
     jobs.spawn(move |actions| match file.load(&link, key, grow) {
         Ok(ack) => {
-            let cells = words::count(ack.pattern.map_or(0, |pattern| pattern.population), "cell");
+            let population =
+                ack.pattern.map(|it| exact_population(it.population, it.population_text.as_deref()));
+            let cells = words::count(population.unwrap_or(0), "cell");
             actions.info(format!("Opened {}: {cells}.", file.name()));
             for warning in ack.warnings.into_iter().flatten() {
                 actions.warning(warning);
             }
-            actions.push(CameraAction::FitBoard);
+            actions.push(Action::IfOnBoard(link, Box::new(BoardAction::Measure(BoundsUse::Fit).into())));
         }
         Err(ApiError::Refused(refusal)) if !grow && refusal.needs.is_some() => {
             let detail = format!("{}.", words::capitalised(refusal));

@@ -18,13 +18,13 @@ use std::path::Path;
 
 use lifeboard_protocol::DEFAULT_PORT;
 
-use crate::action::{Action, Actions, Dialog, JoinAction, LobbyAction, ToastAction};
+use crate::action::{Action, Actions, BoardAction, Dialog, JoinAction, LobbyAction, ToastAction};
 use crate::files::PatternFile;
 use crate::hosting::LocalServer;
 use crate::input::Input;
 use crate::link::BoardLink;
 use crate::redraw::Redraw;
-use crate::session::{Disconnect, Interest, Session, SessionEvent};
+use crate::session::{BoundsUse, Disconnect, Interest, Session, SessionEvent};
 use crate::shortcut::{Panel, Shortcut};
 use crate::sound::Sound;
 use crate::state::{Editor, Forms, Layout, ScreenState, Toasts};
@@ -240,7 +240,15 @@ impl App {
             actions.warning(problem);
         }
         if first {
-            self.editor.open_board(self.profile.preferences().cell_size);
+            let scale = self.profile.preferences().cell_size;
+            self.editor.open_board(scale);
+            if self.session.state().settings.is_plane() {
+                actions.push(BoardAction::Measure(if scale.is_some() {
+                    BoundsUse::Centre
+                } else {
+                    BoundsUse::Fit
+                }));
+            }
             self.files.open_first(actions);
         }
     }
@@ -254,7 +262,7 @@ impl App {
 
     /// Call once the panels have left the board its place.
     pub(crate) fn place_board(&mut self, place: BoardPlace) {
-        self.editor.place_board(place, self.session.state().shape().rect());
+        self.editor.place_board(place, self.session.state());
     }
 
     /// `is_free` says whether no panel covers a pixel.
@@ -262,7 +270,7 @@ impl App {
         if let Input::Key { key, repeat } = input {
             if let Some(shortcut) = Shortcut::of(key).filter(|shortcut| !repeat || shortcut.repeats()) {
                 self.perform(shortcut);
-                self.editor.follow_pointer(self.session.state().shape());
+                self.editor.follow_pointer(self.session.state().space());
             }
             return;
         }
@@ -274,14 +282,16 @@ impl App {
     /// Call after the frame's input: it tells the server what the player now sees and holds.
     pub(crate) fn end_frame(&mut self) {
         let mut actions = Actions::default();
-        self.editor.end_frame(self.session.state().shape(), &self.redraw, &mut actions);
+        self.editor.end_frame(self.session.state().space(), &self.redraw, &mut actions);
         let preferences = self.profile.preferences();
         let dialog = self.forms.dialog.as_ref();
         self.session.follow(&Interest {
             visible: self.editor.camera().visible(),
-            point: self.editor.shared_point(),
+            scale: self.editor.camera().scale(),
+            auto_fit: self.editor.framing().is_auto_fitting(),
+            point: self.editor.shared_point(self.session.state().space()),
             preview: self.editor.preview(),
-            minimap: self.editor.wants_minimap(),
+            minimap: self.editor.wants_minimap(self.session.state()),
             timeline: self.layout.shows_timeline() || matches!(dialog, Some(Dialog::Revert { .. })),
             chat: self.layout.panel() == Some(Panel::People),
             forecast: preferences.forecast,

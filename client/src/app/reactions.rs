@@ -1,12 +1,15 @@
 //! The actions, mostly messages, that each [`SessionEvent`] leads to.
 
 use lifeboard_protocol::Command;
+use lifeboard_protocol::command::MAX_COLOURED_STEP;
 use lifeboard_protocol::reply::Undone;
 
-use crate::action::{Actions, BoardAction, CameraAction, ClipboardAction, ToastAction, ToolAction};
-use crate::session::SessionEvent;
+use crate::action::{Actions, BoardAction, CameraAction, ClipboardAction, Dialog, ToastAction, ToolAction};
+use crate::convert::editable;
+use crate::session::{BoardState, BoundsUse, SessionEvent, StepPlan, StepWish};
 use crate::state::ScreenState;
 use crate::store::Preference;
+use crate::view::Point;
 use crate::words;
 
 pub(super) fn react(event: &SessionEvent, state: ScreenState<'_>, actions: &mut Actions) {
@@ -20,13 +23,17 @@ pub(super) fn react(event: &SessionEvent, state: ScreenState<'_>, actions: &mut 
         },
         SessionEvent::Welcomed { first: false } => actions.info("Connected again."),
         SessionEvent::Resized => {
-            actions.push(CameraAction::FitBoard);
+            if state.board.settings.is_plane() {
+                actions.push(BoardAction::Measure(BoundsUse::Fit));
+            } else {
+                actions.push(CameraAction::FitBoard);
+            }
             actions.push(ToolAction::Select(None));
         }
+        SessionEvent::Measured(wanted) => use_bounds(*wanted, state.board, actions),
+        SessionEvent::ReadyToStep(plan) => step(plan, state.board, actions),
         SessionEvent::RoleChanged(role) => actions.info(format!("Your role is now {role}.")),
-        SessionEvent::Ended(ended) => {
-            actions.info(format!("{}. {}", words::outcome(ended.outcome), words::ending(ended)))
-        }
+        SessionEvent::Ended(ended) => actions.info(words::ending(ended)),
         SessionEvent::Unsupported(unsupported) => actions.warning(words::unsupported(unsupported)),
         SessionEvent::Notes(..) => {}
         SessionEvent::Invited(token) => {
@@ -41,6 +48,35 @@ pub(super) fn react(event: &SessionEvent, state: ScreenState<'_>, actions: &mut 
         SessionEvent::Warning(text) => actions.warning(text),
         SessionEvent::Failed(error) => actions.problem(error),
     }
+}
+
+fn use_bounds(wanted: BoundsUse, board: &BoardState, actions: &mut Actions) {
+    match (wanted, board.bounds.latest()) {
+        (BoundsUse::Fit, pattern) => actions.push(CameraAction::FitPattern(pattern)),
+        (BoundsUse::Centre, Some(pattern)) => actions.push(CameraAction::LookAt(Point::middle_of(pattern))),
+        (BoundsUse::Centre, None) => {}
+        (BoundsUse::Select, pattern) => {
+            let area = pattern.unwrap_or_default().intersection(editable(board.space()));
+            if area.is_empty() {
+                return actions.info("There are no live cells to select.");
+            }
+            actions.push(ToolAction::Select(Some(area)));
+        }
+    }
+}
+
+fn step(plan: &StepPlan, board: &BoardState, actions: &mut Actions) {
+    let Some(command) = plan.command() else { return };
+    if plan.wish.may_lose_colours || !plan.risks_colours(&board.settings, board.cells.population()) {
+        return actions.push(BoardAction::SendAside(command));
+    }
+    let detail = format!(
+        "The cells on this board have several owners. A step of over {} generations may leap, and then they all \
+         become nobody's. Rewinding brings the colours back.",
+        words::number(MAX_COLOURED_STEP)
+    );
+    let agreed = BoardAction::Step(StepWish { may_lose_colours: true, ..plan.wish });
+    actions.push(Dialog::confirm("Lose the players' colours?", detail, "Leap", agreed));
 }
 
 /// An exact undo speaks for itself.

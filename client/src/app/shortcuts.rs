@@ -7,9 +7,9 @@ use crate::action::{
     Actions, BoardAction, CameraAction, ClipboardAction, Dialog, FileAction, FormAction, LayoutAction,
     LobbyAction, ProfileAction, SelectionUse, ToolAction,
 };
-use crate::convert::to_area;
+use crate::convert::{editable, nearest_in, to_area};
 use crate::files::ExportKind;
-use crate::session::BoardState;
+use crate::session::{BoardState, BoundsUse};
 use crate::shortcut::{Panel, Shortcut};
 use crate::state::ScreenState;
 use crate::store::Preference;
@@ -19,6 +19,8 @@ use crate::tools::shapes::MAX_BRUSH;
 /// Generations a second. Above the last comes "max".
 const SPEEDS: [f64; 16] =
     [0.1, 0.2, 0.5, 1.0, 2.0, 4.0, 6.0, 8.0, 10.0, 15.0, 30.0, 60.0, 120.0, 300.0, 1000.0, 10_000.0];
+/// Only a plane, which leaps, can keep to these.
+const LEAPING_SPEEDS: [f64; 3] = [1e5, 1e6, 1e9];
 const BRUSHES: [i64; 9] = [1, 2, 3, 4, 6, 8, 12, 20, MAX_BRUSH];
 const PAN_PIXELS: f64 = 80.0;
 
@@ -36,6 +38,8 @@ pub(super) fn expand(
     // Commands that are still on their way count, so two quick presses cancel out or add up.
     let will_advance = requests.running().unwrap_or(board.is_advancing());
     let coming_speed = requests.speed().unwrap_or(board.settings.speed).per_second();
+    let is_plane = board.space().is_plane();
+    let mut speeds = SPEEDS.into_iter().chain(LEAPING_SPEEDS.into_iter().filter(|_| is_plane));
     // Those that need a selection have met an obstacle if there is none.
     let selection = tools.selection.unwrap_or_default();
     let fill = |density| BoardAction::Send(Command::Fill(Fill::new(to_area(selection), density)));
@@ -50,12 +54,16 @@ pub(super) fn expand(
             Some(seq) => BoardAction::GoTo(Some(board.moment_before(seq).unwrap_or(seq))),
             None => BoardAction::Send(Command::StepBack(Step::new())),
         }),
+        Shortcut::StepBy => actions.push(Dialog::Step { is_to_generation: false, typed: String::new() }),
+        Shortcut::GoToGeneration => {
+            actions.push(Dialog::Step { is_to_generation: true, typed: String::new() })
+        }
         Shortcut::Faster => {
-            let faster = SPEEDS.into_iter().find(|speed| *speed > coming_speed);
+            let faster = speeds.find(|speed| *speed > coming_speed);
             actions.push(BoardAction::SetSpeed(faster.map_or(Speed::Max, Speed::PerSecond)));
         }
         Shortcut::Slower => {
-            let slower = SPEEDS.into_iter().rfind(|speed| *speed < coming_speed);
+            let slower = speeds.rfind(|speed| *speed < coming_speed);
             actions.push(BoardAction::SetSpeed(Speed::PerSecond(slower.unwrap_or(SPEEDS[0]))));
         }
         Shortcut::Clear => actions.push(BoardAction::SendForEveryone {
@@ -79,7 +87,8 @@ pub(super) fn expand(
         }
         Shortcut::Undo => actions.push(BoardAction::Undo),
         Shortcut::Redo => actions.push(BoardAction::Redo),
-        Shortcut::SelectAll => actions.push(ToolAction::Select(Some(board.shape().rect()))),
+        Shortcut::SelectAll if is_plane => actions.push(BoardAction::Measure(BoundsUse::Select)),
+        Shortcut::SelectAll => actions.push(ToolAction::Select(Some(board.space().rect()))),
         Shortcut::Deselect => actions.push(ToolAction::Select(None)),
         Shortcut::Cut => actions.push(BoardAction::ReadSelection(selection, SelectionUse::Cut)),
         Shortcut::Copy => actions.push(BoardAction::ReadSelection(selection, SelectionUse::Copy)),
@@ -101,8 +110,17 @@ pub(super) fn expand(
         Shortcut::ZoomOut => actions.push(CameraAction::Zoom(-2.0)),
         Shortcut::Fit => {
             actions.push(Preference::CellSize(None));
-            actions.push(CameraAction::FitBoard);
+            // A second press steps back from a speck to its board.
+            if editor.framing().has_fitted_pattern() && !is_plane {
+                actions.push(CameraAction::FitBoard);
+            } else {
+                actions.push(BoardAction::Measure(BoundsUse::Fit));
+            }
         }
+        Shortcut::AutoFit if editor.framing().is_auto_fitting() => actions.push(CameraAction::HoldStill),
+        Shortcut::AutoFit => actions.push(CameraAction::AutoFit),
+        Shortcut::Track if tools.selection.is_none() => actions.push(CameraAction::HoldStill),
+        Shortcut::Track => actions.push(BoardAction::Track(selection)),
         Shortcut::FitSelection => actions.push(CameraAction::Fit(selection)),
         Shortcut::Pan(dx, dy) => {
             actions.push(CameraAction::Pan([dx, dy].map(|way| -f64::from(way) * PAN_PIXELS)))
@@ -123,10 +141,9 @@ pub(super) fn expand(
         }
         Shortcut::Point => {
             let camera = editor.camera();
-            let (x, y) = camera.cell_at(editor.pointer().at().unwrap_or(camera.middle()));
-            let whole = board.shape().rect();
-            let point = Point::new(x.clamp(0, whole.w - 1), y.clamp(0, whole.h - 1));
-            actions.push(BoardAction::Send(Command::Point(point)));
+            let cell = camera.cell_at(editor.pointer().at().unwrap_or(camera.middle()));
+            let (x, y) = nearest_in(editable(board.space()), cell);
+            actions.push(BoardAction::Send(Command::Point(Point::new(x, y))));
         }
         Shortcut::Lobby => {
             actions.push(Dialog::Lobby);
@@ -159,6 +176,8 @@ fn cancel(ScreenState { board, editor, layout, .. }: ScreenState<'_>, actions: &
         actions.push(ToolAction::Cancel);
     } else if board.is_in_past() {
         actions.push(BoardAction::GoTo(None));
+    } else if editor.framing().is_tracking() {
+        actions.push(CameraAction::HoldStill);
     } else if layout.panel().is_some() {
         actions.push(LayoutAction::ShowPanel(None));
     } else {

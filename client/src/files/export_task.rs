@@ -10,12 +10,14 @@ use lifeboard_engine::picture::{self, PictureError, Style};
 
 use super::export::{Export, ExportKind};
 use super::source::{PatternSource, TransferError};
-use crate::convert::{editing_shape, to_rect};
+use crate::convert::{editing_space, to_rect};
 use crate::sound::{self, Tune, TuneError};
 use crate::store::write_document;
 
 /// The pace of a saved tune when the board is too fast to play.
 const FALLBACK_BEATS_PER_SECOND: f64 = 8.0;
+/// The most empty cells on each side of an animation of a plane.
+const MAX_FLYING_ROOM: i64 = 128;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ExportError {
@@ -81,12 +83,15 @@ impl ExportTask {
     }
 
     fn render(&self) -> Result<Option<Vec<u8>>, ExportError> {
-        let area = self.area.unwrap_or(editing_shape(&self.source.settings).rect());
         let bytes = match self.export.kind {
             ExportKind::Pattern(format) => Some(self.source.file(format, self.area)?),
-            ExportKind::Png => Some(picture::png(&self.source.cells(self.area)?, area, &self.style)?),
+            ExportKind::Png => {
+                let cells = self.source.cells(self.area)?;
+                Some(picture::png(&cells, self.pictured_area(cells.bounds(), 0), &self.style)?)
+            }
             ExportKind::Gif => {
                 let (grid, _) = self.source.grid_and_generation()?;
+                let area = self.pictured_area(grid.bounds(), self.export.generations);
                 let pace = self.source.settings.speed.per_second().clamp(2.0, 25.0);
                 let mut report = |done| self.progress.report(done);
                 picture::gif(grid, area, self.export.generations, pace, &self.style, &mut report)?
@@ -95,6 +100,14 @@ impl ExportTask {
             ExportKind::Midi => Some(self.tune()?.midi()?),
         };
         Ok(bytes.filter(|_| self.progress.report(self.export.generations)))
+    }
+
+    /// The selection, else the board. Of a plane it is the live cells, with room for a glider to fly on.
+    fn pictured_area(&self, live: Option<Rect>, generations: u32) -> Rect {
+        let space = editing_space(&self.source.settings);
+        let margin = 2 + i64::from(generations / 4).min(MAX_FLYING_ROOM);
+        let pattern = live.filter(|_| space.is_plane()).map(|live| live.grown(margin));
+        self.area.or(pattern).unwrap_or(space.home().rect())
     }
 
     fn tune(&self) -> Result<Tune, ExportError> {

@@ -51,8 +51,9 @@ impl PatternFile {
     }
 
     /// Makes it the whole board, as the edit of the player with this key. The server reads the pattern out of it.
+    /// One with no bounds of its own gets a plane.
     pub(crate) fn load(&self, link: &BoardLink, key: Option<String>, grow: bool) -> Result<Ack, ApiError> {
-        let mut query = vec![("grow", grow.to_string())];
+        let mut query = vec![("grow", grow.to_string()), ("unbounded", true.to_string())];
         query.extend(key.map(|key| ("key", key)));
         Api::new(link).json(Method::PUT, &["boards", &link.board, "pattern"], &query, &self.bytes)
     }

@@ -7,7 +7,7 @@ use ureq::http::Method;
 
 use super::pattern_file::MAX_TILES;
 use crate::api::{Api, ApiError};
-use crate::convert::{Unsupported, rule_of, shape_and_rule, to_rle};
+use crate::convert::{Unsupported, rule_of, space_and_rule, to_rle};
 use crate::link::BoardLink;
 
 #[derive(Debug, thiserror::Error)]
@@ -57,9 +57,9 @@ impl PatternSource {
 
     /// With its cells in board coordinates.
     fn pattern(&self, area: Option<Rect>) -> Result<Pattern, TransferError> {
-        let (shape, _) = shape_and_rule(&self.settings)?;
+        let (space, _) = space_and_rule(&self.settings)?;
         let mut pattern = pattern::read(&self.file(Format::Rle, area)?, MAX_TILES)?;
-        let (x, y) = shape.centre();
+        let (x, y) = space.centre();
         pattern.cells = pattern.cells.translated(x, y);
         Ok(pattern)
     }
@@ -70,9 +70,9 @@ impl PatternSource {
 
     /// A copy of the whole board, to step on this computer.
     pub(super) fn grid_and_generation(&self) -> Result<(Grid, u64), TransferError> {
-        let (shape, rule) = shape_and_rule(&self.settings)?;
+        let (space, rule) = space_and_rule(&self.settings)?;
         let pattern = self.pattern(None)?;
-        let mut grid = Grid::new(shape, rule);
+        let mut grid = Grid::new(space, rule);
         grid.paint(&pattern.cells, NOBODY);
         Ok((grid, pattern.generation.unwrap_or(0)))
     }

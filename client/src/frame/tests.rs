@@ -6,14 +6,14 @@ use lifeboard_protocol::Theme;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::action::ToolAction;
+use crate::action::{CameraAction, ToolAction};
 use crate::app::StartOptions;
 use crate::input::{Button, Press};
 use crate::redraw::Redraw;
 use crate::scene::Scene;
 use crate::session::mock::MockServer;
 use crate::shortcut::{Key, Panel, Shortcut};
-use crate::view::Colours;
+use crate::view::{Colours, Point};
 
 struct Screen {
     ctx: egui::Context,
@@ -95,7 +95,7 @@ impl Screen {
     fn hold_bar_at_edge(&mut self) -> [f64; 2] {
         let cells = Cells::filled(lifeboard_engine::Rect::new(0, 0, 5, 1));
         self.app.perform(ToolAction::PickUp { name: "bar".into(), cells, made_for: None });
-        let at = self.app.state().editor.camera().to_screen([0.5, 100.5]);
+        let at = self.app.state().editor.camera().to_screen(Point::middle(0, 100));
         self.input(Input::Move(at));
         at
     }
@@ -210,4 +210,46 @@ fn the_settings_panel_sends_back_no_setting_that_it_does_not_know() {
     let [mut sent] = screen.server.received("configure").try_into().unwrap();
     sent.as_object_mut().unwrap().remove("id");
     assert_eq!(sent, json!({"type": "configure", "colours": false}));
+}
+
+#[test]
+fn a_typed_generation_is_explained_or_refused_before_anything_is_sent() {
+    for (typed, words, pauses) in [
+        ("2^30", "On to generation 1,073,741,824", 1),
+        ("2^51", "last generation is 1,125,899,906,842,624", 0),
+        ("soon", "Expected a whole number", 0),
+    ] {
+        let mut screen = Screen::new(json!({"edges": "none"}));
+        screen.app.perform(Shortcut::GoToGeneration);
+        screen.settle();
+        screen.frame(vec![Event::Text(typed.into())], &[]);
+        assert!(screen.says(words), "{typed}");
+        let (key, modifiers) = (egui::Key::Enter, Default::default());
+        screen.frame(
+            vec![Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }],
+            &[],
+        );
+        assert_eq!(screen.server.received("pause").len(), pauses, "{typed}");
+    }
+}
+
+#[test]
+fn only_the_challenge_has_names_for_its_endings() {
+    let ended =
+        json!({"type": "ended", "seq": 9, "outcome": "oscillating", "lifespan": 7, "period": 30, "ships": 2});
+    for (on_end, is_named) in [("continue", false), ("pause", true)] {
+        let mut screen = Screen::new(json!({"edges": "none", "on_end": on_end}));
+        screen.hear(ended.clone());
+        assert!(screen.says("Repeats every 30 generations") && screen.says("2 spaceships are leaving"));
+        assert_eq!(screen.says("Frozen evolution"), is_named);
+    }
+}
+
+#[test]
+fn the_status_line_gives_a_far_cells_coordinates_in_full() {
+    let mut screen = Screen::new(json!({"edges": "none"}));
+    let (x, y) = (-(1 << 50), (1 << 50) - 1);
+    screen.app.perform(CameraAction::LookAt(Point::middle(x, y)));
+    screen.input(Input::Move(screen.app.state().editor.camera().to_screen(Point::middle(x, y))));
+    assert!(screen.says("-1125899906842624, 1125899906842623") && !screen.says("needs updating"));
 }

@@ -78,11 +78,11 @@ impl BoardArguments {
 #[derive(Args)]
 #[command(about = None, long_about = None)]
 pub(crate) struct Changes {
-    /// Width and height, each from 1 to 65536
+    /// Width and height, each from 1 to 65536. On a plane, those of the home area
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<(u32, u32)>,
 
-    /// wall or wrap
+    /// wall, wrap, or none for an unbounded plane
     #[arg(long)]
     edges: Option<Edges>,
 

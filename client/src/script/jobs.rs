@@ -8,7 +8,7 @@ use flate2::{Compression, write::GzEncoder};
 use lifeboard_engine::{library, pattern};
 use lifeboard_protocol::command::{Census, Invite, Randomize, Step};
 use lifeboard_protocol::http::{Fork, NewBoard};
-use lifeboard_protocol::{Ack, Area, Command, ErrorCode, Refusal, Request};
+use lifeboard_protocol::{Ack, Area, Command, ErrorCode, Refusal};
 use serde_json::json;
 use ureq::http::Method;
 
@@ -36,13 +36,15 @@ pub(super) fn perform(subcommand: Subcommand, mut root: clap::Command) -> Result
             Report::new(format!("Deleted {}", link.board), json!({"deleted": link.board}))
         }
         Subcommand::Status(board) => report::status(&Api::new(&board.link()?).board()?),
+        Subcommand::Bounds(board) => report::bounds(send(&board.link()?, Command::Bounds)?),
         Subcommand::Configure { board, settings } => {
             let link = board.link()?;
             send(&link, Command::Configure(settings.into()))?;
             report::status(&Api::new(&link).board()?)
         }
-        Subcommand::Load { pattern, board, grow } => {
-            let query = Vec::from_iter(grow.then(|| ("grow", "true".into())));
+        Subcommand::Load { pattern, board, grow, unbounded } => {
+            let flags = [("grow", grow), ("unbounded", unbounded)].into_iter().filter(|(_, is_set)| *is_set);
+            let query: Vec<_> = flags.map(|(name, _)| (name, "true".into())).collect();
             report::pattern("Loaded", upload(&board.link()?, Method::PUT, &query, &pattern)?)
         }
         Subcommand::Place { pattern, board, at } => {
@@ -92,8 +94,7 @@ pub(super) fn perform(subcommand: Subcommand, mut root: clap::Command) -> Result
 }
 
 fn send(link: &BoardLink, command: Command) -> Result<Ack, Failure> {
-    let request = Request::new(command).with_id(1).to_json();
-    Ok(Api::new(link).json(Method::POST, &["boards", &link.board, "command"], &[], request.as_bytes())?)
+    Ok(Api::new(link).command(command, None)?)
 }
 
 fn upload(link: &BoardLink, method: Method, query: &[(&str, String)], source: &Path) -> Result<Ack, Failure> {

@@ -1,10 +1,10 @@
 //! What subcommands print.
 
 use lifeboard_protocol::http::{BoardInfo, BoardList};
-use lifeboard_protocol::{Ack, Edges};
+use lifeboard_protocol::{Ack, Area, Edges};
 use serde_json::{Value, json};
 
-use crate::convert::Unsupported;
+use crate::convert::{Unsupported, exact_population};
 use crate::words;
 
 pub(super) enum Report {
@@ -65,22 +65,27 @@ fn state(board: &BoardInfo) -> String {
     state.into()
 }
 
+fn population(board: &BoardInfo) -> String {
+    exact_population(board.population, board.population_text.as_deref()).to_string()
+}
+
 fn shape(board: &BoardInfo) -> String {
+    if board.settings.is_plane() {
+        return "plane".into();
+    }
     format!("{}x{} {}", board.settings.width, board.settings.height, board.settings.edges)
 }
 
 pub(super) fn boards(boards: Vec<BoardInfo>) -> Report {
     let rows = boards.iter().map(|board| {
-        let [generation, population, players] =
-            [board.generation, board.population, board.players.into()].map(|number| number.to_string());
         [
             board.name.clone(),
             shape(board),
             board.settings.rule.clone(),
             state(board),
-            generation,
-            population,
-            players,
+            board.generation.to_string(),
+            population(board),
+            board.players.to_string(),
         ]
     });
     let text = titled(["NAME", "SIZE", "RULE", "STATE", "GENERATION", "POPULATION", "PLAYERS"], rows);
@@ -92,7 +97,7 @@ pub(super) fn status(board: &BoardInfo) -> Report {
         ("board", board.name.clone()),
         ("state", state(board)),
         ("generation", board.generation.to_string()),
-        ("population", board.population.to_string()),
+        ("population", population(board)),
         ("players", board.players.to_string()),
         ("size", shape(board)),
         ("rule", board.settings.rule.clone()),
@@ -101,6 +106,9 @@ pub(super) fn status(board: &BoardInfo) -> Report {
         ("access", board.settings.access.to_string()),
         ("your role", board.role.to_string()),
     ];
+    if board.settings.is_plane() {
+        facts.push(("home area", format!("{}x{}", board.settings.width, board.settings.height)));
+    }
     if let Some(stepping) = &board.stepping {
         facts.push(("step", words::stepping(stepping)));
     }
@@ -122,14 +130,26 @@ pub(super) fn link(link: String, mut reply: Value) -> Report {
 pub(super) fn done(what: &str, ack: Ack) -> Report {
     let warnings: String =
         ack.warnings.iter().flatten().map(|warning| format!("\nWarning: {warning}")).collect();
-    Report::new(format!("{what} at generation {}{warnings}", ack.generation), json!(ack))
+    let ending =
+        ack.ended.as_ref().map(|ended| format!("\nEnded ({}): {}", ended.outcome, words::ending(ended)));
+    let text = format!("{what} at generation {}{}{warnings}", ack.generation, ending.unwrap_or_default());
+    Report::new(text, json!(ack))
+}
+
+/// As `--area` takes it.
+pub(super) fn bounds(ack: Ack) -> Report {
+    let text = ack.bounds.flatten().map_or("none".into(), |Area { x, y, w, h }| format!("{x},{y},{w},{h}"));
+    Report::new(text, json!(ack))
 }
 
 pub(super) fn pattern(verb: &str, ack: Ack) -> Report {
     let what = ack.pattern.as_ref().map_or(verb.into(), |pattern| {
         format!(
             "{verb} {} cells ({}x{}, {})",
-            pattern.population, pattern.width, pattern.height, pattern.rule
+            exact_population(pattern.population, pattern.population_text.as_deref()),
+            pattern.width,
+            pattern.height,
+            pattern.rule
         )
     });
     done(&what, ack)

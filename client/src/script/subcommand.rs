@@ -15,7 +15,7 @@ pub(crate) enum Subcommand {
     Create {
         #[command(flatten)]
         board: BoardArguments,
-        /// sandbox, classic, jam or challenge
+        /// sandbox, classic, jam, challenge or plane
         #[arg(long, value_name = "NAME")]
         preset: Option<Preset>,
         /// Start from the present of this other board
@@ -29,6 +29,8 @@ pub(crate) enum Subcommand {
     Delete(BoardArguments),
     /// Print a board's generation, population and settings
     Status(BoardArguments),
+    /// Print the smallest rectangle that holds the live cells, as X,Y,W,H
+    Bounds(BoardArguments),
     /// Change a board's settings
     Configure {
         #[command(flatten)]
@@ -45,6 +47,9 @@ pub(crate) enum Subcommand {
         /// Enlarge the board if the pattern needs it
         #[arg(long)]
         grow: bool,
+        /// Make the board a plane, unless the pattern has bounds of its own
+        #[arg(long)]
+        unbounded: bool,
     },
     /// Add a pattern to a board
     Place {
@@ -77,8 +82,8 @@ pub(crate) enum Subcommand {
     Step {
         #[command(flatten)]
         board: BoardArguments,
-        /// How many generations
-        #[arg(short = 'n', long, value_name = "N", default_value_t = 1)]
+        /// How many generations, such as 1000, 1e9 or 2^30
+        #[arg(short = 'n', long, value_name = "N", default_value_t = 1, value_parser = crate::count::parse)]
         count: u64,
     },
     /// Empty a board
@@ -134,6 +139,7 @@ impl Subcommand {
             Self::Create { board, .. }
             | Self::Delete(board)
             | Self::Status(board)
+            | Self::Bounds(board)
             | Self::Configure { board, .. }
             | Self::Load { board, .. }
             | Self::Place { board, .. }

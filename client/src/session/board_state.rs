@@ -2,17 +2,18 @@
 
 use std::time::Instant;
 
-use lifeboard_engine::{Cells, Rect, Shape};
+use lifeboard_engine::{Cells, Rect, Space};
 use lifeboard_protocol::event::{Ended, Pointing, Progress, Spark, Stepping, Welcome, You};
 use lifeboard_protocol::reply::{CensusEntry, Invitation, Record, Timeline};
 use lifeboard_protocol::{Board, PlayerId, Role, Settings};
 
+use super::bounds::LiveBounds;
 use super::chat::ChatLog;
 use super::disconnect::Disconnect;
 use super::recent::Recent;
 use super::roster::Roster;
 use super::viewport::Viewport;
-use crate::convert::{cells_in, covers, editing_shape};
+use crate::convert::{cells_in, editing_space};
 
 const MAX_FLASHES: usize = 64;
 const MAX_HEARD_BEATS: usize = 1024;
@@ -69,6 +70,7 @@ pub(crate) struct BoardState {
     pub(crate) roster: Roster,
     pub(crate) chat: ChatLog,
     pub(crate) viewport: Viewport,
+    pub(crate) bounds: LiveBounds,
     pub(crate) sparks: Recent<(Spark, Instant), MAX_FLASHES>,
     pub(crate) pointings: Recent<(Pointing, Instant), MAX_FLASHES>,
     /// The sounding rows of the latest beats.
@@ -115,14 +117,14 @@ impl BoardState {
         self.viewport.past().map_or(&self.cells, |past| &past.cells)
     }
 
-    /// The shape in which to show and edit the moment on screen.
-    pub(crate) fn shape(&self) -> Shape {
-        editing_shape(self.shown_settings())
+    /// The space in which to show and edit the moment on screen.
+    pub(crate) fn space(&self) -> Space {
+        editing_space(self.shown_settings())
     }
 
     /// The shown cells in `area`, if all of them are at hand.
     pub(crate) fn known_cells(&self, area: Rect) -> Option<Cells> {
-        covers(self.viewport.known_area(), area).then(|| cells_in(self.shown_cells(), area))
+        self.viewport.known_area().covers(area).then(|| cells_in(self.shown_cells(), area))
     }
 
     /// The first moment after `seq` that history has kept.
@@ -150,6 +152,7 @@ impl BoardState {
         self.roster = Roster::default();
         self.chat = ChatLog::default();
         self.viewport = Viewport::default();
+        self.bounds = LiveBounds::default();
     }
 
     pub(super) fn disconnect(&mut self, cause: Disconnect) {

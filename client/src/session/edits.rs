@@ -4,7 +4,7 @@ use lifeboard_engine::Cells;
 use lifeboard_protocol::command::{Draft, MAX_DRAFT_BYTES, Paint, Place};
 use lifeboard_protocol::{Command, Settings};
 
-use crate::convert::{editing_shape, rule_of, shape_and_rule, to_area, to_pairs, to_rle};
+use crate::convert::{editing_space, rule_of, space_and_rule, to_area, to_pairs, to_rle};
 use crate::tools::CellEdit;
 
 /// Safely under the 4 MiB at which a server, by default, closes the connection.
@@ -19,9 +19,12 @@ fn is_small(edit: &CellEdit) -> bool {
 /// `None` if it has no cells, or no message can hold it.
 pub(super) fn command_for(edit: &CellEdit, settings: &Settings) -> Option<Command> {
     let bounds = edit.bounds()?;
-    let cells = || Paint::new(to_pairs(&edit.on_board(editing_shape(settings))));
+    let cells = || Paint::new(to_pairs(&edit.on_board(editing_space(settings))));
     if edit.erases {
-        let fits = edit.cells.population() <= (MAX_COMMAND_BYTES / "[65535,65535],".len()) as u64;
+        let longest = |first: i64, end: i64| first.to_string().len().max(end.to_string().len());
+        let bytes_a_cell =
+            longest(bounds.x, bounds.right()) + longest(bounds.y, bounds.bottom()) + "[,],".len();
+        let fits = edit.cells.population() <= (MAX_COMMAND_BYTES / bytes_a_cell) as u64;
         return fits.then(|| Command::Erase(cells()));
     }
     if edit.frame.is_none() && is_small(edit) {
@@ -46,9 +49,9 @@ pub(super) fn draft_of(edit: &CellEdit, settings: &Settings) -> Option<Draft> {
 
 /// Its cells on the board, if it can have a forecast.
 pub(super) fn cells_to_forecast(edit: &CellEdit, settings: &Settings) -> Option<Cells> {
-    let (shape, _) = shape_and_rule(settings).ok()?;
+    let (space, _) = space_and_rule(settings).ok()?;
     if edit.erases || edit.vacates.is_some() || !is_small(edit) {
         return None;
     }
-    Some(edit.on_board(shape)).filter(|cells| !cells.is_empty())
+    Some(edit.on_board(space)).filter(|cells| !cells.is_empty())
 }

@@ -6,6 +6,8 @@ use lifeboard_protocol::event::{Ended, Notes};
 use lifeboard_protocol::reply::Undone;
 use lifeboard_protocol::{Refusal, Role};
 
+use super::bounds::BoundsUse;
+use super::step::StepPlan;
 use crate::convert::Unsupported;
 use crate::words;
 
@@ -14,7 +16,11 @@ pub(crate) enum SessionEvent {
     Welcomed {
         first: bool,
     },
+    /// Or it has become a plane, or stopped being one.
     Resized,
+    /// The board's state has the bounds that were wanted for this.
+    Measured(BoundsUse),
+    ReadyToStep(StepPlan),
     /// The board has come to have a rule or edges that this version does not know.
     Unsupported(Unsupported),
     RoleChanged(Role),

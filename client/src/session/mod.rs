@@ -1,6 +1,7 @@
 //! One player's visit to one board: it sends commands, and keeps a [`BoardState`] current from what comes back.
 
 mod board_state;
+mod bounds;
 mod chat;
 mod connection;
 mod disconnect;
@@ -13,37 +14,48 @@ mod recent;
 mod replies;
 mod requests;
 mod roster;
+mod step;
 mod subscriptions;
 #[cfg(test)]
 mod tests;
 mod viewport;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use lifeboard_engine::Rect;
 use lifeboard_protocol::{Ack, Board, Command, Event, OnEnd, Role, Settings};
 
-use crate::convert::shape_and_rule;
+use crate::convert::space_and_rule;
 use crate::link::BoardLink;
 use crate::redraw::Redraw;
 use crate::tools::CellEdit;
+use bounds::Moment;
 use connection::{Connection, Update};
 use event::RequestError;
 use subscriptions::Subscriptions;
 use viewport::OnScreen;
 
 pub(crate) use board_state::{BoardState, CensusResult, ConnectionStatus};
+pub(crate) use bounds::BoundsUse;
 pub(crate) use chat::ChatLine;
 pub(crate) use connection::Credentials;
 pub(crate) use disconnect::Disconnect;
 pub(crate) use event::SessionEvent;
 pub(crate) use requests::{Purpose, Requests};
 pub(crate) use roster::Roster;
+pub(crate) use step::{StepGoal, StepPlan, StepWish};
+
+/// How often the pattern's bounds are asked for: to keep it fitted, and to know whether it needs a minimap.
+const AUTO_FIT_SPACING: Duration = Duration::from_millis(150);
+const MINIMAP_BOUNDS_SPACING: Duration = Duration::from_secs(1);
 
 /// What the player sees and holds in a frame.
 #[derive(Default)]
 pub(crate) struct Interest<'a> {
     pub(crate) visible: Rect,
+    /// Pixels a cell.
+    pub(crate) scale: f64,
+    pub(crate) auto_fit: bool,
     /// Where the others should see this player's cursor.
     pub(crate) point: Option<[f64; 2]>,
     /// What the pointer is about to put down.
@@ -135,6 +147,22 @@ impl Session {
         self.state.viewport.go_to(moment);
     }
 
+    /// Finds the live cells of the moment on screen. [`SessionEvent::Measured`] follows.
+    pub(crate) fn measure(&mut self, wanted: BoundsUse) {
+        if self.state.is_online() {
+            self.state.bounds.want(wanted);
+        } else {
+            self.events.push(SessionEvent::Measured(wanted));
+        }
+    }
+
+    /// Pauses the board. [`SessionEvent::ReadyToStep`] follows.
+    pub(crate) fn prepare_step(&mut self, wish: StepWish) {
+        self.go_to(None);
+        self.send(Purpose::Running(false), Command::Pause);
+        self.send(Purpose::BeforeStep(wish), Command::Players);
+    }
+
     pub(crate) fn forget_new_invitation(&mut self) {
         self.state.answers.new_invitation = None;
     }
@@ -150,15 +178,29 @@ impl Session {
             return;
         }
         let seq = state.cells.seq();
+        let (space, in_present) = (state.space(), !state.is_in_past());
         let screen = OnScreen {
             visible: interest.visible,
-            board: state.shape().rect(),
+            scale: interest.scale,
+            space,
+            pattern: state.bounds.latest(),
             present_seq: seq,
             has_minimap: interest.minimap,
         };
         state.viewport.follow(screen, requests, redraw);
 
-        let in_present = !state.is_in_past();
+        let moment = Moment {
+            seq: state.viewport.moment().unwrap_or(seq),
+            is_past: !in_present,
+            is_plane: space.is_plane(),
+        };
+        let spacing = if interest.auto_fit {
+            Some(AUTO_FIT_SPACING)
+        } else {
+            (space.is_plane() && in_present).then_some(MINIMAP_BOUNDS_SPACING)
+        };
+        state.bounds.follow(moment, spacing, requests, redraw);
+
         let point = interest.point.filter(|_| in_present);
         let drafted = interest.preview.filter(|_| point.is_some() && state.has_role(Role::Editor));
         subscriptions.show_cursor(
@@ -191,6 +233,7 @@ impl Session {
                 self.state.cells = cells;
             }
         }
+        self.events.extend(self.state.bounds.take_answered().into_iter().map(SessionEvent::Measured));
         std::mem::take(&mut self.events)
     }
 
@@ -216,7 +259,7 @@ impl Session {
                 self.events.push(SessionEvent::Welcomed { first: state.you.is_none() });
                 state.welcome(welcome);
                 self.subscriptions = Subscriptions::new(self.redraw.clone());
-                self.adopt_rule_and_shape();
+                self.adopt_rule_and_space();
             }
             Event::Settings(changed) => self.change_settings(changed.settings),
             Event::You(changed) => {
@@ -279,7 +322,7 @@ impl Session {
     fn change_settings(&mut self, settings: Settings) {
         let old = std::mem::replace(&mut self.state.settings, settings);
         let new = &self.state.settings;
-        let resized = (old.width, old.height) != (new.width, new.height);
+        let resized = (old.width, old.height, old.is_plane()) != (new.width, new.height, new.is_plane());
         if resized {
             self.state.viewport.start_over();
             self.events.push(SessionEvent::Resized);
@@ -288,12 +331,12 @@ impl Session {
             self.state.heard = Default::default();
         }
         if resized || old.edges != new.edges || old.rule != new.rule {
-            self.adopt_rule_and_shape();
+            self.adopt_rule_and_space();
         }
     }
 
-    fn adopt_rule_and_shape(&mut self) {
-        if let Err(unsupported) = shape_and_rule(&self.state.settings) {
+    fn adopt_rule_and_space(&mut self) {
+        if let Err(unsupported) = space_and_rule(&self.state.settings) {
             self.events.push(SessionEvent::Unsupported(unsupported));
         }
         // Records are kept for each rule, size and edges.

@@ -1,12 +1,14 @@
 //! What the answer to each command changes.
 
-use lifeboard_engine::Cells;
+use lifeboard_engine::{Cells, Space};
 use lifeboard_protocol::{Ack, Board, ErrorCode, Patch, Refusal};
 
 use super::board_state::{BoardState, CensusResult, ForecastCells};
 use super::event::{RequestError, SessionEvent};
 use super::requests::Purpose;
+use super::step::StepPlan;
 use super::viewport::PastBoard;
+use crate::convert::{to_rect, viewable};
 use crate::view::Density;
 
 const MAX_FORECAST_CELLS: usize = 1 << 18;
@@ -52,6 +54,17 @@ pub(super) fn accept(
         }
         Purpose::Overview => state.viewport.set_overview(ack.overview.as_ref().and_then(Density::new)),
         Purpose::Minimap => state.viewport.set_minimap(ack.overview.as_ref().and_then(Density::new)),
+        Purpose::Bounds => {
+            let bounds = ack.bounds.flatten().map(|area| to_rect(area).intersection(viewable(Space::PLANE)));
+            state.bounds.answer(bounds.filter(|bounds| !bounds.is_empty()));
+        }
+        Purpose::Survey { seq, block } => {
+            state.bounds.accept_survey(seq, block, ack.overview.as_ref().and_then(Density::new))
+        }
+        Purpose::BeforeStep(wish) => {
+            let players = ack.players.unwrap_or_default();
+            return Some(SessionEvent::ReadyToStep(StepPlan { wish, generation: ack.generation, players }));
+        }
         Purpose::Timeline => answers.timeline = ack.timeline,
         Purpose::Forecast => {
             answers.forecast = ack.forecast.map(|forecast| ForecastCells {
@@ -71,11 +84,16 @@ pub(super) fn refuse(state: &mut BoardState, purpose: Purpose, refusal: Refusal)
     match purpose {
         Purpose::Revert => state.reverting = None,
         Purpose::Peek(..) => state.viewport.go_to(state.viewport.past().map(|past| past.seq)),
+        Purpose::Bounds => state.bounds.give_up(),
+        Purpose::Survey { seq, block } => {
+            state.bounds.refuse_survey(seq, block, refusal.code == ErrorCode::TooLarge)
+        }
         _ => {}
     }
     match (purpose, refusal.code) {
         // These are asked again and again, unbidden, and the next one may well work.
         (Purpose::Forecast | Purpose::Overview | Purpose::Minimap | Purpose::View(_), _) => None,
+        (Purpose::Bounds | Purpose::Survey { .. }, _) => None,
         (_, ErrorCode::Cancelled) | (Purpose::Undo | Purpose::Redo, ErrorCode::NotFound) => {
             Some(SessionEvent::Declined(refusal))
         }

@@ -6,6 +6,7 @@ use lifeboard_engine::Rect;
 use lifeboard_protocol::{Command, Id, Request, Role, Speed};
 use tokio::sync::mpsc;
 
+use super::step::StepWish;
 use crate::tools::CellEdit;
 
 const MAX_PENDING: usize = 4096;
@@ -32,6 +33,14 @@ pub(crate) enum Purpose {
     Minimap,
     Timeline,
     Forecast,
+    Bounds,
+    /// An overview that measures a past moment.
+    Survey {
+        seq: u64,
+        block: i64,
+    },
+    /// The players, and so the owners and the generation, before a long step.
+    BeforeStep(StepWish),
 }
 
 impl Purpose {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use lifeboard_engine::pattern;
-use lifeboard_protocol::PlayerId;
 use lifeboard_protocol::command::Draft;
 use lifeboard_protocol::event::{Player, PlayerCursor, Players};
+use lifeboard_protocol::{MAX_INTEGER, PlayerId};
 
 use crate::convert::to_rect;
 use crate::tools::CellEdit;
@@ -110,7 +110,7 @@ impl Roster {
 /// A draft is another player's word, so nothing about it is taken on trust.
 fn edit_of(draft: &Draft) -> Option<CellEdit> {
     let area = to_rect(draft.area);
-    let near = [area.x, area.y, area.w, area.h].iter().all(|number| number.unsigned_abs() <= 1 << 20);
+    let near = [area.x, area.y, area.w, area.h].iter().all(|number| number.unsigned_abs() <= MAX_INTEGER);
     let read = |text: &String| pattern::read(text.as_bytes(), MAX_DRAFT_TILES).ok();
     let cells = draft.pattern.as_ref().and_then(read).map(|pattern| pattern.cells.normalized());
     near.then(|| CellEdit {

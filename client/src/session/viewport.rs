@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use lifeboard_engine::Rect;
+use lifeboard_engine::{Rect, Space};
 use lifeboard_protocol::command::{MAX_OVERVIEW_BLOCKS, OverviewOf, Peek};
 use lifeboard_protocol::{Board, Command, MAX_VIEW_SIDE, Settings};
 
 use super::poll::Poll;
 use super::requests::{Purpose, Requests};
-use crate::convert::{covers, to_area};
+use crate::convert::{size_of_area as size, to_area, viewable};
 use crate::redraw::Redraw;
-use crate::view::Density;
+use crate::view::{Density, MAX_BLOCK};
 
 /// A board up to this size is followed whole.
 const SMALL_BOARD_CELLS: i64 = 1024 * 1024;
@@ -32,7 +32,11 @@ pub(crate) struct PastBoard {
 #[derive(Clone, Copy)]
 pub(super) struct OnScreen {
     pub(super) visible: Rect,
-    pub(super) board: Rect,
+    /// Pixels a cell.
+    pub(super) scale: f64,
+    pub(super) space: Space,
+    /// The live cells' bounds.
+    pub(super) pattern: Option<Rect>,
     pub(super) present_seq: u64,
     pub(super) has_minimap: bool,
 }
@@ -50,11 +54,7 @@ pub(crate) struct Viewport {
     view_poll: Poll<Rect>,
     peek_poll: Poll<(u64, Rect)>,
     overview_poll: Poll<(u64, Rect)>,
-    minimap_poll: Poll<u64>,
-}
-
-fn size(area: Rect) -> i64 {
-    area.w * area.h
+    minimap_poll: Poll<(u64, Rect)>,
 }
 
 fn is_detailed(visible: Rect) -> bool {
@@ -73,14 +73,29 @@ fn choose_view(current: Rect, visible: Rect, board: Rect) -> Rect {
     let (dx, dy) = (margin(visible.w), margin(visible.h));
     let roomy =
         Rect::new(visible.x - dx, visible.y - dy, visible.w + 2 * dx, visible.h + 2 * dy).intersection(board);
-    let serves = !current.is_empty() && covers(current, visible) && size(current) <= 6 * size(roomy);
+    let serves = !current.is_empty() && current.covers(visible) && size(current) <= 6 * size(roomy);
     if serves { current } else { roomy }
 }
 
 /// The finest block that an overview of `area` may have, however it is aligned.
-fn overview_block(area: Rect) -> i64 {
-    let mut blocks = (0..12).map(|power| 1 << power);
-    blocks.find(|block| (area.w / block + 2) * (area.h / block + 2) <= MAX_OVERVIEW_BLOCKS).unwrap_or(4096)
+///
+/// A block under a pixel wide would be blended with its empty neighbours, or skipped.
+fn overview_block(area: Rect, scale: f64) -> i64 {
+    let count = |block: i64| (area.w / block + 2).saturating_mul(area.h / block + 2);
+    let mut blocks = (0..MAX_BLOCK.ilog2()).map(|power| 1 << power);
+    blocks
+        .find(|block| *block as f64 * scale >= 1.0 && count(*block) <= MAX_OVERVIEW_BLOCKS)
+        .unwrap_or(MAX_BLOCK)
+}
+
+/// What the minimap shows: a whole board, or a plane's pattern with some room around it.
+fn mapped_area(space: Space, pattern: Option<Rect>) -> Rect {
+    let Some(pattern) = pattern.filter(|_| space.is_plane()) else { return space.home().rect() };
+    let longest = pattern.w.max(pattern.h).max(MINIMAP_BLOCKS as i64 / 2);
+    // However thin the pattern, the map is at least half as high as it is wide, and the other way round.
+    let [dx, dy] = [pattern.w, pattern.h].map(|side| (longest / 2 - side).max(0) / 2 + longest / 16);
+    Rect::new(pattern.x - dx, pattern.y - dy, pattern.w + 2 * dx, pattern.h + 2 * dy)
+        .intersection(viewable(space))
 }
 
 impl Viewport {
@@ -98,7 +113,7 @@ impl Viewport {
         self.overview.as_ref()
     }
 
-    /// The whole board.
+    /// The whole board, or a plane's whole pattern.
     pub(crate) fn minimap(&self) -> Option<&Density> {
         self.minimap.as_ref()
     }
@@ -108,9 +123,16 @@ impl Viewport {
         self.minimap_edition
     }
 
-    /// Whether to draw `visible` from cells, rather than from densities.
-    pub(crate) fn shows_cells(&self, visible: Rect) -> bool {
-        is_detailed(visible) && (self.known_area() != ONE_CELL || self.minimap.is_none())
+    /// The part of `visible` to draw from cells, or `None` if it is to be drawn from densities.
+    ///
+    /// Each stays on screen until the other has arrived, so that zooming from one to the other does not blink.
+    pub(crate) fn cells_to_draw(&self, visible: Rect) -> Option<Rect> {
+        let has_cells = self.known_area() != ONE_CELL;
+        if is_detailed(visible) {
+            (has_cells || self.overview.is_none()).then_some(visible)
+        } else {
+            (has_cells && self.overview.is_none()).then(|| visible.intersection(self.known_area()))
+        }
     }
 
     /// Where the cells of the moment on screen are at hand.
@@ -156,7 +178,10 @@ impl Viewport {
 
     /// Asks for whatever is missing or stale. One question of each kind is in flight at a time.
     pub(super) fn follow(&mut self, screen: OnScreen, requests: &mut Requests, redraw: &Redraw) {
-        self.wanted = choose_view(self.wanted, screen.visible, screen.board);
+        let wanted = choose_view(self.wanted, screen.visible, viewable(screen.space));
+        if wanted != ONE_CELL || self.overview.is_some() || self.wanted.is_empty() {
+            self.wanted = wanted;
+        }
         self.follow_cells(requests, redraw);
         self.follow_densities(screen, requests, redraw);
     }
@@ -177,7 +202,7 @@ impl Viewport {
     }
 
     fn follow_densities(&mut self, screen: OnScreen, requests: &mut Requests, redraw: &Redraw) {
-        let OnScreen { visible, board, present_seq, has_minimap } = screen;
+        let OnScreen { visible, scale, space, pattern, present_seq, has_minimap } = screen;
         let moment = self.moment;
         let seq = moment.unwrap_or(present_seq);
         let overview_of = |block| {
@@ -190,19 +215,21 @@ impl Viewport {
             && !requests.is_awaiting(|purpose| matches!(purpose, Purpose::Overview))
             && self.overview_poll.is_due((seq, visible), Duration::from_millis(100), redraw)
         {
-            let overview = overview_of(overview_block(visible)).area(to_area(visible));
+            let overview = overview_of(overview_block(visible, scale)).area(to_area(visible));
             requests.send(Purpose::Overview, Command::Overview(overview));
-        } else if self.shows_cells(visible) {
+        } else if !is_far && self.cells_to_draw(visible).is_some() {
             self.overview = None;
             self.overview_poll.forget();
         }
-        let spacing = Duration::from_millis(if size(board) <= SMALL_BOARD_CELLS { 250 } else { 1000 });
-        if (is_far || has_minimap)
+        let mapped = mapped_area(space, pattern);
+        let spacing = Duration::from_millis(if size(mapped) <= SMALL_BOARD_CELLS { 250 } else { 1000 });
+        if (has_minimap || (is_far && !space.is_plane()))
             && !requests.is_awaiting(|purpose| matches!(purpose, Purpose::Minimap))
-            && self.minimap_poll.is_due(seq, spacing, redraw)
+            && self.minimap_poll.is_due((seq, mapped), spacing, redraw)
         {
-            let block = (board.w.max(board.h) as u64).div_ceil(MINIMAP_BLOCKS).next_power_of_two();
-            requests.send(Purpose::Minimap, Command::Overview(overview_of(block as i64)));
+            let block = (mapped.w.max(mapped.h) as u64).div_ceil(MINIMAP_BLOCKS).next_power_of_two();
+            requests
+                .send(Purpose::Minimap, Command::Overview(overview_of(block as i64).area(to_area(mapped))));
         }
     }
 }
@@ -217,7 +244,7 @@ mod tests {
     fn the_view_follows_the_screen_with_room_to_pan() {
         let screen = Rect::new(5000, 5000, 1280, 800);
         let view = choose_view(Rect::default(), screen, HUGE);
-        assert!(covers(view, screen) && size(view) < 3 * size(screen));
+        assert!(view.covers(screen) && size(view) < 3 * size(screen));
         assert_eq!(choose_view(view, Rect { x: 5100, ..screen }, HUGE), view);
         assert_ne!(choose_view(view, Rect { x: 6000, ..screen }, HUGE), view);
         assert!(size(choose_view(view, Rect { w: 40, h: 25, ..screen }, HUGE)) < size(view) / 6);
@@ -227,6 +254,8 @@ mod tests {
 
     #[test]
     fn an_overview_is_as_fine_as_the_server_allows() {
-        assert_eq!([HUGE, Rect::new(7, 7, 3000, 2000)].map(overview_block), [128, 4]);
+        let areas = [HUGE, Rect::new(7, 7, 3000, 2000), viewable(Space::PLANE)];
+        assert_eq!(areas.map(|area| overview_block(area, 1.0)), [128, 4, 1 << 43]);
+        assert_eq!(overview_block(HUGE, 1.0 / 200.0), 256);
     }
 }

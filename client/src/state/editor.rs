@@ -1,12 +1,13 @@
 //! The player's side of the board: the camera, the tools, and the pointer that works them.
 
-use lifeboard_engine::{Cells, Rect, Rule, Shape};
+use lifeboard_engine::{Cells, Rect, Rule, Shape, Space};
 use lifeboard_protocol::Command;
 use lifeboard_protocol::command::Configure;
 
+use super::framing::{Framing, ShownBoard};
 use super::pointer::Pointer;
 use crate::action::{Actions, BoardAction, CameraAction, Dialog, ToolAction};
-use crate::convert::{editing_shape, rule_of};
+use crate::convert::{editable, editing_space, rule_of, size_of_area};
 use crate::input::Input;
 use crate::redraw::Redraw;
 use crate::session::BoardState;
@@ -14,7 +15,7 @@ use crate::tools::{CellEdit, Stamp, Tool, Tools, Turn};
 use crate::view::{BoardPlace, Camera, Pixel};
 
 pub(crate) struct Editor {
-    camera: Camera,
+    framing: Framing,
     tools: Tools,
     pointer: Pointer,
     preview: Option<CellEdit>,
@@ -27,7 +28,7 @@ impl Editor {
     pub(crate) fn new() -> Self {
         let spray_seed = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0);
         Self {
-            camera: Camera::default(),
+            framing: Framing::default(),
             tools: Tools::new(spray_seed),
             pointer: Pointer::default(),
             preview: None,
@@ -37,7 +38,11 @@ impl Editor {
     }
 
     pub(crate) fn camera(&self) -> &Camera {
-        &self.camera
+        self.framing.camera()
+    }
+
+    pub(crate) fn framing(&self) -> &Framing {
+        &self.framing
     }
 
     pub(crate) fn tools(&self) -> &Tools {
@@ -60,22 +65,30 @@ impl Editor {
 
     /// The cell under the pointer, if that is on the board.
     pub(crate) fn hovered_cell(&self) -> Option<(i64, i64)> {
-        let (x, y) = self.camera.cell_at(self.pointer.at()?);
-        self.camera.board().contains(x, y).then_some((x, y))
+        let (x, y) = self.camera().cell_at(self.pointer.at()?);
+        self.camera().board().contains(x, y).then_some((x, y))
     }
 
     /// Where the others should see the pointer.
-    pub(crate) fn shared_point(&self) -> Option<[f64; 2]> {
+    pub(crate) fn shared_point(&self, space: Space) -> Option<[f64; 2]> {
         let at = self.pointer.at().filter(|_| self.preview.is_some() || self.hovered_cell().is_some())?;
-        let [x, y] = self.camera.to_board(at);
-        let board = self.camera.board();
-        Some([x.clamp(0.0, board.w as f64), y.clamp(0.0, board.h as f64)])
+        // A plane's last cells lie on its limit, so their far edges are beyond it.
+        let area = if space.is_plane() { editable(space).grown(-1) } else { editable(space) };
+        Some(self.camera().to_board(at).kept_in(area).into())
     }
 
-    /// The minimap shows once most of a sizeable board is out of sight.
-    pub(crate) fn wants_minimap(&self) -> bool {
-        let (board, visible) = (self.camera.board(), self.camera.visible());
-        board.w * board.h >= 128 * 128 && visible.w * visible.h * 2 < board.w * board.h
+    /// The minimap shows once most of a sizeable board is out of sight. On a plane, that goes for the pattern.
+    pub(crate) fn wants_minimap(&self, board: &BoardState) -> bool {
+        let (space, visible) = (board.space(), self.camera().visible());
+        let is_mostly_unseen = |whole: Rect| {
+            let seen = whole.intersection(visible);
+            seen.w as f64 / whole.w as f64 * (seen.h as f64 / whole.h as f64) < 0.5
+        };
+        if !space.is_plane() {
+            return size_of_area(space.rect()) >= 128 * 128 && is_mostly_unseen(space.rect());
+        }
+        let is_followed = self.framing.is_auto_fitting() || self.framing.is_tracking();
+        !is_followed && board.bounds.latest().is_some_and(is_mostly_unseen)
     }
 
     pub(crate) fn leave_board(&mut self) {
@@ -85,15 +98,22 @@ impl Editor {
 
     /// With no `scale`, the board is fitted.
     pub(crate) fn open_board(&mut self, scale: Option<f64>) {
-        self.camera.fit_board();
+        self.framing.perform(CameraAction::FitBoard);
         self.opening_scale = scale;
     }
 
     /// Call once the panels have left the board its place.
-    pub(crate) fn place_board(&mut self, place: BoardPlace, board: Rect) {
-        self.camera.frame(place, board);
+    pub(crate) fn place_board(&mut self, place: BoardPlace, board: &BoardState) {
+        let space = board.space();
+        self.framing.place(place, space);
+        // A view that moved under a stroke would smear it.
+        if !self.tools.is_dragging() {
+            let generation = board.shown_cells().generation();
+            self.framing.follow(ShownBoard { space, generation, pattern: board.bounds.latest() });
+            self.follow_pointer(space);
+        }
         if let Some(scale) = self.opening_scale.take() {
-            self.camera.set_scale(scale, self.camera.middle());
+            self.framing.perform(CameraAction::SetScale(scale));
         }
     }
 
@@ -105,57 +125,49 @@ impl Editor {
         board: &BoardState,
         actions: &mut Actions,
     ) {
-        let shape = board.shape();
+        let space = board.space();
         match input {
-            Input::Move(at) => self.move_pointer(at, is_free(at), shape),
+            Input::Move(at) => self.move_pointer(at, is_free(at), space),
             Input::Press(press) => {
-                self.move_pointer(press.at, is_free(press.at), shape);
+                self.move_pointer(press.at, is_free(press.at), space);
                 if is_free(press.at) {
-                    self.pointer.press(press, self.camera.cell_at(press.at), &mut self.tools, board, actions);
+                    self.pointer.press(press, self.framing.camera(), &mut self.tools, board, actions);
                 }
             }
             Input::Release { button, at } => {
-                self.move_pointer(at, is_free(at), shape);
-                self.pointer.release(button, &mut self.tools, shape, actions);
+                self.move_pointer(at, is_free(at), space);
+                self.pointer.release(button, &mut self.tools, space, actions);
                 // No longer held, it may now be over a panel.
-                self.move_pointer(at, is_free(at), shape);
+                self.move_pointer(at, is_free(at), space);
             }
             Input::Wheel { notches, at } if is_free(at) => {
-                self.camera.zoom(notches, at);
-                self.move_pointer(at, true, shape);
+                self.framing.zoom(notches, at);
+                self.move_pointer(at, true, space);
             }
             Input::Wheel { .. } | Input::Key { .. } => {}
         }
     }
 
-    fn move_pointer(&mut self, at: Pixel, is_free: bool, shape: Shape) {
-        self.pointer.move_to(at, is_free, &mut self.camera);
-        self.tools.move_to(self.camera.cell_at(at), shape);
+    fn move_pointer(&mut self, at: Pixel, is_free: bool, space: Space) {
+        self.pointer.move_to(at, is_free, &mut self.framing);
+        self.tools.move_to(self.camera().cell_at(at), space);
     }
 
     /// Call after a key, which may have moved the board under the pointer.
-    pub(crate) fn follow_pointer(&mut self, shape: Shape) {
+    pub(crate) fn follow_pointer(&mut self, space: Space) {
         if let Some(at) = self.pointer.at() {
-            self.move_pointer(at, true, shape);
+            self.move_pointer(at, true, space);
         }
     }
 
     /// Call after the frame's input.
-    pub(crate) fn end_frame(&mut self, shape: Shape, redraw: &Redraw, actions: &mut Actions) {
-        self.pointer.keep_spraying(&mut self.tools, shape, redraw, actions);
-        self.preview = self.pointer.at().and_then(|_| self.tools.preview(shape));
+    pub(crate) fn end_frame(&mut self, space: Space, redraw: &Redraw, actions: &mut Actions) {
+        self.pointer.keep_spraying(&mut self.tools, space, redraw, actions);
+        self.preview = self.pointer.at().and_then(|_| self.tools.preview(space));
     }
 
     pub(crate) fn move_camera(&mut self, action: CameraAction) {
-        let middle = self.camera.middle();
-        match action {
-            CameraAction::Zoom(notches) => self.camera.zoom(notches, middle),
-            CameraAction::SetScale(scale) => self.camera.set_scale(scale, middle),
-            CameraAction::Pan(by) => self.camera.pan(by),
-            CameraAction::LookAt(point) => self.camera.look_at(point),
-            CameraAction::Fit(area) => self.camera.fit(area),
-            CameraAction::FitBoard => self.camera.fit_board(),
-        }
+        self.framing.perform(action);
     }
 
     pub(crate) fn use_tools(&mut self, action: ToolAction, board: &BoardState, actions: &mut Actions) {
@@ -171,7 +183,7 @@ impl Editor {
                 self.pick_up(&name, &cells, made_for, board, actions)
             }
             ToolAction::PutStampDown { keep_in_hand } => {
-                self.put_stamp_down(keep_in_hand, board.shape(), actions)
+                self.put_stamp_down(keep_in_hand, board.space(), actions)
             }
             ToolAction::TurnStamp(turn) => {
                 if let Some(stamp) = &mut self.tools.stamp {
@@ -179,7 +191,7 @@ impl Editor {
                 }
             }
             ToolAction::TurnSelection { turn, area, cells } => {
-                self.turn_selection(turn, area, &cells, board.shape(), actions)
+                self.turn_selection(turn, area, &cells, board.space(), actions)
             }
             ToolAction::Cancel => self.tools.cancel(),
             ToolAction::Reset => {
@@ -209,12 +221,12 @@ impl Editor {
         actions.push(BoardAction::GoTo(None));
         self.tools.stamp = Some(stamp);
         self.tools.selection = None;
-        self.check_stamp_fits(editing_shape(&board.settings), actions);
+        self.check_stamp_fits(editing_space(&board.settings), actions);
     }
 
-    fn put_stamp_down(&mut self, keep_in_hand: bool, shape: Shape, actions: &mut Actions) {
-        if self.check_stamp_fits(shape, actions)
-            && let Some(edit) = self.tools.preview(shape)
+    fn put_stamp_down(&mut self, keep_in_hand: bool, space: Space, actions: &mut Actions) {
+        if self.check_stamp_fits(space, actions)
+            && let Some(edit) = self.tools.preview(space)
         {
             actions.push(BoardAction::Edit(edit));
             if !keep_in_hand {
@@ -224,9 +236,9 @@ impl Editor {
     }
 
     /// If the stamp does not fit, offers to enlarge the board.
-    fn check_stamp_fits(&mut self, shape: Shape, actions: &mut Actions) -> bool {
-        let Some(stamp) = self.tools.stamp.as_ref().filter(|stamp| !stamp.fits(shape)) else { return true };
-        let board = shape.rect();
+    fn check_stamp_fits(&mut self, space: Space, actions: &mut Actions) -> bool {
+        let Some(stamp) = self.tools.stamp.as_ref().filter(|stamp| !stamp.fits(space)) else { return true };
+        let board = editable(space);
         let sizes = format!(
             "The pattern is {}×{}, and the board is {}×{}.",
             stamp.width, stamp.height, board.w, board.h
@@ -248,14 +260,14 @@ impl Editor {
     }
 
     /// About its middle.
-    fn turn_selection(&mut self, turn: Turn, area: Rect, cells: &Cells, shape: Shape, actions: &mut Actions) {
+    fn turn_selection(&mut self, turn: Turn, area: Rect, cells: &Cells, space: Space, actions: &mut Actions) {
         let mut lifted = Stamp::framed(cells, area);
         lifted.turn(turn);
-        if !lifted.fits(shape) {
+        if !lifted.fits(space) {
             return actions.problem("Turned, the selection would not fit on the board.");
         }
-        let frame = lifted.frame_around((area.x + area.w / 2, area.y + area.h / 2), shape);
-        self.tools.selection = Some(frame.intersection(shape.rect()));
+        let frame = lifted.frame_around((area.x + area.w / 2, area.y + area.h / 2), space);
+        self.tools.selection = Some(frame.intersection(editable(space)));
         actions.push(BoardAction::Edit(CellEdit::stamp(&lifted, frame, Some(area))));
     }
 }

@@ -2,6 +2,7 @@
 
 mod editor;
 mod forms;
+mod framing;
 mod layout;
 mod listing;
 mod obstacle;

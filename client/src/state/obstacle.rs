@@ -1,9 +1,11 @@
 //! Which shortcuts can be used just now, and which are switched on.
 
+use lifeboard_engine::{Rect, Shape};
 use lifeboard_protocol::Role;
 
+use super::framing::Framing;
 use super::layout::Layout;
-use crate::convert::{Unsupported, rule_of, shape_and_rule};
+use crate::convert::{Unsupported, rule_of, space_and_rule};
 use crate::session::BoardState;
 use crate::shortcut::{Panel, Shortcut};
 use crate::store::Preferences;
@@ -21,6 +23,10 @@ pub(crate) enum Obstacle {
     IdentifyingPast,
     #[error("Select something first (S).")]
     NoSelection,
+    #[error("Zoom in to draw: from this far, a stroke would cover more cells than you can see.")]
+    TooFarToDraw,
+    #[error("That is too large to fill. Select at most {side}×{side} cells.", side = Shape::MAX_SIDE)]
+    TooLargeToFill,
     #[error("{}.", crate::words::capitalised(.0))]
     Unsupported(Unsupported),
 }
@@ -44,7 +50,9 @@ pub(crate) struct ShortcutStates {
     unknown_rule: Option<Obstacle>,
     unknown_rule_or_edges: Option<Obstacle>,
     is_in_past: bool,
-    has_selection: bool,
+    selection: Option<Rect>,
+    is_auto_fitting: bool,
+    is_tracking: bool,
     holds_stamp: bool,
     tool: Tool,
     panel: Option<Panel>,
@@ -53,13 +61,21 @@ pub(crate) struct ShortcutStates {
 }
 
 impl ShortcutStates {
-    pub(super) fn new(board: &BoardState, tools: &Tools, layout: &Layout, preferences: &Preferences) -> Self {
+    pub(super) fn new(
+        board: &BoardState,
+        tools: &Tools,
+        framing: &Framing,
+        layout: &Layout,
+        preferences: &Preferences,
+    ) -> Self {
         Self {
             editing: Obstacle::to_editing(board),
             unknown_rule: rule_of(board.shown_settings()).err().map(Obstacle::Unsupported),
-            unknown_rule_or_edges: shape_and_rule(board.shown_settings()).err().map(Obstacle::Unsupported),
+            unknown_rule_or_edges: space_and_rule(board.shown_settings()).err().map(Obstacle::Unsupported),
             is_in_past: board.is_in_past(),
-            has_selection: tools.selection.is_some(),
+            selection: tools.selection,
+            is_auto_fitting: framing.is_auto_fitting(),
+            is_tracking: framing.is_tracking(),
             holds_stamp: tools.stamp.is_some(),
             tool: tools.tool,
             panel: layout.panel(),
@@ -76,7 +92,8 @@ impl ShortcutStates {
     pub(crate) fn obstacle(&self, shortcut: Shortcut) -> Option<&Obstacle> {
         use Shortcut::*;
         let editing = self.editing.as_ref();
-        let no_selection = (!self.has_selection).then_some(&Obstacle::NoSelection);
+        let no_selection = self.selection.is_none().then_some(&Obstacle::NoSelection);
+        let is_vast = self.selection.is_some_and(|area| area.w.max(area.h) > Shape::MAX_SIDE.into());
         // Whatever is copied or kept names its rule.
         let unknown_rule = self.unknown_rule.as_ref();
         match shortcut {
@@ -84,12 +101,15 @@ impl ShortcutStates {
             KeepStamp if self.holds_stamp => unknown_rule,
             Cut => no_selection.or(editing).or(unknown_rule),
             Copy | KeepStamp => no_selection.or(unknown_rule),
+            Track if self.is_tracking && self.selection.is_none() => None,
+            Track => no_selection.or(unknown_rule),
+            Fill if is_vast => Some(&Obstacle::TooLargeToFill),
             Delete | Fill | Turn(_) => no_selection.or(editing),
             Identify if self.is_in_past => Some(&Obstacle::IdentifyingPast),
             Identify | FitSelection => no_selection,
             Step | StepBack if self.is_in_past => None,
             RunOrPause | Step | StepBack | Faster | Slower | Clear | NewGame | TryAgain | Undo | Redo
-            | Open => editing,
+            | Open | StepBy | GoToGeneration => editing,
             Save | Export | Point => editing.filter(|obstacle| **obstacle == Obstacle::Offline),
             Forecast => self.unknown_rule_or_edges.as_ref(),
             _ => None,
@@ -102,6 +122,7 @@ impl ShortcutStates {
             Shortcut::Show(panel) => self.panel == Some(panel),
             Shortcut::Timeline => self.shows_timeline,
             Shortcut::Forecast => self.shows_forecast,
+            Shortcut::AutoFit => self.is_auto_fitting,
             _ => false,
         }
     }

@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use lifeboard_engine::Shape;
+use lifeboard_engine::Space;
 use lifeboard_protocol::Role;
 
+use super::framing::Framing;
 use super::obstacle::Obstacle;
 use crate::action::{Actions, BoardAction, ToolAction};
 use crate::input::{Button, Press};
@@ -15,6 +16,8 @@ use crate::tools::{Tool, Tools};
 use crate::view::{Camera, Pixel};
 
 const PUFF_SPACING: Duration = Duration::from_millis(60);
+/// Pixels a cell. Further out on a plane, a flick of the hand would draw millions of cells.
+const LEAST_DRAWING_SCALE: f64 = 1.0 / 16.0;
 
 /// A button that went down on the board. It keeps the pointer until it comes up.
 #[derive(Clone, Copy)]
@@ -41,12 +44,12 @@ impl Pointer {
     }
 
     /// `is_free` says whether no panel covers the pixel.
-    pub(super) fn move_to(&mut self, at: Pixel, is_free: bool, camera: &mut Camera) {
+    pub(super) fn move_to(&mut self, at: Pixel, is_free: bool, framing: &mut Framing) {
         if let Some(from) = self.at
             && from != at
             && self.is_panning()
         {
-            camera.pan([at[0] - from[0], at[1] - from[1]]);
+            framing.pan([at[0] - from[0], at[1] - from[1]]);
         }
         self.at = (is_free || self.held.is_some()).then_some(at);
     }
@@ -54,7 +57,7 @@ impl Pointer {
     pub(super) fn press(
         &mut self,
         press: Press,
-        cell: (i64, i64),
+        camera: &Camera,
         tools: &mut Tools,
         board: &BoardState,
         actions: &mut Actions,
@@ -63,6 +66,8 @@ impl Pointer {
             return;
         }
         let Press { button, shift, alt, .. } = press;
+        let cell = camera.cell_at(press.at);
+        let is_too_far = board.space().is_plane() && camera.scale() < LEAST_DRAWING_SCALE;
         let holds_stamp = tools.stamp.is_some();
         let only_looks = !board.has_role(Role::Editor) && tools.tool != Tool::Select;
         let drags_view = !holds_stamp && (tools.tool == Tool::Hand || only_looks);
@@ -84,26 +89,27 @@ impl Pointer {
             }
             (_, Some(obstacle)) => return actions.warning(obstacle),
             _ if holds_stamp => return actions.push(ToolAction::PutStampDown { keep_in_hand: shift }),
+            _ if is_too_far => return actions.warning(Obstacle::TooFarToDraw),
             _ => {
                 tools.press(cell, button == Button::Right);
-                self.puff(tools, board.shape(), actions);
+                self.puff(tools, board.space(), actions);
             }
         }
         self.held = Some(HeldButton { button, pans });
     }
 
-    pub(super) fn release(&mut self, button: Button, tools: &mut Tools, shape: Shape, actions: &mut Actions) {
+    pub(super) fn release(&mut self, button: Button, tools: &mut Tools, space: Space, actions: &mut Actions) {
         if self.held.is_none_or(|held| held.button != button) {
             return;
         }
         self.held = None;
-        if let Some(edit) = tools.release(shape) {
+        if let Some(edit) = tools.release(space) {
             actions.push(BoardAction::Edit(edit));
         }
     }
 
-    fn puff(&mut self, tools: &mut Tools, shape: Shape, actions: &mut Actions) {
-        if let Some(puff) = tools.spray(shape) {
+    fn puff(&mut self, tools: &mut Tools, space: Space, actions: &mut Actions) {
+        if let Some(puff) = tools.spray(space) {
             self.last_puff = Some(Instant::now());
             actions.push(BoardAction::Edit(puff));
         }
@@ -112,7 +118,7 @@ impl Pointer {
     pub(super) fn keep_spraying(
         &mut self,
         tools: &mut Tools,
-        shape: Shape,
+        space: Space,
         redraw: &Redraw,
         actions: &mut Actions,
     ) {
@@ -120,7 +126,7 @@ impl Pointer {
         match PUFF_SPACING.checked_sub(last_puff.elapsed()) {
             Some(wait) => redraw.after(wait),
             None => {
-                self.puff(tools, shape, actions);
+                self.puff(tools, space, actions);
                 redraw.after(PUFF_SPACING);
             }
         }

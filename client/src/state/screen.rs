@@ -44,6 +44,12 @@ impl<'a> ScreenState<'a> {
     }
 
     pub(crate) fn shortcuts(&self) -> ShortcutStates {
-        ShortcutStates::new(self.board, self.editor.tools(), self.layout, self.preferences)
+        ShortcutStates::new(
+            self.board,
+            self.editor.tools(),
+            self.editor.framing(),
+            self.layout,
+            self.preferences,
+        )
     }
 }

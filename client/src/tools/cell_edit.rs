@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use lifeboard_engine::{Cells, Rect, Shape};
+use lifeboard_engine::{Cells, Rect, Space};
 
 use super::shapes::Cell;
 use super::stamp::Stamp;
+use crate::convert::editable;
 
 /// Cells that are not on the board yet: shown while they are drawn or held, and sent as one edit.
 #[derive(Clone, Debug)]
@@ -21,9 +22,9 @@ pub(crate) struct CellEdit {
 }
 
 impl CellEdit {
-    pub(super) fn stroke(cells: &Cells, erases: bool, shape: Shape) -> Self {
+    pub(super) fn stroke(cells: &Cells, erases: bool, space: Space) -> Self {
         Self {
-            cells: Arc::new(cells.cropped(shape.rect())),
+            cells: Arc::new(cells.cropped(editable(space))),
             offset: (0, 0),
             erases,
             frame: None,
@@ -50,7 +51,7 @@ impl CellEdit {
         })
     }
 
-    pub(crate) fn on_board(&self, shape: Shape) -> Cells {
-        self.cells.translated(self.offset.0, self.offset.1).fitted(shape)
+    pub(crate) fn on_board(&self, space: Space) -> Cells {
+        self.cells.translated(self.offset.0, self.offset.1).fitted(space)
     }
 }

@@ -6,12 +6,18 @@ mod stamp;
 #[cfg(test)]
 mod tests;
 
-use lifeboard_engine::{Cells, Rect, Rng, Shape};
+use lifeboard_engine::{Cells, Rect, Rng, Space};
 
+use crate::convert::{editable, nearest_in};
 use shapes::Cell;
 
 pub(crate) use cell_edit::CellEdit;
 pub(crate) use stamp::{Stamp, Turn};
+
+/// How far a stroke goes from its start, in cells: across any bounded board. The view can leap much further.
+const MAX_STROKE_REACH: i64 = 1 << 17;
+/// A freehand stroke stops growing at this many tiles, which take about 9 MB.
+const MAX_STROKE_TILES: usize = 1 << 14;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tool {
@@ -25,7 +31,7 @@ pub(crate) enum Tool {
 }
 
 enum Drag {
-    Freehand { cells: Cells, erases: bool },
+    Freehand { from: Cell, cells: Cells, erases: bool },
     Line { from: Cell, erases: bool },
     Rectangle { from: Cell, erases: bool },
     Spray { erases: bool },
@@ -42,10 +48,6 @@ pub(crate) struct Tools {
     drag: Option<Drag>,
     pointer: Cell,
     rng: Rng,
-}
-
-fn nearest_on(board: Rect, (x, y): Cell) -> Cell {
-    (x.clamp(0, board.w - 1), y.clamp(0, board.h - 1))
 }
 
 impl Tools {
@@ -77,7 +79,7 @@ impl Tools {
             _ => {
                 let mut cells = Cells::new();
                 shapes::dab(&mut cells, cell, self.brush);
-                Some(Drag::Freehand { cells, erases })
+                Some(Drag::Freehand { from: cell, cells, erases })
             }
         };
     }
@@ -92,12 +94,20 @@ impl Tools {
         });
     }
 
-    pub(crate) fn move_to(&mut self, cell: Cell, shape: Shape) {
+    pub(crate) fn move_to(&mut self, cell: Cell, space: Space) {
+        let cell = match self.drag {
+            Some(Drag::Freehand { from, .. } | Drag::Line { from, .. } | Drag::Rectangle { from, .. }) => {
+                nearest_in(Rect::new(from.0, from.1, 1, 1).grown(MAX_STROKE_REACH), cell)
+            }
+            _ => cell,
+        };
         let previous = std::mem::replace(&mut self.pointer, cell);
         match &mut self.drag {
-            Some(Drag::Freehand { cells, .. }) => shapes::line(cells, previous, cell, self.brush),
+            Some(Drag::Freehand { cells, .. }) if cells.tile_count() < MAX_STROKE_TILES => {
+                shapes::line(cells, previous, cell, self.brush)
+            }
             Some(Drag::Select { from }) if cell != previous => {
-                let area = shapes::spanning(*from, cell).intersection(shape.rect());
+                let area = shapes::spanning(*from, cell).intersection(editable(space));
                 self.selection = Some(area).filter(|area| !area.is_empty());
             }
             _ => {}
@@ -105,28 +115,28 @@ impl Tools {
     }
 
     /// What would land if the button were released, or the stamp put down, now.
-    pub(crate) fn preview(&self, shape: Shape) -> Option<CellEdit> {
+    pub(crate) fn preview(&self, space: Space) -> Option<CellEdit> {
         match &self.drag {
-            Some(Drag::Freehand { cells, erases }) => Some(CellEdit::stroke(cells, *erases, shape)),
+            Some(Drag::Freehand { cells, erases, .. }) => Some(CellEdit::stroke(cells, *erases, space)),
             Some(Drag::Line { from, erases }) => {
                 let mut cells = Cells::new();
                 shapes::line(&mut cells, *from, self.pointer, self.brush);
-                Some(CellEdit::stroke(&cells, *erases, shape))
+                Some(CellEdit::stroke(&cells, *erases, space))
             }
             Some(Drag::Rectangle { from, erases }) => {
-                let area = shapes::spanning(*from, self.pointer).intersection(shape.rect());
-                Some(CellEdit::stroke(&shapes::outline(area, self.brush), *erases, shape))
+                let area = shapes::spanning(*from, self.pointer).intersection(editable(space));
+                Some(CellEdit::stroke(&shapes::outline(area, self.brush), *erases, space))
             }
             Some(Drag::Move { from, origin, lifted }) => {
-                let to = nearest_on(shape.rect(), self.pointer);
-                let frame = lifted.frame_at((origin.x + to.0 - from.0, origin.y + to.1 - from.1), shape);
+                let to = nearest_in(editable(space), self.pointer);
+                let frame = lifted.frame_at((origin.x + to.0 - from.0, origin.y + to.1 - from.1), space);
                 Some(CellEdit::stamp(lifted, frame, Some(*origin)))
             }
             Some(Drag::Spray { .. } | Drag::Select { .. }) => None,
             None => self.stamp.as_ref().map(|stamp| {
                 CellEdit::stamp(
                     stamp,
-                    stamp.frame_around(nearest_on(shape.rect(), self.pointer), shape),
+                    stamp.frame_around(nearest_in(editable(space), self.pointer), space),
                     None,
                 )
             }),
@@ -134,18 +144,18 @@ impl Tools {
     }
 
     /// The next puff, while the spray is held. Unlike a stroke, it lands at once.
-    pub(crate) fn spray(&mut self, shape: Shape) -> Option<CellEdit> {
+    pub(crate) fn spray(&mut self, space: Space) -> Option<CellEdit> {
         let Some(Drag::Spray { erases }) = self.drag else { return None };
-        Some(CellEdit::stroke(&shapes::puff(self.pointer, self.brush, &mut self.rng), erases, shape))
+        Some(CellEdit::stroke(&shapes::puff(self.pointer, self.brush, &mut self.rng), erases, space))
     }
 
     /// Ends the drag, and returns its edit if it has one.
-    pub(crate) fn release(&mut self, shape: Shape) -> Option<CellEdit> {
-        let edit = self.drag.as_ref().and_then(|_| self.preview(shape));
+    pub(crate) fn release(&mut self, space: Space) -> Option<CellEdit> {
+        let edit = self.drag.as_ref().and_then(|_| self.preview(space));
         self.drag = None;
         let edit = edit?;
         if let Some(frame) = edit.frame {
-            self.selection = Some(frame.intersection(shape.rect()));
+            self.selection = Some(frame.intersection(editable(space)));
         }
         let moved_nowhere = edit.vacates.is_some() && edit.vacates == edit.frame;
         (!edit.cells.is_empty() && !moved_nowhere).then_some(edit)

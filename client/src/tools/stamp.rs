@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use lifeboard_engine::{Cells, Edges, Rect, Shape};
+use lifeboard_engine::{Cells, Rect, Space, Topology};
 
 use super::shapes::Cell;
+use crate::convert::editable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Turn {
@@ -53,24 +54,25 @@ impl Stamp {
         });
     }
 
-    pub(crate) fn fits(&self, shape: Shape) -> bool {
-        self.width <= shape.rect().w && self.height <= shape.rect().h
+    pub(crate) fn fits(&self, space: Space) -> bool {
+        self.width <= editable(space).w && self.height <= editable(space).h
     }
 
     /// The frame with its corner at `corner`, or as near as a wall allows.
-    pub(crate) fn frame_at(&self, corner: Cell, shape: Shape) -> Rect {
-        let board = shape.rect();
-        let (x, y) = match shape.edges() {
-            Edges::Wrap => corner,
-            Edges::Wall => {
-                (corner.0.min(board.w - self.width).max(0), corner.1.min(board.h - self.height).max(0))
-            }
+    pub(crate) fn frame_at(&self, corner: Cell, space: Space) -> Rect {
+        let board = editable(space);
+        let (x, y) = match space.topology() {
+            Topology::Wrap => corner,
+            _ => (
+                corner.0.min(board.right() - self.width).max(board.x),
+                corner.1.min(board.bottom() - self.height).max(board.y),
+            ),
         };
         Rect::new(x, y, self.width, self.height)
     }
 
     /// The frame with its middle on `cell`.
-    pub(crate) fn frame_around(&self, cell: Cell, shape: Shape) -> Rect {
-        self.frame_at((cell.0 - self.width / 2, cell.1 - self.height / 2), shape)
+    pub(crate) fn frame_around(&self, cell: Cell, space: Space) -> Rect {
+        self.frame_at((cell.0 - self.width / 2, cell.1 - self.height / 2), space)
     }
 }

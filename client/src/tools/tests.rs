@@ -1,19 +1,19 @@
-use lifeboard_engine::Edges;
+use lifeboard_engine::Topology;
 
 use super::*;
 
-fn board(edges: Edges) -> Shape {
-    Shape::new(100, 100, edges).unwrap()
+fn board(edges: Topology) -> Space {
+    Space::new(100, 100, edges).unwrap()
 }
 
 fn drag(tool: Tool, path: &[Cell]) -> Option<Cells> {
-    let (shape, mut tools) = (board(Edges::Wrap), Tools::new(1));
+    let (space, mut tools) = (board(Topology::Wrap), Tools::new(1));
     tools.tool = tool;
     tools.press(path[0], false);
     for cell in &path[1..] {
-        tools.move_to(*cell, shape);
+        tools.move_to(*cell, space);
     }
-    tools.release(shape).map(|edit| edit.on_board(shape))
+    tools.release(space).map(|edit| edit.on_board(space))
 }
 
 #[test]
@@ -51,7 +51,8 @@ fn every_brush_is_as_wide_as_its_size() {
 fn a_stamp_wraps_round_an_edge_and_stops_at_a_wall() {
     let mut tools = Tools::new(1);
     tools.stamp = Stamp::new("bar", &Cells::filled(Rect::new(7, 7, 3, 1)));
-    for (edges, cells) in [(Edges::Wrap, [(99, 5), (0, 5), (1, 5)]), (Edges::Wall, [(0, 5), (1, 5), (2, 5)])]
+    for (edges, cells) in
+        [(Topology::Wrap, [(99, 5), (0, 5), (1, 5)]), (Topology::Wall, [(0, 5), (1, 5), (2, 5)])]
     {
         tools.move_to((0, 5), board(edges));
         assert_eq!(tools.preview(board(edges)).unwrap().on_board(board(edges)), Cells::from_iter(cells));
@@ -74,17 +75,44 @@ fn cells_turn_with_their_frame() {
 
 #[test]
 fn a_selection_moves_as_one_edit() {
-    let (shape, mut tools) = (board(Edges::Wall), Tools::new(1));
+    let (space, mut tools) = (board(Topology::Wall), Tools::new(1));
     tools.tool = Tool::Select;
     tools.press((10, 10), false);
-    tools.move_to((14, 12), shape);
-    assert!(tools.release(shape).is_none());
+    tools.move_to((14, 12), space);
+    assert!(tools.release(space).is_none());
     tools.lift((12, 11), &Cells::from_iter([(11, 10)]));
-    tools.move_to((32, 16), shape);
-    let edit = tools.release(shape).unwrap();
+    tools.move_to((32, 16), space);
+    let edit = tools.release(space).unwrap();
     assert_eq!(
-        (edit.vacates, edit.on_board(shape)),
+        (edit.vacates, edit.on_board(space)),
         (Some(Rect::new(10, 10, 5, 3)), Cells::from_iter([(31, 15)]))
     );
     assert_eq!(tools.selection, Some(Rect::new(30, 15, 5, 3)));
+}
+
+#[test]
+fn on_a_plane_tools_work_anywhere_that_a_command_can_name() {
+    const EDGE: i64 = 1 << 50;
+    let (space, mut tools) = (Space::PLANE, Tools::new(1));
+    tools.press((-EDGE + 1, -7), false);
+    tools.move_to((-EDGE - 5, -7), space);
+    assert_eq!(tools.release(space).unwrap().on_board(space), Cells::filled(Rect::new(-EDGE, -7, 2, 1)));
+
+    tools.stamp = Stamp::new("bar", &Cells::filled(Rect::new(7, 7, 3, 1)));
+    for (pointer, left) in [(-40, -41), (2 * EDGE, EDGE - 2)] {
+        tools.move_to((pointer, -5), space);
+        assert_eq!(tools.preview(space).unwrap().bounds(), Some(Rect::new(left, -5, 3, 1)));
+    }
+}
+
+#[test]
+fn a_stroke_stays_bounded_when_the_view_leaps_away() {
+    for tool in [Tool::Draw, Tool::Line, Tool::Rectangle] {
+        let mut tools = Tools::new(1);
+        tools.tool = tool;
+        tools.press((0, 0), false);
+        tools.move_to((1 << 49, 1 << 49), Space::PLANE);
+        let bounds = tools.release(Space::PLANE).unwrap().bounds();
+        assert_eq!(bounds, Some(Rect::new(0, 0, MAX_STROKE_REACH + 1, MAX_STROKE_REACH + 1)));
+    }
 }

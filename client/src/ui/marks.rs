@@ -12,11 +12,12 @@ use lifeboard_protocol::{Edges, PlayerId};
 use super::style::{self, colour};
 use crate::convert::to_rect;
 use crate::session::BoardState;
+use crate::shortcut::Panel;
 use crate::sound;
-use crate::state::{Editor, Obstacle};
+use crate::state::{Editor, Obstacle, ScreenState};
 use crate::tools::{Tool, shapes};
-use crate::view::Palette;
 use crate::view::palette::{ink_on, mix};
+use crate::view::{Palette, Point};
 
 const SPARK_FLASH: Duration = Duration::from_millis(900);
 const POINTING: Duration = Duration::from_secs(4);
@@ -34,11 +35,13 @@ struct Marks<'a> {
     now: Instant,
 }
 
-pub(super) fn paint(ctx: &Context, stage: Rect, board: &BoardState, editor: &Editor, palette: &Palette) {
+pub(super) fn paint(ctx: &Context, stage: Rect, state: ScreenState<'_>) {
+    let ScreenState { board, editor, palette, layout, .. } = state;
     let painter = ctx.layer_painter(LayerId::background()).with_clip_rect(stage);
     let cell = editor.camera().scale() as f32 / ctx.pixels_per_point();
     let marks = Marks { painter, board, editor, palette, stage, cell, now: Instant::now() };
-    marks.edge();
+    // A plane's home area matters only to sparks, and to the size and the refill in the board's settings.
+    marks.edge(board.settings.sparks > 0.0 || layout.panel() == Some(Panel::Board));
     marks.sequencer();
     marks.own_pointer();
     if board.viewport.past().is_some() {
@@ -50,19 +53,19 @@ pub(super) fn paint(ctx: &Context, stage: Rect, board: &BoardState, editor: &Edi
 }
 
 impl Marks<'_> {
-    fn at(&self, point: [f64; 2]) -> Pos2 {
+    fn at(&self, point: Point) -> Pos2 {
         let [x, y] = self.editor.camera().to_screen(point);
         pos2(x as f32, y as f32) / self.painter.pixels_per_point()
     }
 
     fn middle_of(&self, x: i64, y: i64) -> Pos2 {
-        self.at([x as f64 + 0.5, y as f64 + 0.5])
+        self.at(Point::middle(x, y))
     }
 
     /// Cut off a little beyond the stage, since a zoomed board can be millions of points wide.
     fn rect(&self, area: Area) -> Rect {
         let [min, max] =
-            [(area.x, area.y), (area.right(), area.bottom())].map(|(x, y)| self.at([x as f64, y as f64]));
+            [(area.x, area.y), (area.right(), area.bottom())].map(|(x, y)| self.at(Point::corner(x, y)));
         let near = self.stage.expand(32.0);
         Rect::from_min_max(near.clamp(min), near.clamp(max))
     }
@@ -83,14 +86,18 @@ impl Marks<'_> {
         Some(share)
     }
 
-    fn edge(&self) {
-        let (outline, wall) = (self.rect(self.board.shape().rect()), colour(self.palette.wall));
+    fn edge(&self, shows_home: bool) {
+        let (outline, wall) = (self.rect(self.board.space().home().rect()), colour(self.palette.wall));
         match self.board.shown_settings().edges {
             Edges::Wrap => self.dashed(outline.expand(2.0), Stroke::new(1.5, wall), 7.0),
             Edges::Wall => {
                 let thickness = self.cell.clamp(4.0, 10.0).round();
                 self.painter.rect_stroke(outline, 0, (thickness, wall), StrokeKind::Outside);
             }
+            Edges::Unbounded if shows_home => {
+                self.dashed(outline, Stroke::new(1.0, wall.gamma_multiply(0.7)), 3.0)
+            }
+            Edges::Unbounded => {}
             // It marks only how far this version can show the board.
             _ => self.dashed(outline.expand(2.0), Stroke::new(1.0, style::WARNING), 2.0),
         }
@@ -101,7 +108,7 @@ impl Marks<'_> {
         let Some(area) = settings.sequencer.map(to_rect).filter(|area| !area.is_empty()) else { return };
         let (palette, whole) = (self.palette, self.rect(area));
         let (accent, ink) = (colour(palette.wall), colour(palette.ink));
-        if area != self.board.shape().rect() {
+        if area != self.board.space().rect() {
             self.painter.rect_stroke(whole, 0, (1.5, accent), StrokeKind::Outside);
         }
         let Some(column) = settings.sequencer_column(board.generation()) else { return };
@@ -208,7 +215,7 @@ impl Marks<'_> {
     fn others(&self) {
         let (roster, palette) = (&self.board.roster, self.palette);
         for (index, (player, cursor)) in roster.cursors().iter().enumerate() {
-            let (tip, fill) = (self.at(cursor.position(self.now)), colour(palette.of(*player)));
+            let (tip, fill) = (self.at(cursor.position(self.now).into()), colour(palette.of(*player)));
             if let Some(frame) = cursor.draft.as_ref().and_then(|draft| draft.frame) {
                 self.dashed(self.rect(frame), Stroke::new(1.0, fill), 4.0);
             }

@@ -1,4 +1,4 @@
-//! The whole board in a corner, for finding one's way when zoomed in.
+//! The whole board, or a plane's whole pattern, in a corner, for finding one's way when zoomed in.
 
 use egui::{Align2, Context, Id, Rect, Sense, StrokeKind, Vec2, vec2};
 
@@ -7,7 +7,7 @@ use super::pictures::{self, Pictures};
 use super::style::{self, colour};
 use crate::action::CameraAction;
 use crate::session::BoardState;
-use crate::view::{Camera, Image, Palette};
+use crate::view::{Camera, Image, Palette, Point};
 
 pub(super) fn show(
     ctx: &Context,
@@ -25,7 +25,9 @@ pub(super) fn show(
         image.draw_density(density, palette);
         image
     });
-    let cells = vec2(camera.board().w as f32, camera.board().h as f32);
+    let mapped = density.area().intersection(camera.board());
+    let (origin, cells) =
+        (Point::corner(mapped.x, mapped.y), vec2(mapped.w as f32, mapped.h as f32).max(Vec2::splat(1.0)));
     let size =
         (cells / cells.max_elem() * if stage.width() > 900.0 { 160.0 } else { 128.0 }).max(Vec2::splat(12.0));
     let corner = stage.right_bottom() - vec2(12.0, 12.0);
@@ -33,23 +35,28 @@ pub(super) fn show(
         style::card().corner_radius(6).show(ui, |ui| {
             let (place, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
             pictures::paint(ui, texture, place);
-            let on_map = |x: f64, y: f64| place.min + vec2(x as f32, y as f32) / cells * size;
+            // What lies off the map shows at its nearest edge.
+            let on_map = |point: Point| {
+                let [x, y] = point.offset_from(origin);
+                place.clamp(place.min + vec2(x as f32, y as f32) / cells * size)
+            };
             let seen = camera.visible();
             let seen = Rect::from_min_max(
-                on_map(seen.x as f64, seen.y as f64),
-                on_map(seen.right() as f64, seen.bottom() as f64),
+                on_map(Point::corner(seen.x, seen.y)),
+                on_map(Point::corner(seen.right(), seen.bottom())),
             );
             let seen = Rect::from_center_size(seen.center(), seen.size().max(Vec2::splat(5.0)));
             ui.painter().rect_stroke(seen, 1, (1.5, colour(palette.players[1])), StrokeKind::Middle);
             for (player, cursor) in board.roster.cursors() {
-                let spot = place.clamp(on_map(cursor.target[0], cursor.target[1]));
+                let spot = on_map(cursor.target.into());
                 ui.painter().circle_filled(spot, 2.5, colour(palette.of(*player)));
             }
             if let Some(at) = response.interact_pointer_pos() {
                 let point = (at - place.min) / size * cells;
-                controls.push(CameraAction::LookAt([point.x.into(), point.y.into()]));
+                controls.push(CameraAction::LookAt(origin.moved([point.x.into(), point.y.into()])));
             }
-            response.on_hover_text("The whole board. Click or drag to go there.");
+            let whole = if board.space().is_plane() { "pattern" } else { "board" };
+            response.on_hover_text(format!("The whole {whole}. Click or drag to go there."));
         });
     });
 }

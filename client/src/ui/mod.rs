@@ -70,7 +70,7 @@ impl Interface {
             address: state.public_link().server(),
             is_ours: state.own_server().is_some_and(|local| local.is_ours),
         };
-        status::show(ctx, board, &server, state.preferences.muted, editor.hovered_cell(), &mut controls);
+        status::show(ctx, board, &server, state.preferences.muted, editor, &mut controls);
         panels::show(ctx, state, &mut forms.wants_chat_focus, &mut self.pictures, &mut controls);
         if state.layout.shows_timeline() {
             timeline::show(ctx, board, editor.tools().selection, &mut controls);
@@ -79,7 +79,7 @@ impl Interface {
         let stage = Stage::new(ctx, &board.settings, is_blocked);
         if board.you.is_some() {
             rail::show(ctx, stage.rect(), editor.tools().brush, &mut controls);
-            if editor.wants_minimap() {
+            if editor.wants_minimap(board) {
                 minimap::show(
                     ctx,
                     stage.rect(),

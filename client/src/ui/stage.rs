@@ -48,7 +48,7 @@ impl Stage {
     /// Draws what lies on the board besides cells, and chooses the pointer's shape.
     pub(crate) fn paint_marks(&self, ctx: &Context, state: ScreenState<'_>, forms: &Forms) {
         if state.board.you.is_some() {
-            marks::paint(ctx, self.rect, state.board, state.editor, state.palette);
+            marks::paint(ctx, self.rect, state);
         }
         if state.editor.pointer().at().is_some() && forms.dialog.is_none() {
             ctx.set_cursor_icon(if would_move(state.editor) {

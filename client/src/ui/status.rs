@@ -1,15 +1,17 @@
 //! The status line.
 
-use egui::{Color32, Context, RichText, Sense, Ui, Vec2};
+use egui::{Align2, Color32, Context, Id, Margin, RichText, Sense, TextStyle, Ui, Vec2, vec2};
+use lifeboard_protocol::event::{Ended, Outcome};
 use lifeboard_protocol::{Edges, Role, Settings};
 
 use super::controls::Controls;
-use super::style::{self, GOOD, MUTED, PROBLEM, TEXT, WARNING};
+use super::style::{self, ACCENT, GOOD, MUTED, PROBLEM, TEXT, WARNING};
 use super::widgets::at_right;
-use crate::convert::shape_and_rule;
+use crate::convert::space_and_rule;
 use crate::session::{BoardState, ConnectionStatus};
 use crate::shortcut::{Panel, Shortcut};
 use crate::sound::MAX_SPEED;
+use crate::state::Editor;
 use crate::words;
 
 /// Where the board is served.
@@ -22,12 +24,19 @@ fn item(ui: &mut Ui, text: impl Into<String>, colour: Color32) -> egui::Response
     ui.add(egui::Label::new(RichText::new(text).small().color(colour)).sense(Sense::click()))
 }
 
+/// What an [`item`] with this text would take of the line.
+fn width_of(ui: &Ui, text: &str) -> f32 {
+    let font = TextStyle::Small.resolve(ui.style());
+    ui.painter().layout_no_wrap(text.into(), font, TEXT).size().x + ui.spacing().item_spacing.x
+}
+
 /// A number that changes quickly, in a place that changes width only with its digits.
-fn counter(ui: &mut Ui, name: &str, value: u64, tip: &str) {
-    ui.scope(|ui| {
+fn counter(ui: &mut Ui, name: &str, value: String) -> egui::Response {
+    let both = |ui: &mut Ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
-        (item(ui, name, MUTED) | item(ui, words::number(value), TEXT)).on_hover_text(tip);
-    });
+        item(ui, name, MUTED) | item(ui, value, TEXT)
+    };
+    ui.scope(both).inner
 }
 
 pub(super) fn show(
@@ -35,7 +44,7 @@ pub(super) fn show(
     board: &BoardState,
     server: &BoardServer,
     is_muted: bool,
-    hovered_cell: Option<(i64, i64)>,
+    editor: &Editor,
     controls: &mut Controls,
 ) {
     egui::TopBottomPanel::bottom("status").frame(style::bar(12, 3)).show(ctx, |ui| {
@@ -49,13 +58,44 @@ pub(super) fn show(
             }
             players(ui, board, controls);
             settings(ui, board.shown_settings(), is_muted, roomy, controls);
-            run(ui, board, roomy);
-            if let Some((x, y)) = hovered_cell.filter(|_| ui.available_width() > 70.0) {
-                let text = RichText::new(format!("{x}, {y}")).small().color(MUTED);
-                at_right(ui, |ui| ui.add(egui::Label::new(text).truncate()));
+            view(ui, board, editor, roomy, controls);
+            run(ui, board);
+            counters(ui, board, roomy, controls);
+            ending(ui, board);
+            if let Some((x, y)) = editor.hovered_cell() {
+                coordinates(ui, format!("{x}, {y}"));
             }
         });
     });
+}
+
+/// A plane's may have 17 digits each. Those that the line has no room for float above it, whole.
+fn coordinates(ui: &mut Ui, text: String) {
+    let fits = width_of(ui, &text) <= ui.available_width();
+    let label = egui::Label::new(RichText::new(text).small().color(MUTED)).extend();
+    if fits {
+        at_right(ui, |ui| ui.add(label));
+        return;
+    }
+    let corner = ui.max_rect().left_top() - vec2(0.0, 8.0);
+    let area = egui::Area::new(Id::new("coordinates")).pivot(Align2::LEFT_BOTTOM).fixed_pos(corner);
+    area.interactable(false).show(ui.ctx(), |ui| {
+        style::card().corner_radius(6).inner_margin(Margin::symmetric(8, 2)).show(ui, |ui| ui.add(label));
+    });
+}
+
+/// A plane has no edge to judge the zoom by.
+fn view(ui: &mut Ui, board: &BoardState, editor: &Editor, roomy: bool, controls: &mut Controls) {
+    let cells_a_pixel = editor.camera().scale().recip().round() as u64;
+    if board.space().is_plane() && cells_a_pixel >= 2 && roomy {
+        item(ui, format!("1:{}", words::short_number(cells_a_pixel)), MUTED)
+            .on_hover_text(format!("A pixel is {} wide.", words::count(cells_a_pixel, "cell")));
+    }
+    if editor.framing().is_auto_fitting() {
+        controls.bind(item(ui, "auto-fit", ACCENT), Shortcut::AutoFit);
+    } else if editor.framing().is_tracking() {
+        controls.bind(item(ui, "tracking", ACCENT), Shortcut::Track);
+    }
 }
 
 fn connection(ui: &mut Ui, board: &BoardState, server: &BoardServer, controls: &mut Controls) {
@@ -77,7 +117,7 @@ fn connection(ui: &mut Ui, board: &BoardState, server: &BoardServer, controls: &
 }
 
 fn players(ui: &mut Ui, board: &BoardState, controls: &mut Controls) {
-    let players = words::count(board.roster.count().max(1).into(), "player");
+    let players = words::count(board.roster.count().max(1), "player");
     controls.bind(item(ui, players, MUTED), Shortcut::Show(Panel::People));
     if !board.has_role(Role::Editor) {
         item(ui, "watching", WARNING).on_hover_text("You can look and chat. A host can make you an editor.");
@@ -93,10 +133,11 @@ fn settings(ui: &mut Ui, settings: &Settings, is_muted: bool, roomy: bool, contr
     let (edges, tip) = match settings.edges {
         Edges::Wrap => (" wraps", "The dashed edges wrap: what leaves one side comes in on the other."),
         Edges::Wall => (" walled", "Nothing lives beyond the wall."),
+        Edges::Unbounded => ("", "This board has no edges: patterns can grow and travel for ever."),
         _ => ("", "There may be more of the board beyond what is shown."),
     };
-    item(ui, format!("{}×{}{edges}", settings.width, settings.height), MUTED).on_hover_text(tip);
-    if let Err(unsupported) = shape_and_rule(settings) {
+    item(ui, words::board_size(settings) + edges, MUTED).on_hover_text(tip);
+    if let Err(unsupported) = space_and_rule(settings) {
         item(ui, "app needs updating", WARNING).on_hover_text(words::unsupported(&unsupported));
     }
     if settings.sparks > 0.0 {
@@ -110,7 +151,7 @@ fn settings(ui: &mut Ui, settings: &Settings, is_muted: bool, roomy: bool, contr
     }
 }
 
-fn run(ui: &mut Ui, board: &BoardState, roomy: bool) {
+fn run(ui: &mut Ui, board: &BoardState) {
     let speed = words::speed(board.settings.speed);
     if board.viewport.past().is_some() {
         item(ui, "In the past", WARNING);
@@ -121,15 +162,37 @@ fn run(ui: &mut Ui, board: &BoardState, roomy: bool) {
     } else {
         item(ui, format!("Paused, {speed}"), MUTED);
     }
+}
+
+/// Each is exact if the line has room, and else rounded. The tooltip is always exact.
+fn counters(ui: &mut Ui, board: &BoardState, roomy: bool, controls: &mut Controls) {
     let cells = board.shown_cells();
-    counter(ui, if roomy { "Generation" } else { "Gen" }, cells.generation(), "Generation");
-    counter(
-        ui,
-        if roomy { "Population" } else { "Pop" },
-        cells.population(),
-        "Live cells on the whole board",
-    );
-    if let Some(ended) = board.ending.as_ref().filter(|ended| roomy && ended.lifespan > 0) {
-        item(ui, words::outcome(ended.outcome), WARNING).on_hover_text(words::ending(ended));
+    let (generation, population) = (u128::from(cells.generation()), cells.exact_population());
+    let names = if roomy { ["Generation", "Population"] } else { ["Gen", "Pop"] };
+    let exact = [words::number(generation), words::number(population)];
+    let fits = |[one, other]: &[String; 2]| {
+        width_of(ui, &format!("{} {one}", names[0])) + width_of(ui, &format!("{} {other}", names[1]))
+            <= ui.available_width()
+    };
+    let [shown_generation, shown_population] =
+        [exact.clone(), [exact[0].clone(), words::short_number(population)]]
+            .into_iter()
+            .find(fits)
+            .unwrap_or([generation, population].map(words::short_number));
+    let tip = format!("Generation {}. Click to go to another.", exact[0]);
+    if counter(ui, names[0], shown_generation).on_hover_text(tip).clicked() {
+        controls.push(Shortcut::GoToGeneration);
+    }
+    counter(ui, names[1], shown_population)
+        .on_hover_text(format!("{} on the whole board", words::count(population, "live cell")));
+}
+
+fn ending(ui: &mut Ui, board: &BoardState) {
+    // That an empty or a still drawing goes nowhere is no news.
+    let is_news = |ended: &&Ended| ended.lifespan > 0 || ended.outcome == Outcome::Oscillating;
+    let Some(ended) = board.ending.as_ref().filter(is_news) else { return };
+    let text = words::outcome(ended.outcome, ended.period, &board.settings);
+    if width_of(ui, &text) <= ui.available_width() {
+        item(ui, text, TEXT).on_hover_text(words::ending(ended));
     }
 }

@@ -71,9 +71,10 @@ fn panel_buttons(ui: &mut Ui, board: &BoardState, controls: &mut Controls) {
 }
 
 fn menu(ui: &mut Ui, controls: &mut Controls) {
-    const GROUPS: [&[Shortcut]; 4] = [
+    const GROUPS: [&[Shortcut]; 5] = [
         &[Shortcut::Lobby, Shortcut::NewGame, Shortcut::TryAgain, Shortcut::Show(Panel::Share)],
         &[Shortcut::Open, Shortcut::Save, Shortcut::Export, Shortcut::Paste],
+        &[Shortcut::StepBy, Shortcut::GoToGeneration, Shortcut::AutoFit],
         &[
             Shortcut::Show(Panel::Patterns),
             Shortcut::Timeline,
@@ -128,7 +129,8 @@ fn speed(ui: &mut Ui, speed: Speed, controls: &mut Controls) {
     controls.tool(ui, Shortcut::Slower, icon::MINUS, "");
     let (place, opener) = ui.allocate_exact_size(vec2(76.0, BUTTON), Sense::click());
     ui.painter().rect_filled(place, 7, if opener.hovered() { style::HOVER } else { style::BAR });
-    let text = words::speed(speed).replace(",000,000 ", "M ").replace(",000 ", "k ");
+    let text =
+        words::speed(speed).replace(",000,000,000 ", "G ").replace(",000,000 ", "M ").replace(",000 ", "k ");
     ui.painter_at(place).text(
         place.center(),
         Align2::CENTER_CENTER,

@@ -2,11 +2,13 @@
 
 use lifeboard_engine::Rect;
 
+use super::point::Point;
+
 /// A place in the window, in physical pixels.
 pub(crate) type Pixel = [f64; 2];
 
 /// The part of the window that the panels leave for the board.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct BoardPlace {
     pub(crate) corner: Pixel,
     pub(crate) size: Pixel,
@@ -17,29 +19,18 @@ pub(crate) struct BoardPlace {
 #[derive(Clone, Debug)]
 pub(crate) struct Camera {
     /// The board point in the middle of the viewport.
-    centre: [f64; 2],
+    centre: Point,
     /// Pixels a cell.
     scale: f64,
-    corner: Pixel,
-    size: Pixel,
-    margin: Pixel,
+    place: BoardPlace,
+    /// All that can be looked at.
     board: Rect,
-    /// Until the player moves the camera, it keeps the board fitted as the window or the board changes size.
-    follows: bool,
 }
 
 impl Default for Camera {
     fn default() -> Self {
-        let (corner, size, margin) = ([0.0; 2], [1280.0, 800.0], [0.0; 2]);
-        Self {
-            centre: [0.5; 2],
-            scale: 1.0,
-            corner,
-            size,
-            margin,
-            board: Rect::new(0, 0, 1, 1),
-            follows: true,
-        }
+        let place = BoardPlace { corner: [0.0; 2], size: [1280.0, 800.0], margin: [0.0; 2] };
+        Self { centre: Point::middle(0, 0), scale: 1.0, place, board: Rect::new(0, 0, 1, 1) }
     }
 }
 
@@ -47,16 +38,15 @@ impl Camera {
     pub(crate) const MAX_SCALE: f64 = 256.0;
     /// From here up, cells of unequal width would show, so scales are whole numbers where there is a choice.
     const WHOLE_SCALES: f64 = 6.0;
+    /// Cells between the origins that pixels are measured from. A bounded board has only (0,0).
+    const ORIGIN_SPACING: i64 = 1 << 20;
 
     /// Call before each frame.
-    pub(crate) fn frame(&mut self, BoardPlace { corner, size, margin }: BoardPlace, board: Rect) {
-        self.corner = corner;
-        self.size = size.map(|side| side.max(1.0));
-        self.margin = margin;
-        self.board = board;
-        if self.follows {
-            self.fit_board();
-        } else {
+    pub(crate) fn frame(&mut self, place: BoardPlace, board: Rect) {
+        self.place = BoardPlace { size: place.size.map(|side| side.max(1.0)), ..place };
+        if board != self.board {
+            self.board = board;
+            self.scale = self.scale.max(self.least_scale());
             self.look_at(self.centre);
         }
     }
@@ -70,74 +60,87 @@ impl Camera {
     }
 
     pub(crate) fn middle(&self) -> Pixel {
-        [0, 1].map(|axis| self.corner[axis] + self.size[axis] / 2.0)
+        [0, 1].map(|axis| self.place.corner[axis] + self.place.size[axis] / 2.0)
     }
 
-    /// Where the board's top-left corner is: always on a whole pixel, so that cells are crisp.
-    fn origin(&self) -> Pixel {
-        [0, 1].map(|axis| (self.middle()[axis] - self.centre[axis] * self.scale).round())
+    /// A cell's corner, near enough for an `f64` to measure from, and its pixel: a whole one, so that cells are crisp.
+    /// It seldom changes, so that rounding does not shake the board as it is dragged.
+    fn origin(&self) -> (Point, Pixel) {
+        /// In pixels. A centred cell often puts the origin on half a pixel, where the least error would tip the rounding.
+        const TIE_BREAK: f64 = 1e-4;
+        let nearest = |along: i64| (along + Self::ORIGIN_SPACING / 2) & -Self::ORIGIN_SPACING;
+        let (x, y) = self.centre.cell();
+        let origin = Point::corner(nearest(x), nearest(y));
+        let offset = origin.offset_from(self.centre);
+        (origin, [0, 1].map(|axis| (self.middle()[axis] + offset[axis] * self.scale + TIE_BREAK).round()))
     }
 
-    pub(crate) fn to_screen(&self, point: [f64; 2]) -> Pixel {
-        [0, 1].map(|axis| self.origin()[axis] + point[axis] * self.scale)
+    pub(crate) fn to_screen(&self, point: Point) -> Pixel {
+        let (origin, pixel) = self.origin();
+        let offset = point.offset_from(origin);
+        [0, 1].map(|axis| pixel[axis] + offset[axis] * self.scale)
     }
 
-    pub(crate) fn to_board(&self, pixel: Pixel) -> [f64; 2] {
-        [0, 1].map(|axis| (pixel[axis] - self.origin()[axis]) / self.scale)
+    pub(crate) fn to_board(&self, at: Pixel) -> Point {
+        let (origin, pixel) = self.origin();
+        origin.moved([0, 1].map(|axis| (at[axis] - pixel[axis]) / self.scale))
     }
 
     /// The cell under the middle of a pixel. It may be off the board.
     pub(crate) fn cell_at(&self, pixel: Pixel) -> (i64, i64) {
-        let [x, y] = self.to_board(pixel.map(|along| along.floor() + 0.5));
-        (x.floor() as i64, y.floor() as i64)
+        self.to_board(pixel.map(|along| along.floor() + 0.5)).cell()
     }
 
     /// The board's cells that are at least partly on screen.
     pub(crate) fn visible(&self) -> Rect {
-        let [left, top] = self.to_board(self.corner).map(|along| along.floor() as i64);
-        let far = [0, 1].map(|axis| self.corner[axis] + self.size[axis]);
-        let [right, bottom] = self.to_board(far).map(|along| along.ceil() as i64);
-        Rect::new(left, top, right - left, bottom - top).intersection(self.board)
+        /// In pixels. A cell that only touches the far edge is not on screen.
+        const SLIVER: f64 = 1e-3;
+        let BoardPlace { corner, size, .. } = self.place;
+        let (left, top) = self.to_board(corner).cell();
+        let (right, bottom) = self.to_board([0, 1].map(|axis| corner[axis] + size[axis] - SLIVER)).cell();
+        Rect::new(left, top, right - left + 1, bottom - top + 1).intersection(self.board)
     }
 
-    fn scale_to_fit(&self, area: Rect) -> f64 {
-        let room = [0, 1].map(|axis| (self.size[axis] - 2.0 * self.margin[axis]).max(self.size[axis] / 2.0));
+    pub(crate) fn scale_to_fit(&self, area: Rect) -> f64 {
+        let BoardPlace { size, margin, .. } = self.place;
+        let room = [0, 1].map(|axis| (size[axis] - 2.0 * margin[axis]).max(size[axis] / 2.0));
         let scale = (room[0] / area.w.max(1) as f64).min(room[1] / area.h.max(1) as f64).min(Self::MAX_SCALE);
         if scale >= Self::WHOLE_SCALES { scale.floor() } else { scale }
     }
 
-    pub(crate) fn fit(&mut self, area: Rect) {
-        self.scale = self.scale_to_fit(area);
-        self.look_at([area.x as f64 + area.w as f64 / 2.0, area.y as f64 + area.h as f64 / 2.0]);
+    fn least_scale(&self) -> f64 {
+        (self.scale_to_fit(self.board) / 2.0).min(1.0)
     }
 
-    pub(crate) fn fit_board(&mut self) {
-        self.fit(self.board);
-        self.follows = true;
+    pub(crate) fn fit(&mut self, area: Rect) {
+        self.scale = self.scale_to_fit(area);
+        self.look_at(Point::middle_of(area));
     }
 
     /// The middle of the viewport stays on the board, so that the board cannot be lost.
-    pub(crate) fn look_at(&mut self, [x, y]: [f64; 2]) {
-        self.centre = [x.clamp(0.0, self.board.w as f64), y.clamp(0.0, self.board.h as f64)];
-        self.follows = false;
+    pub(crate) fn look_at(&mut self, point: Point) {
+        self.centre = point.kept_in(self.board);
     }
 
     /// Moves the board by this many pixels.
     pub(crate) fn pan(&mut self, by: Pixel) {
-        self.look_at([0, 1].map(|axis| self.centre[axis] - by[axis] / self.scale));
+        self.look_at(self.centre.moved(by.map(|pixels| -pixels / self.scale)));
     }
 
     /// The point under `anchor` stays there.
     pub(crate) fn set_scale(&mut self, scale: f64, anchor: Pixel) {
         let offset = [0, 1].map(|axis| anchor[axis] - self.middle()[axis]);
-        let point = [0, 1].map(|axis| self.centre[axis] + offset[axis] / self.scale);
-        self.scale = scale.clamp((self.scale_to_fit(self.board) / 2.0).min(1.0), Self::MAX_SCALE);
-        self.look_at([0, 1].map(|axis| point[axis] - offset[axis] / self.scale));
+        let point = self.centre.moved(offset.map(|pixels| pixels / self.scale));
+        self.scale = scale.clamp(self.least_scale(), Self::MAX_SCALE);
+        self.look_at(point.moved(offset.map(|pixels| -pixels / self.scale)));
     }
 
     /// Zooms in by notches of the wheel, or out if they are negative.
     pub(crate) fn zoom(&mut self, notches: f64, anchor: Pixel) {
-        let scale = self.scale * 1.25_f64.powf(notches);
+        /// Below this scale a notch counts thrice, or crossing a vast pattern would take hundreds.
+        const FAR: f64 = 1.0 / 256.0;
+        let notch: f64 = if self.scale < FAR { 2.0 } else { 1.25 };
+        let scale = self.scale * notch.powf(notches);
         let rounds = scale >= Self::WHOLE_SCALES && notches.abs() >= 1.0;
         self.set_scale(if rounds { scale.round() } else { scale }, anchor);
     }
@@ -145,45 +148,79 @@ impl Camera {
 
 #[cfg(test)]
 mod tests {
+    use lifeboard_engine::Space;
+
     use super::*;
+    use crate::convert::viewable;
 
-    fn place(corner: Pixel, size: Pixel) -> BoardPlace {
-        BoardPlace { corner, size, margin: [20.0; 2] }
-    }
+    const EDGE: i64 = 1 << 50;
 
-    fn camera(size: Pixel, side: i64) -> Camera {
+    fn camera(board: Rect) -> Camera {
         let mut camera = Camera::default();
-        camera.frame(place([0.0, 40.0], size), Rect::new(0, 0, side, side));
+        camera.frame(BoardPlace { corner: [0.0, 40.0], size: [1280.0, 740.0], margin: [20.0; 2] }, board);
+        camera.fit(board);
         camera
     }
 
     #[test]
-    fn any_board_opens_fitted_and_centred() {
-        for side in [1, 100, 256, 65_536] {
-            let camera = camera([1280.0, 740.0], side);
-            assert_eq!(camera.visible(), Rect::new(0, 0, side, side));
-            let [x, y] = camera.to_screen([side as f64 / 2.0; 2]);
+    fn any_board_is_fitted_and_centred() {
+        for board in [1, 100, 256, 65_536].map(|side| Rect::new(0, 0, side, side)) {
+            let camera = camera(board);
+            assert_eq!(camera.visible(), board);
+            let [x, y] = camera.to_screen(Point::middle_of(board));
             assert!((x - 640.0).abs() <= 0.5 && (y - 410.0).abs() <= 0.5);
         }
     }
 
     #[test]
     fn zooming_keeps_the_cell_under_the_pointer() {
-        let mut camera = camera([1280.0, 740.0], 100);
-        let pointer = camera.to_screen([30.5, 70.5]);
-        for notches in [1.0, 3.0, 0.2, 40.0, -6.0] {
-            camera.zoom(notches, pointer);
-            assert_eq!(camera.cell_at(pointer), (30, 70));
+        for corner in [0, EDGE, -EDGE] {
+            let mut camera = camera(viewable(Space::PLANE));
+            camera.fit(Rect::new(corner, corner, 100, 100));
+            let pointer = camera.to_screen(Point::middle(corner + 30, corner + 70));
+            for notches in [1.0, 3.0, 0.2, 40.0, -6.0] {
+                camera.zoom(notches, pointer);
+                assert_eq!(camera.cell_at(pointer), (corner + 30, corner + 70));
+            }
         }
     }
 
     #[test]
-    fn it_refits_on_resize_until_moved_and_never_loses_the_board() {
-        let mut camera = camera([1280.0, 740.0], 100);
-        camera.frame(place([0.0; 2], [1040.0; 2]), camera.board);
-        assert_eq!(camera.scale(), 10.0);
+    fn far_out_on_the_plane_a_drag_moves_cells_by_exactly_its_pixels() {
+        for (x, y, scale) in [(EDGE, -EDGE, 256.0), (-EDGE, EDGE - 1, 7.0), (EDGE - 3, 5, 2.7)] {
+            let mut camera = camera(viewable(Space::PLANE));
+            camera.set_scale(scale, camera.middle());
+            camera.look_at(Point::middle(x, y));
+            let [left, top] = camera.to_screen(Point::middle(x, y));
+            for pixels in (1..=600).map(f64::from) {
+                camera.pan([1.0, -1.0]);
+                let at = camera.to_screen(Point::middle(x, y));
+                assert!((at[0] - left - pixels).abs() < 1e-6 && (at[1] - top + pixels).abs() < 1e-6);
+                assert_eq!(camera.cell_at(at), (x, y));
+                assert_eq!(camera.cell_at([at[0] + scale, at[1] - scale]), (x + 1, y - 1));
+            }
+        }
+    }
+
+    #[test]
+    fn zoom_runs_from_one_cell_to_the_whole_plane() {
+        let plane = viewable(Space::PLANE);
+        let mut camera = camera(plane);
+        camera.fit(Rect::new(-EDGE, EDGE, 1, 1));
+        assert_eq!(camera.visible(), Rect::new(-EDGE - 2, EDGE - 1, 5, 3));
+        camera.zoom(-1e6, camera.middle());
+        assert_eq!(camera.visible(), plane);
+        camera.zoom(1e6, camera.middle());
+        assert_eq!(camera.cell_at(camera.middle()), (-EDGE, EDGE));
+        camera.pan([f64::MAX, f64::NAN]);
+        assert!(!camera.visible().is_empty());
+    }
+
+    #[test]
+    fn the_board_is_never_lost() {
+        let mut camera = camera(Rect::new(0, 0, 100, 100));
+        camera.set_scale(10.0, camera.middle());
         camera.pan([1e9, -1e9]);
-        camera.frame(place([0.0; 2], [500.0; 2]), camera.board);
-        assert_eq!((camera.scale(), camera.visible()), (10.0, Rect::new(0, 75, 25, 25)));
+        assert_eq!(camera.visible(), Rect::new(0, 63, 64, 37));
     }
 }

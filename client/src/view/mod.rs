@@ -2,8 +2,12 @@
 
 mod camera;
 pub(crate) mod palette;
+mod point;
 mod raster;
+mod ship;
 
 pub(crate) use camera::{BoardPlace, Camera, Pixel};
 pub(crate) use palette::{Colours, Palette, Rgb};
-pub(crate) use raster::{Density, Image};
+pub(crate) use point::Point;
+pub(crate) use raster::{Density, Image, MAX_BLOCK};
+pub(crate) use ship::{NoShip, Ship};

@@ -2,7 +2,7 @@
 //!
 //! The graphics card scales the image, so the work here never exceeds about one texel per pixel.
 
-use lifeboard_engine::{Cells, Rect, Rows, TILE};
+use lifeboard_engine::{Cells, Rect, Rows, Space, TILE};
 use lifeboard_protocol::Board;
 use lifeboard_protocol::reply::Overview;
 
@@ -15,6 +15,11 @@ type Ramp = [Texel; 256];
 /// A texel may shrink to this many pixels before blocks get larger.
 const SMALLEST_TEXEL: f64 = 0.8;
 
+/// How much of the live colour a block with any life gets, so that a lone glider shows from any distance.
+const FAINTEST: f32 = 0.45;
+/// The largest block of an overview, in cells.
+pub(crate) const MAX_BLOCK: i64 = 1 << 52;
+
 /// An [`Overview`], decoded.
 #[derive(Clone, Debug)]
 pub(crate) struct Density {
@@ -25,11 +30,25 @@ pub(crate) struct Density {
 
 impl Density {
     pub(crate) fn new(overview: &Overview) -> Option<Self> {
-        let side = |blocks: u32| i64::from(blocks) * overview.scale;
-        let sane = (1..=4096).contains(&overview.scale) && overview.columns > 0 && overview.rows > 0;
-        let bytes = overview.bytes().filter(|_| sane)?;
-        let area = Rect::new(overview.x, overview.y, side(overview.columns), side(overview.rows));
+        let side = |blocks: u32| i64::from(blocks).checked_mul(overview.scale);
+        let area = Rect::new(overview.x, overview.y, side(overview.columns)?, side(overview.rows)?);
+        let is_on_plane = !area.is_empty() && Space::PLANE.rect().covers(area);
+        let bytes = overview.bytes().filter(|_| is_on_plane && (1..=MAX_BLOCK).contains(&overview.scale))?;
         Some(Self { area, block: overview.scale, bytes })
+    }
+
+    pub(crate) fn area(&self) -> Rect {
+        self.area
+    }
+
+    /// The smallest rectangle that holds every block with life in it.
+    pub(crate) fn live_area(&self) -> Option<Rect> {
+        let Self { area, block, .. } = *self;
+        let columns = area.w / block;
+        let live = (0..).zip(&self.bytes).filter(|(_, byte)| **byte != 0);
+        let first = Rect::new(area.x, area.y, block, block);
+        live.map(|(index, _)| first.moved(index % columns * block, index / columns * block))
+            .reduce(Rect::union)
     }
 }
 
@@ -47,11 +66,11 @@ fn texel([r, g, b]: Rgb) -> Texel {
     [r, g, b, 255]
 }
 
-/// A lone glider in a large block must still show, so the scale starts well above the background.
+/// A count of `full` gets the live colour itself.
 fn ramp(dead: Rgb, live: Rgb, full: usize) -> Ramp {
     let mut ramp = [texel(dead); 256];
     for (count, shade) in ramp.iter_mut().enumerate().take(full + 1).skip(1) {
-        *shade = texel(mix(dead, live, 0.18 + 0.82 * (count as f32 / full as f32).sqrt()));
+        *shade = texel(mix(dead, live, FAINTEST + (1.0 - FAINTEST) * (count as f32 / full as f32).sqrt()));
     }
     ramp
 }
@@ -78,7 +97,9 @@ impl Image {
 
     pub(crate) fn draw_density(&mut self, density: &Density, palette: &Palette) {
         self.reshape(density.area, density.block);
-        let ramp = ramp(palette.dead, palette.live, 255);
+        // From afar every block of most patterns is all but empty, so shades are relative to the fullest.
+        let fullest = density.bytes.iter().copied().max().unwrap_or(0);
+        let ramp = ramp(palette.dead, palette.live, fullest.into());
         for (texel, byte) in self.texels.iter_mut().zip(&density.bytes) {
             *texel = ramp[usize::from(*byte)];
         }
@@ -217,6 +238,21 @@ mod tests {
                 assert_eq!(*texel, shades[alive.count()]);
             }
         }
+    }
+
+    #[test]
+    fn a_sparse_pattern_is_bright_from_any_distance() {
+        let palette = Palette::new(Theme::Chalk.into());
+        let block = 1 << 45;
+        let density =
+            Density::new(&Overview::from_bytes(-2 * block, 0, block, 3, &[0, 0, 0, 0, 1, 1])).unwrap();
+        assert_eq!(density.live_area(), Some(Rect::new(-block, block, 2 * block, block)));
+        let mut image = Image::default();
+        image.draw_density(&density, &palette);
+        assert_eq!(image.texels[3..], [palette.dead, palette.live, palette.live].map(texel));
+
+        assert!(Density::new(&Overview::from_bytes(0, 0, MAX_BLOCK, 4096, &[0; 4096])).is_none());
+        assert!(Density::new(&Overview::from_bytes(i64::MAX, 0, 1, 1, &[1])).is_none());
     }
 
     #[test]

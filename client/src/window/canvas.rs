@@ -5,7 +5,7 @@ use macroquad::prelude::*;
 use super::graphics::with_graphics;
 use crate::scene::Scene;
 use crate::state::ScreenState;
-use crate::view::{Image as Texels, Rgb, palette};
+use crate::view::{Image as Texels, Point, Rgb, palette};
 
 /// Grid lines fade in between these sizes of a cell, in points.
 const GRID_FROM: f32 = 5.0;
@@ -72,7 +72,8 @@ impl Canvas {
     }
 
     pub(super) fn draw(&mut self, state: ScreenState<'_>, scene: &Scene) {
-        clear_background(colour(state.palette.outside));
+        let is_plane = state.board.space().is_plane();
+        clear_background(colour(if is_plane { state.palette.dead } else { state.palette.outside }));
         self.textures.resize_with(self.textures.len().max(scene.images().len()), Texture2D::empty);
         gl_use_material(&self.material);
         for (image, texture) in scene.images().iter().zip(&mut self.textures) {
@@ -98,8 +99,11 @@ fn upload(image: &Texels, texture: &mut Texture2D) {
 fn draw_image(state: ScreenState<'_>, image: &Texels, texture: &Texture2D, material: &Material) {
     let (camera, density) = (state.editor.camera(), screen_dpi_scale());
     let (area, block) = (image.area.intersection(camera.visible()), image.block as f32);
+    if area.is_empty() {
+        return;
+    }
     let to_points =
-        |x: i64, y: i64| Vec2::from(camera.to_screen([x as f64, y as f64]).map(|it| it as f32)) / density;
+        |x: i64, y: i64| Vec2::from(camera.to_screen(Point::corner(x, y)).map(|it| it as f32)) / density;
     let (corner, far) = (to_points(area.x, area.y), to_points(area.right(), area.bottom()));
     let [x, y, w, h] =
         [area.x - image.area.x, area.y - image.area.y, area.w, area.h].map(|it| it as f32 / block);
@@ -112,7 +116,10 @@ fn draw_image(state: ScreenState<'_>, image: &Texels, texture: &Texture2D, mater
     material.set_uniform("ImageSize", Vec2::from(image.size.map(|side| side as f32)));
     material.set_uniform("PixelsPerTexel", camera.scale() as f32 * block);
     material.set_uniform("GridColour", grid.with_alpha(if shows_grid { strength } else { 0.0 }).to_vec());
-    material.set_uniform("GridPhase", vec2((image.area.x % 10) as f32, (image.area.y % 10) as f32));
+    material.set_uniform(
+        "GridPhase",
+        vec2(image.area.x.rem_euclid(10) as f32, image.area.y.rem_euclid(10) as f32),
+    );
     let placing = DrawTextureParams {
         dest_size: Some(far - corner),
         source: Some(Rect::new(x, y, w, h)),

@@ -142,7 +142,7 @@ impl Display {
             app.begin_frame();
             follow_size(&mut app, &mut size, &redraw);
             for path in macroquad::input::get_dropped_files().into_iter().filter_map(|file| file.path) {
-                app.perform(FileAction::PickUp(path.to_string_lossy().into()));
+                app.perform(FileAction::Drop(path.to_string_lossy().into()));
             }
 
             egui.egui_ctx().set_pixels_per_point(window::dpi_scale());

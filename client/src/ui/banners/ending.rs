@@ -2,6 +2,7 @@
 
 use egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
+use lifeboard_protocol::Settings;
 use lifeboard_protocol::event::Ended;
 
 use crate::action::LayoutAction;
@@ -11,10 +12,10 @@ use crate::ui::style::WARNING;
 use crate::ui::widgets::{at_right, icon_button, primary};
 use crate::words;
 
-pub(super) fn show(ui: &mut Ui, ended: &Ended, controls: &mut Controls) {
+pub(super) fn show(ui: &mut Ui, ended: &Ended, settings: &Settings, controls: &mut Controls) {
     ui.set_width(350.0);
     ui.horizontal(|ui| {
-        ui.heading(words::outcome(ended.outcome));
+        ui.heading(words::outcome(ended.outcome, ended.period, settings));
         if at_right(ui, |ui| icon_button(ui, icon::X, "Close")) {
             controls.push(LayoutAction::DismissEnding(ended.seq));
         }

@@ -59,7 +59,7 @@ pub(super) fn show(
         && !layout.is_dismissed(ended.seq)
         && !board.is_in_past()
     {
-        top.card("ending", Margin::same(14), |ui| ending::show(ui, ended, controls));
+        top.card("ending", Margin::same(14), |ui| ending::show(ui, ended, &board.settings, controls));
     }
 
     let mut bottom = Stack::new(ctx, pos2(middle, room.bottom()), Align2::CENTER_BOTTOM, width.min(520.0));

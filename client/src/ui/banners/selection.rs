@@ -7,6 +7,7 @@ use crate::shortcut::Shortcut;
 use crate::tools::{Tools, Turn};
 use crate::ui::controls::Controls;
 use crate::ui::widgets::{self, muted};
+use crate::words;
 
 pub(super) fn show(ui: &mut Ui, tools: &Tools, controls: &mut Controls) {
     const TURNS: [(Shortcut, &str); 4] = [
@@ -15,12 +16,13 @@ pub(super) fn show(ui: &mut Ui, tools: &Tools, controls: &mut Controls) {
         (Shortcut::Turn(Turn::LeftRight), icon::FLIP_HORIZONTAL),
         (Shortcut::Turn(Turn::TopBottom), icon::FLIP_VERTICAL),
     ];
-    const FOR_SELECTION: [(Shortcut, &str); 5] = [
+    const FOR_SELECTION: [(Shortcut, &str); 6] = [
         (Shortcut::Cut, icon::SCISSORS),
         (Shortcut::Copy, icon::COPY),
         (Shortcut::Delete, icon::TRASH),
         (Shortcut::Fill, icon::DICE_FIVE),
         (Shortcut::Identify, icon::MICROSCOPE),
+        (Shortcut::Track, icon::CROSSHAIR),
     ];
     let (title, tip, extras): (_, _, &[_]) = match (&tools.stamp, tools.selection) {
         (Some(stamp), _) => (
@@ -30,8 +32,9 @@ pub(super) fn show(ui: &mut Ui, tools: &Tools, controls: &mut Controls) {
         ),
         (None, area) => {
             let area = area.unwrap_or_default();
+            let [width, height] = [area.w, area.h].map(|side| words::short_number(side.unsigned_abs()));
             (
-                format!("{}×{}", area.w, area.h),
+                format!("{width} × {height}"),
                 "With the Select tool, drag inside it to move it.",
                 &FOR_SELECTION,
             )

@@ -6,7 +6,7 @@ use lifeboard_engine::picture::MAX_GENERATIONS;
 
 use super::parts::{Answer, focused, footer};
 use crate::action::FileAction;
-use crate::convert::shape_and_rule;
+use crate::convert::space_and_rule;
 use crate::files::{Export, ExportKind};
 use crate::session::{BoardState, Roster};
 use crate::ui::controls::Controls;
@@ -34,7 +34,10 @@ pub(super) fn open(ui: &mut Ui, path: &mut String, roster: &Roster, controls: &m
     let company = roster.company().map(|company| format!(" {company}")).unwrap_or_default();
     note(
         ui,
-        format!("It replaces the board, and brings its own rule and edges. Undo takes it back.{company}"),
+        format!(
+            "It replaces the board, and brings its own rule and edges. With no edges of its own, it gets a plane. \
+             Undo takes it back.{company}"
+        ),
     );
     let is_ready = !path.trim().is_empty();
     let mut as_stamp = false;
@@ -113,7 +116,7 @@ pub(super) fn export(
         controls.push(FileAction::ChooseToSave(export.path.clone()));
     }
     export.follow_extension();
-    if let Err(unsupported) = shape_and_rule(board.shown_settings())
+    if let Err(unsupported) = space_and_rule(board.shown_settings())
         && export.needs_engine()
     {
         ui.colored_label(WARNING, format!("{}.", words::capitalised(unsupported)));

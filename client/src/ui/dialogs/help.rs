@@ -24,7 +24,7 @@ const RULES: [(&str, &str, u8, [bool; 2]); 4] = [
     ("Birth", "An empty cell with exactly three live neighbours comes alive.", 0b0100_0101, [false, true]),
 ];
 
-const TOPICS: [(&str, &str); 6] = [
+const TOPICS: [(&str, &str); 7] = [
     (
         "The goal",
         "There is nothing to win: you draw a start, and watch what it becomes. Five cells can crawl across the board, \
@@ -33,15 +33,23 @@ const TOPICS: [(&str, &str); 6] = [
     ),
     (
         "The three endings",
-        "Entropy: every cell has died.\n\
+        "A run ends when nothing new can happen. The Challenge has a name for each way:\n\
+         Entropy: every cell has died.\n\
          No moving cells: only still lifes are left, which are shapes that never change.\n\
          Frozen evolution: the board repeats itself for ever. The length of that loop is its period.\n\
-         A run's lifespan counts the generations from the last edit to its ending.",
+         A run's lifespan counts the generations from the last edit to its ending. On a plane, spaceships that will \
+         never meet anything do not keep a run going.",
     ),
     (
         "Walls and wrapping",
         "A solid border is a wall: nothing lives beyond it. A dashed border wraps: what leaves one side comes in on \
          the other.",
+    ),
+    (
+        "The plane",
+        "A board with no border is a plane, which goes on in every direction (New game, or open a file). There, Go to \
+         generation can leap billions of generations at once. If you lose the pattern, F finds it, and auto-fit keeps \
+         it in view as it grows. To follow a spaceship, select it and track it.",
     ),
     (
         "Sparks",

@@ -65,7 +65,7 @@ pub(super) fn revert(
         timeline.iter().flat_map(|timeline| &timeline.edits).filter(|edit| Some(edit.player) == *player);
     let mut moments = vec![(None, "The start of history".to_owned())];
     moments.extend(board.viewport.moment().map(|seq| (Some(seq), "The moment on screen".into())));
-    moments.extend((1..=50).zip(edits.rev()).map(|(count, edit)| {
+    moments.extend((1..=50_u64).zip(edits.rev()).map(|(count, edit)| {
         (
             Some(edit.seq.saturating_sub(1)),
             format!("{} ago ({})", words::count(count, "edit"), edit.kind.replace('_', " ")),

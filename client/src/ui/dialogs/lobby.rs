@@ -7,6 +7,7 @@ use lifeboard_protocol::{Access, Preset, Role};
 
 use super::parts::{Answer, title};
 use crate::action::{Dialog, JoinAction, LobbyAction};
+use crate::convert::exact_population;
 use crate::hosting::LocalServer;
 use crate::link::BoardLink;
 use crate::state::Listing;
@@ -120,13 +121,16 @@ fn board_row(
             } else {
                 "Paused"
             };
-            let (generation, cells) =
-                (words::number(board.generation), words::count(board.population, "cell"));
+            let population = exact_population(board.population, board.population_text.as_deref());
+            let generation = words::short_number(board.generation);
+            let cells =
+                if population == 1 { "1 cell".into() } else { words::short_number(population) + " cells" };
             let detail = match &board.damaged {
                 Some(cause) => format!("Damaged: {cause}"),
                 None => format!(
-                    "{}×{} · {}{access}\n{state} at generation {generation}, with {cells}",
-                    settings.width, settings.height, settings.rule
+                    "{} · {}{access}\n{state} at generation {generation}, with {cells}",
+                    words::board_size(settings),
+                    settings.rule
                 ),
             };
             at_left(ui, |ui| widgets::caption(ui, &board.name, &detail));

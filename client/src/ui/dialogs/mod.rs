@@ -7,6 +7,7 @@ mod lobby;
 mod new_game;
 mod parts;
 mod stamp;
+mod step;
 
 use egui::{Context, Id, Key};
 
@@ -49,6 +50,14 @@ pub(super) fn show(
                 lobby::show(ui, servers, &mut forms.lobby_address, pictures, controls)
             }
             Dialog::Open { path } => files::open(ui, path, &board.roster, controls),
+            Dialog::Step { is_to_generation, typed } => step::show(
+                ui,
+                is_to_generation,
+                typed,
+                board,
+                state.editor.framing().is_auto_fitting(),
+                controls,
+            ),
             Dialog::Export(export) => {
                 let has_selection = state.editor.tools().selection.is_some();
                 files::export(ui, export, board, has_selection, state.export_replaces, controls)

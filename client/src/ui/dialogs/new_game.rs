@@ -3,24 +3,26 @@
 use egui::{Key, Ui};
 use egui_phosphor::regular as icon;
 use lifeboard_protocol::command::NewGame;
-use lifeboard_protocol::{Command, Preset};
+use lifeboard_protocol::{Command, Edges, Preset};
 
 use super::parts::{Answer, title};
 use crate::action::{BoardAction, CameraAction, ToolAction};
 use crate::session::Roster;
 use crate::ui::controls::Controls;
 use crate::ui::style;
-use crate::ui::widgets::{self, note, with_key};
+use crate::ui::widgets::{self, at_left, at_right, note, with_key};
 use crate::words;
 
 pub(super) fn show(ui: &mut Ui, roster: &Roster, controls: &mut Controls) -> Answer {
     let mut answer = title(ui, "New game", |_| {});
-    let keys = [Key::Num1, Key::Num2, Key::Num3, Key::Num4];
+    let mut chosen = None;
+    let keys = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5];
     for (preset, key) in Preset::ALL.iter().copied().zip(keys) {
         let symbol = match preset {
             Preset::Classic => icon::GRID_NINE,
             Preset::Jam => icon::MUSIC_NOTES,
             Preset::Challenge => icon::TROPHY,
+            Preset::Plane => icon::INFINITY,
             _ => icon::SHAPES,
         };
         let row = widgets::tile(ui, false, |ui| {
@@ -28,14 +30,25 @@ pub(super) fn show(ui: &mut Ui, roster: &Roster, controls: &mut Controls) -> Ans
                 [40.0, 36.0],
                 egui::Label::new(egui::RichText::new(symbol).font(style::icons(28.0)).color(style::ACCENT)),
             );
-            widgets::caption(ui, &words::capitalised(preset), words::preset(preset));
+            at_right(ui, |ui| {
+                if preset == Preset::Challenge {
+                    let button = with_key(ui.button("On a plane"), "The challenge with no wall", "6", None);
+                    if button.clicked() || ui.input(|input| input.key_pressed(Key::Num6)) {
+                        chosen = Some(NewGame::new(preset).edges(Edges::Unbounded));
+                    }
+                }
+                at_left(ui, |ui| widgets::caption(ui, &words::capitalised(preset), words::preset(preset)));
+            });
         });
         if with_key(row, "Start it", key.name(), None).clicked() || ui.input(|input| input.key_pressed(key)) {
-            controls.push(BoardAction::SendFromPresent(Command::NewGame(NewGame::new(preset))));
-            controls.push(CameraAction::FitBoard);
-            controls.push(ToolAction::Reset);
-            answer = Answer::Accepted;
+            chosen = Some(NewGame::new(preset));
         }
+    }
+    if let Some(game) = chosen {
+        controls.push(BoardAction::SendFromPresent(Command::NewGame(game)));
+        controls.push(CameraAction::FitBoard);
+        controls.push(ToolAction::Reset);
+        answer = Answer::Accepted;
     }
     ui.add_space(4.0);
     match roster.company() {

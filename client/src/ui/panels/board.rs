@@ -6,7 +6,7 @@ use lifeboard_protocol::command::{Configure, Randomize};
 use lifeboard_protocol::{Command, Edges, MAX_INTEGER, OnEnd, Settings, Theme};
 
 use crate::action::{BoardAction, ToolAction};
-use crate::convert::shape_and_rule;
+use crate::convert::space_and_rule;
 use crate::ui::controls::Controls;
 use crate::ui::fields::{field, pair, speed_field, within};
 use crate::ui::style::WARNING;
@@ -21,7 +21,7 @@ fn percentage(ui: &mut Ui, tip: &str, share: f64) -> Option<f64> {
 }
 
 pub(super) fn show(ui: &mut Ui, settings: &Settings, density: f64, controls: &mut Controls) {
-    if let Err(unsupported) = shape_and_rule(settings) {
+    if let Err(unsupported) = space_and_rule(settings) {
         ui.label(egui::RichText::new(words::unsupported(&unsupported)).color(WARNING).small());
     }
     controls.require_editing(ui);
@@ -39,13 +39,21 @@ pub(super) fn show(ui: &mut Ui, settings: &Settings, density: f64, controls: &mu
     section(ui, "Shape");
     let (size, tip) = (
         format!("{} x {}", settings.width, settings.height),
-        "Width x height. The top-left corner stays put.",
+        if settings.is_plane() {
+            "Width x height of the dotted area, where refills and sparks land"
+        } else {
+            "Width x height. The top-left corner stays put."
+        },
     );
-    (change.width, change.height) =
-        row(ui, "Size", |ui| field(ui, tip, size, 136.0, pair(1..=Shape::MAX_SIDE))).map(Into::into).unzip();
+    (change.width, change.height) = row(ui, if settings.is_plane() { "Home area" } else { "Size" }, |ui| {
+        field(ui, tip, size, 136.0, pair(1..=Shape::MAX_SIDE))
+    })
+    .map(Into::into)
+    .unzip();
     let edges = [
         (Edges::Wall, "Wall", "Nothing lives beyond the edge"),
         (Edges::Wrap, "Wrap", "Each edge joins the opposite one"),
+        (Edges::Unbounded, "None", "A plane: patterns can grow and travel for ever"),
     ];
     change.edges = row(ui, "Edges", |ui| choice(ui, settings.edges, &edges));
 

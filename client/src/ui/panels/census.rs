@@ -32,7 +32,7 @@ pub(super) fn show(
         }
     });
     let Some(CensusResult { objects, unsettled, generation, of_selection }) = census else { return };
-    let total = words::count(objects.iter().map(|object| object.count).sum(), "object");
+    let total = words::count(objects.iter().map(|object| u128::from(object.count)).sum::<u128>(), "object");
     let place = if *of_selection { "in the selection" } else { "on the board" };
     note(ui, format!("{total} {place} at generation {}.", words::number(*generation)));
     if *unsettled > 0 {

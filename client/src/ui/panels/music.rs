@@ -6,7 +6,7 @@ use lifeboard_protocol::command::{Configure, MAX_SEQUENCER};
 use lifeboard_protocol::{Scale, Settings};
 
 use crate::action::{BoardAction, FileAction, ToolAction};
-use crate::convert::to_area;
+use crate::convert::{editable, editing_space, to_area};
 use crate::files::ExportKind;
 use crate::shortcut::Shortcut;
 use crate::sound::MAX_SPEED;
@@ -47,12 +47,13 @@ pub(super) fn show(
     section(ui, "For everyone");
     controls.require_editing(ui);
     let (selection, camera) = (editor.tools().selection, editor.camera());
+    let board = editable(editing_space(settings));
     let Some(area) = settings.sequencer else {
         let tip = "Play the selection, or else the middle of the view";
         if primary(ui, "Turn the music on").on_hover_text(tip).clicked() {
             let (x, y) = camera.cell_at(camera.middle());
-            let middle = Rect::new((x - 16).max(0), (y - 8).max(0), 32, 16);
-            play(selection.unwrap_or(middle), camera.board(), controls);
+            let middle = Rect::new((x - 16).max(board.x), (y - 8).max(board.y), 32, 16);
+            play(selection.unwrap_or(middle), board, controls);
         }
         return;
     };
@@ -72,7 +73,7 @@ pub(super) fn show(
             .clicked()
             && let Some(area) = selection
         {
-            play(area, camera.board(), controls);
+            play(area, board, controls);
         }
         if button(ui, "Turn off", "Remove the sequencer from the board") {
             controls.push(BoardAction::configure(Configure::new().sequencer(None)));

@@ -80,7 +80,7 @@ fn players(ui: &mut Ui, board: &BoardState, palette: &Palette, controls: &mut Co
         let row = player_row(ui, player, board, palette, controls);
         if player.id != board.my_id() && row.on_hover_text("Go to their cursor").clicked() {
             match roster.cursors().get(&player.id) {
-                Some(cursor) => controls.push(CameraAction::LookAt(cursor.target)),
+                Some(cursor) => controls.push(CameraAction::LookAt(cursor.target.into())),
                 None => controls.info(format!("{} is not pointing at the board just now.", player.name)),
             }
         }

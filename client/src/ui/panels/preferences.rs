@@ -43,7 +43,7 @@ pub(super) fn show(
 
     section(ui, "Board");
     let size = (scale * 100.0).round() / 100.0;
-    let tip = "Pixels a cell, now and whenever a board opens. Fitting the board (F) forgets it.";
+    let tip = "Pixels a cell, now and whenever a board opens. Fitting (F) forgets it.";
     if let Some(size) = row(ui, "Cell size", |ui| field(ui, tip, size, 56.0, within(Preferences::CELL_SIZES)))
     {
         controls.push(Preference::CellSize(Some(size)));

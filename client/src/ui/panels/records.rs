@@ -21,13 +21,12 @@ pub(super) fn show(
     pictures: &mut Pictures,
     controls: &mut Controls,
 ) {
-    note(
-        ui,
-        format!(
-            "For {} on {}×{}, with {} edges.",
-            settings.rule, settings.width, settings.height, settings.edges
-        ),
-    );
+    let board = if settings.is_plane() {
+        "the plane".into()
+    } else {
+        format!("{}, with {} edges", words::board_size(settings), settings.edges)
+    };
+    note(ui, format!("For {} on {board}.", settings.rule));
     if records.is_empty() {
         ui.label("No run has ended yet. Draw something, start it, and see how long it lasts.");
     }
@@ -41,7 +40,8 @@ pub(super) fn show(
                     .unwrap_or_default()
             };
             pictures.preview(ui, text, 52.0, cells);
-            let (cells, outcome) = (words::count(record.cells, "cell"), words::outcome(record.outcome));
+            let (cells, outcome) =
+                (words::count(record.cells, "cell"), words::outcome(record.outcome, record.period, settings));
             let title = format!("{rank}.  {}", words::count(record.lifespan, "generation"));
             widgets::caption(ui, &title, &format!("{}, from {cells}\n{outcome}", record.name));
         });

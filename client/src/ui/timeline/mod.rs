@@ -13,7 +13,7 @@ use super::controls::Controls;
 use super::style::{self, WARNING, WELL};
 use super::widgets::{self, Look, at_left, at_right, muted, tool};
 use crate::action::{BoardAction, Dialog};
-use crate::convert::to_area;
+use crate::convert::{editing_space, to_area};
 use crate::session::BoardState;
 use crate::shortcut::Shortcut;
 use crate::tools::Tool;
@@ -96,17 +96,13 @@ fn past_buttons(ui: &mut Ui, seq: u64, board: &BoardState, selection: Option<Rec
     at_left(ui, |ui| ui.add(egui::Label::new(title).truncate()));
 }
 
-fn restore(
-    seq: u64,
-    selection: Option<Rect>,
-    Settings { width, height, .. }: &Settings,
-    controls: &mut Controls,
-) {
+fn restore(seq: u64, selection: Option<Rect>, settings: &Settings, controls: &mut Controls) {
     let Some(area) = selection else {
         controls.push(Shortcut::Use(Tool::Select));
         return controls.info("Drag over the region to bring back, then click Restore again.");
     };
-    if area.right() > i64::from(*width) || area.bottom() > i64::from(*height) {
+    if !editing_space(settings).rect().covers(area) {
+        let Settings { width, height, .. } = settings;
         controls.warning(format!("The board is now {width}×{height}. What lay beyond that is left out."));
     }
     controls.push(BoardAction::SendFromPresent(Command::Restore(Restore::new(seq, to_area(area)))));

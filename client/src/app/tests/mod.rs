@@ -1,5 +1,7 @@
 //! The app against a real server on a real socket, with no window.
 
+mod plane;
+
 use std::time::{Duration, Instant};
 
 use lifeboard_engine::{Cells, Rect, Rule, pattern};
@@ -10,7 +12,7 @@ use lifeboard_server::Config;
 use serde_json::json;
 
 use super::*;
-use crate::action::{BoardAction, CameraAction, FileAction, FormAction, ToolAction};
+use crate::action::{BoardAction, CameraAction, FileAction, FormAction, Tone, ToolAction};
 use crate::files::{Export, ExportKind};
 use crate::hosting::Hosting;
 use crate::input::{Button, Press};
@@ -19,6 +21,7 @@ use crate::session::mock::MockServer;
 use crate::session::{BoardState, ConnectionStatus};
 use crate::store::Preference;
 use crate::tools::{Tool, Turn};
+use crate::view::Point;
 
 const BLINKER: [[i64; 2]; 3] = [[4, 5], [5, 5], [6, 5]];
 
@@ -73,7 +76,7 @@ impl App {
     }
 
     fn click(&mut self, x: i64, y: i64) {
-        let (button, at) = (Button::Left, self.editor.camera().to_screen([x as f64 + 0.5, y as f64 + 0.5]));
+        let (button, at) = (Button::Left, self.editor.camera().to_screen(Point::middle(x, y)));
         self.input(Input::Press(Press { button, at, shift: false, alt: false }), |_| true);
         self.input(Input::Release { button, at }, |_| true);
     }
@@ -149,9 +152,8 @@ fn a_pattern_that_is_too_large_brings_an_offer_to_enlarge() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("long.rle"), "x = 500, y = 1, rule = B36/S23\n500o!").unwrap();
     ada.perform(FileAction::Open(folder.path().join("long.rle").to_str().unwrap().into()));
-    ada.until(|app| app.forms.dialog.is_some());
-    ada.agree();
     ada.until(|app| app.board().cells.population() == 500 && app.board().settings.rule == "B36/S23");
+    assert!(ada.board().settings.is_plane());
     ada.perform(Shortcut::Undo);
     ada.until(|app| app.board().cells.population() == 40);
 }
