@@ -259,8 +259,17 @@ impl Screenshot {
 
     /// Left, top, right and bottom of the pixels with this colour, if there are any.
     pub fn extent_of(&self, colour: [u8; 3]) -> Option<[usize; 4]> {
-        let all = (0..SCREEN[1]).flat_map(|y| (0..SCREEN[0]).map(move |x| (x, y)));
-        let boxes = all.filter(|(x, y)| self.pixel(*x, *y) == colour).map(|(x, y)| [x, y, x + 1, y + 1]);
+        self.extent_within([0, 0, SCREEN[0], SCREEN[1]], |pixel| pixel == colour)
+    }
+
+    /// The same for the pixels that pass a test, between these edges.
+    pub fn extent_within(
+        &self,
+        [left, top, right, bottom]: [usize; 4],
+        test: impl Fn([u8; 3]) -> bool,
+    ) -> Option<[usize; 4]> {
+        let all = (top..bottom).flat_map(|y| (left..right).map(move |x| (x, y)));
+        let boxes = all.filter(|(x, y)| test(self.pixel(*x, *y))).map(|(x, y)| [x, y, x + 1, y + 1]);
         boxes.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])
     }
 }

@@ -82,6 +82,38 @@ fn a_board_is_created_played_counted_and_deleted() {
 }
 
 #[test]
+fn a_plane_is_loaded_leapt_and_measured() {
+    let shell = Shell::new(TestServer::start(&["--size", "10x10"]));
+    assert_eq!(shell.text("bounds"), "none\n");
+    shell.text("load r-pentomino --unbounded");
+    assert!(shell.text("list").contains("plane") && shell.text("status").contains("home area"));
+    let stepped = shell.text("step -n 2^20");
+    let ending =
+        "Ended (oscillating): Repeats every 2 generations, after the first 1,103. 6 spaceships are leaving.";
+    assert_eq!(stepped, format!("Stepped 1048576, and paused at generation 1048576\n{ending}\n"));
+
+    shell.text("create sky --preset plane");
+    shell.text("place glider sky --at -1000000000000,-7");
+    assert_eq!(shell.text("bounds sky"), "-1000000000000,-7,3,3\n");
+    assert!(shell.text("step sky -n 1e9").contains("Ended (moving): Only spaceships are left. 1 spaceship"));
+    assert_eq!(shell.json("bounds sky")["bounds"]["h"], 3);
+    assert_eq!(shell.json("configure sky --edges wall")["settings"]["edges"], "wall");
+    assert_eq!(shell.json("configure sky --edges none")["settings"]["edges"], "none");
+    assert_eq!(shell.run("step sky -n 1.5").status.code(), Some(2));
+}
+
+#[test]
+fn a_population_too_large_for_json_is_printed_exactly() {
+    let shell = Shell::new(TestServer::start(&[]));
+    let mut board = shell.json("status");
+    let exact = (1_u128 << 80).to_string();
+    board["population"] = ((1_u64 << 53) - 1).into();
+    board["population_text"] = exact.as_str().into();
+    assert!(shell.text(&format!("status -s {}", serve_once(board.clone()))).contains(&exact));
+    assert!(shell.text(&format!("list -s {}", serve_once(json!({"boards": [board]})))).contains(&exact));
+}
+
+#[test]
 fn what_is_exported_loads_back() {
     let shell = Shell::new(TestServer::start(&["--size", "70x45"]));
     shell.text("randomize --density 0.4 --seed 1");
