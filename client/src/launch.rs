@@ -8,7 +8,7 @@ use lifeboard_server::{Config, StartError};
 
 use crate::api::ApiError;
 use crate::app::StartOptions;
-use crate::files::{PATTERN_EXTENSIONS, PatternFile, ReadError};
+use crate::files::{PATTERN_EXTENSIONS, PatternFile, ReadError, Room};
 use crate::hosting::Hosting;
 use crate::script::{self, Subcommand};
 use crate::window::{Display, WindowError};
@@ -98,10 +98,12 @@ fn play(Flags { target, name, server: config, .. }: Flags) -> Result<(), LaunchE
         return Ok(display?.run(StartOptions { address, alias: name, local: None, file: None })?);
     }
 
+    let has_chosen_edges = config.main.edges.is_some() || config.main.preset.is_some();
     let hosting = Hosting::start(config)?;
     // Over a board that has been played on, the window opens the file, so that it can be undone.
     if let Some(file) = file.take_if(|_| display.is_err() || hosting.made_main()) {
-        let ack = file.load(&hosting.local.link, None, true)?;
+        let room = Room { is_unbounded: !(has_chosen_edges && hosting.made_main()), may_grow: true };
+        let ack = file.load(&hosting.local.link, None, room)?;
         for warning in ack.warnings.iter().flatten() {
             eprintln!("lifeboard: {warning}");
         }

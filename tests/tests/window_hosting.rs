@@ -44,6 +44,21 @@ fn with_no_display_it_says_so_and_keeps_hosting() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_file_gets_a_plane_unless_it_or_a_flag_gives_edges() {
+    for (header, flags, edges) in [
+        ("x = 3, y = 1", &[][..], "none"),
+        ("x = 3, y = 1", &["--edges", "wall"], "wall"),
+        ("x = 3, y = 1, rule = B3/S23:T20,20", &[], "wrap"),
+    ] {
+        let home = tempfile::tempdir().unwrap();
+        std::fs::write(home.path().join("blinker.rle"), format!("{header}\n3o!")).unwrap();
+        let mut host = host_unseen(home.path(), &[&["blinker.rle"], flags].concat());
+        assert_eq!(join(address_of(&mut host)).replica.settings().edges.name(), edges);
+    }
+}
+
+#[test]
 fn a_missing_file_or_a_port_in_use_is_one_line() {
     let home = tempfile::tempdir().unwrap();
     let stranger = std::net::TcpListener::bind("127.0.0.1:0").unwrap();

@@ -12,7 +12,7 @@ use crate::action::{Action, Actions, BoardAction, Dialog, FileAction, FormAction
 use crate::api::ApiError;
 use crate::convert::exact_population;
 use crate::files::{
-    Export, ExportProgress, ExportTask, PATTERN_EXTENSIONS, PatternFile, ReadError, typed_path,
+    Export, ExportProgress, ExportTask, PATTERN_EXTENSIONS, PatternFile, ReadError, Room, typed_path,
 };
 use crate::redraw::Redraw;
 use crate::session::{BoundsUse, Session};
@@ -135,7 +135,7 @@ impl Files {
 
 fn load(file: PatternFile, grow: bool, session: &Session, jobs: &mut Jobs) {
     let (link, key) = (session.link().clone(), session.state().my_key());
-    jobs.spawn(move |actions| match file.load(&link, key, grow) {
+    jobs.spawn(move |actions| match file.load(&link, key, Room { is_unbounded: true, may_grow: grow }) {
         Ok(ack) => {
             let population =
                 ack.pattern.map(|it| exact_population(it.population, it.population_text.as_deref()));

@@ -111,7 +111,7 @@ pub(super) fn expand(
         Shortcut::Fit => {
             actions.push(Preference::CellSize(None));
             // A second press steps back from a speck to its board.
-            if editor.framing().has_fitted_pattern() && !is_plane {
+            if editor.framing().fits_pattern() && !is_plane {
                 actions.push(CameraAction::FitBoard);
             } else {
                 actions.push(BoardAction::Measure(BoundsUse::Fit));

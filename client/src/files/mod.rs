@@ -7,5 +7,5 @@ mod source;
 
 pub(crate) use export::{Export, ExportKind};
 pub(crate) use export_task::{ExportProgress, ExportTask};
-pub(crate) use pattern_file::{MAX_TILES, PATTERN_EXTENSIONS, PatternFile, ReadError, typed_path};
+pub(crate) use pattern_file::{MAX_TILES, PATTERN_EXTENSIONS, PatternFile, ReadError, Room, typed_path};
 pub(crate) use source::PatternSource;

@@ -24,6 +24,14 @@ pub(crate) enum ReadError {
     NoPattern { name: String, source: PatternError },
 }
 
+/// What becomes of the board that a file is loaded onto.
+#[derive(Clone, Copy)]
+pub(crate) struct Room {
+    /// Whether a file with no bounds of its own makes it a plane.
+    pub(crate) is_unbounded: bool,
+    pub(crate) may_grow: bool,
+}
+
 pub(crate) struct PatternFile {
     name: String,
     bytes: Vec<u8>,
@@ -51,9 +59,9 @@ impl PatternFile {
     }
 
     /// Makes it the whole board, as the edit of the player with this key. The server reads the pattern out of it.
-    /// One with no bounds of its own gets a plane.
-    pub(crate) fn load(&self, link: &BoardLink, key: Option<String>, grow: bool) -> Result<Ack, ApiError> {
-        let mut query = vec![("grow", grow.to_string()), ("unbounded", true.to_string())];
+    pub(crate) fn load(&self, link: &BoardLink, key: Option<String>, room: Room) -> Result<Ack, ApiError> {
+        let mut query =
+            vec![("grow", room.may_grow.to_string()), ("unbounded", room.is_unbounded.to_string())];
         query.extend(key.map(|key| ("key", key)));
         Api::new(link).json(Method::PUT, &["boards", &link.board, "pattern"], &query, &self.bytes)
     }

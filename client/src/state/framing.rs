@@ -69,8 +69,8 @@ impl Framing {
         &self.camera
     }
 
-    pub(crate) fn has_fitted_pattern(&self) -> bool {
-        matches!(self.subject, Subject::Pattern(_))
+    pub(crate) fn fits_pattern(&self) -> bool {
+        matches!(self.subject, Subject::Pattern(_) | Subject::GrowingPattern(_))
     }
 
     pub(crate) fn is_auto_fitting(&self) -> bool {
