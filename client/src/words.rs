@@ -3,7 +3,7 @@
 use lifeboard_engine::Rule;
 use lifeboard_protocol::command::MAX_NAME_CHARS;
 use lifeboard_protocol::event::{Ended, Outcome, Stepping};
-use lifeboard_protocol::{OnEnd, Preset, Settings, Speed};
+use lifeboard_protocol::{MAX_INTEGER, OnEnd, Preset, Settings, Speed};
 
 use crate::convert::Unsupported;
 
@@ -46,6 +46,28 @@ pub(crate) fn short_number(value: impl Into<u128>) -> String {
 pub(crate) fn count(value: impl Into<u128>, noun: &str) -> String {
     let value = value.into();
     format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
+}
+
+/// Whether a count has stopped at the largest number that a message holds, and so is not the true one.
+fn has_stopped(value: u128) -> bool {
+    value == MAX_INTEGER.into()
+}
+
+/// A number of cells, in full.
+pub(crate) fn population(value: impl Into<u128>) -> String {
+    let value = value.into();
+    if has_stopped(value) { short_population(value) } else { number(value) }
+}
+
+pub(crate) fn short_population(value: impl Into<u128>) -> String {
+    let value = value.into();
+    if has_stopped(value) { "over 9×10¹⁵".into() } else { short_number(value) }
+}
+
+/// `1 cell`, `1.50×10¹⁵ cells`.
+pub(crate) fn short_cell_count(value: impl Into<u128>) -> String {
+    let value = value.into();
+    format!("{} cell{}", short_population(value), if value == 1 { "" } else { "s" })
 }
 
 /// `256×256`, or `plane`.
@@ -103,7 +125,9 @@ pub(crate) fn ending(ended: &Ended) -> String {
     let sentence = match (ended.outcome, ended.lifespan) {
         (Outcome::Extinct, 0) => "The board is empty. Draw something, then start it.".into(),
         (_, 0) => format!("{what}."),
-        (Outcome::Oscillating, lifespan) => format!("{what}, after the first {}.", number(lifespan)),
+        (Outcome::Oscillating, lifespan) => {
+            format!("{what}, after a run of {}.", count(lifespan, "generation"))
+        }
         (_, lifespan) => format!("{what}, after {}.", count(lifespan, "generation")),
     };
     match ended.ships.unwrap_or(0) {
@@ -160,6 +184,7 @@ mod tests {
             [9_999_999, 999_999_999, 1_501_200_785_119_337, u128::MAX].map(short_number),
             ["9,999,999", "1.00×10⁹", "1.50×10¹⁵", "3.40×10³⁸"]
         );
+        assert_eq!([MAX_INTEGER, 1 << 53].map(population), ["over 9×10¹⁵", "9,007,199,254,740,992"]);
     }
 
     #[test]
@@ -172,7 +197,7 @@ mod tests {
 
         assert_eq!(
             ending(&Ended::new(0, Outcome::Oscillating, 1103, 2).ships(6)),
-            "Repeats every 2 generations, after the first 1,103. 6 spaceships are leaving."
+            "Repeats every 2 generations, after a run of 1,103 generations. 6 spaceships are leaving."
         );
         assert_eq!(
             ending(&Ended::new(0, Outcome::Moving, 0, 1).ships(1)),

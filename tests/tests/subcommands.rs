@@ -88,8 +88,7 @@ fn a_plane_is_loaded_leapt_and_measured() {
     shell.text("load r-pentomino --unbounded");
     assert!(shell.text("list").contains("plane") && shell.text("status").contains("home area"));
     let stepped = shell.text("step -n 2^20");
-    let ending =
-        "Ended (oscillating): Repeats every 2 generations, after the first 1,103. 6 spaceships are leaving.";
+    let ending = "Ended (oscillating): Repeats every 2 generations, after a run of 1,103 generations. 6 spaceships are leaving.";
     assert_eq!(stepped, format!("Stepped 1048576, and paused at generation 1048576\n{ending}\n"));
 
     shell.text("create sky --preset plane");

@@ -189,11 +189,8 @@ impl Session {
         };
         state.viewport.follow(screen, requests, redraw);
 
-        let moment = Moment {
-            seq: state.viewport.moment().unwrap_or(seq),
-            is_past: !in_present,
-            is_plane: space.is_plane(),
-        };
+        let past = state.viewport.past().map(|past| past.seq);
+        let moment = Moment { seq: past.unwrap_or(seq), is_past: past.is_some(), is_plane: space.is_plane() };
         let spacing = if interest.auto_fit {
             Some(AUTO_FIT_SPACING)
         } else {

@@ -17,9 +17,6 @@ const SMALL_BOARD_CELLS: i64 = 1024 * 1024;
 /// With more cells than this on screen, densities are cheaper to send and look the same.
 const MAX_DETAILED_CELLS: i64 = 2048 * 2048;
 const MINIMAP_BLOCKS: u64 = 192;
-/// The view while densities are shown. It still brings the generation and the population.
-const ONE_CELL: Rect = Rect { x: 0, y: 0, w: 1, h: 1 };
-
 /// A past moment that this player alone is looking at.
 pub(crate) struct PastBoard {
     pub(crate) seq: u64,
@@ -57,6 +54,13 @@ pub(crate) struct Viewport {
     minimap_poll: Poll<(u64, Rect)>,
 }
 
+/// The view while densities are shown. It still brings the generation and the population.
+///
+/// On a plane it lies outside the home area, whose frames have no room for a population past 2^53.
+fn one_cell(board: Rect) -> Rect {
+    Rect::new(board.x.max(-1), board.y.max(-1), 1, 1)
+}
+
 fn is_detailed(visible: Rect) -> bool {
     size(visible) <= MAX_DETAILED_CELLS && visible.w.max(visible.h) <= MAX_VIEW_SIDE
 }
@@ -67,7 +71,7 @@ fn choose_view(current: Rect, visible: Rect, board: Rect) -> Rect {
         return board;
     }
     if !is_detailed(visible) {
-        return ONE_CELL;
+        return one_cell(board);
     }
     let margin = |side: i64| (side / 4).max(128).min((MAX_VIEW_SIDE - side) / 2);
     let (dx, dy) = (margin(visible.w), margin(visible.h));
@@ -127,7 +131,7 @@ impl Viewport {
     ///
     /// Each stays on screen until the other has arrived, so that zooming from one to the other does not blink.
     pub(crate) fn cells_to_draw(&self, visible: Rect) -> Option<Rect> {
-        let has_cells = self.known_area() != ONE_CELL;
+        let has_cells = size(self.known_area()) != 1;
         if is_detailed(visible) {
             (has_cells || self.overview.is_none()).then_some(visible)
         } else {
@@ -179,7 +183,7 @@ impl Viewport {
     /// Asks for whatever is missing or stale. One question of each kind is in flight at a time.
     pub(super) fn follow(&mut self, screen: OnScreen, requests: &mut Requests, redraw: &Redraw) {
         let wanted = choose_view(self.wanted, screen.visible, viewable(screen.space));
-        if wanted != ONE_CELL || self.overview.is_some() || self.wanted.is_empty() {
+        if is_detailed(screen.visible) || self.overview.is_some() || self.wanted.is_empty() {
             self.wanted = wanted;
         }
         self.follow_cells(requests, redraw);
@@ -248,7 +252,7 @@ mod tests {
         assert_eq!(choose_view(view, Rect { x: 5100, ..screen }, HUGE), view);
         assert_ne!(choose_view(view, Rect { x: 6000, ..screen }, HUGE), view);
         assert!(size(choose_view(view, Rect { w: 40, h: 25, ..screen }, HUGE)) < size(view) / 6);
-        assert_eq!(choose_view(view, HUGE, HUGE), ONE_CELL);
+        assert_eq!(choose_view(view, HUGE, HUGE), Rect::new(0, 0, 1, 1));
         assert_eq!(choose_view(view, Rect { w: 4090, h: 10, ..screen }, HUGE).w, MAX_VIEW_SIDE);
     }
 

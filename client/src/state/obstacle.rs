@@ -23,7 +23,7 @@ pub(crate) enum Obstacle {
     IdentifyingPast,
     #[error("Select something first (S).")]
     NoSelection,
-    #[error("Zoom in to draw: from this far, a stroke would cover more cells than you can see.")]
+    #[error("Zoom in to draw: from this far, the cells are too small.")]
     TooFarToDraw,
     #[error("That is too large to fill. Select at most {side}×{side} cells.", side = Shape::MAX_SIDE)]
     TooLargeToFill,

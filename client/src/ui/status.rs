@@ -169,22 +169,22 @@ fn counters(ui: &mut Ui, board: &BoardState, roomy: bool, controls: &mut Control
     let cells = board.shown_cells();
     let (generation, population) = (u128::from(cells.generation()), cells.exact_population());
     let names = if roomy { ["Generation", "Population"] } else { ["Gen", "Pop"] };
-    let exact = [words::number(generation), words::number(population)];
+    let exact = [words::number(generation), words::population(population)];
     let fits = |[one, other]: &[String; 2]| {
         width_of(ui, &format!("{} {one}", names[0])) + width_of(ui, &format!("{} {other}", names[1]))
             <= ui.available_width()
     };
     let [shown_generation, shown_population] =
-        [exact.clone(), [exact[0].clone(), words::short_number(population)]]
+        [exact.clone(), [exact[0].clone(), words::short_population(population)]]
             .into_iter()
             .find(fits)
-            .unwrap_or([generation, population].map(words::short_number));
+            .unwrap_or([words::short_number(generation), words::short_population(population)]);
     let tip = format!("Generation {}. Click to go to another.", exact[0]);
     if counter(ui, names[0], shown_generation).on_hover_text(tip).clicked() {
         controls.push(Shortcut::GoToGeneration);
     }
     counter(ui, names[1], shown_population)
-        .on_hover_text(format!("{} on the whole board", words::count(population, "live cell")));
+        .on_hover_text(format!("Live cells on the whole board: {}", exact[1]));
 }
 
 fn ending(ui: &mut Ui, board: &BoardState) {

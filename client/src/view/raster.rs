@@ -98,8 +98,9 @@ impl Image {
     pub(crate) fn draw_density(&mut self, density: &Density, palette: &Palette) {
         self.reshape(density.area, density.block);
         // From afar every block of most patterns is all but empty, so shades are relative to the fullest.
+        // That one stays short of the live colour, or an even scatter of gliders would look solid.
         let fullest = density.bytes.iter().copied().max().unwrap_or(0);
-        let ramp = ramp(palette.dead, palette.live, fullest.into());
+        let ramp = ramp(palette.dead, palette.live, fullest.saturating_mul(3).into());
         for (texel, byte) in self.texels.iter_mut().zip(&density.bytes) {
             *texel = ramp[usize::from(*byte)];
         }
@@ -249,7 +250,7 @@ mod tests {
         assert_eq!(density.live_area(), Some(Rect::new(-block, block, 2 * block, block)));
         let mut image = Image::default();
         image.draw_density(&density, &palette);
-        assert_eq!(image.texels[3..], [palette.dead, palette.live, palette.live].map(texel));
+        assert_eq!(image.texels[3..].iter().map(|texel| texel[0]).collect::<Vec<_>>(), [0, 196, 196]);
 
         assert!(Density::new(&Overview::from_bytes(0, 0, MAX_BLOCK, 4096, &[0; 4096])).is_none());
         assert!(Density::new(&Overview::from_bytes(i64::MAX, 0, 1, 1, &[1])).is_none());

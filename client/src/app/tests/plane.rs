@@ -111,6 +111,16 @@ fn a_vast_pattern_is_followed_and_what_cannot_be_done_to_it_is_refused() {
 }
 
 #[test]
+fn a_population_past_what_json_holds_is_exact_from_afar() {
+    let (_hosting, mut ada) = host_plane();
+    // One cell in each 8x8 leaf, and four copies of each level in the next.
+    let nodes: String = (1..=30).map(|node| format!("{} {node} {node} {node} {node}\n", node + 3)).collect();
+    ada.run(Command::Load(Load::new().pattern(format!("[M2]\n#R B3/S23\n*$\n{nodes}"))));
+    ada.perform(Shortcut::Fit);
+    ada.until(|app| app.visible().w > 1 << 33 && app.board().cells.exact_population() == 1 << 60);
+}
+
+#[test]
 fn a_selected_glider_is_tracked_through_a_leap() {
     let (_hosting, mut ada) = host_plane();
     ada.run(Command::Load(Load::new().pattern("bo$2bo$3o!".into())));

@@ -32,7 +32,7 @@ pub(super) fn show(ui: &mut Ui, tools: &Tools, controls: &mut Controls) {
         ),
         (None, area) => {
             let area = area.unwrap_or_default();
-            let [width, height] = [area.w, area.h].map(|side| words::short_number(side.unsigned_abs()));
+            let [width, height] = [area.w, area.h].map(|side| words::number(side.unsigned_abs()));
             (
                 format!("{width} × {height}"),
                 "With the Select tool, drag inside it to move it.",

@@ -123,8 +123,7 @@ fn board_row(
             };
             let population = exact_population(board.population, board.population_text.as_deref());
             let generation = words::short_number(board.generation);
-            let cells =
-                if population == 1 { "1 cell".into() } else { words::short_number(population) + " cells" };
+            let cells = words::short_cell_count(population);
             let detail = match &board.damaged {
                 Some(cause) => format!("Damaged: {cause}"),
                 None => format!(

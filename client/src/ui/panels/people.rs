@@ -118,7 +118,7 @@ fn player_row(
             }
             let mut detail = format!("{}{}", if is_me { "you · " } else { "" }, player.role);
             if board.settings.colours {
-                detail += &format!(" · {}", words::count(player.cells, "cell"));
+                detail += &format!(" · {}", words::short_cell_count(player.cells));
             }
             at_left(ui, |ui| widgets::caption(ui, &player.name, &detail));
         });

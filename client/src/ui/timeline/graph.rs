@@ -1,7 +1,6 @@
 //! The population over time, with edits and landmarks, to scrub along.
 
 use egui::{Align2, FontId, Mesh, Pos2, Rect, Response, Sense, Shape, Ui, pos2, vec2};
-use lifeboard_protocol::MAX_INTEGER;
 use lifeboard_protocol::reply::Timeline;
 
 use super::axis::Axis;
@@ -89,9 +88,7 @@ impl<'a> Graph<'a> {
         }
         ui.painter().add(under);
         ui.painter().add(Shape::line(line, (1.3, ACCENT)));
-        // A sample stops at the largest number that a message can hold.
-        let extent = if peak < MAX_INTEGER { "up to" } else { "to over" };
-        let title = format!("Population, {extent} {}", words::short_number(peak));
+        let title = format!("Population, up to {}", words::short_population(peak));
         let corner = self.place.right_top() - vec2(10.0, 0.0);
         ui.painter().text(corner, Align2::RIGHT_TOP, title, FontId::proportional(11.0), MUTED);
     }
