@@ -90,7 +90,7 @@ impl ExportTask {
                 Some(picture::png(&cells, self.pictured_area(cells.bounds(), 0), &self.style)?)
             }
             ExportKind::Gif => {
-                let (grid, _) = self.source.grid_and_generation()?;
+                let (grid, _) = self.source.grid_and_generation(self.area, self.export.generations)?;
                 let area = self.pictured_area(grid.bounds(), self.export.generations);
                 let pace = self.source.settings.speed.per_second().clamp(2.0, 25.0);
                 let mut report = |done| self.progress.report(done);
@@ -123,7 +123,7 @@ impl ExportTask {
     }
 
     fn coming_beats(&self, area: Rect) -> Result<Vec<Vec<u32>>, ExportError> {
-        let (mut grid, first) = self.source.grid_and_generation()?;
+        let (mut grid, first) = self.source.grid_and_generation(Some(area), self.export.generations)?;
         let mut beats = Vec::new();
         for beat in (0..self.export.generations).take_while(|beat| self.progress.report(*beat)) {
             grid.step();

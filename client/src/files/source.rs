@@ -7,7 +7,7 @@ use ureq::http::Method;
 
 use super::pattern_file::MAX_TILES;
 use crate::api::{Api, ApiError};
-use crate::convert::{Unsupported, rule_of, space_and_rule, to_rle};
+use crate::convert::{Unsupported, rule_of, space_and_rule, to_rle, viewable};
 use crate::link::BoardLink;
 
 #[derive(Debug, thiserror::Error)]
@@ -68,10 +68,17 @@ impl PatternSource {
         Ok(self.pattern(area)?.cells)
     }
 
-    /// A copy of the whole board, to step on this computer.
-    pub(super) fn grid_and_generation(&self) -> Result<(Grid, u64), TransferError> {
+    /// A copy to step on this computer, which is right inside `area` for so many generations.
+    ///
+    /// A plane may be too vast to copy whole, so only what can reach the area in that time is fetched.
+    pub(super) fn grid_and_generation(
+        &self,
+        area: Option<Rect>,
+        generations: u32,
+    ) -> Result<(Grid, u64), TransferError> {
         let (space, rule) = space_and_rule(&self.settings)?;
-        let pattern = self.pattern(None)?;
+        let cone = area.map(|area| area.grown(generations.into()).intersection(viewable(space)));
+        let pattern = self.pattern(cone.filter(|_| space.is_plane()))?;
         let mut grid = Grid::new(space, rule);
         grid.paint(&pattern.cells, NOBODY);
         Ok((grid, pattern.generation.unwrap_or(0)))

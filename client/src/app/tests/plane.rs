@@ -4,6 +4,7 @@ use lifeboard_engine::library;
 use lifeboard_protocol::command::{Load, Place};
 
 use super::*;
+use crate::convert::editable;
 use crate::session::{StepGoal, StepWish};
 
 const EDGE: i64 = 1 << 50;
@@ -177,4 +178,23 @@ fn pictures_of_a_plane_cover_its_live_cells() {
     (style.live, style.dead) = (ada.state().palette.live, ada.state().palette.dead);
     let expected = lifeboard_engine::picture::png(&gun, gun.bounds().unwrap().grown(2), &style).unwrap();
     assert!(std::fs::read(&path).unwrap() == expected, "{:?}", ada.messages());
+}
+
+#[test]
+fn a_part_of_a_vast_pattern_is_animated_and_the_whole_of_it_deleted() {
+    let (_hosting, mut ada) = host_plane();
+    ada.place("Gosper glider gun", -EDGE, -EDGE);
+    ada.go_to_generation(1 << 40);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("gun.gif");
+    ada.perform(ToolAction::Select(Some(Rect::new(-EDGE, -EDGE, 60, 40))));
+    let export = Export { path: path.to_str().unwrap().into(), ..Export::new(ExportKind::Gif, "main", true) };
+    ada.perform(FileAction::Export(export));
+    ada.until(|app| app.jobs.is_idle());
+    assert!(path.exists(), "{:?}", ada.messages());
+
+    ada.perform(ToolAction::Select(Some(editable(ada.board().space()))));
+    ada.perform(Shortcut::Delete);
+    ada.run(Command::Sync);
+    assert_eq!(ada.board().cells.population(), 0, "{:?}", ada.messages());
 }
