@@ -72,6 +72,12 @@ pub(crate) fn exact_population(population: u64, text: Option<&str>) -> u128 {
     text.and_then(|text| text.parse().ok()).unwrap_or(population.into())
 }
 
+/// A pattern of any width, with its cells listed. One that only a tree could hold is refused.
+pub(crate) fn read_cells(bytes: &[u8], max_tiles: usize) -> Result<Pattern, PatternError> {
+    let pattern = pattern::read_for_plane(bytes, max_tiles)?;
+    if pattern.tree.is_some() { pattern::read(bytes, max_tiles) } else { Ok(pattern) }
+}
+
 /// Cells as RLE. With no rule it has no header, which would have to name one.
 pub(crate) fn to_rle(cells: &Cells, rule: Option<Rule>, max_bytes: usize) -> Result<String, PatternError> {
     let pattern = Pattern::new(cells.normalized(), rule.unwrap_or_default());

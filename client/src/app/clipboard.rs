@@ -9,7 +9,7 @@ use lifeboard_protocol::command::Fill;
 
 use super::jobs::Jobs;
 use crate::action::{Action, BoardAction, ClipboardAction};
-use crate::convert::{Unsupported, rule_of, to_area, to_rle};
+use crate::convert::{Unsupported, read_cells, rule_of, to_area, to_rle};
 use crate::files::MAX_TILES;
 use crate::session::Session;
 use crate::words;
@@ -65,7 +65,7 @@ impl Clipboard {
                 ClipboardAction::Paste => {
                     let text = clipboard.with(|open| open.get_text())?;
                     let pattern =
-                        pattern::read(text.as_bytes(), MAX_TILES).map_err(ClipboardError::NoPattern)?;
+                        read_cells(text.as_bytes(), MAX_TILES).map_err(ClipboardError::NoPattern)?;
                     actions.pick_up(pattern, "Pasted pattern");
                 }
             }

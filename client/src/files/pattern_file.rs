@@ -8,6 +8,7 @@ use lifeboard_protocol::Ack;
 use ureq::http::Method;
 
 use crate::api::{Api, ApiError};
+use crate::convert::read_cells;
 use crate::link::BoardLink;
 
 pub(crate) const PATTERN_EXTENSIONS: [&str; 7] = ["rle", "cells", "lif", "life106", "mc", "gz", "txt"];
@@ -54,7 +55,7 @@ impl PatternFile {
     }
 
     pub(crate) fn pattern(&self) -> Result<Pattern, ReadError> {
-        pattern::read(&self.bytes, MAX_TILES)
+        read_cells(&self.bytes, MAX_TILES)
             .map_err(|source| ReadError::NoPattern { name: self.name.clone(), source })
     }
 

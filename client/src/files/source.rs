@@ -7,7 +7,7 @@ use ureq::http::Method;
 
 use super::pattern_file::MAX_TILES;
 use crate::api::{Api, ApiError};
-use crate::convert::{Unsupported, rule_of, space_and_rule, to_rle, viewable};
+use crate::convert::{Unsupported, read_cells, rule_of, space_and_rule, to_rle, viewable};
 use crate::link::BoardLink;
 
 #[derive(Debug, thiserror::Error)]
@@ -58,7 +58,7 @@ impl PatternSource {
     /// With its cells in board coordinates.
     fn pattern(&self, area: Option<Rect>) -> Result<Pattern, TransferError> {
         let (space, _) = space_and_rule(&self.settings)?;
-        let mut pattern = pattern::read(&self.file(Format::Rle, area)?, MAX_TILES)?;
+        let mut pattern = read_cells(&self.file(Format::Rle, area)?, MAX_TILES)?;
         let (x, y) = space.centre();
         pattern.cells = pattern.cells.translated(x, y);
         Ok(pattern)

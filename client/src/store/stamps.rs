@@ -1,7 +1,9 @@
 //! The patterns that a player has kept.
 
-use lifeboard_engine::pattern::{self, Pattern, PatternError};
+use lifeboard_engine::pattern::{Pattern, PatternError};
 use serde::{Deserialize, Serialize};
+
+use crate::convert::read_cells;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Stamps {
@@ -17,7 +19,7 @@ pub(crate) struct OwnStamp {
 impl OwnStamp {
     pub(crate) fn pattern(&self) -> Result<Pattern, PatternError> {
         const MAX_TILES: usize = 1 << 17;
-        pattern::read(self.rle.as_bytes(), MAX_TILES)
+        read_cells(self.rle.as_bytes(), MAX_TILES)
     }
 }
 

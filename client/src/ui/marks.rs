@@ -40,8 +40,8 @@ pub(super) fn paint(ctx: &Context, stage: Rect, state: ScreenState<'_>) {
     let painter = ctx.layer_painter(LayerId::background()).with_clip_rect(stage);
     let cell = editor.camera().scale() as f32 / ctx.pixels_per_point();
     let marks = Marks { painter, board, editor, palette, stage, cell, now: Instant::now() };
-    // A plane's home area matters only to sparks, and to the size and the refill in the board's settings.
-    marks.edge(board.settings.sparks > 0.0 || layout.panel() == Some(Panel::Board));
+    // A plane's home area matters only to sparks, and to what two of the panels set.
+    marks.edge(board.settings.sparks > 0.0 || matches!(layout.panel(), Some(Panel::Board | Panel::Music)));
     marks.sequencer();
     marks.own_pointer();
     if board.viewport.past().is_some() {

@@ -79,6 +79,11 @@ fn an_opened_file_gets_a_plane_is_fitted_and_leaves_no_music_or_sparks() {
     let settings = &ada.board().settings;
     assert!(settings.is_plane() && settings.sparks == 0.0 && settings.sequencer.is_none());
     assert!(ada.visible().w < 6_000_000);
+
+    ada.perform(Shortcut::SelectAll);
+    ada.until(|app| app.editor.tools().selection.is_some());
+    ada.perform(Shortcut::Turn(Turn::Clockwise));
+    ada.until(|app| app.board().bounds.latest().is_some_and(|bounds| (bounds.w, bounds.h) == (2, 5_000_004)));
 }
 
 #[test]

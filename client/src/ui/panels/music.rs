@@ -5,8 +5,8 @@ use lifeboard_engine::Rect;
 use lifeboard_protocol::command::{Configure, MAX_SEQUENCER};
 use lifeboard_protocol::{Scale, Settings};
 
-use crate::action::{BoardAction, FileAction, ToolAction};
-use crate::convert::{editable, editing_space, to_area};
+use crate::action::{BoardAction, CameraAction, FileAction, ToolAction};
+use crate::convert::{editing_space, to_area};
 use crate::files::ExportKind;
 use crate::shortcut::Shortcut;
 use crate::sound::MAX_SPEED;
@@ -47,13 +47,17 @@ pub(super) fn show(
     section(ui, "For everyone");
     controls.require_editing(ui);
     let (selection, camera) = (editor.tools().selection, editor.camera());
-    let board = editable(editing_space(settings));
+    let board = editing_space(settings).home().rect();
     let Some(area) = settings.sequencer else {
         let tip = "Play the selection, or else the middle of the view";
         if primary(ui, "Turn the music on").on_hover_text(tip).clicked() {
             let (x, y) = camera.cell_at(camera.middle());
-            let middle = Rect::new((x - 16).max(board.x), (y - 8).max(board.y), 32, 16);
+            let middle =
+                Rect::new((x - 16).min(board.w - 32).max(0), (y - 8).min(board.h - 16).max(0), 32, 16);
             play(selection.unwrap_or(middle), board, controls);
+            if selection.is_none() && middle.intersection(camera.visible()).is_empty() {
+                controls.push(CameraAction::FitBoard);
+            }
         }
         return;
     };
@@ -83,6 +87,9 @@ pub(super) fn show(
 
 fn play(area: Rect, board: Rect, controls: &mut Controls) {
     let area = Rect { w: area.w.min(MAX_SEQUENCER.0), h: area.h.min(MAX_SEQUENCER.1), ..area };
+    if area.intersection(board).is_empty() {
+        return controls.warning("On a plane, music plays only inside the dotted home area.");
+    }
     let sequencer = to_area(area.intersection(board));
     controls.push(BoardAction::configure(Configure::new().sequencer(Some(sequencer))));
     controls.push(ToolAction::Select(None));
