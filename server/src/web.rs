@@ -15,6 +15,7 @@ macro_rules! files {
 }
 
 const ASSETS: &[(&str, &str)] = files![
+    "area.js",
     "board.css",
     "board.js",
     "camera.js",
@@ -22,6 +23,8 @@ const ASSETS: &[(&str, &str)] = files![
     "common.css",
     "connection.js",
     "controls.js",
+    "endings.js",
+    "framing.js",
     "icon.svg",
     "lobby.css",
     "lobby.js",

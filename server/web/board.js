@@ -1,16 +1,18 @@
 // A board's page: it joins the connection, the pointer and the canvas.
 
+import { contains } from "./area.js";
 import { Camera } from "./camera.js";
 import { themeOf } from "./colours.js";
 import { Connection } from "./connection.js";
 import { bindControls, showControls } from "./controls.js";
-import { desktopCommand, find, takeToken, write } from "./page.js";
+import { Framing } from "./framing.js";
+import { count, desktopCommand, find, takeToken, write } from "./page.js";
 import { Painter } from "./painter.js";
 import { People } from "./people.js";
 import { Pointers } from "./pointer.js";
 import { Replica } from "./replica.js";
-import { showConnected, showCounts, showEnding, showRun, showTrouble, toast } from "./status.js";
-import { runsOf } from "./stroke.js";
+import { showConnected, showCounts, showEnding, showPlace, showRun, showTrouble, toast, warn } from "./status.js";
+import { MAX_CELLS, runsOf } from "./stroke.js";
 import { Viewport } from "./viewport.js";
 
 const CURSOR_MS = 100;
@@ -21,6 +23,8 @@ const POINT_MS = 2500;
 let settings = null;
 /** @type {Stepping | null} */
 let stepping = null;
+/** @type {Ended | null} */
+let ended = null;
 /** @type {You | null} */
 let you = null;
 /** @type {import("./pointer.js").Tool} */
@@ -45,7 +49,8 @@ const connection = new Connection(token, receive, (message, isFinal) => {
   followStep(null);
   redraw();
 });
-const viewport = new Viewport(connection, camera, replica, redraw);
+const viewport = new Viewport(connection, camera, replica, { onChange: redraw, onRefusal: warn });
+const framing = new Framing(connection, camera, { isDrawing: () => pointers.stroke !== null, onChange: redraw });
 const pointers = new Pointers(canvas, camera, { tool, onStroke: land, onChange: pointerMoved });
 const people = new People({
   onRename: async (name) => (await ask({ type: "rename", name })) && connection.name.set(name),
@@ -76,6 +81,7 @@ function ask(command) {
 
 /** @param {import("./stroke.js").Stroke} stroke */
 async function land(stroke) {
+  if (stroke.cells.length === MAX_CELLS) warn(`A stroke has at most ${count(MAX_CELLS, "cell")}, so the rest was left out.`);
   landing.add(stroke);
   await ask({ type: stroke.erases ? "erase" : "paint", cells: stroke.cells });
   landing.delete(stroke);
@@ -97,13 +103,21 @@ function share() {
   find("#sharing", HTMLDialogElement).showModal();
 }
 
+/** The pointer's place on the screen, unless that is so far out that no cell can be there. */
+function hover() {
+  const place = pointers.hover;
+  const isLost = place && camera.isPlane && !contains(camera.extent, { ...camera.cellAt(place), w: 1, h: 1 });
+  return isLost ? null : place;
+}
+
 function pointerMoved() {
   redraw();
   if (isCursorDue) return;
   isCursorDue = true;
   setTimeout(() => {
     isCursorDue = false;
-    connection.tell({ type: "cursor", ...pointers.hover, draft: pointers.stroke?.toDraft() });
+    const place = hover();
+    connection.tell({ type: "cursor", ...(place && camera.toBoard(place)), draft: pointers.stroke?.toDraft() });
   }, CURSOR_MS);
 }
 
@@ -112,11 +126,14 @@ function adopt(changed) {
   settings = changed;
   painter.theme = themeOf(changed);
   showRun(changed, stepping);
-  if (changed.width !== camera.board.w || changed.height !== camera.board.h) {
-    camera.board = { w: changed.width, h: changed.height };
-    camera.fit();
-    viewport.forget();
-  }
+  showEnding(ended, changed);
+  const [wasPlane, isPlane] = [camera.isPlane, changed.edges === "none"];
+  if (changed.width === camera.home.w && changed.height === camera.home.h && isPlane === wasPlane) return;
+  camera.home = { x: 0, y: 0, w: changed.width, h: changed.height };
+  camera.isPlane = isPlane;
+  viewport.forget();
+  // A plane's cells stay where they are when its home area changes.
+  if (!wasPlane || !isPlane) framing.open();
 }
 
 /** @param {Stepping | null} step */
@@ -138,8 +155,8 @@ function receive(event) {
   switch (event.type) {
     case "welcome":
       become(event.you);
+      ended = null;
       adopt(event.settings);
-      showEnding(null);
       people.forgetChat();
       cursors.clear();
       viewport.forget();
@@ -156,7 +173,8 @@ function receive(event) {
       break;
     case "ended":
     case "new_run":
-      return showEnding(event.type === "ended" ? event : null);
+      ended = event.type === "ended" ? event : null;
+      return settings && showEnding(ended, settings);
     case "spark":
       flashes = [...flashes.slice(-20), { place: middleOf(event), player: 0, name: "", until: performance.now() + SPARK_MS }];
       break;
@@ -175,9 +193,12 @@ function receive(event) {
       if (event.type === "activity" && event.player !== you?.id) toast(`${event.name} ${event.text}`);
       return people.addLine(event, event.type === "chat");
     case "stepping":
-      return followStep(event.done < event.total ? event : null);
+      followStep(event.done < event.total ? event : null);
+      break;
     case "notice":
-      return toast(event.message);
+      return warn(event.message);
+    case "ack":
+      return event.warnings?.length && warn(event.warnings.join(" "));
     default:
       return;
   }
@@ -191,15 +212,18 @@ function redraw() {
 
 function draw() {
   isDrawDue = false;
-  showControls(tool(), mayEdit());
+  showControls(tool(), mayEdit(), framing.isFollowing);
   if (!settings || !you) return;
-  viewport.update();
+  framing.update(replica.seq, settings.running || stepping !== null);
+  if (!framing.isAiming) viewport.update();
+  const place = camera.isPlane ? hover() : null;
+  showPlace(place && camera.cellAt(place));
   find("#far", HTMLElement).hidden = !viewport.isFar;
   if (!replica.isWhole && connection.isLive) return;
   showCounts(replica);
   painter.begin(settings.edges);
   if (viewport.overview) painter.density(viewport.overview);
-  else if (!viewport.isFar) painter.cells(replica);
+  else painter.cells(replica, viewport.covered);
 
   for (const stroke of [...landing, pointers.stroke]) {
     if (stroke) painter.draft(stroke.cells.map(([x, y]) => ({ x, y, w: 1, h: 1 })), you.id, stroke.erases);
@@ -229,7 +253,7 @@ bindControls(
     paint: () => choose("paint"),
     erase: () => choose("erase"),
     pan: () => choose("pan"),
-    fit: () => moveCamera(() => camera.fit()),
+    fit: () => moveCamera(() => framing.fit()),
     "zoom-in": () => moveCamera(() => camera.magnify(2)),
     "zoom-out": () => moveCamera(() => camera.magnify(0.5)),
     undo,
@@ -240,7 +264,7 @@ bindControls(
 
 new ResizeObserver(([{ contentRect }]) => {
   camera.screen = { w: contentRect.width, h: contentRect.height };
-  if (camera.isFitted) camera.fit();
+  if (settings) framing.refit();
   redraw();
 }).observe(canvas);
 

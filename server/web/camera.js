@@ -3,25 +3,47 @@
 const MAX_ZOOM = 64;
 const MARGIN = 12;
 
+/** Cells start within 2^50 and travel at most as far again. Twice this is still an exact number. */
+const REACH = 3 * 2 ** 50;
+const PLANE = { x: -REACH, y: -REACH, w: 2 * REACH, h: 2 * REACH };
+
 export class Camera {
-  board = { w: 1, h: 1 };
+  /** The cell at the screen's middle. At 2^50 a number holds only quarters, so the fraction is kept apart. */
+  #origin = { x: 0, y: 0 };
+  #fraction = { x: 0, y: 0 };
+  /** A bounded board, or a plane's home area. */
+  home = { x: 0, y: 0, w: 0, h: 0 };
+  isPlane = false;
   screen = { w: 1, h: 1 };
-  /** The cell coordinates of the screen's middle. */
-  centre = { x: 0, y: 0 };
   /** Pixels a cell. */
   zoom = 1;
-  /** Until the player moves it, the view follows changes of size. */
-  isFitted = true;
+  /** Whether the player has moved the view since it was last fitted. */
+  isMoved = false;
 
-  #fittingZoom() {
-    const room = (/** @type {number} */ side) => Math.max(side - 2 * MARGIN, 1);
-    return Math.min(room(this.screen.w) / this.board.w, room(this.screen.h) / this.board.h, MAX_ZOOM);
+  /** Everywhere that a cell can be. */
+  get extent() {
+    return this.isPlane ? PLANE : this.home;
   }
 
-  fit() {
-    this.zoom = this.#fittingZoom();
-    this.centre = { x: this.board.w / 2, y: this.board.h / 2 };
-    this.isFitted = true;
+  /**
+   * The zoom at which an area just fits.
+   * @param {Area} area
+   */
+  zoomFor({ w, h }) {
+    const room = (/** @type {number} */ side) => Math.max(side - 2 * MARGIN, 1);
+    return Math.min(room(this.screen.w) / w, room(this.screen.h) / h, MAX_ZOOM);
+  }
+
+  /**
+   * Puts an area in the middle of the screen.
+   * @param {Area} area
+   * @param {number} zoom
+   */
+  show({ x, y, w, h }, zoom) {
+    this.zoom = zoom;
+    this.#origin = { x, y };
+    this.#fraction = { x: 0, y: 0 };
+    this.#move(w / 2, h / 2);
   }
 
   /**
@@ -29,9 +51,8 @@ export class Camera {
    * @param {number} dy
    */
   pan(dx, dy) {
-    const { x, y } = this.centre;
-    this.centre = { x: clamp(x - dx / this.zoom, 0, this.board.w), y: clamp(y - dy / this.zoom, 0, this.board.h) };
-    this.isFitted = false;
+    this.#move(-dx / this.zoom, -dy / this.zoom);
+    this.isMoved ||= dx !== 0 || dy !== 0;
   }
 
   /**
@@ -39,22 +60,37 @@ export class Camera {
    * @param {Point} [anchor] The place on the screen that stays still.
    */
   magnify(factor, anchor = { x: this.screen.w / 2, y: this.screen.h / 2 }) {
-    const cell = this.toBoard(anchor);
-    this.zoom = clamp(this.zoom * factor, this.#fittingZoom() / 2, MAX_ZOOM);
-    const moved = this.toScreen(cell);
-    this.pan(anchor.x - moved.x, anchor.y - moved.y);
+    const before = this.#fromOrigin(anchor);
+    this.zoom = clamp(this.zoom * factor, this.zoomFor(this.extent) / 2, MAX_ZOOM);
+    const after = this.#fromOrigin(anchor);
+    this.#move(before.x - after.x, before.y - after.y);
+    this.isMoved = true;
   }
 
-  /** @param {Point} point */
-  toBoard({ x, y }) {
-    const { centre, screen, zoom } = this;
-    return { x: centre.x + (x - screen.w / 2) / zoom, y: centre.y + (y - screen.h / 2) / zoom };
+  /**
+   * The cell at a place on the screen, exactly.
+   * @param {Point} point
+   */
+  cellAt(point) {
+    const { x, y } = this.#fromOrigin(point);
+    return { x: this.#origin.x + Math.floor(x), y: this.#origin.y + Math.floor(y) };
+  }
+
+  /**
+   * A place on the screen in cells, with as much of a fraction as a number can hold.
+   * @param {Point} point
+   */
+  toBoard(point) {
+    const { x, y } = this.#fromOrigin(point);
+    return { x: this.#origin.x + x, y: this.#origin.y + y };
   }
 
   /** @param {Point} point */
   toScreen({ x, y }) {
-    const { centre, screen, zoom } = this;
-    return { x: screen.w / 2 + (x - centre.x) * zoom, y: screen.h / 2 + (y - centre.y) * zoom };
+    return {
+      x: this.screen.w / 2 + (x - this.#origin.x - this.#fraction.x) * this.zoom,
+      y: this.screen.h / 2 + (y - this.#origin.y - this.#fraction.y) * this.zoom,
+    };
   }
 
   /**
@@ -62,13 +98,46 @@ export class Camera {
    * @returns {Area}
    */
   visible(marginCells = 0) {
-    const [from, to] = [this.toBoard({ x: 0, y: 0 }), this.toBoard({ x: this.screen.w, y: this.screen.h })];
-    const x = clamp(Math.floor(from.x) - marginCells, 0, this.board.w - 1);
-    const y = clamp(Math.floor(from.y) - marginCells, 0, this.board.h - 1);
-    const right = clamp(Math.ceil(to.x) + marginCells, x + 1, this.board.w);
-    const bottom = clamp(Math.ceil(to.y) + marginCells, y + 1, this.board.h);
+    const { extent, screen } = this;
+    const [from, to] = [this.cellAt({ x: 0, y: 0 }), this.cellAt({ x: screen.w, y: screen.h })];
+    const x = clamp(from.x - marginCells, extent.x, extent.x + extent.w - 1);
+    const y = clamp(from.y - marginCells, extent.y, extent.y + extent.h - 1);
+    const right = clamp(to.x + 1 + marginCells, x + 1, extent.x + extent.w);
+    const bottom = clamp(to.y + 1 + marginCells, y + 1, extent.y + extent.h);
     return { x, y, w: right - x, h: bottom - y };
   }
+
+  /**
+   * How many cells a place on the screen is from the origin's corner.
+   * @param {Point} point
+   */
+  #fromOrigin({ x, y }) {
+    const { screen, zoom } = this;
+    return { x: this.#fraction.x + (x - screen.w / 2) / zoom, y: this.#fraction.y + (y - screen.h / 2) / zoom };
+  }
+
+  /**
+   * Moves the screen's middle by so many cells, but not off the board.
+   * @param {number} dx
+   * @param {number} dy
+   */
+  #move(dx, dy) {
+    const { x, y, w, h } = this.extent;
+    [this.#origin.x, this.#fraction.x] = carry(this.#origin.x, this.#fraction.x + dx, x, x + w);
+    [this.#origin.y, this.#fraction.y] = carry(this.#origin.y, this.#fraction.y + dy, y, y + h);
+  }
+}
+
+/**
+ * A sum within limits, as a whole number and a fraction below one.
+ * @param {number} whole
+ * @param {number} rest
+ * @param {number} least
+ * @param {number} most
+ */
+function carry(whole, rest, least, most) {
+  const sum = whole + Math.floor(rest);
+  return sum >= least && sum < most ? [sum, rest - Math.floor(rest)] : [clamp(sum, least, most), 0];
 }
 
 /**

@@ -5,6 +5,9 @@ const PLAYERS_ON_LIGHT = [0x1878e0, 0xc46a00, 0x0a9678, 0xa8175e, 0x6b6000, 0x43
 
 /** @typedef {{ wall: number, inks: number[] }} Theme Its inks are for dead cells, ownerless ones, then players. */
 
+/** The opacity of a block with any life in it, out of 255. */
+const FAINTEST = 130;
+
 export const DEAD = 0;
 export const OWNERLESS = 1;
 
@@ -47,10 +50,12 @@ export function pixel(colour, opacity = 255) {
  */
 export function densityImage({ columns, rows, density }, theme) {
   const image = new ImageData(Math.max(columns, 1), Math.max(rows, 1));
-  // The root keeps sparse life visible.
-  const opacity = (/** @type {number} */ share) => (share ? 50 + 205 * Math.sqrt(share / 255) : 0);
-  const shades = Uint32Array.from({ length: 256 }, (_, share) => pixel(theme.inks[OWNERLESS], opacity(share)));
   const [pixels, shares] = [new Uint32Array(image.data.buffer), atob(density)];
+  // Far enough out, every block is nearly empty. So the densest one sets the scale.
+  let densest = 1;
+  for (let index = 0; index < shares.length; index++) densest = Math.max(densest, shares.charCodeAt(index));
+  const opacity = (/** @type {number} */ share) => (share ? FAINTEST + (255 - FAINTEST) * Math.sqrt(share / densest) : 0);
+  const shades = Uint32Array.from({ length: densest + 1 }, (_, share) => pixel(theme.inks[OWNERLESS], opacity(share)));
   for (let index = 0; index < shares.length; index++) pixels[index] = shades[shares.charCodeAt(index)];
   return image;
 }

@@ -37,8 +37,10 @@ export function bindControls(actions, pan) {
 /**
  * @param {import("./pointer.js").Tool} tool
  * @param {boolean} mayEdit
+ * @param {boolean} isFollowing
  */
-export function showControls(tool, mayEdit) {
+export function showControls(tool, mayEdit, isFollowing) {
+  find("#fit", HTMLElement).ariaPressed = String(isFollowing);
   for (const id of ["paint", "erase", "pan"]) find(`#${id}`, HTMLElement).ariaPressed = String(id === tool);
   for (const button of document.querySelectorAll(".edits")) button.toggleAttribute("disabled", !mayEdit);
   find("#board", HTMLElement).classList.toggle("pans", tool === "pan");

@@ -4,6 +4,8 @@ import { DEAD, css, densityImage, themeOf } from "./colours.js";
 import { contextOf, count, describe, desktopCommand, fetchJson, find, takeToken, write } from "./page.js";
 
 const REFRESH_MS = 4000;
+/** In blocks. It keeps a lone glider from filling its card. */
+const MIN_PLANE_SIDE = 24;
 
 const token = takeToken();
 const list = find("#boards", HTMLElement);
@@ -21,16 +23,25 @@ function cardOf({ name, settings, players, thumbnail, damaged, stepping }) {
   const activity = [stepping ? "Stepping" : state, players > 0 ? count(players, "player") : "nobody here"];
   write(".activity", damaged ? "Damaged" : activity.join(" · "), card).classList.toggle("running", settings.running || Boolean(stepping));
   write(".settings", describe(settings), card);
+  paint(find("canvas", HTMLCanvasElement, card), thumbnail, settings);
+  return card;
+}
 
-  const canvas = find("canvas", HTMLCanvasElement, card);
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {Overview | undefined} thumbnail
+ * @param {Settings} settings
+ */
+function paint(canvas, thumbnail, settings) {
   const [context, theme] = [contextOf(canvas), themeOf(settings)];
   const image = thumbnail ? densityImage(thumbnail, theme) : new ImageData(1, 1);
-  [canvas.width, canvas.height] = [image.width, image.height];
-  context.putImageData(image, 0, 0);
+  // A plane's thumbnail ends where its cells do. Space all round keeps that from looking like an edge.
+  const side = Math.max(Math.ceil(1.2 * Math.max(image.width, image.height)), MIN_PLANE_SIDE);
+  [canvas.width, canvas.height] = settings.edges === "none" ? [side, side] : [image.width, image.height];
+  context.putImageData(image, Math.floor((canvas.width - image.width) / 2), Math.floor((canvas.height - image.height) / 2));
   context.globalCompositeOperation = "destination-over";
   context.fillStyle = css(theme.inks[DEAD]);
-  context.fillRect(0, 0, image.width, image.height);
-  return card;
+  context.fillRect(0, 0, canvas.width, canvas.height);
 }
 
 async function refresh() {

@@ -34,19 +34,19 @@ export function contextOf(canvas) {
 }
 
 /**
- * @param {number} number
+ * @param {number | bigint} number
  * @param {string} noun
  */
 export function count(number, noun) {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+  return `${number.toLocaleString("en")} ${noun}${Number(number) === 1 ? "" : "s"}`;
 }
 
 const EDGES = new Map([["wrap", "wrapping"], ["wall", "walled"]]);
 
 /** @param {Settings} settings */
 export function describe({ width, height, edges, rule, sparks }) {
-  const parts = [`${width}×${height}`, EDGES.get(edges) ?? `edges: ${edges}`, rule];
-  return [...parts, ...(sparks > 0 ? ["sparks"] : [])].join(" · ");
+  const shape = edges === "none" ? ["No edges"] : [`${width}×${height}`, EDGES.get(edges) ?? `edges: ${edges}`];
+  return [...shape, rule, ...(sparks > 0 ? ["sparks"] : [])].join(" · ");
 }
 
 /**

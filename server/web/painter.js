@@ -1,10 +1,13 @@
 // Drawing on the canvas.
 
+import { overlap } from "./area.js";
 import { DEAD, MIDNIGHT, OWNERLESS, css, densityImage, inkOf, pixel } from "./colours.js";
 import { contextOf } from "./page.js";
 import { TILE } from "./replica.js";
 
 const GRID_FROM_ZOOM = 7;
+/** An overview left from much further out would fill the screen with one block, however few cells it stands for. */
+const MAX_BLOCK_PIXELS = 64;
 
 export class Painter {
   #context;
@@ -27,18 +30,18 @@ export class Painter {
    * @param {string} edges
    */
   begin(edges) {
-    const [context, { screen, board }] = [this.#context, this.#camera];
+    const [context, { screen, home, isPlane }] = [this.#context, this.#camera];
     const [width, height] = [screen.w, screen.h].map((side) => Math.round(side * devicePixelRatio));
     if (context.canvas.width !== width || context.canvas.height !== height) Object.assign(context.canvas, { width, height });
     context.clearRect(0, 0, width, height);
     context.fillStyle = css(this.theme.inks[DEAD]);
-    const [x, y, w, h] = this.#pixels(this.#camera.visible(16));
+    const [x, y, w, h] = isPlane ? [0, 0, width, height] : this.#pixels(this.#camera.visible(16));
     context.fillRect(x, y, w, h);
 
     const wraps = edges === "wrap";
     if (!wraps && edges !== "wall") return;
     const line = (wraps ? 1 : 4) * Math.round(devicePixelRatio);
-    const [left, top, across, down] = this.#pixels({ x: 0, y: 0, ...board });
+    const [left, top, across, down] = this.#pixels(home);
     // Dashes along a side of millions of pixels would take seconds, so the frame ends just off the screen.
     const [fromX, fromY] = [left, top].map((edge) => Math.max(edge - line / 2, -line));
     const [toX, toY] = [Math.min(left + across + line / 2, width + line), Math.min(top + down + line / 2, height + line)];
@@ -48,31 +51,24 @@ export class Painter {
     context.setLineDash([]);
   }
 
-  /** @param {import("./replica.js").Replica} replica */
-  cells(replica) {
-    const area = this.#camera.visible();
-    const image = new ImageData(area.w, area.h);
-    const [pixels, inks] = [new Uint32Array(image.data.buffer), this.theme.inks.map((ink) => pixel(ink))];
-    for (let y = area.y; y < area.y + area.h; y++) {
-      for (let left = area.x - (area.x % TILE); left < area.x + area.w; left += TILE) {
-        const cells = replica.tile(left / TILE, Math.floor(y / TILE));
-        if (!cells) continue;
-        for (let x = Math.max(left, area.x); x < Math.min(left + TILE, area.x + area.w); x++) {
-          const ink = cells[(y % TILE) * TILE + x - left];
-          if (ink !== DEAD) pixels[(y - area.y) * area.w + x - area.x] = inks[ink];
-        }
-      }
-    }
-    this.#stretch(image, area);
-    if (this.#camera.zoom >= GRID_FROM_ZOOM) this.#grid(area);
+  /**
+   * @param {import("./replica.js").Replica} replica
+   * @param {Area | null} covered The part of it that is current.
+   */
+  cells(replica, covered) {
+    const visible = this.#camera.visible();
+    const area = covered && overlap(visible, covered);
+    if (area) this.#stretch(this.#imageOf(replica, area), area);
+    if (this.#camera.zoom >= GRID_FROM_ZOOM) this.#grid(visible);
   }
 
   /** @param {Overview} overview */
   density(overview) {
     const { x, y, scale, columns, rows } = overview;
-    const { board } = this.#camera;
-    const area = { x, y, w: Math.min(columns * scale, board.w - x), h: Math.min(rows * scale, board.h - y) };
-    this.#stretch(densityImage(overview, this.theme), area);
+    const { home, isPlane, zoom } = this.#camera;
+    const blocks = { x, y, w: columns * scale, h: rows * scale };
+    const area = isPlane ? blocks : overlap(blocks, home);
+    if (area && scale * zoom <= MAX_BLOCK_PIXELS) this.#stretch(densityImage(overview, this.theme), area);
   }
 
   /**
@@ -108,6 +104,33 @@ export class Painter {
       context.fillText(name, x + 13, y + 21);
     }
     context.restore();
+  }
+
+  /**
+   * Where several cells share a pixel, any live one lights it. An average would fade sparse patterns.
+   * @param {import("./replica.js").Replica} replica
+   * @param {Area} area
+   */
+  #imageOf(replica, area) {
+    const [, , w, h] = this.#pixels(area);
+    const image = new ImageData(Math.min(area.w, w || 1), Math.min(area.h, h || 1));
+    const [across, down, { width }] = [image.width / area.w, image.height / area.h, image];
+    const [pixels, inks] = [new Uint32Array(image.data.buffer), this.theme.inks.map((ink) => pixel(ink))];
+    for (let row = Math.floor(area.y / TILE); row * TILE < area.y + area.h; row++) {
+      for (let column = Math.floor(area.x / TILE); column * TILE < area.x + area.w; column++) {
+        const cells = replica.tile(column, row);
+        if (!cells) continue;
+        // These count from the area's corner, so they are small.
+        const [left, top] = [column * TILE - area.x, row * TILE - area.y];
+        for (let y = Math.max(top, 0); y < Math.min(top + TILE, area.h); y++) {
+          for (let x = Math.max(left, 0); x < Math.min(left + TILE, area.w); x++) {
+            const ink = cells[(y - top) * TILE + x - left];
+            if (ink !== DEAD) pixels[Math.floor(y * down) * width + Math.floor(x * across)] = inks[ink];
+          }
+        }
+      }
+    }
+    return image;
   }
 
   /**

@@ -15,7 +15,7 @@ export class Pointers {
   #listener;
   /** @type {Stroke | null} */
   stroke = null;
-  /** @type {Point | null} Where the pointer is, in cells. */
+  /** @type {Point | null} Where the pointer is on the screen. */
   hover = null;
 
   /**
@@ -54,21 +54,23 @@ export class Pointers {
     const tool = this.#listener.tool();
     // A second finger means that the first was the start of a pinch.
     const draws = this.#down.size === 1 && tool !== "pan" && event.button !== MIDDLE_BUTTON;
-    this.stroke = draws ? new Stroke(tool === "erase" || event.button === RIGHT_BUTTON, this.#camera.board) : null;
+    this.stroke = draws ? new Stroke(tool === "erase" || event.button === RIGHT_BUTTON, this.#camera.extent) : null;
     this.#move(event);
   }
 
   /** @param {PointerEvent} event */
   #move(event) {
     const [before, now] = [this.#down.get(event.pointerId), this.#place(event)];
-    this.hover = this.#camera.toBoard(now);
+    this.hover = now;
     if (!before) return;
     this.#down.set(event.pointerId, now);
     const other = [...this.#down].find(([id]) => id !== event.pointerId)?.[1];
     if (this.stroke) {
+      // The view may have been zoomed far out since the stroke began.
+      if (this.#listener.tool() === "pan") return;
       // Coalesced events are missing on pages served without TLS.
       for (const step of [...(event.getCoalescedEvents?.() ?? []), event]) {
-        this.stroke.extend(this.#camera.toBoard(this.#place(step)));
+        this.stroke.extend(this.#camera.cellAt(this.#place(step)));
       }
     } else if (other) {
       const distance = (/** @type {Point} */ point) => Math.max(Math.hypot(point.x - other.x, point.y - other.y), 1);

@@ -3,14 +3,16 @@
 import { DEAD, OWNERLESS, inkOf } from "./colours.js";
 
 export const TILE = 64;
-const TILES_PER_ROW = 1024;
 
 export class Replica {
-  /** @type {Map<number, Uint8Array>} Each cell's ink, row by row. */
+  /** @type {Map<string, Uint8Array>} Each cell's ink, row by row. */
   #tiles = new Map();
+  /** @type {{ column: number, row: number, cells: Uint8Array } | null} Saves making a key for each run of a patch. */
+  #latest = null;
   seq = 0;
   generation = 0;
-  population = 0;
+  /** A plane can hold more cells than a number can count. */
+  population = 0n;
   /** False between the messages of a frame that takes several. */
   isWhole = true;
 
@@ -19,7 +21,7 @@ export class Replica {
    * @param {number} row
    */
   tile(column, row) {
-    return this.#tiles.get(row * TILES_PER_ROW + column);
+    return this.#tiles.get(`${column} ${row}`);
   }
 
   /**
@@ -27,9 +29,13 @@ export class Replica {
    * @param {boolean} isSnapshot
    */
   apply(frame, isSnapshot) {
-    if (isSnapshot) this.#tiles.clear();
+    if (isSnapshot) {
+      this.#tiles.clear();
+      this.#latest = null;
+    }
     frame.patches.forEach((patch) => this.#applyPatch(patch));
-    ({ seq: this.seq, generation: this.generation, population: this.population } = frame);
+    ({ seq: this.seq, generation: this.generation } = frame);
+    this.population = BigInt(frame.population_text ?? frame.population);
     this.isWhole = !frame.more;
   }
 
@@ -65,14 +71,25 @@ export class Replica {
     for (let at = start; at < start + length; ) {
       const x = area.x + (at % area.w);
       const y = area.y + Math.floor(at / area.w);
-      const span = Math.min(start + length - at, area.x + area.w - x, TILE - (x % TILE));
-      const key = Math.floor(y / TILE) * TILES_PER_ROW + Math.floor(x / TILE);
-      let cells = this.#tiles.get(key);
-      if (!cells) this.#tiles.set(key, (cells = new Uint8Array(TILE * TILE)));
-      const from = (y % TILE) * TILE + (x % TILE);
-      visit(cells, from, from + span);
+      const [column, row] = [Math.floor(x / TILE), Math.floor(y / TILE)];
+      const [across, down] = [x - column * TILE, y - row * TILE];
+      const span = Math.min(start + length - at, area.x + area.w - x, TILE - across);
+      const from = down * TILE + across;
+      visit(this.#tileToChange(column, row), from, from + span);
       at += span;
     }
+  }
+
+  /**
+   * @param {number} column
+   * @param {number} row
+   */
+  #tileToChange(column, row) {
+    if (this.#latest?.column !== column || this.#latest.row !== row) {
+      this.#latest = { column, row, cells: this.tile(column, row) ?? new Uint8Array(TILE * TILE) };
+      this.#tiles.set(`${column} ${row}`, this.#latest.cells);
+    }
+    return this.#latest.cells;
   }
 }
 

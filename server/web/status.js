@@ -1,10 +1,13 @@
 // The words around the board: the status line and the messages.
 
+import { describeEnding } from "./endings.js";
 import { count, describe, find, write } from "./page.js";
 
-const TOAST_MS = 5000;
+const BRIEF_MS = 5000;
+const MS_A_LETTER = 80;
 
-let toastTimer = 0;
+/** @type {Map<string, number>} */
+const timers = new Map();
 
 /**
  * @param {string} selector
@@ -14,11 +17,28 @@ function show(selector, text) {
   write(selector, text.charAt(0).toUpperCase() + text.slice(1)).hidden = !text;
 }
 
+/**
+ * Shows a message for long enough to read it.
+ * @param {string} selector
+ * @param {string} text
+ */
+function showBriefly(selector, text) {
+  show(selector, text);
+  clearTimeout(timers.get(selector));
+  timers.set(selector, setTimeout(() => show(selector, ""), Math.max(BRIEF_MS, text.length * MS_A_LETTER)));
+}
+
 /** @param {string} text */
 export function toast(text) {
-  show("#toast", text);
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => show("#toast", ""), TOAST_MS);
+  showBriefly("#toast", text);
+}
+
+/**
+ * Warnings have their own place, so that news of other players does not push them away.
+ * @param {string} text
+ */
+export function warn(text) {
+  showBriefly("#warning", text);
 }
 
 /**
@@ -36,11 +56,12 @@ export function showConnected(you) {
   write("#connection", you.role === "viewer" ? "Watching" : "Connected").classList.add("live");
 }
 
-/** @param {Ended | null} ended */
-export function showEnding(ended) {
-  const titles = new Map([["extinct", "Entropy"], ["still", "No moving cells"]]);
-  const title = ended && (titles.get(ended.outcome) ?? `Frozen evolution, with period ${ended.period},`);
-  show("#ending", ended ? `${title} after ${count(ended.lifespan, "generation")}` : "");
+/**
+ * @param {Ended | null} ended
+ * @param {Settings} settings
+ */
+export function showEnding(ended, settings) {
+  show("#ending", ended ? describeEnding(ended, settings) : "");
 }
 
 /**
@@ -48,7 +69,7 @@ export function showEnding(ended) {
  * @param {Stepping | null} stepping The long step under way. Meanwhile the board neither runs nor is paused.
  */
 export function showRun(settings, stepping) {
-  const speed = settings.speed === "max" ? "full speed" : `${settings.speed}/s`;
+  const speed = settings.speed === "max" ? "full speed" : `${settings.speed.toLocaleString("en")}/s`;
   const state = settings.running ? `running at ${speed}` : "paused";
   write("#settings", `${describe(settings)} · ${stepping ? "stepping" : state}`);
   write("#run", settings.running || stepping ? "Pause" : "Run");
@@ -61,5 +82,11 @@ export function showRun(settings, stepping) {
 
 /** @param {import("./replica.js").Replica} replica */
 export function showCounts({ generation, population }) {
-  write("#counts", `Generation ${generation.toLocaleString("en")} · ${count(population, "cell")}`);
+  write("#generation", `Generation ${generation.toLocaleString("en")}`);
+  write("#population", count(population, "cell"));
+}
+
+/** @param {Point | null} cell */
+export function showPlace(cell) {
+  write("#place", cell ? `x ${cell.x.toLocaleString("en")}\ny ${cell.y.toLocaleString("en")}` : "").hidden = !cell;
 }

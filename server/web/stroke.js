@@ -1,10 +1,14 @@
 // A drag's cells. They are sent all at once, so that a shape drawn on a running board lands whole.
 
-const MAX_CELLS = 100_000;
+import { contains } from "./area.js";
+
+export const MAX_CELLS = 100_000;
+/** More cells than a screen shows. A longer jump was the view's doing, and is not joined by a line. */
+const MAX_JUMP = 10_000;
 const MAX_DRAFT_BYTES = 4096;
 
 export class Stroke {
-  /** @type {Map<number, Cell>} By place in reading order. */
+  /** @type {Map<string, Cell>} */
   #cells = new Map();
   /** @type {Point | null} */
   #last = null;
@@ -12,7 +16,7 @@ export class Stroke {
 
   /**
    * @param {boolean} erases
-   * @param {{ w: number, h: number }} board
+   * @param {Area} board
    */
   constructor(erases, board) {
     this.erases = erases;
@@ -24,27 +28,27 @@ export class Stroke {
   }
 
   /**
-   * Adds the line from the last point to this one, less what lies off the board.
-   * @param {Point} point
+   * Adds the line from the last cell to this one, less what lies off the board.
+   * @param {Point} to
    */
-  extend(point) {
-    const to = { x: Math.floor(point.x), y: Math.floor(point.y) };
-    const from = this.#last ?? to;
+  extend(to) {
+    const last = this.#last;
+    const from = last && Math.hypot(to.x - last.x, to.y - last.y) <= MAX_JUMP ? last : to;
     const steps = Math.max(Math.abs(to.x - from.x), Math.abs(to.y - from.y), 1);
     for (let step = 1; step <= steps && this.#cells.size < MAX_CELLS; step++) {
       const x = from.x + Math.round(((to.x - from.x) * step) / steps);
       const y = from.y + Math.round(((to.y - from.y) * step) / steps);
-      if (x >= 0 && y >= 0 && x < this.#board.w && y < this.#board.h) this.#cells.set(y * this.#board.w + x, [x, y]);
+      if (contains(this.#board, { x, y, w: 1, h: 1 })) this.#cells.set(`${x} ${y}`, [x, y]);
     }
     this.#last = to;
   }
 
   /** @returns {Draft | undefined} How other players see it until it lands. */
   toDraft() {
-    const cells = [...this.#cells].sort(([a], [b]) => a - b).map(([, cell]) => cell);
+    const cells = this.cells.sort((a, b) => a[1] - b[1] || a[0] - b[0]);
     if (cells.length === 0) return undefined;
     const left = cells.reduce((least, [x]) => Math.min(least, x), Infinity);
-    const right = cells.reduce((most, [x]) => Math.max(most, x), 0);
+    const right = cells.reduce((most, [x]) => Math.max(most, x), -Infinity);
     const area = { x: left, y: cells[0][1], w: right - left + 1, h: cells[cells.length - 1][1] - cells[0][1] + 1 };
     const run = (/** @type {number} */ length, /** @type {string} */ tag) => (length > 1 ? length + tag : tag.repeat(length));
     let [pattern, atX, atY] = ["", area.x, area.y];

@@ -12,21 +12,30 @@ interface Settings {
   speed: number | "max";
   running: boolean;
   sparks: number;
+  on_end: string;
   theme: string;
 }
 
 interface Player { id: number; name: string; role: string }
 interface You extends Player { key: string }
 interface Patch extends Area { runs: number[]; reset?: boolean; owners?: number[] }
-interface Frame { seq: number; generation: number; population: number; patches: Patch[]; more?: boolean }
+interface Frame { seq: number; generation: number; population: number; population_text?: string; patches: Patch[]; more?: boolean }
 interface Overview extends Point { scale: number; columns: number; rows: number; density: string }
 interface Draft { area: Area; pattern?: string; erase?: boolean }
 interface Cursor { player: number; x?: number; y?: number; draft?: Draft }
 interface Remark { player: number; name: string; text: string }
-interface Ended { outcome: string; lifespan: number; period: number }
+interface Ended { outcome: string; lifespan: number; period: number; ships?: number }
 interface Stepping { name: string; done: number; total: number }
-interface Ack { id: number; seq: number; overview?: Overview; undone?: { restored: number; total: number } }
 interface Command { type: string; [field: string]: unknown }
+
+interface Ack {
+  id: number;
+  seq: number;
+  warnings?: string[];
+  overview?: Overview;
+  bounds?: Area | null;
+  undone?: { restored: number; total: number };
+}
 
 interface BoardInfo {
   name: string;

@@ -1,9 +1,15 @@
 // Asks the server for what the camera shows: cells when they are few, and their density when they are many.
 
+import { contains } from "./area.js";
+
 const MAX_LIVE_CELLS = 1_200_000;
 const MAX_LIVE_SIDE = 3500;
 const MARGIN_CELLS = 128;
 const MAX_BLOCKS = 250_000;
+/** A lone block must be large enough to notice. */
+const MIN_BLOCK_PIXELS = 1.5;
+const MAX_BOUNDED_SCALE = 4096;
+const MAX_PLANE_SCALE = 2 ** 52;
 
 /** A view resends all of its cells, and an overview is worked out afresh, so neither is asked for more often. */
 const PAUSE_MS = 200;
@@ -13,10 +19,13 @@ export class Viewport {
   #view = null;
   #overviewKey = "";
   #isBusy = false;
+  #refusals = 0;
   #connection;
   #camera;
   #replica;
-  #onChange;
+  #listener;
+  /** @type {Area | null} Where the replica's cells can be trusted. */
+  covered = null;
   /** @type {Overview | null} Shown in place of the cells, from the moment that it comes until they are back. */
   overview = null;
 
@@ -24,13 +33,13 @@ export class Viewport {
    * @param {import("./connection.js").Connection} connection
    * @param {import("./camera.js").Camera} camera
    * @param {import("./replica.js").Replica} replica
-   * @param {() => void} onChange
+   * @param {{ onChange: () => void, onRefusal: (message: string) => void }} listener
    */
-  constructor(connection, camera, replica, onChange) {
+  constructor(connection, camera, replica, listener) {
     this.#connection = connection;
     this.#camera = camera;
     this.#replica = replica;
-    this.#onChange = onChange;
+    this.#listener = listener;
   }
 
   get isFar() {
@@ -48,23 +57,31 @@ export class Viewport {
   async update() {
     if (this.#isBusy || !this.#connection.isLive) return;
     this.#isBusy = true;
-    const hasAsked = await (this.isFar ? this.#askForDensity() : this.#askForCells()).catch(() => {
-      this.forget();
-      return true;
-    });
+    const hasAsked = await this.#ask();
     if (hasAsked) {
-      this.#onChange();
+      this.#listener.onChange();
       await new Promise((resume) => setTimeout(resume, PAUSE_MS));
     }
     this.#isBusy = false;
     if (hasAsked) this.update();
   }
 
+  async #ask() {
+    try {
+      const hasAsked = await (this.isFar ? this.#askForDensity() : this.#askForCells());
+      this.#refusals = 0;
+      return hasAsked;
+    } catch (error) {
+      this.forget();
+      // One refusal may only mean that the board changed meanwhile. More, and the picture is going stale.
+      if (this.#connection.isLive && ++this.#refusals > 1 && error instanceof Error) this.#listener.onRefusal(error.message);
+      return true;
+    }
+  }
+
   async #askForCells() {
     const [view, seen, wanted] = [this.#view, this.#camera.visible(), this.#camera.visible(MARGIN_CELLS)];
-    const covers = view && view.x <= seen.x && view.y <= seen.y &&
-      view.x + view.w >= seen.x + seen.w && view.y + view.h >= seen.y + seen.h;
-    if (covers && view.w * view.h <= 4 * wanted.w * wanted.h && !this.overview) return false;
+    if (view && contains(view, seen) && view.w * view.h <= 4 * wanted.w * wanted.h && !this.overview) return false;
     await this.#setView(wanted);
     this.overview = null;
     return true;
@@ -75,8 +92,8 @@ export class Viewport {
     const key = JSON.stringify([area, this.#replica.seq]);
     if (key === this.#overviewKey && this.overview) return false;
     this.#overviewKey = key;
-    const cellsPerBlock = Math.max(1 / this.#camera.zoom, Math.sqrt((area.w * area.h) / MAX_BLOCKS), 1);
-    const scale = Math.min(2 ** Math.ceil(Math.log2(cellsPerBlock)), 4096);
+    const cellsPerBlock = Math.max(MIN_BLOCK_PIXELS / this.#camera.zoom, Math.sqrt((area.w * area.h) / MAX_BLOCKS), 1);
+    const scale = Math.min(2 ** Math.ceil(Math.log2(cellsPerBlock)), this.#camera.isPlane ? MAX_PLANE_SCALE : MAX_BOUNDED_SCALE);
     this.overview = (await this.#connection.ask({ type: "overview", scale, area })).overview ?? null;
     // The smallest view still brings the generation and the population.
     if (this.#view?.w !== 1 || this.#view.h !== 1) await this.#setView({ x: 0, y: 0, w: 1, h: 1 });
@@ -84,8 +101,9 @@ export class Viewport {
   }
 
   /** @param {Area} area */
-  #setView(area) {
+  async #setView(area) {
     this.#view = area;
-    return this.#connection.ask({ type: "view", ...area });
+    await this.#connection.ask({ type: "view", ...area });
+    this.covered = area;
   }
 }
