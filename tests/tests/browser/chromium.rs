@@ -114,6 +114,16 @@ impl Browser {
         eventually(&format!("{selector} says {text:?}"), || self.text(selector).contains(text).then_some(()));
     }
 
+    /// Waits for an expression to be true.
+    pub fn wait_until(&mut self, script: &str) {
+        eventually(script, || (self.evaluate(script) == true).then_some(()));
+    }
+
+    pub fn middle(&mut self, selector: &str) -> Point {
+        let [x, y, w, h] = self.area(selector);
+        [x + w / 2.0, y + h / 2.0]
+    }
+
     /// An element's left, top, width and height.
     pub fn area(&mut self, selector: &str) -> [f64; 4] {
         let script = format!(
@@ -146,8 +156,8 @@ impl Browser {
     }
 
     pub fn click(&mut self, selector: &str) {
-        let [x, y, w, h] = self.area(selector);
-        self.drag("left", [x + w / 2.0, y + h / 2.0], [x + w / 2.0, y + h / 2.0]);
+        let middle = self.middle(selector);
+        self.drag("left", middle, middle);
     }
 
     pub fn wheel(&mut self, [x, y]: Point, pixels: f64) {

@@ -1,6 +1,7 @@
 //! The web pages, in a real browser.
 
 mod chromium;
+mod plane;
 
 use chromium::{Browser, Point};
 use lifeboard_tests::desktop::Desktop;
@@ -67,7 +68,7 @@ fn a_visitor_picks_a_board_and_plays_with_the_mouse() {
     wait_until_lit(&mut browser, at(65, 4), true);
     wait_until_lit(&mut browser, at(64, 5), false);
     browser.press(" ");
-    browser.wait_for("#ending", "Frozen evolution, with period 2");
+    browser.wait_for("#ending", "Repeats every 2 generations");
     browser.click("#run");
     friend.until(|replica| !replica.settings().running);
 
@@ -172,14 +173,36 @@ fn a_huge_board_shows_its_density_and_then_its_cells() {
     wait_until_lit(&mut browser, place, true);
 
     (0..9).for_each(|_| browser.wheel(place, -360.0));
-    eventually("the page lets cells be drawn", || {
-        (browser.evaluate("paint.ariaPressed") == "true").then_some(())
-    });
+    browser.wait_until("paint.ariaPressed === 'true'");
     wait_until_lit(&mut browser, place, true);
     browser.drag("right", place, place);
     browser.wait_for("#counts", "3,999,999 cells");
     friend.ok(json!({"type": "clear"}));
     wait_until_lit(&mut browser, [place[0] - 50.0, place[1]], false);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn fit_goes_to_a_speck_and_then_back_to_the_whole_board() {
+    let server = TestServer::start(&["--size", "8000x8000"]);
+    let mut friend = server.join();
+    friend.paint(&[[7000, 500]]);
+    let mut browser = Browser::desktop(&server.url("/boards/main"));
+    browser.wait_until("!far.hidden");
+    browser.press("f");
+    browser.wait_until("paint.ariaPressed === 'true' && fit.ariaPressed === 'true'");
+    let middle = browser.middle("#board");
+    wait_until_lit(&mut browser, middle, true);
+    browser.drag("right", middle, middle);
+    friend.until(|replica| replica.board().population() == 0);
+    // With nothing left to follow, the whole board comes back by itself.
+    browser.wait_until("!far.hidden && fit.ariaPressed === 'false'");
+
+    friend.paint(&[[20, 7900]]);
+    browser.press("f");
+    browser.wait_until("far.hidden");
+    browser.press("f");
+    browser.wait_until("!far.hidden");
 }
 
 #[test]
