@@ -68,6 +68,7 @@ function tool() {
 /** @param {import("./pointer.js").Tool} wanted */
 function choose(wanted) {
   chosenTool = wanted;
+  if (wanted !== "pan" && viewport.isFar) toast("The cells are too small to draw on from here. Zoom in first.");
   redraw();
 }
 

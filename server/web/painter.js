@@ -8,6 +8,9 @@ import { TILE } from "./replica.js";
 const GRID_FROM_ZOOM = 7;
 /** An overview left from much further out would fill the screen with one block, however few cells it stands for. */
 const MAX_BLOCK_PIXELS = 64;
+/** So few blocks are easily missed, and are drawn as dots. */
+const FEW_BLOCKS = 100;
+const DOT_PIXELS = 3;
 
 export class Painter {
   #context;
@@ -68,7 +71,9 @@ export class Painter {
     const { home, isPlane, zoom } = this.#camera;
     const blocks = { x, y, w: columns * scale, h: rows * scale };
     const area = isPlane ? blocks : overlap(blocks, home);
-    if (area && scale * zoom <= MAX_BLOCK_PIXELS) this.#stretch(densityImage(overview, this.theme), area);
+    if (!area || scale * zoom > MAX_BLOCK_PIXELS) return;
+    this.#stretch(densityImage(overview, this.theme), area);
+    if (scale * zoom < DOT_PIXELS) this.#dots(overview);
   }
 
   /**
@@ -104,6 +109,21 @@ export class Painter {
       context.fillText(name, x + 13, y + 21);
     }
     context.restore();
+  }
+
+  /** @param {Overview} overview */
+  #dots({ x, y, scale, columns, density }) {
+    const [shares, lit] = [atob(density), /** @type {number[]} */ ([])];
+    for (let index = 0; index < shares.length; index++) {
+      if (shares.charCodeAt(index) > 0 && lit.push(index) > FEW_BLOCKS) return;
+    }
+    const side = Math.round(DOT_PIXELS * devicePixelRatio);
+    this.#context.fillStyle = css(this.theme.inks[OWNERLESS]);
+    for (const index of lit) {
+      const block = { x: x + (index % columns) * scale, y: y + Math.floor(index / columns) * scale, w: scale, h: scale };
+      const [left, top, w, h] = this.#pixels(block);
+      this.#context.fillRect(left + Math.round((w - side) / 2), top + Math.round((h - side) / 2), side, side);
+    }
   }
 
   /**

@@ -6,8 +6,6 @@ const MAX_LIVE_CELLS = 1_200_000;
 const MAX_LIVE_SIDE = 3500;
 const MARGIN_CELLS = 128;
 const MAX_BLOCKS = 250_000;
-/** A lone block must be large enough to notice. */
-const MIN_BLOCK_PIXELS = 1.5;
 const MAX_BOUNDED_SCALE = 4096;
 const MAX_PLANE_SCALE = 2 ** 52;
 
@@ -92,7 +90,7 @@ export class Viewport {
     const key = JSON.stringify([area, this.#replica.seq]);
     if (key === this.#overviewKey && this.overview) return false;
     this.#overviewKey = key;
-    const cellsPerBlock = Math.max(MIN_BLOCK_PIXELS / this.#camera.zoom, Math.sqrt((area.w * area.h) / MAX_BLOCKS), 1);
+    const cellsPerBlock = Math.max(1 / this.#camera.zoom, Math.sqrt((area.w * area.h) / MAX_BLOCKS), 1);
     const scale = Math.min(2 ** Math.ceil(Math.log2(cellsPerBlock)), this.#camera.isPlane ? MAX_PLANE_SCALE : MAX_BOUNDED_SCALE);
     this.overview = (await this.#connection.ask({ type: "overview", scale, area })).overview ?? null;
     // The smallest view still brings the generation and the population.

@@ -23,6 +23,12 @@ fn around_middle(browser: &mut Browser) -> impl Fn(i64, i64) -> Point + use<> {
     move |dx, dy| [x + dx as f64 * ZOOM, y + dy as f64 * ZOOM]
 }
 
+/// A macrocell file with a block in each 8x8 leaf of a square whose sides are 2^48: 2^92 cells.
+fn vast_field() -> String {
+    let nodes: String = (1..=45).map(|node| format!("{} {node} {node} {node} {node}\n", node + 3)).collect();
+    format!("[M2]\n#R B3/S23\n**$**$\n{nodes}")
+}
+
 fn with_commas(number: impl ToString) -> String {
     let mut text = number.to_string();
     let first = usize::from(text.starts_with('-'));
@@ -104,6 +110,8 @@ fn the_view_follows_a_gun_through_a_leap_until_it_is_moved() {
 
     // From this far a drag draws nothing. It pans, and then the view stays where it was put.
     let [x, y] = browser.middle("#board");
+    browser.click("#paint");
+    browser.wait_for("#toast", "Zoom in first");
     browser.drag("left", [x, y], [x + 30.0, y]);
     browser.wait_until("fit.ariaPressed === 'false'");
     assert_eq!(server.get("/boards/main").json()["population"], population);
@@ -128,10 +136,8 @@ fn two_cells_at_opposite_ends_of_the_plane_are_both_seen() {
 #[ignore = "needs Chromium"]
 fn a_phone_shows_every_digit_of_a_vast_population() {
     let server = plane();
-    // A block in each 8x8 leaf of a square with sides of 2^48.
-    let nodes: String = (1..=45).map(|node| format!("{} {node} {node} {node} {node}\n", node + 3)).collect();
     let mut friend = server.join();
-    friend.ok(json!({"type": "load", "pattern": format!("[M2]\n#R B3/S23\n**$**$\n{nodes}")}));
+    friend.ok(json!({"type": "load", "pattern": vast_field()}));
     friend.step(LIMIT as u64 - 1);
     let mut browser = Browser::phone(&server.url("/boards/main"));
     browser.wait_for("#population", &format!("{} cells", with_commas(1_u128 << 92)));
@@ -142,6 +148,22 @@ fn a_phone_shows_every_digit_of_a_vast_population() {
         assert!(x + w <= width && y + h <= height, "{selector}");
     }
     wait_until_framed(&mut browser);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn zooming_into_a_vast_pattern_and_drawing_shows_the_warning() {
+    let server = plane();
+    server.join().ok(json!({"type": "load", "pattern": vast_field()}));
+    let mut browser = Browser::desktop(&server.url("/boards/main"));
+    wait_until_framed(&mut browser);
+    (0..50).for_each(|_| browser.press("+"));
+    browser.wait_until("paint.ariaPressed === 'true'");
+    // The middle of the pattern is in a gap between blocks.
+    let [x, y] = browser.middle("#board");
+    browser.drag("left", [x + 9.0, y + 9.0], [x + 9.0, y + 9.0]);
+    browser.wait_for("#warning", "colours");
+    browser.wait_for("#population", &with_commas((1_u128 << 92) + 1));
 }
 
 #[test]
