@@ -104,7 +104,7 @@ pub(crate) fn inspect(game: &Game, x: i64, y: i64) -> Refusable<Answer> {
 }
 
 pub(crate) fn timeline(game: &mut Game) -> Answer {
-    game.sample_graph();
+    game.board_mut().sample_graph();
     let history = game.history();
     let entries = history.entries_after(0).rev().filter(|entry| entry.edit.starts_a_run());
     let marks = entries.map(|entry| EditMark::new(entry.seq, entry.player, entry.kind.clone()));

@@ -2,6 +2,8 @@
 //!
 //! Nothing here knows of sockets, threads, SQL, the clock, or how messages are encoded.
 
+mod board;
+mod bulletin;
 pub(crate) mod check;
 mod density;
 mod edge_watch;
@@ -19,6 +21,7 @@ pub(crate) mod saving;
 mod slice;
 mod snapshot;
 mod state;
+mod stepper;
 mod study;
 #[cfg(test)]
 mod tests;

@@ -5,8 +5,9 @@ use lifeboard_protocol::command::{Configure, NewGame};
 use lifeboard_protocol::http::NewBoard;
 use lifeboard_protocol::{Area, Edges, MAX_INTEGER, OnEnd, Preset, Settings, Speed, Theme};
 
+use super::board::{Board, Progress};
 use super::footprint::{BoardLimits, Footprint, Usage};
-use super::state::{Author, Game, Progress};
+use super::state::{Author, Game};
 use super::work::{Fork, Work};
 use super::{check, edits};
 use crate::history::{Edit, Effect, Entry, MemoryNeed, Physics, Recorder, Scope, World};
@@ -98,5 +99,5 @@ pub(crate) fn create(
         Some(fork) => fork.snapshot.paint_on(&mut world),
         None => _ = world.apply(&fill, &Scope::Whole),
     }
-    Ok(Game::new(Recorder::new(world, history_bytes), settings, Progress::default(), footprint))
+    Ok(Game::new(Board::new(Recorder::new(world, history_bytes), Progress::default(), footprint), settings))
 }

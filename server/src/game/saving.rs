@@ -4,11 +4,12 @@ use bytes::Bytes;
 use lifeboard_protocol::{Refusal, Settings};
 use serde::{Deserialize, Serialize};
 
+use super::board::{Board, Progress};
 use super::footprint::{BoardLimits, Footprint};
 use super::graph::Graph;
 use super::records::Records;
 use super::run::Run;
-use super::state::{Game, Progress};
+use super::state::Game;
 use super::upgrade::upgrade;
 use crate::history::{Entry, History, Landmarks, LeapCache, Recorder, Scope};
 use crate::job::Job;
@@ -70,13 +71,13 @@ impl Saver {
         thoroughness: Thoroughness,
     ) -> Batch {
         if thoroughness == Thoroughness::Final {
-            game.recorder_mut().checkpoint_if_worthwhile();
+            game.board_mut().recorder_mut().checkpoint_if_worthwhile();
         }
         if thoroughness != Thoroughness::Changes {
-            game.recorder_mut().checkpoint_after_leaps();
-            game.recorder_mut().store_last_checkpoint();
+            game.board_mut().recorder_mut().checkpoint_after_leaps();
+            game.board_mut().recorder_mut().store_last_checkpoint();
         }
-        let (changes, needs_resume) = game.take_unsaved();
+        let (changes, needs_resume) = game.board_mut().take_unsaved();
         let mut batch = std::mem::take(&mut self.upgrade);
         batch.merge(changes);
         if needs_resume || thoroughness == Thoroughness::Final {
@@ -145,26 +146,27 @@ pub(crate) fn load(
         Progress { run: Run::from_bytes(&resume.run)?, graph: resume.graph, records: Records::load(rows)? };
     let recorder = Recorder::resume(resumed, history, limits.history_bytes);
     claim.force(bytes);
-    let mut game = Game::new(recorder, head.settings.clone(), progress, Footprint::new(limits));
-    game.resume_proof();
+    let mut game = Game::new(Board::new(recorder, progress, Footprint::new(limits)), head.settings.clone());
+    game.board_mut().resume_proof();
     let mut cache = LeapCache::new(job.claim(0)?);
     for entry in later_entries {
         replay_to(&mut game, entry.before());
         if let Some(generations) = entry.leap() {
-            game.add_leap(cache.future_of(game.world(), generations, &job)?);
+            let leapt = cache.future_of(game.world(), generations, &job)?;
+            game.board_mut().add_leap(leapt);
             continue;
         }
         job.grow(&mut claim, game.history().bytes() + game.world().memory_for(&entry, &Scope::Whole).peak)?;
-        game.sample_if_counted();
-        game.recorder_mut().append(entry.clone());
+        game.board_mut().sample_if_counted();
+        game.board_mut().recorder_mut().append(entry.clone());
         game.note_entry(&entry);
     }
     replay_to(&mut game, head.seq);
     if head.ceiling > head.seq {
-        game.recorder_mut().skip_lost_moments(head.ceiling);
+        game.board_mut().recorder_mut().skip_lost_moments(head.ceiling);
     }
     drop((claim, cache));
-    game.claim_memory()?;
+    game.board_mut().claim_memory()?;
     // Endings along the way may have paused it; the head knows what came of that.
     game.change_settings(|settings| *settings = head.settings);
     game.take_events();
@@ -182,13 +184,13 @@ fn replay_to(game: &mut Game, seq: u64) {
         }
         if let Some(period) = period {
             let left = seq.saturating_sub(game.seq());
-            game.recorder_mut().skip(period, left);
+            game.board_mut().recorder_mut().skip(period, left);
         }
         if game.seq() >= seq {
             return;
         }
         if (seq - game.seq()).is_multiple_of(stride) {
-            game.sample_graph();
+            game.board_mut().sample_graph();
         }
         game.step();
     }

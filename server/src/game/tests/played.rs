@@ -118,7 +118,7 @@ impl Played {
     }
 
     pub fn checkpoint(&mut self) {
-        self.game.recorder_mut().checkpoint();
+        self.game.board_mut().recorder_mut().checkpoint();
     }
 
     pub fn save(&mut self, lease: u64, thoroughness: Thoroughness) {
