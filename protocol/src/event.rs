@@ -193,7 +193,10 @@ messages! {
         player: PlayerId,
         name: String,
         text: String,
-    }
+    } [
+        /// In an activity: the `type` of the command that it tells of.
+        command: String,
+    ]
 
     Pointing {
         player: PlayerId,

@@ -191,6 +191,8 @@ function receive(event) {
       break;
     case "chat":
     case "activity":
+      // A new board on the same plane changes no size, and may lie anywhere.
+      if (camera.isPlane && (event.command === "load" || event.command === "new_game")) moveCamera(() => framing.open());
       if (event.type === "activity" && event.player !== you?.id) toast(`${event.name} ${event.text}`);
       return people.addLine(event, event.type === "chat");
     case "stepping":

@@ -48,7 +48,7 @@ export class Framing {
     return this.#wantsPattern && !this.#isFresh;
   }
 
-  /** For a board of a new size or kind. A plane opens on its pattern, and any other board whole. */
+  /** For a new board. A plane opens on its pattern, and any other board whole. */
   open() {
     this.#edition++;
     this.#bounds = null;

@@ -23,7 +23,7 @@ interface Frame { seq: number; generation: number; population: number; populatio
 interface Overview extends Point { scale: number; columns: number; rows: number; density: string }
 interface Draft { area: Area; pattern?: string; erase?: boolean }
 interface Cursor { player: number; x?: number; y?: number; draft?: Draft }
-interface Remark { player: number; name: string; text: string }
+interface Remark { player: number; name: string; text: string; command?: string }
 interface Ended { outcome: string; lifespan: number; period: number; ships?: number }
 interface Stepping { name: string; done: number; total: number }
 interface Command { type: string; [field: string]: unknown }

@@ -22,7 +22,7 @@ pub(super) fn react(event: &SessionEvent, state: ScreenState<'_>, actions: &mut 
             Some(_) => {}
         },
         SessionEvent::Welcomed { first: false } => actions.info("Connected again."),
-        SessionEvent::Resized => {
+        SessionEvent::Reshaped => {
             if state.board.settings.is_plane() {
                 actions.push(BoardAction::Measure(BoundsUse::Fit));
             } else {

@@ -16,8 +16,8 @@ pub(crate) enum SessionEvent {
     Welcomed {
         first: bool,
     },
-    /// Or it has become a plane, or stopped being one.
-    Resized,
+    /// The board has a new size, has become a plane or stopped being one, or is a plane with a new pattern.
+    Reshaped,
     /// The board's state has the bounds that were wanted for this.
     Measured(BoundsUse),
     ReadyToStep(StepPlan),

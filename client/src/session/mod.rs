@@ -298,7 +298,14 @@ impl Session {
                 }
             }
             Event::Chat(remark) => state.chat.add(ChatLine { remark, is_activity: false, at }),
-            Event::Activity(remark) => state.chat.add(ChatLine { remark, is_activity: true, at }),
+            Event::Activity(remark) => {
+                // A new board on the same plane changes no size, and may lie anywhere.
+                let is_new_board = matches!(remark.command.as_deref(), Some("load" | "new_game"));
+                if is_new_board && state.settings.is_plane() && !state.is_in_past() {
+                    self.events.push(SessionEvent::Reshaped);
+                }
+                state.chat.add(ChatLine { remark, is_activity: true, at })
+            }
             Event::Progress(progress) => {
                 state.reverting = (progress.done < progress.total).then_some(progress)
             }
@@ -322,7 +329,7 @@ impl Session {
         let resized = (old.width, old.height, old.is_plane()) != (new.width, new.height, new.is_plane());
         if resized {
             self.state.viewport.start_over();
-            self.events.push(SessionEvent::Resized);
+            self.events.push(SessionEvent::Reshaped);
         }
         if old.sequencer != new.sequencer {
             self.state.heard = Default::default();

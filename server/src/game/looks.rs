@@ -186,12 +186,10 @@ fn part_of(tree: &Tree, area: Option<Area>, job: &Job) -> Refusable<Tree> {
     Ok(tree.cropped(check::rect(area)?))
 }
 
-fn too_many_to_list(tree: &Tree) -> Refusal {
+fn too_many_to_list() -> Refusal {
     refusal!(
         TooLarge,
-        "{} cells in {} tiles are too many to list: choose a smaller area, export as macrocell (mc), or ask for an `overview`",
-        tree.population(),
-        if tree.tile_count() < usize::MAX { tree.tile_count().to_string() } else { "countless".into() }
+        "the pattern is too vast to list, with over 2^28 cells or {MAX_LISTED_TILES} tiles: choose a smaller area, or export it as macrocell (mc)"
     )
 }
 
@@ -201,7 +199,7 @@ impl Excerpt {
         if let Some(tree) = snapshot.tree() {
             let tree = part_of(tree, area, job)?;
             if tree.tile_count() > MAX_LISTED_TILES || tree.population() > pattern::MAX_BYTES as u128 {
-                return Err(too_many_to_list(&tree));
+                return Err(too_many_to_list());
             }
             let claim = job.claim(tree.tile_count() * BYTES_PER_LISTED_TILE)?;
             return Ok(Self { cells: tree.cells(), covered: parts[0], _claim: claim });

@@ -223,7 +223,8 @@ fn complete(room: &mut Parts, id: SessionId, result: Refusable<Response>) {
         ticket = room.persistence.ticket_for_change();
         room.publisher.note_edit();
         if let Some((words, session)) = running.announcement.zip(room.sessions.get(id)) {
-            let remark = Remark::new(session.player, room.roster.name_of(session.player), words);
+            let remark = Remark::new(session.player, room.roster.name_of(session.player), words)
+                .command(running.name.into());
             room.publisher.log(Class::Extra, Audience::Presence, &Event::Activity(remark));
         }
     }

@@ -120,6 +120,13 @@ fn the_view_follows_a_gun_through_a_leap_until_it_is_moved() {
     browser.wait_until(&format!("{bottom}.some((value, index) => index % 4 === 2 && value > 128)"));
     browser.press("f");
     wait_until_framed(&mut browser);
+
+    // Another pattern is fitted even if the view was moved.
+    browser.drag("left", [x, y], [x + 30.0, y]);
+    browser.wait_until("fit.ariaPressed === 'false'");
+    friend.ok(json!({"type": "load", "name": "Gosper glider gun"}));
+    browser.wait_until("far.hidden");
+    wait_until_framed(&mut browser);
 }
 
 #[test]

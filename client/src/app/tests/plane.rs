@@ -87,6 +87,16 @@ fn an_opened_file_gets_a_plane_is_fitted_and_leaves_no_music_or_sparks() {
 }
 
 #[test]
+fn a_pattern_that_another_player_opens_on_the_same_plane_comes_into_view() {
+    let (_hosting, mut ada) = host_plane();
+    let mut bo = join(&ada.state().public_link().to_string(), None);
+    ada.run(Command::Load(Load::new().pattern("#CXRLE Pos=-9000000,0\n3o!".into())));
+    bo.until(|app| app.visible().x < -8_000_000 && app.lit_texels() == 3);
+    ada.run(Command::NewGame(NewGame::new(Preset::Plane)));
+    bo.until(|app| app.visible().contains(0, 0));
+}
+
+#[test]
 fn a_vast_pattern_is_followed_and_what_cannot_be_done_to_it_is_refused() {
     let (_hosting, mut ada) = host_plane();
     ada.place("Gosper glider gun", 0, 0);
