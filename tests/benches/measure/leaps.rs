@@ -84,23 +84,20 @@ fn against_golly() {
 }
 
 fn soup_on_the_plane() {
-    for generations in [1_000, 100_000] {
-        let [torus, plane] = ["wrap", "none"].map(|edges| {
-            let server =
-                TestServer::start_with(on_first_core(program("server-under-test")), &["--edges", edges]);
-            let mut client = server.join_at("/ws?encoding=packed");
-            view(&mut client, 0, 0, 256, 256);
-            best_of_several(|| {
-                start_soup(&mut client, 1_024);
-                timed(|| _ = client.step(generations))
-            })
-        });
-        println!(
-            "1024² soup, {generations} generations: {:.0} ms on the plane, {:.2} of its speed on a torus",
-            plane * 1e3,
-            torus / plane
-        );
-    }
+    let [torus, plane] = ["wrap", "none"].map(|edges| {
+        let server = TestServer::start_with(on_first_core(program("server-under-test")), &["--edges", edges]);
+        let mut client = server.join_at("/ws?encoding=packed");
+        view(&mut client, 0, 0, 256, 256);
+        best_of_several(|| {
+            start_soup(&mut client, 1_024);
+            timed(|| _ = client.step(1_000))
+        })
+    });
+    println!(
+        "1024² soup, 1,000 generations: {:.0} ms on the plane, {:.2} of its speed on a torus",
+        plane * 1e3,
+        torus / plane
+    );
 }
 
 fn pausing() {
