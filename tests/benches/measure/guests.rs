@@ -145,13 +145,14 @@ fn huge_soup() {
 
     host.ok(json!({"type": "resume"}));
     let mut ack_ms = || {
-        let mut times: Vec<f64> = (0..150)
-            .map(|_| {
-                std::thread::sleep(Duration::from_millis(23));
+        let mut times: Vec<f64> = (0..300)
+            .map(|round| {
+                // An even pace would fall into step with the generations, and always or never wait for one.
+                std::thread::sleep(Duration::from_micros(2_000 + round * 20_601 % 33_333));
                 ms(|| _ = host.paint(&[[9, 9]]))
             })
             .collect();
-        (times.iter().sum::<f64>() / 150.0, percentile(&mut times, 0.5))
+        (times.iter().sum::<f64>() / 300.0, percentile(&mut times, 0.5))
     };
     let alone = ack_ms();
     let watched = beside(&server, 20, &json!({"type": "overview", "scale": 32}), ack_ms);
