@@ -40,7 +40,7 @@ fn players_see_each_other_and_scripts_are_spared_it() {
     assert_eq!(ada.event("point")["x"], 255);
     assert_eq!(
         ada.event("activity"),
-        json!({"type": "activity", "player": 2, "name": "Rob", "text": "changed the rule to B36/S23"})
+        json!({"type": "activity", "player": 2, "name": "Rob", "text": "changed the rule to B36/S23", "command": "configure"})
     );
     assert_eq!(bob.replica.you().unwrap().name, "Rob");
     assert_eq!(server.join_at("/ws?presence=true").event("chat")["name"], "Bob");
