@@ -29,13 +29,16 @@ pub fn read_and_rewrite(opening: &str, body: &[u8]) -> Option<Pattern> {
 
 /// As [`read_and_rewrite`], for a file of any width. A tree must also survive being stored.
 pub fn read_for_plane(opening: &str, body: &[u8]) {
-    let Ok(pattern) = pattern::read_for_plane(&[opening.as_bytes(), body].concat(), 4 * MAX_TILES) else { return };
+    let Ok(pattern) = pattern::read_for_plane(&[opening.as_bytes(), body].concat(), 4 * MAX_TILES) else {
+        return;
+    };
     assert!(pattern.cells.tile_count() <= 4 * MAX_TILES);
     let Some(tree) = &pattern.tree else { return };
     assert_eq!(Tree::unpack(&tree.pack()).as_ref(), Ok(tree));
     match pattern::write(&pattern, Format::Macrocell, 64 * MAX_WRITTEN_BYTES) {
         Ok(text) => {
-            let back = pattern::read_for_plane(text.as_bytes(), usize::MAX).expect("what was written cannot be read");
+            let back = pattern::read_for_plane(text.as_bytes(), usize::MAX)
+                .expect("what was written cannot be read");
             assert_eq!(&back.tree.unwrap_or_else(|| Tree::from(&back.cells)), tree);
         }
         Err(error) => assert!(error.is_too_large()),
