@@ -33,10 +33,12 @@ fn two_windows_watch_a_gun_leap_a_billion_generations_and_one_draws_on_it() {
     ada.enter("gun.rle");
     script.until(|replica| replica.settings().is_plane() && replica.board().population() == 36);
     for desktop in [&ada, &bo] {
+        eventually("the plane reaches the window's edge", || {
+            (desktop.screenshot().pixel(797, 50) == MIDNIGHT).then_some(())
+        });
         eventually("the gun is fitted", || {
             lit_extent(desktop).filter(|[left, _, right, _]| right - left > 400)
         });
-        assert_eq!(desktop.screenshot().pixel(797, 50), MIDNIGHT, "the plane reaches the window's edge");
     }
 
     bo.press("ctrl+f");
