@@ -295,10 +295,11 @@ fn nothing_is_rendered_under_a_guessed_rule_or_edges_but_the_server_still_writes
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("out.file");
         for kind in [ExportKind::Png, ExportKind::Gif, ExportKind::Wav, ExportKind::Midi] {
+            ada.toasts = Toasts::default();
             ada.save(kind, &path, 4);
             ada.until(|app| app.jobs.is_idle());
             assert!(!path.exists(), "{kind:?} under the {setting} {value}");
-            assert!(ada.messages().last().unwrap().contains("needs updating"));
+            assert!(ada.messages().iter().any(|message| message.contains("needs updating")));
         }
         ada.save(ExportKind::PATTERNS[0], &path, 1);
         ada.until(|app| app.jobs.is_idle());
