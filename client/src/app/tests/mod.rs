@@ -156,6 +156,13 @@ fn a_pattern_that_is_too_large_brings_an_offer_to_enlarge() {
     assert!(ada.board().settings.is_plane());
     ada.perform(Shortcut::Undo);
     ada.until(|app| app.board().cells.population() == 40);
+
+    // A file with edges gets no plane, so it may still need a larger board.
+    std::fs::write(folder.path().join("tube.rle"), "x = 500, y = 1, rule = B36/S23:T0,32\n500o!").unwrap();
+    ada.perform(FileAction::Open(folder.path().join("tube.rle").to_str().unwrap().into()));
+    ada.until(|app| app.forms.dialog.is_some());
+    ada.agree();
+    ada.until(|app| app.board().cells.population() == 500 && app.board().settings.rule == "B36/S23");
 }
 
 #[test]
