@@ -8,6 +8,7 @@ use lifeboard_protocol::command::OverviewOf;
 
 use super::poll::Poll;
 use super::requests::{Purpose, Requests};
+use super::viewport::block_to_span;
 use crate::redraw::Redraw;
 use crate::view::Density;
 
@@ -47,7 +48,7 @@ pub(crate) struct LiveBounds {
 }
 
 fn survey_block(area: Rect) -> i64 {
-    (area.w.max(area.h) as u64).div_ceil(SURVEY_BLOCKS).next_power_of_two() as i64
+    block_to_span(area, SURVEY_BLOCKS)
 }
 
 impl LiveBounds {

@@ -17,6 +17,7 @@ const SMALL_BOARD_CELLS: i64 = 1024 * 1024;
 /// With more cells than this on screen, densities are cheaper to send and look the same.
 const MAX_DETAILED_CELLS: i64 = 2048 * 2048;
 const MINIMAP_BLOCKS: u64 = 192;
+
 /// A past moment that this player alone is looking at.
 pub(crate) struct PastBoard {
     pub(crate) seq: u64,
@@ -90,6 +91,11 @@ fn overview_block(area: Rect, scale: f64) -> i64 {
     blocks
         .find(|block| *block as f64 * scale >= 1.0 && count(*block) <= MAX_OVERVIEW_BLOCKS)
         .unwrap_or(MAX_BLOCK)
+}
+
+/// The finest block of which so many reach along the longer side of `area`.
+pub(super) fn block_to_span(area: Rect, blocks: u64) -> i64 {
+    (area.w.max(area.h) as u64).div_ceil(blocks).next_power_of_two() as i64
 }
 
 /// What the minimap shows: a whole board, or a plane's pattern with some room around it.
@@ -231,9 +237,8 @@ impl Viewport {
             && !requests.is_awaiting(|purpose| matches!(purpose, Purpose::Minimap))
             && self.minimap_poll.is_due((seq, mapped), spacing, redraw)
         {
-            let block = (mapped.w.max(mapped.h) as u64).div_ceil(MINIMAP_BLOCKS).next_power_of_two();
-            requests
-                .send(Purpose::Minimap, Command::Overview(overview_of(block as i64).area(to_area(mapped))));
+            let overview = overview_of(block_to_span(mapped, MINIMAP_BLOCKS)).area(to_area(mapped));
+            requests.send(Purpose::Minimap, Command::Overview(overview));
         }
     }
 }

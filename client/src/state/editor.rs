@@ -4,7 +4,7 @@ use lifeboard_engine::{Cells, Rect, Rule, Shape, Space};
 use lifeboard_protocol::Command;
 use lifeboard_protocol::command::Configure;
 
-use super::framing::{Framing, ShownBoard};
+use super::framing::Framing;
 use super::pointer::Pointer;
 use crate::action::{Actions, BoardAction, CameraAction, Dialog, ToolAction};
 use crate::convert::{editable, editing_space, rule_of, size_of_area};
@@ -108,8 +108,7 @@ impl Editor {
         self.framing.place(place, space);
         // A view that moved under a stroke would smear it.
         if !self.tools.is_dragging() {
-            let generation = board.shown_cells().generation();
-            self.framing.follow(ShownBoard { space, generation, pattern: board.bounds.latest() });
+            self.framing.follow(board.shown_cells().generation(), board.bounds.latest());
             self.follow_pointer(space);
         }
         if let Some(scale) = self.opening_scale.take() {

@@ -25,15 +25,6 @@ enum Subject {
     Ship(Ship),
 }
 
-/// The moment on screen.
-#[derive(Clone, Copy)]
-pub(super) struct ShownBoard {
-    pub(super) space: Space,
-    pub(super) generation: u64,
-    /// The live cells' bounds.
-    pub(super) pattern: Option<Rect>,
-}
-
 pub(crate) struct Framing {
     camera: Camera,
     subject: Subject,
@@ -88,14 +79,14 @@ impl Framing {
         self.refit();
     }
 
-    /// Keeps up with a growing pattern or a ship.
-    pub(super) fn follow(&mut self, ShownBoard { space, generation, pattern }: ShownBoard) {
+    /// Keeps up with a growing pattern or a ship. `pattern` is the live cells' bounds in the moment on screen.
+    pub(super) fn follow(&mut self, generation: u64, pattern: Option<Rect>) {
         match &mut self.subject {
             Subject::GrowingPattern(framed) => {
                 *framed = pattern.map(|pattern| frame_for_growth(*framed, pattern));
                 self.refit();
             }
-            Subject::Ship(ship) => self.camera.look_at(ship.position(generation, space)),
+            Subject::Ship(ship) => self.camera.look_at(ship.position(generation, self.space)),
             Subject::Nothing | Subject::Board | Subject::Pattern(_) => {}
         }
     }
@@ -189,7 +180,7 @@ mod tests {
     }
 
     fn show(framing: &mut Framing, generation: u64, pattern: Rect) -> Rect {
-        framing.follow(ShownBoard { space: framing.space, generation, pattern: Some(pattern) });
+        framing.follow(generation, Some(pattern));
         framing.camera.visible()
     }
 

@@ -76,11 +76,9 @@ fn read_goal(typed: &str, is_to_generation: bool, board: &BoardState) -> Result<
 }
 
 fn describe(goal: StepGoal, now: u64) -> String {
-    match goal {
-        StepGoal::By(count) => format!("On to generation {}, for everyone.", words::number(now + count)),
-        StepGoal::To(generation) if generation < now => {
-            format!("Back to generation {}, for everyone.", words::number(generation))
-        }
-        StepGoal::To(generation) => format!("On to generation {}, for everyone.", words::number(generation)),
-    }
+    let end = match goal {
+        StepGoal::By(count) => now + count,
+        StepGoal::To(generation) => generation,
+    };
+    format!("{} to generation {}, for everyone.", if end < now { "Back" } else { "On" }, words::number(end))
 }
