@@ -155,7 +155,7 @@ impl Rect {
     }
 
     /// The part of one tile that the rectangle covers.
-    pub(crate) fn mask(self, key: TileKey) -> Rows {
+    pub fn mask(self, key: TileKey) -> Rows {
         let tile = key.rect();
         let part = self.intersection(tile);
         let mut rows = EMPTY_ROWS;

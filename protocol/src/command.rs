@@ -62,9 +62,9 @@ struct NoFields {}
 
 commands! {
     /// Brings cells to life, all at once.
-    Paint(Paint) = "paint" [Editor, Board, Quick, Silent],
+    Paint(Paint) = "paint" [Painter, Board, Quick, Silent],
     /// Kills cells, all at once.
-    Erase(Paint) = "erase" [Editor, Board, Quick, Silent],
+    Erase(Paint) = "erase" [Painter, Board, Quick, Silent],
     /// Stops the board, and cuts short any `step`.
     Pause = "pause" [Editor, Stored, Quick, IfRunning("paused")],
     /// Runs the board.
@@ -84,11 +84,11 @@ commands! {
     /// Turns this connection's optional events on or off.
     Subscribe(Subscribe) = "subscribe" [Viewer, Nothing, Quick, Silent],
     /// Adds a pattern's live cells. The ack has `pattern`.
-    Place(Place) = "place" [Editor, Board, Slow, Silent],
+    Place(Place) = "place" [Painter, Board, Slow, Silent],
     /// Replaces the board with a pattern, taking its rule, bounds and generation. The ack has `pattern`.
     Load(Load) = "load" [Editor, Board, Slow, Always("opened a pattern")],
     /// Replaces a rectangle with random cells.
-    Fill(Fill) = "fill" [Editor, Board, Quick, Silent],
+    Fill(Fill) = "fill" [Painter, Board, Quick, Silent],
     /// Lists the built-in patterns. The ack has `library`.
     Library = "library" [Viewer, Nothing, Quick, Silent],
     /// Starts afresh with a preset's settings and cells.
@@ -98,20 +98,20 @@ commands! {
     /// Lists the longest runs for the present rule, size and edges. The ack has `records`.
     Records = "records" [Viewer, Nothing, Quick, Silent],
     /// Takes back the sender's last edit. The ack has `undone`.
-    Undo = "undo" [Editor, Board, Slow, Silent],
+    Undo = "undo" [Painter, Board, Slow, Silent],
     /// Takes back the sender's last undo. The ack has `undone`.
-    Redo = "redo" [Editor, Board, Slow, Silent],
+    Redo = "redo" [Painter, Board, Slow, Silent],
     /// Makes a past moment the present, for everyone.
     Rewind(Rewind) = "rewind" [Editor, Board, Slow, Always("rewound the board")],
     /// Pauses, and rewinds by generations.
-    StepBack(Step) = "step_back" [Editor, Board, Slow, Silent],
+    StepBack(Step) = "step_back" [Editor, Board, Slow, Always("stepped back")],
     /// Copies a rectangle of a past moment into the present.
     Restore(Restore) = "restore" [Editor, Board, Slow, Always("copied a region from the past")],
     /// Shows the sender a past moment, in `past` events. The ack has that moment's `settings`.
     Peek(Peek) = "peek" [Viewer, Nothing, Slow, Silent],
     /// Describes the history that is kept. The ack has `timeline`.
     Timeline = "timeline" [Viewer, Nothing, Quick, Silent],
-    /// Replays history without one player's cell edits.
+    /// Replays history without one player's cell edits. With `preview`, the ack has `preview`.
     Revert(Revert) = "revert" [Host, Board, Slow, Always("reverted a player's edits")],
     /// Stops the `revert` that is under way.
     Cancel = "cancel" [Host, Nothing, Quick, Silent],
@@ -127,10 +127,10 @@ commands! {
     Invite(Invite) = "invite" [Host, Stored, Quick, Silent],
     /// Lists the invitations. The ack has `invites`.
     Invites = "invites" [Host, Nothing, Quick, Silent],
-    /// Withdraws an invitation, from those who used it too.
+    /// Withdraws an invitation, or closes it to newcomers.
     Revoke(Revoke) = "revoke" [Host, Stored, Quick, Silent],
     /// Gives a player a role.
-    SetRole(SetRole) = "set_role" [Host, Stored, Quick, Silent],
+    SetRole(SetRole) = "set_role" [Host, Stored, Quick, Always("changed a player's role")],
     /// Disconnects a player, and refuses their key from then on.
     Remove(Remove) = "remove" [Host, Stored, Quick, Always("removed a player")],
     /// Lists the players. The ack has `players`.
@@ -145,6 +145,22 @@ commands! {
     Cursor(Cursor) = "cursor" [Viewer, Nothing, Quick, Silent],
     /// Finds the live cells. The ack has `bounds`.
     Bounds = "bounds" [Viewer, Nothing, Slow, Silent],
+    /// Enlarges the board on every side, so that the cells stay centred.
+    Grow(Grow) = "grow" [Editor, Board, Slow, ChangedSettings],
+    /// Puts back the sender's work that another's edit removed. The ack has `undone`.
+    Reclaim(Reclaim) = "reclaim" [Painter, Board, Slow, Always("put their work back")],
+    /// Keeps an area for hosts and the named players. The ack has `lock`.
+    Lock(Lock) = "lock" [Host, Stored, Quick, Always("locked an area")],
+    /// Removes a lock.
+    Unlock(Unlock) = "unlock" [Host, Stored, Quick, Always("unlocked an area")],
+    /// Lists the locks. The ack has `locks`.
+    Locks = "locks" [Viewer, Nothing, Quick, Silent],
+    /// Names a moment, which history then keeps.
+    NameMoment(NameMoment) = "name_moment" [Host, Stored, Quick, Always("named a moment")],
+    /// Takes a moment's name away.
+    UnnameMoment(UnnameMoment) = "unname_moment" [Host, Stored, Quick, Always("took a moment's name away")],
+    /// Moves everyone's view to an area.
+    Bring(Area) = "bring" [Host, Nothing, Quick, Remark],
 }
 
 impl Command {
@@ -152,8 +168,13 @@ impl Command {
     pub fn policy(&self) -> Policy {
         let usual = self.usual_policy();
         match self {
-            Self::Configure(Configure { access: Some(_), .. }) => Policy { role: Role::Host, ..usual },
-            Self::Cursor(Cursor { draft: Some(_), .. }) => Policy { role: Role::Editor, ..usual },
+            Self::Configure(Configure { access: Some(_), .. } | Configure { guests_watch: Some(_), .. }) => {
+                Policy { role: Role::Host, ..usual }
+            }
+            Self::Cursor(Cursor { draft: Some(_), .. }) => Policy { role: Role::Painter, ..usual },
+            Self::Revert(Revert { preview: Some(true), .. }) => {
+                Policy { writes: Writes::Nothing, announcement: Announcement::Silent, ..usual }
+            }
             _ => usual,
         }
     }
@@ -166,6 +187,8 @@ impl Command {
 
 /// The longest name of a player, in characters.
 pub const MAX_NAME_CHARS: usize = 32;
+/// The longest label of an invitation, or name of a moment, in characters.
+pub const MAX_LABEL_CHARS: usize = 60;
 /// The longest line of chat, in characters.
 pub const MAX_CHAT_CHARS: usize = 500;
 /// The longest `pattern` of a [`Draft`], in bytes.
@@ -183,7 +206,10 @@ messages! {
     Paint {
         /// `[x, y]` pairs. Outside cells wrap on a wrapping board, and are refused on a walled one.
         cells: Vec<[i64; 2]>,
-    }
+    } [
+        /// Any number. A player's edits in a row that have the same one are a single step of `undo`.
+        stroke: u64,
+    ]
 
     Step {} [
         /// Generations; 1 if absent.
@@ -215,14 +241,20 @@ messages! {
         access: Access,
         colours: bool,
         theme: Theme,
+        guests_watch: bool,
     ]
+
+    Grow {
+        width: u32,
+        height: u32,
+    }
 
     Subscribe {} [
         /// `notes` events.
         notes: bool,
         /// `owners` in patches. A snapshot follows a change.
         owners: bool,
-        /// `players`, `presence`, `chat`, `point` and `activity` events.
+        /// `players`, `presence`, `chat`, `point`, `bring` and `activity` events.
         presence: bool,
     ]
 
@@ -290,6 +322,39 @@ messages! {
         player: PlayerId,
         /// The player's edits after this `seq` are left out.
         since: u64,
+    } [
+        /// Also leave out their changes of rule, size, edges and game.
+        settings: bool,
+        /// Change nothing, and say what would come of it.
+        preview: bool,
+    ]
+
+    Reclaim {
+        /// Of the edit, as its `activity` gives it.
+        seq: u64,
+    }
+
+    Lock {
+        area: Area,
+    } [
+        /// Who may change it, besides hosts.
+        players: Vec<PlayerId>,
+    ]
+
+    Unlock {
+        /// The `id` of a lock.
+        lock: u64,
+    }
+
+    NameMoment {
+        name: String,
+    } [
+        /// If absent, the present.
+        seq: u64,
+    ]
+
+    UnnameMoment {
+        seq: u64,
     }
 
     /// One cell.
@@ -322,12 +387,22 @@ messages! {
 
     Invite {
         role: Role,
-    }
+    } [
+        /// A name for the link, which only hosts see.
+        label: String,
+        /// How many players it admits.
+        uses: u32,
+        /// Seconds until it admits nobody new.
+        expires_in: f64,
+    ]
 
     Revoke {
         /// The `id` of an invitation.
         invite: u64,
-    }
+    } [
+        /// It admits nobody new, and those who came by it stay.
+        keep_guests: bool,
+    ]
 
     SetRole {
         player: PlayerId,
@@ -353,6 +428,8 @@ messages! {
         x: f64,
         y: f64,
         draft: Draft,
+        /// The cells on the sender's screen, for others to follow.
+        view: Area,
     ]
 
     /// An unfinished stroke, or a stamp that has not landed.

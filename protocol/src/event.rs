@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::command::Cursor;
-use crate::{Ack, Patch, PlayerId, Refusal, Role, Settings};
+use crate::{Ack, Area, Patch, PlayerId, Refusal, Role, Settings};
 
 /// A message from the server.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -51,6 +51,10 @@ pub enum Event {
     Closing(Closing),
     /// How far the long `step`s under way have come. The last one has `done` equal to `total`.
     Stepping(Stepping),
+    /// All of the locks, after any change. If there are any, it follows `welcome` too.
+    Locks(Locks),
+    /// A host brings everyone to their view.
+    Bring(Bringing),
     /// An event that this version does not know.
     #[serde(other)]
     #[schemars(skip)]
@@ -61,6 +65,13 @@ impl Event {
     pub fn to_json(&self) -> String {
         // Serialising fails only for maps with keys that are not text, and messages have none.
         serde_json::to_string(self).unwrap_or_default()
+    }
+}
+
+impl LockedArea {
+    /// Whether this player may change its cells, if their role lets them draw at all.
+    pub fn admits(&self, player: PlayerId, role: Role) -> bool {
+        role == Role::Host || self.players.contains(&player)
     }
 }
 
@@ -78,6 +89,12 @@ names! {
         Moving = "moving" as 4,
         _ = 3
     ]
+
+    /// A set of commands and fields.
+    Feature {
+        /// Painters, locks, `careful`, `stroke`, a cursor's `view`, and all else for leading a group.
+        Groups = "groups",
+    }
 
     /// Why a connection is closed.
     CloseReason {
@@ -100,6 +117,8 @@ messages! {
     } [
         /// The board's name.
         board: String,
+        /// What the server knows that the first release did not. A server refuses fields that it does not know.
+        features: Vec<Feature>,
     ]
 
     You {
@@ -177,7 +196,10 @@ messages! {
         online: bool,
         /// How many live cells they own.
         cells: u64,
-    }
+    } [
+        /// A host has removed them.
+        removed: bool,
+    ]
 
     Presence {
         cursors: Vec<PlayerCursor>,
@@ -196,7 +218,36 @@ messages! {
     } [
         /// In an activity: the `type` of the command that it tells of.
         command: String,
+        /// Whether a host said or did it.
+        host: bool,
+        /// In an activity: whose work the edit removed.
+        loss: Loss,
     ]
+
+    /// An edit that removed other players' work.
+    Loss {
+        /// Of the edit, to `reclaim` by.
+        seq: u64,
+        players: Vec<PlayerId>,
+    }
+
+    Locks {
+        locks: Vec<LockedArea>,
+    }
+
+    LockedArea {
+        id: u64,
+        /// One rectangle on the board, or up to four if it was locked across a wrapping edge.
+        areas: Vec<Area>,
+        /// Who may change it, besides hosts.
+        players: Vec<PlayerId>,
+    }
+
+    Bringing {
+        player: PlayerId,
+        name: String,
+        area: Area,
+    }
 
     Pointing {
         player: PlayerId,

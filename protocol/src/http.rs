@@ -8,6 +8,9 @@ use crate::reply::Overview;
 use crate::request::{known, read_command, read_object, take_field, take_object};
 use crate::{Command, Preset, Refusal, Role, Settings};
 
+/// The most player keys that `GET /boards?keys=` takes.
+pub const MAX_LISTING_KEYS: usize = 100;
+
 messages! {
     /// `GET /healthz`.
     Health {
@@ -42,6 +45,10 @@ messages! {
         stepping: Stepping,
         /// The exact population in decimal, where `population` has stopped at 2^53 - 1.
         population_text: String,
+        /// The role that the caller's token gives a newcomer, if it is an invitation to this board that still admits any.
+        invited_as: Role,
+        /// The caller showed the admin token.
+        admin: bool,
     ]
 
     /// The reply to `PUT /boards/NAME`.

@@ -44,7 +44,7 @@ pub enum Announcement {
     IfPaused(&'static str),
     /// The preset that was started.
     NewGame,
-    /// Whichever of the rule, size, edges and access changed.
+    /// Whichever of the rule, size, edges and guests' rights changed.
     ChangedSettings,
     /// It is itself put before everyone's eyes, so it has a rate of its own.
     Remark,

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 
-use crate::event::{Ended, Outcome, Player};
+use crate::event::{Ended, LockedArea, Outcome, Player};
 use crate::settings::present;
 use crate::{Area, Id, Patch, PlayerId, Role, Settings};
 
@@ -31,7 +31,11 @@ names! {
         /// The board's file is damaged.
         Damaged = "damaged",
         Cancelled = "cancelled",
-    }
+    } [
+        /// A `careful` command would remove other players' work.
+        OthersWork = "others_work" as 15,
+        _ = 14
+    ]
 }
 
 messages! {
@@ -73,6 +77,10 @@ messages! {
         bounds: Option<Area>,
         /// For `step`: how the run ended, if it has.
         ended: Ended,
+        /// For `lock`: the id to `unlock` it by.
+        lock: u64,
+        locks: Vec<LockedArea>,
+        preview: RevertPreview,
     ]
 
     /// A command or an HTTP request was refused, and nothing of it was applied.
@@ -85,6 +93,8 @@ messages! {
         id: Id,
         /// For a pattern that is `too_large`: the width and height that a board needs to hold it.
         needs: [u32; 2],
+        /// For `others_work`: whose it is.
+        players: Vec<PlayerId>,
     ]
 
     /// The pattern that was placed or loaded.
@@ -115,6 +125,29 @@ messages! {
         role: Role,
         /// Seconds since 1970.
         created: u64,
+    } [
+        label: String,
+        /// How many players it admits in all.
+        uses: u32,
+        /// How many have come by it.
+        used: u32,
+        /// When it stops admitting newcomers, in seconds since 1970.
+        expires: u64,
+        /// It admits nobody new: a host has closed it, or it has expired or is used up.
+        closed: bool,
+    ]
+
+    /// What a `revert` would come to.
+    RevertPreview {
+        /// How many of the player's edits it leaves out.
+        edits: u64,
+        settings: Settings,
+        /// It stops at 2^53 - 1.
+        population: u64,
+        /// The board as it is.
+        before: Overview,
+        /// The same area, as it would be.
+        after: Overview,
     }
 
     /// One of a board's longest runs.
@@ -165,7 +198,14 @@ messages! {
     } [
         /// Ascending: moments that show the board as a host left it, and that no guest can push out of history.
         landmarks: Vec<u64>,
+        /// Ascending.
+        named: Vec<NamedMoment>,
     ]
+
+    NamedMoment {
+        seq: u64,
+        name: String,
+    }
 
     EditMark {
         /// The moment just after the edit.

@@ -51,16 +51,25 @@ pub struct Request {
     pub id: Option<Id>,
     #[serde(flatten)]
     pub command: Command,
+    /// Refuse it, as `others_work`, if it would remove another player's work.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub careful: bool,
 }
 
 impl Request {
     pub fn new(command: Command) -> Self {
-        Self { id: None, command }
+        Self { id: None, command, careful: false }
     }
 
     #[must_use]
     pub fn with_id(mut self, id: impl Into<Id>) -> Self {
         self.id = Some(id.into());
+        self
+    }
+
+    #[must_use]
+    pub fn careful(mut self, careful: bool) -> Self {
+        self.careful = careful;
         self
     }
 
@@ -78,12 +87,16 @@ impl Request {
             .ok_or_else(|| {
                 invalid(format!("id: expected a number, or a string of at most {MAX_ID_BYTES} bytes"))
             })?;
-        let name = take_field::<String>(&mut fields, "type")
-            .and_then(|name| name.ok_or_else(|| invalid("missing field `type`")));
-        match name.and_then(|name| read_command(&name, fields)) {
-            Ok(command) => Ok(Self { id, command }),
+        match Self::from_fields(fields) {
+            Ok(request) => Ok(Self { id, ..request }),
             Err(refusal) => Err(Refusal { id, ..refusal }),
         }
+    }
+
+    fn from_fields(mut fields: Fields<'_>) -> Result<Self, Refusal> {
+        let name: String = take_field(&mut fields, "type")?.ok_or_else(|| invalid("missing field `type`"))?;
+        let careful = take_field(&mut fields, "careful")?.unwrap_or(false);
+        Ok(Self::new(read_command(&name, fields)?).careful(careful))
     }
 }
 
@@ -183,7 +196,7 @@ fn check_names(command: &Command) -> Result<(), Refusal> {
             known("preset", Some(preset))?;
             known("edges", edges)
         }
-        Command::Invite(Invite { role }) | Command::SetRole(SetRole { role, .. }) => {
+        Command::Invite(Invite { role, .. }) | Command::SetRole(SetRole { role, .. }) => {
             known("role", Some(role))
         }
         _ => Ok(()),

@@ -38,14 +38,22 @@ names! {
         Watch = "watch",
         /// Nothing.
         Private = "private",
-    }
+    } [
+        /// Paint.
+        Draw = "draw" as 4,
+        _ = 3
+    ]
 
-    /// What a player may do. Each role includes those before it.
+    /// What a player may do. In the order viewer, painter, editor, host, each role includes those before it.
     Role {
         Viewer = "viewer",
         Editor = "editor",
         Host = "host",
-    }
+    } [
+        /// Draws, and nothing more.
+        Painter = "painter" as 4,
+        _ = 3
+    ]
 
     /// A ready-made kind of game.
     Preset {
@@ -91,8 +99,21 @@ names! {
 impl Role {
     /// Whether this role may do all that `other` may.
     pub fn includes(self, other: Self) -> bool {
-        let rank = |role| Self::ALL.iter().position(|known| *known == role);
+        const RISING: [Role; 4] = [Role::Viewer, Role::Painter, Role::Editor, Role::Host];
+        let rank = |role| RISING.iter().position(|known| *known == role);
         rank(self) >= rank(other)
+    }
+}
+
+impl Access {
+    /// The role of those who come with no invitation, if they may come.
+    pub fn role_of_strangers(self) -> Option<Role> {
+        match self {
+            Self::Open => Some(Role::Editor),
+            Self::Draw => Some(Role::Painter),
+            Self::Watch => Some(Role::Viewer),
+            Self::Private | Self::Unknown => None,
+        }
     }
 }
 
@@ -219,6 +240,9 @@ pub struct Settings {
     pub colours: bool,
     #[serde(default)]
     pub theme: Theme,
+    /// While it is set, everyone but the hosts is a viewer.
+    #[serde(default)]
+    pub guests_watch: bool,
 }
 
 impl Default for Settings {
@@ -238,6 +262,7 @@ impl Default for Settings {
             access: Access::default(),
             colours: true,
             theme: Theme::default(),
+            guests_watch: false,
         }
     }
 }

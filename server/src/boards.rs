@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use lifeboard_protocol::command::Invite;
 use lifeboard_protocol::http::{Created, NewBoard};
 use lifeboard_protocol::{Role, board_name};
 use parking_lot::{Mutex, RwLock};
 
-use crate::access::{Credentials, Roster, no_such_board};
-use crate::driver::{Context, RoomHandle, unix_seconds};
+use crate::access::{Credentials, Roster, Terms, no_such_board};
+use crate::driver::{Context, RoomHandle, since_1970};
 use crate::game::saving::{Saver, Thoroughness};
 use crate::game::{Fork, looks, preset};
 use crate::refuse::Refusable;
-use crate::room::{ListingChange, Loaded};
+use crate::room::{Chat, ListingChange, Loaded};
 use crate::rows::{Batch, BoardRow, to_json};
 use crate::secret::{Digest, new_secret, random_number};
 use crate::store::{Store, StoreError};
@@ -104,12 +105,12 @@ impl Boards {
         board.filter(|board| board.listing().is_known_to(caller)).ok_or_else(|| no_such_board(&name))
     }
 
-    /// The boards that a caller may know of, with their role on each.
-    pub(crate) fn visible_to(&self, caller: &Credentials) -> Vec<(Arc<RoomHandle>, Role)> {
+    /// The boards that a caller may open, with their role on each. They may have keys to many.
+    pub(crate) fn visible_to(&self, caller: &Credentials, keys: &[Digest]) -> Vec<(Arc<RoomHandle>, Role)> {
         let mut visible = Vec::new();
         for board in self.boards.read().values() {
             self.retry_reading(board);
-            visible.extend(board.listing().role_of(caller).map(|role| (Arc::clone(board), role)));
+            visible.extend(board.listing().role_of(caller, keys).map(|role| (Arc::clone(board), role)));
         }
         visible
     }
@@ -155,7 +156,10 @@ impl Boards {
         let mut game = preset::create(wanted, fork, random_number(), self.context.limits.clone())?;
         let (mut roster, token, settings) = (Roster::default(), new_secret(), game.settings().clone());
         if with_host {
-            roster.invite(Digest::of(&token), Role::Host, unix_seconds())?;
+            roster.invite(
+                Digest::of(&token),
+                Terms::of(&Invite::new(Role::Host).label("The board's maker".into()), since_1970())?,
+            )?;
         }
         let (board, preview) =
             (RoomHandle::new(name.clone(), Arc::clone(&self.context)), looks::preview(&game));
@@ -170,7 +174,7 @@ impl Boards {
             drop((rows, game));
             resume(&board);
         } else {
-            board.start(Some(Loaded { game, roster, saver: None }))?;
+            board.start(Some(Loaded { game, roster, chat: Chat::default(), saver: None }))?;
         }
         self.boards.write().insert(name.clone(), Arc::new(board));
         tracing::info!(board = name, "created");

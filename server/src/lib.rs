@@ -26,6 +26,7 @@ mod history;
 mod job;
 mod machine;
 mod memory;
+mod names;
 mod net;
 mod program;
 mod room;

@@ -41,6 +41,9 @@ pub(crate) enum BoardRow {
     Probe = 4,
     /// The last id that an invitation was given.
     LastInvite = 5,
+    Locks = 6,
+    /// The latest lines.
+    Chat = 7,
 }
 
 /// Changes to make in one transaction. A later change to a row replaces an earlier one.
@@ -136,6 +139,11 @@ impl StoredRows {
         self.rows
             .get(&(Table::Board, row as u64))
             .ok_or_else(|| Damage("a row of the board table is missing".into()))
+    }
+
+    /// A JSON row that a board has only once it needs it.
+    pub(crate) fn parse_or_default<T: DeserializeOwned + Default>(&self, row: BoardRow) -> Result<T, Damage> {
+        self.board_row(row).map_or_else(|_| Ok(T::default()), |body| from_json(body))
     }
 
     /// A table of JSON rows, by id.

@@ -5,8 +5,9 @@ use lifeboard_tests::{Client, TestServer, eventually};
 use serde_json::{Value, json};
 
 const VIEWER: u8 = 1;
-const EDITOR: u8 = 2;
-const HOST: u8 = 3;
+const PAINTER: u8 = 2;
+const EDITOR: u8 = 3;
+const HOST: u8 = 4;
 
 /// Every command, with the least role that may send it.
 fn commands() -> Vec<(u8, Value)> {
@@ -23,26 +24,41 @@ fn commands() -> Vec<(u8, Value)> {
         (VIEWER, json!({"type": "forecast", "cells": [[1, 1]], "generations": 2})),
         (VIEWER, json!({"type": "rename", "name": "Ada"})),
         (VIEWER, json!({"type": "chat", "text": "hello"})),
-        (EDITOR, json!({"type": "cursor", "draft": {"area": area}})),
-        (EDITOR, json!({"type": "paint", "cells": [[1, 1]]})),
-        (EDITOR, json!({"type": "erase", "cells": [[1, 1]]})),
+        (PAINTER, json!({"type": "cursor", "draft": {"area": area}})),
+        (PAINTER, json!({"type": "paint", "cells": [[1, 1]]})),
+        (PAINTER, json!({"type": "erase", "cells": [[1, 1]]})),
+        (PAINTER, json!({"type": "place", "pattern": "3o!", "x": 0, "y": 0})),
+        (PAINTER, json!({"type": "fill", "area": area, "density": 1})),
+        (PAINTER, json!({"type": "reclaim", "seq": 0})),
         (EDITOR, json!({"type": "configure", "speed": 3})),
-        (EDITOR, json!({"type": "place", "pattern": "3o!"})),
+        (EDITOR, json!({"type": "configure", "width": 3})),
+        (EDITOR, json!({"type": "grow", "width": 300, "height": 300})),
         (EDITOR, json!({"type": "load", "pattern": "3o!"})),
-        (EDITOR, json!({"type": "fill", "area": area, "density": 1})),
         (EDITOR, json!({"type": "new_game", "preset": "challenge"})),
         (EDITOR, json!({"type": "rewind", "seq": 0})),
         (EDITOR, json!({"type": "restore", "seq": 0, "area": area})),
         (HOST, json!({"type": "configure", "access": "the same"})),
+        (HOST, json!({"type": "configure", "guests_watch": false})),
         (HOST, json!({"type": "invite", "role": "viewer"})),
         (HOST, json!({"type": "revert", "player": 999, "since": 0})),
+        (HOST, json!({"type": "revert", "player": 999, "since": 0, "preview": true})),
         (HOST, json!({"type": "set_role", "player": 1, "role": "viewer"})),
         (HOST, json!({"type": "remove", "player": 1})),
         (HOST, json!({"type": "revoke", "invite": 999})),
+        (HOST, json!({"type": "lock", "area": {"x": 20, "y": 20, "w": 2, "h": 2}})),
+        (HOST, json!({"type": "unlock", "lock": 999})),
+        (HOST, json!({"type": "name_moment", "name": "Start"})),
+        (HOST, json!({"type": "unname_moment", "seq": 999})),
+        (HOST, json!({"type": "bring", "x": 0, "y": 0, "w": 9, "h": 9})),
     ];
-    let viewers = bare(VIEWER, "sync subscribe library records timeline census players cursor bounds");
-    let editors = bare(EDITOR, "resume pause step step_back clear randomize retry undo redo");
-    [with_fields, viewers, editors, bare(HOST, "cancel invites")].concat()
+    let viewers = bare(VIEWER, "sync subscribe library records timeline census players cursor bounds locks");
+    let editors = bare(EDITOR, "resume pause step step_back clear randomize retry");
+    [with_fields, viewers, editors, bare(PAINTER, "undo redo"), bare(HOST, "cancel invites")].concat()
+}
+
+/// Whether the table's command names something that is not there.
+fn names_nothing(command: &Value) -> bool {
+    ["revoke", "unlock", "unname_moment", "reclaim"].contains(&command["type"].as_str().unwrap())
 }
 
 #[test]
@@ -53,18 +69,28 @@ fn every_command_and_route_as_every_role_on_each_kind_of_board() {
         "a command is not in the table"
     );
     let server = TestServer::start(&[]);
-    for (access, strangers_rank) in [("open", EDITOR), ("watch", VIEWER), ("private", 0)] {
+    let kinds = [
+        ("open", EDITOR, false),
+        ("draw", PAINTER, false),
+        ("watch", VIEWER, false),
+        ("private", 0, false),
+        ("open", EDITOR, true),
+        ("private", 0, true),
+    ];
+    for (access, strangers_rank, guests_watch) in kinds {
         for (who, rank) in [
             ("stranger", strangers_rank),
             ("viewer", VIEWER),
+            ("painter", PAINTER),
             ("editor", EDITOR),
             ("host", HOST),
             ("admin", HOST),
         ] {
-            let name = format!("{access}-{who}");
+            let rank = if guests_watch && rank < HOST { rank.min(VIEWER) } else { rank };
+            let name = format!("{access}-{guests_watch}-{who}");
             let mut owner = server.join_at(&format!(
                 "/boards/{name}/ws?token={}",
-                server.create(&name, json!({"access": access, "width": 32}))
+                server.create(&name, json!({"access": access, "width": 32, "guests_watch": guests_watch}))
             ));
             let token = match who {
                 "stranger" => String::new(),
@@ -95,8 +121,7 @@ fn every_command_and_route_as_every_role_on_each_kind_of_board() {
                     let (before, reply) = (client.sync()["seq"].clone(), client.call(command.clone()));
                     match rank >= needed {
                         true => assert!(
-                            reply["type"] == "ack"
-                                || command["type"] == "revoke" && reply["code"] == "not_found",
+                            reply["type"] == "ack" || names_nothing(&command) && reply["code"] == "not_found",
                             "{name}: {reply}"
                         ),
                         false => assert!(
@@ -110,7 +135,8 @@ fn every_command_and_route_as_every_role_on_each_kind_of_board() {
                     "view" | "subscribe" | "peek" | "cursor" => 400,
                     // Only a player can undo or be renamed, and these requests show no key.
                     "undo" | "redo" => 400,
-                    "rename" | "revoke" => 404,
+                    "rename" => 404,
+                    _ if names_nothing(&command) => 404,
                     _ => 200,
                 };
                 assert_eq!(over_http, expected(needed, success), "{name}: {command}");
@@ -134,15 +160,83 @@ fn every_command_and_route_as_every_role_on_each_kind_of_board() {
                 ("GET", "", VIEWER, 200),
                 ("GET", "/pattern", VIEWER, 200),
                 ("GET", "/image.png", VIEWER, 200),
-                ("POST", "/pattern", EDITOR, 200),
+                ("POST", "/pattern", PAINTER, 200),
                 ("PUT", "/pattern", EDITOR, 200),
                 ("DELETE", "", HOST, 204),
             ] {
                 assert_eq!(
-                    status(method, route, if needed == EDITOR { "3o!" } else { "" }),
+                    status(method, route, if method.starts_with('P') { "3o!" } else { "" }),
                     expected(needed, success),
                     "{name}: {method} {route}"
                 );
+            }
+        }
+    }
+}
+
+/// A board whose corner is locked for Ada, and the player `who` on it. Their last edit, and the one that they undid,
+/// are both in that corner; so are the host's block, which came after a step, and a cell that the host took from them.
+fn behind_a_lock(server: &TestServer, name: &str, who: &str) -> (Client, String) {
+    let path = format!("/boards/{name}/ws");
+    let token = server.create(name, json!({"width": 32, "height": 32}));
+    let (mut host, mut player) = (server.join_at(&format!("{path}?token={token}")), server.join_at(&path));
+    player.paint(&[[3, 3]]);
+    host.ok(json!({"type": "erase", "cells": [[3, 3]]}));
+    host.step(1);
+    host.paint(&[[1, 1], [2, 1], [1, 2], [2, 2]]);
+    player.paint(&[[3, 0]]);
+    player.paint(&[[0, 3]]);
+    player.ok(json!({"type": "undo"}));
+    let named = if who == "named" { vec![player.id()] } else { Vec::new() };
+    host.ok(json!({"type": "lock", "area": {"x": 0, "y": 0, "w": 4, "h": 4}, "players": named}));
+    host.ok(json!({"type": "set_role", "player": player.id(), "role": if who == "named" { "editor" } else { who }}));
+    let key = player.key();
+    (player, key)
+}
+
+#[test]
+fn every_command_and_route_against_a_lock() {
+    const CHANGE_THE_CORNER: &str = "paint erase place fill reclaim grow load new_game rewind restore step_back clear randomize retry undo redo";
+    let server = TestServer::start(&["--max-boards", "1000"]);
+    let guests_commands = commands().into_iter().filter(|(needed, _)| *needed < HOST);
+    let mut requests: Vec<(&str, &str, Value)> = guests_commands
+        .flat_map(|(_, command)| [("WS", "", command.clone()), ("POST", "/command?", command)])
+        .collect();
+    requests.extend([
+        ("POST", "/pattern?x=0&y=0&", json!({"type": "place"})),
+        ("PUT", "/pattern?", json!({"type": "load"})),
+    ]);
+    for (index, (method, route, mut command)) in requests.into_iter().enumerate() {
+        let kind = command["type"].as_str().unwrap().to_owned();
+        let changes_it = CHANGE_THE_CORNER.split(' ').any(|it| it == kind) || command["width"] == 3;
+        if kind == "reclaim" {
+            command["seq"] = 2.into();
+        }
+        for who in
+            ["painter", "editor", "named", "host"].into_iter().filter(|who| changes_it || *who == "editor")
+        {
+            let name = format!("{who}-{index}");
+            let (mut player, key) = behind_a_lock(&server, &name, who);
+            let corner = |player: &mut Client| {
+                let seq = player.sync()["seq"].clone();
+                let cells = (0..16).map(|at| json!({"type": "inspect", "x": at % 4, "y": at / 4}));
+                (seq, cells.map(|cell| player.call(cell)["owner"].clone()).collect::<Vec<_>>())
+            };
+            let before = corner(&mut player);
+            let body = if route.starts_with("/pattern") { "3o!".into() } else { command.to_string() };
+            let reply = match method {
+                "WS" => player.call(command.clone()),
+                _ => server.request(method, &format!("/boards/{name}{route}key={key}"), &[], body).json(),
+            };
+            let what = format!("{who}: {method} {command}: {reply}");
+            let is_shut_out = changes_it && ["painter", "editor"].contains(&who);
+            assert_eq!(reply["code"] == "forbidden", is_shut_out, "{what}");
+            if is_shut_out {
+                assert_eq!(corner(&mut player), before, "{what}");
+            } else if changes_it {
+                assert_ne!(corner(&mut player).1, before.1, "{what}");
+            } else if !["step", "resume"].contains(&&*kind) {
+                assert_eq!(corner(&mut player).1, before.1, "{what}");
             }
         }
     }
@@ -244,13 +338,16 @@ fn a_hosts_decisions_reach_live_connections_and_outlast_a_restart() {
     assert_eq!(server.join_at(&format!("{link}&key={}", ada.key())).replica.you(), ada.replica.you());
     assert_eq!(server.join_at(&format!("/ws?key={}", bob.key())).replica.you(), bob.replica.you());
 
+    let mut promoted = server.join_at(&link);
+    host.ok(json!({"type": "set_role", "player": promoted.id(), "role": "host"}));
     host.ok(json!({"type": "revoke", "invite": invitation["invite"]}));
-    assert_eq!(bob.event("closing")["reason"], "removed");
+    assert_eq!([&mut ada, &mut bob].map(|guest| guest.event("closing")["reason"].clone()), ["removed"; 2]);
+    promoted.sync();
     server.restart_elsewhere();
-    for path in [link, format!("/ws?key={}", bob.key()), format!("/ws?key={}", eve.key())] {
+    for path in [&ada, &bob, &eve].map(|guest| format!("/ws?key={}", guest.key())).into_iter().chain([link]) {
         assert_eq!(Client::connect(server.address, &path, &[]).err().unwrap().status, 404);
     }
-    assert_eq!(server.join_at(&format!("/ws?key={}", ada.key())).replica.you(), ada.replica.you());
+    assert_eq!(server.join_at(&format!("/ws?key={}", promoted.key())).replica.you(), promoted.replica.you());
 }
 
 #[test]

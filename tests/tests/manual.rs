@@ -12,8 +12,13 @@ fn validator(schema: &Value, name: &str) -> jsonschema::Validator {
 
 #[test]
 fn the_protocol_pages_examples_run_and_their_traffic_fits_the_schema() {
-    let examples: Vec<&str> =
-        PAGE.split("```example").skip(1).map(|rest| rest.split("```").next().unwrap().trim()).collect();
+    let blocks = PAGE.split("```example").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let examples: Vec<(String, &str)> = blocks
+        .map(|block| match block.strip_prefix("-as-host") {
+            Some(example) => (format!("/ws?token={}", TestServer::ADMIN), example.trim()),
+            None => ("/ws".into(), block.trim()),
+        })
+        .collect();
     assert!(examples.len() >= 8);
     let schema = TestServer::start(&[]).get("/schema.json").json();
     let (any, requests, events) = (
@@ -21,8 +26,9 @@ fn the_protocol_pages_examples_run_and_their_traffic_fits_the_schema() {
         validator(&schema, "Request"),
         validator(&schema, "Event"),
     );
-    let traffic =
-        examples.iter().flat_map(|example| conversation::play(&TestServer::start(&[]), "/ws", example));
+    let traffic = examples
+        .iter()
+        .flat_map(|(path, example)| conversation::play(&TestServer::start(&[]), path, example));
     let misfits: Vec<Value> = traffic.filter(|message| !any.is_valid(message)).collect();
     assert_eq!(misfits, [json!({"type": "paint", "id": 3, "cels": []})]);
 

@@ -38,6 +38,7 @@ fn players_see_each_other_and_scripts_are_spared_it() {
         json!({"type": "chat", "player": 2, "name": "Bob", "text": "<b>hi</b> there"})
     );
     assert_eq!(ada.event("point")["x"], 255);
+    assert_eq!(ada.event("activity")["text"], "is now called Rob");
     assert_eq!(
         ada.event("activity"),
         json!({"type": "activity", "player": 2, "name": "Rob", "text": "changed the rule to B36/S23", "command": "configure"})

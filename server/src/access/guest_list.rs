@@ -1,36 +1,48 @@
 //! Enough of a roster to turn strangers away without loading the board or asking its room. Either would take time,
 //! and the time would show that a private board exists.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use lifeboard_protocol::{Access, Role};
 
 use super::invites::{Credentials, Invites};
+use super::standing::Standing;
 use crate::secret::Digest;
 
 #[derive(Clone, Default)]
 pub(crate) struct GuestList {
     invites: Invites,
-    /// Of the players who may come in even while the board is private.
-    keys: HashSet<Digest>,
+    /// By key, of the players who are more or less than strangers.
+    standings: HashMap<Digest, Standing>,
 }
 
 impl GuestList {
-    pub(super) fn new(invites: Invites, keys: impl Iterator<Item = Digest>) -> Self {
-        Self { invites, keys: keys.collect() }
+    pub(super) fn new(invites: Invites, standings: impl Iterator<Item = (Digest, Standing)>) -> Self {
+        Self { invites, standings: standings.collect() }
     }
 
-    pub(crate) fn add_key(&mut self, key: Digest) {
-        self.keys.insert(key);
+    pub(crate) fn set_standing(&mut self, key: Digest, standing: Standing) {
+        self.standings.insert(key, standing);
     }
 
-    /// The caller's role, going by their token alone; `None` if that does not let them know of the board.
-    pub(crate) fn role_of(&self, caller: &Credentials, access: Access) -> Option<Role> {
-        self.invites.admit(caller, access)
+    pub(crate) fn invited_as(&self, caller: &Credentials) -> Option<Role> {
+        self.invites.offer_to(caller)
+    }
+
+    /// The role of a caller who has these keys besides, for whichever boards; `None` if they may not come in.
+    pub(crate) fn role_of(
+        &self,
+        caller: &Credentials,
+        other_keys: &[Digest],
+        access: Access,
+    ) -> Option<Role> {
+        let standing = caller.key.iter().chain(other_keys).find_map(|key| self.standings.get(key));
+        let as_player = standing.filter(|_| !caller.is_admin).and_then(|it| it.role(&self.invites, access));
+        as_player.or(self.invites.admit(caller, access))
     }
 
     /// Whether the caller may know of the board. The room decides the rest.
     pub(crate) fn knows(&self, caller: &Credentials, access: Access) -> bool {
-        self.role_of(caller, access).is_some() || caller.key.is_some_and(|key| self.keys.contains(&key))
+        self.invites.reveal_board_to(caller, access) || self.role_of(caller, &[], access).is_some()
     }
 }

@@ -1,13 +1,14 @@
 //! A board's players and invitations, and the role that each caller has.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
-use lifeboard_protocol::command::MAX_NAME_CHARS;
 use lifeboard_protocol::{Access, PlayerId, Role};
 use serde::{Deserialize, Serialize};
 
 use super::guest_list::GuestList;
-use super::invites::{Credentials, Invites, no_such_board, role_of_strangers};
+use super::invites::{Credentials, Invites, Terms, no_such_board};
+use super::standing::Standing;
+use crate::names::{appearance, check_name, numbered, unnumbered};
 use crate::refuse::Refusable;
 use crate::rows::{Batch, Damage, StoredRows, Table, to_json};
 use crate::secret::Digest;
@@ -18,26 +19,17 @@ const MAX_PLAYERS: usize = 20_000;
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Player {
     pub name: String,
+    /// Of the name.
+    #[serde(skip)]
+    appearance: String,
     key: Digest,
-    /// The token that they came with. It stops counting when it is revoked.
-    invite: Option<Digest>,
-    /// Set by a host; it outranks the invitation.
-    role: Option<Role>,
-    removed: bool,
+    #[serde(flatten)]
+    standing: Standing,
+    /// Whether they were a host when they last took their name. Guests cannot take it then, even while they are away.
+    #[serde(default)]
+    was_host: bool,
     /// When they last joined, in seconds since 1970.
     pub seen: u64,
-}
-
-/// A name as it will be shown; `None` if it is blank.
-pub(crate) fn check_name(name: &str) -> Refusable<Option<String>> {
-    let name = name.trim();
-    if name.chars().count() > MAX_NAME_CHARS {
-        Err(refusal!(TooLarge, "name: a name is at most {MAX_NAME_CHARS} characters"))
-    } else if name.chars().any(char::is_control) {
-        Err(refusal!(Invalid, "name: a name cannot hold line breaks or other control characters"))
-    } else {
-        Ok((!name.is_empty()).then(|| name.to_owned()))
-    }
 }
 
 #[derive(Default)]
@@ -50,11 +42,16 @@ pub(crate) struct Roster {
 
 impl Roster {
     pub(crate) fn load(rows: &StoredRows) -> Result<Self, Damage> {
-        let players =
-            rows.parse::<Player>(Table::Players)?.into_iter().map(|(id, player)| (id as PlayerId, player));
-        let players: BTreeMap<_, _> = players.collect();
-        let by_key = players.iter().map(|(id, player)| (player.key, *id)).collect();
-        Ok(Self { players, by_key, invites: Invites::load(rows)?, unsaved: Batch::default() })
+        let mut roster = Self { invites: Invites::load(rows)?, ..Self::default() };
+        for (id, mut player) in rows.parse::<Player>(Table::Players)? {
+            player.appearance = appearance(&player.name);
+            if player.standing.complete(&roster.invites) {
+                roster.unsaved.put(Table::Players, id, to_json(&player));
+            }
+            roster.by_key.insert(player.key, id as PlayerId);
+            roster.players.insert(id as PlayerId, player);
+        }
+        Ok(roster)
     }
 
     /// Takes over the players that only `other` knows, so that their ids stay theirs.
@@ -77,18 +74,14 @@ impl Roster {
         std::mem::take(&mut self.unsaved)
     }
 
-    /// A player's key, if it would get them into a private board.
-    pub(crate) fn member_key(&self, id: PlayerId) -> Option<Digest> {
-        self.role_of(id, Access::Private).and(self.players.get(&id)).map(|player| player.key)
+    /// A player's entry on the guest list.
+    pub(crate) fn standing_of(&self, id: PlayerId) -> Option<(Digest, Standing)> {
+        let player = self.players.get(&id).filter(|player| !player.standing.is_a_strangers())?;
+        Some((player.key, player.standing.clone()))
     }
 
     pub(crate) fn guest_list(&self) -> GuestList {
-        let tokens: HashSet<Digest> = self.invites.tokens().collect();
-        let is_member = |player: &&Player| {
-            !player.removed
-                && (player.role.is_some() || player.invite.is_some_and(|token| tokens.contains(&token)))
-        };
-        GuestList::new(self.invites.clone(), self.players.values().filter(is_member).map(|player| player.key))
+        GuestList::new(self.invites.clone(), self.players.keys().filter_map(|id| self.standing_of(*id)))
     }
 
     fn next_id(&self) -> PlayerId {
@@ -101,9 +94,9 @@ impl Roster {
         self.players.insert(id, player);
     }
 
-    fn change(&mut self, id: PlayerId, change: impl FnOnce(&mut Player)) -> Refusable<()> {
+    fn change(&mut self, id: PlayerId, change: impl FnOnce(&mut Player, &Invites)) -> Refusable<()> {
         let mut player = self.get(id)?.clone();
-        change(&mut player);
+        change(&mut player, &self.invites);
         self.put(id, player);
         Ok(())
     }
@@ -122,8 +115,11 @@ impl Roster {
 
     /// `None` if the player may not be here.
     pub(crate) fn role_of(&self, id: PlayerId, access: Access) -> Option<Role> {
-        let player = self.players.get(&id).filter(|player| !player.removed)?;
-        player.role.or(self.invites.role_of(player.invite.as_ref())).or(role_of_strangers(access))
+        self.players.get(&id)?.standing.role(&self.invites, access)
+    }
+
+    pub(crate) fn is_removed(&self, id: PlayerId) -> bool {
+        self.players.get(&id).is_some_and(|player| player.standing.is_removed())
     }
 
     /// Decides whether a caller may come in. Returns the player that their key resumes, if any.
@@ -134,52 +130,81 @@ impl Roster {
         board: &str,
     ) -> Refusable<Option<PlayerId>> {
         let known = caller.key.and_then(|key| self.by_key.get(&key).copied());
-        let Some(id) = known.filter(|id| !(caller.is_admin && self.players[id].removed)) else {
+        let Some(id) = known.filter(|id| !(caller.is_admin && self.is_removed(*id))) else {
             return self.invites.admit_strictly(caller, access, board).map(|_| None);
         };
-        let player = &self.players[&id];
-        if player.removed {
-            self.invites.admit(caller, access).ok_or_else(|| no_such_board(board))?;
-            return Err(refusal!(Forbidden, "a host removed you from the board {board:?}"));
+        if self.is_removed(id) {
+            return Err(match self.invites.reveal_board_to(caller, access) {
+                true => refusal!(
+                    Forbidden,
+                    "a host removed you from the board {board:?}, and no link undoes that: ask a host to let {:?} \
+                     back in, from the list of players",
+                    self.name_of(id)
+                ),
+                false => no_such_board(board),
+            });
         }
-        // A better invitation replaces the old one. The same one again must not undo a host's decision.
-        let held = self.invites.role_of(player.invite.as_ref());
-        let offered = self.invites.role_of(caller.token.as_ref());
-        if caller.token != player.invite
-            && offered.is_some_and(|offered| held.is_none_or(|held| !held.includes(offered)))
+        self.take_link(id, caller)?;
+        if self.role_of(id, access).is_none() {
+            self.invites.admit_strictly(caller, access, board)?;
+        }
+        Ok(Some(id))
+    }
+
+    /// Lets a player come by the caller's link, if it is new to them and still admits anyone.
+    fn take_link(&mut self, id: PlayerId, caller: &Credentials) -> Refusable<()> {
+        if let Some((token, offered)) = caller.token.zip(self.invites.offer_to(caller))
+            && !self.get(id)?.standing.has_link(token)
         {
-            self.change(id, |player| {
-                player.invite = caller.token;
-                player.role =
-                    player.role.filter(|role| offered.is_some_and(|offered| role.includes(offered)));
-            })?;
+            self.change(id, |player, invites| player.standing.add_link(token, offered, invites))?;
+            self.invites.count_use(token, &mut self.unsaved);
         }
-        if caller.is_admin || self.role_of(id, access).is_some() {
-            Ok(Some(id))
-        } else {
-            Err(no_such_board(board))
-        }
+        Ok(())
     }
 
-    /// Notes that a known player is back, perhaps with another name.
-    pub(crate) fn welcome_back(&mut self, id: PlayerId, name: Option<String>, now: u64) -> Refusable<()> {
-        self.change(id, |player| {
-            player.seen = now;
-            player.name = name.unwrap_or_else(|| std::mem::take(&mut player.name));
-        })
+    /// Follow with [`Self::give_name`].
+    pub(crate) fn enrol(&mut self, key: Digest, caller: &Credentials) -> Refusable<PlayerId> {
+        let (id, standing) = (self.next_id(), Standing::default());
+        self.put(
+            id,
+            Player {
+                name: String::new(),
+                appearance: String::new(),
+                key,
+                standing,
+                was_host: false,
+                seen: 0,
+            },
+        );
+        self.take_link(id, caller)?;
+        Ok(id)
     }
 
-    pub(crate) fn enrol(
+    pub(crate) fn note_visit(&mut self, id: PlayerId, unix_seconds: u64) -> Refusable<()> {
+        self.change(id, |player, _| player.seen = unix_seconds)
+    }
+
+    /// Gives a player the name that they want, or else the one that they had. It gets their number if it could be
+    /// taken for that of somebody who is here, or if a guest wants a host's.
+    pub(crate) fn give_name(
         &mut self,
-        key: Digest,
-        invite: Option<Digest>,
-        name: Option<String>,
-        now: u64,
-    ) -> PlayerId {
-        let id = self.next_id();
-        let name = name.unwrap_or_else(|| format!("guest {id}"));
-        self.put(id, Player { name, key, invite, role: None, removed: false, seen: now });
-        id
+        id: PlayerId,
+        wanted: Option<String>,
+        is_host: bool,
+        is_here: impl Fn(PlayerId) -> bool,
+    ) -> Refusable<()> {
+        let had = check_name(&self.get(id)?.name).ok().flatten();
+        let wanted = wanted.or(had).unwrap_or_else(|| format!("guest {id}"));
+        let wanted = unnumbered(&wanted, id);
+        let look = appearance(wanted);
+        let is_taken = self.all().any(|(other, player)| {
+            player.appearance == look && other != id && (is_here(other) || player.was_host && !is_host)
+        });
+        self.change(id, |player, _| {
+            player.name = if is_taken { numbered(wanted, id) } else { wanted.into() };
+            player.appearance = appearance(&player.name);
+            player.was_host = is_host;
+        })
     }
 
     pub(crate) fn is_overfull(&self) -> bool {
@@ -191,14 +216,7 @@ impl Roster {
         let newest = self.next_id() - 1;
         let candidates = self.all().filter(|(id, _)| *id != newest && !must_stay(*id));
         let mut candidates: Vec<_> = candidates
-            .map(|(id, player)| {
-                (
-                    player.removed || player.role.is_some() || player.invite.is_some(),
-                    player.seen,
-                    id,
-                    player.key,
-                )
-            })
+            .map(|(id, player)| (!player.standing.is_a_strangers(), player.seen, id, player.key))
             .collect();
         candidates.sort_unstable_by_key(|(has_standing, seen, id, _)| (*has_standing, *seen, *id));
         for (.., id, key) in candidates.into_iter().take(MAX_PLAYERS / 10) {
@@ -208,25 +226,22 @@ impl Roster {
         }
     }
 
-    pub(crate) fn rename(&mut self, id: PlayerId, name: String) -> Refusable<()> {
-        self.change(id, |player| player.name = name)
-    }
-
     /// This also lets a removed player back in.
-    pub(crate) fn set_role(&mut self, id: PlayerId, role: Role) -> Refusable<()> {
-        self.change(id, |player| {
-            player.role = Some(role);
-            player.removed = false;
-        })
+    pub(crate) fn set_role(&mut self, id: PlayerId, role: Role, access: Access) -> Refusable<()> {
+        self.change(id, |player, invites| player.standing.set_role(role, invites, access))
     }
 
     pub(crate) fn remove(&mut self, id: PlayerId) -> Refusable<()> {
-        self.change(id, |player| player.removed = true)
+        self.change(id, |player, _| player.standing.remove())
     }
 
     /// Returns the invitation's id.
-    pub(crate) fn invite(&mut self, token: Digest, role: Role, now: u64) -> Refusable<u64> {
-        self.invites.add(token, role, now, &mut self.unsaved)
+    pub(crate) fn invite(&mut self, token: Digest, terms: Terms) -> Refusable<u64> {
+        self.invites.add(token, terms, &mut self.unsaved)
+    }
+
+    pub(crate) fn close_invitation(&mut self, id: u64) -> Refusable<()> {
+        self.invites.close(id, &mut self.unsaved)
     }
 
     pub(crate) fn revoke(&mut self, id: u64) -> Refusable<()> {

@@ -21,6 +21,6 @@ pub(crate) struct Context {
     pub lookers: Handle,
 }
 
-pub(crate) fn unix_seconds() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs())
+pub(crate) fn since_1970() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }

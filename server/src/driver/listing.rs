@@ -7,12 +7,13 @@ use lifeboard_protocol::http::BoardInfo;
 use lifeboard_protocol::{Access, Refusal, Role, Settings, population_fields};
 use parking_lot::Mutex;
 
-use crate::access::{Credentials, GuestList, Roster};
+use crate::access::{Credentials, GuestList, Roster, role_in_force};
 use crate::game::looks::Preview;
 use crate::game::saving::stored_settings;
 use crate::refuse::Refusable;
 use crate::room::ListingChange;
 use crate::rows::{BoardRow, Table, from_json};
+use crate::secret::Digest;
 use crate::stats::Stats;
 use crate::store::{Store, StoreError};
 
@@ -43,7 +44,7 @@ impl Listing {
         match change {
             ListingChange::Settings(settings) => known.settings = settings,
             ListingChange::GuestList(guests) => known.guests = guests,
-            ListingChange::NewMember(key) => known.guests.add_key(key),
+            ListingChange::Standing(key, standing) => known.guests.set_standing(key, standing),
             ListingChange::Preview(preview) => known.preview = Some(preview),
             ListingChange::Stepping(stepping) => known.stepping = stepping,
         }
@@ -105,10 +106,11 @@ impl Listing {
         self.known.lock().settings.running
     }
 
-    /// The caller's role, going by their token alone; `None` if that does not let them know of the board.
-    pub(crate) fn role_of(&self, caller: &Credentials) -> Option<Role> {
+    /// The role of a caller who has these keys besides, for whichever boards; `None` if they may not come in.
+    pub(crate) fn role_of(&self, caller: &Credentials, other_keys: &[Digest]) -> Option<Role> {
         let known = self.known.lock();
-        known.guests.role_of(caller, known.settings.access)
+        let role = known.guests.role_of(caller, other_keys, known.settings.access)?;
+        Some(role_in_force(role, &known.settings))
     }
 
     pub(crate) fn is_known_to(&self, caller: &Credentials) -> bool {
@@ -117,7 +119,7 @@ impl Listing {
     }
 
     /// Its generation and population may be a couple of seconds old.
-    pub(crate) fn info(&self, role: Role, with_thumbnail: bool) -> BoardInfo {
+    pub(crate) fn info(&self, caller: &Credentials, role: Role, with_thumbnail: bool) -> BoardInfo {
         let known = self.known.lock();
         let preview = known.preview.as_ref();
         let (generation, population) =
@@ -129,6 +131,8 @@ impl Listing {
         info.population_text = population_text;
         info.damaged.clone_from(&known.damage);
         info.stepping.clone_from(&known.stepping);
+        info.invited_as = known.guests.invited_as(caller);
+        info.admin = caller.is_admin.then_some(true);
         info
     }
 }

@@ -11,7 +11,7 @@ use crate::access::Credentials;
 use crate::game::Answer;
 use crate::game::saving::Thoroughness;
 use crate::refuse::Refusable;
-use crate::room::{Input, Join, SessionId, Task};
+use crate::room::{Input, Join, Request, SessionId};
 
 /// A connection's place among the server's limited connections. Its session holds it too, so that work left
 /// behind by a connection that has gone still counts against the limits.
@@ -31,7 +31,7 @@ pub(crate) enum Message {
     Visit {
         session: SessionId,
         credentials: Credentials,
-        task: Box<Task>,
+        request: Box<Request>,
         seat: Seat,
         answer: oneshot::Sender<Refusable<Answer>>,
     },

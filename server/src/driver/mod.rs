@@ -9,7 +9,7 @@ mod message;
 mod thread;
 mod writer;
 
-pub(crate) use context::{Context, unix_seconds};
+pub(crate) use context::{Context, since_1970};
 pub(crate) use handle::RoomHandle;
 pub(crate) use mailbox::Mailbox;
 pub(crate) use message::{Inbox, Message};

@@ -8,7 +8,7 @@ use lifeboard_protocol::Refusal;
 use parking_lot::Mutex;
 
 use super::connections::{Connections, Farewell};
-use super::context::{Context, unix_seconds};
+use super::context::{Context, since_1970};
 use super::listing::Listing;
 use super::message::{Inbox, Message};
 use super::writer::Writer;
@@ -17,7 +17,7 @@ use crate::game::saving::{self, LoadError, Thoroughness};
 use crate::job::Job;
 use crate::memory::Purpose;
 use crate::refuse::Refusable;
-use crate::room::{Input, Loaded, Now, Output, Room, Setup};
+use crate::room::{Chat, Input, Loaded, Now, Output, Room, Setup};
 use crate::rows::Table;
 use crate::secret::random_number;
 use crate::store::StoreError;
@@ -34,7 +34,7 @@ pub(super) struct Board {
 }
 
 fn now() -> Now {
-    Now { instant: Instant::now(), unix_seconds: unix_seconds() }
+    Now { instant: Instant::now(), since_1970: since_1970() }
 }
 
 /// Runs a board until it is stopped or has been idle for long enough. `new` is its state if nothing is stored.
@@ -88,7 +88,8 @@ fn load(Board { context, listing, .. }: &Board) -> Refusable<Loaded> {
             LoadError::NoRoom(refusal) => no_room(refusal),
         })?;
     let roster = Roster::load(&rows).map_err(|damage| unreadable(damage.into()))?;
-    Ok(Loaded { game, roster, saver: Some(saver) })
+    let chat = Chat::load(&rows).map_err(|damage| unreadable(damage.into()))?;
+    Ok(Loaded { game, roster, chat, saver: Some(saver) })
 }
 
 enum Stop {
@@ -178,9 +179,9 @@ impl<'a> Driver<'a> {
                 self.connections.add_socket(session, seat, mailbox, verdict);
                 Input::Join(session, join)
             }
-            Message::Visit { session, credentials, task, seat, answer } => {
+            Message::Visit { session, credentials, request, seat, answer } => {
                 self.connections.add_request(session, seat, answer);
-                Input::Visit(session, credentials, task)
+                Input::Visit(session, credentials, request)
             }
             Message::Input(input) => input,
             Message::Stop(thoroughness) => return Err(Stop::Asked(thoroughness)),

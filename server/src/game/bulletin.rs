@@ -1,7 +1,7 @@
 //! What a game has to tell its players: its settings, and what has happened since they last heard.
 
-use lifeboard_protocol::event::{Ended, Notes, Notice, SettingsChanged};
-use lifeboard_protocol::{Event, OnEnd, Refusal, Settings};
+use lifeboard_protocol::event::{Ended, Loss, Notes, Notice, SettingsChanged};
+use lifeboard_protocol::{Event, OnEnd, PlayerId, Refusal, Settings};
 
 use crate::area::{area_of, rect_of};
 use crate::history::World;
@@ -11,6 +11,8 @@ pub(super) struct Bulletin {
     events: Vec<Event>,
     /// For whoever caused it, beside the notice that everyone gets.
     warning: Option<&'static str>,
+    /// What the last edit took from other players.
+    loss: Option<Loss>,
     /// The board has paused itself, so any `step` must stop too.
     has_halted: bool,
 }
@@ -25,7 +27,7 @@ pub(super) fn fit_settings(settings: &mut Settings, world: &World) {
 
 impl Bulletin {
     pub(super) fn new(settings: Settings) -> Self {
-        Self { settings, events: Vec::new(), warning: None, has_halted: false }
+        Self { settings, events: Vec::new(), warning: None, loss: None, has_halted: false }
     }
 
     pub(super) fn settings(&self) -> &Settings {
@@ -58,6 +60,14 @@ impl Bulletin {
     pub(super) fn warn(&mut self, warning: &'static str) {
         self.notice(warning);
         self.warning = Some(warning);
+    }
+
+    pub(super) fn note_loss(&mut self, seq: u64, players: Vec<PlayerId>) {
+        self.loss = (!players.is_empty()).then(|| Loss::new(seq, players));
+    }
+
+    pub(super) fn take_loss(&mut self) -> Option<Loss> {
+        self.loss.take()
     }
 
     /// Those of the present generation, if there is a sequencer.

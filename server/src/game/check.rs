@@ -4,7 +4,7 @@ use lifeboard_engine::{Cells, Rect, Rule, Space};
 use lifeboard_protocol::command::{Configure, MAX_SEQUENCER};
 use lifeboard_protocol::{Area, MAX_INTEGER, MAX_PLANE_COORDINATE, MAX_VIEW_SIDE, Refusal, Settings};
 
-use crate::area::{rect_of, topology_of};
+use crate::area::{area_of, rect_of, topology_of};
 use crate::history::Physics;
 use crate::refuse::Refusable;
 
@@ -76,9 +76,13 @@ pub(super) fn outside(x: i64, y: i64, space: Space) -> Refusal {
 }
 
 /// The parts of the board that a rectangle covers: up to four where it wraps, or what a wall leaves of it.
-pub(super) fn parts(area: Area, space: Space) -> Refusable<Vec<Rect>> {
+pub(crate) fn parts(area: Area, space: Space) -> Refusable<Vec<Rect>> {
     let parts: Vec<Rect> = space.parts_of(rect(area)?).collect();
     if parts.is_empty() { Err(outside(area.x, area.y, space)) } else { Ok(parts) }
+}
+
+pub(super) fn areas_on_board(area: Area, space: Space) -> Refusable<Vec<Area>> {
+    Ok(parts(area, space)?.into_iter().map(area_of).collect())
 }
 
 /// As [`parts`], for a rectangle that is about to get cells. On a plane nothing clips it, so it has a limit.
@@ -172,4 +176,5 @@ pub(super) fn apply_other_settings(wanted: &Configure, settings: &mut Settings) 
     settings.scale = wanted.scale.unwrap_or(settings.scale);
     settings.access = wanted.access.unwrap_or(settings.access);
     settings.theme = wanted.theme.unwrap_or(settings.theme);
+    settings.guests_watch = wanted.guests_watch.unwrap_or(settings.guests_watch);
 }

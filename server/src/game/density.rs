@@ -4,6 +4,7 @@ use lifeboard_engine::{Rect, Rows, Space, TILE, TileKey, Tree};
 use lifeboard_protocol::command::MAX_OVERVIEW_BLOCKS;
 use lifeboard_protocol::reply::Overview;
 
+use crate::history::Life;
 use crate::refuse::Refusable;
 
 const MAX_SCALE: i64 = 4_096;
@@ -106,6 +107,13 @@ impl Tally {
     fn finish(self) -> Overview {
         let density: Vec<u8> = self.counts.iter().map(|count| self.blocks.shade((*count).into())).collect();
         self.blocks.overview(&density)
+    }
+}
+
+pub(super) fn of_life(life: &Life, blocks: Blocks) -> Overview {
+    match life {
+        Life::Tree { tree, .. } => of_tree(tree, blocks),
+        Life::Tiles(grid) => of_tiles(grid.tiles().map(|tile| (tile.key(), tile.rows())), blocks),
     }
 }
 

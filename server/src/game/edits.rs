@@ -1,14 +1,14 @@
 //! The commands that change a game's cells or settings.
 
 use lifeboard_engine::{Cells, Grid, Space};
-use lifeboard_protocol::command::{self, Configure, Fill, Randomize, Restore};
-use lifeboard_protocol::{Area, Settings};
+use lifeboard_protocol::command::{Configure, Fill, Grow, Paint, Randomize, Restore};
+use lifeboard_protocol::{Area, Role, Settings};
 
 use super::check;
 use super::state::{Author, Game};
 use super::work::{Answer, Hold, Work};
 use crate::area::area_of;
-use crate::history::{BYTES_PER_LISTED_TILE, Edit, History, Lookup, Past, Physics, Revert, next_reversal};
+use crate::history::{BYTES_PER_LISTED_TILE, Edit, Lookup, Past, Physics, next_reversal};
 use crate::memory::Purpose;
 use crate::refuse::Refusable;
 
@@ -32,10 +32,6 @@ pub(super) fn commit(
     Ok(Work::acknowledged())
 }
 
-pub(super) fn areas_on_board(area: Area, space: Space) -> Refusable<Vec<Area>> {
-    Ok(check::parts(area, space)?.into_iter().map(area_of).collect())
-}
-
 fn areas_to_fill(area: Area, space: Space, max_side: i64) -> Refusable<Vec<Area>> {
     Ok(check::parts_to_fill(area, space, max_side)?.into_iter().map(area_of).collect())
 }
@@ -52,20 +48,20 @@ fn stroke_cells(game: &Game, points: &[[i64; 2]]) -> Refusable<Cells> {
     })
 }
 
-pub(crate) fn paint(game: &mut Game, author: Author, points: &[[i64; 2]]) -> Refusable<Work> {
-    let cells = stroke_cells(game, points)?;
-    commit(game, author, Edit::stroke(Cells::new(), cells), |_| {})
+pub(crate) fn paint(game: &mut Game, author: Author, wanted: &Paint) -> Refusable<Work> {
+    let cells = stroke_cells(game, &wanted.cells)?;
+    commit(game, Author { stroke: wanted.stroke, ..author }, Edit::stroke(Cells::new(), cells), |_| {})
 }
 
-pub(crate) fn erase(game: &mut Game, author: Author, points: &[[i64; 2]]) -> Refusable<Work> {
-    let cells = stroke_cells(game, points)?;
-    commit(game, author, Edit::stroke(cells, Cells::new()), |_| {})
+pub(crate) fn erase(game: &mut Game, author: Author, wanted: &Paint) -> Refusable<Work> {
+    let cells = stroke_cells(game, &wanted.cells)?;
+    commit(game, Author { stroke: wanted.stroke, ..author }, Edit::stroke(cells, Cells::new()), |_| {})
 }
 
 pub(crate) fn fill(game: &mut Game, author: Author, fill: &Fill) -> Refusable<Work> {
     let wipe = match fill.density > 0.0 {
         true => areas_to_fill(fill.area, game.life().space(), MAX_FILLED_SIDE)?,
-        false => areas_on_board(fill.area, game.life().space())?,
+        false => check::areas_on_board(fill.area, game.life().space())?,
     };
     let fill = Some((check::share("density", fill.density)?, author.seed(fill.seed)?));
     commit(game, author, Edit::Draw { wipe, fill, erase: Cells::new(), paint: Cells::new() }, |_| {})
@@ -112,6 +108,7 @@ pub(crate) enum Revisit {
     Rewind(u64),
     StepBack(Option<u64>),
     Restore(Restore),
+    Grow(Grow),
 }
 
 /// What a [`Revisit`] means at one moment.
@@ -126,8 +123,8 @@ impl Revisit {
     fn meaning(&self, game: &Game, author: Author) -> Refusable<Meaning> {
         let mut stepped = None;
         let edit = match self {
-            Self::Undo => next_reversal(game.history(), author.player, false)?,
-            Self::Redo => next_reversal(game.history(), author.player, true)?,
+            Self::Undo => reversal(game, author, false)?,
+            Self::Redo => reversal(game, author, true)?,
             Self::Rewind(to) => Edit::Rewind { to: *to },
             Self::StepBack(count) => {
                 let earlier = game.history().generations_back(check::count(*count)?);
@@ -147,16 +144,46 @@ impl Revisit {
                 from: *seq,
                 areas: areas_to_fill(*area, game.life().space(), MAX_RESTORED_SIDE)?,
             },
+            Self::Grow(wanted) => growth(game, wanted)?,
         };
         Ok(Meaning { edit, stepped })
     }
+}
+
+fn reversal(game: &Game, author: Author, redo: bool) -> Refusable<Edit> {
+    let edit = next_reversal(game.history(), author.player, redo)?;
+    if let Edit::Reverse { root, .. } = edit
+        && let Some(root) = game.history().entry(root)
+        && !matches!(root.edit, Edit::Draw { .. })
+        && !author.role.includes(Role::Editor)
+    {
+        return Err(refusal!(Forbidden, "a {} cannot {} a `{}`", author.role, author.kind, root.kind));
+    }
+    Ok(edit)
+}
+
+fn growth(game: &Game, &Grow { width, height, .. }: &Grow) -> Refusable<Edit> {
+    let space = game.life().space();
+    check::physics(&Configure::new().width(width).height(height), space)?;
+    if space.is_plane() {
+        return Err(refusal!(Invalid, "a plane has no edges to grow"));
+    } else if width < space.width() || height < space.height() {
+        return Err(refusal!(
+            Invalid,
+            "the board is {}x{} already: `configure` shrinks it",
+            space.width(),
+            space.height()
+        ));
+    }
+    Ok(Edit::Grow { from: game.seq(), width, height })
 }
 
 /// The edit takes its place in the order when its replay is done. If it would mean another by then, it starts again.
 pub(crate) fn revisit(game: &Game, author: Author, wanted: Revisit) -> Refusable<Work> {
     let meaning = wanted.meaning(game, author)?;
     let lookup = Lookup::of(&meaning.edit, game.history())?;
-    let hold = if meaning.stepped.is_some() { Hold::Generations } else { Hold::Nothing };
+    let counts_from_now = matches!(wanted, Revisit::StepBack(_) | Revisit::Grow(_));
+    let hold = if counts_from_now { Hold::Generations } else { Hold::Nothing };
     let finish = move |game: &mut Game, past: Past| {
         if wanted.meaning(game, author)? != meaning {
             return revisit(game, author, wanted);
@@ -170,40 +197,4 @@ pub(crate) fn revisit(game: &Game, author: Author, wanted: Revisit) -> Refusable
         Ok(Work::done(answer))
     };
     Ok(Work::edit(hold, |job| lookup.run(job), finish))
-}
-
-pub(crate) fn revert(game: &Game, author: Author, wanted: command::Revert) -> Refusable<Work> {
-    game.history().route(wanted.since)?;
-    Ok(go_on_reverting(game, author, wanted, None))
-}
-
-/// Generations wait meanwhile, so only edits can be left to catch up with.
-fn go_on_reverting(game: &Game, author: Author, wanted: command::Revert, begun: Option<Revert>) -> Work {
-    // The oldest moment stands for "as far back as possible", and a revert cannot cross what was thinned out.
-    let is_from_the_start = wanted.since == game.history().oldest();
-    let (player, since) =
-        (wanted.player, if is_from_the_start { game.history().unbroken_since() } else { wanted.since });
-    let (history, budget): (History, _) = (game.history().clone(), game.limits().history_bytes);
-    let replay = move |job: &_| {
-        let mut revert = match begun.filter(|revert| revert.can_catch_up(&history)) {
-            Some(revert) => revert,
-            None => Revert::begin(&history, budget, player, since, job)?,
-        };
-        revert.catch_up(&history, job)?;
-        Ok(revert)
-    };
-    let finish = move |game: &mut Game, revert: Revert| {
-        if !revert.is_current(game.history()) {
-            return Ok(go_on_reverting(game, author, wanted, Some(revert)));
-        }
-        game.commit(author, Edit::Revert { player, since }, Past::Novel(Box::new(revert.finish())), |_| {})?;
-        let mut answer = Answer::plain();
-        if since != wanted.since {
-            let warning =
-                format!("Older history was thinned out, so only edits after moment {since} were left out.");
-            answer.ack.warnings = Some(vec![warning]);
-        }
-        Ok(Work::done(answer))
-    };
-    Work::edit(Hold::GenerationsForRevert, replay, finish)
 }

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use lifeboard_engine::pattern::{self, Format, Pattern};
 use lifeboard_engine::{Cells, NOBODY, Rect, Space, TILE, Tree, census, picture};
 use lifeboard_protocol::command::{Forecast, OverviewOf};
-use lifeboard_protocol::reply::{CensusEntry, EditMark, ForecastResult, Overview, Timeline};
+use lifeboard_protocol::reply::{CensusEntry, EditMark, ForecastResult, NamedMoment, Overview, Timeline};
 use lifeboard_protocol::{Area, Patch, Refusal};
 use serde::{Deserialize, Serialize};
 
@@ -49,15 +49,9 @@ pub(crate) enum Export {
 
 pub(crate) fn preview(game: &Game) -> Preview {
     let (life, space) = (game.life(), game.life().space());
-    let blocks =
-        |live: Option<Rect>| Blocks::fitting(live.unwrap_or(space.home().rect()), THUMBNAIL_SIDE, space);
-    let thumbnail = match life {
-        Life::Tree { tree, .. } => density::of_tree(tree, blocks(tree.bounds())),
-        Life::Tiles(grid) => {
-            let live = if space.is_plane() { grid.bounds() } else { None };
-            density::of_tiles(grid.tiles().map(|tile| (tile.key(), tile.rows())), blocks(live))
-        }
-    };
+    let live = if space.is_plane() { life.bounds() } else { None };
+    let thumbnail =
+        density::of_life(life, Blocks::fitting(live.unwrap_or(space.home().rect()), THUMBNAIL_SIDE, space));
     Preview { generation: game.generation(), population: life.population(), thumbnail }
 }
 
@@ -111,15 +105,16 @@ pub(crate) fn timeline(game: &mut Game) -> Answer {
     let mut edits: Vec<_> = marks.take(MAX_TIMELINE_EDITS).collect();
     edits.reverse();
 
-    let (mut spans, landmarks) = (history.spans(), history.landmarks().moments());
+    let (mut spans, landmarks) = (history.spans(), history.landmarks());
     let mut excess = spans.len().saturating_sub(MAX_TIMELINE_SPANS);
     spans.retain(|[first, last]| {
-        let stays = excess == 0 || landmarks.iter().any(|landmark| (first..=last).contains(&landmark));
+        let stays = excess == 0 || landmarks.kept().any(|kept| (*first..=*last).contains(&kept));
         excess -= usize::from(!stays);
         stays
     });
     let timeline = Timeline::new(spans, game.progress().graph.since(history.oldest()), edits);
-    Answer::with(|ack| ack.timeline(timeline.landmarks(landmarks.to_vec())))
+    let named = landmarks.named().iter().map(|(seq, name)| NamedMoment::new(*seq, name.clone()));
+    Answer::with(|ack| ack.timeline(timeline.landmarks(landmarks.moments().to_vec()).named(named.collect())))
 }
 
 pub(crate) fn peek(game: &Game, seq: u64, area: Rect) -> Refusable<Work> {

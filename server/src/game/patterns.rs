@@ -7,7 +7,7 @@ use lifeboard_protocol::reply::{LibraryEntry, PatternInfo};
 use lifeboard_protocol::{Area, MAX_INTEGER, MAX_PLANE_GENERATION, Refusal, population_fields};
 
 use super::check;
-use super::edits::{areas_on_board, pause};
+use super::edits::pause;
 use super::state::{Author, Game};
 use super::work::{Answer, Hold, Work};
 use crate::history::{BYTES_PER_LISTED_TILE, Edit, Past, Physics, tree_refusal};
@@ -201,7 +201,7 @@ impl Opened {
             check::cell(x + (bounds.w - 1).max(0), y + (bounds.h - 1).max(0), space)?;
         }
         let paint = moved(&self.pattern, bounds, (x, y), space)?;
-        let wipe = erase.map(|area| areas_on_board(area, space)).transpose()?.unwrap_or_default();
+        let wipe = erase.map(|area| check::areas_on_board(area, space)).transpose()?.unwrap_or_default();
         if self.pattern.rule != rule {
             self.warnings
                 .push(format!("The pattern was made for {}, and this board runs {rule}.", self.pattern.rule));

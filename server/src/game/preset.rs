@@ -7,6 +7,7 @@ use lifeboard_protocol::{Area, Edges, MAX_INTEGER, OnEnd, Preset, Settings, Spee
 
 use super::board::{Board, Progress};
 use super::footprint::{BoardLimits, Footprint, Usage};
+use super::locks::Locks;
 use super::state::{Author, Game};
 use super::work::{Fork, Work};
 use super::{check, edits};
@@ -72,6 +73,7 @@ pub(crate) fn create(
         Some(Fork { snapshot, settings }) => {
             let mut settings = settings.clone();
             settings.running = false;
+            settings.guests_watch = false;
             (World::empty(snapshot.physics(), snapshot.generation()), settings, 0.0)
         }
         None => {
@@ -99,5 +101,6 @@ pub(crate) fn create(
         Some(fork) => fork.snapshot.paint_on(&mut world),
         None => _ = world.apply(&fill, &Scope::Whole),
     }
-    Ok(Game::new(Board::new(Recorder::new(world, history_bytes), Progress::default(), footprint), settings))
+    let board = Board::new(Recorder::new(world, history_bytes), Progress::default(), footprint);
+    Ok(Game::new(board, settings, Locks::default()))
 }

@@ -80,6 +80,9 @@ impl Saver {
         let (changes, needs_resume) = game.board_mut().take_unsaved();
         let mut batch = std::mem::take(&mut self.upgrade);
         batch.merge(changes);
+        if let Some(locks) = game.take_unsaved_locks() {
+            batch.put_board_row(BoardRow::Locks, locks);
+        }
         if needs_resume || thoroughness == Thoroughness::Final {
             let Progress { run, graph, .. } = game.progress();
             batch.put_board_row(
@@ -146,7 +149,8 @@ pub(crate) fn load(
         Progress { run: Run::from_bytes(&resume.run)?, graph: resume.graph, records: Records::load(rows)? };
     let recorder = Recorder::resume(resumed, history, limits.history_bytes);
     claim.force(bytes);
-    let mut game = Game::new(Board::new(recorder, progress, Footprint::new(limits)), head.settings.clone());
+    let board = Board::new(recorder, progress, Footprint::new(limits));
+    let mut game = Game::new(board, head.settings.clone(), rows.parse_or_default(BoardRow::Locks)?);
     game.board_mut().resume_proof();
     let mut cache = LeapCache::new(job.claim(0)?);
     for entry in later_entries {

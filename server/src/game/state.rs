@@ -2,40 +2,51 @@
 
 use std::sync::Arc;
 
-use lifeboard_protocol::event::{Ended, NewRun};
+use bytes::Bytes;
+use lifeboard_protocol::event::{Ended, Loss, NewRun};
 use lifeboard_protocol::reply::{Record, Undone};
-use lifeboard_protocol::{Event, MAX_INTEGER, PlayerId, Settings};
+use lifeboard_protocol::{Area, Event, MAX_INTEGER, PlayerId, Role, Settings};
 
 use super::board::{Board, Progress};
 use super::bulletin::{Bulletin, fit_settings};
 use super::check;
 use super::footprint::BoardLimits;
 use super::leaps::QUICKLY_EXPANDED_TILES;
+use super::locks::Locks;
 use super::slice::Slice;
 use super::stepper::Stepper;
 use super::study::{Finding, Study};
 use crate::history::{
     Edit, Effect, Entry, History, Life, MemoryNeed, Outcome, Past, Physics, PlayChange, PlaySettings, Scope,
-    World,
+    World, losers, next_stroke,
 };
 use crate::job::Job;
+use crate::names::check_label;
 use crate::refuse::Refusable;
 
 const TOO_VAST_FOR_COLOURS: &str =
     "This pattern is too vast to have several owners, so colours were turned off.";
 
-/// Who sent a command.
+/// Who sent a command, and how.
 #[derive(Clone, Copy)]
 pub(crate) struct Author {
     pub player: PlayerId,
-    pub is_host: bool,
+    pub role: Role,
     /// The command's `type`, for the journal.
     pub kind: &'static str,
+    /// It must not remove another player's work.
+    pub is_careful: bool,
+    /// The number of the stroke that it is part of.
+    pub stroke: Option<u64>,
     /// A fresh random number, for a seed that the command leaves out.
     pub spare_seed: u64,
 }
 
 impl Author {
+    pub(crate) fn is_host(self) -> bool {
+        self.role == Role::Host
+    }
+
     pub(super) fn seed(self, wanted: Option<u64>) -> Refusable<u64> {
         check::seed(wanted.unwrap_or(self.spare_seed & MAX_INTEGER))
     }
@@ -45,12 +56,13 @@ pub(crate) struct Game {
     board: Board,
     stepper: Stepper,
     bulletin: Bulletin,
+    locks: Locks,
 }
 
 impl Game {
-    pub(super) fn new(board: Board, mut settings: Settings) -> Self {
+    pub(super) fn new(board: Board, mut settings: Settings, locks: Locks) -> Self {
         fit_settings(&mut settings, board.world());
-        Self { board, stepper: Stepper::default(), bulletin: Bulletin::new(settings) }
+        Self { board, stepper: Stepper::default(), bulletin: Bulletin::new(settings), locks }
     }
 
     pub(crate) fn seq(&self) -> u64 {
@@ -93,6 +105,14 @@ impl Game {
         self.bulletin.settings()
     }
 
+    pub(crate) fn locks(&self) -> &Locks {
+        &self.locks
+    }
+
+    pub(super) fn take_unsaved_locks(&mut self) -> Option<Bytes> {
+        self.locks.take_unsaved()
+    }
+
     pub(crate) fn ending(&self) -> Option<&Ended> {
         self.progress().run.ending()
     }
@@ -133,6 +153,11 @@ impl Game {
         self.bulletin.take_warning()
     }
 
+    /// Whose work the last edit removed, if anyone's.
+    pub(crate) fn take_loss(&mut self) -> Option<Loss> {
+        self.bulletin.take_loss()
+    }
+
     pub(crate) fn take_study(&mut self) -> Option<Study> {
         self.board.take_study().or_else(|| self.stepper.leaps.take_study())
     }
@@ -168,7 +193,48 @@ impl Game {
         self.bulletin.adopt(settings);
     }
 
-    /// Makes an edit and changes other settings with it, so that one event and one undo cover both.
+    /// Returns the lock's id.
+    pub(crate) fn lock(&mut self, area: Area, players: Vec<PlayerId>) -> Refusable<u64> {
+        let id = self.locks.add(check::areas_on_board(area, self.life().space())?, players)?;
+        self.bulletin.announce(self.locks.event());
+        Ok(id)
+    }
+
+    pub(crate) fn unlock(&mut self, id: u64) -> Refusable<()> {
+        self.locks.remove(id)?;
+        self.bulletin.announce(self.locks.event());
+        Ok(())
+    }
+
+    /// With no `seq`, the present.
+    pub(crate) fn name_moment(&mut self, name: &str, seq: Option<u64>) -> Refusable<()> {
+        let name =
+            check_label("name", name)?.ok_or_else(|| refusal!(Invalid, "name: a name cannot be blank"))?;
+        let seq = seq.unwrap_or(self.seq());
+        self.board.recorder_mut().name_moment(seq, name)
+    }
+
+    pub(crate) fn unname_moment(&mut self, seq: u64) -> Refusable<()> {
+        self.board.recorder_mut().unname_moment(seq)
+    }
+
+    /// Refuses an entry that its author may not make. Returns whose work it removes.
+    fn check_rights(
+        &self,
+        author: Author,
+        entry: &Entry,
+        result: Option<&World>,
+    ) -> Refusable<Vec<PlayerId>> {
+        self.locks.check(entry, author.role, self.world(), result)?;
+        let losers = losers(entry, self.world(), self.history());
+        if author.is_careful && !losers.is_empty() {
+            let refusal = refusal!(OthersWork, "`{}` would remove other players' work", author.kind);
+            return Err(refusal.players(losers));
+        }
+        Ok(losers)
+    }
+
+    /// Every edit comes through here. It makes one, and changes other settings with it, so that one event and one undo cover both.
     pub(super) fn commit(
         &mut self,
         author: Author,
@@ -184,6 +250,7 @@ impl Game {
         };
         let no_colours = Physics { colours: Some(false), ..Physics::default() };
         let mut entry = by_author(edit, effect, self.seq() + 1);
+        let losers = self.check_rights(author, &entry, world.as_ref().map(|replayed| &replayed.world))?;
         let ends_colours =
             self.world().gains_an_owner(&entry) && self.life().tile_count() > QUICKLY_EXPANDED_TILES;
         let need = match &mut world {
@@ -207,10 +274,11 @@ impl Game {
         self.board.recorder_mut().checkpoint_after_leaps();
         if ends_colours {
             let configure = by_author(Edit::Configure(no_colours), Effect::AsWritten, entry.seq);
-            self.board.recorder_mut().commit(configure, None, author.is_host, |_| None);
+            self.board.recorder_mut().commit(configure, None, author.is_host(), |_| None);
             self.bulletin.warn(TOO_VAST_FOR_COLOURS);
             entry.seq += 1;
         }
+        entry.stroke = author.stroke.map(|id| next_stroke(self.history(), author.player, id));
 
         let mut settings = self.settings().clone();
         let undone_play = match entry.edit {
@@ -225,7 +293,7 @@ impl Game {
         let is_another_game =
             entry.edit.starts_at().is_some() && entry.physics().is_some_and(Physics::changes_game);
         let before = PlaySettings::of(self.settings());
-        let entry = self.board.recorder_mut().commit(entry, world, author.is_host, |world| {
+        let entry = self.board.recorder_mut().commit(entry, world, author.is_host(), |world| {
             fit_settings(&mut settings, world);
             let after = PlaySettings::of(&settings);
             (after != before || is_another_game || undone_play.is_some())
@@ -233,6 +301,7 @@ impl Game {
         });
         self.note_entry(&entry);
         self.bulletin.adopt(settings);
+        self.bulletin.note_loss(entry.seq, losers);
         // The edit was admitted. Only running needs more room than that.
         drop(self.board.settle_memory());
         Ok(undone)

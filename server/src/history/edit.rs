@@ -80,9 +80,43 @@ pub(crate) enum Edit {
         to: u64,
         generations: u64,
     },
+    /// As [`Self::Revert`], and the player's changes of physics are left out too.
+    RevertWithSettings {
+        player: PlayerId,
+        since: u64,
+    },
+    /// The cells of the moment `from`, in the middle of a board of at least this size.
+    Grow {
+        from: u64,
+        width: u32,
+        height: u32,
+    },
+}
+
+/// What a revert leaves out.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct LeftOut {
+    pub player: PlayerId,
+    pub since: u64,
+    pub settings: bool,
+}
+
+impl From<LeftOut> for Edit {
+    fn from(LeftOut { player, since, settings }: LeftOut) -> Self {
+        if settings { Self::RevertWithSettings { player, since } } else { Self::Revert { player, since } }
+    }
 }
 
 impl Edit {
+    /// What it leaves out, if it is a revert.
+    pub(crate) fn left_out(&self) -> Option<LeftOut> {
+        match *self {
+            Self::Revert { player, since } => Some(LeftOut { player, since, settings: false }),
+            Self::RevertWithSettings { player, since } => Some(LeftOut { player, since, settings: true }),
+            _ => None,
+        }
+    }
+
     pub(crate) fn stroke(erase: Cells, paint: Cells) -> Self {
         Self::Draw { wipe: Vec::new(), fill: None, erase, paint }
     }
@@ -106,13 +140,14 @@ impl Edit {
 
     /// Whether it is about cells rather than settings.
     pub(crate) fn is_cell_edit(&self) -> bool {
-        self.has_author() && !matches!(self, Self::Configure(_) | Self::Skipped)
+        self.has_author() && !matches!(self, Self::Configure(_) | Self::Grow { .. } | Self::Skipped)
     }
 
     /// Whether `undo` takes it back.
     pub(crate) fn is_undoable(&self) -> bool {
         match self {
             Self::Configure(physics) => physics.changes_game(),
+            Self::Grow { .. } => true,
             Self::Reverse { .. } => false,
             other => other.is_cell_edit(),
         }
@@ -122,13 +157,15 @@ impl Edit {
     pub(crate) fn starts_a_run(&self) -> bool {
         match self {
             Self::Configure(physics) => physics.changes_game() || physics.sparks.is_some(),
+            Self::Grow { .. } => true,
             other => other.is_cell_edit(),
         }
     }
 
     pub(crate) fn replaces_the_board(&self) -> bool {
         self.starts_at().is_some()
-            || matches!(self, Self::Rewind { .. } | Self::RewindAndLeap { .. } | Self::Revert { .. })
+            || self.left_out().is_some()
+            || matches!(self, Self::Rewind { .. } | Self::RewindAndLeap { .. })
     }
 }
 
@@ -166,21 +203,40 @@ pub(crate) struct Entry {
     pub kind: String,
     pub edit: Edit,
     pub effect: Effect,
-    /// It follows the rest in the row, as JSON.
     #[serde(skip)]
     pub play: Option<Box<PlayChange>>,
+    #[serde(skip)]
+    pub stroke: Option<Stroke>,
+}
+
+/// Several edits of one player that are a single step of undo.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Stroke {
+    /// The player's own number for it.
+    pub id: u64,
+    /// The `seq` of its first edit.
+    pub began: u64,
+}
+
+/// What may follow an entry in its row, as JSON.
+#[derive(Serialize, Deserialize)]
+struct Trailer {
+    #[serde(flatten)]
+    play: Option<Box<PlayChange>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stroke: Option<Stroke>,
 }
 
 impl Entry {
     /// An entry that no player made.
     pub(crate) fn note(seq: u64, kind: &str, edit: Edit, effect: Effect) -> Self {
-        Self { seq, player: 0, kind: kind.into(), edit, effect, play: None }
+        Self { seq, player: 0, kind: kind.into(), edit, effect, play: None, stroke: None }
     }
 
     pub(crate) fn to_row(&self) -> Bytes {
         let mut row = postcard::to_stdvec(self).expect("an entry has a postcard form");
-        if let Some(play) = &self.play {
-            row.extend_from_slice(&to_json(play));
+        if self.play.is_some() || self.stroke.is_some() {
+            row.extend_from_slice(&to_json(&Trailer { play: self.play.clone(), stroke: self.stroke }));
         }
         row.into()
     }
@@ -188,7 +244,7 @@ impl Entry {
     pub(crate) fn from_row(row: &[u8]) -> Result<Self, Damage> {
         let (mut entry, rest) = postcard::take_from_bytes::<Self>(row).map_err(Damage::from_error)?;
         if !rest.is_empty() {
-            entry.play = Some(from_json(rest)?);
+            Trailer { play: entry.play, stroke: entry.stroke } = from_json(rest)?;
         }
         // A replay relies on these to end.
         let looks_ahead = entry.before() >= entry.seq || entry.returns_to().is_some_and(|to| to >= entry.seq);
@@ -197,6 +253,11 @@ impl Entry {
             return Err(Damage(format!("the entry of moment {} makes no sense", entry.seq)));
         }
         Ok(entry)
+    }
+
+    /// The `seq` that an undo of it names as its root.
+    pub(crate) fn root(&self) -> u64 {
+        self.stroke.map_or(self.seq, |stroke| stroke.began)
     }
 
     pub(crate) fn returns_to(&self) -> Option<u64> {

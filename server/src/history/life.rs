@@ -96,6 +96,14 @@ impl Life {
         }
     }
 
+    /// Of the live cells.
+    pub(crate) fn bounds(&self) -> Option<Rect> {
+        match self {
+            Self::Tiles(grid) => grid.bounds(),
+            Self::Tree { tree, .. } => tree.bounds(),
+        }
+    }
+
     /// The population, if it can be had without counting.
     pub(crate) fn known_population(&self) -> Option<u128> {
         self.grid().map_or_else(|| Some(self.population()), |grid| grid.known_population().map(Into::into))
@@ -191,7 +199,7 @@ impl Life {
     }
 
     /// Calls `visit` with each owner's cells in each tile that touches `area`. Those outside it may be left out.
-    fn each_layer(&self, area: Rect, mut visit: impl FnMut(Owner, TileKey, &Rows)) {
+    pub(super) fn each_layer(&self, area: Rect, mut visit: impl FnMut(Owner, TileKey, &Rows)) {
         match self {
             Self::Tiles(grid) => {
                 for tile in grid.tiles_in(area) {

@@ -85,6 +85,18 @@ impl History {
         &self.landmarks
     }
 
+    /// From now on the moment is kept, whatever the budget.
+    pub(crate) fn name_moment(&mut self, seq: u64, name: String) -> Refusable<()> {
+        self.route(seq)?;
+        let all: Vec<u64> = self.landmarks.named().keys().copied().chain([seq]).collect();
+        self.landmarks.name(seq, name, retention::bytes_held_for(&self.segments, &all))
+    }
+
+    pub(crate) fn unname_moment(&mut self, seq: u64) -> Refusable<()> {
+        self.bytes_after_thinning = 0;
+        self.landmarks.unname(seq)
+    }
+
     fn last(&self) -> &Segment {
         &self.segments[self.segments.len() - 1]
     }
@@ -184,7 +196,7 @@ impl History {
     }
 
     /// The last entry at or before `seq`.
-    fn entry_by(&self, seq: u64) -> Option<&Arc<Entry>> {
+    pub(super) fn entry_by(&self, seq: u64) -> Option<&Arc<Entry>> {
         let segments = &self.segments[..=index_of(&self.segments, seq)];
         segments.iter().rev().find_map(|segment| segment.entries_by(seq).last())
     }

@@ -30,6 +30,8 @@ pub(crate) enum Lookup {
     Leap(Route, u64),
     Region(Route, Vec<Rect>),
     Reversal(Box<ReversalLookup>),
+    /// A moment's cells, on a board of this width and height.
+    Grown(Route, u32, u32),
 }
 
 /// What a [`Lookup`] found.
@@ -59,6 +61,7 @@ impl Lookup {
             Edit::Restore { from, areas } => {
                 Self::Region(history.route(*from)?, areas.iter().copied().map(rect_of).collect())
             }
+            Edit::Grow { from, width, height } => Self::Grown(history.route(*from)?, *width, *height),
             _ => Self::Nothing,
         })
     }
@@ -71,6 +74,14 @@ impl Lookup {
                 let mut past = route.replay(job)?;
                 let leapt = LeapCache::new(job.claim(0)?).future_of(&past.world, generations, job)?;
                 past.world.land(leapt.tree, generations);
+                Past::Novel(Box::new(past))
+            }
+            Self::Grown(route, width, height) => {
+                let mut past = route.replay(job)?;
+                // Once it is moved, a tile's cells may lie in four.
+                let _claim = job.claim(4 * past.world.life.memory())?;
+                past.world.grow(width, height);
+                past.claim.force(past.world.life.memory());
                 Past::Novel(Box::new(past))
             }
             Self::Reversal(lookup) => Past::Reversal(Box::new(lookup.run(job)?)),
@@ -94,6 +105,9 @@ impl Past {
         let keeping_colours = Physics { colours: Some(now.has_colours()), ..Physics::default() };
         match (self, edit) {
             (Self::World(to, past), _) => going_back(Some(to), past, &keeping_colours, history),
+            (Self::Novel(past), Edit::RevertWithSettings { .. }) => {
+                going_back(None, past, &Physics::default(), history)
+            }
             (Self::Novel(past), _) => going_back(None, past, &keeping_colours, history),
             (Self::Reversal(reversal), _) => {
                 let (reversed, undone) = reversal.against(now, history, player);

@@ -10,6 +10,7 @@ use super::log::History;
 use super::play::PlayChange;
 use super::replay::{Replayed, wipes_whole_board};
 use super::world::{Scope, WORK_PER_EDITED_TILE, World};
+use crate::refuse::Refusable;
 use crate::rows::{Batch, Table};
 
 /// The most work that a replay takes on a small board, in tile-generations: about a twentieth of a second.
@@ -83,6 +84,14 @@ impl Recorder {
 
     pub(crate) fn history(&self) -> &History {
         &self.history
+    }
+
+    pub(crate) fn name_moment(&mut self, seq: u64, name: String) -> Refusable<()> {
+        self.history.name_moment(seq, name)
+    }
+
+    pub(crate) fn unname_moment(&mut self, seq: u64) -> Refusable<()> {
+        self.history.unname_moment(seq)
     }
 
     /// Keeps nothing but the physics, the generation and `seq`.

@@ -176,6 +176,16 @@ impl Route {
 
     /// A world that is right within `areas`, or everywhere for `None`.
     pub(crate) fn replay_within(&self, areas: Option<Vec<Rect>>, job: &Job) -> Refusable<Replayed> {
+        self.replay_watching(areas, job, |_, _| Ok(()))
+    }
+
+    /// Likewise, and `watch` is shown each edit that leaves a trace, with the world just before it.
+    pub(super) fn replay_watching(
+        &self,
+        areas: Option<Vec<Rect>>,
+        job: &Job,
+        mut watch: impl FnMut(&Entry, &World) -> Refusable<()>,
+    ) -> Refusable<Replayed> {
         let Plan { scope, needs_source, matters } = self.plan(areas)?;
         let (checkpoint, mut world) = self.start()?;
         let (mut claim, mut work) = (job.claim(0)?, 0);
@@ -198,6 +208,7 @@ impl Route {
                     work += leapt.work;
                 }
                 Leg::Edit(entry) => {
+                    watch(entry, &world)?;
                     job.grow(&mut claim, world.memory_for(entry, &scope).peak)?;
                     work += world.apply(entry, &scope);
                 }

@@ -2,7 +2,7 @@
 //!
 //! First go checkpoints that can be replayed, which loses no moment. Then the segments that are largest for their age
 //! lose their later half, again and again, so that a flood of large boards pushes out itself and not what came before.
-//! What leads to the present and to the landmarks always stays.
+//! What leads to the present, the landmarks and the named moments always stays.
 
 use std::collections::BinaryHeap;
 use std::sync::Arc;
@@ -25,6 +25,12 @@ pub(super) fn bytes_of(segments: &[Arc<Segment>]) -> usize {
     segments.iter().map(|segment| segment.bytes()).sum()
 }
 
+/// What cannot be thinned out while these moments must stay.
+pub(super) fn bytes_held_for(segments: &[Arc<Segment>], moments: &[u64]) -> usize {
+    let floors = segments.iter().zip(floors_for(segments, moments));
+    floors.map(|(segment, floor)| segment.bytes() - Thinned::new(segment, floor).spare).sum()
+}
+
 /// `needed` are the moments beside the landmarks that must stay.
 pub(super) fn thin(
     segments: &mut Segments,
@@ -36,7 +42,7 @@ pub(super) fn thin(
     // Going a little under the budget makes thinning rare.
     let target = budget - budget / 16;
     release_landmarks(segments, landmarks, budget);
-    let protected = [needed, landmarks.moments()].concat();
+    let protected: Vec<u64> = landmarks.kept().chain(needed.iter().copied()).collect();
     join_old_segments(segments, &floors_for(segments, &protected), budget, target, unsaved);
 
     let floors = floors_for(segments, &protected);

@@ -1,14 +1,12 @@
-//! Replaying history as if a player had made no cell edits after some moment.
+//! Replaying history as if a player had made no edits after some moment.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::Arc;
 
 use lifeboard_engine::EndWatch;
-use lifeboard_protocol::PlayerId;
 
 use super::cycle::CycleFinder;
-use super::edit::{Edit, Effect, Entry};
+use super::edit::{Edit, Effect, Entry, LeftOut};
 use super::leap::LeapCache;
 use super::log::History;
 use super::lookup::{Lookup, Outcome};
@@ -29,8 +27,8 @@ const MAX_STEPPED_TILES: usize = 262_144;
 pub(crate) struct Revert {
     recorder: Recorder,
     start: u64,
-    /// Whose cell edits are left out, and at which moments.
-    left_out: Vec<(PlayerId, Range<u64>)>,
+    /// Each with the `seq` that it holds until.
+    left_out: Vec<(LeftOut, u64)>,
     /// How much of the recorder's history it shares with the real one.
     shared_bytes: usize,
     cache: LeapCache,
@@ -49,25 +47,26 @@ fn check_unbroken(history: &History, since: u64) -> Refusable<()> {
     Ok(())
 }
 
+impl LeftOut {
+    pub(crate) fn covers(self, entry: &Entry, history: &History) -> bool {
+        let is_of_a_kind = |root: &Edit| if self.settings { root.has_author() } else { root.is_cell_edit() };
+        entry.player == self.player && entry.seq > self.since && is_of_a_kind(&root_of(entry, history).edit)
+    }
+}
+
 impl Revert {
-    pub(crate) fn begin(
-        history: &History,
-        budget: usize,
-        player: PlayerId,
-        since: u64,
-        job: &Job,
-    ) -> Refusable<Self> {
-        check_unbroken(history, since)?;
-        let (mut start, mut left_out) = (since, vec![(player, since + 1..u64::MAX)]);
+    pub(crate) fn begin(history: &History, budget: usize, wanted: LeftOut, job: &Job) -> Refusable<Self> {
+        check_unbroken(history, wanted.since)?;
+        let (mut start, mut left_out) = (wanted.since, vec![(wanted, u64::MAX)]);
         // An earlier revert inside the replay joins this one, so that one pass serves both. Replaying it on its
         // own would double the work for each revert in the history.
-        for (seq, (reverted, its_start)) in standing_reverts(history, player, since).into_iter().rev() {
+        for (seq, earlier) in standing_reverts(history, wanted).into_iter().rev() {
             if seq > start {
-                check_unbroken(history, its_start).map_err(|_| {
+                check_unbroken(history, earlier.since).map_err(|_| {
                     refusal!(NotKept, "the revert at moment {seq} reaches further back than is kept: choose a moment after it")
                 })?;
-                start = start.min(its_start);
-                left_out.push((reverted, its_start + 1..seq));
+                start = start.min(earlier.since);
+                left_out.push((earlier, seq));
             }
         }
         job.expect(history.spans().iter().map(|[first, last]| last.saturating_sub(start.max(*first))).sum());
@@ -93,7 +92,7 @@ impl Revert {
     /// Whether it can go on to the present. It cannot pass a revert, or an undo of one, that it did not begin with.
     pub(crate) fn can_catch_up(&self, history: &History) -> bool {
         let mut later = history.entries_after(self.recorder.history().seq());
-        !later.any(|entry| matches!(root_of(entry, history).edit, Edit::Revert { .. }))
+        !later.any(|entry| root_of(entry, history).edit.left_out().is_some())
     }
 
     /// Replays up to the present of `history`. It can be called again when that has moved on.
@@ -190,10 +189,12 @@ impl Revert {
 
     fn is_left_out(&self, entry: &Entry, history: &History) -> bool {
         let root = root_of(entry, history);
-        let joined_this_revert = matches!(root.edit, Edit::Revert { .. }) && root.seq > self.start;
-        let unwanted =
-            self.left_out.iter().any(|(player, when)| *player == entry.player && when.contains(&entry.seq));
-        joined_this_revert || unwanted && root.edit.is_cell_edit()
+        let joined_this_revert = root.edit.left_out().is_some() && root.seq > self.start;
+        joined_this_revert
+            || self
+                .left_out
+                .iter()
+                .any(|(left_out, until)| entry.seq < *until && left_out.covers(entry, history))
     }
 }
 
@@ -225,18 +226,16 @@ fn advanced(world: &World, mut generations: u64, job: &Job) -> Refusable<Replaye
     Ok(Replayed { world, work: 0, claim })
 }
 
-/// The reverts that are in force, by `seq`, other than those that `player` made after `since`.
-fn standing_reverts(history: &History, player: PlayerId, since: u64) -> BTreeMap<u64, (PlayerId, u64)> {
+/// The reverts that are in force, by `seq`, other than those that are themselves to be left out.
+fn standing_reverts(history: &History, wanted: LeftOut) -> BTreeMap<u64, LeftOut> {
     let mut reverts = BTreeMap::new();
-    for entry in history.entries_after(0).filter(|entry| entry.player != player || entry.seq <= since) {
-        let stands = !matches!(entry.edit, Edit::Reverse { redo: false, .. });
-        if let Entry { seq, edit: Edit::Revert { player, since }, .. } = root_of(entry, history) {
-            if stands {
-                reverts.insert(*seq, (*player, *since));
-            } else {
-                reverts.remove(seq);
-            }
-        }
+    for entry in history.entries_after(0).filter(|entry| !wanted.covers(entry, history)) {
+        let (root, stands) =
+            (root_of(entry, history), !matches!(entry.edit, Edit::Reverse { redo: false, .. }));
+        match root.edit.left_out() {
+            Some(left_out) if stands => reverts.insert(root.seq, left_out),
+            _ => reverts.remove(&root.seq),
+        };
     }
     reverts
 }

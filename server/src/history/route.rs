@@ -43,6 +43,10 @@ pub(crate) struct Route {
 }
 
 impl Route {
+    pub(super) fn edits(&self) -> impl Iterator<Item = &Entry> {
+        self.legs.iter().filter_map(|leg| if let Leg::Edit(entry) = leg { Some(&**entry) } else { None })
+    }
+
     pub(super) fn find(segments: &[Arc<Segment>], seq: u64) -> Refusable<Self> {
         let (mut legs, mut visits) = (Vec::new(), Vec::new());
         let (mut at, mut is_overwritten) = (seq, false);

@@ -6,12 +6,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use lifeboard_engine::{Cells, Grid, NOBODY, Owner, Rect, Space};
+use lifeboard_engine::{Cells, NOBODY, Owner, Rect, Space};
 use lifeboard_protocol::reply::Undone;
 use lifeboard_protocol::{PlayerId, population_fields};
 
-use super::edit::{Change, Edit, Entry};
-use super::life::{Layers, Life, bytes_of_tiles};
+use super::difference::{Difference, union};
+use super::edit::{Change, Edit, Entry, Stroke};
+use super::life::{Life, bytes_of_tiles};
 use super::log::History;
 use super::physics::Physics;
 use super::replay::Replayed;
@@ -19,11 +20,21 @@ use super::route::Route;
 use super::world::{Scope, World};
 use crate::area::rect_of;
 use crate::job::Job;
-use crate::memory::Claim;
 use crate::refuse::Refusable;
 
-/// What an edit did to a tree is listed cell by cell only if that takes no more tiles than this.
-const MAX_LISTED_TILES: usize = 16_384;
+/// A stroke goes on only from an edit of the player's that is among so many of the board's latest entries.
+const MAX_ENTRIES_BETWEEN: usize = 4_096;
+/// One that has lasted for more entries than this, anyone's, goes on as a new step of undo.
+const MAX_ENTRIES_IN_STROKE: usize = 8_192;
+
+/// The stroke of a player's next edit, to which they have given this number.
+pub(crate) fn next_stroke(history: &History, player: PlayerId, id: u64) -> Stroke {
+    let mut latest = history.entries_after(history.unbroken_since()).rev().take(MAX_ENTRIES_BETWEEN);
+    let has_room = |stroke: &Stroke| history.entries_after(stroke.began).nth(MAX_ENTRIES_IN_STROKE).is_none();
+    let last = latest.find(|entry| entry.player == player).and_then(|entry| entry.stroke);
+    last.filter(|stroke| stroke.id == id && has_room(stroke))
+        .unwrap_or(Stroke { id, began: history.seq() + 1 })
+}
 
 /// The edit that a player's next undo, or redo, is.
 pub(crate) fn next_reversal(history: &History, player: PlayerId, redo: bool) -> Refusable<Edit> {
@@ -41,7 +52,8 @@ pub(crate) fn next_reversal(history: &History, player: PlayerId, redo: bool) -> 
             }
             to.push((entry.seq, root));
         } else if entry.edit.is_undoable() {
-            done.push((entry.seq, entry.seq));
+            done.pop_if(|(_, root)| *root == entry.root());
+            done.push((entry.seq, entry.root()));
             undone.clear();
         }
     }
@@ -50,15 +62,19 @@ pub(crate) fn next_reversal(history: &History, player: PlayerId, redo: bool) -> 
     Ok(Edit::Reverse { of, root, redo })
 }
 
-/// The way to the moments on either side of an entry.
-pub(crate) struct ReversalLookup {
-    entry: Arc<Entry>,
-    before: Route,
-    /// Only where applying the entry to the moment before it would not do.
-    after: Option<Route>,
+/// The way to what an undo or a redo takes back.
+pub(crate) enum ReversalLookup {
+    Entry {
+        entry: Arc<Entry>,
+        before: Route,
+        /// Only where applying the entry to the moment before it would not do.
+        after: Option<Route>,
+    },
+    /// Each edit of a stroke is either the last on a route, which leads to the moment before it, or lies along one.
+    Stroke { edits: BTreeMap<u64, Arc<Entry>>, routes: Vec<(Route, Arc<Entry>)> },
 }
 
-/// What one entry changed.
+/// What one entry, or one stroke, changed.
 pub(crate) struct Reversal {
     seq: u64,
     /// Whole, if the entry replaced the board.
@@ -68,35 +84,6 @@ pub(crate) struct Reversal {
     after_generation: u64,
     /// `Err` with about how many cells changed, if they are too many to list.
     difference: Result<Difference, u64>,
-}
-
-/// The changed cells that were alive before an entry, and those that were alive after it.
-struct Difference {
-    was: Layers,
-    became: Layers,
-    _claim: Claim,
-}
-
-impl Difference {
-    /// Both are the same outside `areas`.
-    fn between(before: &Life, after: &Life, areas: Option<Vec<Rect>>, job: &Job) -> Refusable<Option<Self>> {
-        let of = |before: &Grid, after: &Grid| {
-            // A listed tile takes under half of what it does in a grid, and the reversal works on two copies more.
-            let claim = job.claim(before.memory() + after.memory())?;
-            Ok(Some(Self { was: only_in(before, after), became: only_in(after, before), _claim: claim }))
-        };
-        if let Some((before, after)) = before.grid().zip(after.grid()) {
-            return of(before, after);
-        }
-        let areas = areas.unwrap_or_else(|| vec![Space::PLANE.rect()]);
-        let counts = areas.iter().flat_map(|area| [before, after].map(|life| life.tile_count_in(*area)));
-        let tiles = counts.fold(0, usize::saturating_add);
-        if tiles > 2 * MAX_LISTED_TILES {
-            return Ok(None);
-        }
-        let _claim = job.claim(bytes_of_tiles(tiles))?;
-        of(&before.copy_of(&areas), &after.copy_of(&areas))
-    }
 }
 
 pub(super) enum Reversed {
@@ -118,46 +105,26 @@ fn living(life: &Life, cells: &Cells, owner: Option<Owner>) -> Cells {
     found.intersection(cells)
 }
 
-/// The live cells of `grid` that are dead in `other`, or have another owner there.
-fn only_in(grid: &Grid, other: &Grid) -> Layers {
-    let mut layers = Layers::new();
-    for tile in grid.tiles() {
-        for (owner, rows) in tile.layers() {
-            let twin =
-                other.tile(tile.key()).and_then(|twin| twin.layers().find(|(other, _)| *other == owner));
-            let twin = twin.map_or([0; 64], |(_, rows)| rows);
-            layers
-                .entry(owner)
-                .or_default()
-                .insert_tile(tile.key(), &std::array::from_fn(|y| rows[y] & !twin[y]));
-        }
-    }
-    layers
-}
-
-fn union(layers: &Layers) -> Cells {
-    let mut all = Cells::new();
-    for cells in layers.values() {
-        all.add(cells);
-    }
-    all
-}
-
 /// Other players' edits since `seq` that they have not undone.
 fn standing_edits(history: &History, seq: u64, player: PlayerId) -> Vec<&Entry> {
-    let mut standing: BTreeMap<u64, &Entry> = BTreeMap::new();
+    let mut standing: BTreeMap<u64, Vec<&Entry>> = BTreeMap::new();
+    let mut undone = BTreeMap::new();
     for entry in history.entries_after(seq).filter(|entry| entry.player != player) {
-        let (seq, edit) = match entry.edit {
-            Edit::Reverse { root, redo: true, .. } => (root, history.entry(root).unwrap_or(entry)),
-            Edit::Reverse { root, .. } if standing.remove(&root).is_some() => continue,
-            // An undo of something from before `seq` is itself work to be spared.
-            Edit::Reverse { .. } => (entry.seq, entry),
-            _ if entry.edit.is_undoable() => (entry.seq, entry),
-            _ => continue,
-        };
-        standing.insert(seq, edit);
+        match entry.edit {
+            Edit::Reverse { root, redo: true, .. } => {
+                let from_before = || vec![&**history.entry(root).unwrap_or(entry)];
+                standing.insert(root, undone.remove(&root).unwrap_or_else(from_before));
+            }
+            Edit::Reverse { root, .. } => match standing.remove(&root) {
+                Some(edits) => _ = undone.insert(root, edits),
+                // An undo of something from before `seq` is itself work to be spared.
+                None => _ = standing.insert(entry.seq, vec![entry]),
+            },
+            _ if entry.edit.is_undoable() => standing.entry(entry.root()).or_default().push(entry),
+            _ => {}
+        }
     }
-    standing.into_values().collect()
+    standing.into_values().flatten().collect()
 }
 
 /// Those of `cells` that none of these edits drew on, even without changing them.
@@ -189,8 +156,11 @@ fn areas_touched(entry: &Entry, space: Space) -> Option<Vec<Rect>> {
     if entry.overwrites() || crops || physics.colours == Some(false) {
         return None;
     }
-    let listed = entry.listed().flat_map(Cells::tiles).map(|(key, _)| key.rect());
-    Some(entry.wipes().0.iter().copied().map(rect_of).chain(listed).collect())
+    Some(entry.wipes().0.iter().copied().map(rect_of).chain(tiles_listed(entry)).collect())
+}
+
+fn tiles_listed(entry: &Entry) -> impl Iterator<Item = Rect> {
+    entry.listed().flat_map(Cells::tiles).map(|(key, _)| key.rect())
 }
 
 impl ReversalLookup {
@@ -198,41 +168,115 @@ impl ReversalLookup {
         let before = history.route(seq.saturating_sub(1))?;
         let entry =
             history.entry(seq).ok_or_else(|| refusal!(NotKept, "the edit at {seq} is no longer kept"))?;
+        if entry.root() != seq {
+            return Self::of_stroke(entry, history);
+        }
         let after = entry.overwrites().then(|| history.route(seq)).transpose()?;
-        Ok(Self { entry: Arc::clone(entry), before, after })
+        Ok(Self::Entry { entry: Arc::clone(entry), before, after })
+    }
+
+    fn of_stroke(last: &Entry, history: &History) -> Refusable<Self> {
+        let since = last.root().saturating_sub(1).max(history.unbroken_since());
+        let during = history.entries_after(since).take_while(|entry| entry.seq <= last.seq);
+        let own = during.filter(|entry| entry.root() == last.root());
+        let edits: BTreeMap<_, _> = own.map(|entry| (entry.seq, Arc::clone(entry))).collect();
+        let (mut unreached, mut routes) = (edits.clone(), Vec::new());
+        while let Some((_, entry)) = unreached.pop_last() {
+            let route = history.route(entry.before())?;
+            for passed in route.edits() {
+                unreached.remove(&passed.seq);
+            }
+            routes.push((route, entry));
+        }
+        Ok(Self::Stroke { edits, routes })
     }
 
     pub(super) fn run(self, job: &Job) -> Refusable<Reversal> {
-        let areas = areas_touched(&self.entry, self.before.space()?);
-        let before = self.before.replay_within(areas.clone(), job)?;
-        let after = match self.after {
+        match self {
+            Self::Entry { entry, before, after } => Reversal::of_entry(&entry, &before, after, job),
+            Self::Stroke { edits, routes } => Reversal::of_stroke(&edits, &routes, job),
+        }
+    }
+}
+
+/// What a drawing changes on this board.
+fn difference_made(entry: &Entry, before: &World, job: &Job) -> Refusable<Option<Difference>> {
+    let _claim = job.claim(2 * bytes_of_tiles(entry.tile_count()))?;
+    let before = before.excerpt(&tiles_listed(entry).collect::<Vec<_>>());
+    let mut after = before.clone();
+    after.apply(entry, &Scope::Whole);
+    Difference::between(&before.life, &after.life, None, job)
+}
+
+impl Reversal {
+    fn of_entry(entry: &Entry, before: &Route, after: Option<Route>, job: &Job) -> Refusable<Self> {
+        let areas = areas_touched(entry, before.space()?);
+        let before = before.replay_within(areas.clone(), job)?;
+        let after = match after {
             Some(route) => route.replay(job)?,
             None => {
-                let claim = job.claim(before.world.memory_for(&self.entry, &Scope::Whole).peak)?;
+                let claim = job.claim(before.world.memory_for(entry, &Scope::Whole).peak)?;
                 let mut world = before.world.clone();
-                world.apply(&self.entry, &Scope::Whole);
+                world.apply(entry, &Scope::Whole);
                 Replayed { world, work: 0, claim }
             }
         };
         let (was, became) = (&before.world.life, &after.world.life);
-        let changed = || match self.entry.overwrites() {
+        let changed = || match entry.overwrites() {
             true => was.population().max(became.population()),
             false => was.population().abs_diff(became.population()),
         };
         let difference =
             Difference::between(was, became, areas, job)?.ok_or_else(|| population_fields(changed()).0);
-        Ok(Reversal {
-            seq: self.entry.seq,
-            replaced_the_board: self.entry.overwrites(),
+        Ok(Self {
+            seq: entry.seq,
+            replaced_the_board: entry.overwrites(),
             after_physics: after.world.physics(),
             after_generation: after.world.generation,
             difference,
             before: Box::new(before),
         })
     }
-}
 
-impl Reversal {
+    /// As if all of the stroke had landed with its first edit.
+    fn of_stroke(
+        edits: &BTreeMap<u64, Arc<Entry>>,
+        routes: &[(Route, Arc<Entry>)],
+        job: &Job,
+    ) -> Refusable<Self> {
+        let mut areas: Vec<Rect> = edits.values().flat_map(|entry| tiles_listed(entry)).collect();
+        areas.sort_unstable_by_key(|tile| (tile.x, tile.y));
+        areas.dedup();
+        let (mut found, mut before) = (BTreeMap::new(), None);
+        let mut look = |entry: &Entry, world: &World| {
+            if edits.contains_key(&entry.seq) {
+                found.insert(entry.seq, (world.generation, difference_made(entry, world, job)?));
+            }
+            Ok(())
+        };
+        for (route, last) in routes {
+            let replayed = route.replay_watching(Some(areas.clone()), job, &mut look)?;
+            look(last, &replayed.world)?;
+            before = Some(replayed);
+        }
+        let first = found.first_key_value().map(|(seq, (generation, _))| (*seq, *generation));
+        let differences = found.into_values().filter_map(|(_, difference)| difference);
+        let (Some((seq, generation)), Some(mut before), Some(difference)) =
+            (first, before, differences.reduce(|so_far, later| so_far.then(&later)))
+        else {
+            return Err(refusal!(NotKept, "that stroke is no longer kept"));
+        };
+        before.world.generation = generation;
+        Ok(Self {
+            seq,
+            replaced_the_board: false,
+            after_physics: before.world.physics(),
+            after_generation: generation,
+            difference: Ok(difference),
+            before: Box::new(before),
+        })
+    }
+
     /// What `player` taking the entry back does to the present.
     pub(super) fn against(self, now: &World, history: &History, player: PlayerId) -> (Reversed, Undone) {
         let others = standing_edits(history, self.seq, player);

@@ -188,6 +188,29 @@ impl World {
         self.life = Life::Tree { tree, owner, space: self.life.space(), rule: self.life.rule() };
     }
 
+    /// A copy that is right within `areas`, on tiles.
+    pub(super) fn excerpt(&self, areas: &[Rect]) -> Self {
+        Self { life: Life::Tiles(Box::new(self.life.copy_of(areas))), ..*self }
+    }
+
+    /// Enlarges a bounded board on every side, to at least this size.
+    pub(super) fn grow(&mut self, width: u32, height: u32) {
+        let (old, rule) = (self.life.space(), self.life.rule());
+        if old.is_plane() {
+            return;
+        }
+        let (width, height) = (Some(width.max(old.width())), Some(height.max(old.height())));
+        let new = Physics { width, height, ..Physics::default() }.space_from(old);
+        let (dx, dy) = ((new.rect().w - old.rect().w) / 2, (new.rect().h - old.rect().h) / 2);
+        let mut moved = Life::empty(new, rule);
+        self.life.each_layer(old.rect(), |owner, key, rows| {
+            let mut tile = Cells::new();
+            tile.insert_tile(key, rows);
+            moved.expanded().paint(&tile.translated(dx, dy), owner);
+        });
+        self.life = moved;
+    }
+
     /// Takes the result of a leap.
     pub(crate) fn land(&mut self, tree: Tree, generations: u64) {
         self.set_tree(tree, self.life.sole_owner().unwrap_or(NOBODY));

@@ -6,8 +6,8 @@ use tokio::sync::oneshot;
 
 use super::extract::Call;
 use super::state::ServerState;
-use crate::access::check_name;
 use crate::driver::{Inbox, Mailbox, Message};
+use crate::names::check_name;
 use crate::refuse::Refusable;
 use crate::room::{Input, Join, SessionId, Wants};
 use crate::stats::Stats;

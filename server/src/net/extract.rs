@@ -14,17 +14,18 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use futures_util::StreamExt;
+use lifeboard_protocol::http::MAX_LISTING_KEYS;
 use lifeboard_protocol::{Area, ErrorCode, MAIN_BOARD, Refusal};
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
 use super::seats::Seat;
 use super::state::{ServerState, TRANSFER_MIB_AT_ONCE};
 use crate::access::Credentials;
-use crate::driver::{Inbox, Message, RoomHandle};
+use crate::driver::{Inbox, Message, RoomHandle, since_1970};
 use crate::game::Answer;
 use crate::memory::{Claim, Purpose};
 use crate::refuse::Refusable;
-use crate::room::{Input, SessionId, Task};
+use crate::room::{Input, ReplyTo, Request, SessionId, Task};
 use crate::secret::Digest;
 
 const SHORT_BODY_BYTES: usize = 4 << 10;
@@ -48,7 +49,7 @@ impl IntoResponse for Refused {
             ErrorCode::Forbidden => StatusCode::FORBIDDEN,
             ErrorCode::NotFound => StatusCode::NOT_FOUND,
             ErrorCode::NotKept => StatusCode::GONE,
-            ErrorCode::Exists | ErrorCode::Cancelled => StatusCode::CONFLICT,
+            ErrorCode::Exists | ErrorCode::Cancelled | ErrorCode::OthersWork => StatusCode::CONFLICT,
             ErrorCode::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             ErrorCode::Busy => StatusCode::SERVICE_UNAVAILABLE,
             ErrorCode::Storage => StatusCode::INSUFFICIENT_STORAGE,
@@ -89,6 +90,7 @@ impl FromRequestParts<Arc<ServerState>> for Call {
             is_admin,
             token: token.filter(|_| !is_admin),
             key: query.get("key").map(|key| Digest::of(key)),
+            shown_at: since_1970(),
         };
         let board_name = path.map_or_else(|| MAIN_BOARD.into(), |Path(name)| name);
         let seat = parts
@@ -120,16 +122,37 @@ impl Call {
         }
     }
 
+    /// The players' keys that a listing is asked with.
+    pub(super) fn keys(&self) -> Refusable<Vec<Digest>> {
+        let keys = self.query.get("keys").into_iter().flat_map(|keys| keys.split(','));
+        if keys.clone().count() > MAX_LISTING_KEYS {
+            return Err(refusal!(TooLarge, "keys: give at most {MAX_LISTING_KEYS}"));
+        }
+        Ok(keys.map(Digest::of).collect())
+    }
+
     pub(super) fn board(&self) -> Refusable<Arc<RoomHandle>> {
         self.server.boards.find(&self.board_name, &self.caller)
     }
 
     /// Has a board's room carry out a task for the caller.
     pub(super) async fn ask(&self, board: &Arc<RoomHandle>, task: Task) -> Refusable<Answer> {
+        self.ask_with_care(board, task, false).await
+    }
+
+    pub(super) async fn ask_with_care(
+        &self,
+        board: &Arc<RoomHandle>,
+        task: Task,
+        is_careful: bool,
+    ) -> Refusable<Answer> {
         let ((sender, answer), session) = (oneshot::channel(), self.server.new_session());
-        let (credentials, task, seat) = (self.caller.clone(), Box::new(task), self.seat.clone());
-        let _leaves =
-            Leaves(board.send(Message::Visit { session, credentials, task, seat, answer: sender })?, session);
+        let (credentials, seat) = (self.caller.clone(), self.seat.clone());
+        let request = Box::new(Request { task, is_careful, reply_to: ReplyTo::Http });
+        let _leaves = Leaves(
+            board.send(Message::Visit { session, credentials, request, seat, answer: sender })?,
+            session,
+        );
         answer.await.map_err(|_| refusal!(Busy, "the board stopped before it answered"))?
     }
 

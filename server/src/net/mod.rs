@@ -5,6 +5,7 @@ mod extract;
 mod guard;
 mod listener;
 mod metrics;
+mod rate;
 mod reader;
 mod routes;
 mod seats;

@@ -3,7 +3,6 @@
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
-use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use futures_util::StreamExt;
@@ -18,6 +17,7 @@ use tokio_tungstenite::tungstenite::{Error, Message as Incoming, Utf8Bytes};
 
 use super::connection::Connection;
 use super::extract::{claim_when_free, in_background};
+use super::rate::{Allowance, SECONDS_PER_REMARK};
 use crate::refuse::Refusable;
 use crate::room::{self, Input, ReplyTo, Task};
 use crate::wire::{close_message, ping_message, pong_message};
@@ -29,10 +29,6 @@ const BYTES_PER_COMMAND: usize = 4 << 10;
 const PARSED_SIZE_FACTOR: usize = 3;
 /// A message longer than this is parsed on another thread.
 const QUICK_BYTES: usize = 32 << 10;
-/// Chat, pointing and renaming reach everyone's eyes, so they have a rate of their own.
-const REMARKS_PER_SECOND: f64 = 10.0;
-/// A sender may be this far ahead of a rate.
-const BURST: Duration = Duration::from_secs(2);
 /// A silent peer is pinged after each timeout, and dropped after this many.
 const MAX_SILENCES: u32 = 4;
 
@@ -64,19 +60,6 @@ impl AsyncWrite for ReadOnly<'_, '_> {
     }
 }
 
-/// The time by which everything sent so far would have been sent at the allowed rate.
-struct Allowance(Instant);
-
-impl Allowance {
-    async fn spend(&mut self, seconds: f64) {
-        let now = Instant::now();
-        self.0 = self.0.max(now) + Duration::from_secs_f64(seconds);
-        if self.0 > now + BURST {
-            tokio::time::sleep(self.0 - (now + BURST)).await;
-        }
-    }
-}
-
 async fn parse(text: Utf8Bytes) -> Refusable<Request> {
     if text.len() <= QUICK_BYTES {
         Request::from_json(&text)
@@ -102,7 +85,7 @@ pub(super) async fn read_all(socket: &mut ReadHalf<'_>, early: Bytes, connection
     ))
     .await;
     let quota = Arc::new(Semaphore::new(QUOTA));
-    let (mut commands, mut remarks, mut silences) = (Allowance(Instant::now()), Allowance(Instant::now()), 0);
+    let (mut commands, mut remarks, mut silences) = (Allowance::new(), Allowance::new(), 0);
     loop {
         let Ok(message) = tokio::time::timeout(server.timeout(), messages.next()).await else {
             silences += 1;
@@ -142,17 +125,19 @@ pub(super) async fn read_all(socket: &mut ReadHalf<'_>, early: Bytes, connection
             _ => continue,
         };
         connection.stats.count_command(bytes);
+        let is_careful = request.as_ref().is_ok_and(|request| request.careful);
         let (id, task) = match (request, &claim) {
             (Ok(Request { id, .. }), Some(Err(refusal))) => (id, Task::Refused(refusal.clone())),
             (Ok(Request { id, command, .. }), _) => (id, Task::Command(command)),
             (Err(refusal), _) => (refusal.id.clone(), Task::Refused(refusal)),
         };
         if task.policy().announcement == Announcement::Remark {
-            remarks.spend(1.0 / REMARKS_PER_SECOND).await;
+            remarks.spend(SECONDS_PER_REMARK).await;
         }
         if let Ok(permit) = Arc::clone(&quota).acquire_many_owned(weight.min(QUOTA) as u32).await {
             let request = room::Request {
                 task,
+                is_careful,
                 reply_to: ReplyTo::Socket(id, Box::new((permit, claim.and_then(Result::ok)))),
             };
             connection.send(Input::Request(connection.session, Box::new(request)));

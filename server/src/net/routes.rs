@@ -7,8 +7,10 @@ use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
+use bytes::Bytes;
 use lifeboard_engine::pattern::{self, Format};
 use lifeboard_protocol::http::{BoardList, Health, NewBoard};
+use lifeboard_protocol::policy::Announcement;
 use lifeboard_protocol::{Event, Id, Refusal, Request, Role};
 use serde_json::json;
 
@@ -53,7 +55,7 @@ async fn health(call: Call) -> Response {
     let failing = call
         .server
         .boards
-        .visible_to(&call.caller)
+        .visible_to(&call.caller, &[])
         .iter()
         .any(|(board, _)| board.listing().stats.is_storage_failing());
     let (code, status) =
@@ -64,7 +66,7 @@ async fn health(call: Call) -> Response {
 
 async fn show_metrics(call: Call) -> Response {
     let boards: Vec<_> =
-        call.server.boards.visible_to(&call.caller).into_iter().map(|(board, _)| board).collect();
+        call.server.boards.visible_to(&call.caller, &[]).into_iter().map(|(board, _)| board).collect();
     (
         [(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
         metrics::page(&boards, call.caller.is_admin.then_some(&*call.server.memory)),
@@ -77,9 +79,9 @@ async fn list(call: Call) -> Reply {
     let boards = call
         .server
         .boards
-        .visible_to(&call.caller)
+        .visible_to(&call.caller, &call.keys()?)
         .into_iter()
-        .map(|(board, role)| board.listing().info(role, thumbnails));
+        .map(|(board, role)| board.listing().info(&call.caller, role, thumbnails));
     Ok(Json(BoardList::new(boards.collect())).into_response())
 }
 
@@ -143,23 +145,28 @@ async fn command(call: Call, body: Body) -> Reply {
     let board = call.board()?;
     call.ask(&board, Task::CheckRole("command", Role::Viewer)).await?;
     let body = call.read_body(body, call.server.max_message_bytes()).await?;
-    let Request { id, command, .. } = in_background(move || Request::from_json(as_text(&body)?)).await?;
+    let Request { id, command, careful, .. } =
+        in_background(move || Request::from_json(as_text(&body)?)).await?;
     let with_id = |mut refusal: Refusal| {
         refusal.id.clone_from(&id);
         refusal
     };
-    let answer = call.ask(&board, Task::Command(command)).await.map_err(with_id)?;
+    if command.policy().announcement == Announcement::Remark {
+        call.server.http_remarks.spend(call.seat.address, &board.listing().name).await;
+    }
+    let answer = call.ask_with_care(&board, Task::Command(command), careful).await.map_err(with_id)?;
     Ok(acknowledge(id, answer))
 }
 
 async fn upload(call: Call, method: Method, body: Body) -> Reply {
     let board = call.board()?;
-    // Asking first spares the server a stranger's 256 MiB.
-    call.ask(&board, Task::CheckRole("upload", Role::Editor)).await?;
     let placement = match method {
         Method::PUT => Placement::Replace { grow: call.flag("grow")?, unbounded: call.flag("unbounded")? },
         _ => Placement::Add { x: call.param("x")?, y: call.param("y")?, erase: None },
     };
+    // Asking first spares the server a stranger's 256 MiB.
+    let role = Task::Upload(Bytes::new(), placement).policy().role;
+    call.ask(&board, Task::CheckRole("upload", role)).await?;
     let file = call.read_body(body, pattern::MAX_BYTES).await?;
     Ok(acknowledge(None, call.ask(&board, Task::Upload(file, placement)).await?))
 }

@@ -26,7 +26,8 @@ pub(super) struct Seats {
 /// One connection's place, given back when it is dropped.
 pub(super) struct Seat {
     taken: Arc<Mutex<(usize, HashMap<IpAddr, usize>)>>,
-    address: Option<IpAddr>,
+    /// `None` for loopback.
+    pub address: Option<IpAddr>,
     _claim: Claim,
 }
 

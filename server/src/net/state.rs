@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::Semaphore;
 
+use super::rate::HttpRemarks;
 use super::seats::Seats;
 use crate::boards::Boards;
 use crate::config::Config;
@@ -22,6 +23,7 @@ pub(super) const TRANSFER_MIB_AT_ONCE: usize = 512;
 pub(crate) struct ServerState {
     pub boards: Boards,
     pub(super) seats: Seats,
+    pub(super) http_remarks: HttpRemarks,
     pub(super) config: Config,
     pub(super) admin: Digest,
     pub(super) memory: Arc<MemoryBudget>,
@@ -36,6 +38,7 @@ impl ServerState {
         Self {
             boards,
             seats: Seats::new(&config.limits, &memory),
+            http_remarks: HttpRemarks::default(),
             config,
             admin: Digest::of(admin_token),
             memory,

@@ -1,6 +1,6 @@
 //! Who comes in, who leaves, and who may stay.
 
-use lifeboard_protocol::event::{CloseReason, Welcome, You, YouChanged};
+use lifeboard_protocol::event::{CloseReason, Feature, Remark, Welcome, You, YouChanged};
 use lifeboard_protocol::{Event, PlayerId, Role, VERSION};
 use rustc_hash::FxHashSet;
 
@@ -8,7 +8,7 @@ use super::input::{Join, SessionId};
 use super::output::{Class, ListingChange, Output};
 use super::parts::Parts;
 use super::sessions::{Attendance, Session};
-use crate::access::Credentials;
+use crate::access::{Credentials, role_in_force};
 use crate::refuse::Refusable;
 use crate::secret::{Digest, new_secret};
 use crate::wire::event_message;
@@ -16,25 +16,29 @@ use crate::wire::event_message;
 pub(super) fn join(room: &mut Parts, id: SessionId, join: Join, unix_seconds: u64) -> Refusable<()> {
     let Join { credentials, key, name, wants } = join;
     let (player, key) = match admit(room, &credentials)?.zip(key) {
-        Some((player, key)) => {
-            room.roster.welcome_back(player, name, unix_seconds)?;
-            (player, key)
-        }
-        None => enrol(room, &credentials, name, unix_seconds),
+        Some(known) => known,
+        None => enrol(room, &credentials)?,
     };
+    let role = role_of(room, player, &credentials);
+    room.roster.note_visit(player, unix_seconds)?;
+    give_name(room, player, name, role == Some(Role::Host))?;
     if room.presence.connections_of(player) > 0 {
         // They may have come with another name or a better invitation.
         review(room, Some(player));
     }
-    let role = role_of(room, player, &credentials);
     room.sessions.insert(id, Session { player, credentials, role, attendance: Attendance::Connected(key) });
     room.publisher.add(id, wants);
     if let Some(you) = you(room, id) {
-        let welcome = Welcome::new(VERSION, you, room.game.settings().clone()).board(room.setup.name.clone());
+        let welcome = Welcome::new(VERSION, you, room.game.settings().clone())
+            .board(room.setup.name.clone())
+            .features(Feature::ALL.to_vec());
         room.publisher.tell(id, Class::BeforeFrame, event_message(&Event::Welcome(welcome)));
     }
     if let Some(ended) = room.game.ending() {
         room.publisher.tell(id, Class::Promised, event_message(&Event::Ended(ended.clone())));
+    }
+    if !room.game.locks().is_empty() {
+        room.publisher.tell(id, Class::Promised, event_message(&room.game.locks().event()));
     }
     room.presence.arrive(player);
     if wants.presence {
@@ -54,20 +58,16 @@ pub(super) fn visit(room: &mut Parts, id: SessionId, credentials: Credentials) -
 
 /// Returns the player that the caller's key resumes, if any.
 fn admit(room: &mut Parts, credentials: &Credentials) -> Refusable<Option<PlayerId>> {
+    let was_open = room.roster.invites().offer_to(credentials).is_some();
     let known = room.roster.admit(credentials, room.game.settings().access, &room.setup.name)?;
-    if let Some(player) = known.filter(|_| credentials.token.is_some()) {
-        note_membership(room, player);
+    if let Some(player) = known.filter(|_| was_open) {
+        note_link(room, player, credentials);
     }
     Ok(known)
 }
 
 /// Returns the new player and their key.
-fn enrol(
-    room: &mut Parts,
-    credentials: &Credentials,
-    name: Option<String>,
-    unix_seconds: u64,
-) -> (PlayerId, String) {
+fn enrol(room: &mut Parts, credentials: &Credentials) -> Refusable<(PlayerId, String)> {
     if room.roster.is_overfull() {
         let here = room.sessions.iter().map(|(_, session)| session.player);
         let active: FxHashSet<PlayerId> = here.chain(room.game.record_holders()).collect();
@@ -75,15 +75,39 @@ fn enrol(
         share_guest_list(room);
     }
     let key = new_secret();
-    let player = room.roster.enrol(Digest::of(&key), credentials.token, name, unix_seconds);
-    note_membership(room, player);
-    (player, key)
+    let player = room.roster.enrol(Digest::of(&key), credentials)?;
+    if credentials.token.is_some() {
+        note_link(room, player, credentials);
+    }
+    Ok((player, key))
 }
 
-fn note_membership(room: &mut Parts, player: PlayerId) {
-    if let Some(key) = room.roster.member_key(player) {
-        room.outputs.push(Output::Listing(ListingChange::NewMember(key)));
+/// Keeps the guest list current, after a player has come by a link that was open.
+fn note_link(room: &mut Parts, player: PlayerId, credentials: &Credentials) {
+    if room.roster.invites().offer_to(credentials).is_none() {
+        // They were the last that it admits.
+        share_guest_list(room);
+    } else if let Some((key, standing)) = room.roster.standing_of(player) {
+        room.outputs.push(Output::Listing(ListingChange::Standing(key, standing)));
     }
+}
+
+/// With no `wanted` name they keep theirs, if nobody has taken it. Everyone is told of a change.
+pub(super) fn give_name(
+    room: &mut Parts,
+    player: PlayerId,
+    wanted: Option<String>,
+    is_host: bool,
+) -> Refusable<()> {
+    let old = room.roster.name_of(player);
+    room.roster.give_name(player, wanted, is_host, |other| room.presence.connections_of(other) > 0)?;
+    let new = room.roster.name_of(player);
+    if !old.is_empty() && new != old {
+        let mut remark = Remark::new(player, old, format!("is now called {new}")).command("rename".into());
+        remark.host = is_host.then_some(true);
+        room.tell_listeners(&Event::Activity(remark));
+    }
+    Ok(())
 }
 
 pub(super) fn share_guest_list(room: &mut Parts) {
@@ -115,12 +139,13 @@ fn count_attendance(room: &Parts) {
 }
 
 fn role_of(room: &Parts, player: PlayerId, credentials: &Credentials) -> Option<Role> {
-    let access = room.game.settings().access;
-    if credentials.is_admin || player == 0 {
-        room.roster.invites().admit(credentials, access)
+    let settings = room.game.settings();
+    let role = if credentials.is_admin || player == 0 {
+        room.roster.invites().admit(credentials, settings.access)
     } else {
-        room.roster.role_of(player, access)
-    }
+        room.roster.role_of(player, settings.access)
+    };
+    role.map(|role| role_in_force(role, settings))
 }
 
 fn you(room: &Parts, id: SessionId) -> Option<You> {
@@ -145,7 +170,13 @@ pub(super) fn review(room: &mut Parts, renamed: Option<PlayerId>) {
         if let Some(you) = you(room, id) {
             room.publisher.tell(id, Class::Promised, event_message(&Event::You(YouChanged::new(you))));
         } else if room.sessions.is_connected(id) {
-            disconnect(room, id, CloseReason::Removed, "A host has taken away your access to this board.");
+            let is_removed =
+                room.sessions.get(id).is_some_and(|session| room.roster.is_removed(session.player));
+            let message = match is_removed {
+                true => "A host has removed you from this board. Only a host can let you back in.",
+                false => "A host has taken away your access to this board. Ask for a new link.",
+            };
+            disconnect(room, id, CloseReason::Removed, message);
         }
     }
     room.presence.note_roster_change();

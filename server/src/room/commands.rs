@@ -2,20 +2,20 @@
 
 use lifeboard_engine::Rect;
 use lifeboard_protocol::command::{Step, Subscribe};
-use lifeboard_protocol::event::{Player, Pointing};
+use lifeboard_protocol::event::{Bringing, Player, Pointing};
 use lifeboard_protocol::http::BoardInfo;
-use lifeboard_protocol::{Command, Event, PlayerId, Role, population_fields};
+use lifeboard_protocol::{Command, Event, Role, population_fields};
 
 use super::admission;
 use super::input::{Now, SessionId, Wants};
-use super::output::Class;
 use super::parts::Parts;
-use super::publisher::Audience;
+use super::sessions::Session;
 use super::task::Task;
-use crate::access::check_name;
+use crate::access::Terms;
 use crate::game::edits::{self, Revisit};
 use crate::game::patterns::{self, Placement, Source};
-use crate::game::{Answer, Attachment, Author, Work, check, looks, preset};
+use crate::game::{Answer, Attachment, Author, Work, check, looks, preset, reclaim, revert};
+use crate::names::check_name;
 use crate::refuse::Refusable;
 use crate::secret::{Digest, new_secret};
 
@@ -50,8 +50,8 @@ fn start_command(room: &mut Parts, call: Call, command: Command) -> Refusable<Wo
     let (game, author, player) = (&mut room.game, call.author, call.author.player);
     let done = |()| Work::acknowledged();
     match command {
-        Command::Paint(stroke) => edits::paint(game, author, &stroke.cells),
-        Command::Erase(stroke) => edits::erase(game, author, &stroke.cells),
+        Command::Paint(stroke) => edits::paint(game, author, &stroke),
+        Command::Erase(stroke) => edits::erase(game, author, &stroke),
         Command::Fill(fill) => edits::fill(game, author, &fill),
         Command::Clear => edits::clear(game, author),
         Command::Randomize(wanted) => edits::randomize(game, author, &wanted),
@@ -70,7 +70,7 @@ fn start_command(room: &mut Parts, call: Call, command: Command) -> Refusable<Wo
         }
         Command::Configure(wanted) => {
             let work = edits::configure(game, author, &wanted)?;
-            if wanted.access.is_some() {
+            if wanted.access.is_some() || wanted.guests_watch.is_some() {
                 admission::review(room, None);
             }
             Ok(work)
@@ -81,7 +81,22 @@ fn start_command(room: &mut Parts, call: Call, command: Command) -> Refusable<Wo
         Command::Rewind(rewind) => edits::revisit(game, author, Revisit::Rewind(rewind.seq)),
         Command::StepBack(step) => edits::revisit(game, author, Revisit::StepBack(step.count)),
         Command::Restore(restore) => edits::revisit(game, author, Revisit::Restore(restore)),
-        Command::Revert(revert) => edits::revert(game, author, revert),
+        Command::Grow(wanted) => edits::revisit(game, author, Revisit::Grow(wanted)),
+        Command::Reclaim(wanted) => reclaim::start(game, author, wanted.seq),
+        Command::Revert(wanted) => revert::start(game, author, &wanted),
+        Command::NameMoment(wanted) => game.name_moment(&wanted.name, wanted.seq).map(done),
+        Command::UnnameMoment(wanted) => game.unname_moment(wanted.seq).map(done),
+
+        Command::Lock(wanted) => {
+            let players = wanted.players.unwrap_or_default();
+            for player in &players {
+                room.roster.get(*player)?;
+            }
+            let lock = game.lock(wanted.area, players)?;
+            Ok(Work::done(Answer::with(|ack| ack.lock(lock))))
+        }
+        Command::Unlock(wanted) => game.unlock(wanted.lock).map(done),
+        Command::Locks => Ok(Work::done(Answer::with(|ack| ack.locks(game.locks().all().to_vec())))),
 
         Command::Pause => Ok(pause(room)),
         Command::Resume => {
@@ -117,29 +132,40 @@ fn start_command(room: &mut Parts, call: Call, command: Command) -> Refusable<Wo
 
         Command::Invite(invite) => {
             let token = new_secret();
-            let invite = room.roster.invite(Digest::of(&token), invite.role, call.now.unix_seconds)?;
+            let invite = room.roster.invite(Digest::of(&token), Terms::of(&invite, call.now.since_1970)?)?;
             admission::share_guest_list(room);
             Ok(Work::done(Answer::with(|ack| ack.token(token).invite(invite))))
         }
-        Command::Invites => Ok(Work::done(Answer::with(|ack| ack.invites(room.roster.invites().list())))),
+        Command::Invites => {
+            Ok(Work::done(Answer::with(|ack| ack.invites(room.roster.invites().list(call.now.since_1970)))))
+        }
+        Command::Revoke(revoke) if revoke.keep_guests == Some(true) => {
+            room.roster.close_invitation(revoke.invite).map(|()| reviewed(room))
+        }
         Command::Revoke(revoke) => room.roster.revoke(revoke.invite).map(|()| reviewed(room)),
-        Command::SetRole(wanted) => room.roster.set_role(wanted.player, wanted.role).map(|()| reviewed(room)),
+        Command::SetRole(wanted) => {
+            room.roster.set_role(wanted.player, wanted.role, game.settings().access).map(|()| reviewed(room))
+        }
         Command::Remove(remove) if remove.player == player => {
             Err(refusal!(Invalid, "you cannot remove yourself"))
         }
         Command::Remove(remove) => room.roster.remove(remove.player).map(|()| reviewed(room)),
 
         Command::Players => Ok(Work::done(Answer::with(|ack| ack.players(all_players(room))))),
-        Command::Rename(wanted) => rename(room, player, &wanted.name).map(done),
+        Command::Rename(wanted) => rename(room, author, &wanted.name).map(done),
         Command::Chat(chat) => {
-            let line = room.presence.chat(player, room.roster.name_of(player), &chat.text)?;
-            room.publisher.log(Class::Extra, Audience::Presence, &line);
+            let line = room.chat.add(room.remark_by(call.session, chat.text))?;
+            room.tell_listeners(&line);
             Ok(Work::acknowledged())
         }
         Command::Point(point) => {
             let (x, y) = check::cell(point.x, point.y, game.life().space())?;
-            let pointing = Pointing::new(player, room.roster.name_of(player), x, y);
-            room.publisher.log(Class::Extra, Audience::Presence, &Event::Point(pointing));
+            room.tell_listeners(&Event::Point(Pointing::new(player, room.roster.name_of(player), x, y)));
+            Ok(Work::acknowledged())
+        }
+        Command::Bring(area) => {
+            check::parts(area, game.life().space())?;
+            room.tell_listeners(&Event::Bring(Bringing::new(player, room.roster.name_of(player), area)));
             Ok(Work::acknowledged())
         }
         Command::Cursor(cursor) => {
@@ -199,10 +225,10 @@ fn subscribe(room: &mut Parts, id: SessionId, wanted: &Subscribe) -> Refusable<(
     Ok(())
 }
 
-fn rename(room: &mut Parts, player: PlayerId, name: &str) -> Refusable<()> {
+fn rename(room: &mut Parts, author: Author, name: &str) -> Refusable<()> {
     let name = check_name(name)?.ok_or_else(|| refusal!(Invalid, "name: a name cannot be blank"))?;
-    room.roster.rename(player, name)?;
-    admission::review(room, Some(player));
+    admission::give_name(room, author.player, Some(name), author.is_host())?;
+    admission::review(room, Some(author.player));
     Ok(())
 }
 
@@ -223,5 +249,9 @@ fn describe(room: &Parts, id: SessionId) -> Answer {
         BoardInfo::new(name, game.settings().clone(), game.generation(), population, players, role);
     info.population_text = population_text;
     info.stepping = room.progress.stepping().cloned();
+    if let Some(Session { credentials, .. }) = room.sessions.get(id) {
+        info.invited_as = room.roster.invites().offer_to(credentials);
+        info.admin = credentials.is_admin.then_some(true);
+    }
     Answer::plain().attaching(Attachment::Info(Box::new(info)))
 }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use lifeboard_protocol::event::{Progress, Remark};
+use lifeboard_protocol::event::Progress;
 use lifeboard_protocol::policy::Writes;
 use lifeboard_protocol::{Command, Event, Role};
 
+use super::announcements;
 use super::commands::{self, Call};
 use super::input::{Input, Now, Request, Response, SessionId};
 use super::output::Class;
@@ -19,14 +20,16 @@ use crate::game::{Answer, Author, Finish, Hold, Work};
 use crate::job::Job;
 use crate::memory::Purpose;
 use crate::refuse::Refusable;
+use crate::rows::BoardRow;
 use crate::wire::EncodedAnswer;
 
 pub(super) fn enqueue(room: &mut Parts, id: SessionId, request: Box<Request>) {
     let Some(player) = room.sessions.get(id).map(|session| session.player) else { return };
     let is_allowed = room.sessions.may(id, request.task.policy().role);
     // A pointer moves all through a long `step`. Queued, it would use up the quota that the `pause` needs.
-    if let Request { task: Task::Command(Command::Cursor(cursor)), reply_to: ReplyTo::Socket(None, _) } =
-        &*request
+    if let Request {
+        task: Task::Command(Command::Cursor(cursor)), reply_to: ReplyTo::Socket(None, _), ..
+    } = &*request
         && is_allowed
         && room.scheduler.running(id).is_some()
         && room.sessions.is_connected(id)
@@ -60,16 +63,14 @@ pub(super) fn start_next(room: &mut Parts, now: Now) -> bool {
             && (policy.writes == Writes::Nothing || persistence.can_judge_write(now.instant, seq))
     });
     let Some((id, request)) = next else { return false };
-    let Request { task, reply_to } = *request;
-    let (policy, name, announcement) = (task.policy(), task.name(), task.announcement(room.game.settings()));
-    room.scheduler.begin(id, Running { reply_to, policy, name, announcement, slow: None });
+    let Request { task, is_careful, reply_to } = *request;
+    let (policy, name, role) =
+        (task.policy(), task.name(), room.sessions.role_of(id).unwrap_or(Role::Viewer));
+    let announcement = announcements::of(&task, room.game.settings(), &room.roster);
+    room.scheduler.begin(id, Running { reply_to, policy, name, role, announcement, slow: None });
 
-    let author = Author {
-        player: room.sessions.get(id).map_or(0, |session| session.player),
-        is_host: room.sessions.may(id, Role::Host),
-        kind: name,
-        spare_seed: room.seeds.word(),
-    };
+    let player = room.sessions.get(id).map_or(0, |session| session.player);
+    let author = Author { player, role, kind: name, is_careful, stroke: None, spare_seed: room.seeds.word() };
     match authorise(room, id).and_then(|()| commands::start(room, Call { session: id, author, now }, task)) {
         Ok(Some(work)) => proceed(room, id, work),
         Ok(None) => room.hear_game(),
@@ -92,8 +93,17 @@ fn authorise(room: &Parts, id: SessionId) -> Refusable<()> {
     let Some(running @ Running { policy, name, .. }) = room.scheduler.running(id) else { return Ok(()) };
     match room.sessions.role_of(id) {
         None => Err(refusal!(Forbidden, "you no longer have access to this board")),
+        Some(role) if !role.includes(policy.role) && room.game.settings().guests_watch => Err(refusal!(
+            Forbidden,
+            "`{name}` needs the role {}, and for now every guest is a {role}",
+            policy.role
+        )),
         Some(role) if !role.includes(policy.role) => {
             Err(refusal!(Forbidden, "`{name}` needs the role {}, and yours is {role}", policy.role))
+        }
+        // An edit was worked out with the rights that its sender had then.
+        Some(role) if running.writes() && !role.includes(running.role) => {
+            Err(refusal!(Forbidden, "your role became {role} while `{name}` was under way"))
         }
         Some(_) if running.writes() => room.persistence.check_writable(),
         Some(_) => Ok(()),
@@ -222,11 +232,26 @@ fn complete(room: &mut Parts, id: SessionId, result: Refusable<Response>) {
     if running.writes() && result.is_ok() {
         ticket = room.persistence.ticket_for_change();
         room.publisher.note_edit();
-        if let Some((words, session)) = running.announcement.zip(room.sessions.get(id)) {
-            let remark = Remark::new(session.player, room.roster.name_of(session.player), words)
-                .command(running.name.into());
-            room.publisher.log(Class::Extra, Audience::Presence, &Event::Activity(remark));
-        }
+        announce(room, id, running.name, running.announcement);
+    }
+    // Players can still talk while storage fails.
+    if room.persistence.is_working()
+        && let Some(row) = room.chat.take_unsaved()
+    {
+        ticket = room.persistence.ticket_for_row(BoardRow::Chat, row);
     }
     room.replies.push(id, running.reply_to, result, (room.game.seq(), room.game.generation()), ticket);
+}
+
+/// Tells the others of a command that has worked, if it has words or has removed anyone's work.
+fn announce(room: &mut Parts, id: SessionId, command: &str, mut words: Option<String>) {
+    let loss = room.game.take_loss();
+    if let Some(loss) = &loss {
+        words = Some(announcements::with_loss(words, &loss.players, &room.roster));
+    }
+    if let Some(words) = words {
+        let mut remark = room.remark_by(id, words).command(command.into());
+        remark.loss = loss;
+        room.tell_listeners(&Event::Activity(remark));
+    }
 }

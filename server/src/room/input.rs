@@ -1,8 +1,9 @@
 //! What goes into a room.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use super::chat::Chat;
 use super::task::{ReplyTo, Task};
 use crate::access::{Credentials, Roster};
 use crate::game::saving::Saver;
@@ -17,15 +18,14 @@ pub(crate) type SessionId = u64;
 #[derive(Clone, Copy)]
 pub(crate) struct Now {
     pub instant: Instant,
-    /// Since 1970.
-    pub unix_seconds: u64,
+    pub since_1970: Duration,
 }
 
 pub(crate) enum Input {
     /// A WebSocket.
     Join(SessionId, Box<Join>),
     /// An HTTP request: a session of one task.
-    Visit(SessionId, Credentials, Box<Task>),
+    Visit(SessionId, Credentials, Box<Request>),
     Request(SessionId, Box<Request>),
     Leave(SessionId),
     /// A connection has read this many bytes of its replies.
@@ -60,6 +60,8 @@ pub(crate) struct Wants {
 
 pub(crate) struct Request {
     pub task: Task,
+    /// It must not remove another player's work.
+    pub is_careful: bool,
     pub reply_to: ReplyTo,
 }
 
@@ -72,6 +74,7 @@ pub(crate) enum Response {
 pub(crate) struct Loaded {
     pub game: Game,
     pub roster: Roster,
+    pub chat: Chat,
     /// `None` on a server that keeps nothing.
     pub saver: Option<Saver>,
 }

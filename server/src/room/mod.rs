@@ -3,6 +3,8 @@
 //! This is a core with no threads, sockets, SQL or clock. [`Input`]s and the time go in, and [`Output`]s come out.
 
 mod admission;
+mod announcements;
+mod chat;
 mod commands;
 mod cpu_share;
 mod execution;
@@ -24,6 +26,7 @@ mod tests;
 mod turns;
 mod workers;
 
+pub(crate) use chat::Chat;
 pub(crate) use cpu_share::CpuShare;
 pub(crate) use input::{Input, Join, Loaded, Now, Request, SessionId, Wants};
 pub(crate) use output::{Class, Delivery, ListingChange, Output, Write};

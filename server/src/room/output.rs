@@ -8,7 +8,7 @@ use lifeboard_protocol::event::{CloseReason, Stepping};
 
 use super::input::{Input, SessionId};
 use super::task::Permit;
-use crate::access::GuestList;
+use crate::access::{GuestList, Standing};
 use crate::game::Answer;
 use crate::game::looks::Preview;
 use crate::memory::Purpose;
@@ -73,7 +73,8 @@ pub(crate) struct Write {
 pub(crate) enum ListingChange {
     Settings(Settings),
     GuestList(GuestList),
-    NewMember(Digest),
+    /// Of the player with this key.
+    Standing(Digest, Standing),
     Preview(Preview),
     Stepping(Option<Stepping>),
 }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use lifeboard_engine::Rng;
-use lifeboard_protocol::event::{Notice, Player};
+use lifeboard_protocol::event::{Notice, Player, Remark};
 use lifeboard_protocol::{Event, PlayerId, Role, population_fields};
 use rustc_hash::FxHashSet;
 
+use super::chat::Chat;
 use super::cpu_share::CpuShare;
 use super::input::{Input, Loaded, SessionId};
 use super::output::{Class, ListingChange, Output};
@@ -48,13 +49,14 @@ pub(super) struct Parts {
     pub persistence: Persistence,
     pub publisher: Publisher,
     pub presence: Presence,
+    pub chat: Chat,
     pub progress: ProgressReports,
     pub seeds: Rng,
     pub outputs: Vec<Output>,
 }
 
 impl Parts {
-    pub(super) fn new(now: Instant, setup: Setup, Loaded { game, roster, saver }: Loaded) -> Self {
+    pub(super) fn new(now: Instant, setup: Setup, Loaded { game, roster, chat, saver }: Loaded) -> Self {
         Self {
             sessions: Sessions::default(),
             scheduler: Scheduler::default(),
@@ -71,6 +73,7 @@ impl Parts {
             setup,
             game,
             roster,
+            chat,
         }
     }
 
@@ -114,9 +117,22 @@ impl Parts {
 
     /// Catches up a connection that has turned presence on.
     pub(super) fn add_listener(&mut self, id: SessionId) {
-        for message in self.presence.add_listener() {
+        for message in self.chat.messages().chain(self.presence.add_listener()) {
             self.publisher.tell(id, Class::Extra, message);
         }
+    }
+
+    /// Words of a session's player, as the others are shown them.
+    pub(super) fn remark_by(&self, id: SessionId, text: String) -> Remark {
+        let player = self.sessions.get(id).map_or(0, |session| session.player);
+        let mut remark = Remark::new(player, self.roster.name_of(player), text);
+        remark.host = self.sessions.may(id, Role::Host).then_some(true);
+        remark
+    }
+
+    /// For an event about players.
+    pub(super) fn tell_listeners(&mut self, event: &Event) {
+        self.publisher.log(Class::Extra, Audience::Presence, event);
     }
 
     pub(super) fn forget_if_finished(&mut self, id: SessionId) {
@@ -143,7 +159,9 @@ impl Parts {
                 self.presence.connections_of(id) > 0,
                 cells.get(&id).map_or(0, |cells| population_fields(*cells).0),
             );
-            Player::new(id, self.roster.name_of(id), role, online, cells)
+            let mut player = Player::new(id, self.roster.name_of(id), role, online, cells);
+            player.removed = self.roster.is_removed(id).then_some(true);
+            player
         };
         players.into_iter().map(describe).collect()
     }

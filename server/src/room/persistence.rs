@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use bytes::Bytes;
 use lifeboard_protocol::Refusal;
 
 use super::output::{ListingChange, Output, Write};
@@ -122,6 +123,12 @@ impl Persistence {
     pub(super) fn ticket_for_change(&mut self) -> u64 {
         self.is_urgent = true;
         if matches!(self.state, State::Absent) { 0 } else { self.last_ticket + 1 }
+    }
+
+    /// As [`Self::ticket_for_change`], for a row that is no part of the game or the roster.
+    pub(super) fn ticket_for_row(&mut self, row: BoardRow, body: Bytes) -> u64 {
+        self.incidental.put_board_row(row, body);
+        self.ticket_for_change()
     }
 
     pub(super) fn note_progress(&mut self, is_urgent: bool) {

@@ -1,11 +1,11 @@
-//! What players see of each other: who is here, their cursors, and the chat.
+//! What players see of each other: who is here, and their cursors and views.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use lifeboard_protocol::command::{Cursor, MAX_CHAT_CHARS, MAX_DRAFT_BYTES};
-use lifeboard_protocol::event::{self, Player, PlayerCursor, Players, Remark};
+use lifeboard_protocol::command::{Cursor, MAX_DRAFT_BYTES};
+use lifeboard_protocol::event::{self, Player, PlayerCursor, Players};
 use lifeboard_protocol::{Event, MAX_INTEGER, PlayerId};
 use rustc_hash::FxHashMap;
 
@@ -19,7 +19,6 @@ const LISTENERS_PER_INTERVAL: u32 = 200;
 /// More cursors than fit in one event wait for the next.
 const MAX_PRESENCE_BYTES: usize = 24 << 10;
 const MAX_LISTED_ONLINE: usize = 200;
-const KEPT_CHAT_LINES: usize = 50;
 
 pub(super) struct Presence {
     /// How many connections each player who is here has.
@@ -35,7 +34,6 @@ pub(super) struct Presence {
     list: Option<(Players, u64)>,
     list_is_stale: bool,
     list_sent_at: Instant,
-    chat: VecDeque<Bytes>,
 }
 
 impl Presence {
@@ -51,7 +49,6 @@ impl Presence {
             list: None,
             list_is_stale: true,
             list_sent_at: long_ago,
-            chat: VecDeque::new(),
         }
     }
 
@@ -90,31 +87,15 @@ impl Presence {
     }
 
     /// Returns what catches the new listener up.
-    pub(super) fn add_listener(&mut self) -> Vec<Bytes> {
+    pub(super) fn add_listener(&mut self) -> Option<Bytes> {
         self.listeners += 1;
         self.list = None;
         let resting = take_cursors(&mut self.cursors.keys().copied().collect(), &self.cursors);
-        self.chat.iter().cloned().chain(resting.as_ref().map(event_message)).collect()
+        resting.as_ref().map(event_message)
     }
 
     pub(super) fn remove_listener(&mut self) {
         self.listeners -= 1;
-    }
-
-    /// Returns the event for those who are listening.
-    pub(super) fn chat(&mut self, player: PlayerId, name: String, text: &str) -> Refusable<Event> {
-        let text = text.trim();
-        if text.is_empty() {
-            return Err(refusal!(Invalid, "text: there is nothing to say"));
-        } else if text.chars().count() > MAX_CHAT_CHARS {
-            return Err(refusal!(TooLarge, "text: a line of chat is at most {MAX_CHAT_CHARS} characters"));
-        }
-        let line = Event::Chat(Remark::new(player, name, text.replace(char::is_control, " ")));
-        if self.chat.len() == KEPT_CHAT_LINES {
-            self.chat.pop_front();
-        }
-        self.chat.push_back(event_message(&line));
-        Ok(line)
     }
 
     pub(super) fn move_cursor(&mut self, player: PlayerId, cursor: Cursor) -> Refusable<()> {
@@ -128,8 +109,8 @@ impl Presence {
                 "a draft's pattern is at most {MAX_DRAFT_BYTES} bytes: send only its area"
             ));
         }
-        let corners =
-            draft.into_iter().flat_map(|draft| [draft.area.x, draft.area.y, draft.area.w, draft.area.h]);
+        let areas = draft.map(|draft| draft.area).into_iter().chain(cursor.view);
+        let corners = areas.flat_map(|area| [area.x, area.y, area.w, area.h]);
         let mut numbers = corners.map(|value| value as f64).chain(cursor.x).chain(cursor.y);
         if numbers.any(|value| value.abs() > MAX_INTEGER as f64) {
             return Err(refusal!(Invalid, "a cursor's numbers must be below 2^53 in size"));
@@ -190,8 +171,8 @@ fn take_cursors(players: &mut VecDeque<PlayerId>, cursors: &FxHashMap<PlayerId, 
     let (mut taken, mut bytes) = (Vec::new(), 0);
     while let Some(player) = players.pop_front_if(|_| bytes < MAX_PRESENCE_BYTES) {
         let cursor = cursors.get(&player).cloned().unwrap_or_default();
-        bytes +=
-            64 + cursor.draft.as_ref().map_or(0, |draft| 64 + draft.pattern.as_ref().map_or(0, String::len));
+        bytes += if cursor.view.is_some() { 128 } else { 64 };
+        bytes += cursor.draft.as_ref().map_or(0, |draft| 64 + draft.pattern.as_ref().map_or(0, String::len));
         taken.push(PlayerCursor::new(player, cursor));
     }
     (!taken.is_empty()).then(|| Event::Presence(event::Presence::new(taken)))

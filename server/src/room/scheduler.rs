@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use lifeboard_protocol::Command;
 use lifeboard_protocol::policy::{Announcement, Cost, Policy, Writes};
+use lifeboard_protocol::{Command, Role};
 use rustc_hash::FxHashMap;
 
 use super::input::{Request, SessionId};
@@ -21,6 +21,8 @@ pub(super) struct Running {
     pub reply_to: ReplyTo,
     pub policy: Policy,
     pub name: &'static str,
+    /// Its sender's, when it started.
+    pub role: Role,
     /// What to tell the others if it works.
     pub announcement: Option<String>,
     pub slow: Option<SlowPart>,

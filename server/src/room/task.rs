@@ -1,10 +1,9 @@
 //! What a session can ask of a room.
 
 use bytes::Bytes;
-use lifeboard_engine::Rule;
-use lifeboard_protocol::command::{Census, Configure, Load, Place};
-use lifeboard_protocol::policy::{Announcement, Policy};
-use lifeboard_protocol::{Area, Command, Id, Refusal, Role, Settings};
+use lifeboard_protocol::command::{Census, Load, Place};
+use lifeboard_protocol::policy::Policy;
+use lifeboard_protocol::{Area, Command, Id, Refusal, Role};
 
 use crate::game::looks::Export;
 use crate::game::patterns::Placement;
@@ -63,33 +62,4 @@ impl Task {
     pub(super) fn is(&self, command: &Command) -> bool {
         matches!(self, Self::Command(own) if own == command)
     }
-
-    /// What the others are told if it works, to follow its sender's name.
-    pub(super) fn announcement(&self, now: &Settings) -> Option<String> {
-        match (self.policy().announcement, self) {
-            (Announcement::Always(words), _) => Some(words.into()),
-            (Announcement::IfRunning(words), _) => now.running.then(|| words.into()),
-            (Announcement::IfPaused(words), _) => (!now.running).then(|| words.into()),
-            (Announcement::NewGame, Self::Command(Command::NewGame(wanted))) => {
-                Some(format!("started a new {} game", wanted.preset))
-            }
-            (Announcement::ChangedSettings, Self::Command(Command::Configure(wanted))) => {
-                changes(wanted, now)
-            }
-            _ => None,
-        }
-    }
-}
-
-fn changes(wanted: &Configure, now: &Settings) -> Option<String> {
-    let rule = wanted.rule.as_ref().and_then(|rule| rule.parse::<Rule>().ok()).map(|rule| rule.to_string());
-    let size = (wanted.width.unwrap_or(now.width), wanted.height.unwrap_or(now.height));
-    let changes = [
-        rule.filter(|rule| *rule != now.rule).map(|rule| format!("the rule to {rule}")),
-        (size != (now.width, now.height)).then(|| format!("the size to {}x{}", size.0, size.1)),
-        wanted.edges.filter(|edges| *edges != now.edges).map(|edges| format!("the edges to {edges}")),
-        wanted.access.filter(|access| *access != now.access).map(|access| format!("access to {access}")),
-    ];
-    let changes: Vec<String> = changes.into_iter().flatten().collect();
-    (!changes.is_empty()).then(|| format!("changed {}", changes.join(" and ")))
 }

@@ -5,14 +5,13 @@ use std::time::{Duration, Instant};
 use lifeboard_protocol::Event;
 use lifeboard_protocol::event::{CloseReason, NewRun, SettingsChanged};
 
-use super::input::{Input, Loaded, Now, Request};
+use super::input::{Input, Loaded, Now};
 use super::output::{Class, Output};
 use super::pacer::Conditions;
 use super::parts::{Parts, Setup};
 use super::persistence::storage_refusal;
 use super::publisher::Audience;
 use super::replies::Released;
-use super::task::ReplyTo;
 use super::{admission, execution};
 use crate::game::Slice;
 use crate::game::saving::Thoroughness;
@@ -68,15 +67,13 @@ impl Room {
         }
         match input {
             Input::Join(id, join) => {
-                let verdict = admission::join(room, id, *join, now.unix_seconds);
+                let verdict = admission::join(room, id, *join, now.since_1970.as_secs());
                 let is_refused = verdict.is_err();
                 room.outputs.push(Output::Verdict(id, verdict));
                 room.outputs.extend(is_refused.then_some(Output::Forget(id)));
             }
-            Input::Visit(id, credentials, task) => match admission::visit(room, id, credentials) {
-                Ok(()) => {
-                    execution::enqueue(room, id, Box::new(Request { task: *task, reply_to: ReplyTo::Http }))
-                }
+            Input::Visit(id, credentials, request) => match admission::visit(room, id, credentials) {
+                Ok(()) => execution::enqueue(room, id, request),
                 Err(refusal) => {
                     room.outputs.extend([Output::Answer(id, Box::new(Err(refusal))), Output::Forget(id)])
                 }
@@ -144,7 +141,7 @@ impl Room {
     }
 
     /// Goes on from what is stored, after a failed write.
-    fn go_back_to(&mut self, now: Instant, Loaded { game, roster, saver }: Loaded) {
+    fn go_back_to(&mut self, now: Instant, Loaded { game, roster, saver, .. }: Loaded) {
         let room = &mut self.parts;
         room.game = game;
         let unstored = std::mem::replace(&mut room.roster, roster);
@@ -152,6 +149,7 @@ impl Room {
         let cause = room.persistence.note_reloaded(now, saver.unwrap_or_default());
 
         room.announce(Event::Settings(SettingsChanged::new(room.game.settings().clone())));
+        room.announce(room.game.locks().event());
         if self.had_ended {
             room.announce(Event::NewRun(NewRun::new(room.game.seq())));
         }

@@ -1,6 +1,7 @@
 //! The bare state machine, with random scripts and no room around it.
 
 mod cycles;
+mod groups;
 mod plane;
 mod played;
 mod properties;

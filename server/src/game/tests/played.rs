@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use lifeboard_engine::{Owner, Rng};
 use lifeboard_protocol::http::NewBoard;
-use lifeboard_protocol::{Ack, Command, PlayerId, Request};
+use lifeboard_protocol::{Ack, Command, PlayerId, Request, Role};
 use serde_json::{Value, json};
 
 use crate::game::edits::{self, Revisit};
 use crate::game::patterns::{self, Placement, Source};
 use crate::game::saving::{self, Saver, Thoroughness};
-use crate::game::{Author, BoardLimits, Game, Slice, Work, preset};
+use crate::game::{Author, BoardLimits, Game, Slice, Work, preset, reclaim, revert};
 use crate::history::{Physics, World};
 use crate::job::Job;
 use crate::memory::{MemoryBudget, Purpose};
@@ -69,11 +69,13 @@ impl Played {
 
     pub fn send(&mut self, player: PlayerId, command: &Value) -> Refusable<Ack> {
         let command = Request::from_json(&command.to_string()).unwrap().command;
-        let author = Author { player, is_host: player == HOST, kind: command.name(), spare_seed: 1 };
+        let role = if player == HOST { Role::Host } else { Role::Editor };
+        let author =
+            Author { player, role, kind: command.name(), is_careful: false, stroke: None, spare_seed: 1 };
         let game = &mut self.game;
         let mut work = match command {
-            Command::Paint(stroke) => edits::paint(game, author, &stroke.cells),
-            Command::Erase(stroke) => edits::erase(game, author, &stroke.cells),
+            Command::Paint(stroke) => edits::paint(game, author, &stroke),
+            Command::Erase(stroke) => edits::erase(game, author, &stroke),
             Command::Fill(fill) => edits::fill(game, author, &fill),
             Command::Clear => edits::clear(game, author),
             Command::Randomize(wanted) => edits::randomize(game, author, &wanted),
@@ -88,7 +90,10 @@ impl Played {
             Command::Rewind(rewind) => edits::revisit(game, author, Revisit::Rewind(rewind.seq)),
             Command::StepBack(step) => edits::revisit(game, author, Revisit::StepBack(step.count)),
             Command::Restore(restore) => edits::revisit(game, author, Revisit::Restore(restore)),
-            Command::Revert(revert) => edits::revert(game, author, revert),
+            Command::Grow(wanted) => edits::revisit(game, author, Revisit::Grow(wanted)),
+            Command::Reclaim(wanted) => reclaim::start(game, author, wanted.seq),
+            Command::Retry(retry) => edits::retry(game, author, retry.record),
+            Command::Revert(wanted) => revert::start(game, author, &wanted),
             other => panic!("{} is no edit", other.name()),
         }?;
         loop {
@@ -124,6 +129,14 @@ impl Played {
     pub fn save(&mut self, lease: u64, thoroughness: Thoroughness) {
         let ceiling = self.game.seq() + lease;
         self.disk.apply(&self.saver.take_unsaved(&mut self.game, ceiling, thoroughness));
+    }
+
+    /// The same game, from a copy of its storage.
+    pub fn copy(&mut self) -> Self {
+        self.save(0, Thoroughness::Changes);
+        let (mut disk, limits) = (self.disk.clone(), self.game.limits().clone());
+        let (game, saver) = saving::load(&mut disk, limits.memory.claim(Purpose::Editing), limits).unwrap();
+        Self { game, disk, saver }
     }
 
     /// Stores everything and loads it again; with a `lease`, as after a crash.

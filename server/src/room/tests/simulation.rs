@@ -14,8 +14,8 @@ use crate::game::saving::{self, Saver, Thoroughness};
 use crate::game::{BoardLimits, preset};
 use crate::memory::{MemoryBudget, Purpose};
 use crate::room::{
-    Class, CpuShare, Delivery, Input, Join, Loaded, Now, Output, ReplyTo, Request, Room, SessionId, Setup,
-    Task, Wants, Write,
+    Chat, Class, CpuShare, Delivery, Input, Join, Loaded, Now, Output, ReplyTo, Request, Room, SessionId,
+    Setup, Task, Wants, Write,
 };
 use crate::rows::{FORMAT, StoredRows};
 use crate::secret::Digest;
@@ -89,14 +89,14 @@ pub struct Simulation {
 
 fn load(disk: &mut StoredRows, limits: &BoardLimits) -> Loaded {
     let (game, saver) = saving::load(disk, limits.memory.claim(Purpose::Editing), limits.clone()).unwrap();
-    Loaded { game, roster: Roster::load(disk).unwrap(), saver: Some(saver) }
+    Loaded { game, roster: Roster::load(disk).unwrap(), chat: Chat::load(disk).unwrap(), saver: Some(saver) }
 }
 
 fn open(now: Instant, loaded: Loaded, cpu_share: &Arc<CpuShare>, stats: &Arc<Stats>) -> Room {
     let (cpu_share, stats) = (Arc::clone(cpu_share), Arc::clone(stats));
     let setup =
         Setup { name: "main".into(), seed: 1, unload_after: Duration::from_secs(30), cpu_share, stats };
-    Room::new(Now { instant: now, unix_seconds: 0 }, setup, loaded)
+    Room::new(Now { instant: now, since_1970: Duration::ZERO }, setup, loaded)
 }
 
 impl Simulation {
@@ -141,7 +141,7 @@ impl Simulation {
     }
 
     pub fn handle(&mut self, input: Input) {
-        self.room.handle(Now { instant: self.now, unix_seconds: 0 }, input);
+        self.room.handle(Now { instant: self.now, since_1970: Duration::ZERO }, input);
         self.carry_out();
     }
 
@@ -154,7 +154,7 @@ impl Simulation {
                     self.clients.get_mut(&id).unwrap().receive(delivery);
                     if bytes > 256 << 10 {
                         self.room.handle(
-                            Now { instant: self.now, unix_seconds: 0 },
+                            Now { instant: self.now, since_1970: Duration::ZERO },
                             Input::RepliesRead(id, bytes),
                         );
                     }
@@ -173,7 +173,7 @@ impl Simulation {
     pub fn turn(&mut self) {
         self.turns += 1;
         loop {
-            let goes_on = self.room.poll(Now { instant: self.now, unix_seconds: 0 });
+            let goes_on = self.room.poll(Now { instant: self.now, since_1970: Duration::ZERO });
             self.now += POLL_TIME;
             self.carry_out();
             if !goes_on {
@@ -246,7 +246,8 @@ impl Simulation {
 
     fn join_as(&mut self, is_admin: bool, key: Option<String>) -> SessionId {
         self.last_id += 1;
-        let credentials = Credentials { is_admin, token: None, key: key.as_deref().map(Digest::of) };
+        let credentials =
+            Credentials { is_admin, key: key.as_deref().map(Digest::of), ..Credentials::default() };
         let wants = Wants { encoding: Encoding::Json, notes: false, owners: true, presence: false };
         self.clients.insert(self.last_id, Client::default());
         self.handle(Input::Join(self.last_id, Box::new(Join { credentials, key, name: None, wants })));
@@ -274,7 +275,11 @@ impl Simulation {
         command["id"] = self.last_id.into();
         let lifeboard_protocol::Request { id, command, .. } =
             lifeboard_protocol::Request::from_json(&command.to_string()).unwrap();
-        let request = Request { task: Task::Command(command), reply_to: ReplyTo::Socket(id, Box::new(())) };
+        let request = Request {
+            task: Task::Command(command),
+            is_careful: false,
+            reply_to: ReplyTo::Socket(id, Box::new(())),
+        };
         self.handle(Input::Request(session, Box::new(request)));
         self.last_id
     }

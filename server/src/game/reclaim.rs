@@ -1,0 +1,56 @@
+//! The command `reclaim`. It only paints, so it takes nothing from anyone, and a painter may send it.
+
+use lifeboard_engine::{Cells, Space, Topology};
+use lifeboard_protocol::Role;
+use lifeboard_protocol::reply::Undone;
+
+use super::check;
+use super::state::{Author, Game};
+use super::work::{Answer, Hold, Work};
+use crate::history::{Edit, Effect, Entry, LossLookup, Past, Physics};
+use crate::refuse::Refusable;
+
+pub(crate) fn start(game: &Game, author: Author, seq: u64) -> Refusable<Work> {
+    let lookup = LossLookup::of(author.player, seq, game.history())?;
+    Ok(Work::edit(
+        Hold::Nothing,
+        |job| lookup.run(job),
+        move |game, lost| put_back(game, author, &lost.cells, lost.space),
+    ))
+}
+
+/// `space` is the board that the cells were on. If they no longer fit, an editor gets that much room back too.
+fn put_back(game: &mut Game, author: Author, lost: &Cells, space: Space) -> Refusable<Work> {
+    let now = game.life().space();
+    let fits = lost.bounds().is_none_or(|bounds| now.rect().covers(bounds));
+    let room = (!fits && author.role.includes(Role::Editor)).then(|| room_for_both(now, space));
+    let cells = lost.cropped(check::drawable(room.as_ref().map_or(now, |room| room.space_from(now))));
+    let undone = Undone::new(cells.population(), lost.population());
+    if cells.is_empty() {
+        return Err(refusal!(
+            OutOfBounds,
+            "your cells lay beyond the board as it is now: ask a host to enlarge it"
+        ));
+    }
+    let drawing = Edit::stroke(Cells::new(), cells);
+    if let Some(room) = room {
+        // Both edits are made, or neither.
+        let trial = Entry { player: author.player, ..Entry::note(0, "", drawing.clone(), Effect::AsWritten) };
+        game.locks().check(&trial, author.role, game.world(), None)?;
+        game.commit(author, Edit::Configure(room), Past::Nothing, |_| {})?;
+    }
+    game.commit(author, drawing, Past::Nothing, |_| {})?;
+    Ok(Work::done(Answer::with(|ack| ack.undone(undone))))
+}
+
+fn room_for_both(now: Space, then: Space) -> Physics {
+    if then.is_plane() {
+        return Physics { topology: Some(Topology::Plane), ..Physics::default() };
+    }
+    let larger = |now: u32, then: u32| (then > now).then_some(then);
+    Physics {
+        width: larger(now.width(), then.width()),
+        height: larger(now.height(), then.height()),
+        ..Physics::default()
+    }
+}

@@ -1,0 +1,150 @@
+//! What an entry would do to the cells that are there, worked out without applying it.
+
+use std::collections::BTreeSet;
+
+use lifeboard_engine::{Cells, NOBODY, Owner, Rect, Rows, Space, TileKey, count_cells};
+
+use super::edit::{Edit, Entry};
+use super::life::{Layers, Life};
+use super::world::World;
+use crate::area::rect_of;
+
+/// With more live tiles than this in an area, they are not compared one by one, and are taken to change.
+pub(super) const MAX_COMPARED_TILES: usize = 16_384;
+
+pub(super) fn both(one: &Rows, other: &Rows) -> Rows {
+    std::array::from_fn(|y| one[y] & other[y])
+}
+
+pub(super) fn without(one: &Rows, other: &Rows) -> Rows {
+    std::array::from_fn(|y| one[y] & !other[y])
+}
+
+/// The places that an entry empties and does not paint again. It says nothing true of a jump or a return.
+pub(super) struct Removal<'a> {
+    entry: &'a Entry,
+    /// What is wiped, replaced or cut off.
+    areas: Vec<Rect>,
+}
+
+impl<'a> Removal<'a> {
+    /// `space` is the board's before the entry.
+    pub(super) fn of(entry: &'a Entry, space: Space) -> Self {
+        if entry.overwrites() {
+            return Self { entry, areas: vec![space.rect()] };
+        }
+        let (board, kept) = (space.rect(), space_after(entry, space).rect());
+        let cut_off = [
+            Rect { h: kept.y - board.y, ..board },
+            Rect { w: kept.x - board.x, ..board },
+            Rect { x: kept.right(), w: board.right() - kept.right(), ..board },
+            Rect { y: kept.bottom(), h: board.bottom() - kept.bottom(), ..board },
+        ];
+        let areas = entry.wipes().0.iter().copied().map(rect_of).chain(cut_off);
+        Self { entry, areas: areas.filter(|area| !area.is_empty()).collect() }
+    }
+
+    /// Rectangles that hold all of it.
+    pub(super) fn reach(&self) -> impl Iterator<Item = Rect> {
+        let erased = self.entry.erased().into_iter().flat_map(Cells::tiles).map(|(key, _)| key.rect());
+        self.areas.iter().copied().chain(erased)
+    }
+
+    pub(super) fn mask(&self, key: TileKey) -> Rows {
+        let mut rows = self.entry.erased().and_then(|cells| cells.tile(key)).copied().unwrap_or([0; 64]);
+        for covered in self.areas.iter().map(|area| area.mask(key)) {
+            rows = std::array::from_fn(|y| rows[y] | covered[y]);
+        }
+        let repainted = self.entry.painted().filter_map(|(_, cells)| cells.tile(key));
+        repainted.fold(rows, |rows, painted| without(&rows, painted))
+    }
+
+    /// Calls `visit` with each owner's live cells that go from each tile, perhaps more than once.
+    pub(super) fn each(&self, life: &Life, within: Rect, mut visit: impl FnMut(Owner, TileKey, &Rows)) {
+        for area in self.reach().map(|area| area.intersection(within)).filter(|area| !area.is_empty()) {
+            life.each_layer(area, |owner, key, rows| {
+                let removed = both(&both(rows, &area.mask(key)), &self.mask(key));
+                if count_cells(&removed) > 0 {
+                    visit(owner, key, &removed);
+                }
+            });
+        }
+    }
+
+    /// Whether it takes more of a tree than can be listed.
+    pub(super) fn is_vast(&self, life: &Life, within: Rect) -> bool {
+        self.areas.iter().any(|area| is_vast(life, area.intersection(within)))
+    }
+
+    /// Whose live cells go.
+    pub(super) fn owners(&self, life: &Life, within: Rect) -> BTreeSet<Owner> {
+        if self.is_vast(life, within) {
+            return life.sole_owner().into_iter().collect();
+        }
+        let mut owners = BTreeSet::new();
+        self.each(life, within, |owner, _, _| _ = owners.insert(owner));
+        owners
+    }
+}
+
+fn is_vast(life: &Life, area: Rect) -> bool {
+    life.tree().is_some() && !area.is_empty() && life.tile_count_in(area) > MAX_COMPARED_TILES
+}
+
+fn space_after(entry: &Entry, space: Space) -> Space {
+    entry.physics().map_or(space, |physics| physics.space_from(space))
+}
+
+/// `None` if there are too many to compare.
+fn layers_in(life: &Life, area: Rect) -> Option<Layers> {
+    let mut layers = (life.tile_count_in(area) <= MAX_COMPARED_TILES).then(|| life.layers_in(area))?;
+    layers.retain(|_, cells| !cells.is_empty());
+    Some(layers)
+}
+
+fn differ(one: &Life, other: &Life, area: Rect) -> bool {
+    layers_in(one, area).is_none_or(|layers| Some(layers) != layers_in(other, area))
+}
+
+/// Whether an entry would change a cell in `area` or its owner, or cut it off the board. `result` is the world that
+/// a jump or a return goes to.
+pub(crate) fn changes_area(entry: &Entry, now: &World, result: Option<&World>, area: Rect) -> bool {
+    let (life, space) = (&now.life, now.life.space());
+    let new_space = result.map_or_else(|| space_after(entry, space), |result| result.life.space());
+    let on_board = area.intersection(space.rect());
+    if !on_board.is_empty() && !new_space.rect().covers(on_board) {
+        return true;
+    }
+    if let Some(result) = result {
+        return differ(life, &result.life, area);
+    }
+    let has_colours = entry.physics().and_then(|physics| physics.colours).unwrap_or(now.has_colours());
+    let forgets_owners = now.has_colours()
+        && !has_colours
+        && layers_in(life, area).is_none_or(|layers| layers.keys().any(|owner| *owner != NOBODY));
+    forgets_owners
+        || fills(entry, new_space, area)
+        || paints(entry, life, has_colours, area)
+        || !Removal::of(entry, space).owners(life, area).is_empty()
+}
+
+/// Whether it puts cells there that it does not list.
+fn fills(entry: &Entry, space: Space, area: Rect) -> bool {
+    let overlaps = |filled: Rect| !filled.intersection(area).is_empty();
+    match &entry.edit {
+        Edit::Start { density, .. } => *density > 0.0 && overlaps(space.home().rect()),
+        Edit::StartTree { tree, .. } => tree.cropped(area).population() > 0,
+        _ => entry.wipes().1 > 0.0 && entry.wipes().0.iter().copied().map(rect_of).any(overlaps),
+    }
+}
+
+/// Whether it paints a cell there that is dead, or another's.
+fn paints(entry: &Entry, life: &Life, has_colours: bool, area: Rect) -> bool {
+    entry.painted().any(|(painter, cells)| {
+        let mut tiles = cells.tiles().filter(|(key, _)| !key.rect().intersection(area).is_empty());
+        tiles.any(|(key, rows)| {
+            let as_they_are = life.owned(key, has_colours.then_some(painter));
+            count_cells(&without(&both(rows, &area.mask(key)), &as_they_are)) > 0
+        })
+    })
+}

@@ -1,0 +1,51 @@
+//! The latest lines of chat, which are stored, and repeated to those who join.
+
+use std::collections::VecDeque;
+
+use bytes::Bytes;
+use lifeboard_protocol::Event;
+use lifeboard_protocol::command::MAX_CHAT_CHARS;
+use lifeboard_protocol::event::Remark;
+
+use crate::refuse::Refusable;
+use crate::rows::{BoardRow, Damage, StoredRows, to_json};
+use crate::wire::event_message;
+
+const KEPT_LINES: usize = 50;
+
+#[derive(Default)]
+pub(crate) struct Chat {
+    lines: VecDeque<Remark>,
+    has_unsaved: bool,
+}
+
+impl Chat {
+    pub(crate) fn load(rows: &StoredRows) -> Result<Self, Damage> {
+        Ok(Self { lines: rows.parse_or_default(BoardRow::Chat)?, has_unsaved: false })
+    }
+
+    /// Returns the event for those who are listening.
+    pub(super) fn add(&mut self, mut line: Remark) -> Refusable<Event> {
+        line.text = line.text.trim().replace(char::is_control, " ");
+        if line.text.is_empty() {
+            return Err(refusal!(Invalid, "text: there is nothing to say"));
+        } else if line.text.chars().count() > MAX_CHAT_CHARS {
+            return Err(refusal!(TooLarge, "text: a line of chat is at most {MAX_CHAT_CHARS} characters"));
+        }
+        if self.lines.len() >= KEPT_LINES {
+            self.lines.pop_front();
+        }
+        self.lines.push_back(line.clone());
+        self.has_unsaved = true;
+        Ok(Event::Chat(line))
+    }
+
+    pub(super) fn messages(&self) -> impl Iterator<Item = Bytes> {
+        self.lines.iter().map(|line| event_message(&Event::Chat(line.clone())))
+    }
+
+    /// Its row, if that has changed.
+    pub(super) fn take_unsaved(&mut self) -> Option<Bytes> {
+        std::mem::take(&mut self.has_unsaved).then(|| to_json(&self.lines))
+    }
+}
