@@ -2,8 +2,9 @@
 
 use lifeboard_engine::pattern::Pattern;
 use lifeboard_engine::{Cells, Rect, Rule};
-use lifeboard_protocol::command::{Configure, Rewind};
+use lifeboard_protocol::command::{Configure, Invite, Revert, Revoke, Rewind};
 use lifeboard_protocol::http::{BoardInfo, NewBoard};
+use lifeboard_protocol::reply::RevertPreview;
 use lifeboard_protocol::{Command, PlayerId, Role, Speed};
 
 use crate::api::ApiError;
@@ -53,19 +54,23 @@ actions! {
 }
 
 pub(crate) enum BoardAction {
-    /// A command whose effect shows by itself.
+    /// A command whose effect shows by itself. If it would remove another player's work, the player is asked first.
     Send(Command),
     /// The same, after returning to the present.
     SendFromPresent(Command),
+    /// The same, when the player has been asked already.
+    SendAgreed(Command),
     /// A command that replaces the whole board. It asks first if others are on it.
     SendForEveryone {
-        question: &'static str,
+        question: String,
         verb: &'static str,
         command: Command,
     },
     /// A command that may take long. It goes over HTTP, since the socket's later commands would wait for it, and
     /// the player could not look around meanwhile.
     SendAside(Command),
+    /// For a command that the server has said would remove these players' work.
+    AskToRemoveWork(Command, Vec<PlayerId>),
     /// A command that lists the records, the invitations or the players.
     Refresh(Command),
     Edit(CellEdit),
@@ -75,12 +80,14 @@ pub(crate) enum BoardAction {
     Redo,
     /// Looks at a past moment, or at the present again.
     GoTo(Option<u64>),
-    Revert {
-        player: PlayerId,
-        since: u64,
-    },
-    Invite(Role),
-    Revoke(u64),
+    /// It asks first about cells that would be cut off, or could be centred.
+    Resize([u32; 2]),
+    PreviewRevert(Revert),
+    Revert(Revert),
+    /// Puts back what the player lost to the edits with these `seq`s.
+    Reclaim(Vec<u64>),
+    Invite(Invite),
+    Revoke(Revoke),
     SetRole(PlayerId, Role),
     /// Of a selection, or of the whole board.
     Census(Option<Rect>),
@@ -101,7 +108,7 @@ impl BoardAction {
 
     pub(crate) fn rewind(seq: u64) -> Self {
         let command = Command::Rewind(Rewind::new(seq));
-        Self::SendForEveryone { question: "Rewind the board?", verb: "Rewind", command }
+        Self::SendForEveryone { question: "Rewind the board?".into(), verb: "Rewind", command }
     }
 }
 
@@ -153,7 +160,9 @@ pub(crate) enum CameraAction {
     FitPattern(Option<Rect>),
     AutoFit,
     Track(Ship),
-    /// Ends auto-fit or tracking.
+    /// Shows what this player sees, starting with this area.
+    Follow(PlayerId, Rect),
+    /// Ends auto-fit, tracking or following.
     HoldStill,
 }
 
@@ -162,6 +171,8 @@ pub(crate) enum LayoutAction {
     ShowTimeline(bool),
     /// Closes the card of the ending with this `seq`.
     DismissEnding(u64),
+    /// Whether the links to pass on open at the player's view.
+    SharePlace(bool),
 }
 
 /// With what is being typed or chosen in it.
@@ -174,11 +185,27 @@ pub(crate) enum Dialog {
     Export(Export),
     KeepStamp { name: String, stamp: Stamp },
     Fork { name: String, seq: u64 },
-    Revert { player: Option<PlayerId>, since: Option<u64> },
+    Revert(RevertForm),
+    Lock { area: Rect, players: Vec<PlayerId> },
+    NameMoment { name: String, seq: u64 },
+    Grow { size: [u32; 2] },
     Confirm { title: String, detail: String, verb: &'static str, action: Box<Action> },
 }
 
+#[derive(Default)]
+pub(crate) struct RevertForm {
+    pub(crate) player: Option<PlayerId>,
+    pub(crate) since: Option<u64>,
+    /// The choice that a preview was last asked for.
+    pub(crate) previewed: Option<Revert>,
+    pub(crate) preview: Option<Box<Result<RevertPreview, ApiError>>>,
+}
+
 impl Dialog {
+    pub(crate) fn revert(player: Option<PlayerId>, since: Option<u64>) -> Self {
+        Self::Revert(RevertForm { player, since, ..RevertForm::default() })
+    }
+
     pub(crate) fn confirm(
         title: impl Into<String>,
         detail: impl Into<String>,
@@ -202,6 +229,7 @@ pub(crate) enum FormAction {
     /// What the system's file chooser answered.
     ChosePath(Option<String>),
     FocusChat,
+    Previewed(Revert, Box<Result<RevertPreview, ApiError>>),
 }
 
 pub(crate) enum ClipboardAction {
@@ -270,9 +298,19 @@ pub(crate) enum Tone {
 
 pub(crate) enum ToastAction {
     Show(Tone, String),
-    /// A message, and the moment that its button rewinds to.
-    OfferRewind(String, u64),
-    WithdrawRewind,
+    Offer(String, Offer),
+    Withdraw(Offer),
+}
+
+/// What a message's button does.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Offer {
+    /// To this moment.
+    Rewind(u64),
+    /// What the player lost to the edits with these `seq`s.
+    Reclaim(Vec<u64>),
+    /// The cell that someone has pointed at.
+    Look(i64, i64),
 }
 
 /// Actions, in the order in which to perform them.

@@ -30,16 +30,22 @@ pub(crate) enum ApiError {
 /// The routes of the server that a link names. Each call carries the link's token.
 pub(crate) struct Api<'a> {
     link: &'a BoardLink,
+    key: Option<String>,
     timeout: Option<Duration>,
 }
 
 impl<'a> Api<'a> {
     pub(crate) fn new(link: &'a BoardLink) -> Self {
-        Self { link, timeout: None }
+        Self { link, key: None, timeout: None }
+    }
+
+    /// Each call then carries this player's key. Their link may no longer admit anyone by itself.
+    pub(crate) fn with_key(self, key: Option<String>) -> Self {
+        Self { key, ..self }
     }
 
     fn within(&self, timeout: Duration) -> Self {
-        Self { link: self.link, timeout: Some(timeout) }
+        Self { link: self.link, key: self.key.clone(), timeout: Some(timeout) }
     }
 
     pub(crate) fn is_lifeboard(&self) -> bool {
@@ -47,8 +53,9 @@ impl<'a> Api<'a> {
         health.is_ok_and(|health| health.service == "lifeboard")
     }
 
-    pub(crate) fn boards(&self, thumbnails: bool) -> Result<Vec<BoardInfo>, ApiError> {
-        let query: &[_] = if thumbnails { &[("thumbnails", "true".to_owned())] } else { &[] };
+    /// Those that the token, or any of these players' keys, opens.
+    pub(crate) fn boards(&self, thumbnails: bool, keys: &[String]) -> Result<Vec<BoardInfo>, ApiError> {
+        let query = &[("thumbnails", thumbnails.to_string()), ("keys", keys.join(","))];
         let list: BoardList = self.within(QUICK_TIMEOUT).json(Method::GET, &["boards"], query, &[])?;
         Ok(list.boards)
     }
@@ -69,11 +76,14 @@ impl<'a> Api<'a> {
         self.bytes(Method::DELETE, &["boards", &self.link.board], &[], &[]).map(drop)
     }
 
-    /// Sends the link's board a command, as the player with this key.
-    pub(crate) fn command(&self, command: Command, key: Option<String>) -> Result<Ack, ApiError> {
-        let request = lifeboard_protocol::Request::new(command).with_id(1).to_json();
-        let query = Vec::from_iter(key.map(|key| ("key", key)));
-        self.json(Method::POST, &["boards", &self.link.board, "command"], &query, request.as_bytes())
+    /// Sends the link's board a command.
+    pub(crate) fn command(&self, command: Command) -> Result<Ack, ApiError> {
+        self.request(lifeboard_protocol::Request::new(command))
+    }
+
+    pub(crate) fn request(&self, request: lifeboard_protocol::Request) -> Result<Ack, ApiError> {
+        let body = request.with_id(1).to_json();
+        self.json(Method::POST, &["boards", &self.link.board, "command"], &[], body.as_bytes())
     }
 
     /// Any route whose reply is JSON.
@@ -107,6 +117,9 @@ impl<'a> Api<'a> {
         let mut url = self.link.route(route);
         if !query.is_empty() {
             url.query_pairs_mut().extend_pairs(query);
+        }
+        if let Some(key) = &self.key {
+            url.query_pairs_mut().append_pair("key", key);
         }
         let mut request = Request::builder().method(method).uri(url.as_str());
         if let Some(token) = &self.link.token {

@@ -120,7 +120,7 @@ impl Hosting {
         }
         let text = pattern::write(&Pattern::new(opening_scene(), Rule::LIFE), Format::Rle, usize::MAX);
         for command in [Command::Place(Place::new().pattern(text.unwrap_or_default())), Command::Resume] {
-            if let Err(error) = Api::new(&self.local.link).command(command, None) {
+            if let Err(error) = Api::new(&self.local.link).command(command) {
                 eprintln!("lifeboard: the board starts empty: {error}");
             }
         }

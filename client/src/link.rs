@@ -8,12 +8,39 @@ use lifeboard_protocol::{BadBoardName, DEFAULT_PORT, MAIN_BOARD, board_name};
 use url::Url;
 
 /// A board on a server. `Display` gives its link without the token, so that is safe to show and to store.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct BoardLink {
     /// `http` or `https`, with the path prefix of a proxy if there is one.
     server: Url,
     pub(crate) board: String,
     pub(crate) token: Option<String>,
+    pub(crate) place: Option<Place>,
+}
+
+/// Where a link opens its board.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Place {
+    /// In the middle of the screen.
+    pub(crate) cell: (i64, i64),
+    /// Pixels a cell.
+    pub(crate) zoom: Option<f64>,
+}
+
+impl Place {
+    fn of(link: &Url) -> Result<Option<Self>, LinkError> {
+        let [x, y, zoom] = ["x", "y", "zoom"].map(|name| parameter(link, name));
+        if x.is_none() && y.is_none() && zoom.is_none() {
+            return Ok(None);
+        }
+        let whole = |text: Option<String>| text.and_then(|text| text.parse().ok()).ok_or(LinkError::Place);
+        let above_0 = |text: String| text.parse().ok().filter(|zoom: &f64| zoom.is_normal() && *zoom > 0.0);
+        let zoom = zoom.map(|text| above_0(text).ok_or(LinkError::Place)).transpose()?;
+        Ok(Some(Self { cell: (whole(x)?, whole(y)?), zoom }))
+    }
+}
+
+fn parameter(link: &Url, wanted: &str) -> Option<String> {
+    link.query_pairs().find(|(name, _)| name == wanted).map(|(_, value)| value.into())
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,6 +49,8 @@ pub(crate) enum LinkError {
     Malformed(#[from] url::ParseError),
     #[error("a link starts with http://, https://, ws:// or wss://, not {0}://")]
     Scheme(String),
+    #[error("a link's place is two whole numbers, x and y, and perhaps a zoom above 0")]
+    Place,
     #[error(transparent)]
     BoardName(#[from] BadBoardName),
 }
@@ -38,12 +67,12 @@ impl BoardLink {
         // Rebuilding it drops an IPv6 scope, which a URL cannot hold.
         let address = SocketAddr::new(address.ip(), address.port());
         let server = Url::parse(&format!("http://{address}")).expect("an IP address and a port make a URL");
-        Self { server, board: MAIN_BOARD.into(), token: None }
+        Self { server, board: MAIN_BOARD.into(), token: None, place: None }
     }
 
     /// Another board of the same server, with the same token.
     pub(crate) fn with_board(&self, name: &str) -> Result<Self, LinkError> {
-        Ok(Self { board: board_name(name)?, ..self.clone() })
+        Ok(Self { board: board_name(name)?, place: None, ..self.clone() })
     }
 
     pub(crate) fn without_token(&self) -> Self {
@@ -80,10 +109,18 @@ impl BoardLink {
         url.as_str().replacen("http", "ws", 1)
     }
 
-    /// The link that gives its bearer what `token` grants.
-    pub(crate) fn invitation(&self, token: &str) -> String {
+    /// The link to pass on. It has the place, and gives its bearer what `token` grants.
+    pub(crate) fn to_share(&self, token: Option<&str>) -> String {
         let mut url = self.route(&["boards", &self.board]);
-        url.query_pairs_mut().append_pair("token", token);
+        let mut query = Vec::from_iter(token.map(|token| ("token", token.to_owned())));
+        if let Some(Place { cell: (x, y), zoom }) = self.place {
+            query.extend([("x", x.to_string()), ("y", y.to_string())]);
+            let in_three_figures = |zoom: f64| format!("{zoom:.2e}").parse().unwrap_or(zoom);
+            query.extend(zoom.map(|zoom| ("zoom", in_three_figures(zoom).to_string())));
+        }
+        if !query.is_empty() {
+            url.query_pairs_mut().extend_pairs(query);
+        }
         url.into()
     }
 }
@@ -101,7 +138,7 @@ impl FromStr for BoardLink {
             },
             None => without_scheme(text)?,
         };
-        let token = server.query_pairs().find(|(name, _)| name == "token").map(|(_, token)| token.into());
+        let (token, place) = (parameter(&server, "token"), Place::of(&server)?);
         let path = server.path().to_owned();
         let segments: Vec<&str> = path.split('/').filter(|segment| !segment.is_empty()).collect();
         let (prefix, board) = match segments.as_slice() {
@@ -111,7 +148,7 @@ impl FromStr for BoardLink {
         server.set_path(&prefix.join("/"));
         server.set_query(None);
         server.set_fragment(None);
-        Self { server, board: String::new(), token }.with_board(board)
+        Ok(Self { server, board: board_name(board)?, token, place })
     }
 }
 
@@ -167,7 +204,17 @@ mod tests {
         let socket = "wss://example.org/boards/art/ws?name=Ada+%26+co&token=a%26b";
         assert_eq!(link.socket(&[("name", "Ada & co")]), socket);
         assert_eq!(format!("{link:?}"), "https://example.org/boards/art");
-        assert_eq!(link.invitation("t"), "https://example.org/boards/art?token=t");
+        assert_eq!(link.to_share(Some("t")), "https://example.org/boards/art?token=t");
+    }
+
+    #[test]
+    fn a_link_carries_a_place_which_is_no_part_of_the_boards_address() {
+        let link: BoardLink = "example.org:9?x=-5&y=1125899906842624&zoom=2.34567".parse().unwrap();
+        assert_eq!(link.to_string(), "http://example.org:9/boards/main");
+        assert_eq!(link.to_share(None), "http://example.org:9/boards/main?x=-5&y=1125899906842624&zoom=2.35");
+        for query in ["x=1", "x=1&y=a", "x=1&y=1&zoom=0", "x=1&y=1&zoom=NaN"] {
+            assert_eq!(format!("host?{query}").parse::<BoardLink>().unwrap_err(), LinkError::Place);
+        }
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use lifeboard_engine::Rule;
 use lifeboard_protocol::command::MAX_NAME_CHARS;
 use lifeboard_protocol::event::{Ended, Outcome, Stepping};
-use lifeboard_protocol::{MAX_INTEGER, OnEnd, Preset, Settings, Speed};
+use lifeboard_protocol::{MAX_INTEGER, OnEnd, Preset, Role, Settings, Speed};
 
 use crate::convert::Unsupported;
 
@@ -46,6 +46,25 @@ pub(crate) fn short_number(value: impl Into<u128>) -> String {
 pub(crate) fn count(value: impl Into<u128>, noun: &str) -> String {
     let value = value.into();
     format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
+}
+
+/// `Ada`, `Ada and Bo`, `Ada, Bo, Cy and 27 more`.
+pub(crate) fn list(mut items: impl ExactSizeIterator<Item = String>) -> String {
+    let mut named: Vec<String> = items.by_ref().take(3).collect();
+    let last =
+        if items.len() > 0 { format!("{} more", items.len()) } else { named.pop().unwrap_or_default() };
+    if named.is_empty() { last } else { format!("{} and {last}", named.join(", ")) }
+}
+
+/// What the player may now do.
+pub(crate) fn new_role(role: Role, settings: &Settings) -> &'static str {
+    match role {
+        Role::Host => "You are a host now.",
+        Role::Editor => "You are an editor now: you can draw, and run the board.",
+        Role::Painter => "You are a painter now: you can draw.",
+        _ if settings.guests_watch => "Every guest only watches for now.",
+        _ => "You can only watch this board now.",
+    }
 }
 
 /// Whether a count has stopped at the largest number that a message holds, and so is not the true one.

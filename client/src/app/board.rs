@@ -1,13 +1,14 @@
 //! Turns each [`BoardAction`] into commands.
 
 use lifeboard_engine::{Cells, Rect};
-use lifeboard_protocol::Command;
-use lifeboard_protocol::command::{Census, Configure, Invite, Revert, Revoke, SetRole};
+use lifeboard_protocol::command::{Census, Configure, Reclaim, Revert, SetRole};
+use lifeboard_protocol::{Command, ErrorCode};
 
+use super::consent;
 use super::jobs::Jobs;
 use crate::action::{
-    Action, Actions, BoardAction, CameraAction, ClipboardAction, Dialog, SelectionUse, ToastAction, Tone,
-    ToolAction,
+    Action, Actions, BoardAction, CameraAction, ClipboardAction, Dialog, FormAction, SelectionUse,
+    ToastAction, Tone, ToolAction,
 };
 use crate::api::{Api, ApiError};
 use crate::convert::{rule_of, to_area};
@@ -24,25 +25,23 @@ pub(super) fn perform(action: BoardAction, session: &mut Session, jobs: &mut Job
             session.go_to(None);
             session.send(Purpose::Change, command);
         }
+        BoardAction::SendAgreed(command) => {
+            let purpose = match command {
+                Command::Undo => Purpose::Undo,
+                Command::Redo => Purpose::Redo,
+                _ => Purpose::Change,
+            };
+            session.go_to(None);
+            session.insist(purpose, command);
+        }
         BoardAction::SendForEveryone { question, verb, command } => {
-            let send = BoardAction::SendFromPresent(command);
-            match session.state().roster.company() {
-                Some(company) => {
-                    let detail = format!("{company} It changes for everyone, and Undo brings it back.");
-                    actions.push(Dialog::confirm(question, detail, verb, send));
-                }
-                None => actions.push(send),
-            }
+            actions.push(consent::for_everyone(question, verb, command, &session.state().roster))
         }
-        BoardAction::SendAside(command) => {
-            let (link, key) = (session.link().clone(), session.state().my_key());
-            jobs.attempt(move |actions| -> Result<(), ApiError> {
-                for warning in Api::new(&link).command(command, key)?.warnings.into_iter().flatten() {
-                    actions.warning(warning);
-                }
-                Ok(())
-            });
+        BoardAction::SendAside(command) => send_aside(command, session, jobs),
+        BoardAction::AskToRemoveWork(command, players) => {
+            actions.push(consent::to_remove_work(command, &players, &session.state().roster))
         }
+        BoardAction::Resize(size) => actions.push(consent::to_resize(size, session.state())),
         BoardAction::Refresh(command) => session.send(Purpose::List, command),
         BoardAction::Edit(edit) => send_edit(edit, session, jobs, actions),
         BoardAction::SetRunning(true) => session.send(Purpose::Running(true), Command::Resume),
@@ -53,13 +52,20 @@ pub(super) fn perform(action: BoardAction, session: &mut Session, jobs: &mut Job
         BoardAction::Undo => session.send(Purpose::Undo, Command::Undo),
         BoardAction::Redo => session.send(Purpose::Redo, Command::Redo),
         BoardAction::GoTo(moment) => session.go_to(moment),
-        BoardAction::Revert { player, since } => {
+        BoardAction::PreviewRevert(revert) => preview_revert(revert, session, jobs),
+        BoardAction::Revert(revert) => {
             session.go_to(None);
-            session.send(Purpose::Revert, Command::Revert(Revert::new(player, since)));
+            session.send(Purpose::Revert, Command::Revert(revert));
         }
-        BoardAction::Invite(role) => session.send(Purpose::Invite(role), Command::Invite(Invite::new(role))),
-        BoardAction::Revoke(invite) => {
-            session.send(Purpose::Change, Command::Revoke(Revoke::new(invite)));
+        BoardAction::Reclaim(edits) => {
+            session.go_to(None);
+            for seq in edits {
+                session.send(Purpose::Reclaim, Command::Reclaim(Reclaim::new(seq)));
+            }
+        }
+        BoardAction::Invite(invite) => session.send(Purpose::Invite(invite.role), Command::Invite(invite)),
+        BoardAction::Revoke(revoke) => {
+            session.send(Purpose::Change, Command::Revoke(revoke));
             session.send(Purpose::List, Command::Invites);
             session.forget_new_invitation();
         }
@@ -78,6 +84,34 @@ pub(super) fn perform(action: BoardAction, session: &mut Session, jobs: &mut Job
         BoardAction::Track(area) => track(area, session, jobs, actions),
         BoardAction::Step(wish) => session.prepare_step(wish),
     }
+}
+
+fn send_aside(command: Command, session: &Session, jobs: &mut Jobs) {
+    let (link, key) = (session.link().clone(), session.state().my_key());
+    let request = session.with_care(command.clone());
+    jobs.spawn(move |actions| match Api::new(&link).with_key(key).request(request) {
+        Ok(ack) => {
+            for warning in ack.warnings.into_iter().flatten() {
+                actions.warning(warning);
+            }
+        }
+        Err(ApiError::Refused(refusal)) if refusal.code == ErrorCode::OthersWork => {
+            let ask = BoardAction::AskToRemoveWork(command, refusal.players.unwrap_or_default());
+            actions.push(Action::IfOnBoard(link, Box::new(ask.into())));
+        }
+        Err(error) => actions.problem(error),
+    });
+}
+
+/// Over HTTP, so that a long replay does not hold up the socket if the player changes their mind.
+fn preview_revert(revert: Revert, session: &Session, jobs: &mut Jobs) {
+    let (link, key) = (session.link().clone(), session.state().my_key());
+    jobs.spawn(move |actions| {
+        let ack = Api::new(&link).with_key(key).command(Command::Revert(revert.clone().preview(true)));
+        let missing = || ApiError::Foreign { server: link.server(), status: 200 };
+        let preview = ack.and_then(|ack| ack.preview.ok_or_else(missing));
+        actions.push(FormAction::Previewed(revert, Box::new(preview)));
+    });
 }
 
 /// Only cells that are at hand will do, since their generation must be known too.
@@ -110,7 +144,10 @@ pub(super) fn shown_source(session: &Session) -> PatternSource {
 }
 
 /// One that is too large for a message goes over HTTP.
-fn send_edit(edit: CellEdit, session: &mut Session, jobs: &mut Jobs, actions: &mut Actions) {
+fn send_edit(mut edit: CellEdit, session: &mut Session, jobs: &mut Jobs, actions: &mut Actions) {
+    if edit.keep_out_of(session.state().closed_areas()) {
+        actions.warning("A host has locked that area, so you cannot draw in it.");
+    }
     let Err(edit) = session.send_edit(edit) else { return };
     let Some(bounds) = edit.bounds().filter(|_| !edit.erases && edit.vacates.is_none()) else {
         return actions.problem("That is too much to change in one go. Select it, then cut or delete it.");

@@ -1,5 +1,7 @@
 //! Whom to join a board as: which name, key and token.
 
+use lifeboard_protocol::http::MAX_LISTING_KEYS;
+
 use crate::hosting::LocalServer;
 use crate::link::BoardLink;
 use crate::redraw::Redraw;
@@ -32,6 +34,24 @@ impl Connector {
 
     pub(super) fn admin_token_for(&self, link: &BoardLink) -> Option<String> {
         self.local_server().filter(|local| local.serves(link))?.link.token.clone()
+    }
+
+    pub(super) fn key_for(&self, link: &BoardLink) -> Option<String> {
+        self.identity(link).key
+    }
+
+    /// To the boards of a link's server that the player has been on most lately.
+    pub(super) fn keys_for_server(&self, link: &BoardLink) -> Vec<String> {
+        let is_there = |known: &&Identity| {
+            known.alias == self.alias
+                && known.board.parse().is_ok_and(|it: BoardLink| it.server() == link.server())
+        };
+        self.identities
+            .all()
+            .filter(is_there)
+            .filter_map(|known| known.key.clone())
+            .take(MAX_LISTING_KEYS)
+            .collect()
     }
 
     /// With the link's token, else the admin token, else the one that worked last time.

@@ -36,6 +36,7 @@ impl Lobby {
             LobbyAction::List(address) => {
                 match address.parse() {
                     Ok(link) => {
+                        self.listing.keys = connector.keys_for_server(&link);
                         self.listing.server = Some(with_known_token(link, session, connector));
                         self.listing.boards = None;
                     }
@@ -55,21 +56,25 @@ impl Lobby {
             }
             LobbyAction::Create(mut link, board) => {
                 let admin_token = connector.admin_token_for(&link);
+                let key = board.fork.as_ref().and_then(|_| session.state().my_key());
                 jobs.attempt(move |actions| -> Result<(), ApiError> {
-                    let created = Api::new(&link).create(&board)?;
+                    let created = Api::new(&link).with_key(key).create(&board)?;
                     link.token = Some(admin_token.unwrap_or(created.token));
                     actions.push(FormAction::CloseDialog);
                     actions.push(JoinAction::Link(link));
                     Ok(())
                 });
             }
-            LobbyAction::Delete(link) => jobs.attempt(move |actions| -> Result<(), ApiError> {
-                Api::new(&link).delete()?;
-                actions.info(format!("The board \"{}\" was deleted.", link.board));
-                actions.push(Dialog::Lobby);
-                actions.push(LobbyAction::List(link.server()));
-                Ok(())
-            }),
+            LobbyAction::Delete(link) => {
+                let key = connector.key_for(&link);
+                jobs.attempt(move |actions| -> Result<(), ApiError> {
+                    Api::new(&link).with_key(key).delete()?;
+                    actions.info(format!("The board \"{}\" was deleted.", link.board));
+                    actions.push(Dialog::Lobby);
+                    actions.push(LobbyAction::List(link.server()));
+                    Ok(())
+                });
+            }
         }
     }
 
@@ -85,8 +90,9 @@ impl Lobby {
     fn ask_server(&mut self, jobs: &mut Jobs) {
         self.listed_at = None;
         let Some(link) = self.listing.server.clone() else { return };
-        jobs.spawn(|actions| {
-            let boards = Api::new(&link).boards(true);
+        let keys = self.listing.keys.clone();
+        jobs.spawn(move |actions| {
+            let boards = Api::new(&link).boards(true, &keys);
             actions.push(LobbyAction::Listed(link, boards));
         });
     }

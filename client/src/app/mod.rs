@@ -5,6 +5,7 @@
 mod board;
 mod clipboard;
 mod connector;
+mod consent;
 mod files;
 mod jobs;
 mod lobby;
@@ -18,7 +19,7 @@ use std::path::Path;
 
 use lifeboard_protocol::DEFAULT_PORT;
 
-use crate::action::{Action, Actions, BoardAction, Dialog, JoinAction, LobbyAction, ToastAction};
+use crate::action::{Action, Actions, BoardAction, Dialog, JoinAction, LobbyAction};
 use crate::files::PatternFile;
 use crate::hosting::LocalServer;
 use crate::input::Input;
@@ -212,7 +213,7 @@ impl App {
         self.session = session;
         self.editor.leave_board();
         self.layout.leave_board();
-        self.toasts.perform(ToastAction::WithdrawRewind);
+        self.toasts.leave_board();
     }
 
     /// Takes in what other threads have brought. It is cheap, and may be called between frames.
@@ -240,9 +241,10 @@ impl App {
             actions.warning(problem);
         }
         if first {
-            let scale = self.profile.preferences().cell_size;
-            self.editor.open_board(scale);
-            if self.session.state().settings.is_plane() {
+            let place = self.session.link().place;
+            let scale = place.and_then(|place| place.zoom).or(self.profile.preferences().cell_size);
+            self.editor.open_board(place.map(|place| place.cell), scale);
+            if self.session.state().settings.is_plane() && place.is_none() {
                 actions.push(BoardAction::Measure(if scale.is_some() {
                     BoundsUse::Centre
                 } else {
@@ -290,9 +292,12 @@ impl App {
             scale: self.editor.camera().scale(),
             auto_fit: self.editor.framing().is_auto_fitting(),
             point: self.editor.shared_point(self.session.state().space()),
+            view: Some(self.editor.framing().shared_view()),
             preview: self.editor.preview(),
             minimap: self.editor.wants_minimap(self.session.state()),
-            timeline: self.layout.shows_timeline() || matches!(dialog, Some(Dialog::Revert { .. })),
+            timeline: self.layout.shows_timeline()
+                || self.layout.panel() == Some(Panel::Lead)
+                || matches!(dialog, Some(Dialog::Revert(_))),
             chat: self.layout.panel() == Some(Panel::People),
             forecast: preferences.forecast,
             owners: preferences.owner_colours,

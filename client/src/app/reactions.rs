@@ -2,9 +2,12 @@
 
 use lifeboard_protocol::Command;
 use lifeboard_protocol::command::MAX_COLOURED_STEP;
+use lifeboard_protocol::event::{Pointing, Remark};
 use lifeboard_protocol::reply::Undone;
 
-use crate::action::{Actions, BoardAction, CameraAction, ClipboardAction, Dialog, ToastAction, ToolAction};
+use crate::action::{
+    Actions, BoardAction, CameraAction, ClipboardAction, Dialog, Offer, ToastAction, ToolAction,
+};
 use crate::convert::editable;
 use crate::session::{BoardState, BoundsUse, SessionEvent, StepPlan, StepWish};
 use crate::state::ScreenState;
@@ -23,27 +26,48 @@ pub(super) fn react(event: &SessionEvent, state: ScreenState<'_>, actions: &mut 
         },
         SessionEvent::Welcomed { first: false } => actions.info("Connected again."),
         SessionEvent::Reshaped => {
-            if state.board.settings.is_plane() {
-                actions.push(BoardAction::Measure(BoundsUse::Fit));
-            } else {
-                actions.push(CameraAction::FitBoard);
+            match (state.editor.framing().followed_player(), state.board.settings.is_plane()) {
+                (Some(_), _) => {}
+                (None, true) => actions.push(BoardAction::Measure(BoundsUse::Fit)),
+                (None, false) => actions.push(CameraAction::FitBoard),
             }
             actions.push(ToolAction::Select(None));
         }
         SessionEvent::Measured(wanted) => use_bounds(*wanted, state.board, actions),
         SessionEvent::ReadyToStep(plan) => step(plan, state.board, actions),
-        SessionEvent::RoleChanged(role) => actions.info(format!("Your role is now {role}.")),
+        SessionEvent::RoleChanged(role) => actions.info(words::new_role(*role, &state.board.settings)),
         SessionEvent::Ended(ended) => actions.info(words::ending(ended)),
         SessionEvent::Unsupported(unsupported) => actions.warning(words::unsupported(unsupported)),
         SessionEvent::Notes(..) => {}
         SessionEvent::Invited(token) => {
-            let link = state.public_link().invitation(token);
+            let link = state.public_link().to_share(Some(token));
             actions.push(ClipboardAction::CopyText(link, "The link is on the clipboard."));
             actions.push(BoardAction::Refresh(Command::Invites));
         }
         SessionEvent::Undone(undone) => report_shortfall("Took back", undone, actions),
         SessionEvent::Redone(undone) => report_shortfall("Redid", undone, actions),
         SessionEvent::Reverted => actions.info("History was replayed without that player's edits."),
+        SessionEvent::Reclaimed(Undone { restored, total, .. }) if restored < total => {
+            actions.warning("Some of your cells lay beyond the board as it is now, so they are not back.")
+        }
+        SessionEvent::Reclaimed(_) => {}
+        SessionEvent::NeedsConsent(command, players) => {
+            actions.push(BoardAction::AskToRemoveWork(command.clone(), players.clone()))
+        }
+        SessionEvent::LostWork(Remark { name, loss, .. }) => {
+            let edits = loss.iter().map(|loss| loss.seq).collect();
+            actions.push(ToastAction::Offer(
+                format!("{name} removed some of your work."),
+                Offer::Reclaim(edits),
+            ));
+        }
+        SessionEvent::Pointed(Pointing { name, x, y, .. }) => {
+            actions.push(ToastAction::Offer(format!("{name} points at {x}, {y}."), Offer::Look(*x, *y)))
+        }
+        SessionEvent::Brought(host, view) => {
+            actions.push(BoardAction::GoTo(None));
+            actions.push(CameraAction::Follow(*host, *view));
+        }
         SessionEvent::Declined(refusal) => actions.info(refusal),
         SessionEvent::Warning(text) => actions.warning(text),
         SessionEvent::Failed(error) => actions.problem(error),
@@ -84,7 +108,10 @@ fn report_shortfall(verb: &str, undone: &Undone, actions: &mut Actions) {
     let text =
         format!("{verb} {} of {}.", words::number(undone.restored), words::count(undone.total, "cell"));
     if let Some(seq) = undone.rewind_to {
-        actions.push(ToastAction::OfferRewind(format!("{text} The board has changed since that edit."), seq));
+        actions.push(ToastAction::Offer(
+            format!("{text} The board has changed since that edit."),
+            Offer::Rewind(seq),
+        ));
     } else if undone.restored < undone.total {
         actions.info(text);
     }

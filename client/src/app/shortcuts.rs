@@ -1,6 +1,6 @@
 //! The actions that each [`Shortcut`] stands for.
 
-use lifeboard_protocol::command::{Fill, Point, Retry, Step};
+use lifeboard_protocol::command::{Configure, Fill, Point, Retry, Step};
 use lifeboard_protocol::{Command, Role, Speed};
 
 use crate::action::{
@@ -67,7 +67,7 @@ pub(super) fn expand(
             actions.push(BoardAction::SetSpeed(Speed::PerSecond(slower.unwrap_or(SPEEDS[0]))));
         }
         Shortcut::Clear => actions.push(BoardAction::SendForEveryone {
-            question: "Clear the board?",
+            question: "Clear the board?".into(),
             verb: "Clear",
             command: Command::Clear,
         }),
@@ -145,6 +145,17 @@ pub(super) fn expand(
             let (x, y) = nearest_in(editable(board.space()), cell);
             actions.push(BoardAction::Send(Command::Point(Point::new(x, y))));
         }
+        Shortcut::Bring => {
+            actions.push(BoardAction::Send(Command::Bring(to_area(editor.framing().shared_view()))));
+            actions.info("Everyone follows your view now, until they move their own.");
+        }
+        Shortcut::GuestsWatch => {
+            actions.push(BoardAction::configure(Configure::new().guests_watch(!board.settings.guests_watch)))
+        }
+        Shortcut::Lock => actions.push(Dialog::Lock { area: selection, players: Vec::new() }),
+        Shortcut::NameMoment => {
+            actions.push(Dialog::NameMoment { name: String::new(), seq: board.shown_cells().seq() })
+        }
         Shortcut::Lobby => {
             actions.push(Dialog::Lobby);
             actions.push(LobbyAction::List(state.link.server()));
@@ -176,7 +187,7 @@ fn cancel(ScreenState { board, editor, layout, .. }: ScreenState<'_>, actions: &
         actions.push(ToolAction::Cancel);
     } else if board.is_in_past() {
         actions.push(BoardAction::GoTo(None));
-    } else if editor.framing().is_tracking() {
+    } else if editor.framing().is_tracking() || editor.framing().followed_player().is_some() {
         actions.push(CameraAction::HoldStill);
     } else if layout.panel().is_some() {
         actions.push(LayoutAction::ShowPanel(None));

@@ -61,10 +61,13 @@ impl PatternFile {
 
     /// Makes it the whole board, as the edit of the player with this key. The server reads the pattern out of it.
     pub(crate) fn load(&self, link: &BoardLink, key: Option<String>, room: Room) -> Result<Ack, ApiError> {
-        let mut query =
-            vec![("grow", room.may_grow.to_string()), ("unbounded", room.is_unbounded.to_string())];
-        query.extend(key.map(|key| ("key", key)));
-        Api::new(link).json(Method::PUT, &["boards", &link.board, "pattern"], &query, &self.bytes)
+        let query = [("grow", room.may_grow.to_string()), ("unbounded", room.is_unbounded.to_string())];
+        Api::new(link).with_key(key).json(
+            Method::PUT,
+            &["boards", &link.board, "pattern"],
+            &query,
+            &self.bytes,
+        )
     }
 }
 

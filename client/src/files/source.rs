@@ -34,12 +34,11 @@ impl PatternSource {
     fn call(
         &self,
         method: Method,
-        mut query: Vec<(&str, String)>,
+        query: Vec<(&str, String)>,
         body: &[u8],
     ) -> Result<Vec<u8>, TransferError> {
-        query.extend(self.key.clone().map(|key| ("key", key)));
         let route = ["boards", &self.link.board, "pattern"];
-        Ok(Api::new(&self.link).bytes(method, &route, &query, body)?)
+        Ok(Api::new(&self.link).with_key(self.key.clone()).bytes(method, &route, &query, body)?)
     }
 
     /// The board, or a part of it, as a file. The server writes it, so any rule and edges will do.

@@ -209,7 +209,7 @@ fn the_settings_panel_sends_back_no_setting_that_it_does_not_know() {
     screen.click(screen.find("Off")[0]);
     let [mut sent] = screen.server.received("configure").try_into().unwrap();
     sent.as_object_mut().unwrap().remove("id");
-    assert_eq!(sent, json!({"type": "configure", "colours": false}));
+    assert_eq!(sent, json!({"type": "configure", "colours": false, "careful": true}));
 }
 
 #[test]

@@ -20,7 +20,7 @@ use crate::link::BoardLink;
 
 pub(super) fn perform(subcommand: Subcommand, mut root: clap::Command) -> Result<Report, Failure> {
     Ok(match subcommand {
-        Subcommand::List(connection) => report::boards(Api::new(&connection.link()?).boards(false)?),
+        Subcommand::List(connection) => report::boards(Api::new(&connection.link()?).boards(false, &[])?),
         Subcommand::Create { board, preset, fork, settings } => {
             let mut wanted = NewBoard::default();
             wanted.preset = preset;
@@ -28,7 +28,7 @@ pub(super) fn perform(subcommand: Subcommand, mut root: clap::Command) -> Result
             wanted.settings = settings.into();
             let link = board.link()?;
             let created = Api::new(&link).create(&wanted)?;
-            report::link(link.invitation(&created.token), json!(created))
+            report::link(link.to_share(Some(&created.token)), json!(created))
         }
         Subcommand::Delete(board) => {
             let link = board.link()?;
@@ -71,10 +71,14 @@ pub(super) fn perform(subcommand: Subcommand, mut root: clap::Command) -> Result
             census.area = region.area();
             report::census(send(&board.link()?, Command::Census(census))?)
         }
-        Subcommand::Invite { board, role } => {
+        Subcommand::Invite { board, role, label, uses, expires_in } => {
             let link = board.link()?;
-            let ack = send(&link, Command::Invite(Invite::new(role)))?;
-            report::link(link.invitation(ack.token.as_deref().unwrap_or_default()), json!(ack))
+            let mut invite = Invite::new(role);
+            invite.label = label;
+            invite.uses = uses;
+            invite.expires_in = expires_in.map(Into::into);
+            let ack = send(&link, Command::Invite(invite))?;
+            report::link(link.to_share(ack.token.as_deref()), json!(ack))
         }
         Subcommand::Send { message, board } => {
             // It goes as typed, so that commands newer than this program work too.
@@ -94,7 +98,7 @@ pub(super) fn perform(subcommand: Subcommand, mut root: clap::Command) -> Result
 }
 
 fn send(link: &BoardLink, command: Command) -> Result<Ack, Failure> {
-    Ok(Api::new(link).command(command, None)?)
+    Ok(Api::new(link).command(command)?)
 }
 
 fn upload(link: &BoardLink, method: Method, query: &[(&str, String)], source: &Path) -> Result<Ack, Failure> {

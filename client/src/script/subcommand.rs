@@ -110,9 +110,18 @@ pub(crate) enum Subcommand {
     Invite {
         #[command(flatten)]
         board: BoardArguments,
-        /// viewer, editor or host
+        /// viewer, painter, editor or host
         #[arg(long, default_value = "editor")]
         role: Role,
+        /// A name for the link, which only hosts see
+        #[arg(long)]
+        label: Option<String>,
+        /// How many players it admits
+        #[arg(long)]
+        uses: Option<u32>,
+        /// How long it admits newcomers
+        #[arg(long, value_name = "SECONDS")]
+        expires_in: Option<u32>,
     },
     /// Send any command of the protocol, and print its ack
     Send {

@@ -3,8 +3,10 @@
 use std::time::Instant;
 
 use lifeboard_engine::{Cells, Rect, Space};
-use lifeboard_protocol::event::{Ended, Pointing, Progress, Spark, Stepping, Welcome, You};
-use lifeboard_protocol::reply::{CensusEntry, Invitation, Record, Timeline};
+use lifeboard_protocol::event::{
+    Ended, Feature, LockedArea, Pointing, Progress, Spark, Stepping, Welcome, You,
+};
+use lifeboard_protocol::reply::{CensusEntry, Invitation, NamedMoment, Record, Timeline};
 use lifeboard_protocol::{Board, PlayerId, Role, Settings};
 
 use super::bounds::LiveBounds;
@@ -13,7 +15,7 @@ use super::disconnect::Disconnect;
 use super::recent::Recent;
 use super::roster::Roster;
 use super::viewport::Viewport;
-use crate::convert::{cells_in, editing_space};
+use crate::convert::{cells_in, editing_space, to_rect};
 
 const MAX_FLASHES: usize = 64;
 const MAX_HEARD_BEATS: usize = 1024;
@@ -60,7 +62,10 @@ pub(crate) struct BoardState {
     pub(crate) status: ConnectionStatus,
     /// Present from the first welcome on.
     pub(crate) you: Option<You>,
+    /// An older server would refuse the fields that came with groups.
+    pub(crate) knows_groups: bool,
     pub(crate) settings: Settings,
+    pub(crate) locks: Vec<LockedArea>,
     /// The present's.
     pub(crate) cells: Board,
     pub(crate) ending: Option<Ended>,
@@ -97,6 +102,13 @@ impl BoardState {
 
     pub(crate) fn has_role(&self, role: Role) -> bool {
         self.you.as_ref().is_some_and(|you| you.role.includes(role))
+    }
+
+    /// The locked areas that this player may not change.
+    pub(crate) fn closed_areas(&self) -> impl Iterator<Item = Rect> {
+        let is_closed =
+            |lock: &&LockedArea| self.you.as_ref().is_some_and(|you| !lock.admits(you.id, you.role));
+        self.locks.iter().filter(is_closed).flat_map(|lock| &lock.areas).copied().map(to_rect)
     }
 
     /// Whether `pause` would stop something.
@@ -139,6 +151,11 @@ impl BoardState {
         earlier.map(|[_, last]| (seq - 1).min(*last)).max()
     }
 
+    /// As last asked, oldest first.
+    pub(crate) fn named_moments(&self) -> &[NamedMoment] {
+        self.answers.timeline.as_ref().and_then(|timeline| timeline.named.as_deref()).unwrap_or_default()
+    }
+
     fn spans(&self) -> impl Iterator<Item = &[u64; 2]> {
         self.answers.timeline.iter().flat_map(|timeline| &timeline.spans)
     }
@@ -148,6 +165,8 @@ impl BoardState {
         self.status = ConnectionStatus::Online;
         self.you = Some(welcome.you);
         self.settings = welcome.settings;
+        self.knows_groups = welcome.features.is_some_and(|features| features.contains(&Feature::Groups));
+        self.locks.clear();
         self.ending = None;
         self.roster = Roster::default();
         self.chat = ChatLog::default();

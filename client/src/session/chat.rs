@@ -15,6 +15,14 @@ pub(crate) struct ChatLine {
     pub(crate) at: Instant,
 }
 
+impl ChatLine {
+    fn says_the_same_as(&self, other: &Self) -> bool {
+        self.is_activity == other.is_activity
+            && self.remark.player == other.remark.player
+            && self.remark.text == other.remark.text
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct ChatLog {
     lines: Recent<ChatLine, MAX_LINES>,
@@ -33,6 +41,8 @@ impl ChatLog {
 
     pub(super) fn add(&mut self, line: ChatLine) {
         self.has_unread |= !line.is_activity;
+        // A held key or a dragged eraser would fill the log with one line.
+        self.lines.drop_last_if(|last| line.is_activity && last.says_the_same_as(&line));
         self.lines.push(line);
     }
 

@@ -19,7 +19,11 @@ fn is_small(edit: &CellEdit) -> bool {
 /// `None` if it has no cells, or no message can hold it.
 pub(super) fn command_for(edit: &CellEdit, settings: &Settings) -> Option<Command> {
     let bounds = edit.bounds()?;
-    let cells = || Paint::new(to_pairs(&edit.on_board(editing_space(settings))));
+    let cells = || {
+        let mut paint = Paint::new(to_pairs(&edit.on_board(editing_space(settings))));
+        paint.stroke = edit.spray.map(Into::into);
+        paint
+    };
     if edit.erases {
         let longest = |first: i64, end: i64| first.to_string().len().max(end.to_string().len());
         let bytes_a_cell =

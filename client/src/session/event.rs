@@ -2,9 +2,10 @@
 
 use std::time::Instant;
 
-use lifeboard_protocol::event::{Ended, Notes};
+use lifeboard_engine::Rect;
+use lifeboard_protocol::event::{Ended, Notes, Pointing, Remark};
 use lifeboard_protocol::reply::Undone;
-use lifeboard_protocol::{Refusal, Role};
+use lifeboard_protocol::{Command, PlayerId, Refusal, Role};
 
 use super::bounds::BoundsUse;
 use super::step::StepPlan;
@@ -32,6 +33,15 @@ pub(crate) enum SessionEvent {
     Undone(Undone),
     Redone(Undone),
     Reverted,
+    Reclaimed(Undone),
+    /// A command was not carried out, because it would remove these players' work.
+    NeedsConsent(Command, Vec<PlayerId>),
+    /// The activity that tells of an edit that removed some of this player's work.
+    LostWork(Remark),
+    /// By another player.
+    Pointed(Pointing),
+    /// By a host, to this view.
+    Brought(PlayerId, Rect),
     /// A refusal that is no fault, such as there being nothing to undo.
     Declined(Refusal),
     /// In the server's words.

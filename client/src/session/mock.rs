@@ -21,7 +21,10 @@ impl MockServer {
         let mut settings = json!(Settings::default());
         settings.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
         let you = json!({"id": 7, "name": "Ada", "role": "editor", "key": "k"});
-        Self::say(session, json!({"type": "welcome", "protocol": 1, "you": you, "settings": settings}));
+        Self::say(
+            session,
+            json!({"type": "welcome", "protocol": 1, "features": ["groups"], "you": you, "settings": settings}),
+        );
         Self { sent }
     }
 

@@ -23,7 +23,9 @@ mod viewport;
 use std::time::{Duration, Instant};
 
 use lifeboard_engine::Rect;
-use lifeboard_protocol::{Ack, Board, Command, Event, OnEnd, Role, Settings};
+use lifeboard_protocol::event::Remark;
+use lifeboard_protocol::policy::Writes;
+use lifeboard_protocol::{Ack, Board, Command, ErrorCode, Event, OnEnd, Request, Role, Settings};
 
 use crate::convert::space_and_rule;
 use crate::link::BoardLink;
@@ -58,6 +60,8 @@ pub(crate) struct Interest<'a> {
     pub(crate) auto_fit: bool,
     /// Where the others should see this player's cursor.
     pub(crate) point: Option<[f64; 2]>,
+    /// What they should see if they follow this player.
+    pub(crate) view: Option<Rect>,
     /// What the pointer is about to put down.
     pub(crate) preview: Option<&'a CellEdit>,
     pub(crate) minimap: bool,
@@ -116,12 +120,26 @@ impl Session {
         &self.requests
     }
 
-    /// A failure becomes a [`SessionEvent`].
+    /// A failure becomes a [`SessionEvent`]. So does an edit that would remove another player's work.
     pub(crate) fn send(&mut self, purpose: Purpose, command: Command) {
+        self.transmit(purpose, self.with_care(command));
+    }
+
+    /// Sends a command whatever it removes.
+    pub(crate) fn insist(&mut self, purpose: Purpose, command: Command) {
+        self.transmit(purpose, Request::new(command));
+    }
+
+    pub(crate) fn with_care(&self, command: Command) -> Request {
+        let is_edit = command.policy().writes == Writes::Board;
+        Request::new(command).careful(is_edit && self.state.knows_groups)
+    }
+
+    fn transmit(&mut self, purpose: Purpose, request: Request) {
         let matters = purpose.matters();
         let error = if !self.state.is_online() {
             RequestError::Offline
-        } else if self.requests.send(purpose, command) {
+        } else if self.requests.send_request(purpose, request) {
             return;
         } else {
             RequestError::Congested
@@ -133,8 +151,11 @@ impl Session {
     }
 
     /// Sends an edit, which is shown until the board has it. Gives it back if no message can hold it.
-    pub(crate) fn send_edit(&mut self, edit: CellEdit) -> Result<(), CellEdit> {
+    pub(crate) fn send_edit(&mut self, mut edit: CellEdit) -> Result<(), CellEdit> {
+        edit.spray = edit.spray.filter(|_| self.state.knows_groups);
         match edits::command_for(&edit, &self.state.settings) {
+            // What the hand draws or rubs out, cell by cell, it means to.
+            Some(command) if edit.vacates.is_none() => self.insist(Purpose::Edit(edit), command),
             Some(command) => self.send(Purpose::Edit(edit), command),
             None if edit.cells.is_empty() => {}
             None => return Err(edit),
@@ -199,10 +220,11 @@ impl Session {
         state.bounds.follow(moment, spacing, requests, redraw);
 
         let point = interest.point.filter(|_| in_present);
-        let drafted = interest.preview.filter(|_| point.is_some() && state.has_role(Role::Editor));
+        let drafted = interest.preview.filter(|_| point.is_some() && state.has_role(Role::Painter));
         subscriptions.show_cursor(
             point,
             drafted.and_then(|edit| edits::draft_of(edit, &state.settings)),
+            interest.view.filter(|_| state.knows_groups),
             requests,
         );
 
@@ -267,8 +289,20 @@ impl Session {
             }
             Event::Ack(ack) => self.accept(*ack),
             Event::Error(refusal) => {
-                let purpose = refusal.id.as_ref().and_then(|id| self.requests.take_answered(id));
-                self.events.extend(replies::refuse(state, purpose.unwrap_or(Purpose::Change), refusal));
+                match refusal.id.as_ref().and_then(|id| self.requests.take_answered(id)) {
+                    Some((_, Some(command))) if refusal.code == ErrorCode::OthersWork => self
+                        .events
+                        .push(SessionEvent::NeedsConsent(command, refusal.players.unwrap_or_default())),
+                    answered => {
+                        let purpose = answered.map_or(Purpose::Change, |(purpose, _)| purpose);
+                        self.events.extend(replies::refuse(state, purpose, refusal));
+                    }
+                }
+            }
+            Event::Locks(changed) => state.locks = changed.locks,
+            Event::Bring(bringing) if bringing.player != state.my_id() => {
+                let view = state.roster.set_view(bringing.player, Some(bringing.area));
+                self.events.extend(view.map(|view| SessionEvent::Brought(bringing.player, view)));
             }
             Event::Ended(ended) => {
                 if state.settings.on_end != OnEnd::Pause && ended.lifespan > 0 {
@@ -279,7 +313,12 @@ impl Session {
             }
             Event::NewRun(_) => state.ending = None,
             Event::Spark(spark) => state.sparks.push((spark, at)),
-            Event::Point(pointing) => state.pointings.push((pointing, at)),
+            Event::Point(pointing) => {
+                if pointing.player != state.my_id() {
+                    self.events.push(SessionEvent::Pointed(pointing.clone()));
+                }
+                state.pointings.push((pointing, at));
+            }
             Event::Notes(notes) => {
                 state.heard.push(notes.rows.clone());
                 self.events.push(SessionEvent::Notes(notes, at));
@@ -299,12 +338,8 @@ impl Session {
             }
             Event::Chat(remark) => state.chat.add(ChatLine { remark, is_activity: false, at }),
             Event::Activity(remark) => {
-                // A new board on the same plane changes no size, and may lie anywhere.
-                let is_new_board = matches!(remark.command.as_deref(), Some("load" | "new_game"));
-                if is_new_board && state.settings.is_plane() && !state.is_in_past() {
-                    self.events.push(SessionEvent::Reshaped);
-                }
-                state.chat.add(ChatLine { remark, is_activity: true, at })
+                self.note_activity(&remark);
+                self.state.chat.add(ChatLine { remark, is_activity: true, at })
             }
             Event::Progress(progress) => {
                 state.reverting = (progress.done < progress.total).then_some(progress)
@@ -317,8 +352,22 @@ impl Session {
         }
     }
 
+    fn note_activity(&mut self, remark: &Remark) {
+        if remark.loss.as_ref().is_some_and(|loss| loss.players.contains(&self.state.my_id())) {
+            self.events.push(SessionEvent::LostWork(remark.clone()));
+        }
+        match remark.command.as_deref() {
+            // A new board on the same plane changes no size, and may lie anywhere.
+            Some("load" | "new_game") if self.state.settings.is_plane() && !self.state.is_in_past() => {
+                self.events.push(SessionEvent::Reshaped)
+            }
+            Some("name_moment" | "unname_moment") => self.send(Purpose::Timeline, Command::Timeline),
+            _ => {}
+        }
+    }
+
     fn accept(&mut self, mut ack: Ack) {
-        let Some(purpose) = self.requests.take_answered(&ack.id) else { return };
+        let Some((purpose, _)) = self.requests.take_answered(&ack.id) else { return };
         self.events.extend(ack.warnings.take().into_iter().flatten().map(SessionEvent::Warning));
         self.events.extend(replies::accept(&mut self.state, purpose, ack, self.peeked.take()));
     }

@@ -18,6 +18,10 @@ impl<T, const LIMIT: usize> Recent<T, LIMIT> {
         self.0.push_back(item);
     }
 
+    pub(super) fn drop_last_if(&mut self, test: impl FnOnce(&T) -> bool) {
+        self.0.pop_back_if(|last| test(last));
+    }
+
     /// Oldest first.
     pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &T> {
         self.0.iter()

@@ -25,6 +25,7 @@ pub(super) fn accept(
         Purpose::Change | Purpose::Running(_) | Purpose::Speed(_) | Purpose::Edit(_) => {}
         Purpose::Undo => return ack.undone.map(SessionEvent::Undone),
         Purpose::Redo => return ack.undone.map(SessionEvent::Redone),
+        Purpose::Reclaim => return ack.undone.map(SessionEvent::Reclaimed),
         Purpose::Revert => {
             state.reverting = None;
             return Some(SessionEvent::Reverted);

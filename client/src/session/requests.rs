@@ -21,6 +21,7 @@ pub(crate) enum Purpose {
     Undo,
     Redo,
     Revert,
+    Reclaim,
     Invite(Role),
     Census {
         of_selection: bool,
@@ -47,7 +48,7 @@ impl Purpose {
     /// Whether the player must hear of it if it is lost.
     pub(super) fn matters(&self) -> bool {
         use Purpose::*;
-        matches!(self, Change | Running(_) | Speed(_) | Edit(_) | Undo | Redo | Revert | Invite(_))
+        matches!(self, Change | Running(_) | Speed(_) | Edit(_) | Undo | Redo | Revert | Reclaim | Invite(_))
     }
 }
 
@@ -55,6 +56,8 @@ impl Purpose {
 pub(crate) struct Requests {
     queue: Option<mpsc::Sender<String>>,
     pending: BTreeMap<u64, Purpose>,
+    /// The pending ones that were sent with care, to be sent again if the player insists.
+    careful: BTreeMap<u64, Command>,
     last_id: u64,
 }
 
@@ -66,16 +69,22 @@ impl Requests {
     /// Returns what will now never be answered.
     pub(super) fn close(&mut self) -> impl Iterator<Item = Purpose> + use<> {
         self.queue = None;
+        self.careful.clear();
         std::mem::take(&mut self.pending).into_values()
     }
 
     /// Returns whether it is on its way.
     pub(super) fn send(&mut self, purpose: Purpose, command: Command) -> bool {
+        self.send_request(purpose, Request::new(command))
+    }
+
+    pub(super) fn send_request(&mut self, purpose: Purpose, request: Request) -> bool {
         self.last_id += 1;
-        let request = Request::new(command).with_id(self.last_id);
+        let request = request.with_id(self.last_id);
         let is_sent = self.pending.len() < MAX_PENDING && self.transmit(&request);
         if is_sent {
             self.pending.insert(self.last_id, purpose);
+            self.careful.extend(request.careful.then_some((self.last_id, request.command)));
         }
         is_sent
     }
@@ -89,8 +98,10 @@ impl Requests {
         self.queue.as_ref().is_some_and(|queue| queue.try_send(request.to_json()).is_ok())
     }
 
-    pub(super) fn take_answered(&mut self, id: &Id) -> Option<Purpose> {
-        self.pending.remove(&id.as_u64()?)
+    /// With the command, if it was sent with care.
+    pub(super) fn take_answered(&mut self, id: &Id) -> Option<(Purpose, Option<Command>)> {
+        let id = id.as_u64()?;
+        Some((self.pending.remove(&id)?, self.careful.remove(&id)))
     }
 
     pub(crate) fn is_awaiting(&self, test: impl Fn(&Purpose) -> bool) -> bool {

@@ -4,16 +4,17 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use lifeboard_engine::pattern;
+use lifeboard_engine::{Rect, Space, pattern};
 use lifeboard_protocol::command::Draft;
 use lifeboard_protocol::event::{Player, PlayerCursor, Players};
-use lifeboard_protocol::{MAX_INTEGER, PlayerId};
+use lifeboard_protocol::{Area, MAX_INTEGER, PlayerId};
 
-use crate::convert::to_rect;
+use crate::convert::{to_rect, viewable};
 use crate::tools::CellEdit;
 use crate::words;
 
 const MAX_CURSORS: usize = 256;
+const MAX_VIEWS: usize = 16_384;
 const MAX_DRAFT_TILES: usize = 1024;
 /// About the time between two `presence` events, so a moving cursor never rests.
 const GLIDE: Duration = Duration::from_millis(120);
@@ -40,8 +41,10 @@ impl RemoteCursor {
 pub(crate) struct Roster {
     count: u32,
     players: Vec<Player>,
+    /// Everyone who has been here, as last asked.
     visitors: Vec<Player>,
     cursors: BTreeMap<PlayerId, RemoteCursor>,
+    views: BTreeMap<PlayerId, Rect>,
 }
 
 impl Roster {
@@ -55,13 +58,29 @@ impl Roster {
         &self.players
     }
 
-    /// Everyone who has been here, as last asked.
-    pub(crate) fn visitors(&self) -> &[Player] {
-        &self.visitors
-    }
-
     pub(crate) fn cursors(&self) -> &BTreeMap<PlayerId, RemoteCursor> {
         &self.cursors
+    }
+
+    /// What is on a player's screen, if they have said.
+    pub(crate) fn view_of(&self, player: PlayerId) -> Option<Rect> {
+        self.views.get(&player).copied()
+    }
+
+    /// In a crowd that cannot be told.
+    pub(crate) fn has_left(&self, id: PlayerId) -> bool {
+        self.players.len() >= self.count as usize && self.players.iter().all(|player| player.id != id)
+    }
+
+    /// Those who are here, then those who have been.
+    pub(crate) fn everyone(&self) -> impl Iterator<Item = &Player> {
+        let is_unlisted = |visitor: &&Player| self.players.iter().all(|player| player.id != visitor.id);
+        self.players.iter().chain(self.visitors.iter().filter(is_unlisted))
+    }
+
+    /// `Ada, Bo and Cy`.
+    pub(crate) fn names_of(&self, players: &[PlayerId]) -> String {
+        words::list(players.iter().map(|player| self.name_of(*player)))
     }
 
     /// How many others a change would affect, in words, if it would affect any.
@@ -97,7 +116,17 @@ impl Roster {
         changed
     }
 
+    /// Returns what can be shown of it.
+    pub(super) fn set_view(&mut self, player: PlayerId, view: Option<Area>) -> Option<Rect> {
+        self.views.remove(&player);
+        let view = view.map(|view| to_rect(view).intersection(viewable(Space::PLANE)));
+        let view = view.filter(|view| !view.is_empty() && self.views.len() < MAX_VIEWS)?;
+        self.views.insert(player, view);
+        Some(view)
+    }
+
     pub(super) fn move_cursor(&mut self, PlayerCursor { player, cursor, .. }: PlayerCursor, now: Instant) {
+        self.set_view(player, cursor.view);
         let old = self.cursors.remove(&player);
         if let (Some(x), Some(y), true) = (cursor.x, cursor.y, self.cursors.len() < MAX_CURSORS) {
             let from = old.map_or([x, y], |old| old.position(now));
@@ -119,5 +148,6 @@ fn edit_of(draft: &Draft) -> Option<CellEdit> {
         offset: (area.x, area.y),
         erases: draft.erase == Some(true),
         vacates: None,
+        spray: None,
     })
 }

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use lifeboard_engine::Cells;
+use lifeboard_engine::{Cells, Rect};
 use lifeboard_protocol::Command;
 use lifeboard_protocol::command::{Cursor, Draft, Forecast, Subscribe};
 
 use super::poll::Poll;
 use super::requests::{Purpose, Requests};
-use crate::convert::to_pairs;
+use crate::convert::{to_area, to_pairs};
 use crate::redraw::Redraw;
 
 const CURSOR_SPACING: Duration = Duration::from_millis(70);
@@ -36,8 +36,15 @@ impl Subscriptions {
         }
     }
 
-    pub(super) fn show_cursor(&mut self, point: Option<[f64; 2]>, draft: Option<Draft>, requests: &Requests) {
+    pub(super) fn show_cursor(
+        &mut self,
+        point: Option<[f64; 2]>,
+        draft: Option<Draft>,
+        view: Option<Rect>,
+        requests: &Requests,
+    ) {
         let mut cursor = Cursor::new();
+        cursor.view = view.map(to_area);
         if let Some(point) = point {
             let [x, y] = point.map(|along| (along * 100.0).round() / 100.0);
             cursor = cursor.x(x).y(y);

@@ -10,9 +10,9 @@ use crate::action::{Actions, BoardAction, CameraAction, Dialog, ToolAction};
 use crate::convert::{editable, editing_space, rule_of, size_of_area};
 use crate::input::Input;
 use crate::redraw::Redraw;
-use crate::session::BoardState;
+use crate::session::{BoardState, Roster};
 use crate::tools::{CellEdit, Stamp, Tool, Tools, Turn};
-use crate::view::{BoardPlace, Camera, Pixel};
+use crate::view::{BoardPlace, Camera, Pixel, Point};
 
 pub(crate) struct Editor {
     framing: Framing,
@@ -20,8 +20,8 @@ pub(crate) struct Editor {
     pointer: Pointer,
     preview: Option<CellEdit>,
     density: f64,
-    /// Pixels a cell, for when the board has first been given its place.
-    opening_scale: Option<f64>,
+    /// For when the board has first been given its place.
+    opening_moves: Vec<CameraAction>,
 }
 
 impl Editor {
@@ -33,7 +33,7 @@ impl Editor {
             pointer: Pointer::default(),
             preview: None,
             density: 0.35,
-            opening_scale: None,
+            opening_moves: Vec::new(),
         }
     }
 
@@ -96,10 +96,11 @@ impl Editor {
         self.tools.selection = None;
     }
 
-    /// With no `scale`, the board is fitted.
-    pub(crate) fn open_board(&mut self, scale: Option<f64>) {
+    /// With no `middle` and no `scale`, the board is fitted.
+    pub(crate) fn open_board(&mut self, middle: Option<(i64, i64)>, scale: Option<f64>) {
         self.framing.perform(CameraAction::FitBoard);
-        self.opening_scale = scale;
+        let look = middle.map(|(x, y)| CameraAction::LookAt(Point::middle(x, y)));
+        self.opening_moves = scale.map(CameraAction::SetScale).into_iter().chain(look).collect();
     }
 
     /// Call once the panels have left the board its place.
@@ -109,10 +110,20 @@ impl Editor {
         // A view that moved under a stroke would smear it.
         if !self.tools.is_dragging() {
             self.framing.follow(board.shown_cells().generation(), board.bounds.latest());
+            self.follow_player(&board.roster);
             self.follow_pointer(space);
         }
-        if let Some(scale) = self.opening_scale.take() {
-            self.framing.perform(CameraAction::SetScale(scale));
+        for action in self.opening_moves.drain(..) {
+            self.framing.perform(action);
+        }
+    }
+
+    fn follow_player(&mut self, roster: &Roster) {
+        let Some(player) = self.framing.followed_player() else { return };
+        if let Some(view) = roster.view_of(player) {
+            self.framing.perform(CameraAction::Follow(player, view));
+        } else if roster.has_left(player) {
+            self.framing.perform(CameraAction::HoldStill);
         }
     }
 
@@ -131,6 +142,10 @@ impl Editor {
                 self.move_pointer(press.at, is_free(press.at), space);
                 if is_free(press.at) {
                     self.pointer.press(press, self.framing.camera(), &mut self.tools, board, actions);
+                }
+                // Whoever starts to draw wants the board to stay where it is.
+                if self.tools.is_dragging() && self.framing.followed_player().is_some() {
+                    self.framing.perform(CameraAction::HoldStill);
                 }
             }
             Input::Release { button, at } => {

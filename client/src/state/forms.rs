@@ -32,6 +32,13 @@ impl Forms {
                 _ => {}
             },
             FormAction::FocusChat => self.wants_chat_focus = true,
+            FormAction::Previewed(revert, preview) => {
+                if let Some(Dialog::Revert(form)) = &mut self.dialog
+                    && form.previewed == Some(revert)
+                {
+                    form.preview = Some(preview);
+                }
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What the camera keeps in view, until the player moves it.
 
 use lifeboard_engine::{Rect, Space};
+use lifeboard_protocol::PlayerId;
 
 use crate::action::CameraAction;
 use crate::convert::viewable;
@@ -23,6 +24,8 @@ enum Subject {
     /// The same, chosen anew whenever the pattern outgrows it or shrinks.
     GrowingPattern(Option<Rect>),
     Ship(Ship),
+    /// What another player sees.
+    View(PlayerId, Rect),
 }
 
 pub(crate) struct Framing {
@@ -72,6 +75,18 @@ impl Framing {
         matches!(self.subject, Subject::Ship(_))
     }
 
+    pub(crate) fn followed_player(&self) -> Option<PlayerId> {
+        if let Subject::View(player, _) = self.subject { Some(player) } else { None }
+    }
+
+    /// For others to follow. A follower passes on what they were given, or two who follow each other would drift.
+    pub(crate) fn shared_view(&self) -> Rect {
+        match self.subject {
+            Subject::View(_, view) => view,
+            _ => self.camera.outline().intersection(viewable(Space::PLANE)),
+        }
+    }
+
     /// Call before each frame.
     pub(super) fn place(&mut self, place: BoardPlace, space: Space) {
         self.space = space;
@@ -87,7 +102,7 @@ impl Framing {
                 self.refit();
             }
             Subject::Ship(ship) => self.camera.look_at(ship.position(generation, self.space)),
-            Subject::Nothing | Subject::Board | Subject::Pattern(_) => {}
+            Subject::Nothing | Subject::Board | Subject::Pattern(_) | Subject::View(..) => {}
         }
     }
 
@@ -97,6 +112,10 @@ impl Framing {
             Subject::Pattern(area) | Subject::GrowingPattern(Some(area)) => {
                 self.camera.fit(area.intersection(viewable(self.space)))
             }
+            Subject::View(_, view) if view.covers(self.camera.board()) => {
+                self.camera.fit(self.camera.board())
+            }
+            Subject::View(_, view) => self.camera.fill_with(view),
             Subject::Nothing | Subject::Ship(_) => {}
         }
     }
@@ -132,6 +151,7 @@ impl Framing {
             }
             CameraAction::AutoFit => self.subject = Subject::GrowingPattern(None),
             CameraAction::Track(ship) => self.subject = Subject::Ship(ship),
+            CameraAction::Follow(player, view) => self.subject = Subject::View(player, view),
             CameraAction::HoldStill => self.subject = Subject::Nothing,
         }
         // Auto-fit finds its frame in the next `follow`.

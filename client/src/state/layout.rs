@@ -8,6 +8,7 @@ pub(crate) struct Layout {
     panel: Option<Panel>,
     shows_timeline: bool,
     dismissed_ending: Option<u64>,
+    shares_place: bool,
 }
 
 impl Layout {
@@ -17,6 +18,10 @@ impl Layout {
 
     pub(crate) fn shows_timeline(&self) -> bool {
         self.shows_timeline
+    }
+
+    pub(crate) fn shares_place(&self) -> bool {
+        self.shares_place
     }
 
     /// Whether the card of the ending with this `seq` was closed.
@@ -29,6 +34,7 @@ impl Layout {
             LayoutAction::ShowPanel(panel) => self.panel = panel,
             LayoutAction::ShowTimeline(is_shown) => self.shows_timeline = is_shown,
             LayoutAction::DismissEnding(seq) => self.dismissed_ending = Some(seq),
+            LayoutAction::SharePlace(is_on) => self.shares_place = is_on,
         }
     }
 

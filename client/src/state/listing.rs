@@ -1,6 +1,5 @@
 //! A server's boards, as the lobby shows them.
 
-use lifeboard_protocol::Role;
 use lifeboard_protocol::http::BoardInfo;
 
 use crate::api::ApiError;
@@ -18,6 +17,8 @@ pub(crate) enum ListingError {
 pub(crate) struct Listing {
     /// With the token that it is asked with.
     pub(crate) server: Option<BoardLink>,
+    /// The player's keys to that server's boards.
+    pub(crate) keys: Vec<String>,
     /// `None` until the server has answered.
     pub(crate) boards: Option<Result<Vec<BoardInfo>, ListingError>>,
     /// Changes whenever `boards` does.
@@ -28,8 +29,7 @@ impl Listing {
     pub(crate) fn link_to(&self, board: &BoardInfo) -> Option<BoardLink> {
         let server = self.server.as_ref()?;
         let link = server.with_board(&board.name).ok()?;
-        // The token may be another board's, which this one would refuse.
-        let token_fits = board.role == Role::Host || server.board == board.name;
+        let token_fits = board.admin == Some(true) || board.invited_as.is_some();
         Some(if token_fits { link } else { link.without_token() })
     }
 }

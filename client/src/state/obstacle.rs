@@ -15,8 +15,14 @@ use crate::tools::{Tool, Tools};
 pub(crate) enum Obstacle {
     #[error("There is no connection, so nothing can reach the board.")]
     Offline,
-    #[error("You can only watch this board. A host can make you an editor.")]
+    #[error("You can only watch this board. To draw, ask a host in the chat (C).")]
     OnlyWatching,
+    #[error("You can only watch for now: a host has made every guest a watcher.")]
+    GuestsWatch,
+    #[error("You can draw on this board, and nothing more. A host can make you an editor.")]
+    OnlyPainting,
+    #[error("Only a host can do that.")]
+    OnlyHosts,
     #[error("This is the past. Return to the present (Esc) to change the board.")]
     InPast,
     #[error("Only the present can be identified.")]
@@ -32,21 +38,33 @@ pub(crate) enum Obstacle {
 }
 
 impl Obstacle {
-    /// Why the board cannot be edited just now, if it cannot.
-    pub(crate) fn to_editing(board: &BoardState) -> Option<Self> {
-        if !board.is_online() {
-            Some(Self::Offline)
-        } else if !board.has_role(Role::Editor) {
-            Some(Self::OnlyWatching)
-        } else {
-            board.is_in_past().then_some(Self::InPast)
-        }
+    /// Why the player cannot now act in this role, if they cannot.
+    pub(crate) fn to_acting_as(role: Role, board: &BoardState) -> Option<Self> {
+        Some(match role {
+            _ if !board.is_online() => Self::Offline,
+            _ if board.has_role(role) => return None,
+            Role::Host => Self::OnlyHosts,
+            _ if board.settings.guests_watch => Self::GuestsWatch,
+            _ if board.has_role(Role::Painter) => Self::OnlyPainting,
+            _ => Self::OnlyWatching,
+        })
+    }
+
+    /// Likewise, for a change to the board, which must be made in the present.
+    fn to_changing_as(role: Role, board: &BoardState) -> Option<Self> {
+        Self::to_acting_as(role, board).or(board.is_in_past().then_some(Self::InPast))
+    }
+
+    pub(crate) fn to_drawing(board: &BoardState) -> Option<Self> {
+        Self::to_changing_as(Role::Painter, board)
     }
 }
 
 /// The few facts that every button's look depends on.
 pub(crate) struct ShortcutStates {
+    drawing: Option<Obstacle>,
     editing: Option<Obstacle>,
+    hosting: Option<Obstacle>,
     unknown_rule: Option<Obstacle>,
     unknown_rule_or_edges: Option<Obstacle>,
     is_in_past: bool,
@@ -69,7 +87,9 @@ impl ShortcutStates {
         preferences: &Preferences,
     ) -> Self {
         Self {
-            editing: Obstacle::to_editing(board),
+            drawing: Obstacle::to_drawing(board),
+            editing: Obstacle::to_changing_as(Role::Editor, board),
+            hosting: Obstacle::to_acting_as(Role::Host, board),
             unknown_rule: rule_of(board.shown_settings()).err().map(Obstacle::Unsupported),
             unknown_rule_or_edges: space_and_rule(board.shown_settings()).err().map(Obstacle::Unsupported),
             is_in_past: board.is_in_past(),
@@ -91,7 +111,8 @@ impl ShortcutStates {
     /// Why a shortcut is not possible just now, if it is not.
     pub(crate) fn obstacle(&self, shortcut: Shortcut) -> Option<&Obstacle> {
         use Shortcut::*;
-        let editing = self.editing.as_ref();
+        let (drawing, editing, hosting) =
+            (self.drawing.as_ref(), self.editing.as_ref(), self.hosting.as_ref());
         let no_selection = self.selection.is_none().then_some(&Obstacle::NoSelection);
         let is_vast = self.selection.is_some_and(|area| area.w.max(area.h) > Shape::MAX_SIDE.into());
         // Whatever is copied or kept names its rule.
@@ -99,17 +120,20 @@ impl ShortcutStates {
         match shortcut {
             Turn(_) if self.holds_stamp => None,
             KeepStamp if self.holds_stamp => unknown_rule,
-            Cut => no_selection.or(editing).or(unknown_rule),
+            Cut => no_selection.or(drawing).or(unknown_rule),
             Copy | KeepStamp => no_selection.or(unknown_rule),
             Track if self.is_tracking && self.selection.is_none() => None,
             Track => no_selection.or(unknown_rule),
             Fill if is_vast => Some(&Obstacle::TooLargeToFill),
-            Delete | Fill | Turn(_) => no_selection.or(editing),
+            Delete | Fill | Turn(_) => no_selection.or(drawing),
             Identify if self.is_in_past => Some(&Obstacle::IdentifyingPast),
             Identify | FitSelection => no_selection,
             Step | StepBack if self.is_in_past => None,
-            RunOrPause | Step | StepBack | Faster | Slower | Clear | NewGame | TryAgain | Undo | Redo
-            | Open | StepBy | GoToGeneration => editing,
+            RunOrPause | Step | StepBack | Faster | Slower | Clear | NewGame | TryAgain | Open | StepBy
+            | GoToGeneration => editing,
+            Undo | Redo => drawing,
+            Lock => hosting.or(no_selection),
+            Bring | GuestsWatch | NameMoment => hosting,
             Save | Export | Point => editing.filter(|obstacle| **obstacle == Obstacle::Offline),
             Forecast => self.unknown_rule_or_edges.as_ref(),
             _ => None,

@@ -69,10 +69,10 @@ impl Pointer {
         let cell = camera.cell_at(press.at);
         let is_too_far = board.space().is_plane() && camera.scale() < LEAST_DRAWING_SCALE;
         let holds_stamp = tools.stamp.is_some();
-        let only_looks = !board.has_role(Role::Editor) && tools.tool != Tool::Select;
+        let only_looks = !board.has_role(Role::Painter) && tools.tool != Tool::Select;
         let drags_view = !holds_stamp && (tools.tool == Tool::Hand || only_looks);
         let pans = button == Button::Middle || (button == Button::Left && drags_view);
-        match (button, Obstacle::to_editing(board)) {
+        match (button, Obstacle::to_drawing(board)) {
             (Button::Left, _) if alt => return actions.push(Shortcut::Point),
             _ if pans => {}
             (Button::Right, _) if holds_stamp => {

@@ -6,7 +6,7 @@ use super::listing::Listing;
 use super::obstacle::ShortcutStates;
 use super::toasts::Toasts;
 use crate::hosting::LocalServer;
-use crate::link::BoardLink;
+use crate::link::{BoardLink, Place};
 use crate::session::{BoardState, Requests};
 use crate::store::{OwnStamp, Preferences};
 use crate::view::Palette;
@@ -40,7 +40,11 @@ impl<'a> ScreenState<'a> {
     /// This board as others reach it. It has no token.
     pub(crate) fn public_link(&self) -> BoardLink {
         let public = self.own_server().and_then(|local| local.public.with_board(&self.link.board).ok());
-        public.unwrap_or_else(|| self.link.without_token())
+        let mut link = public.unwrap_or_else(|| self.link.without_token());
+        let camera = self.editor.camera();
+        let place = Place { cell: camera.cell_at(camera.middle()), zoom: Some(camera.scale()) };
+        link.place = self.layout.shares_place().then_some(place);
+        link
     }
 
     pub(crate) fn shortcuts(&self) -> ShortcutStates {

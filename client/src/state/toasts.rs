@@ -1,18 +1,20 @@
 //! Messages that show for a while over the board.
 
+use std::mem::discriminant;
 use std::time::{Duration, Instant};
 
-use crate::action::{ToastAction, Tone};
+use crate::action::{Offer, ToastAction, Tone};
 use crate::redraw::Redraw;
 use crate::words;
 
 const MAX_TOASTS: usize = 4;
+/// One click puts back what so many of the latest edits took.
+const MAX_RECLAIMED_EDITS: usize = 256;
 
 pub(crate) struct Toast {
     pub(crate) tone: Tone,
     pub(crate) text: String,
-    /// The moment that its button rewinds to.
-    pub(crate) rewind_to: Option<u64>,
+    pub(crate) offer: Option<Offer>,
     until: Instant,
 }
 
@@ -30,19 +32,45 @@ impl Toasts {
     pub(crate) fn perform(&mut self, action: ToastAction) {
         match action {
             ToastAction::Show(tone, text) => self.add(tone, text, None),
-            ToastAction::OfferRewind(text, seq) => self.add(Tone::Info, text, Some(seq)),
-            ToastAction::WithdrawRewind => self.shown.retain(|toast| toast.rewind_to.is_none()),
+            ToastAction::Offer(text, mut offer) => {
+                let replaced = self.take_offer_like(&offer);
+                if let (Offer::Reclaim(edits), Some(Offer::Reclaim(earlier))) = (&mut offer, replaced) {
+                    edits.splice(..0, earlier);
+                    edits.drain(..edits.len().saturating_sub(MAX_RECLAIMED_EDITS));
+                }
+                let tone = if matches!(offer, Offer::Reclaim(_)) { Tone::Warning } else { Tone::Info };
+                self.add(tone, text, Some(offer));
+            }
+            ToastAction::Withdraw(offer) => drop(self.take_offer_like(&offer)),
         }
     }
 
-    fn add(&mut self, tone: Tone, text: String, rewind_to: Option<u64>) {
-        let text = words::capitalised(text);
-        let attention = if tone == Tone::Info && rewind_to.is_none() { 2500 } else { 6000 };
+    /// There is at most one of each kind.
+    fn take_offer_like(&mut self, offer: &Offer) -> Option<Offer> {
+        let kind = Some(discriminant(offer));
+        let index = self.shown.iter().position(|toast| toast.offer.as_ref().map(discriminant) == kind)?;
+        self.shown.remove(index).offer
+    }
+
+    pub(crate) fn leave_board(&mut self) {
+        self.shown.retain(|toast| toast.offer.is_none());
+    }
+
+    fn add(&mut self, tone: Tone, text: String, offer: Option<Offer>) {
+        // An offer's text may start with a name, which must stay as it is spelt.
+        let text = if offer.is_some() { text } else { words::capitalised(text) };
+        let attention = match (&offer, tone) {
+            (Some(Offer::Reclaim(_)), _) => 600_000,
+            (None, Tone::Info) => 2500,
+            _ => 6000,
+        };
         let until = Instant::now() + Duration::from_millis(attention + 45 * text.len().min(300) as u64);
-        self.shown.retain(|toast| toast.text != text && (rewind_to.is_none() || toast.rewind_to.is_none()));
+        self.shown.retain(|toast| toast.text != text);
         self.has_new = true;
-        self.shown.push(Toast { tone, text, rewind_to, until });
-        self.shown.drain(..self.shown.len().saturating_sub(MAX_TOASTS));
+        self.shown.push(Toast { tone, text, offer, until });
+        if self.shown.len() > MAX_TOASTS {
+            self.shown.remove(self.shown.iter().position(|toast| toast.offer.is_none()).unwrap_or(0));
+        }
     }
 
     pub(crate) fn expire(&mut self) {

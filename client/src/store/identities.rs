@@ -47,6 +47,11 @@ impl Identities {
         Self { known: Stored::open(path, problems), _lock: lock }
     }
 
+    /// Latest first.
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Identity> {
+        self.known.value.identities.iter()
+    }
+
     /// A blank identity if none is known.
     pub(crate) fn find(&self, board: String, alias: Option<String>) -> Identity {
         let known =

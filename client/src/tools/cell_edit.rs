@@ -19,6 +19,8 @@ pub(crate) struct CellEdit {
     pub(crate) frame: Option<Rect>,
     /// For a selection on the move: the rectangle that it leaves empty.
     pub(crate) vacates: Option<Rect>,
+    /// For a puff: the number that all of its spray shares, so that they are undone together.
+    pub(crate) spray: Option<u32>,
 }
 
 impl CellEdit {
@@ -29,6 +31,7 @@ impl CellEdit {
             erases,
             frame: None,
             vacates: None,
+            spray: None,
         }
     }
 
@@ -39,6 +42,7 @@ impl CellEdit {
             erases: false,
             frame: Some(frame),
             vacates,
+            spray: None,
         }
     }
 
@@ -49,6 +53,18 @@ impl CellEdit {
             y: inner.y + self.offset.1,
             ..inner
         })
+    }
+
+    /// Leaves out a stroke's cells in these areas. A stamp would be spoilt, so it stays whole. Returns whether any went.
+    pub(crate) fn keep_out_of(&mut self, areas: impl Iterator<Item = Rect>) -> bool {
+        let before = self.cells.population();
+        for area in areas.filter(|_| self.frame.is_none()) {
+            let inside = self.cells.cropped(area);
+            if !inside.is_empty() {
+                self.cells = Arc::new(self.cells.without(&inside));
+            }
+        }
+        self.cells.population() < before
     }
 
     pub(crate) fn on_board(&self, space: Space) -> Cells {

@@ -34,7 +34,7 @@ enum Drag {
     Freehand { from: Cell, cells: Cells, erases: bool },
     Line { from: Cell, erases: bool },
     Rectangle { from: Cell, erases: bool },
-    Spray { erases: bool },
+    Spray { erases: bool, stroke: u32 },
     Select { from: Cell },
     Move { from: Cell, origin: Rect, lifted: Stamp },
 }
@@ -71,7 +71,7 @@ impl Tools {
         self.drag = match self.tool {
             Tool::Line => Some(Drag::Line { from: cell, erases }),
             Tool::Rectangle => Some(Drag::Rectangle { from: cell, erases }),
-            Tool::Spray => Some(Drag::Spray { erases }),
+            Tool::Spray => Some(Drag::Spray { erases, stroke: self.rng.word() as u32 }),
             Tool::Select if !erases => {
                 self.selection = None;
                 Some(Drag::Select { from: cell })
@@ -145,8 +145,9 @@ impl Tools {
 
     /// The next puff, while the spray is held. Unlike a stroke, it lands at once.
     pub(crate) fn spray(&mut self, space: Space) -> Option<CellEdit> {
-        let Some(Drag::Spray { erases }) = self.drag else { return None };
-        Some(CellEdit::stroke(&shapes::puff(self.pointer, self.brush, &mut self.rng), erases, space))
+        let Some(Drag::Spray { erases, stroke }) = self.drag else { return None };
+        let puff = CellEdit::stroke(&shapes::puff(self.pointer, self.brush, &mut self.rng), erases, space);
+        Some(CellEdit { spray: Some(stroke), ..puff })
     }
 
     /// Ends the drag, and returns its edit if it has one.

@@ -1,11 +1,12 @@
-//! What is drawn on the board besides cells: its edge, the sequencer, sparks, selections and players.
+//! What is drawn on the board besides cells: its edge, the sequencer, locks, sparks, selections and players.
 
 use std::time::{Duration, Instant};
 
 use egui::{
-    Align2, Color32, Context, FontId, LayerId, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, pos2,
-    vec2,
+    Align2, Color32, Context, FontId, Id, LayerId, Order, Painter, Pos2, Rect, Shape, Stroke, StrokeKind,
+    Vec2, pos2, vec2,
 };
+use egui_phosphor::regular as icon;
 use lifeboard_engine::Rect as Area;
 use lifeboard_protocol::{Edges, PlayerId};
 
@@ -43,12 +44,17 @@ pub(super) fn paint(ctx: &Context, stage: Rect, state: ScreenState<'_>) {
     // A plane's home area matters only to sparks, and to what two of the panels set.
     marks.edge(board.settings.sparks > 0.0 || matches!(layout.panel(), Some(Panel::Board | Panel::Music)));
     marks.sequencer();
+    marks.locks();
     marks.own_pointer();
     if board.viewport.past().is_some() {
         marks.painter.rect_stroke(stage, 0, (2.0, style::WARNING), StrokeKind::Inside);
     } else {
         marks.sparks();
         marks.others();
+        // Above the minimap and the cards, which would hide them.
+        let painter =
+            ctx.layer_painter(LayerId::new(Order::Foreground, Id::new("pointings"))).with_clip_rect(stage);
+        Marks { painter, ..marks }.pointings();
     }
 }
 
@@ -130,6 +136,34 @@ impl Marks<'_> {
         }
     }
 
+    /// Each has its first player's colour, and its players' names where there is room.
+    fn locks(&self) {
+        for lock in &self.board.locks {
+            let is_mine = lock.players.contains(&self.board.my_id());
+            let owner = if is_mine { self.board.my_id() } else { lock.players.first().copied().unwrap_or(0) };
+            let shade = colour(if owner == 0 {
+                mix(self.palette.dead, self.palette.ink, 0.6)
+            } else {
+                self.palette.of(owner)
+            });
+            let label = match &lock.players[..] {
+                _ if is_mine => format!("{} Your plot", icon::LOCK_SIMPLE_OPEN),
+                [] => format!("{} Hosts", icon::LOCK_SIMPLE),
+                players => format!("{} {}", icon::LOCK_SIMPLE, self.board.roster.names_of(players)),
+            };
+            for area in &lock.areas {
+                let place = self.rect(to_rect(*area));
+                let (tint, width) = if is_mine { (0.0, 2.5) } else { (0.07, 1.0) };
+                self.painter.rect(place, 0, shade.gamma_multiply(tint), (width, shade), StrokeKind::Outside);
+                let seen = place.intersect(self.stage).shrink(3.0);
+                if seen.size().min_elem() >= 12.0 {
+                    let (font, painter) = (FontId::proportional(11.5), self.painter.with_clip_rect(seen));
+                    painter.text(seen.min, Align2::LEFT_TOP, &label, font, shade);
+                }
+            }
+        }
+    }
+
     fn sparks(&self) {
         for (spark, at) in self.board.sparks.iter() {
             let Some(share) = self.progress(*at, SPARK_FLASH) else { continue };
@@ -171,7 +205,7 @@ impl Marks<'_> {
         let faint = Stroke::new(1.0, ink.gamma_multiply(0.55));
         let brush = self.rect(Area::new(x - tools.brush / 2, y - tools.brush / 2, tools.brush, tools.brush));
         match tools.tool {
-            _ if Obstacle::to_editing(board).is_some() => {}
+            _ if Obstacle::to_drawing(board).is_some() => {}
             Tool::Select | Tool::Hand => {}
             Tool::Spray => {
                 self.painter.circle_stroke(
@@ -230,13 +264,16 @@ impl Marks<'_> {
                 }
             }
         }
+    }
+
+    fn pointings(&self) {
         for (pointing, at) in self.board.pointings.iter() {
             let Some(share) = self.progress(*at, POINTING) else { continue };
             // A spot that is out of sight shows at the nearest edge.
             let middle = self.stage.shrink(12.0).clamp(self.middle_of(pointing.x, pointing.y));
             for phase in [0.0, 0.5] {
                 let ripple = (share * 4.0 + phase).fract();
-                let shade = colour(palette.of(pointing.player)).gamma_multiply(1.0 - ripple);
+                let shade = colour(self.palette.of(pointing.player)).gamma_multiply(1.0 - ripple);
                 self.painter.circle_stroke(middle, 6.0 + 34.0 * ripple, (3.0, shade));
             }
             self.tag(middle + vec2(16.0, -34.0), pointing.player, &format!("{} points here", pointing.name));

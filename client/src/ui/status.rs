@@ -11,7 +11,7 @@ use crate::convert::space_and_rule;
 use crate::session::{BoardState, ConnectionStatus};
 use crate::shortcut::{Panel, Shortcut};
 use crate::sound::MAX_SPEED;
-use crate::state::Editor;
+use crate::state::{Editor, Obstacle};
 use crate::words;
 
 /// Where the board is served.
@@ -119,8 +119,10 @@ fn connection(ui: &mut Ui, board: &BoardState, server: &BoardServer, controls: &
 fn players(ui: &mut Ui, board: &BoardState, controls: &mut Controls) {
     let players = words::count(board.roster.count().max(1), "player");
     controls.bind(item(ui, players, MUTED), Shortcut::Show(Panel::People));
-    if !board.has_role(Role::Editor) {
-        item(ui, "watching", WARNING).on_hover_text("You can look and chat. A host can make you an editor.");
+    if let Some(obstacle) = Obstacle::to_acting_as(Role::Editor, board).filter(|_| board.is_online()) {
+        let (text, colour) =
+            if board.has_role(Role::Painter) { ("painter", MUTED) } else { ("watching", WARNING) };
+        item(ui, text, colour).on_hover_text(obstacle.to_string());
     }
 }
 

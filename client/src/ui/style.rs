@@ -8,7 +8,7 @@ use egui::{
 };
 use lifeboard_protocol::{PlayerId, Theme};
 
-use crate::view::{Palette, Rgb};
+use crate::view::{Colours, Palette, Rgb};
 
 pub(super) const BAR: Color32 = Color32::from_rgb(0x1b, 0x1f, 0x2b);
 pub(super) const CARD: Color32 = Color32::from_rgb(0x22, 0x27, 0x36);
@@ -35,7 +35,10 @@ pub(super) fn colour([r, g, b]: Rgb) -> Color32 {
 
 /// A player's colour as it reads on the panels.
 pub(super) fn player(id: PlayerId) -> Color32 {
-    static ON_DARK: LazyLock<Palette> = LazyLock::new(|| Palette::new(Theme::Midnight.into()));
+    static ON_DARK: LazyLock<Palette> = LazyLock::new(|| {
+        let [red, green, blue, _] = BAR.to_array();
+        Palette::new(Colours { dead: [red, green, blue], ..Theme::Midnight.into() })
+    });
     colour(ON_DARK.of(id))
 }
 

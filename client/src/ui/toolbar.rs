@@ -79,6 +79,7 @@ fn menu(ui: &mut Ui, controls: &mut Controls) {
             Shortcut::Show(Panel::Patterns),
             Shortcut::Timeline,
             Shortcut::Show(Panel::People),
+            Shortcut::Show(Panel::Lead),
             Shortcut::Show(Panel::Census),
             Shortcut::Show(Panel::Records),
             Shortcut::Show(Panel::Music),

@@ -214,9 +214,13 @@ pub(super) fn tile(ui: &mut Ui, is_chosen: bool, contents: impl FnOnce(&mut Ui))
 
 /// A title over a line of small print, both cut short if need be.
 pub(super) fn caption(ui: &mut Ui, title: &str, detail: &str) {
+    styled_caption(ui, strong(title), detail);
+}
+
+pub(super) fn styled_caption(ui: &mut Ui, title: impl Into<egui::WidgetText>, detail: &str) {
     ui.vertical(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        ui.add(egui::Label::new(strong(title)).truncate());
+        ui.add(egui::Label::new(title).truncate());
         note(ui, detail);
     });
 }

@@ -1,6 +1,6 @@
 //! Which part of the board is on screen.
 
-use lifeboard_engine::Rect;
+use lifeboard_engine::{Rect, Space};
 
 use super::point::Point;
 
@@ -101,8 +101,19 @@ impl Camera {
         Rect::new(left, top, right - left + 1, bottom - top + 1).intersection(self.board)
     }
 
+    /// The screen in whole cells, off the board too. Its size stays the same through a pan.
+    pub(crate) fn outline(&self) -> Rect {
+        let [w, h] = self.place.size.map(|pixels| ((pixels / self.scale) as i64).clamp(1, Space::REACH));
+        let (x, y) = self.centre.cell();
+        Rect::new(x - w / 2, y - h / 2, w, h)
+    }
+
     pub(crate) fn scale_to_fit(&self, area: Rect) -> f64 {
-        let BoardPlace { size, margin, .. } = self.place;
+        self.scale_within(self.place.margin, area)
+    }
+
+    fn scale_within(&self, margin: Pixel, area: Rect) -> f64 {
+        let size = self.place.size;
         let room = [0, 1].map(|axis| (size[axis] - 2.0 * margin[axis]).max(size[axis] / 2.0));
         let scale = (room[0] / area.w.max(1) as f64).min(room[1] / area.h.max(1) as f64).min(Self::MAX_SCALE);
         if scale >= Self::WHOLE_SCALES { scale.floor() } else { scale }
@@ -114,6 +125,12 @@ impl Camera {
 
     pub(crate) fn fit(&mut self, area: Rect) {
         self.scale = self.scale_to_fit(area);
+        self.look_at(Point::middle_of(area));
+    }
+
+    /// As [`Self::fit`], with no margin.
+    pub(crate) fn fill_with(&mut self, area: Rect) {
+        self.scale = self.scale_within([0.0; 2], area).max(self.least_scale());
         self.look_at(Point::middle_of(area));
     }
 
@@ -148,8 +165,6 @@ impl Camera {
 
 #[cfg(test)]
 mod tests {
-    use lifeboard_engine::Space;
-
     use super::*;
     use crate::convert::viewable;
 

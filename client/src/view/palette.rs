@@ -49,11 +49,24 @@ impl From<Theme> for Colours {
     }
 }
 
-/// Both lists have the same hues in the same order. They differ in lightness too, for those who see few hues.
-const PLAYERS_ON_DARK: [u32; 8] =
-    [0x56adff, 0xffa61a, 0x32f2b2, 0xff5eb7, 0xffe56a, 0x8a63ff, 0xd9480f, 0x179c8d];
-const PLAYERS_ON_LIGHT: [u32; 8] =
-    [0x148cf6, 0xc87700, 0x098c6b, 0x94147b, 0x6a5b04, 0x511cb8, 0x631500, 0x0e424a];
+const PLAYER_COLOURS: usize = 32;
+
+/// The first eight have the same hues in both lists, and differ in lightness too, for those who see few hues. The rest
+/// are spread as far from those and from each other as they can be in Oklab. The page has the same lists.
+#[rustfmt::skip]
+const PLAYERS_ON_DARK: [u32; PLAYER_COLOURS] = [
+    0x56adff, 0xffa61a, 0x32f2b2, 0xff5eb7, 0xffe56a, 0x8a63ff, 0xd9480f, 0x179c8d,
+    0xb400c8, 0xa54173, 0xffa5ff, 0xaa8200, 0x006e91, 0xff00fa, 0x00eb00, 0x0ac36e,
+    0x6edcfa, 0x8c7d91, 0xff7869, 0xb4cd14, 0x374bff, 0x8c5a32, 0xb9ff0f, 0xb9a0c8,
+    0xd278ff, 0xeb006e, 0x237341, 0x4b9600, 0xa5af7d, 0x1982e1, 0xffb9af, 0x7355af,
+];
+#[rustfmt::skip]
+const PLAYERS_ON_LIGHT: [u32; PLAYER_COLOURS] = [
+    0x148cf6, 0xc87700, 0x098c6b, 0x94147b, 0x6a5b04, 0x511cb8, 0x631500, 0x0e424a,
+    0xb40aff, 0x5f005a, 0xbe50be, 0xff0532, 0x2d5ae1, 0xf500eb, 0x005500, 0x2878a5,
+    0x0000aa, 0x9182b9, 0xcd0069, 0xbe4119, 0x231e64, 0x9b0028, 0x829100, 0x7855aa,
+    0x8c69ff, 0xff2d9b, 0x004b96, 0x876969, 0x64415a, 0x0000f5, 0xd2697d, 0x7319ff,
+];
 
 /// The least contrast that WCAG asks of graphics.
 const MIN_CONTRAST: f32 = 3.0;
@@ -68,7 +81,7 @@ pub(crate) struct Palette {
     pub(crate) outside: Rgb,
     /// White or black, whichever shows on the board.
     pub(crate) ink: Rgb,
-    pub(crate) players: [Rgb; 8],
+    pub(crate) players: [Rgb; PLAYER_COLOURS],
 }
 
 impl Palette {
@@ -126,8 +139,28 @@ mod tests {
         }
     }
 
+    fn oklab(colour: Rgb) -> [f32; 3] {
+        let times = |[a, b, c]: [f32; 3]| move |[x, y, z]: [f32; 3]| x * a + y * b + z * c;
+        let cones = [[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.6300]];
+        let axes = [[0.2105, 0.7936, -0.0041], [1.9780, -2.4286, 0.4506], [0.0259, 0.7828, -0.8087]];
+        axes.map(times(cones.map(times(linear(colour))).map(f32::cbrt)))
+    }
+
     #[test]
-    fn players_differ_on_every_theme_with_any_colour_blindness() {
+    fn a_class_of_thirty_can_be_told_apart_on_every_theme() {
+        for (name, colours) in THEMES {
+            let palette = Palette::new(colours);
+            for (one, other) in (1..=31).flat_map(|one| (1..one).map(move |other| (one, other))) {
+                let [a, b] = [one, other].map(|player| oklab(palette.of(player)));
+                let distance = (0..3).map(|i| (a[i] - b[i]).powi(2)).sum::<f32>().sqrt();
+                // About five times the least difference that can be noticed.
+                assert!(distance >= 0.1, "{name}: players {one} and {other} are {distance} apart");
+            }
+        }
+    }
+
+    #[test]
+    fn the_first_eight_players_differ_on_every_theme_with_any_colour_blindness() {
         // Machado, Oliveira and Fernandes (2009): protanopia, deuteranopia and tritanopia, on linear RGB.
         let visions = [
             [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]],

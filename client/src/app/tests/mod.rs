@@ -5,7 +5,7 @@ mod plane;
 use std::time::{Duration, Instant};
 
 use lifeboard_engine::{Cells, Rect, Rule, pattern};
-use lifeboard_protocol::command::{Configure, NewGame, Paint, Step};
+use lifeboard_protocol::command::{Configure, Invite, NewGame, Paint, Step};
 use lifeboard_protocol::http::{Fork, NewBoard};
 use lifeboard_protocol::{Access, Command, Preset, Role};
 use lifeboard_server::Config;
@@ -106,10 +106,10 @@ impl App {
 fn an_invitation_lets_a_guest_in_and_never_holds_the_admin_token() {
     let (hosting, mut ada) = host(32);
     ada.run(Command::Configure(Configure::new().access(Access::Private)));
-    ada.perform(BoardAction::Invite(Role::Viewer));
+    ada.perform(BoardAction::Invite(Invite::new(Role::Viewer)));
     ada.until(|app| app.board().answers.new_invitation.is_some());
     let (_, token) = ada.board().answers.new_invitation.clone().unwrap();
-    let link = ada.state().public_link().invitation(&token);
+    let link = ada.state().public_link().to_share(Some(&token));
     assert!(
         !link.contains(hosting.local.link.token.as_ref().unwrap())
             && ada.state().public_link().token.is_none()

@@ -50,6 +50,9 @@ pub(super) fn show(
         let text = format!("Disconnected: {cause}. Trying again…");
         top.card("reconnecting", Margin::symmetric(12, 6), |ui| message(ui, icon::PLUGS, WARNING, &text));
     }
+    if board.is_online() {
+        messages::standing(&mut top, board, state.editor.framing().followed_player(), controls);
+    }
     let tools = state.editor.tools();
     if tools.stamp.is_some() || (tools.selection.is_some() && !tools.is_dragging()) {
         top.card("selection", Margin::same(4), |ui| selection::show(ui, tools, controls));
@@ -64,7 +67,7 @@ pub(super) fn show(
 
     let mut bottom = Stack::new(ctx, pos2(middle, room.bottom()), Align2::CENTER_BOTTOM, width.min(520.0));
     progress::show(&mut bottom, board, state.exported_share, controls);
-    messages::toasts(&mut bottom, state.toasts, controls);
+    messages::toasts(&mut bottom, state.toasts, board, controls);
     if layout.panel() != Some(Panel::People) {
         messages::recent_lines(ctx, board, pos2(room.left(), bottom.end().y));
     }

@@ -46,9 +46,11 @@ pub(super) fn show(ui: &mut Ui, tools: &Tools, controls: &mut Controls) {
         ui.add_space(8.0);
         ui.label(muted(title)).on_hover_text(tip);
         ui.add_space(6.0);
+        let lock = controls.is_available(Shortcut::Lock).then_some((Shortcut::Lock, icon::LOCK_SIMPLE));
         for (shortcut, symbol) in TURNS
             .iter()
             .chain(extras)
+            .chain(&lock)
             .chain(&[(Shortcut::KeepStamp, icon::STAR), (Shortcut::Cancel, icon::X)])
         {
             controls.tool(ui, *shortcut, symbol, "");

@@ -65,7 +65,8 @@ const TOPICS: [(&str, &str); 7] = [
         "Playing together",
         "Cells take the colour of whoever painted them, and a newborn takes the colour of most of its parents. A \
          stroke lands when you let go. Undo takes back only your own work, and the timeline lets you look into the \
-         past while the others play on.",
+         past while the others play on. Click a player to follow their view. A padlock marks an area that a host \
+         keeps for some players.",
     ),
 ];
 

@@ -109,9 +109,10 @@ fn board_row(
                 controls.push(Dialog::confirm_deletion(link.clone()));
             }
             ui.label(muted(format!("{}  {}", icon::USERS, board.players))).on_hover_text("Players here now");
-            let access = match settings.access {
-                Access::Watch => " · strangers watch",
-                Access::Private => " · private",
+            let access = if settings.access == Access::Private { " · private" } else { "" };
+            let rights = match board.role {
+                Role::Viewer => " · watch only",
+                Role::Painter => " · draw only",
                 _ => "",
             };
             let state = if board.stepping.is_some() {
@@ -127,7 +128,7 @@ fn board_row(
             let detail = match &board.damaged {
                 Some(cause) => format!("Damaged: {cause}"),
                 None => format!(
-                    "{} · {}{access}\n{state} at generation {generation}, with {cells}",
+                    "{} · {}{access}{rights}\n{state} at generation {generation}, with {cells}",
                     words::board_size(settings),
                     settings.rule
                 ),

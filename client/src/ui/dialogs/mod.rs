@@ -1,11 +1,14 @@
 //! Dialogs, one at a time. Enter accepts and Esc closes.
 
 mod files;
+mod fork;
+mod group;
+mod grow;
 mod help;
-mod history;
 mod lobby;
 mod new_game;
 mod parts;
+mod revert;
 mod stamp;
 mod step;
 
@@ -62,8 +65,11 @@ pub(super) fn show(
                 let has_selection = state.editor.tools().selection.is_some();
                 files::export(ui, export, board, has_selection, state.export_replaces, controls)
             }
-            Dialog::Fork { name, seq } => history::fork(ui, name, *seq, state.link, controls),
-            Dialog::Revert { player, since } => history::revert(ui, player, since, board, controls),
+            Dialog::Fork { name, seq } => fork::show(ui, name, *seq, state.link, controls),
+            Dialog::Revert(form) => revert::show(ui, form, board, state.palette, pictures, controls),
+            Dialog::Lock { area, players } => group::lock(ui, *area, players, board, controls),
+            Dialog::NameMoment { name, seq } => group::name_moment(ui, name, *seq, controls),
+            Dialog::Grow { size } => grow::show(ui, *size, board, controls),
             Dialog::KeepStamp { name, stamp } => stamp::show(ui, name, stamp, pictures, controls),
             Dialog::Confirm { title, detail, verb, .. } => {
                 ui.heading(title.as_str());

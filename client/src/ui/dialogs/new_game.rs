@@ -45,7 +45,10 @@ pub(super) fn show(ui: &mut Ui, roster: &Roster, controls: &mut Controls) -> Ans
         }
     }
     if let Some(game) = chosen {
-        controls.push(BoardAction::SendFromPresent(Command::NewGame(game)));
+        // With company, the warning below has asked already.
+        let send =
+            if roster.company().is_some() { BoardAction::SendAgreed } else { BoardAction::SendFromPresent };
+        controls.push(send(Command::NewGame(game)));
         controls.push(CameraAction::FitBoard);
         controls.push(ToolAction::Reset);
         answer = Answer::Accepted;

@@ -42,14 +42,13 @@ pub(super) fn show(ui: &mut Ui, settings: &Settings, density: f64, controls: &mu
         if settings.is_plane() {
             "Width x height of the dotted area, where refills and sparks land"
         } else {
-            "Width x height. The top-left corner stays put."
+            "Width x height. Shrinking keeps the top-left corner."
         },
     );
-    (change.width, change.height) = row(ui, if settings.is_plane() { "Home area" } else { "Size" }, |ui| {
-        field(ui, tip, size, 136.0, pair(1..=Shape::MAX_SIDE))
-    })
-    .map(Into::into)
-    .unzip();
+    let label = if settings.is_plane() { "Home area" } else { "Size" };
+    if let Some(size) = row(ui, label, |ui| field(ui, tip, size, 136.0, pair(1..=Shape::MAX_SIDE))) {
+        controls.push(BoardAction::Resize(size));
+    }
     let edges = [
         (Edges::Wall, "Wall", "Nothing lives beyond the edge"),
         (Edges::Wrap, "Wrap", "Each edge joins the opposite one"),
@@ -108,7 +107,7 @@ fn refill(ui: &mut Ui, mut density: f64, board_seed: u64, controls: &mut Control
             randomize.seed = *seed;
             let command = Command::Randomize(randomize);
             controls.push(BoardAction::SendForEveryone {
-                question: "Refill the board?",
+                question: "Refill the board?".into(),
                 verb: "Refill",
                 command,
             });

@@ -2,6 +2,8 @@
 
 mod board;
 mod census;
+mod invitations;
+mod lead;
 mod music;
 mod page;
 mod patterns;
@@ -49,6 +51,7 @@ pub(super) fn show(
             Panel::Share => scrolling(ui, |ui| {
                 share::show(ui, board, link, &state.public_link(), state.own_server(), controls)
             }),
+            Panel::Lead => scrolling(ui, |ui| lead::show(ui, board, controls)),
             Panel::Board => scrolling(ui, |ui| board::show(ui, &board.settings, editor.density(), controls)),
             Panel::Music => {
                 scrolling(ui, |ui| music::show(ui, &board.settings, preferences, editor, controls))

@@ -1,6 +1,7 @@
 //! Who is here, the host's say over them, and the chat.
 
-use egui::{PopupCloseBehavior, ScrollArea, Ui};
+use egui::text::LayoutJob;
+use egui::{PopupCloseBehavior, ScrollArea, TextFormat, Ui};
 use egui_phosphor::regular as icon;
 use lifeboard_protocol::command::{Chat, MAX_CHAT_CHARS, Remove, Rename};
 use lifeboard_protocol::event::Player;
@@ -9,12 +10,12 @@ use lifeboard_protocol::{Command, Role};
 use super::page::{PAGE_WIDTH, ROLES};
 use crate::action::{BoardAction, CameraAction, Dialog};
 use crate::session::BoardState;
-use crate::shortcut::Shortcut;
+use crate::shortcut::{Panel, Shortcut};
 use crate::store::Preference;
-use crate::ui::chat_line::chat_line;
+use crate::ui::chat_line::{add_host_badge, chat_line};
 use crate::ui::controls::Controls;
-use crate::ui::fields;
 use crate::ui::widgets::{self, Look, at_left, at_right, muted, section};
+use crate::ui::{fields, style};
 use crate::view::Palette;
 use crate::words;
 
@@ -34,6 +35,13 @@ pub(super) fn show(
     if let Some(name) = widgets::row(ui, "Your name", name_field) {
         controls.push(Preference::Name(name.clone()));
         controls.push(BoardAction::Send(Command::Rename(Rename::new(name))));
+    }
+    if board.has_role(Role::Host) && board.roster.count() > 1 {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().button_padding.x = 8.0;
+            controls.button(ui, Shortcut::Bring);
+            controls.bind(ui.button("Lead…"), Shortcut::Show(Panel::Lead));
+        });
     }
     ScrollArea::vertical()
         .id_salt("players")
@@ -78,10 +86,11 @@ fn players(ui: &mut Ui, board: &BoardState, palette: &Palette, controls: &mut Co
     let roster = &board.roster;
     for player in roster.players() {
         let row = player_row(ui, player, board, palette, controls);
-        if player.id != board.my_id() && row.on_hover_text("Go to their cursor").clicked() {
-            match roster.cursors().get(&player.id) {
-                Some(cursor) => controls.push(CameraAction::LookAt(cursor.target.into())),
-                None => controls.info(format!("{} is not pointing at the board just now.", player.name)),
+        if player.id != board.my_id() && row.on_hover_text("Follow their view").clicked() {
+            match (roster.view_of(player.id), roster.cursors().get(&player.id)) {
+                (Some(view), _) => controls.push(CameraAction::Follow(player.id, view)),
+                (None, Some(cursor)) => controls.push(CameraAction::LookAt(cursor.target.into())),
+                (None, None) => controls.info(format!("{} has no view to follow.", player.name)),
             }
         }
     }
@@ -90,8 +99,7 @@ fn players(ui: &mut Ui, board: &BoardState, palette: &Palette, controls: &mut Co
         // Nor can it be told, then, who has left.
         return widgets::note(ui, format!("and {} more", words::number(unlisted)));
     }
-    let has_left = |visitor: &&Player| roster.players().iter().all(|player| player.id != visitor.id);
-    let gone: Vec<_> = roster.visitors().iter().filter(has_left).take(MAX_EARLIER_PLAYERS).collect();
+    let gone: Vec<_> = roster.everyone().skip(roster.players().len()).take(MAX_EARLIER_PLAYERS).collect();
     if !gone.is_empty() && board.has_role(Role::Host) {
         egui::CollapsingHeader::new(muted("Here earlier").small()).show_unindented(ui, |ui| {
             for player in gone {
@@ -116,11 +124,19 @@ fn player_row(
             if !is_me && board.has_role(Role::Host) {
                 host_menu(ui, player, controls);
             }
-            let mut detail = format!("{}{}", if is_me { "you · " } else { "" }, player.role);
+            let role = if player.removed == Some(true) { "removed" } else { player.role.name() };
+            let mut detail = format!("{}{role}", if is_me { "you · " } else { "" });
             if board.settings.colours {
                 detail += &format!(" · {}", words::short_cell_count(player.cells));
             }
-            at_left(ui, |ui| widgets::caption(ui, &player.name, &detail));
+            let mut name = LayoutJob::single_section(
+                player.name.clone(),
+                TextFormat::simple(style::bold(13.5), style::TEXT),
+            );
+            if player.role == Role::Host {
+                add_host_badge(&mut name);
+            }
+            at_left(ui, |ui| widgets::styled_caption(ui, name, &detail));
         });
     })
 }
@@ -128,15 +144,22 @@ fn player_row(
 fn host_menu(ui: &mut Ui, player: &Player, controls: &mut Controls) {
     let opener = widgets::tool(ui, icon::DOTS_THREE, "", 0.0, Look::Plain)
         .on_hover_text("Change their role, revert or remove them");
-    widgets::popup(ui, ("host menu", player.id), &opener, 180.0, PopupCloseBehavior::CloseOnClick, |ui| {
+    widgets::popup(ui, ("host menu", player.id), &opener, 250.0, PopupCloseBehavior::CloseOnClick, |ui| {
         ui.spacing_mut().item_spacing.y = 6.0;
-        if let Some(role) = widgets::choice(ui, player.role, &ROLES) {
+        let is_removed = player.removed == Some(true);
+        if is_removed {
+            widgets::note(ui, "Let them back in as:");
+        }
+        if let Some(role) = widgets::choice(ui, if is_removed { Role::Unknown } else { player.role }, &ROLES)
+        {
             controls.push(BoardAction::SetRole(player.id, role));
         }
-        if widgets::button(ui, "Revert their edits…", "Replay history as if they had not drawn") {
-            controls.push(Dialog::Revert { player: Some(player.id), since: None });
+        if widgets::button(ui, "Revert their edits…", "Replay history as if they had not been here") {
+            controls.push(Dialog::revert(Some(player.id), None));
         }
-        if widgets::button(ui, "Remove from the board…", "Disconnect them, and refuse their return") {
+        if !is_removed
+            && widgets::button(ui, "Remove from the board…", "Disconnect them, and refuse their return")
+        {
             let detail = "Their cells stay. While the board is open, they can still come back as a stranger.";
             let remove = BoardAction::SendFromPresent(Command::Remove(Remove::new(player.id)));
             controls.push(Dialog::confirm(format!("Remove {}?", player.name), detail, "Remove", remove));

@@ -48,7 +48,7 @@ pub(super) fn show(
         if row.on_hover_text("Put its starting pattern on the board").clicked() {
             let command = Command::Retry(Retry::new().record(record.id));
             controls.push(BoardAction::SendForEveryone {
-                question: "Load that run's drawing?",
+                question: "Load that run's drawing?".into(),
                 verb: "Load",
                 command,
             });

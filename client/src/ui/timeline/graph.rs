@@ -36,7 +36,7 @@ impl<'a> Graph<'a> {
             }
         }
         self.playhead(ui);
-        if let Some(seq) = self.landmarks(ui) {
+        if let Some(seq) = self.landmarks(ui).or(self.named_moments(ui)) {
             return Some(seq);
         }
         if let Some(at) = response.interact_pointer_pos() {
@@ -98,6 +98,31 @@ impl<'a> Graph<'a> {
             self.moment.and_then(|seq| self.x_of(seq)).map_or((self.place.right(), TEXT), |x| (x, WARNING));
         ui.painter().vline(x, self.place.y_range(), (2.0, colour));
         ui.painter().circle_filled(pos2(x, self.place.top() + 2.0), 4.5, colour);
+    }
+
+    /// A flag for each, with as much of its name as there is room for before the next.
+    fn named_moments(&self, ui: &Ui) -> Option<u64> {
+        let named = self.timeline.named.iter().flatten();
+        let (named, mut xs): (Vec<_>, Vec<f32>) =
+            named.filter_map(|it| Some((it, self.x_of(it.seq)?))).unzip();
+        spread(&mut xs, self.place);
+        let mut pressed = None;
+        for (index, (named, x)) in named.into_iter().zip(&xs).enumerate() {
+            let fill = if self.moment == Some(named.seq) { WARNING } else { TEXT };
+            let text = ui.painter().layout_no_wrap(named.name.clone(), FontId::proportional(11.0), WELL);
+            let room = xs.get(index + 1).map_or(self.place.right() + 6.0, |next| next - 2.0) - x;
+            let size = vec2((text.size().x + 8.0).min(room).max(6.0), 15.0);
+            let flag = Rect::from_min_size(pos2(*x, self.place.top() + 15.0), size);
+            ui.painter().vline(*x, flag.top()..=self.place.bottom(), (1.0, fill));
+            ui.painter().rect_filled(flag, 2, fill);
+            ui.painter().with_clip_rect(flag).galley(flag.min + vec2(4.0, 0.0), text, WELL);
+            let response = ui.interact(flag, ui.id().with(("named", named.seq)), Sense::click_and_drag());
+            if response.clicked() || response.is_pointer_button_down_on() {
+                pressed = Some(named.seq);
+            }
+            response.on_hover_text(&named.name);
+        }
+        pressed
     }
 
     /// Each is a button of its own, since a pixel of the graph may stand for millions of moments.

@@ -35,6 +35,10 @@ pub(super) fn show(ctx: &Context, board: &BoardState, selection: Option<Rect>, c
                 at_right(ui, |ui| {
                     ui.spacing_mut().item_spacing.x = 2.0;
                     controls.tool(ui, Shortcut::Timeline, icon::CARET_DOWN, "");
+                    if controls.is_available(Shortcut::NameMoment) {
+                        controls.tool(ui, Shortcut::NameMoment, icon::FLAG, "");
+                    }
+                    named_moments(ui, board, controls);
                     ui.add_space(6.0);
                     match board.viewport.past() {
                         Some(past) => past_buttons(ui, past.seq, board, selection, controls),
@@ -54,6 +58,20 @@ pub(super) fn show(ctx: &Context, board: &BoardState, selection: Option<Rect>, c
             }
         });
     });
+}
+
+/// Those too that lie outside the range on show.
+fn named_moments(ui: &mut Ui, board: &BoardState, controls: &mut Controls) {
+    if board.named_moments().is_empty() {
+        return;
+    }
+    let moment = board.viewport.moment();
+    let shown = board.named_moments().iter().find(|named| Some(named.seq) == moment);
+    let all = board.named_moments().iter().rev().map(|named| (Some(named.seq), named.name.clone()));
+    let shown = shown.map_or("Jump to…", |named| &named.name);
+    if let Some(chosen) = widgets::pick(ui, "The moments that a host has named", shown, &moment, all) {
+        controls.push(BoardAction::GoTo(chosen));
+    }
 }
 
 fn range_buttons(ui: &mut Ui, range: &mut Option<u64>) {
@@ -79,7 +97,7 @@ fn past_buttons(ui: &mut Ui, seq: u64, board: &BoardState, selection: Option<Rec
     let can_edit = board.has_role(Role::Editor);
     let tip = "Revert: replay from here without one player's edits (hosts only)";
     if offer(ui, icon::USER_MINUS, "Revert", tip, board.has_role(Role::Host)) {
-        controls.push(Dialog::Revert { player: None, since: Some(seq) });
+        controls.push(Dialog::revert(None, Some(seq)));
     }
     if offer(ui, icon::GIT_FORK, "Fork", "Fork: start a new board from this moment", true) {
         controls.push(Dialog::Fork { name: String::new(), seq });

@@ -1,0 +1,124 @@
+//! Making invitation links, and closing or revoking them.
+
+use std::time::UNIX_EPOCH;
+
+use egui::{PopupCloseBehavior, Ui};
+use egui_phosphor::regular as icon;
+use lifeboard_protocol::command::{Invite, MAX_LABEL_CHARS, Revoke};
+use lifeboard_protocol::reply::Invitation;
+
+use super::page::ROLES;
+use crate::action::{BoardAction, Dialog};
+use crate::link::BoardLink;
+use crate::session::BoardState;
+use crate::ui::controls::Controls;
+use crate::ui::fields::{field, is_unsettled, text_box, within};
+use crate::ui::widgets::{self, Look, at_left, at_right, button, note, pick, row, section};
+use crate::words;
+
+const LIFETIMES: [Option<u64>; 6] =
+    [None, Some(600), Some(3600), Some(86_400), Some(7 * 86_400), Some(30 * 86_400)];
+const USES_TIP: &str = "How many players it lets in. Leave it empty for any number.";
+
+/// What the next link gets.
+#[derive(Clone, Default)]
+struct Terms {
+    label: String,
+    uses: Option<u32>,
+    /// In seconds.
+    lifetime: Option<u64>,
+}
+
+pub(super) fn show(ui: &mut Ui, board: &BoardState, public: &BoardLink, controls: &mut Controls) {
+    section(ui, "Make an invitation link");
+    widgets::remembered(ui, "link terms", |ui, terms: &mut Terms| {
+        ask_terms(ui, terms);
+        ui.add_enabled_ui(!is_unsettled(ui, USES_TIP), |ui| {
+            ui.horizontal(|ui| role_buttons(ui, terms, controls))
+        });
+    });
+    if let Some((role, token)) = &board.answers.new_invitation {
+        controls.copyable(ui, &public.to_share(Some(token)));
+        note(ui, format!("This {role} link is shown only now."));
+    }
+    for invite in board.answers.invites.iter().rev() {
+        link_row(ui, invite, controls);
+    }
+}
+
+fn ask_terms(ui: &mut Ui, terms: &mut Terms) {
+    let label = text_box(&mut terms.label, "Class 7b", 136.0).char_limit(MAX_LABEL_CHARS);
+    row(ui, "Label", |ui| ui.add(label).on_hover_text("A name for the link, which only hosts see"));
+    let parse = |text: &str| if text.is_empty() { Ok(None) } else { within(1..=1_000_000)(text).map(Some) };
+    let shown = terms.uses.map(|uses| uses.to_string()).unwrap_or_default();
+    terms.uses = row(ui, "Uses", |ui| field(ui, USES_TIP, shown, 56.0, parse)).unwrap_or(terms.uses);
+    let name =
+        |lifetime: Option<u64>| lifetime.map_or("Never".into(), |seconds| format!("In {}", length(seconds)));
+    let (tip, all) =
+        ("After that it lets nobody new in", LIFETIMES.map(|lifetime| (lifetime, name(lifetime))));
+    let picked = row(ui, "Expires", |ui| pick(ui, tip, &name(terms.lifetime), &terms.lifetime, all));
+    terms.lifetime = picked.unwrap_or(terms.lifetime);
+}
+
+fn role_buttons(ui: &mut Ui, terms: &mut Terms, controls: &mut Controls) {
+    ui.spacing_mut().item_spacing.x = 3.0;
+    ui.spacing_mut().button_padding.x = 8.0;
+    for (role, label, rights) in ROLES {
+        if button(ui, label, &format!("Copy a new {role} link. {rights}.")) {
+            let mut invite = Invite::new(role);
+            invite.label = Some(std::mem::take(&mut terms.label)).filter(|label| !label.is_empty());
+            invite.uses = terms.uses;
+            invite.expires_in = terms.lifetime.map(|seconds| seconds as f64);
+            controls.push(BoardAction::Invite(invite));
+        }
+    }
+}
+
+fn link_row(ui: &mut Ui, invite: &Invitation, controls: &mut Controls) {
+    let title = invite.label.clone().unwrap_or_else(|| format!("{} link", words::capitalised(invite.role)));
+    widgets::tile(ui, false, |ui| {
+        at_right(ui, |ui| {
+            let opener =
+                widgets::tool(ui, icon::DOTS_THREE, "", 0.0, Look::Plain).on_hover_text("Close or revoke it");
+            widgets::popup(
+                ui,
+                ("link menu", invite.id),
+                &opener,
+                170.0,
+                PopupCloseBehavior::CloseOnClick,
+                |ui| link_menu(ui, invite, &title, controls),
+            );
+            at_left(ui, |ui| widgets::caption(ui, &title, &describe(invite)));
+        });
+    });
+}
+
+fn link_menu(ui: &mut Ui, invite: &Invitation, title: &str, controls: &mut Controls) {
+    if invite.closed != Some(true) && button(ui, "Close to newcomers", "Those who came by it stay") {
+        controls.push(BoardAction::Revoke(Revoke::new(invite.id).keep_guests(true)));
+    }
+    if button(ui, "Revoke…", "It stops working, for those who used it too") {
+        let detail = "It stops working for good. Those who came by it become strangers, unless they have another link \
+                      or a host has promoted them.";
+        let revoke = BoardAction::Revoke(Revoke::new(invite.id));
+        controls.push(Dialog::confirm(format!("Revoke “{title}”?"), detail, "Revoke", revoke));
+    }
+}
+
+fn describe(invite: &Invitation) -> String {
+    let (now, used) = (UNIX_EPOCH.elapsed().unwrap_or_default().as_secs(), invite.used.unwrap_or(0));
+    let uses = invite.uses.map_or(format!("used by {used}"), |uses| format!("used by {used} of {uses}"));
+    let time = match invite.expires {
+        Some(expires) if expires <= now => "expired".into(),
+        _ if invite.closed == Some(true) => "closed".into(),
+        Some(expires) => format!("{} left", length(expires - now)),
+        None => format!("made {} ago", length(now.saturating_sub(invite.created))),
+    };
+    format!("{} · {uses} · {time}", invite.role)
+}
+
+fn length(seconds: u64) -> String {
+    let unit =
+        [(86_400, "day"), (3600, "hour"), (60, "minute")].into_iter().find(|(length, _)| seconds >= *length);
+    unit.map_or("under a minute".into(), |(length, name)| words::count((seconds + length / 2) / length, name))
+}
