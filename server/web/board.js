@@ -3,21 +3,27 @@
 import { contains } from "./area.js";
 import { Camera } from "./camera.js";
 import { themeOf } from "./colours.js";
+import { Company } from "./company.js";
 import { Connection } from "./connection.js";
 import { bindControls, showControls } from "./controls.js";
 import { Framing } from "./framing.js";
-import { count, desktopCommand, find, takeToken, write } from "./page.js";
+import { takeToken, tidyAddress } from "./identity.js";
+import { Moments } from "./moments.js";
+import { count, find, write } from "./page.js";
 import { Painter } from "./painter.js";
 import { People } from "./people.js";
 import { Pointers } from "./pointer.js";
 import { Replica } from "./replica.js";
-import { showConnected, showCounts, showEnding, showPlace, showRun, showTrouble, toast, warn } from "./status.js";
-import { MAX_CELLS, runsOf } from "./stroke.js";
+import { closedAreas, describeNewRole, includes, whyNot } from "./rights.js";
+import { Sharing, placeIn } from "./sharing.js";
+import { advise, offer, showConnected, showCounts, showEnding, showPlace, showRun, showTrouble, toast, warn, withdraw } from "./status.js";
+import { MAX_CELLS } from "./stroke.js";
 import { Viewport } from "./viewport.js";
 
 const CURSOR_MS = 100;
-const SPARK_MS = 600;
-const POINT_MS = 2500;
+const POINTED_MS = 10_000;
+/** One click puts back what so many of the latest edits took. */
+const MAX_RECLAIMED_EDITS = 256;
 
 /** @type {Settings | null} */
 let settings = null;
@@ -31,38 +37,56 @@ let you = null;
 let chosenTool = "paint";
 /** @type {Set<import("./stroke.js").Stroke>} Those that were sent, and are still shown as drafts. */
 const landing = new Set();
-/** @type {Map<number, Cursor>} */
-const cursors = new Map();
-/** @type {{ place: Point, player: number, name: string, until: number }[]} */
-let flashes = [];
+/** @type {number[]} The edits that took the work which is on offer to put back. */
+let lostTo = [];
 let isDrawDue = false;
 let isCursorDue = false;
+let sentCursor = "";
 
+tidyAddress();
 const canvas = find("#board", HTMLCanvasElement);
 const token = takeToken();
 const camera = new Camera();
 const replica = new Replica();
+const company = new Company();
 const painter = new Painter(canvas, camera);
+const sharing = new Sharing(camera, ask);
+const moments = new Moments(() => {
+  viewport.forget();
+  redraw();
+});
 const connection = new Connection(token, receive, (message, isFinal) => {
   showTrouble(message, isFinal);
   // Its end would never be heard of.
   followStep(null);
   redraw();
 });
-const viewport = new Viewport(connection, camera, replica, { onChange: redraw, onRefusal: warn });
+const viewport = new Viewport(connection, camera, replica, moments, { onChange: redraw, onRefusal: warn });
 const framing = new Framing(connection, camera, { isDrawing: () => pointers.stroke !== null, onChange: redraw });
-const pointers = new Pointers(canvas, camera, { tool, onStroke: land, onChange: pointerMoved });
+const pointers = new Pointers(canvas, camera, { tool, onStroke: land, onTap: () => may("painter") || explain(), onChange: redraw });
 const people = new People({
   onRename: async (name) => (await ask({ type: "rename", name })) && connection.name.set(name),
   onSay: (text) => ask({ type: "chat", text }),
+  onFollow: follow,
+  onOpen: listMoments,
 });
 
-function mayEdit() {
-  return connection.isLive && ["editor", "host"].includes(you?.role ?? "");
+/**
+ * Whether the player can now change the board in this role.
+ * @param {string} role
+ */
+function may(role) {
+  return connection.isLive && moments.seq === null && includes(you?.role ?? "", role);
+}
+
+/** Says why they cannot. */
+function explain() {
+  if (!connection.isLive || !you || !settings) advise("There is no connection to the board.");
+  else advise(moments.seq === null ? whyNot(you.role, settings) : "This is the past. Go back to the present to change the board.");
 }
 
 function tool() {
-  return mayEdit() && !viewport.isFar ? chosenTool : "pan";
+  return may("painter") && !viewport.isFar ? chosenTool : "pan";
 }
 
 /** @param {import("./pointer.js").Tool} wanted */
@@ -83,6 +107,8 @@ function ask(command) {
 /** @param {import("./stroke.js").Stroke} stroke */
 async function land(stroke) {
   if (stroke.cells.length === MAX_CELLS) warn(`A stroke has at most ${count(MAX_CELLS, "cell")}, so the rest was left out.`);
+  if (you && stroke.keepOutOf(closedAreas(company.locks, you))) advise("A host has locked that area, so you cannot draw in it.");
+  if (stroke.cells.length === 0) return;
   landing.add(stroke);
   await ask({ type: stroke.erases ? "erase" : "paint", cells: stroke.cells });
   landing.delete(stroke);
@@ -96,12 +122,45 @@ async function undo() {
   }
 }
 
-function share() {
-  const link = new URL(location.pathname, location.href);
-  write("#link", link.href);
-  write("#command", desktopCommand(link, token.get()));
-  find("#token-warning", HTMLElement).hidden = !token.get();
-  find("#sharing", HTMLDialogElement).showModal();
+/**
+ * @param {string} culprit
+ * @param {Loss} loss
+ */
+function offerToReclaim(culprit, { seq }) {
+  lostTo = [...(find("#lost", HTMLElement).hidden ? [] : lostTo), seq].slice(-MAX_RECLAIMED_EDITS);
+  const show = () => offer("#lost", `${culprit} removed some of your work.`, async () => {
+    moments.leave();
+    if (!may("painter")) {
+      explain();
+      return show();
+    }
+    const acks = await Promise.all(lostTo.map((edit) => ask({ type: "reclaim", seq: edit })));
+    if (acks.some((ack) => ack?.undone && ack.undone.restored < ack.undone.total)) {
+      warn("Some of your cells lay beyond the board as it is now, so they are not back.");
+    }
+  });
+  show();
+}
+
+/**
+ * @param {number} player
+ * @param {Area | undefined} view
+ */
+function follow(player, view = company.cursors.get(player)?.view) {
+  if (view) moveCamera(() => framing.followPlayer(player, view));
+  else toast(`${people.nameOf(player)} has no view to follow.`);
+}
+
+async function listMoments() {
+  moments.list((await connection.ask({ type: "timeline" }).catch(() => null))?.timeline?.named ?? []);
+}
+
+/** @param {LockedArea[]} locks */
+async function adoptLocks(locks) {
+  company.locks = locks;
+  if (locks.every(({ players }) => players.every((player) => people.knows(player)))) return;
+  people.learnNames((await connection.ask({ type: "players" }).catch(() => null))?.players ?? []);
+  redraw();
 }
 
 /** The pointer's place on the screen, unless that is so far out that no cell can be there. */
@@ -111,14 +170,17 @@ function hover() {
   return isLost ? null : place;
 }
 
-function pointerMoved() {
-  redraw();
+/** Tells the others what the player points at and sees. A follower passes on what they were given, or two would drift. */
+function shareCursor() {
   if (isCursorDue) return;
   isCursorDue = true;
   setTimeout(() => {
     isCursorDue = false;
-    const place = hover();
-    connection.tell({ type: "cursor", ...(place && camera.toBoard(place)), draft: pointers.stroke?.toDraft() });
+    const place = moments.seq === null ? hover() : null;
+    const view = framing.leader?.view ?? camera.outline();
+    const cursor = { type: "cursor", ...(place && camera.toBoard(place)), draft: pointers.stroke?.toDraft(), view };
+    if (JSON.stringify(cursor) !== sentCursor) connection.tell(cursor);
+    sentCursor = JSON.stringify(cursor);
   }, CURSOR_MS);
 }
 
@@ -128,9 +190,14 @@ function adopt(changed) {
   painter.theme = themeOf(changed);
   showRun(changed, stepping);
   showEnding(ended, changed);
-  const [wasPlane, isPlane] = [camera.isPlane, changed.edges === "none"];
-  if (changed.width === camera.home.w && changed.height === camera.home.h && isPlane === wasPlane) return;
-  camera.home = { x: 0, y: 0, w: changed.width, h: changed.height };
+  shapeBoard(moments.settings ?? changed);
+}
+
+/** @param {Settings} shown */
+function shapeBoard({ width, height, edges }) {
+  const [wasPlane, isPlane] = [camera.isPlane, edges === "none"];
+  if (width === camera.home.w && height === camera.home.h && isPlane === wasPlane) return;
+  camera.home = { x: 0, y: 0, w: width, h: height };
   camera.isPlane = isPlane;
   viewport.forget();
   // A plane's cells stay where they are when its home area changes.
@@ -145,22 +212,42 @@ function followStep(step) {
 
 /** @param {You} identity */
 function become(identity) {
+  if (you && settings && you.role !== identity.role) advise(describeNewRole(identity.role, settings));
   you = identity;
   showConnected(identity);
   find("#name", HTMLInputElement).value = identity.name;
 }
 
+/**
+ * @param {You} identity
+ * @param {Settings} given
+ */
+function welcome(identity, given) {
+  const place = you ? null : placeIn(location.search, warn);
+  ended = null;
+  adopt(given);
+  become(identity);
+  if (place) camera.goTo(place.cell, place.zoom);
+  people.forgetChat();
+  company.forget();
+  viewport.forget();
+  sentCursor = "";
+}
+
+/** @param {Remark} activity */
+function noteActivity({ player, name, text, command, loss }) {
+  // A new board on the same plane changes no size, and may lie anywhere.
+  if (camera.isPlane && (command === "load" || command === "new_game")) moveCamera(() => framing.open());
+  if (people.isOpen && (command === "name_moment" || command === "unname_moment")) listMoments();
+  if (loss?.players.includes(you?.id ?? 0)) offerToReclaim(name, loss);
+  else if (player !== you?.id) toast(`${name} ${text}`);
+}
+
 /** @param {ServerEvent} event */
 function receive(event) {
-  const middleOf = (/** @type {Point} */ cell) => ({ x: cell.x + 0.5, y: cell.y + 0.5 });
   switch (event.type) {
     case "welcome":
-      become(event.you);
-      ended = null;
-      adopt(event.settings);
-      people.forgetChat();
-      cursors.clear();
-      viewport.forget();
+      welcome(event.you, event.settings);
       break;
     case "you":
       become(event.you);
@@ -176,24 +263,39 @@ function receive(event) {
     case "new_run":
       ended = event.type === "ended" ? event : null;
       return settings && showEnding(ended, settings);
+    case "past":
+      moments.receive(event);
+      break;
     case "spark":
-      flashes = [...flashes.slice(-20), { place: middleOf(event), player: 0, name: "", until: performance.now() + SPARK_MS }];
+      company.spark(event);
       break;
     case "point":
-      flashes = [...flashes.slice(-20), { ...event, place: middleOf(event), until: performance.now() + POINT_MS }];
+      company.point(event);
+      offer("#pointed", `${event.name} points at ${event.x}, ${event.y}.`, () => moveCamera(() => camera.goTo(event)), POINTED_MS);
+      break;
+    case "bring":
+      if (event.player === you?.id) return;
+      moments.leave();
+      return follow(event.player, event.area);
+    case "locks":
+      adoptLocks(event.locks);
       break;
     case "players":
-      people.showPlayers(event.players, event.count);
-      for (const player of cursors.keys()) if (!people.names.has(player)) cursors.delete(player);
+      people.showPlayers(event.players, event.count, you?.id);
+      if (event.count > event.players.length) break;
+      for (const player of company.cursors.keys()) if (!people.here.has(player)) company.cursors.delete(player);
       break;
     case "presence":
-      for (const cursor of event.cursors) if (cursor.player !== you?.id) cursors.set(cursor.player, cursor);
+      for (const cursor of event.cursors.filter(({ player }) => player !== you?.id)) {
+        company.cursors.set(cursor.player, cursor);
+        if (cursor.player !== framing.leader?.player) continue;
+        if (cursor.view) framing.followPlayer(cursor.player, cursor.view);
+        else framing.stopFollowingPlayer();
+      }
       break;
     case "chat":
     case "activity":
-      // A new board on the same plane changes no size, and may lie anywhere.
-      if (camera.isPlane && (event.command === "load" || event.command === "new_game")) moveCamera(() => framing.open());
-      if (event.type === "activity" && event.player !== you?.id) toast(`${event.name} ${event.text}`);
+      if (event.type === "activity") noteActivity(event);
       return people.addLine(event, event.type === "chat");
     case "stepping":
       followStep(event.done < event.total ? event : null);
@@ -215,32 +317,34 @@ function redraw() {
 
 function draw() {
   isDrawDue = false;
-  showControls(tool(), mayEdit(), framing.isFollowing);
+  showControls(tool(), may, framing.isFollowingPattern);
   if (!settings || !you) return;
+  const [shown, cells] = moments.seq === null ? [settings, replica] : [moments.settings ?? settings, moments.replica];
+  shapeBoard(shown);
   framing.update(replica.seq, settings.running || stepping !== null);
   if (!framing.isAiming) viewport.update();
+  shareCursor();
+  showLeader();
   const place = camera.isPlane ? hover() : null;
   showPlace(place && camera.cellAt(place));
   find("#far", HTMLElement).hidden = !viewport.isFar;
-  if (!replica.isWhole && connection.isLive) return;
-  showCounts(replica);
-  painter.begin(settings.edges);
+  if (!cells.isWhole && connection.isLive) return;
+  showCounts(cells);
+  painter.begin(shown.edges);
   if (viewport.overview) painter.density(viewport.overview);
-  else painter.cells(replica, viewport.covered);
+  else painter.cells(cells, viewport.covered);
+  if (moments.seq !== null) return;
 
   for (const stroke of [...landing, pointers.stroke]) {
     if (stroke) painter.draft(stroke.cells.map(([x, y]) => ({ x, y, w: 1, h: 1 })), you.id, stroke.erases);
   }
-  for (const { player, x, y, draft } of cursors.values()) {
-    if (draft) painter.draft(runsOf(draft), player, draft.erase ?? false);
-    if (x !== undefined && y !== undefined) painter.marker({ x, y }, player, people.names.get(player) ?? "", 4);
-  }
-  const now = performance.now();
-  flashes = flashes.filter(({ until }) => until > now);
-  for (const { place, player, name, until } of flashes) {
-    painter.marker(place, player, name, 6 + (30 * ((until - now) % SPARK_MS)) / SPARK_MS);
-    redraw();
-  }
+  if (company.paint(painter, you.id, (player) => people.nameOf(player))) redraw();
+}
+
+function showLeader() {
+  const { leader } = framing;
+  if (leader) offer("#following", `Following ${people.nameOf(leader.player)}`, () => moveCamera(() => framing.stopFollowingPlayer()));
+  else withdraw("#following");
 }
 
 /** @param {() => void} move */
@@ -260,10 +364,17 @@ bindControls(
     "zoom-in": () => moveCamera(() => camera.magnify(2)),
     "zoom-out": () => moveCamera(() => camera.magnify(0.5)),
     undo,
-    share,
+    share: () => (settings && connection.isLive ? sharing.open(settings, you?.role === "host", token.get()) : explain()),
   },
-  (dx, dy) => moveCamera(() => camera.pan(dx, dy)),
+  {
+    pan: (dx, dy) => moveCamera(() => camera.pan(dx, dy)),
+    cancel: () => (moments.seq === null ? moveCamera(() => framing.stopFollowingPlayer()) : moments.leave()),
+    explain,
+  },
 );
+
+// Whoever starts to draw wants the board to stay where it is.
+canvas.addEventListener("pointerdown", () => pointers.stroke && framing.stopFollowingPlayer());
 
 new ResizeObserver(([{ contentRect }]) => {
   camera.screen = { w: contentRect.width, h: contentRect.height };

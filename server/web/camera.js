@@ -47,6 +47,33 @@ export class Camera {
   }
 
   /**
+   * Puts a cell in the middle of the screen, as the player's own move.
+   * @param {Point} cell
+   */
+  goTo({ x, y }, zoom = this.zoom) {
+    this.show({ x, y, w: 1, h: 1 }, clamp(zoom, this.zoomFor(this.extent) / 2, MAX_ZOOM));
+    this.isMoved = true;
+  }
+
+  /**
+   * Shows all of another player's view.
+   * @param {Area} view
+   */
+  fillWith(view) {
+    const zoom = Math.min(this.screen.w / view.w, this.screen.h / view.h);
+    this.show(view, clamp(zoom, this.zoomFor(this.extent) / 2, MAX_ZOOM));
+  }
+
+  /**
+   * The screen in whole cells, off the board too. Its size stays the same through a pan.
+   * @returns {Area}
+   */
+  outline() {
+    const [w, h] = [this.screen.w, this.screen.h].map((side) => clamp(Math.floor(side / this.zoom), 1, 2 * REACH));
+    return { x: this.#origin.x - Math.floor(w / 2), y: this.#origin.y - Math.floor(h / 2), w, h };
+  }
+
+  /**
    * @param {number} dx
    * @param {number} dy
    */

@@ -1,6 +1,7 @@
 // One board's WebSocket, which comes back by itself.
 
-import { fetchJson, remembered } from "./page.js";
+import { remembered, rememberedKey } from "./identity.js";
+import { fetchJson } from "./page.js";
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 4000;
@@ -17,7 +18,7 @@ export class Connection {
   #silences = 0;
   #retryMs = FIRST_RETRY_MS;
   #isOver = false;
-  #key = remembered("localStorage", `key ${location.pathname}`);
+  #key = rememberedKey();
   #token;
   #onEvent;
   #onTrouble;

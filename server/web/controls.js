@@ -11,9 +11,15 @@ const ARROWS = new Map(Object.entries({ arrowleft: [1, 0], arrowright: [-1, 0], 
 
 /**
  * @param {Record<string, () => unknown>} actions By the id of their button.
- * @param {(dx: number, dy: number) => void} pan
+ * @param {{ pan: (dx: number, dy: number) => void, cancel: () => void, explain: () => void }} listener
+ *   `explain` says why a button cannot be used.
  */
-export function bindControls(actions, pan) {
+export function bindControls(actions, { pan, cancel, explain }) {
+  const press = (/** @type {HTMLButtonElement} */ button) => (button.disabled ? explain() : button.click());
+  // A disabled button has no clicks of its own, and lets them through to its group.
+  find("nav", HTMLElement).addEventListener("click", ({ target }) => {
+    if (target instanceof Element && target.matches(".group:has(:disabled)")) explain();
+  });
   for (const [id, action] of Object.entries(actions)) {
     find(`#${id}`, HTMLButtonElement).addEventListener("click", action);
   }
@@ -29,19 +35,22 @@ export function bindControls(actions, pan) {
     const id = isCommand ? key === "z" && !event.shiftKey && "undo" : BUTTONS.get(key);
     const arrow = !isCommand && ARROWS.get(key);
     if (id || arrow) event.preventDefault();
-    if (id && !(event.repeat && id === "run")) find(`#${id}`, HTMLButtonElement).click();
+    if (id && !(event.repeat && id === "run")) press(find(`#${id}`, HTMLButtonElement));
+    if (key === "escape") cancel();
     if (arrow) pan(arrow[0] * PAN_PIXELS, arrow[1] * PAN_PIXELS);
   });
 }
 
 /**
  * @param {import("./pointer.js").Tool} tool
- * @param {boolean} mayEdit
+ * @param {(role: string) => boolean} may
  * @param {boolean} isFollowing
  */
-export function showControls(tool, mayEdit, isFollowing) {
+export function showControls(tool, may, isFollowing) {
   find("#fit", HTMLElement).ariaPressed = String(isFollowing);
   for (const id of ["paint", "erase", "pan"]) find(`#${id}`, HTMLElement).ariaPressed = String(id === tool);
-  for (const button of document.querySelectorAll(".edits")) button.toggleAttribute("disabled", !mayEdit);
+  for (const role of ["painter", "editor"]) {
+    for (const button of document.querySelectorAll(`.for-${role}`)) button.toggleAttribute("disabled", !may(role));
+  }
   find("#board", HTMLElement).classList.toggle("pans", tool === "pan");
 }

@@ -1,4 +1,4 @@
-// Fit: aims the camera at the board or at the pattern, and keeps it there until the player moves it.
+// Aims the camera at the board, the pattern or another player's view, and keeps it there until the player moves it.
 
 import { contains, overlap, widen } from "./area.js";
 
@@ -13,7 +13,7 @@ const SHRUNK_GAIN = 2;
 const PAUSE_MS = 200;
 
 export class Framing {
-  /** @type {"board" | "pattern"} */
+  /** @type {"board" | "pattern" | { player: number, view: Area }} */
   #subject = "board";
   /** @type {Area | null} The live cells, when they were last asked for. */
   #bounds = null;
@@ -44,7 +44,12 @@ export class Framing {
     return this.#subject === "pattern" && !this.#camera.isMoved;
   }
 
-  get isFollowing() {
+  /** The player whom the camera follows, and what they see. */
+  get leader() {
+    return typeof this.#subject === "object" && !this.#camera.isMoved ? this.#subject : null;
+  }
+
+  get isFollowingPattern() {
     return this.#wantsPattern && !this.#isFresh;
   }
 
@@ -52,8 +57,24 @@ export class Framing {
   open() {
     this.#edition++;
     this.#bounds = null;
-    this.#aimAt(this.#camera.isPlane ? "pattern" : "board");
+    if (!this.leader) this.#aimAt(this.#camera.isPlane ? "pattern" : "board");
     this.refit();
+  }
+
+  /**
+   * @param {number} player
+   * @param {Area} view
+   */
+  followPlayer(player, view) {
+    if (view.w < 1 || view.h < 1) return;
+    this.#subject = { player, view };
+    this.#camera.isMoved = false;
+    // A view that moved under a stroke would smear it.
+    if (!this.#listener.isDrawing()) this.refit();
+  }
+
+  stopFollowingPlayer() {
+    if (this.leader) this.#camera.isMoved = true;
   }
 
   /** On a bounded board, a second Fit goes from the speck back to the whole. */
@@ -67,7 +88,9 @@ export class Framing {
   refit() {
     const camera = this.#camera;
     if (camera.isMoved) return;
-    if (this.#subject === "board") camera.show(camera.home, camera.zoomFor(camera.home));
+    const view = this.leader?.view;
+    if (this.#subject === "board" || (view && contains(view, camera.extent))) camera.show(camera.home, camera.zoomFor(camera.home));
+    else if (view) camera.fillWith(view);
     else camera.show(this.#bounds ?? camera.home, this.#zoomFor(this.#bounds));
   }
 

@@ -1,9 +1,13 @@
 // The list of boards.
 
 import { DEAD, css, densityImage, themeOf } from "./colours.js";
-import { contextOf, count, describe, desktopCommand, fetchJson, find, takeToken, write } from "./page.js";
+import { keysByPath, takeToken } from "./identity.js";
+import { contextOf, count, describe, desktopCommand, fetchJson, find, write } from "./page.js";
 
 const REFRESH_MS = 4000;
+/** The server takes so many in one request. */
+const KEYS_AT_ONCE = 100;
+const LIMITED_ROLES = new Map([["viewer", "Watch only"], ["painter", "Draw only"]]);
 /** In blocks. It keeps a lone glider from filling its card. */
 const MIN_PLANE_SIDE = 24;
 
@@ -13,15 +17,17 @@ const list = find("#boards", HTMLElement);
 let cards = new Map();
 
 /** @param {BoardInfo} board */
-function cardOf({ name, settings, players, thumbnail, damaged, stepping }) {
+function cardOf({ name, settings, players, thumbnail, damaged, stepping, role, admin, invited_as }) {
   const card = cards.get(name) ?? find("li", HTMLElement, document.importNode(find("#card", HTMLTemplateElement).content, true));
-  const secret = token.get();
+  const secret = (admin || invited_as) && token.get();
   const query = secret ? `?${new URLSearchParams({ token: secret })}` : "";
   find("a", HTMLAnchorElement, card).href = `boards/${encodeURIComponent(name)}${query}`;
   write("h2", name, card);
   const state = settings.running ? "Running" : "Paused";
   const activity = [stepping ? "Stepping" : state, players > 0 ? count(players, "player") : "nobody here"];
   write(".activity", damaged ? "Damaged" : activity.join(" · "), card).classList.toggle("running", settings.running || Boolean(stepping));
+  const marks = [LIMITED_ROLES.get(role), settings.access === "private" && "Private"];
+  write(".rights", marks.filter(Boolean).join(" · "), card);
   write(".settings", describe(settings), card);
   paint(find("canvas", HTMLCanvasElement, card), thumbnail, settings);
   return card;
@@ -45,7 +51,10 @@ function paint(canvas, thumbnail, settings) {
 }
 
 async function refresh() {
-  const response = await fetchJson(new URL("boards?thumbnails=true", location.href), token.get());
+  const route = new URL("boards?thumbnails=true", location.href);
+  const keys = [...keysByPath()].filter(([path]) => path.startsWith(`${route.pathname}/`)).map(([, key]) => key);
+  route.searchParams.set("keys", keys.slice(0, KEYS_AT_ONCE).join());
+  const response = await fetchJson(route, token.get());
   /** @type {{ boards: BoardInfo[], message?: string }} */
   const reply = await response.json();
   if (!response.ok) {
@@ -69,5 +78,5 @@ async function keepFresh() {
   setTimeout(keepFresh, REFRESH_MS);
 }
 
-write("#command", desktopCommand(new URL(location.href), null));
+write("#command", desktopCommand(location.origin + location.pathname));
 keepFresh();

@@ -51,54 +51,12 @@ export function describe({ width, height, edges, rule, sparks }) {
 
 /**
  * The command that opens a link in the desktop app.
- * @param {URL} link
- * @param {string | null} token
+ * @param {string} link
  */
-export function desktopCommand(link, token) {
+export function desktopCommand(link) {
   // The result is pasted into a shell, so nothing in a link may end the quotes or expand inside them.
   const encode = (/** @type {string} */ c) => `%${c.charCodeAt(0).toString(16)}`;
-  const whole = link.origin + link.pathname + (token ? `?token=${encodeURIComponent(token)}` : "");
-  return `lifeboard "${whole.replace(/["`$!\\]/g, encode)}"`;
-}
-
-/**
- * A browser may refuse storage. Then nothing is remembered, and all else works.
- * @param {"localStorage" | "sessionStorage"} storage
- * @param {string} name
- */
-export function remembered(storage, name) {
-  const key = `lifeboard 1 ${name}`;
-  /** @type {string | null} */
-  let value = null;
-  try {
-    value = window[storage].getItem(key);
-  } catch {
-    // It starts empty.
-  }
-  return {
-    get: () => value,
-    /** @param {string | null} changed */
-    set(changed) {
-      value = changed;
-      try {
-        if (changed === null) window[storage].removeItem(key);
-        else window[storage].setItem(key, changed);
-      } catch {
-        // It lasts until the page is closed.
-      }
-    },
-  };
-}
-
-/** The token of this page's link. It leaves the address bar, where it would be shared by accident. */
-export function takeToken() {
-  const token = remembered("sessionStorage", `token ${location.pathname}`);
-  const given = new URLSearchParams(location.search).get("token");
-  if (given) {
-    token.set(given);
-    history.replaceState(null, "", location.pathname);
-  }
-  return token;
+  return `lifeboard "${link.replace(/["`$!\\]/g, encode)}"`;
 }
 
 /**

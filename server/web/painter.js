@@ -89,6 +89,30 @@ export class Painter {
   }
 
   /**
+   * A locked area, in its player's colour, with a label where there is room.
+   * @param {Area} area
+   * @param {number} player
+   * @param {string} label
+   * @param {boolean} isMine
+   */
+  lock(area, player, label, isMine) {
+    const near = overlap(area, this.#camera.visible(Math.ceil(8 / this.#camera.zoom)));
+    if (!near) return;
+    const [context, [x, y, w, h], colour] = [this.#context, this.#pixels(near), css(this.theme.inks[inkOf(player)])];
+    const [line, font] = [(isMine ? 3 : 1) * Math.round(devicePixelRatio), 12 * devicePixelRatio];
+    context.save();
+    Object.assign(context, { strokeStyle: colour, fillStyle: colour, lineWidth: line, font: `${font}px system-ui, sans-serif` });
+    context.strokeRect(x - line / 2, y - line / 2, w + line, h + line);
+    context.beginPath();
+    context.rect(x, y, w, h);
+    context.clip();
+    if (h > 1.5 * font) context.fillText(label, Math.max(x, 0) + font / 3, Math.max(y, 0) + 1.1 * font);
+    context.globalAlpha = isMine ? 0 : 0.08;
+    context.fill();
+    context.restore();
+  }
+
+  /**
    * A ring around a place, with a name beside it.
    * @param {Point} place
    * @param {number} player

@@ -9,17 +9,30 @@ export class People {
   #panel = find("#people", HTMLElement);
   #toggle = find("#people-toggle", HTMLButtonElement);
   #chat = find("#chat", HTMLElement);
-  /** @type {Map<number, string>} The names of those who are here. */
-  names = new Map();
+  /** @type {Map<number, string>} Of those who are here, and of those who were. */
+  #names = new Map();
+  /** @type {Set<number>} In a crowd, only some of them. */
+  here = new Set();
+  #shownPlayers = "";
+  #lastActivity = "";
+  #onFollow;
 
-  /** @param {{ onRename: (name: string) => void, onSay: (text: string) => Promise<unknown> }} listener */
-  constructor({ onRename, onSay }) {
+  /**
+   * @param {object} listener
+   * @param {(name: string) => void} listener.onRename
+   * @param {(text: string) => Promise<unknown>} listener.onSay
+   * @param {(player: number) => void} listener.onFollow
+   * @param {() => void} listener.onOpen
+   */
+  constructor({ onRename, onSay, onFollow, onOpen }) {
+    this.#onFollow = onFollow;
     const line = find("#line", HTMLInputElement);
     this.#toggle.addEventListener("click", () => {
       this.#panel.hidden = !this.#panel.hidden;
       this.#toggle.ariaExpanded = String(!this.#panel.hidden);
       this.#toggle.classList.remove("unread");
       this.#chat.scrollTop = this.#chat.scrollHeight;
+      if (this.isOpen) onOpen();
     });
     find("#rename", HTMLFormElement).addEventListener("submit", (event) => {
       event.preventDefault();
@@ -33,29 +46,76 @@ export class People {
     });
   }
 
+  get isOpen() {
+    return !this.#panel.hidden;
+  }
+
+  /** @param {number} player */
+  nameOf(player) {
+    return this.#names.get(player) ?? `player ${player}`;
+  }
+
+  /** @param {number} player */
+  knows(player) {
+    return this.#names.has(player);
+  }
+
+  /** @param {Player[]} players */
+  learnNames(players) {
+    for (const { id, name } of players) this.#names.set(id, name);
+  }
+
   /** The server repeats the latest chat to a new connection. */
   forgetChat() {
     this.#chat.replaceChildren();
+    this.#lastActivity = "";
   }
 
   /**
    * @param {Player[]} players
    * @param {number} total
+   * @param {number | undefined} me
    */
-  showPlayers(players, total) {
-    this.names = new Map(players.map(({ id, name }) => [id, name]));
+  showPlayers(players, total, me) {
+    this.learnNames(players);
+    this.here = new Set(players.map(({ id }) => id));
     this.#toggle.textContent = `Chat · ${total}`;
     this.#toggle.title = `${count(total, "player")} here. Show them, and the chat`;
-    find("#players", HTMLElement).replaceChildren(...players.map(({ id, name, role }) => item(id, name, ` ${role}`)));
+    // The list comes whenever anyone's cells change, and a button that is replaced loses its click.
+    const shown = JSON.stringify(players.map(({ id, name, role }) => [id, name, role]));
+    if (shown === this.#shownPlayers) return;
+    this.#shownPlayers = shown;
+    find("#players", HTMLElement).replaceChildren(...players.map((player) => this.#playerItem(player, player.id === me)));
+  }
+
+  /**
+   * @param {Player} player
+   * @param {boolean} isMe
+   */
+  #playerItem({ id, name, role }, isMe) {
+    const [line, standing] = [item(id, name, " "), document.createElement("span")];
+    standing.textContent = role;
+    standing.classList.toggle("badge", role === "host");
+    line.append(standing);
+    if (isMe) return line;
+    const follow = Object.assign(document.createElement("button"), { textContent: "Follow", ariaLabel: `Follow ${name}` });
+    follow.addEventListener("click", () => this.#onFollow(id));
+    line.append(follow);
+    return line;
   }
 
   /**
    * @param {Remark} remark
    * @param {boolean} isChat
    */
-  addLine({ player, name, text }, isChat) {
+  addLine({ player, name, text, host }, isChat) {
+    // A held key or a dragged eraser would fill the log with one line.
+    const activity = isChat ? "" : `${player} ${text}`;
+    if (activity && activity === this.#lastActivity) return;
+    this.#lastActivity = activity;
     const line = item(player, name, isChat ? `: ${text}` : ` ${text}`);
     line.classList.toggle("activity", !isChat);
+    line.classList.toggle("by-host", host === true);
     const wasAtEnd = this.#chat.scrollHeight - this.#chat.scrollTop < this.#chat.clientHeight + 30;
     this.#chat.append(line);
     if (this.#chat.children.length > MAX_LINES) this.#chat.firstElementChild?.remove();

@@ -4,12 +4,16 @@ import { Stroke } from "./stroke.js";
 
 const MIDDLE_BUTTON = 1;
 const RIGHT_BUTTON = 2;
+/** A pointer that is lifted within this of where it went down has tapped. */
+const TAP_PIXELS = 6;
 
 /** @typedef {"paint" | "erase" | "pan"} Tool */
 
 export class Pointers {
   /** @type {Map<number, Point>} Those that are down. */
   #down = new Map();
+  /** @type {Point | null} */
+  #pressedAt = null;
   #canvas;
   #camera;
   #listener;
@@ -21,7 +25,8 @@ export class Pointers {
   /**
    * @param {HTMLCanvasElement} canvas
    * @param {import("./camera.js").Camera} camera
-   * @param {{ tool: () => Tool, onStroke: (stroke: Stroke) => void, onChange: () => void }} listener
+   * @param {{ tool: () => Tool, onStroke: (stroke: Stroke) => void, onTap: () => void, onChange: () => void }} listener
+   *   A tap is a press that neither draws nor moves the view.
    */
   constructor(canvas, camera, listener) {
     this.#canvas = canvas;
@@ -51,6 +56,7 @@ export class Pointers {
   #press(event) {
     this.#canvas.setPointerCapture(event.pointerId);
     this.#down.set(event.pointerId, this.#place(event));
+    this.#pressedAt = this.#down.size === 1 && event.button !== MIDDLE_BUTTON ? this.#place(event) : null;
     const tool = this.#listener.tool();
     // A second finger means that the first was the start of a pinch.
     const draws = this.#down.size === 1 && tool !== "pan" && event.button !== MIDDLE_BUTTON;
@@ -85,6 +91,8 @@ export class Pointers {
   #release(event) {
     this.#down.delete(event.pointerId);
     if (this.stroke?.cells.length && event.type === "pointerup") this.#listener.onStroke(this.stroke);
+    const [from, to] = [this.#pressedAt, this.#place(event)];
+    if (!this.stroke && from && Math.hypot(to.x - from.x, to.y - from.y) < TAP_PIXELS) this.#listener.onTap();
     this.stroke = null;
   }
 

@@ -34,11 +34,44 @@ export function toast(text) {
 }
 
 /**
+ * What the player may do has its own place, for the same reason as warnings.
+ * @param {string} text
+ */
+export function advise(text) {
+  showBriefly("#advice", text);
+}
+
+/**
  * Warnings have their own place, so that news of other players does not push them away.
  * @param {string} text
  */
 export function warn(text) {
   showBriefly("#warning", text);
+}
+
+/**
+ * Shows a message that has buttons. Any of them closes it, and the first also acts.
+ * @param {string} selector
+ * @param {string} text
+ * @param {() => void} act
+ */
+export function offer(selector, text, act, duration = Infinity) {
+  const message = find(selector, HTMLElement);
+  write("span", text, message);
+  message.hidden = false;
+  message.querySelectorAll("button").forEach((button, index) => {
+    button.onclick = () => {
+      withdraw(selector);
+      if (index === 0) act();
+    };
+  });
+  clearTimeout(timers.get(selector));
+  if (duration < Infinity) timers.set(selector, setTimeout(() => withdraw(selector), duration));
+}
+
+/** @param {string} selector */
+export function withdraw(selector) {
+  find(selector, HTMLElement).hidden = true;
 }
 
 /**
@@ -73,6 +106,7 @@ export function showRun(settings, stepping) {
   const state = settings.running ? `running at ${speed}` : "paused";
   write("#settings", `${describe(settings)} · ${stepping ? "stepping" : state}`);
   write("#run", settings.running || stepping ? "Pause" : "Run");
+  find("#guests-watch", HTMLElement).hidden = !settings.guests_watch;
   find("#stepping", HTMLElement).hidden = !stepping;
   if (!stepping) return;
   const { name, done, total } = stepping;

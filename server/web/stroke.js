@@ -43,6 +43,18 @@ export class Stroke {
     this.#last = to;
   }
 
+  /**
+   * Leaves out the cells in these areas, and returns whether there were any.
+   * @param {Area[]} areas
+   */
+  keepOutOf(areas) {
+    const before = this.#cells.size;
+    for (const [key, [x, y]] of this.#cells) {
+      if (areas.some((area) => contains(area, { x, y, w: 1, h: 1 }))) this.#cells.delete(key);
+    }
+    return this.#cells.size < before;
+  }
+
   /** @returns {Draft | undefined} How other players see it until it lands. */
   toDraft() {
     const cells = this.cells.sort((a, b) => a[1] - b[1] || a[0] - b[0]);

@@ -14,6 +14,8 @@ interface Settings {
   sparks: number;
   on_end: string;
   theme: string;
+  access: string;
+  guests_watch: boolean;
 }
 
 interface Player { id: number; name: string; role: string }
@@ -22,8 +24,12 @@ interface Patch extends Area { runs: number[]; reset?: boolean; owners?: number[
 interface Frame { seq: number; generation: number; population: number; population_text?: string; patches: Patch[]; more?: boolean }
 interface Overview extends Point { scale: number; columns: number; rows: number; density: string }
 interface Draft { area: Area; pattern?: string; erase?: boolean }
-interface Cursor { player: number; x?: number; y?: number; draft?: Draft }
-interface Remark { player: number; name: string; text: string; command?: string }
+interface Cursor { player: number; x?: number; y?: number; draft?: Draft; view?: Area }
+interface Remark { player: number; name: string; text: string; command?: string; host?: boolean; loss?: Loss }
+interface Loss { seq: number; players: number[] }
+interface Pointing extends Point { player: number; name: string }
+interface LockedArea { areas: Area[]; players: number[] }
+interface NamedMoment { seq: number; name: string }
 interface Ended { outcome: string; lifespan: number; period: number; ships?: number }
 interface Stepping { name: string; done: number; total: number }
 interface Command { type: string; [field: string]: unknown }
@@ -34,6 +40,10 @@ interface Ack {
   warnings?: string[];
   overview?: Overview;
   bounds?: Area | null;
+  settings?: Settings;
+  token?: string;
+  players?: Player[];
+  timeline?: { named?: NamedMoment[] };
   undone?: { restored: number; total: number };
 }
 
@@ -41,6 +51,9 @@ interface BoardInfo {
   name: string;
   settings: Settings;
   players: number;
+  role: string;
+  invited_as?: string;
+  admin?: boolean;
   thumbnail?: Overview;
   damaged?: string;
   stepping?: Stepping;
@@ -50,13 +63,15 @@ type ServerEvent =
   | { type: "welcome"; you: You; settings: Settings }
   | { type: "you"; you: You }
   | { type: "settings"; settings: Settings }
-  | ({ type: "snapshot" | "diff" } & Frame)
+  | ({ type: "snapshot" | "diff" | "past" } & Frame)
   | ({ type: "ack" } & Ack)
   | { type: "error"; id?: number; message: string }
   | ({ type: "ended" } & Ended)
   | { type: "new_run" }
   | ({ type: "spark" } & Point)
-  | ({ type: "point"; player: number; name: string } & Point)
+  | ({ type: "point" } & Pointing)
+  | { type: "bring"; player: number; area: Area }
+  | { type: "locks"; locks: LockedArea[] }
   | { type: "players"; count: number; players: Player[] }
   | { type: "presence"; cursors: Cursor[] }
   | ({ type: "chat" | "activity" } & Remark)

@@ -21,6 +21,7 @@ export class Viewport {
   #connection;
   #camera;
   #replica;
+  #moments;
   #listener;
   /** @type {Area | null} Where the replica's cells can be trusted. */
   covered = null;
@@ -31,12 +32,14 @@ export class Viewport {
    * @param {import("./connection.js").Connection} connection
    * @param {import("./camera.js").Camera} camera
    * @param {import("./replica.js").Replica} replica
+   * @param {import("./moments.js").Moments} moments
    * @param {{ onChange: () => void, onRefusal: (message: string) => void }} listener
    */
-  constructor(connection, camera, replica, listener) {
+  constructor(connection, camera, replica, moments, listener) {
     this.#connection = connection;
     this.#camera = camera;
     this.#replica = replica;
+    this.#moments = moments;
     this.#listener = listener;
   }
 
@@ -45,7 +48,7 @@ export class Viewport {
     return w * h > MAX_LIVE_CELLS || Math.max(w, h) > MAX_LIVE_SIDE;
   }
 
-  /** For a new connection or a resized board. */
+  /** For a new connection, a resized board or another moment. */
   forget() {
     this.#view = null;
     this.#overviewKey = "";
@@ -87,12 +90,13 @@ export class Viewport {
 
   async #askForDensity() {
     const area = this.#camera.visible();
-    const key = JSON.stringify([area, this.#replica.seq]);
+    const seq = this.#moments.seq ?? undefined;
+    const key = JSON.stringify([area, seq ?? this.#replica.seq]);
     if (key === this.#overviewKey && this.overview) return false;
     this.#overviewKey = key;
     const cellsPerBlock = Math.max(1 / this.#camera.zoom, Math.sqrt((area.w * area.h) / MAX_BLOCKS), 1);
     const scale = Math.min(2 ** Math.ceil(Math.log2(cellsPerBlock)), this.#camera.isPlane ? MAX_PLANE_SCALE : MAX_BOUNDED_SCALE);
-    this.overview = (await this.#connection.ask({ type: "overview", scale, area })).overview ?? null;
+    this.overview = (await this.#connection.ask({ type: "overview", scale, area, seq })).overview ?? null;
     // The smallest view still brings the generation and the population.
     if (this.#view?.w !== 1 || this.#view.h !== 1) await this.#setView({ x: 0, y: 0, w: 1, h: 1 });
     return true;
@@ -101,7 +105,9 @@ export class Viewport {
   /** @param {Area} area */
   async #setView(area) {
     this.#view = area;
-    await this.#connection.ask({ type: "view", ...area });
+    const { seq } = this.#moments;
+    const ack = await this.#connection.ask(seq === null ? { type: "view", ...area } : { type: "peek", seq, area });
+    if (seq === this.#moments.seq) this.#moments.settings = ack.settings ?? null;
     this.covered = area;
   }
 }

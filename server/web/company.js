@@ -1,0 +1,67 @@
+// What is drawn over the cells: locks, the other players' cursors and drafts, sparks, and where someone points.
+
+import { runsOf } from "./stroke.js";
+
+const SPARK_MS = 600;
+const POINT_MS = 2500;
+const MAX_FLASHES = 20;
+
+export class Company {
+  /** @type {Map<number, Cursor>} */
+  cursors = new Map();
+  /** @type {LockedArea[]} */
+  locks = [];
+  /** @type {{ place: Point, player: number, name: string, until: number }[]} */
+  #flashes = [];
+
+  /** A new connection is told afresh. */
+  forget() {
+    this.cursors.clear();
+    this.locks = [];
+  }
+
+  /** @param {Point} cell */
+  spark(cell) {
+    this.#flash(cell, 0, "", SPARK_MS);
+  }
+
+  /** @param {Pointing} pointing */
+  point(pointing) {
+    this.#flash(pointing, pointing.player, pointing.name, POINT_MS);
+  }
+
+  /**
+   * @param {Point} cell
+   * @param {number} player
+   * @param {string} name
+   * @param {number} duration
+   */
+  #flash({ x, y }, player, name, duration) {
+    const flash = { place: { x: x + 0.5, y: y + 0.5 }, player, name, until: performance.now() + duration };
+    this.#flashes = [...this.#flashes.slice(-MAX_FLASHES), flash];
+  }
+
+  /**
+   * @param {import("./painter.js").Painter} painter
+   * @param {number} me
+   * @param {(player: number) => string} nameOf
+   * @returns {boolean} Whether the next frame would differ.
+   */
+  paint(painter, me, nameOf) {
+    for (const { areas, players } of this.locks) {
+      const isMine = players.includes(me);
+      const label = isMine ? "Your plot" : `Locked for ${players.map(nameOf).join(", ") || "hosts"}`;
+      for (const area of areas) painter.lock(area, isMine ? me : (players.at(0) ?? 0), label, isMine);
+    }
+    for (const { player, x, y, draft } of this.cursors.values()) {
+      if (draft) painter.draft(runsOf(draft), player, draft.erase ?? false);
+      if (x !== undefined && y !== undefined) painter.marker({ x, y }, player, nameOf(player), 4);
+    }
+    const now = performance.now();
+    this.#flashes = this.#flashes.filter(({ until }) => until > now);
+    for (const { place, player, name, until } of this.#flashes) {
+      painter.marker(place, player, name, 6 + (30 * ((until - now) % SPARK_MS)) / SPARK_MS);
+    }
+    return this.#flashes.length > 0;
+  }
+}
