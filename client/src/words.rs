@@ -57,12 +57,11 @@ pub(crate) fn list(mut items: impl ExactSizeIterator<Item = String>) -> String {
 }
 
 /// What the player may now do.
-pub(crate) fn new_role(role: Role, settings: &Settings) -> &'static str {
+pub(crate) fn new_role(role: Role) -> &'static str {
     match role {
         Role::Host => "You are a host now.",
         Role::Editor => "You are an editor now: you can draw, and run the board.",
         Role::Painter => "You are a painter now: you can draw.",
-        _ if settings.guests_watch => "Every guest only watches for now.",
         _ => "You can only watch this board now.",
     }
 }

@@ -58,7 +58,7 @@ const moments = new Moments(() => {
 const connection = new Connection(token, receive, (message, isFinal) => {
   showTrouble(message, isFinal);
   // Its end would never be heard of.
-  followStep(null);
+  stepping = null;
   redraw();
 });
 const viewport = new Viewport(connection, camera, replica, moments, { onChange: redraw, onRefusal: warn });
@@ -136,7 +136,7 @@ function offerToReclaim(culprit, { seq }) {
     }
     const acks = await Promise.all(lostTo.map((edit) => ask({ type: "reclaim", seq: edit })));
     if (acks.some((ack) => ack?.undone && ack.undone.restored < ack.undone.total)) {
-      warn("Some of your cells lay beyond the board as it is now, so they are not back.");
+      warn("Some of your cells lay in a locked area or beyond the edge, so they are not back.");
     }
   });
   show();
@@ -188,7 +188,6 @@ function shareCursor() {
 function adopt(changed) {
   settings = changed;
   painter.theme = themeOf(changed);
-  showRun(changed, stepping);
   showEnding(ended, changed);
   shapeBoard(moments.settings ?? changed);
 }
@@ -204,15 +203,10 @@ function shapeBoard({ width, height, edges }) {
   if (!wasPlane || !isPlane) framing.open();
 }
 
-/** @param {Stepping | null} step */
-function followStep(step) {
-  stepping = step;
-  if (settings) showRun(settings, stepping);
-}
-
 /** @param {You} identity */
 function become(identity) {
-  if (you && settings && you.role !== identity.role) advise(describeNewRole(identity.role, settings));
+  // While the guests only watch, a banner says so.
+  if (you && settings && you.role !== identity.role && !settings.guests_watch) advise(describeNewRole(identity.role, settings));
   you = identity;
   showConnected(identity);
   find("#name", HTMLInputElement).value = identity.name;
@@ -298,7 +292,7 @@ function receive(event) {
       if (event.type === "activity") noteActivity(event);
       return people.addLine(event, event.type === "chat");
     case "stepping":
-      followStep(event.done < event.total ? event : null);
+      stepping = event.done < event.total ? event : null;
       break;
     case "notice":
       return warn(event.message);
@@ -321,6 +315,7 @@ function draw() {
   if (!settings || !you) return;
   const [shown, cells] = moments.seq === null ? [settings, replica] : [moments.settings ?? settings, moments.replica];
   shapeBoard(shown);
+  showRun(settings, shown, stepping);
   framing.update(replica.seq, settings.running || stepping !== null);
   if (!framing.isAiming) viewport.update();
   shareCursor();

@@ -106,9 +106,16 @@ export class Painter {
     context.beginPath();
     context.rect(x, y, w, h);
     context.clip();
-    if (h > 1.5 * font) context.fillText(label, Math.max(x, 0) + font / 3, Math.max(y, 0) + 1.1 * font);
     context.globalAlpha = isMine ? 0 : 0.08;
     context.fill();
+    if (h > 1.5 * font) {
+      // The label has a backing, because its player's cells have the same colour.
+      const [left, top] = [Math.max(x, 0), Math.max(y, 0)];
+      Object.assign(context, { globalAlpha: 0.8, fillStyle: css(this.theme.inks[DEAD]) });
+      context.fillRect(left, top, context.measureText(label).width + font, 1.5 * font);
+      Object.assign(context, { globalAlpha: 1, fillStyle: colour });
+      context.fillText(label, left + font / 2, top + 1.1 * font);
+    }
     context.restore();
   }
 

@@ -99,12 +99,13 @@ export function showEnding(ended, settings) {
 
 /**
  * @param {Settings} settings
+ * @param {Settings} shown Those of the moment on screen.
  * @param {Stepping | null} stepping The long step under way. Meanwhile the board neither runs nor is paused.
  */
-export function showRun(settings, stepping) {
+export function showRun(settings, shown, stepping) {
   const speed = settings.speed === "max" ? "full speed" : `${settings.speed.toLocaleString("en")}/s`;
   const state = settings.running ? `running at ${speed}` : "paused";
-  write("#settings", `${describe(settings)} · ${stepping ? "stepping" : state}`);
+  write("#settings", `${describe(shown)} · ${stepping ? "stepping" : state}`);
   write("#run", settings.running || stepping ? "Pause" : "Run");
   find("#guests-watch", HTMLElement).hidden = !settings.guests_watch;
   find("#stepping", HTMLElement).hidden = !stepping;

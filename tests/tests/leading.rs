@@ -236,6 +236,19 @@ fn a_revert_with_settings_leaves_out_all_that_a_vandal_did_as_its_preview_says()
 }
 
 #[test]
+fn work_is_put_back_outside_locks_and_not_twice_after_a_revert() {
+    let server = TestServer::start(&[]);
+    let [mut host, mut ada, mut eve] = class(&server);
+    ada.paint(&[&GLIDER[..], &BLOCK].concat());
+    let seq = eve.ok(json!({"type": "clear"}))["seq"].take();
+    host.ok(json!({"type": "lock", "area": area(20, 20, 9, 9)}));
+    host.step(16);
+    assert_eq!(ada.ok(json!({"type": "reclaim", "seq": seq}))["undone"], json!({"restored": 5, "total": 9}));
+    host.ok(json!({"type": "revert", "player": eve.id(), "since": 0}));
+    assert_eq!(host.cells(), [&GLIDER.map(|[x, y]| [x + 4, y + 4])[..], &BLOCK].concat());
+}
+
+#[test]
 fn growing_keeps_the_cells_centred_with_their_owners() {
     let mut server = TestServer::start_stored(&["--size", "42x42"]);
     let [_, mut ada, mut bo] = class(&server);

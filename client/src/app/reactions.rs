@@ -1,9 +1,9 @@
 //! The actions, mostly messages, that each [`SessionEvent`] leads to.
 
-use lifeboard_protocol::Command;
 use lifeboard_protocol::command::MAX_COLOURED_STEP;
 use lifeboard_protocol::event::{Pointing, Remark};
 use lifeboard_protocol::reply::Undone;
+use lifeboard_protocol::{Command, Role};
 
 use crate::action::{
     Actions, BoardAction, CameraAction, ClipboardAction, Dialog, Offer, ToastAction, ToolAction,
@@ -35,7 +35,9 @@ pub(super) fn react(event: &SessionEvent, state: ScreenState<'_>, actions: &mut 
         }
         SessionEvent::Measured(wanted) => use_bounds(*wanted, state.board, actions),
         SessionEvent::ReadyToStep(plan) => step(plan, state.board, actions),
-        SessionEvent::RoleChanged(role) => actions.info(words::new_role(*role, &state.board.settings)),
+        // A banner says so for as long as it lasts.
+        SessionEvent::RoleChanged(Role::Viewer) if state.board.settings.guests_watch => {}
+        SessionEvent::RoleChanged(role) => actions.info(words::new_role(*role)),
         SessionEvent::Ended(ended) => actions.info(words::ending(ended)),
         SessionEvent::Unsupported(unsupported) => actions.warning(words::unsupported(unsupported)),
         SessionEvent::Notes(..) => {}
@@ -47,9 +49,8 @@ pub(super) fn react(event: &SessionEvent, state: ScreenState<'_>, actions: &mut 
         SessionEvent::Undone(undone) => report_shortfall("Took back", undone, actions),
         SessionEvent::Redone(undone) => report_shortfall("Redid", undone, actions),
         SessionEvent::Reverted => actions.info("History was replayed without that player's edits."),
-        SessionEvent::Reclaimed(Undone { restored, total, .. }) if restored < total => {
-            actions.warning("Some of your cells lay beyond the board as it is now, so they are not back.")
-        }
+        SessionEvent::Reclaimed(Undone { restored, total, .. }) if restored < total => actions
+            .warning("Some of your cells lay in a locked area or beyond the edge, so they are not back."),
         SessionEvent::Reclaimed(_) => {}
         SessionEvent::NeedsConsent(command, players) => {
             actions.push(BoardAction::AskToRemoveWork(command.clone(), players.clone()))

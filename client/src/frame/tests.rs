@@ -253,3 +253,62 @@ fn the_status_line_gives_a_far_cells_coordinates_in_full() {
     screen.input(Input::Move(screen.app.state().editor.camera().to_screen(Point::middle(x, y))));
     assert!(screen.says("-1125899906842624, 1125899906842623") && !screen.says("needs updating"));
 }
+
+impl Screen {
+    fn as_host() -> Self {
+        let mut screen = Self::new(json!({}));
+        screen.hear(json!({"type": "you", "you": {"id": 7, "name": "Ada", "role": "host", "key": "k"}}));
+        screen
+    }
+
+    fn click_on(&mut self, words: &str) {
+        let found = self.find(words);
+        self.click(*found.last().unwrap_or_else(|| panic!("nothing says {words}")));
+    }
+
+    fn type_text(&mut self, text: &str) {
+        self.frame(vec![Event::Text(text.into())], &[]);
+    }
+}
+
+#[test]
+fn a_link_gets_the_terms_that_were_typed_just_before_the_click() {
+    let mut screen = Screen::as_host();
+    screen.app.perform(Shortcut::Show(Panel::Share));
+    screen.settle();
+    screen.click_on("Never");
+    screen.click_on("In 1 hour");
+    screen.click_on("Class 7b");
+    screen.type_text("Club");
+    screen.click(screen.find("Uses")[0] + vec2(90.0, 0.0));
+    screen.type_text("30");
+    screen.click_on("Painter");
+    let [sent] = screen.server.received("invite").try_into().unwrap();
+    assert_eq!(
+        json!([sent["role"], sent["label"], sent["uses"], sent["expires_in"]]),
+        json!(["painter", "Club", 30, 3600.0])
+    );
+}
+
+#[test]
+fn a_named_moment_is_a_flag_on_the_timeline_that_anyone_can_click() {
+    let mut screen = Screen::new(json!({}));
+    screen.app.perform(Shortcut::Timeline);
+    screen.settle();
+    let id = screen.server.received("timeline")[0]["id"].take();
+    let timeline = json!({"spans": [[0, 9_000_000]], "samples": [], "edits": [], "named": [{"seq": 1234, "name": "Lesson 2"}]});
+    screen.hear(json!({"type": "ack", "id": id, "seq": 0, "generation": 0, "timeline": timeline}));
+    screen.click_on("Lesson 2");
+    assert_eq!(screen.server.received("peek")[0]["seq"], 1234);
+}
+
+#[test]
+fn a_server_from_before_groups_is_sent_none_of_their_fields() {
+    let mut screen = Screen::new(json!({}));
+    let you = json!({"id": 7, "name": "Ada", "role": "editor", "key": "k"});
+    assert!(screen.server.received("cursor")[0]["view"].is_object());
+    screen.hear(json!({"type": "welcome", "protocol": 1, "you": you, "settings": lifeboard_protocol::Settings::default()}));
+    assert!(screen.server.received("cursor")[0]["view"].is_null());
+    screen.press_key("Backspace");
+    assert!(screen.server.received("step_back")[0]["careful"].is_null());
+}

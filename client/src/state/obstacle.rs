@@ -129,9 +129,10 @@ impl ShortcutStates {
             Identify if self.is_in_past => Some(&Obstacle::IdentifyingPast),
             Identify | FitSelection => no_selection,
             Step | StepBack if self.is_in_past => None,
-            RunOrPause | Step | StepBack | Faster | Slower | Clear | NewGame | TryAgain | Open | StepBy
+            RunOrPause | Step | StepBack | Faster | Slower | Clear | NewGame | TryAgain | StepBy
             | GoToGeneration => editing,
-            Undo | Redo => drawing,
+            // A file can be picked up as a stamp.
+            Undo | Redo | Open => drawing,
             Lock => hosting.or(no_selection),
             Bring | GuestsWatch | NameMoment => hosting,
             Save | Export | Point => editing.filter(|obstacle| **obstacle == Obstacle::Offline),

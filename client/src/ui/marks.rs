@@ -158,7 +158,15 @@ impl Marks<'_> {
                 let seen = place.intersect(self.stage).shrink(3.0);
                 if seen.size().min_elem() >= 12.0 {
                     let (font, painter) = (FontId::proportional(11.5), self.painter.with_clip_rect(seen));
-                    painter.text(seen.min, Align2::LEFT_TOP, &label, font, shade);
+                    // Their own cells have the same colour.
+                    let text = painter.layout_no_wrap(label.clone(), font, shade);
+                    let backing = colour(self.palette.dead).gamma_multiply(0.8);
+                    painter.rect_filled(
+                        Rect::from_min_size(seen.min, text.size() + vec2(6.0, 0.0)),
+                        3,
+                        backing,
+                    );
+                    painter.galley(seen.min + vec2(3.0, 0.0), text, shade);
                 }
             }
         }

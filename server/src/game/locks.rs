@@ -57,6 +57,10 @@ impl Locks {
         Ok(())
     }
 
+    pub(super) fn closed_to(&self, player: PlayerId, role: Role) -> impl Iterator<Item = Area> {
+        self.locks.iter().filter(move |lock| !lock.admits(player, role)).flat_map(|lock| &lock.areas).copied()
+    }
+
     /// Refuses an entry that would change what its author may not. `result` is where a jump or a return goes.
     pub(super) fn check(
         &self,
@@ -65,9 +69,8 @@ impl Locks {
         now: &World,
         result: Option<&World>,
     ) -> Refusable<()> {
-        let closed = self.locks.iter().filter(|lock| !lock.admits(entry.player, role));
-        let mut areas = closed.flat_map(|lock| &lock.areas);
-        match areas.find(|area| changes_area(entry, now, result, rect_of(**area))) {
+        match self.closed_to(entry.player, role).find(|area| changes_area(entry, now, result, rect_of(*area)))
+        {
             Some(Area { x, y, w, h }) => Err(refusal!(
                 Forbidden,
                 "that would change the {w}x{h} area at ({x}, {y}), which a host has locked"

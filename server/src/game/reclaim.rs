@@ -7,11 +7,13 @@ use lifeboard_protocol::reply::Undone;
 use super::check;
 use super::state::{Author, Game};
 use super::work::{Answer, Hold, Work};
-use crate::history::{Edit, Effect, Entry, LossLookup, Past, Physics};
+use crate::area::rect_of;
+use crate::history::{Edit, LossLookup, Past, Physics};
 use crate::refuse::Refusable;
 
 pub(crate) fn start(game: &Game, author: Author, seq: u64) -> Refusable<Work> {
     let lookup = LossLookup::of(author.player, seq, game.history())?;
+    let author = Author { mends: Some(seq), ..author };
     Ok(Work::edit(
         Hold::Nothing,
         |job| lookup.run(job),
@@ -24,22 +26,21 @@ fn put_back(game: &mut Game, author: Author, lost: &Cells, space: Space) -> Refu
     let now = game.life().space();
     let fits = lost.bounds().is_none_or(|bounds| now.rect().covers(bounds));
     let room = (!fits && author.role.includes(Role::Editor)).then(|| room_for_both(now, space));
-    let cells = lost.cropped(check::drawable(room.as_ref().map_or(now, |room| room.space_from(now))));
-    let undone = Undone::new(cells.population(), lost.population());
+    let mut cells = lost.cropped(check::drawable(room.as_ref().map_or(now, |room| room.space_from(now))));
+    for locked in game.locks().closed_to(author.player, author.role) {
+        cells = cells.without(&cells.cropped(rect_of(locked)));
+    }
     if cells.is_empty() {
         return Err(refusal!(
-            OutOfBounds,
-            "your cells lay beyond the board as it is now: ask a host to enlarge it"
+            Forbidden,
+            "your cells lay where the board is now locked, or beyond its edge: ask a host"
         ));
     }
-    let drawing = Edit::stroke(Cells::new(), cells);
+    let undone = Undone::new(cells.population(), lost.population());
     if let Some(room) = room {
-        // Both edits are made, or neither.
-        let trial = Entry { player: author.player, ..Entry::note(0, "", drawing.clone(), Effect::AsWritten) };
-        game.locks().check(&trial, author.role, game.world(), None)?;
         game.commit(author, Edit::Configure(room), Past::Nothing, |_| {})?;
     }
-    game.commit(author, drawing, Past::Nothing, |_| {})?;
+    game.commit(author, Edit::stroke(Cells::new(), cells), Past::Nothing, |_| {})?;
     Ok(Work::done(Answer::with(|ack| ack.undone(undone))))
 }
 

@@ -38,6 +38,8 @@ pub(crate) struct Author {
     pub is_careful: bool,
     /// The number of the stroke that it is part of.
     pub stroke: Option<u64>,
+    /// The `seq` of the edit whose harm it puts right.
+    pub mends: Option<u64>,
     /// A fresh random number, for a seed that the command leaves out.
     pub spare_seed: u64,
 }
@@ -246,6 +248,7 @@ impl Game {
             past.against(&edit, author.player, self.world(), self.history());
         let by_author = |edit, effect, seq| Entry {
             player: author.player,
+            mends: author.mends,
             ..Entry::note(seq, author.kind, edit, effect)
         };
         let no_colours = Physics { colours: Some(false), ..Physics::default() };

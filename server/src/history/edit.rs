@@ -207,6 +207,9 @@ pub(crate) struct Entry {
     pub play: Option<Box<PlayChange>>,
     #[serde(skip)]
     pub stroke: Option<Stroke>,
+    /// The `seq` of the edit whose harm it puts right. A revert that leaves that one out leaves this out too.
+    #[serde(skip)]
+    pub mends: Option<u64>,
 }
 
 /// Several edits of one player that are a single step of undo.
@@ -225,18 +228,24 @@ struct Trailer {
     play: Option<Box<PlayChange>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stroke: Option<Stroke>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mends: Option<u64>,
 }
 
 impl Entry {
     /// An entry that no player made.
     pub(crate) fn note(seq: u64, kind: &str, edit: Edit, effect: Effect) -> Self {
-        Self { seq, player: 0, kind: kind.into(), edit, effect, play: None, stroke: None }
+        Self { seq, player: 0, kind: kind.into(), edit, effect, play: None, stroke: None, mends: None }
     }
 
     pub(crate) fn to_row(&self) -> Bytes {
         let mut row = postcard::to_stdvec(self).expect("an entry has a postcard form");
-        if self.play.is_some() || self.stroke.is_some() {
-            row.extend_from_slice(&to_json(&Trailer { play: self.play.clone(), stroke: self.stroke }));
+        if self.play.is_some() || self.stroke.is_some() || self.mends.is_some() {
+            row.extend_from_slice(&to_json(&Trailer {
+                play: self.play.clone(),
+                stroke: self.stroke,
+                mends: self.mends,
+            }));
         }
         row.into()
     }
@@ -244,7 +253,7 @@ impl Entry {
     pub(crate) fn from_row(row: &[u8]) -> Result<Self, Damage> {
         let (mut entry, rest) = postcard::take_from_bytes::<Self>(row).map_err(Damage::from_error)?;
         if !rest.is_empty() {
-            Trailer { play: entry.play, stroke: entry.stroke } = from_json(rest)?;
+            Trailer { play: entry.play, stroke: entry.stroke, mends: entry.mends } = from_json(rest)?;
         }
         // A replay relies on these to end.
         let looks_ahead = entry.before() >= entry.seq || entry.returns_to().is_some_and(|to| to >= entry.seq);

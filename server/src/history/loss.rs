@@ -125,7 +125,12 @@ pub(crate) fn losers(entry: &Entry, now: &World, history: &History) -> Vec<Playe
     let is_another = |player: &PlayerId| ![NOBODY, entry.player].contains(player);
     match Lost::to(entry, now, history) {
         Lost::Drawings(drawn) => drawn.into_keys().filter(is_another).collect(),
-        Lost::OwnedCells(_) if now.life.sole_owner().is_some_and(|owner| !is_another(&owner)) => Vec::new(),
+        // That spares going through a whole board tile by tile.
+        Lost::OwnedCells(_)
+            if entry.overwrites() && now.life.sole_owner().is_some_and(|owner| !is_another(&owner)) =>
+        {
+            Vec::new()
+        }
         Lost::OwnedCells(removal) => {
             removal.owners(&now.life, now.life.space().rect()).into_iter().filter(is_another).collect()
         }

@@ -190,7 +190,9 @@ impl Revert {
     fn is_left_out(&self, entry: &Entry, history: &History) -> bool {
         let root = root_of(entry, history);
         let joined_this_revert = root.edit.left_out().is_some() && root.seq > self.start;
+        let mended = root.mends.and_then(|seq| self.recorder.history().entry(seq));
         joined_this_revert
+            || mended.is_some_and(|harm| harm.edit == Edit::Skipped)
             || self
                 .left_out
                 .iter()

@@ -70,7 +70,15 @@ pub(super) fn start_next(room: &mut Parts, now: Now) -> bool {
     room.scheduler.begin(id, Running { reply_to, policy, name, role, announcement, slow: None });
 
     let player = room.sessions.get(id).map_or(0, |session| session.player);
-    let author = Author { player, role, kind: name, is_careful, stroke: None, spare_seed: room.seeds.word() };
+    let author = Author {
+        player,
+        role,
+        kind: name,
+        is_careful,
+        stroke: None,
+        mends: None,
+        spare_seed: room.seeds.word(),
+    };
     match authorise(room, id).and_then(|()| commands::start(room, Call { session: id, author, now }, task)) {
         Ok(Some(work)) => proceed(room, id, work),
         Ok(None) => room.hear_game(),

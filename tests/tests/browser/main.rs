@@ -1,6 +1,8 @@
 //! The web pages, in a real browser.
 
 mod chromium;
+mod group;
+mod lesson;
 mod plane;
 
 use chromium::{Browser, Point};

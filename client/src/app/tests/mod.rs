@@ -1,5 +1,6 @@
 //! The app against a real server on a real socket, with no window.
 
+mod group;
 mod plane;
 
 use std::time::{Duration, Instant};

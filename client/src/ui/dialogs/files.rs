@@ -3,12 +3,13 @@
 use egui::Ui;
 use lifeboard_engine::pattern::Format;
 use lifeboard_engine::picture::MAX_GENERATIONS;
+use lifeboard_protocol::Role;
 
 use super::parts::{Answer, focused, footer};
 use crate::action::FileAction;
 use crate::convert::space_and_rule;
 use crate::files::{Export, ExportKind};
-use crate::session::{BoardState, Roster};
+use crate::session::BoardState;
 use crate::ui::controls::Controls;
 use crate::ui::fields::{self, field, within};
 use crate::ui::style::WARNING;
@@ -25,13 +26,13 @@ fn path_field(ui: &mut Ui, path: &mut String) -> bool {
     ui.horizontal(contents).inner
 }
 
-pub(super) fn open(ui: &mut Ui, path: &mut String, roster: &Roster, controls: &mut Controls) -> Answer {
+pub(super) fn open(ui: &mut Ui, path: &mut String, board: &BoardState, controls: &mut Controls) -> Answer {
     ui.heading("Open a pattern");
     note(ui, "RLE, plaintext, Life 1.05 or 1.06, macrocell or an apgcode, gzipped or not.");
     if path_field(ui, path) {
         controls.push(FileAction::ChooseToOpen);
     }
-    let company = roster.company().map(|company| format!(" {company}")).unwrap_or_default();
+    let company = board.roster.company().map(|company| format!(" {company}")).unwrap_or_default();
     note(
         ui,
         format!(
@@ -41,7 +42,7 @@ pub(super) fn open(ui: &mut Ui, path: &mut String, roster: &Roster, controls: &m
     );
     let is_ready = !path.trim().is_empty();
     let mut as_stamp = false;
-    let answer = footer(ui, "Open", is_ready, |ui| {
+    let answer = footer(ui, "Open", is_ready && board.has_role(Role::Editor), |ui| {
         as_stamp = ui
             .add_enabled_ui(is_ready, |ui| button(ui, "Pick up as a stamp", "Add it to the board as it is"))
             .inner;

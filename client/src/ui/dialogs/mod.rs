@@ -52,7 +52,7 @@ pub(super) fn show(
                 };
                 lobby::show(ui, servers, &mut forms.lobby_address, pictures, controls)
             }
-            Dialog::Open { path } => files::open(ui, path, &board.roster, controls),
+            Dialog::Open { path } => files::open(ui, path, board, controls),
             Dialog::Step { is_to_generation, typed } => step::show(
                 ui,
                 is_to_generation,

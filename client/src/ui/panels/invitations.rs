@@ -33,9 +33,7 @@ pub(super) fn show(ui: &mut Ui, board: &BoardState, public: &BoardLink, controls
     section(ui, "Make an invitation link");
     widgets::remembered(ui, "link terms", |ui, terms: &mut Terms| {
         ask_terms(ui, terms);
-        ui.add_enabled_ui(!is_unsettled(ui, USES_TIP), |ui| {
-            ui.horizontal(|ui| role_buttons(ui, terms, controls))
-        });
+        ui.horizontal(|ui| role_buttons(ui, terms, controls));
     });
     if let Some((role, token)) = &board.answers.new_invitation {
         controls.copyable(ui, &public.to_share(Some(token)));
@@ -64,7 +62,7 @@ fn role_buttons(ui: &mut Ui, terms: &mut Terms, controls: &mut Controls) {
     ui.spacing_mut().item_spacing.x = 3.0;
     ui.spacing_mut().button_padding.x = 8.0;
     for (role, label, rights) in ROLES {
-        if button(ui, label, &format!("Copy a new {role} link. {rights}.")) {
+        if button(ui, label, &format!("Copy a new {role} link. {rights}.")) && !is_unsettled(ui, USES_TIP) {
             let mut invite = Invite::new(role);
             invite.label = Some(std::mem::take(&mut terms.label)).filter(|label| !label.is_empty());
             invite.uses = terms.uses;

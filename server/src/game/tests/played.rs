@@ -70,8 +70,15 @@ impl Played {
     pub fn send(&mut self, player: PlayerId, command: &Value) -> Refusable<Ack> {
         let command = Request::from_json(&command.to_string()).unwrap().command;
         let role = if player == HOST { Role::Host } else { Role::Editor };
-        let author =
-            Author { player, role, kind: command.name(), is_careful: false, stroke: None, spare_seed: 1 };
+        let author = Author {
+            player,
+            role,
+            kind: command.name(),
+            is_careful: false,
+            stroke: None,
+            mends: None,
+            spare_seed: 1,
+        };
         let game = &mut self.game;
         let mut work = match command {
             Command::Paint(stroke) => edits::paint(game, author, &stroke),
