@@ -44,7 +44,7 @@ impl<'a> Api<'a> {
         Self { key, ..self }
     }
 
-    fn within(&self, timeout: Duration) -> Self {
+    pub(crate) fn within(&self, timeout: Duration) -> Self {
         Self { link: self.link, key: self.key.clone(), timeout: Some(timeout) }
     }
 

@@ -168,9 +168,10 @@ impl Command {
     pub fn policy(&self) -> Policy {
         let usual = self.usual_policy();
         match self {
-            Self::Configure(Configure { access: Some(_), .. } | Configure { guests_watch: Some(_), .. }) => {
-                Policy { role: Role::Host, ..usual }
-            }
+            // While `guests_watch` holds only hosts can configure at all, so anyone may send back a `false`.
+            Self::Configure(
+                Configure { access: Some(_), .. } | Configure { guests_watch: Some(true), .. },
+            ) => Policy { role: Role::Host, ..usual },
             Self::Cursor(Cursor { draft: Some(_), .. }) => Policy { role: Role::Painter, ..usual },
             Self::Revert(Revert { preview: Some(true), .. }) => {
                 Policy { writes: Writes::Nothing, announcement: Announcement::Silent, ..usual }

@@ -11,10 +11,9 @@ use crate::refuse::Refusable;
 
 /// It shows as nothing, or turns the text around it.
 fn is_invisible(character: char) -> bool {
-    matches!(
-        character.identifier_type(),
-        Some(IdentifierType::Default_Ignorable | IdentifierType::Deprecated)
-    )
+    // Unicode files the last few as deprecated instead.
+    character.identifier_type() == Some(IdentifierType::Default_Ignorable)
+        || matches!(character, '\u{206a}'..='\u{206f}' | '\u{e0001}')
 }
 
 /// Invisible, but part of how some scripts and emoji are spelt: joiners, variation selectors and flags' tags.
@@ -77,6 +76,11 @@ pub(crate) fn unnumbered(name: &str, player: PlayerId) -> &str {
     name.strip_suffix(&format!(" #{player}")).unwrap_or(name)
 }
 
+/// A name without whatever looks like anyone's number.
+pub(crate) fn stem(name: &str) -> &str {
+    name.rsplit_once('#').map_or(name, |(stem, _)| stem)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -88,7 +92,7 @@ mod tests {
         for name in invisible.into_iter().chain(hiding) {
             assert!(check_name(name).is_err(), "{name:?}");
         }
-        for name in ["Zoë", "李明", "علی\u{200c}رضا", "👩\u{200d}🔬", "❤\u{fe0f}", "?", "O'Neil #2"]
+        for name in ["Zoë", "李明", "علی\u{200c}رضا", "👩\u{200d}🔬", "❤\u{fe0f}", "?", "ŉ", "O'Neil #2"]
         {
             assert_eq!(check_name(name), Ok(Some(name.into())));
         }

@@ -38,7 +38,7 @@ fn commands() -> Vec<(u8, Value)> {
         (EDITOR, json!({"type": "rewind", "seq": 0})),
         (EDITOR, json!({"type": "restore", "seq": 0, "area": area})),
         (HOST, json!({"type": "configure", "access": "the same"})),
-        (HOST, json!({"type": "configure", "guests_watch": false})),
+        (EDITOR, json!({"type": "configure", "guests_watch": "the same"})),
         (HOST, json!({"type": "invite", "role": "viewer"})),
         (HOST, json!({"type": "revert", "player": 999, "since": 0})),
         (HOST, json!({"type": "revert", "player": 999, "since": 0, "preview": true})),
@@ -117,6 +117,7 @@ fn every_command_and_route_as_every_role_on_each_kind_of_board() {
             assert_eq!(client.as_ref().err().map(|reply| reply.status), (rank == 0).then_some(404), "{name}");
             for (needed, mut command) in commands.clone() {
                 command.get_mut("access").into_iter().for_each(|field| *field = access.into());
+                command.get_mut("guests_watch").into_iter().for_each(|field| *field = guests_watch.into());
                 if let Ok(client) = &mut client {
                     let (before, reply) = (client.sync()["seq"].clone(), client.call(command.clone()));
                     match rank >= needed {
@@ -198,7 +199,8 @@ fn behind_a_lock(server: &TestServer, name: &str, who: &str) -> (Client, String)
 fn every_command_and_route_against_a_lock() {
     const CHANGE_THE_CORNER: &str = "paint erase place fill reclaim grow load new_game rewind restore step_back clear randomize retry undo redo";
     let server = TestServer::start(&["--max-boards", "1000"]);
-    let guests_commands = commands().into_iter().filter(|(needed, _)| *needed < HOST);
+    let guests_commands =
+        commands().into_iter().filter(|(needed, it)| *needed < HOST && it["guests_watch"].is_null());
     let mut requests: Vec<(&str, &str, Value)> = guests_commands
         .flat_map(|(_, command)| [("WS", "", command.clone()), ("POST", "/command?", command)])
         .collect();

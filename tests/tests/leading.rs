@@ -97,6 +97,72 @@ fn every_way_of_removing_work_is_noticed_and_mended() {
 }
 
 #[test]
+fn work_that_is_not_owned_is_noticed_too() {
+    let server = TestServer::start(&[]);
+    let [_, mut ada, mut eve] = class(&server);
+    let (paint, fill) = (
+        json!({"type": "paint", "cells": BLOCK}),
+        json!({"type": "fill", "area": area(20, 20, 2, 2), "density": 1}),
+    );
+    let colours = |is_on: bool| json!({"type": "configure", "colours": is_on});
+    for (drawing, first, removal) in [
+        (&paint, vec![paint.clone()], json!({"type": "erase", "cells": BLOCK})),
+        (&paint, vec![colours(false), colours(true), json!({"type": "step"})], json!({"type": "clear"})),
+        (&fill, vec![], json!({"type": "step_back"})),
+        (&fill, vec![json!({"type": "step"})], json!({"type": "clear"})),
+    ] {
+        ada.ok(json!({"type": "clear"}));
+        ada.step(1);
+        ada.ok(drawing.clone());
+        for command in first {
+            eve.ok(command);
+        }
+        eve.refused(careful(removal.clone()), "others_work");
+        let seq = eve.ok(removal)["seq"].take();
+        ada.ok(json!({"type": "reclaim", "seq": seq}));
+        assert_eq!(ada.cells(), BLOCK);
+    }
+}
+
+#[test]
+fn undo_reclaim_and_revert_allow_for_cells_that_growing_has_moved() {
+    let server = TestServer::start(&["--size", "64x64"]);
+    let [mut host, mut ada, mut eve] = class(&server);
+    ada.paint(&BLOCK);
+    ada.paint(&[[1, 1]]);
+    let erased = host.ok(json!({"type": "erase", "cells": [BLOCK[0]]}))["seq"].take();
+    eve.ok(json!({"type": "grow", "width": 84, "height": 64}));
+    ada.ok(json!({"type": "undo"}));
+    ada.ok(json!({"type": "reclaim", "seq": erased}));
+    assert_eq!(ada.cells(), BLOCK.map(|[x, y]| [x + 10, y]));
+
+    ada.paint(&[[34, 22]]);
+    assert_eq!(eve.ok(json!({"type": "undo"}))["undone"]["restored"], 0);
+    host.ok(json!({"type": "revert", "player": eve.id(), "since": 0, "settings": true}));
+    assert_eq!((host.cells(), host.replica.settings().width), ([&BLOCK[..], &[[24, 22]]].concat(), 64));
+    ada.ok(json!({"type": "undo"}));
+    assert_eq!(ada.cells(), BLOCK);
+}
+
+#[test]
+fn a_revert_copes_with_leaps_that_only_a_vandals_settings_allowed() {
+    let server = TestServer::start(&["--size", "64x64"]);
+    let [mut host, _, mut eve] = class(&server);
+    let revert = json!({"type": "revert", "player": eve.id(), "since": 0, "settings": true});
+    host.paint(&GLIDER);
+    eve.ok(json!({"type": "configure", "edges": "none"}));
+    host.step(1 << 30);
+    host.ok(json!({"type": "step_back", "count": 1_024}));
+    host.ok(revert.clone());
+    assert_eq!(host.cells(), GLIDER);
+
+    host.ok(json!({"type": "configure", "sparks": 0.5}));
+    eve.ok(json!({"type": "configure", "edges": "none", "sparks": 0}));
+    eve.step(1 << 40);
+    assert!(host.refused(revert, "too_large").contains("rewind"));
+}
+
+#[test]
 fn ones_own_work_needs_no_asking_but_redoing_a_clear_does() {
     let server = TestServer::start(&[]);
     let [_, mut ada, mut bo] = class(&server);
@@ -133,6 +199,7 @@ fn one_switch_makes_every_guest_a_watcher_and_back() {
     let mut server = TestServer::start_stored(&[]);
     let [mut host, mut ada, bo] = class(&server);
     host.ok(json!({"type": "set_role", "player": bo.id(), "role": "painter"}));
+    ada.refused(json!({"type": "configure", "guests_watch": true}), "forbidden");
     host.ok(json!({"type": "configure", "guests_watch": true}));
     assert_eq!(ada.event("you")["you"]["role"], "viewer");
     ada.refused(json!({"type": "paint", "cells": BLOCK}), "forbidden");
@@ -195,6 +262,8 @@ fn a_lock_holds_on_a_plane_that_has_leapt() {
         json!({"type": "configure", "edges": "wrap"}),
         json!({"type": "configure", "colours": false}),
         json!({"type": "paint", "cells": [[1_i64 << 49, 0]]}),
+        // It would turn colours off.
+        json!({"type": "paint", "cells": [[-99, -99]]}),
     ] {
         ada.refused(command, "forbidden");
     }

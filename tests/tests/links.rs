@@ -121,6 +121,31 @@ fn a_demotion_lasts_but_lets_nobody_in() {
 }
 
 #[test]
+fn a_better_link_outranks_a_hosts_decision_only_until_it_is_revoked() {
+    let (server, mut host) = private_server();
+    host.ok(json!({"type": "configure", "access": "open"}));
+    let viewers = invite(&mut host, json!({"role": "viewer"})).0;
+    for (first, set, offered) in [("/ws", "viewer", "painter"), (&*viewers, "painter", "editor")] {
+        let (mut guest, (link, id)) = (server.join_at(first), invite(&mut host, json!({"role": offered})));
+        host.ok(json!({"type": "set_role", "player": guest.id(), "role": set}));
+        server.join_at(&format!("{link}&key={}", guest.key()));
+        assert_eq!(you(&mut guest)["role"], offered);
+        host.ok(json!({"type": "revoke", "invite": id}));
+        assert_eq!(you(&mut guest)["role"], set);
+    }
+}
+
+#[test]
+fn a_host_gets_their_name_from_a_guest_who_took_it_first() {
+    let server = TestServer::start(&[]);
+    let mut eve = server.join_at("/ws?name=Ms%20Ibe");
+    let mut host = server.join_at(&format!("/ws?name=Ms%20Ibe&token={}", TestServer::ADMIN));
+    assert_eq!([&mut host, &mut eve].map(|player| you(player)["name"].take()), ["Ms Ibe", "Ms Ibe #1"]);
+    eve.ok(json!({"type": "rename", "name": "Ms Ibe #3"}));
+    assert_eq!(you(&mut eve)["name"], "Ms Ibe #3 #1");
+}
+
+#[test]
 fn a_removed_guest_is_told_what_to_do_and_a_host_can_let_them_back() {
     let (server, mut host) = private_server();
     let eve = server.join_at(&format!("{}&name=Eve", invite(&mut host, json!({"role": "editor"})).0));

@@ -143,7 +143,13 @@ fn a_wrong_address_can_be_corrected_in_the_window() {
 fn a_selection_is_moved_saved_and_opened_again() {
     let server = TestServer::start(&["--size", "32x32"]);
     let mut script = server.join();
-    script.paint(&GLIDER);
+    // Nobody's, so that moving it needs no asking.
+    server.request(
+        "POST",
+        "/boards/main/command",
+        &[],
+        json!({"type": "paint", "cells": GLIDER}).to_string(),
+    );
     let ada = Desktop::joining(server.address, "Ada", 32);
     ada.press("s");
     ada.drag(1, &[[4, 4], [8, 8]]);

@@ -1,5 +1,7 @@
 //! Turns each [`BoardAction`] into commands.
 
+use std::time::Duration;
+
 use lifeboard_engine::{Cells, Rect};
 use lifeboard_protocol::command::{Census, Configure, Reclaim, Revert, SetRole};
 use lifeboard_protocol::{Command, ErrorCode};
@@ -17,6 +19,9 @@ use crate::session::{Purpose, Session};
 use crate::tools::{CellEdit, Stamp};
 use crate::view::{NoShip, Ship};
 use crate::words;
+
+/// Hanging up is what stops the server working on a preview that nobody may be waiting for.
+const PREVIEW_TIMEOUT: Duration = Duration::from_secs(300);
 
 pub(super) fn perform(action: BoardAction, session: &mut Session, jobs: &mut Jobs, actions: &mut Actions) {
     match action {
@@ -107,7 +112,10 @@ fn send_aside(command: Command, session: &Session, jobs: &mut Jobs) {
 fn preview_revert(revert: Revert, session: &Session, jobs: &mut Jobs) {
     let (link, key) = (session.link().clone(), session.state().my_key());
     jobs.spawn(move |actions| {
-        let ack = Api::new(&link).with_key(key).command(Command::Revert(revert.clone().preview(true)));
+        let ack = Api::new(&link)
+            .with_key(key)
+            .within(PREVIEW_TIMEOUT)
+            .command(Command::Revert(revert.clone().preview(true)));
         let missing = || ApiError::Foreign { server: link.server(), status: 200 };
         let preview = ack.and_then(|ack| ack.preview.ok_or_else(missing));
         actions.push(FormAction::Previewed(revert, Box::new(preview)));

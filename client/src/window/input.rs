@@ -117,7 +117,7 @@ impl Inputs {
             settled &= match (event, input) {
                 (
                     WindowEvent::KeyDown(
-                        KeyCode::Enter | KeyCode::KpEnter | KeyCode::Escape | KeyCode::Tab,
+                        KeyCode::Enter | KeyCode::KpEnter | KeyCode::Escape | KeyCode::Tab | KeyCode::Space,
                         _,
                         false,
                     ),

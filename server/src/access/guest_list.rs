@@ -37,8 +37,12 @@ impl GuestList {
         access: Access,
     ) -> Option<Role> {
         let standing = caller.key.iter().chain(other_keys).find_map(|key| self.standings.get(key));
-        let as_player = standing.filter(|_| !caller.is_admin).and_then(|it| it.role(&self.invites, access));
-        as_player.or(self.invites.admit(caller, access))
+        match standing.filter(|_| !caller.is_admin) {
+            Some(standing) if standing.is_removed() => None,
+            standing => {
+                standing.and_then(|it| it.role(&self.invites, access)).or(self.invites.admit(caller, access))
+            }
+        }
     }
 
     /// Whether the caller may know of the board. The room decides the rest.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::guest_list::GuestList;
 use super::invites::{Credentials, Invites, Terms, no_such_board};
 use super::standing::Standing;
-use crate::names::{appearance, check_name, numbered, unnumbered};
+use crate::names::{appearance, check_name, numbered, stem, unnumbered};
 use crate::refuse::Refusable;
 use crate::rows::{Batch, Damage, StoredRows, Table, to_json};
 use crate::secret::Digest;
@@ -25,7 +25,7 @@ pub(crate) struct Player {
     key: Digest,
     #[serde(flatten)]
     standing: Standing,
-    /// Whether they were a host when they last took their name. Guests cannot take it then, even while they are away.
+    /// As last known. Guests cannot take a host's name, even while they are away.
     #[serde(default)]
     was_host: bool,
     /// When they last joined, in seconds since 1970.
@@ -184,8 +184,20 @@ impl Roster {
         self.change(id, |player, _| player.seen = unix_seconds)
     }
 
-    /// Gives a player the name that they want, or else the one that they had. It gets their number if it could be
-    /// taken for that of somebody who is here, or if a guest wants a host's.
+    /// The other players whose names could be taken for this one.
+    fn namesakes(&self, id: PlayerId, name: &str) -> impl Iterator<Item = (PlayerId, &Player)> {
+        let looks = [name, stem(name)].map(appearance);
+        self.all().filter(move |(other, player)| *other != id && looks.contains(&player.appearance))
+    }
+
+    /// The guests whose names could be taken for this player's.
+    pub(crate) fn guests_named_like(&self, id: PlayerId) -> Vec<PlayerId> {
+        let name = self.name_of(id);
+        self.namesakes(id, &name).filter(|(_, player)| !player.was_host).map(|(other, _)| other).collect()
+    }
+
+    /// Gives a player the name that they want, or else the one that they had. A guest's gets their number if it could
+    /// be taken for that of any host, or of a guest who is here. A host gives way only to a host who is here.
     pub(crate) fn give_name(
         &mut self,
         id: PlayerId,
@@ -196,9 +208,9 @@ impl Roster {
         let had = check_name(&self.get(id)?.name).ok().flatten();
         let wanted = wanted.or(had).unwrap_or_else(|| format!("guest {id}"));
         let wanted = unnumbered(&wanted, id);
-        let look = appearance(wanted);
-        let is_taken = self.all().any(|(other, player)| {
-            player.appearance == look && other != id && (is_here(other) || player.was_host && !is_host)
+        let is_taken = self.namesakes(id, wanted).any(|(other, player)| match is_host {
+            true => player.was_host && is_here(other),
+            false => player.was_host || is_here(other),
         });
         self.change(id, |player, _| {
             player.name = if is_taken { numbered(wanted, id) } else { wanted.into() };
@@ -228,7 +240,10 @@ impl Roster {
 
     /// This also lets a removed player back in.
     pub(crate) fn set_role(&mut self, id: PlayerId, role: Role, access: Access) -> Refusable<()> {
-        self.change(id, |player, invites| player.standing.set_role(role, invites, access))
+        self.change(id, |player, invites| {
+            player.standing.set_role(role, invites, access);
+            player.was_host = role == Role::Host;
+        })
     }
 
     pub(crate) fn remove(&mut self, id: PlayerId) -> Refusable<()> {

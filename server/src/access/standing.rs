@@ -19,6 +19,8 @@ pub(crate) struct Standing {
     /// Whether `role` only caps what their links or the board's access give, and so lets nobody in by itself.
     /// Format 1 does not say.
     is_cap: Option<bool>,
+    /// A better link that they have opened since `role` was set. It outranks that until it is revoked.
+    later_link: Option<Digest>,
     removed: bool,
 }
 
@@ -64,6 +66,7 @@ impl Standing {
         let unaided = self.role_by_links(invites).or(access.role_of_strangers());
         match self.role {
             _ if self.removed => None,
+            _ if let Some(role) = self.later_link.and_then(|link| invites.role_of(link)) => Some(role),
             Some(cap) if self.is_cap == Some(true) => {
                 unaided.map(|role| if role.includes(cap) { cap } else { role })
             }
@@ -75,8 +78,7 @@ impl Standing {
     pub(super) fn add_link(&mut self, token: Digest, offered: Role, invites: &Invites) {
         let is_better = self.role_by_links(invites).is_none_or(|held| !held.includes(offered));
         if is_better && self.role.is_some_and(|role| !role.includes(offered)) {
-            self.role = None;
-            self.is_cap = None;
+            self.later_link = Some(token);
         }
         self.links.retain(|link| invites.role_of(*link).is_some());
         self.links.push(token);
@@ -91,6 +93,7 @@ impl Standing {
         };
         self.role = Some(role);
         self.is_cap = Some(is_cap);
+        self.later_link = None;
         self.removed = false;
     }
 

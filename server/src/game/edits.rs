@@ -175,7 +175,7 @@ fn growth(game: &Game, &Grow { width, height, .. }: &Grow) -> Refusable<Edit> {
             space.height()
         ));
     }
-    Ok(Edit::Grow { from: game.seq(), width, height })
+    Ok(Edit::growth(game.seq(), width, height, space))
 }
 
 /// The edit takes its place in the order when its replay is done. If it would mean another by then, it starts again.

@@ -37,6 +37,7 @@ fn put_back(game: &mut Game, author: Author, lost: &Cells, space: Space) -> Refu
         ));
     }
     let undone = Undone::new(cells.population(), lost.population());
+    let cells = cells.without(&game.life().living(&cells, None));
     if let Some(room) = room {
         game.commit(author, Edit::Configure(room), Past::Nothing, |_| {})?;
     }

@@ -39,12 +39,14 @@ fn answer_for(asked: LeftOut, done: LeftOut) -> Answer {
     answer
 }
 
-/// Puts back the settings besides physics that went with the edits, as undoing each would.
+/// Puts back the settings besides physics that went with the edits, as undoing each would. The board runs or rests as it does.
 fn put_back_play(left_out: LeftOut, history: &History, settings: &mut Settings) {
     let edits = history.entries_after(left_out.since).rev();
     let edits = edits.filter(|entry| left_out.settings && left_out.covers(entry, history));
     for play in edits.filter_map(|entry| entry.play.as_ref()) {
+        let running = settings.running;
         play.undo(settings, false);
+        settings.running = running;
     }
 }
 

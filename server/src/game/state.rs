@@ -256,6 +256,16 @@ impl Game {
         let losers = self.check_rights(author, &entry, world.as_ref().map(|replayed| &replayed.world))?;
         let ends_colours =
             self.world().gains_an_owner(&entry) && self.life().tile_count() > QUICKLY_EXPANDED_TILES;
+        let colours_off = by_author(Edit::Configure(no_colours.clone()), Effect::AsWritten, entry.seq);
+        if ends_colours {
+            if !author.role.includes(Role::Editor) {
+                return Err(refusal!(
+                    Forbidden,
+                    "this pattern is too vast to have several owners: ask an editor to turn colours off"
+                ));
+            }
+            self.locks.check(&colours_off, author.role, self.world(), None)?;
+        }
         let need = match &mut world {
             Some(replayed) => {
                 // The board's own claim takes over from the job's.
@@ -276,8 +286,7 @@ impl Game {
         self.board.sample_if_counted();
         self.board.recorder_mut().checkpoint_after_leaps();
         if ends_colours {
-            let configure = by_author(Edit::Configure(no_colours), Effect::AsWritten, entry.seq);
-            self.board.recorder_mut().commit(configure, None, author.is_host(), |_| None);
+            self.board.recorder_mut().commit(colours_off, None, author.is_host(), |_| None);
             self.bulletin.warn(TOO_VAST_FOR_COLOURS);
             entry.seq += 1;
         }

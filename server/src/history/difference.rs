@@ -43,6 +43,14 @@ impl Difference {
         of(&before.copy_of(&areas), &after.copy_of(&areas))
     }
 
+    pub(super) fn shift(&mut self, (dx, dy): (i64, i64)) {
+        if (dx, dy) != (0, 0) {
+            for cells in self.was.values_mut().chain(self.became.values_mut()) {
+                *cells = cells.translated(dx, dy);
+            }
+        }
+    }
+
     /// What this and a later change come to together.
     pub(super) fn then(mut self, later: &Self) -> Self {
         self.claim.force(self.claim.bytes() + later.claim.bytes());

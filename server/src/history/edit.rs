@@ -1,7 +1,7 @@
 //! The journal's vocabulary. These types are stored by position: add variants at the end, and change no field.
 
 use bytes::Bytes;
-use lifeboard_engine::{Cells, Owner, Tree};
+use lifeboard_engine::{Cells, Owner, Space, Tree};
 use lifeboard_protocol::{Area, MAX_PLANE_GENERATION, PlayerId};
 use serde::{Deserialize, Serialize};
 
@@ -90,6 +90,8 @@ pub(crate) enum Edit {
         from: u64,
         width: u32,
         height: u32,
+        /// How far that moved them.
+        shift: (i64, i64),
     },
 }
 
@@ -115,6 +117,20 @@ impl Edit {
             Self::RevertWithSettings { player, since } => Some(LeftOut { player, since, settings: true }),
             _ => None,
         }
+    }
+
+    /// The growth of a board of this shape.
+    pub(crate) fn growth(from: u64, width: u32, height: u32, space: Space) -> Self {
+        let half =
+            |new: u32, old: u32| if space.is_plane() { 0 } else { i64::from(new.saturating_sub(old) / 2) };
+        Self::Grow { from, width, height, shift: (half(width, space.width()), half(height, space.height())) }
+    }
+
+    /// A drawing, made so far from where it was. Any other edit stays as it is.
+    pub(super) fn shifted(&self, (dx, dy): (i64, i64)) -> Self {
+        let Self::Draw { wipe, fill, erase, paint } = self else { return self.clone() };
+        let wipe = wipe.iter().map(|area| Area { x: area.x + dx, y: area.y + dy, ..*area }).collect();
+        Self::Draw { wipe, fill: *fill, erase: erase.translated(dx, dy), paint: paint.translated(dx, dy) }
     }
 
     pub(crate) fn stroke(erase: Cells, paint: Cells) -> Self {

@@ -183,6 +183,15 @@ impl Life {
         rows.unwrap_or([0; 64])
     }
 
+    /// Those of `cells` that live with that owner, or with any.
+    pub(crate) fn living(&self, cells: &Cells, owner: Option<Owner>) -> Cells {
+        let mut found = Cells::new();
+        for (key, _) in cells.tiles() {
+            found.insert_tile(key, &self.owned(key, owner));
+        }
+        found.intersection(cells)
+    }
+
     /// How many tiles with life touch `area`. It saturates.
     pub(crate) fn tile_count_in(&self, area: Rect) -> usize {
         match self {

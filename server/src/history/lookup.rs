@@ -4,6 +4,7 @@ use lifeboard_engine::{Cells, Rect};
 use lifeboard_protocol::PlayerId;
 use lifeboard_protocol::reply::Undone;
 
+use super::advance::advanced;
 use super::edit::{BYTES_PER_LISTED_TILE, Change, Edit, Effect};
 use super::leap::LeapCache;
 use super::life::Layers;
@@ -30,8 +31,8 @@ pub(crate) enum Lookup {
     Leap(Route, u64),
     Region(Route, Vec<Rect>),
     Reversal(Box<ReversalLookup>),
-    /// A moment's cells, on a board of this width and height.
-    Grown(Route, u32, u32),
+    /// A moment's cells, on a board of this width and height, and moved so far.
+    Grown(Route, u32, u32, (i64, i64)),
 }
 
 /// What a [`Lookup`] found.
@@ -61,7 +62,9 @@ impl Lookup {
             Edit::Restore { from, areas } => {
                 Self::Region(history.route(*from)?, areas.iter().copied().map(rect_of).collect())
             }
-            Edit::Grow { from, width, height } => Self::Grown(history.route(*from)?, *width, *height),
+            Edit::Grow { from, width, height, shift } => {
+                Self::Grown(history.route(*from)?, *width, *height, *shift)
+            }
             _ => Self::Nothing,
         })
     }
@@ -72,15 +75,19 @@ impl Lookup {
             Self::World(seq, route) => Past::World(seq, Box::new(route.replay(job)?)),
             Self::Leap(route, generations) => {
                 let mut past = route.replay(job)?;
+                // A revert may have left out what made the board a plane.
+                if !past.world.can_leap() {
+                    return Ok(Past::Novel(Box::new(advanced(&past.world, generations, job)?)));
+                }
                 let leapt = LeapCache::new(job.claim(0)?).future_of(&past.world, generations, job)?;
                 past.world.land(leapt.tree, generations);
                 Past::Novel(Box::new(past))
             }
-            Self::Grown(route, width, height) => {
+            Self::Grown(route, width, height, shift) => {
                 let mut past = route.replay(job)?;
                 // Once it is moved, a tile's cells may lie in four.
                 let _claim = job.claim(4 * past.world.life.memory())?;
-                past.world.grow(width, height);
+                past.world.grow(width, height, shift);
                 past.claim.force(past.world.life.memory());
                 Past::Novel(Box::new(past))
             }

@@ -1,15 +1,19 @@
 //! A board's world and its past. Nothing here knows of commands, sockets, threads, SQL or the clock.
 
+mod advance;
 mod codecs;
 mod cycle;
 mod difference;
+mod drawings;
 mod edit;
 mod landmarks;
 mod leap;
 mod life;
+mod lineage;
 mod log;
 mod lookup;
 mod loss;
+mod origins;
 mod physics;
 mod play;
 mod recorder;

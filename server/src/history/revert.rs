@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use lifeboard_engine::EndWatch;
 
+use super::advance::advanced;
 use super::cycle::CycleFinder;
 use super::edit::{Edit, Effect, Entry, LeftOut};
 use super::leap::LeapCache;
+use super::lineage::root_of;
 use super::log::History;
 use super::lookup::{Lookup, Outcome};
+use super::origins::{Origins, between};
 use super::recorder::Recorder;
 use super::replay::Replayed;
 use super::world::{Scope, World};
@@ -29,6 +32,8 @@ pub(crate) struct Revert {
     start: u64,
     /// Each with the `seq` that it holds until.
     left_out: Vec<(LeftOut, u64)>,
+    /// The real board's, and this one's. They differ where a `grow` is left out, and others' drawings move to match.
+    origins: [Origins; 2],
     /// How much of the recorder's history it shares with the real one.
     shared_bytes: usize,
     cache: LeapCache,
@@ -78,6 +83,7 @@ impl Revert {
             recorder,
             start,
             left_out,
+            origins: Default::default(),
             shared_bytes,
             cache: LeapCache::new(job.claim(0)?),
             claim: job.claim(0)?,
@@ -104,6 +110,7 @@ impl Revert {
             self.step_to(entry.before(), job)?;
             job.advance(1);
             self.redo(entry, history, job)?;
+            self.note_origins(entry);
         }
         self.step_to(history.seq(), job)
     }
@@ -124,18 +131,44 @@ impl Revert {
         } else if self.is_left_out(entry, history) {
             (Edit::Skipped, Outcome { effect: Effect::AsWritten, world: None, undone: None })
         } else if matches!(entry.effect, Effect::AsWritten) {
-            self.make_room(self.recorder.world().memory_for(entry, &Scope::Whole).peak, job)?;
-            self.recorder.append(Arc::clone(entry));
+            let [real, own] = self.origins.each_ref().map(|origins| origins.at(entry.seq));
+            let entry = match between(real, own) {
+                (0, 0) => Arc::clone(entry),
+                shift => Arc::new(Entry { edit: entry.edit.shifted(shift), ..Entry::clone(entry) }),
+            };
+            self.make_room(self.recorder.world().memory_for(&entry, &Scope::Whole).peak, job)?;
+            self.recorder.append(entry);
             return Ok(());
         } else {
             let (world, own_history) = (self.recorder.world(), self.recorder.history());
-            let past = Lookup::of(&entry.edit, own_history)?.run(job)?;
-            (entry.edit.clone(), past.against(&entry.edit, entry.player, world, own_history))
+            let edit = match entry.edit {
+                Edit::Grow { from, width, height, .. } => {
+                    Edit::growth(from, width, height, world.life.space())
+                }
+                _ => entry.edit.clone(),
+            };
+            let outcome =
+                Lookup::of(&edit, own_history)?.run(job)?.against(&edit, entry.player, world, own_history);
+            (edit, outcome)
         };
         let redone =
             Entry { player: entry.player, ..Entry::note(entry.seq, &entry.kind, edit, outcome.effect) };
         self.recorder.commit(redone, outcome.world, false, |_| None);
         Ok(())
+    }
+
+    /// Call once the real history's entry has been redone.
+    fn note_origins(&mut self, entry: &Entry) {
+        let ([real, own], Some(redone)) = (&mut self.origins, self.recorder.history().entry(entry.seq))
+        else {
+            return;
+        };
+        real.note(entry);
+        own.note(redone);
+        // After a new board, or a revert that has joined this one, the two are laid out alike.
+        if redone.edit.starts_at().is_some() || entry.edit.left_out().is_some() {
+            real.set(entry.seq, own.at(entry.seq));
+        }
     }
 
     fn leap(&mut self, generations: u64, job: &Job) -> Refusable<()> {
@@ -198,34 +231,6 @@ impl Revert {
                 .iter()
                 .any(|(left_out, until)| entry.seq < *until && left_out.covers(entry, history))
     }
-}
-
-/// The edit that an undo or a redo goes back to; any other entry is its own.
-fn root_of<'a>(entry: &'a Entry, history: &'a History) -> &'a Entry {
-    match entry.edit {
-        Edit::Reverse { root, .. } => history.entry(root).map_or(entry, |root| root),
-        _ => entry,
-    }
-}
-
-/// A copy of a world, so many generations later.
-fn advanced(world: &World, mut generations: u64, job: &Job) -> Refusable<Replayed> {
-    let mut claim = job.claim(world.life.memory_as_tiles())?;
-    let mut world = world.clone();
-    let mut finder = match world.has_sparks() {
-        true => CycleFinder::GivenUp,
-        false => CycleFinder::Watching(EndWatch::start(world.life.expanded())),
-    };
-    while generations > 0 {
-        job.check()?;
-        job.grow(&mut claim, world.life.memory())?;
-        world.step();
-        finder.observe(world.life.expanded(), job)?;
-        let skipped = finder.period().map_or(0, |period| (generations - 1) / period * period);
-        world.generation += skipped;
-        generations -= 1 + skipped;
-    }
-    Ok(Replayed { world, work: 0, claim })
 }
 
 /// The reverts that are in force, by `seq`, other than those that are themselves to be left out.

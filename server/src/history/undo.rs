@@ -6,14 +6,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use lifeboard_engine::{Cells, NOBODY, Owner, Rect, Space};
+use lifeboard_engine::{Cells, NOBODY, Rect, Space};
 use lifeboard_protocol::reply::Undone;
 use lifeboard_protocol::{PlayerId, population_fields};
 
 use super::difference::{Difference, union};
 use super::edit::{Change, Edit, Entry, Stroke};
 use super::life::{Life, bytes_of_tiles};
+use super::lineage::root_of;
 use super::log::History;
+use super::origins::shift_since;
 use super::physics::Physics;
 use super::replay::Replayed;
 use super::route::Route;
@@ -94,15 +96,6 @@ pub(super) enum Reversed {
         past: Box<Replayed>,
         physics: Physics,
     },
-}
-
-/// Those of `cells` that live with that owner, or with any.
-fn living(life: &Life, cells: &Cells, owner: Option<Owner>) -> Cells {
-    let mut found = Cells::new();
-    for (key, _) in cells.tiles() {
-        found.insert_tile(key, &life.owned(key, owner));
-    }
-    found.intersection(cells)
 }
 
 /// Other players' edits since `seq` that they have not undone.
@@ -278,7 +271,10 @@ impl Reversal {
     }
 
     /// What `player` taking the entry back does to the present.
-    pub(super) fn against(self, now: &World, history: &History, player: PlayerId) -> (Reversed, Undone) {
+    pub(super) fn against(mut self, now: &World, history: &History, player: PlayerId) -> (Reversed, Undone) {
+        if let Ok(difference) = &mut self.difference {
+            difference.shift(shift_since(history, self.seq));
+        }
         let others = standing_edits(history, self.seq, player);
         let has_run = now.generation != self.after_generation;
         let changed = self.difference.as_ref().map(|difference| {
@@ -298,7 +294,11 @@ impl Reversal {
                 Undone::new(total, total),
             );
         }
-        let Ok((emptied, became, difference)) = changed else {
+        // Moving only some cells back would tear them away from what others have drawn beside them.
+        let moved_all = history
+            .entry(self.seq)
+            .is_some_and(|entry| matches!(root_of(entry, history).edit, Edit::Grow { .. }));
+        let (Ok((emptied, became, difference)), false) = (changed, moved_all) else {
             return (Reversed::Partly(Change::default()), Undone::new(0, total).rewind_to(self.seq - 1));
         };
 
@@ -311,9 +311,9 @@ impl Reversal {
             physics.topology = physics.topology.filter(|_| !now.life.space().is_plane());
         }
         let owners_are_known = now.has_colours() && self.after_physics.colours == Some(true);
-        let mut unchanged = emptied.without(&living(&now.life, &emptied, None));
+        let mut unchanged = emptied.without(&now.life.living(&emptied, None));
         for (owner, cells) in &difference.became {
-            unchanged.add(&living(&now.life, cells, owners_are_known.then_some(*owner)));
+            unchanged.add(&now.life.living(cells, owners_are_known.then_some(*owner)));
         }
         // A cell that another player drew on looks unchanged if they drew it the same, but it is theirs too.
         let restored = untouched(unchanged, &others).cropped(physics.space_from(now.life.space()).rect());

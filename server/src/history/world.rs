@@ -193,15 +193,14 @@ impl World {
         Self { life: Life::Tiles(Box::new(self.life.copy_of(areas))), ..*self }
     }
 
-    /// Enlarges a bounded board on every side, to at least this size.
-    pub(super) fn grow(&mut self, width: u32, height: u32) {
+    /// Enlarges a bounded board to at least this size, and moves its cells.
+    pub(super) fn grow(&mut self, width: u32, height: u32, (dx, dy): (i64, i64)) {
         let (old, rule) = (self.life.space(), self.life.rule());
         if old.is_plane() {
             return;
         }
         let (width, height) = (Some(width.max(old.width())), Some(height.max(old.height())));
         let new = Physics { width, height, ..Physics::default() }.space_from(old);
-        let (dx, dy) = ((new.rect().w - old.rect().w) / 2, (new.rect().h - old.rect().h) / 2);
         let mut moved = Life::empty(new, rule);
         self.life.each_layer(old.rect(), |owner, key, rows| {
             let mut tile = Cells::new();

@@ -107,6 +107,14 @@ pub(super) fn give_name(
         remark.host = is_host.then_some(true);
         room.tell_listeners(&Event::Activity(remark));
     }
+    if is_host {
+        for guest in room.roster.guests_named_like(player) {
+            if room.presence.connections_of(guest) > 0 {
+                give_name(room, guest, None, false)?;
+                review(room, Some(guest));
+            }
+        }
+    }
     Ok(())
 }
 

@@ -49,9 +49,7 @@ fn interrupt(room: &mut Parts, id: SessionId, has_sent: impl Fn(&Command) -> boo
         room.pacer.cut_steps_short();
     }
     if has_sent(&Command::Cancel) {
-        for job in room.scheduler.reverts() {
-            job.cancel();
-        }
+        room.scheduler.cancel_reverts();
     }
 }
 

@@ -170,6 +170,13 @@ impl Scheduler {
             .map(|(_, slow)| &*slow.job)
     }
 
+    /// Previews too.
+    pub(super) fn cancel_reverts(&self) {
+        for (_, slow) in self.slow_parts().filter(|(running, _)| running.name == "revert") {
+            slow.job.cancel();
+        }
+    }
+
     pub(super) fn is_idle(&self, id: SessionId) -> bool {
         !self.queues.contains_key(&id)
     }

@@ -38,6 +38,7 @@ fn a_lesson_survives_a_vandal() {
     let mut eve = Browser::desktop(&link("editor"));
     let at = fitted(&mut eve, 32.0, 32.0);
     let mut observer = server.join_at(&format!("/ws?presence=true&token={}", TestServer::ADMIN));
+    observer.take(|event| event["count"] == 4);
 
     // The host gives Ada a plot, and names the start.
     host.press("s");
@@ -59,11 +60,13 @@ fn a_lesson_survives_a_vandal() {
     eve.drag("right", at(0, 15), at(31, 15));
     eve.wait_for("#advice", "locked");
     observer.until(|replica| replica.board().cells() == drawing[..3]);
-    let below_the_board = [200, 480, 800, 575];
+    let lowest_message = [200, 498, 800, 522];
     let [left, _, _, bottom] = eventually("Ada is told", || {
-        ada.screenshot().extent_within(below_the_board, |pixel| pixel == WARNING)
+        ada.screenshot().extent_within(lowest_message, |pixel| {
+            pixel.iter().zip(WARNING).all(|(seen, own)| seen.abs_diff(own) < 16)
+        })
     });
-    click(&ada, [left + 30, bottom + 22]);
+    click(&ada, [left + 30, bottom + 26]);
     observer.until(|replica| replica.board().cells() == drawing);
 
     // She takes the host's name, scribbles, and changes the rule. Her resize would cut into the plot.

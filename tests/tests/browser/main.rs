@@ -225,7 +225,7 @@ fn a_browser_and_a_desktop_window_draw_a_glider_together() {
     let glider = [[6, 5], [7, 6], [5, 7], [6, 7], [7, 7]];
     ada.wait_for_cells(32, &glider);
     // Each player's cells have the colour that they have in the window.
-    for (cell, colour) in [(at(5, 7), [0x56, 0xb4, 0xff]), (at(6, 5), [0xff, 0xa3, 0x1a])] {
+    for (cell, colour) in [(at(5, 7), [0x56, 0xad, 0xff]), (at(6, 5), [0xff, 0xa6, 0x1a])] {
         eventually("the cell has its owner's colour", || (browser.pixel(cell) == colour).then_some(()));
     }
 

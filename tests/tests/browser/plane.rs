@@ -9,8 +9,8 @@ use crate::{DEAD, wait_until_lit};
 const LIMIT: i64 = 1 << 50;
 /// Pixels a cell, when a small pattern is fitted.
 const ZOOM: f64 = 12.0;
-const FIRST_PLAYER: [u8; 3] = [0x56, 0xb4, 0xff];
-const SECOND_PLAYER: [u8; 3] = [0xff, 0xa3, 0x1a];
+const FIRST_PLAYER: [u8; 3] = [0x56, 0xad, 0xff];
+const SECOND_PLAYER: [u8; 3] = [0xff, 0xa6, 0x1a];
 
 fn plane() -> TestServer {
     TestServer::start(&["--edges", "none"])

@@ -1,6 +1,6 @@
 //! Properties of locks, strokes and lost work.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lifeboard_engine::{Owner, Rect, Rng};
 use lifeboard_protocol::{Area, ErrorCode, PlayerId};
@@ -107,28 +107,34 @@ proptest! {
         assert!(played.state() == others_only.state());
     }
 
-    /// On a board that has not run, a player's work is just the cells that they own.
+    /// On a board that has not run, a player's work is the cells that they have painted since anyone erased them.
     #[test]
     fn whoever_loses_cells_is_named_and_gets_exactly_those_back(seed: u64) {
         let (mut played, mut rng) = (Played::new(), Rng::new(seed));
+        let mut work = BTreeSet::new();
         for _ in 0..30 {
-            played.send(1 + rng.below(2) as PlayerId, &stroke(&mut rng)).unwrap();
+            let (player, stroke) = (1 + rng.below(3) as PlayerId, stroke(&mut rng));
+            played.send(player, &stroke).unwrap();
+            for cell in serde_json::from_value::<Vec<(i64, i64)>>(stroke["cells"].clone()).unwrap() {
+                work.insert((cell, player));
+                work.retain(|(own, _)| stroke["type"] == "paint" || *own != cell);
+            }
         }
         let moment = played.game.seq();
         let command = std::iter::repeat_with(|| any_guest_command(&mut rng, moment))
             .find(|it| ["erase", "fill", "place", "clear", "new_game"].contains(&it["type"].as_str().unwrap()) && it["density"].as_f64().unwrap_or(0.0) == 0.0)
             .unwrap();
-        let before = played.state().2;
         played.send(3, &command).unwrap();
         let (seq, after) = (played.game.seq(), played.state().2);
         let named = played.game.take_loss().map_or(Vec::new(), |loss| loss.players);
         for player in [1, 2] {
-            let lost = before.iter().filter(|(cell, owner)| **owner == player && !after.contains_key(cell));
+            let lost: Vec<_> = work.iter().filter(|(cell, own)| *own == player && !after.contains_key(cell)).collect();
             let mut expected = played.state().2;
-            let size = expected.len();
-            expected.extend(lost);
-            assert_eq!(named.contains(&player), expected.len() > size, "{command}");
-            assert_eq!(played.send(player, &json!({"type": "reclaim", "seq": seq})).is_ok(), named.contains(&player));
+            for (cell, _) in &lost {
+                expected.entry(*cell).or_insert(player);
+            }
+            assert_eq!(named.contains(&player), !lost.is_empty(), "{command}");
+            assert_eq!(played.send(player, &json!({"type": "reclaim", "seq": seq})).is_ok(), !lost.is_empty());
             assert!(played.state().2 == expected, "{command}");
         }
     }

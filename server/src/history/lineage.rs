@@ -1,0 +1,48 @@
+//! Which edits a board came of. Rewinds make that a tree, where the journal is a line.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use super::edit::{Edit, Entry};
+use super::log::History;
+
+/// The edit that an undo or a redo goes back to; any other entry is its own.
+pub(super) fn root_of<'a>(entry: &'a Entry, history: &'a History) -> &'a Entry {
+    match entry.edit {
+        Edit::Reverse { root, .. } => history.entry(root).map_or(entry, |root| root),
+        _ => entry,
+    }
+}
+
+/// The moment that an entry puts in the place of the present, if it does.
+pub(super) fn goes_back_to(entry: &Entry) -> Option<u64> {
+    match entry.edit {
+        Edit::Rewind { to } | Edit::RewindAndLeap { to, .. } => Some(to),
+        Edit::Reverse { of, .. } if entry.overwrites() => Some(of.saturating_sub(1)),
+        _ => None,
+    }
+}
+
+/// The entry before this one, among those that its board came of.
+fn ancestor<'a>(entry: &Entry, history: &'a History) -> Option<&'a Arc<Entry>> {
+    let moment = goes_back_to(entry).unwrap_or(entry.before());
+    history.entry_by(moment).filter(|_| entry.edit.starts_at().is_none())
+}
+
+/// The entries that the board of one moment came of, and that of `other` did not, latest first.
+pub(super) fn ancestors(history: &History, moment: u64, other: Option<u64>) -> impl Iterator<Item = &Entry> {
+    let (mut own, mut other) = (history.entry_by(moment), other.and_then(|seq| history.entry_by(seq)));
+    std::iter::from_fn(move || {
+        loop {
+            let entry = own?;
+            match other.map(|other| other.seq.cmp(&entry.seq)) {
+                Some(Ordering::Equal) => return None,
+                Some(Ordering::Greater) => other = other.and_then(|other| ancestor(other, history)),
+                _ => {
+                    own = ancestor(entry, history);
+                    return Some(&**entry);
+                }
+            }
+        }
+    })
+}
