@@ -6,8 +6,10 @@ import { themeOf } from "./colours.js";
 import { Company } from "./company.js";
 import { Connection } from "./connection.js";
 import { bindControls, showControls } from "./controls.js";
+import { SharedCursor } from "./cursor.js";
 import { Framing } from "./framing.js";
 import { takeToken, tidyAddress } from "./identity.js";
+import { LostWork } from "./lost.js";
 import { Moments } from "./moments.js";
 import { count, find, write } from "./page.js";
 import { Painter } from "./painter.js";
@@ -20,10 +22,7 @@ import { advise, offer, showConnected, showCounts, showEnding, showPlace, showRu
 import { MAX_CELLS } from "./stroke.js";
 import { Viewport } from "./viewport.js";
 
-const CURSOR_MS = 100;
 const POINTED_MS = 10_000;
-/** One click puts back what so many of the latest edits took. */
-const MAX_RECLAIMED_EDITS = 256;
 
 /** @type {Settings | null} */
 let settings = null;
@@ -37,11 +36,7 @@ let you = null;
 let chosenTool = "paint";
 /** @type {Set<import("./stroke.js").Stroke>} Those that were sent, and are still shown as drafts. */
 const landing = new Set();
-/** @type {number[]} The edits that took the work which is on offer to put back. */
-let lostTo = [];
 let isDrawDue = false;
-let isCursorDue = false;
-let sentCursor = "";
 
 tidyAddress();
 const canvas = find("#board", HTMLCanvasElement);
@@ -64,6 +59,8 @@ const connection = new Connection(token, receive, (message, isFinal) => {
 const viewport = new Viewport(connection, camera, replica, moments, { onChange: redraw, onRefusal: warn });
 const framing = new Framing(connection, camera, { isDrawing: () => pointers.stroke !== null, onChange: redraw });
 const pointers = new Pointers(canvas, camera, { tool, onStroke: land, onTap: () => may("painter") || explain(), onChange: redraw });
+const cursor = new SharedCursor(connection, describeCursor);
+const lostWork = new LostWork({ getReady: getReadyToDraw, ask });
 const people = new People({
   onRename: async (name) => (await ask({ type: "rename", name })) && connection.name.set(name),
   onSay: (text) => ask({ type: "chat", text }),
@@ -122,24 +119,11 @@ async function undo() {
   }
 }
 
-/**
- * @param {string} culprit
- * @param {Loss} loss
- */
-function offerToReclaim(culprit, { seq }) {
-  lostTo = [...(find("#lost", HTMLElement).hidden ? [] : lostTo), seq].slice(-MAX_RECLAIMED_EDITS);
-  const show = () => offer("#lost", `${culprit} removed some of your work.`, async () => {
-    moments.leave();
-    if (!may("painter")) {
-      explain();
-      return show();
-    }
-    const acks = await Promise.all(lostTo.map((edit) => ask({ type: "reclaim", seq: edit })));
-    if (acks.some((ack) => ack?.undone && ack.undone.restored < ack.undone.total)) {
-      warn("Some of your cells lay in a locked area or beyond the edge, so they are not back.");
-    }
-  });
-  show();
+/** Returns to the present, and says why if the player cannot draw there. */
+function getReadyToDraw() {
+  moments.leave();
+  if (!may("painter")) explain();
+  return may("painter");
 }
 
 /**
@@ -149,6 +133,14 @@ function offerToReclaim(culprit, { seq }) {
 function follow(player, view = company.cursors.get(player)?.view) {
   if (view) moveCamera(() => framing.followPlayer(player, view));
   else toast(`${people.nameOf(player)} has no view to follow.`);
+}
+
+/** @param {Cursor} moved */
+function moveCursor(moved) {
+  company.cursors.set(moved.player, moved);
+  if (moved.player !== framing.leader?.player) return;
+  if (moved.view) framing.followPlayer(moved.player, moved.view);
+  else framing.stopFollowingPlayer();
 }
 
 async function listMoments() {
@@ -170,18 +162,11 @@ function hover() {
   return isLost ? null : place;
 }
 
-/** Tells the others what the player points at and sees. A follower passes on what they were given, or two would drift. */
-function shareCursor() {
-  if (isCursorDue) return;
-  isCursorDue = true;
-  setTimeout(() => {
-    isCursorDue = false;
-    const place = moments.seq === null ? hover() : null;
-    const view = framing.leader?.view ?? camera.outline();
-    const cursor = { type: "cursor", ...(place && camera.toBoard(place)), draft: pointers.stroke?.toDraft(), view };
-    if (JSON.stringify(cursor) !== sentCursor) connection.tell(cursor);
-    sentCursor = JSON.stringify(cursor);
-  }, CURSOR_MS);
+function describeCursor() {
+  const place = moments.seq === null ? hover() : null;
+  // A follower passes on what they were given, or two who follow each other would drift.
+  const view = framing.leader?.view ?? camera.outline();
+  return { ...(place && camera.toBoard(place)), draft: pointers.stroke?.toDraft(), view };
 }
 
 /** @param {Settings} changed */
@@ -225,7 +210,7 @@ function welcome(identity, given) {
   people.forgetChat();
   company.forget();
   viewport.forget();
-  sentCursor = "";
+  cursor.forget();
 }
 
 /** @param {Remark} activity */
@@ -233,7 +218,7 @@ function noteActivity({ player, name, text, command, loss }) {
   // A new board on the same plane changes no size, and may lie anywhere.
   if (camera.isPlane && (command === "load" || command === "new_game")) moveCamera(() => framing.open());
   if (people.isOpen && (command === "name_moment" || command === "unname_moment")) listMoments();
-  if (loss?.players.includes(you?.id ?? 0)) offerToReclaim(name, loss);
+  if (loss?.players.includes(you?.id ?? 0)) lostWork.add(name, loss);
   else if (player !== you?.id) toast(`${name} ${text}`);
 }
 
@@ -265,12 +250,15 @@ function receive(event) {
       break;
     case "point":
       company.point(event);
-      offer("#pointed", `${event.name} points at ${event.x}, ${event.y}.`, () => moveCamera(() => camera.goTo(event)), POINTED_MS);
+      offer("#pointed", `${event.name} points at ${event.x}, ${event.y}.`, [() => moveCamera(() => camera.goTo(event))], POINTED_MS);
       break;
     case "bring":
       if (event.player === you?.id) return;
       moments.leave();
-      return follow(event.player, event.area);
+      follow(event.player, event.area);
+      // A script has no view to go on following.
+      if (event.player === 0) framing.stopFollowingPlayer();
+      break;
     case "locks":
       adoptLocks(event.locks);
       break;
@@ -280,12 +268,7 @@ function receive(event) {
       for (const player of company.cursors.keys()) if (!people.here.has(player)) company.cursors.delete(player);
       break;
     case "presence":
-      for (const cursor of event.cursors.filter(({ player }) => player !== you?.id)) {
-        company.cursors.set(cursor.player, cursor);
-        if (cursor.player !== framing.leader?.player) continue;
-        if (cursor.view) framing.followPlayer(cursor.player, cursor.view);
-        else framing.stopFollowingPlayer();
-      }
+      event.cursors.filter(({ player }) => player !== you?.id).forEach(moveCursor);
       break;
     case "chat":
     case "activity":
@@ -318,7 +301,7 @@ function draw() {
   showRun(settings, shown, stepping);
   framing.update(replica.seq, settings.running || stepping !== null);
   if (!framing.isAiming) viewport.update();
-  shareCursor();
+  cursor.update();
   showLeader();
   const place = camera.isPlane ? hover() : null;
   showPlace(place && camera.cellAt(place));
@@ -338,7 +321,7 @@ function draw() {
 
 function showLeader() {
   const { leader } = framing;
-  if (leader) offer("#following", `Following ${people.nameOf(leader.player)}`, () => moveCamera(() => framing.stopFollowingPlayer()));
+  if (leader) offer("#following", `Following ${people.nameOf(leader.player)}`, [() => moveCamera(() => framing.stopFollowingPlayer())]);
   else withdraw("#following");
 }
 

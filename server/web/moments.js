@@ -35,7 +35,7 @@ export class Moments {
   #visit({ seq, name }) {
     this.seq = seq;
     this.replica = new Replica();
-    offer("#past", `This is “${name}”. Only you see it.`, () => this.leave());
+    offer("#past", `This is “${name}”. Only you see it.`, [() => this.leave()]);
     this.#onChange();
   }
 

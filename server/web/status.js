@@ -50,19 +50,19 @@ export function warn(text) {
 }
 
 /**
- * Shows a message that has buttons. Any of them closes it, and the first also acts.
+ * Shows a message that has buttons. Any of them closes it.
  * @param {string} selector
  * @param {string} text
- * @param {() => void} act
+ * @param {(() => unknown)[]} actions One for each button.
  */
-export function offer(selector, text, act, duration = Infinity) {
+export function offer(selector, text, actions, duration = Infinity) {
   const message = find(selector, HTMLElement);
   write("span", text, message);
   message.hidden = false;
   message.querySelectorAll("button").forEach((button, index) => {
     button.onclick = () => {
       withdraw(selector);
-      if (index === 0) act();
+      actions[index]();
     };
   });
   clearTimeout(timers.get(selector));

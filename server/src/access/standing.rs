@@ -108,3 +108,32 @@ impl Standing {
         self.removed = true;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use lifeboard_protocol::command::Invite;
+    use serde_json::json;
+
+    use super::*;
+    use crate::access::Terms;
+    use crate::rows::Batch;
+
+    #[test]
+    fn a_role_from_format_1_outlasts_its_link_only_if_it_was_a_promotion() {
+        for (set, has_link, afterwards) in
+            [("viewer", true, None), ("host", true, Some(Role::Host)), ("viewer", false, Some(Role::Viewer))]
+        {
+            let (mut invites, token) = (Invites::default(), Digest::of("t"));
+            let terms = Terms::of(&Invite::new(Role::Editor), Duration::ZERO).unwrap();
+            let id = invites.add(token, terms, &mut Batch::default()).unwrap();
+            let stored = json!({"invite": has_link.then_some(token), "role": set, "removed": false});
+            let mut standing: Standing = serde_json::from_value(stored).unwrap();
+            assert!(standing.complete(&invites));
+            assert_eq!(standing.role(&invites, Access::Private), set.parse().ok());
+            invites.revoke(id, &mut Batch::default()).unwrap();
+            assert_eq!(standing.role(&invites, Access::Private), afterwards);
+        }
+    }
+}

@@ -23,6 +23,7 @@ mod retention;
 mod revert;
 mod route;
 mod segment;
+mod stacks;
 mod undo;
 mod world;
 
@@ -41,5 +42,5 @@ pub(crate) use removal::changes_area;
 pub(crate) use replay::Replayed;
 pub(crate) use revert::Revert;
 pub(crate) use route::Route;
-pub(crate) use undo::{next_reversal, next_stroke};
+pub(crate) use stacks::{next_reversal, next_stroke};
 pub(crate) use world::{MemoryNeed, Scope, World};
