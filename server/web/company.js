@@ -50,7 +50,7 @@ export class Company {
   paint(painter, me, nameOf) {
     for (const { areas, players } of this.locks) {
       const isMine = players.includes(me);
-      const label = isMine ? "Your plot" : `Locked for ${players.map(nameOf).join(", ") || "hosts"}`;
+      const label = isMine ? "Your plot" : `${players.map(nameOf).join(", ") || "Hosts"} only`;
       for (const area of areas) painter.lock(area, isMine ? me : (players.at(0) ?? 0), label, isMine);
     }
     for (const { player, x, y, draft } of this.cursors.values()) {

@@ -44,11 +44,11 @@ pub(super) fn paint(ctx: &Context, stage: Rect, state: ScreenState<'_>) {
     // A plane's home area matters only to sparks, and to what two of the panels set.
     marks.edge(board.settings.sparks > 0.0 || matches!(layout.panel(), Some(Panel::Board | Panel::Music)));
     marks.sequencer();
-    marks.locks();
     marks.own_pointer();
     if board.viewport.past().is_some() {
         marks.painter.rect_stroke(stage, 0, (2.0, style::WARNING), StrokeKind::Inside);
     } else {
+        marks.locks();
         marks.sparks();
         marks.others();
         // Above the minimap and the cards, which would hide them.
