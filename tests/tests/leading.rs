@@ -97,6 +97,16 @@ fn every_way_of_removing_work_is_noticed_and_mended() {
 }
 
 #[test]
+fn a_drawing_that_has_died_is_no_longer_anyones_work() {
+    let server = TestServer::start(&["--preset", "challenge"]);
+    let [_, mut ada, mut bo] = class(&server);
+    ada.paint(&[BLOCK[0]]);
+    ada.step(1);
+    bo.paint(&BLOCK);
+    bo.ok(careful(json!({"type": "undo"})));
+}
+
+#[test]
 fn work_that_is_not_owned_is_noticed_too() {
     let server = TestServer::start(&[]);
     let [_, mut ada, mut eve] = class(&server);

@@ -236,7 +236,18 @@ impl Game {
         Ok(losers)
     }
 
-    /// Every edit comes through here. It makes one, and changes other settings with it, so that one event and one undo cover both.
+    fn check_may_end_colours(&self, author: Author, colours_off: &Entry) -> Refusable<()> {
+        if !author.role.includes(Role::Editor) {
+            return Err(refusal!(
+                Forbidden,
+                "this pattern is too vast to have several owners: ask an editor to turn colours off"
+            ));
+        }
+        self.locks.check(colours_off, author.role, self.world(), None)
+    }
+
+    /// Makes an edit and changes other settings with it, so that one event and one undo cover both. Every edit comes
+    /// through here.
     pub(super) fn commit(
         &mut self,
         author: Author,
@@ -254,17 +265,11 @@ impl Game {
         let no_colours = Physics { colours: Some(false), ..Physics::default() };
         let mut entry = by_author(edit, effect, self.seq() + 1);
         let losers = self.check_rights(author, &entry, world.as_ref().map(|replayed| &replayed.world))?;
+        let colours_off = by_author(Edit::Configure(no_colours.clone()), Effect::AsWritten, entry.seq);
         let ends_colours =
             self.world().gains_an_owner(&entry) && self.life().tile_count() > QUICKLY_EXPANDED_TILES;
-        let colours_off = by_author(Edit::Configure(no_colours.clone()), Effect::AsWritten, entry.seq);
         if ends_colours {
-            if !author.role.includes(Role::Editor) {
-                return Err(refusal!(
-                    Forbidden,
-                    "this pattern is too vast to have several owners: ask an editor to turn colours off"
-                ));
-            }
-            self.locks.check(&colours_off, author.role, self.world(), None)?;
+            self.check_may_end_colours(author, &colours_off)?;
         }
         let need = match &mut world {
             Some(replayed) => {

@@ -20,7 +20,10 @@ pub(super) struct Drawings<'a> {
     history: &'a History,
     /// Nothing outside it matters.
     within: Rect,
+    /// A drawing from before this `seq` may have died since, so what is painted there later replaces it.
+    intact_since: u64,
     drawn: Layers,
+    painted_over: Cells,
     /// By root: whether the latest undo or redo left it standing.
     stands: BTreeMap<u64, bool>,
     reverts: Vec<LeftOut>,
@@ -35,12 +38,15 @@ impl<'a> Drawings<'a> {
         history: &'a History,
         entries: impl Iterator<Item = &'a Entry>,
         within: Rect,
+        intact_since: u64,
         counts: impl Fn(&Entry, TileKey) -> Rows,
     ) -> Layers {
         let mut tracing = Self {
             history,
             within,
+            intact_since,
             drawn: Layers::new(),
+            painted_over: Cells::new(),
             stands: BTreeMap::new(),
             reverts: Vec::new(),
             erased: Cells::new(),
@@ -98,9 +104,11 @@ impl<'a> Drawings<'a> {
     }
 
     fn add_tile(&mut self, entry: &Entry, key: TileKey, rows: &Rows) {
-        let gone =
-            self.erased.tile(key).copied().into_iter().chain(self.wipes.iter().map(|wipe| wipe.mask(key)));
+        let replaced = self.painted_over.tile(key).filter(|_| entry.seq < self.intact_since);
+        let gone = self.erased.tile(key).into_iter().chain(replaced).copied();
+        let gone = gone.chain(self.wipes.iter().map(|wipe| wipe.mask(key)));
         let left = gone.fold(*rows, |rows, gone| without(&rows, &gone));
+        self.painted_over.insert_tile(key, &left);
         self.drawn.entry(entry.player).or_default().insert_tile(key, &left);
     }
 }

@@ -40,25 +40,27 @@ fn at_rest_since(history: &History, moment: u64) -> u64 {
 fn lost_drawings(entry: &Entry, before: &World, history: &History) -> Layers {
     let (life, space) = (&before.life, before.life.space());
     if let Some(to) = goes_back_to(entry) {
-        return Drawings::trace(
-            history,
-            ancestors(history, entry.before(), Some(to)),
-            space.rect(),
-            |_, _| [!0; 64],
-        );
+        let passed_over = ancestors(history, entry.before(), Some(to));
+        return Drawings::trace(history, passed_over, space.rect(), 0, |_, _| [!0; 64]);
     }
     let Some(removal) = removal_by(entry, space) else { return Layers::new() };
     let Some(reach) = removal.reach().reduce(Rect::union) else { return Layers::new() };
     let at_rest_since = at_rest_since(history, entry.before());
-    Drawings::trace(history, ancestors(history, entry.before(), None), reach, |drawing, key| {
-        let there = match drawing.seq >= at_rest_since {
-            true => life.owned(key, None),
-            // A drawing that has run is gone cell for cell, but a new board ends all that has come of it.
-            false if entry.overwrites() && !before.has_colours() => [!0; 64],
-            false => life.owned(key, Some(NOBODY)),
-        };
-        both(&removal.mask(key), &there)
-    })
+    Drawings::trace(
+        history,
+        ancestors(history, entry.before(), None),
+        reach,
+        at_rest_since,
+        |drawing, key| {
+            let there = match drawing.seq >= at_rest_since {
+                true => life.owned(key, None),
+                // A drawing that has run is gone cell for cell, but a new board ends all that has come of it.
+                false if entry.overwrites() && !before.has_colours() => [!0; 64],
+                false => life.owned(key, Some(NOBODY)),
+            };
+            both(&removal.mask(key), &there)
+        },
+    )
 }
 
 /// The other players whose work an entry would remove from the present, ascending.
