@@ -55,6 +55,8 @@ pub enum Event {
     Locks(Locks),
     /// A host brings everyone to their view.
     Bring(Bringing),
+    /// With `pulse=true`: the connection is alive, and has had nothing else to carry for a second.
+    Pulse,
     /// An event that this version does not know.
     #[serde(other)]
     #[schemars(skip)]
@@ -94,6 +96,8 @@ names! {
     Feature {
         /// Painters, locks, `careful`, `stroke`, a cursor's `view`, and all else for leading a group.
         Groups = "groups",
+        /// `once` on any command.
+        Once = "once",
     }
 
     /// Why a connection is closed.

@@ -11,6 +11,12 @@ use crate::{Command, Preset, Refusal, Role, Settings};
 /// The most player keys that `GET /boards?keys=` takes.
 pub const MAX_LISTING_KEYS: usize = 100;
 
+/// How many digits a short code has.
+pub const CODE_DIGITS: usize = 6;
+
+/// The DNS-SD service that a findable server announces.
+pub const SERVICE_TYPE: &str = "_lifeboard._tcp.local.";
+
 messages! {
     /// `GET /healthz`.
     Health {
@@ -57,6 +63,36 @@ messages! {
         /// Makes its bearer a host of the board.
         token: String,
         settings: Settings,
+    }
+
+    /// The body of `POST /boards/NAME/code`.
+    #[serde(deny_unknown_fields)]
+    NewCode {
+        /// What those who come by it may do.
+        role: Role,
+    }
+
+    /// The reply to `POST /boards/NAME/code`.
+    ShortCode {
+        /// Digits to read aloud.
+        code: String,
+        /// In seconds.
+        expires_in: u64,
+        /// The invitation that it stands for, to `revoke`.
+        invite: u64,
+    }
+
+    /// The body of `POST /join`.
+    #[serde(deny_unknown_fields)]
+    JoinByCode {
+        /// Spaces and hyphens are ignored.
+        code: String,
+    }
+
+    /// The reply to `POST /join`.
+    CodeTarget {
+        board: String,
+        token: String,
     }
 
     /// The moment of another board that a new one starts from.

@@ -81,6 +81,8 @@ messages! {
         lock: u64,
         locks: Vec<LockedArea>,
         preview: RevertPreview,
+        /// The command's `once` was seen before, so it was not applied again. `seq` and `generation` are the first one's.
+        repeated: bool,
     ]
 
     /// A command or an HTTP request was refused, and nothing of it was applied.

@@ -12,6 +12,7 @@ use crate::json::{Fields, Json};
 use crate::{Command, ErrorCode, Refusal, UnknownName};
 
 const MAX_ID_BYTES: usize = 256;
+const MAX_ONCE_BYTES: usize = 64;
 
 /// What a client calls one of its commands. The `ack` or `error` repeats it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -54,11 +55,15 @@ pub struct Request {
     /// Refuse it, as `others_work`, if it would remove another player's work.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub careful: bool,
+    /// A player's second command with the same `once` is not applied. Its ack has the first one's `seq`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = MAX_ONCE_BYTES))]
+    pub once: Option<String>,
 }
 
 impl Request {
     pub fn new(command: Command) -> Self {
-        Self { id: None, command, careful: false }
+        Self { id: None, command, careful: false, once: None }
     }
 
     #[must_use]
@@ -70,6 +75,12 @@ impl Request {
     #[must_use]
     pub fn careful(mut self, careful: bool) -> Self {
         self.careful = careful;
+        self
+    }
+
+    #[must_use]
+    pub fn once(mut self, once: impl Into<String>) -> Self {
+        self.once = Some(once.into());
         self
     }
 
@@ -96,7 +107,11 @@ impl Request {
     fn from_fields(mut fields: Fields<'_>) -> Result<Self, Refusal> {
         let name: String = take_field(&mut fields, "type")?.ok_or_else(|| invalid("missing field `type`"))?;
         let careful = take_field(&mut fields, "careful")?.unwrap_or(false);
-        Ok(Self::new(read_command(&name, fields)?).careful(careful))
+        let once: Option<String> = take_field(&mut fields, "once")?;
+        if once.as_ref().is_some_and(|once| once.len() > MAX_ONCE_BYTES) {
+            return Err(invalid(format!("once: expected a string of at most {MAX_ONCE_BYTES} bytes")));
+        }
+        Ok(Self { id: None, command: read_command(&name, fields)?, careful, once })
     }
 }
 

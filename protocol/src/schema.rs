@@ -24,7 +24,7 @@ pub fn schema() -> Value {
     if let Some(Value::Array(commands)) = schema.pointer_mut("/$defs/Request/oneOf") {
         for command in commands {
             let fields = fields_of(command, &open);
-            close(command, &["id", "type", "careful"], &fields, &open);
+            close(command, &["id", "type", "careful", "once"], &fields, &open);
         }
     }
     schema

@@ -13,7 +13,7 @@ use crate::driver::{Context, RoomHandle, since_1970};
 use crate::game::saving::{Saver, Thoroughness};
 use crate::game::{Fork, looks, preset};
 use crate::refuse::Refusable;
-use crate::room::{Chat, ListingChange, Loaded};
+use crate::room::{Chat, ListingChange, Loaded, Receipts};
 use crate::rows::{Batch, BoardRow, to_json};
 use crate::secret::{Digest, new_secret, random_number};
 use crate::store::{Store, StoreError};
@@ -174,7 +174,13 @@ impl Boards {
             drop((rows, game));
             resume(&board);
         } else {
-            board.start(Some(Loaded { game, roster, chat: Chat::default(), saver: None }))?;
+            board.start(Some(Loaded {
+                game,
+                roster,
+                chat: Chat::default(),
+                receipts: Receipts::default(),
+                saver: None,
+            }))?;
         }
         self.boards.write().insert(name.clone(), Arc::new(board));
         tracing::info!(board = name, "created");

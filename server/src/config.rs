@@ -41,6 +41,10 @@ pub struct Config {
     #[arg(long, env = "LIFEBOARD_ALLOW_HOST", value_name = "NAME", value_delimiter = ',')]
     pub allow_host: Vec<String>,
 
+    /// Announce the server to the local network under this name, for "Find servers nearby"
+    #[arg(long, env = "LIFEBOARD_FINDABLE", value_name = "NAME")]
+    pub findable: Option<String>,
+
     #[command(flatten)]
     pub main: MainBoard,
 

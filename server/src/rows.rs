@@ -21,11 +21,20 @@ pub(crate) enum Table {
     Checkpoints,
     /// By `seq`.
     Journal,
+    /// Of commands that were sent with a `once`, oldest first.
+    Receipts,
 }
 
 impl Table {
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Board, Self::Invites, Self::Players, Self::Records, Self::Checkpoints, Self::Journal];
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Board,
+        Self::Invites,
+        Self::Players,
+        Self::Records,
+        Self::Checkpoints,
+        Self::Journal,
+        Self::Receipts,
+    ];
 }
 
 /// The rows of [`Table::Board`].

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use lifeboard_protocol::MAIN_BOARD;
-use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Runtime;
 use tokio::task::JoinHandle;
 
+use crate::beacon::Beacon;
 use crate::boards::{Boards, Capacity};
 use crate::config::{Config, Limits, MainBoard};
 use crate::driver::Context;
+use crate::entrance::Entrances;
 use crate::game::BoardLimits;
 use crate::memory::{Claim, MemoryBudget, Purpose};
 use crate::secret::new_secret;
@@ -24,7 +25,6 @@ use crate::{machine, net};
 const PROGRAM_BYTES: usize = 12 << 20;
 /// How long a stopping server waits for its goodbyes to be written.
 const GOODBYE_TIME: Duration = Duration::from_secs(1);
-const LISTEN_BACKLOG: u32 = 4_096;
 
 /// Why a server did not start. Each is one line.
 #[derive(Debug, thiserror::Error)]
@@ -61,12 +61,14 @@ pub struct Server {
     address: SocketAddr,
     admin_token: String,
     made_main: bool,
+    entrances: Entrances,
     running: Option<Running>,
 }
 
 struct Running {
     state: Arc<net::ServerState>,
     accepting: JoinHandle<()>,
+    beacon: Option<Beacon>,
     network: Runtime,
     lookers: Runtime,
     _program: Claim,
@@ -85,12 +87,19 @@ fn board_limits(limits: &Limits) -> BoardLimits {
     }
 }
 
-fn listen(address: SocketAddr) -> io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    // On Windows this option would let two servers share a port.
-    socket.set_reuseaddr(cfg!(unix))?;
-    socket.bind(address)?;
-    socket.listen(LISTEN_BACKLOG)
+fn check_settings(config: &Config) -> Result<(), &'static str> {
+    let is_unusable = |token: &String| token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic());
+    if config.memory && config.data.is_some() {
+        Err("--memory keeps nothing on disk, so it cannot go with --data")
+    } else if config.admin_token.as_ref().is_some_and(is_unusable) {
+        Err("--admin-token must be letters, digits and punctuation, and not empty")
+    } else if config.findable.as_ref().is_some_and(|name| !name.contains(char::is_alphanumeric)) {
+        Err("--findable needs a name to announce, with a letter or a digit in it")
+    } else if config.findable.is_some() && config.listen.ip().is_loopback() {
+        Err("--findable needs an address that others can reach: add --listen 0.0.0.0:7878")
+    } else {
+        Ok(())
+    }
 }
 
 /// Runs something that blocks on a runtime, wherever the caller is: tokio forbids that inside another runtime.
@@ -106,22 +115,10 @@ impl Server {
     }
 
     fn start_here(config: Config) -> Result<Self, StartError> {
-        if config.memory && config.data.is_some() {
-            return Err(StartError::Settings(
-                "--memory keeps nothing on disk, so it cannot go with --data".into(),
-            ));
-        } else if config
-            .admin_token
-            .as_ref()
-            .is_some_and(|token| token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()))
-        {
-            return Err(StartError::Settings(
-                "--admin-token must be letters, digits and punctuation, and not empty".into(),
-            ));
-        }
-        // Many systems allow a process only 1,024 files until it asks for more.
+        check_settings(&config).map_err(|cause| StartError::Settings(cause.into()))?;
+        // Many systems allow a process only 1,024 files until it asks for more. An HTTP connection takes two.
         drop(rlimit::increase_nofile_limit(
-            config.limits.max_connections as u64 + 4 * config.limits.max_boards as u64 + 1_024,
+            2 * config.limits.max_connections as u64 + 4 * config.limits.max_boards as u64 + 1_024,
         ));
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .thread_name("network")
@@ -136,7 +133,7 @@ impl Server {
             .map_err(StartError::Threads)?;
         let address = config.listen;
         let listener = runtime
-            .block_on(async { listen(address) })
+            .block_on(async { net::listen(address) })
             .and_then(|listener| Ok((listener.local_addr()?, listener)));
         let (address, listener) = listener.map_err(|source| match source.kind() {
             io::ErrorKind::AddrInUse => StartError::AddressInUse { address },
@@ -174,11 +171,20 @@ impl Server {
         }
         boards.resume();
 
+        let beacon = config.findable.as_ref().and_then(|name| {
+            let warn =
+                |error: &io::Error| tracing::warn!("cannot announce the server to the network: {error}");
+            Beacon::start(name, address).inspect_err(warn).ok()
+        });
         let state = Arc::new(net::ServerState::new(boards, config, &admin_token, memory));
-        let accepting =
-            runtime.spawn(net::accept_all(listener, Arc::clone(&state), net::router(Arc::clone(&state))));
-        let running = Running { state, accepting, network: runtime, lookers, _program: program };
-        Ok(Self { address, admin_token, made_main, running: Some(running) })
+        let accepting = runtime.spawn(net::accept_all(listener, Arc::clone(&state), None));
+        let entrances = Entrances {
+            state: Arc::downgrade(&state),
+            network: runtime.handle().clone(),
+            port: address.port(),
+        };
+        let running = Running { state, accepting, beacon, network: runtime, lookers, _program: program };
+        Ok(Self { address, admin_token, made_main, entrances, running: Some(running) })
     }
 
     /// Where it listens, with the real port if 0 was asked for.
@@ -194,6 +200,11 @@ impl Server {
     /// Whether this start made the board `main`, rather than found it.
     pub fn made_main(&self) -> bool {
         self.made_main
+    }
+
+    /// For opening a server that listens on loopback to a network too.
+    pub fn entrances(&self) -> Entrances {
+        self.entrances.clone()
     }
 
     /// Prints the line that scripts wait for: `listening on ws://HOST:PORT`.
@@ -237,7 +248,10 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        let Some(Running { state, accepting, network, lookers, .. }) = self.running.take() else { return };
+        let Some(Running { state, accepting, beacon, network, lookers, .. }) = self.running.take() else {
+            return;
+        };
+        drop(beacon);
         accepting.abort();
         state.boards.stop();
         on_own_thread(move || {

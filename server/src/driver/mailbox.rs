@@ -37,6 +37,10 @@ pub(crate) struct Mail {
 }
 
 impl Mail {
+    pub(crate) fn with(message: Bytes) -> Self {
+        Self { after_frame: vec![message], ..Self::default() }
+    }
+
     fn add(&mut self, class: Class, message: Bytes) {
         let unread = self.before_frame.len() + self.after_frame.len();
         match class {
@@ -85,7 +89,7 @@ impl Mailbox {
         self.arrived.notify_one();
     }
 
-    pub(super) fn say_goodbye(&self, reason: CloseReason, message: &str) {
+    pub(crate) fn say_goodbye(&self, reason: CloseReason, message: &str) {
         self.change(|mail| mail.say_goodbye(reason, message));
     }
 

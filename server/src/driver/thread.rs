@@ -17,7 +17,7 @@ use crate::game::saving::{self, LoadError, Thoroughness};
 use crate::job::Job;
 use crate::memory::Purpose;
 use crate::refuse::Refusable;
-use crate::room::{Chat, Input, Loaded, Now, Output, Room, Setup};
+use crate::room::{Chat, Input, Loaded, Now, Output, Receipts, Room, Setup};
 use crate::rows::Table;
 use crate::secret::random_number;
 use crate::store::StoreError;
@@ -89,7 +89,8 @@ fn load(Board { context, listing, .. }: &Board) -> Refusable<Loaded> {
         })?;
     let roster = Roster::load(&rows).map_err(|damage| unreadable(damage.into()))?;
     let chat = Chat::load(&rows).map_err(|damage| unreadable(damage.into()))?;
-    Ok(Loaded { game, roster, chat, saver: Some(saver) })
+    let receipts = Receipts::load(&rows).map_err(|damage| unreadable(damage.into()))?;
+    Ok(Loaded { game, roster, chat, receipts, saver: Some(saver) })
 }
 
 enum Stop {

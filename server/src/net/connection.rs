@@ -2,11 +2,15 @@
 
 use std::sync::Arc;
 
-use tokio::sync::oneshot;
+use lifeboard_engine::Rect;
+use lifeboard_protocol::Area;
+use tokio::sync::{oneshot, watch};
 
 use super::extract::Call;
+use super::pace::Pace;
 use super::state::ServerState;
 use crate::driver::{Inbox, Mailbox, Message};
+use crate::game::check;
 use crate::names::check_name;
 use crate::refuse::Refusable;
 use crate::room::{Input, Join, SessionId, Wants};
@@ -19,7 +23,20 @@ pub(super) struct Connection {
     pub stats: Arc<Stats>,
     pub session: SessionId,
     pub mailbox: Arc<Mailbox>,
+    /// With `paced=true`.
+    pub pace: Option<watch::Sender<Pace>>,
+    pub wants_pulse: bool,
     inbox: Inbox,
+}
+
+/// `view=x,y,w,h`.
+fn first_view(call: &Call) -> Refusable<Option<Rect>> {
+    let Some(text) = call.param::<String>("view")? else { return Ok(None) };
+    let numbers: Option<Vec<i64>> = text.split(',').map(|number| number.parse().ok()).collect();
+    match numbers.as_deref() {
+        Some(&[x, y, w, h]) => check::view_rect(Area { x, y, w, h }).map(Some),
+        _ => Err(refusal!(Invalid, "view={text}: expected four integers, as x,y,w,h")),
+    }
 }
 
 impl Connection {
@@ -37,10 +54,12 @@ impl Connection {
         };
         let (name, key) =
             (check_name(&call.param::<String>("name")?.unwrap_or_default())?, call.param("key")?);
+        let (view, wants_pulse) = (first_view(&call)?, call.flag("pulse")?);
+        let pace = call.flag("paced")?.then(|| watch::Sender::new(Pace::new()));
 
         let (board, session, mailbox) = (call.board()?, call.server.new_session(), Arc::<Mailbox>::default());
         let (verdict, admitted) = oneshot::channel();
-        let join = Box::new(Join { credentials: call.caller, key, name, wants });
+        let join = Box::new(Join { credentials: call.caller, key, name, wants, view });
         let inbox = board.send(Message::Join {
             session,
             join,
@@ -49,8 +68,8 @@ impl Connection {
             verdict,
         })?;
         call.server.seats.sockets.send_modify(|open| *open += 1);
-        let connection =
-            Self { server: call.server, stats: Arc::clone(&board.listing().stats), session, mailbox, inbox };
+        let stats = Arc::clone(&board.listing().stats);
+        let connection = Self { server: call.server, stats, session, mailbox, pace, wants_pulse, inbox };
         admitted.await.map_err(|_| refusal!(Busy, "the board stopped before it answered"))??;
         Ok(connection)
     }
@@ -58,6 +77,12 @@ impl Connection {
     pub(super) fn send(&self, input: Input) {
         // A room that has stopped has said goodbye through the mailbox.
         drop(self.inbox.send(Message::Input(input)));
+    }
+
+    pub(super) fn change_pace(&self, change: impl FnOnce(&mut Pace)) {
+        if let Some(pace) = &self.pace {
+            pace.send_modify(change);
+        }
     }
 
     pub(super) fn leave(&self) {

@@ -16,6 +16,7 @@ use bytes::Bytes;
 use futures_util::StreamExt;
 use lifeboard_protocol::http::MAX_LISTING_KEYS;
 use lifeboard_protocol::{Area, ErrorCode, MAIN_BOARD, Refusal};
+use serde::de::DeserializeOwned;
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
 use super::seats::Seat;
@@ -25,7 +26,7 @@ use crate::driver::{Inbox, Message, RoomHandle, since_1970};
 use crate::game::Answer;
 use crate::memory::{Claim, Purpose};
 use crate::refuse::Refusable;
-use crate::room::{Input, ReplyTo, Request, SessionId, Task};
+use crate::room::{Input, Manner, ReplyTo, Request, SessionId, Task};
 use crate::secret::Digest;
 
 const SHORT_BODY_BYTES: usize = 4 << 10;
@@ -137,18 +138,18 @@ impl Call {
 
     /// Has a board's room carry out a task for the caller.
     pub(super) async fn ask(&self, board: &Arc<RoomHandle>, task: Task) -> Refusable<Answer> {
-        self.ask_with_care(board, task, false).await
+        self.ask_in_manner(board, task, Manner::default()).await
     }
 
-    pub(super) async fn ask_with_care(
+    pub(super) async fn ask_in_manner(
         &self,
         board: &Arc<RoomHandle>,
         task: Task,
-        is_careful: bool,
+        manner: Manner,
     ) -> Refusable<Answer> {
         let ((sender, answer), session) = (oneshot::channel(), self.server.new_session());
         let (credentials, seat) = (self.caller.clone(), self.seat.clone());
-        let request = Box::new(Request { task, is_careful, reply_to: ReplyTo::Http });
+        let request = Box::new(Request { task, manner, reply_to: ReplyTo::Http });
         let _leaves = Leaves(
             board.send(Message::Visit { session, credentials, request, seat, answer: sender })?,
             session,
@@ -160,6 +161,14 @@ impl Call {
         let room =
             Arc::clone(&self.server.transfer_room).try_acquire_many_owned(transfer_weight(bytes.len()));
         Ok(Bytes::from_owner(Transfer { bytes, _room: room.map_err(no_room)? }))
+    }
+
+    pub(super) async fn read_json<T: DeserializeOwned>(&self, body: Body) -> Refusable<T> {
+        let body = self.read_body(body, SHORT_BODY_BYTES).await?;
+        serde_json::from_str(as_text(&body)?).map_err(|error| match error.is_data() {
+            true => refusal!(Invalid, "{error}"),
+            false => refusal!(BadJson, "this is not JSON: {error}"),
+        })
     }
 
     /// Reads a body of at most `limit` bytes.
@@ -192,6 +201,11 @@ impl Call {
             }
         }
     }
+}
+
+pub(super) fn as_text(body: &[u8]) -> Refusable<&str> {
+    std::str::from_utf8(body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(body))
+        .map_err(|_| refusal!(BadJson, "the body is not UTF-8"))
 }
 
 /// Tells the room when a request is over, so that a question whose asker has gone is dropped.

@@ -1,10 +1,12 @@
 //! HTTP and WebSockets.
 
+mod codes;
 mod connection;
 mod extract;
 mod guard;
 mod listener;
 mod metrics;
+mod pace;
 mod rate;
 mod reader;
 mod routes;
@@ -13,6 +15,5 @@ mod socket;
 mod state;
 mod writer;
 
-pub(crate) use listener::accept_all;
-pub(crate) use routes::router;
+pub(crate) use listener::{accept_all, listen};
 pub(crate) use state::ServerState;

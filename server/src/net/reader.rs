@@ -3,6 +3,7 @@
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use futures_util::StreamExt;
@@ -10,8 +11,9 @@ use lifeboard_protocol::Request;
 use lifeboard_protocol::policy::Announcement;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::tcp::ReadHalf;
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::error::ProtocolError;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Error, Message as Incoming, Utf8Bytes};
 
@@ -19,7 +21,7 @@ use super::connection::Connection;
 use super::extract::{claim_when_free, in_background};
 use super::rate::{Allowance, SECONDS_PER_REMARK};
 use crate::refuse::Refusable;
-use crate::room::{self, Input, ReplyTo, Task};
+use crate::room::{self, Input, Manner, ReplyTo, Task};
 use crate::wire::{close_message, ping_message, pong_message};
 
 /// How many commands a connection may have unanswered. A long one counts once for each [`BYTES_PER_COMMAND`].
@@ -31,6 +33,8 @@ const PARSED_SIZE_FACTOR: usize = 3;
 const QUICK_BYTES: usize = 32 << 10;
 /// A silent peer is pinged after each timeout, and dropped after this many.
 const MAX_SILENCES: u32 = 4;
+/// How long the replies to a peer that has shut its half of the socket are waited for.
+const LAST_REPLIES_TIME: Duration = Duration::from_secs(2);
 
 /// The socket as tungstenite sees it. What it writes is dropped: pongs and closes go through the mailbox instead,
 /// so that they cannot land in the middle of another frame.
@@ -68,6 +72,21 @@ async fn parse(text: Utf8Bytes) -> Refusable<Request> {
     }
 }
 
+/// The quota comes back as replies are written, so while this waits they must not wait for pongs that go unread.
+async fn take_quota(
+    quota: &Arc<Semaphore>,
+    weight: usize,
+    connection: &Connection,
+) -> Option<OwnedSemaphorePermit> {
+    if let Ok(permit) = Arc::clone(quota).try_acquire_many_owned(weight as u32) {
+        return Some(permit);
+    }
+    connection.change_pace(|pace| pace.is_deaf = true);
+    let permit = Arc::clone(quota).acquire_many_owned(weight as u32).await;
+    connection.change_pace(|pace| pace.is_deaf = false);
+    permit.ok()
+}
+
 /// Reads until the connection should end. Returns the close frame to end it with.
 pub(super) async fn read_all(socket: &mut ReadHalf<'_>, early: Bytes, connection: &Connection) -> Bytes {
     let (server, mailbox) = (&connection.server, &connection.mailbox);
@@ -92,7 +111,7 @@ pub(super) async fn read_all(socket: &mut ReadHalf<'_>, early: Bytes, connection
             if silences == MAX_SILENCES {
                 return close_message(1001, "no answer to pings");
             }
-            mailbox.change(|mail| mail.ping = Some(ping_message()));
+            mailbox.change(|mail| mail.ping = Some(ping_message(&[])));
             continue;
         };
         silences = 0;
@@ -104,6 +123,11 @@ pub(super) async fn read_all(socket: &mut ReadHalf<'_>, early: Bytes, connection
                 );
             }
             Some(Err(Error::Utf8(_))) => return close_message(1007, "text must be UTF-8"),
+            // A peer that has only stopped writing may still be reading.
+            Some(Err(Error::Protocol(ProtocolError::ResetWithoutClosingHandshake))) => {
+                drop(tokio::time::timeout(LAST_REPLIES_TIME, take_quota(&quota, QUOTA, connection)).await);
+                return close_message(1000, "");
+            }
             Some(Err(_)) => return close_message(1002, ""),
             Some(Ok(Incoming::Close(_))) | None => return close_message(1000, ""),
             Some(Ok(message)) => message,
@@ -122,10 +146,17 @@ pub(super) async fn read_all(socket: &mut ReadHalf<'_>, early: Bytes, connection
                 mailbox.change(|mail| mail.pong = Some(pong_message(&payload)));
                 continue;
             }
+            Incoming::Pong(payload) => {
+                connection.change_pace(|pace| pace.note_pong(&payload, Instant::now()));
+                continue;
+            }
             _ => continue,
         };
         connection.stats.count_command(bytes);
-        let is_careful = request.as_ref().is_ok_and(|request| request.careful);
+        let manner = request.as_ref().map_or_else(
+            |_| Manner::default(),
+            |request| Manner { is_careful: request.careful, once: request.once.clone() },
+        );
         let (id, task) = match (request, &claim) {
             (Ok(Request { id, .. }), Some(Err(refusal))) => (id, Task::Refused(refusal.clone())),
             (Ok(Request { id, command, .. }), _) => (id, Task::Command(command)),
@@ -134,10 +165,10 @@ pub(super) async fn read_all(socket: &mut ReadHalf<'_>, early: Bytes, connection
         if task.policy().announcement == Announcement::Remark {
             remarks.spend(SECONDS_PER_REMARK).await;
         }
-        if let Ok(permit) = Arc::clone(&quota).acquire_many_owned(weight.min(QUOTA) as u32).await {
+        if let Some(permit) = take_quota(&quota, weight.min(QUOTA), connection).await {
             let request = room::Request {
                 task,
-                is_careful,
+                manner,
                 reply_to: ReplyTo::Socket(id, Box::new((permit, claim.and_then(Result::ok)))),
             };
             connection.send(Input::Request(connection.session, Box::new(request)));

@@ -1,34 +1,38 @@
 //! The HTTP routes.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use axum::body::Body;
 use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
 use bytes::Bytes;
 use lifeboard_engine::pattern::{self, Format};
-use lifeboard_protocol::http::{BoardList, Health, NewBoard};
+use lifeboard_protocol::command::Invite;
+use lifeboard_protocol::http::{
+    BoardList, CODE_DIGITS, CodeTarget, Health, JoinByCode, NewBoard, NewCode, ShortCode,
+};
 use lifeboard_protocol::policy::Announcement;
-use lifeboard_protocol::{Event, Id, Refusal, Request, Role};
+use lifeboard_protocol::{Command, Event, Id, Refusal, Request, Role};
 use serde_json::json;
 
-use super::extract::{Call, Refused, in_background};
+use super::codes::{self, Miss};
+use super::extract::{Call, Refused, as_text, in_background};
 use super::state::ServerState;
 use super::{guard, metrics, socket};
 use crate::game::looks::Export;
 use crate::game::patterns::{Placement, library};
 use crate::game::{Answer, Attachment};
-use crate::refuse::Refusable;
-use crate::room::Task;
+use crate::room::{Manner, Task};
 use crate::web;
 
 const MAX_SETTINGS_BYTES: usize = 64 << 10;
 
 type Reply = Result<Response, Refused>;
 
-pub(crate) fn router(server: Arc<ServerState>) -> Router {
+pub(super) fn router(server: Arc<ServerState>) -> Router {
     Router::new()
         .route("/", get(async || web::lobby()))
         .route("/ws", get(socket::upgrade))
@@ -38,6 +42,9 @@ pub(crate) fn router(server: Arc<ServerState>) -> Router {
         .route("/patterns", get(async || Json(json!({ "patterns": library() }))))
         .route("/boards", get(list))
         .route("/boards/{name}", get(describe).put(create).delete(delete))
+        .route("/boards/{name}/", get(without_last_slash))
+        .route("/boards/{name}/code", post(make_code))
+        .route("/join", post(join_by_code))
         .route("/boards/{name}/ws", get(socket::upgrade))
         .route("/boards/{name}/command", post(command))
         .route("/boards/{name}/pattern", get(export).post(upload).put(upload))
@@ -100,13 +107,47 @@ async fn describe(call: Call, headers: HeaderMap) -> Reply {
     Ok(Json(info).into_response())
 }
 
-fn no_answer() -> Refused {
-    Refused(refusal!(Busy, "the board gave no answer"))
+/// The page's addresses are relative, so it cannot be served from here. This one is relative too, for a proxy's sake.
+async fn without_last_slash(uri: Uri) -> Redirect {
+    let name = uri.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+    Redirect::permanent(&format!("../{name}{query}"))
 }
 
-fn as_text(body: &[u8]) -> Refusable<&str> {
-    std::str::from_utf8(body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(body))
-        .map_err(|_| refusal!(BadJson, "the body is not UTF-8"))
+async fn make_code(call: Call, body: Body) -> Reply {
+    let board = call.board()?;
+    let NewCode { role, .. } = call.read_json(body).await?;
+    if !matches!(role, Role::Viewer | Role::Painter | Role::Editor) {
+        let why = "role: expected viewer, painter or editor. A code is too easily overheard to make a host";
+        return Err(refusal!(Invalid, "{why}").into());
+    }
+    let expires_in = codes::LIFETIME.as_secs();
+    let invite = Invite::new(role).label("Short code".into()).expires_in(expires_in as f64);
+    let ack = call.ask(&board, Task::Command(Command::Invite(invite))).await?.ack;
+    let (token, invite) = ack.token.zip(ack.invite).ok_or_else(no_answer)?;
+    let code =
+        call.server.codes.lock().add(CodeTarget::new(board.listing().name.clone(), token), Instant::now());
+    Ok(Json(ShortCode::new(code, expires_in, invite)).into_response())
+}
+
+async fn join_by_code(call: Call, body: Body) -> Reply {
+    let JoinByCode { code, .. } = call.read_json(body).await?;
+    let found = call.server.codes.lock().look_up(&code, call.seat.address, Instant::now());
+    match found {
+        Ok(target) => Ok(Json(target).into_response()),
+        Err(Miss::Malformed) => Err(refusal!(Invalid, "a code is {CODE_DIGITS} digits").into()),
+        Err(Miss::Unknown) => Err(refusal!(NotFound, "that code is wrong, or has expired").into()),
+        Err(Miss::TooManyGuesses(wait)) => {
+            let seconds = wait.as_secs() + 1;
+            let refusal = refusal!(Busy, "too many wrong codes were tried: wait {seconds} s");
+            let retry = [(header::RETRY_AFTER, seconds.to_string())];
+            Ok((StatusCode::TOO_MANY_REQUESTS, retry, Json(refusal)).into_response())
+        }
+    }
+}
+
+fn no_answer() -> Refused {
+    Refused(refusal!(Busy, "the board gave no answer"))
 }
 
 async fn create(call: Call, body: Body) -> Reply {
@@ -145,7 +186,7 @@ async fn command(call: Call, body: Body) -> Reply {
     let board = call.board()?;
     call.ask(&board, Task::CheckRole("command", Role::Viewer)).await?;
     let body = call.read_body(body, call.server.max_message_bytes()).await?;
-    let Request { id, command, careful, .. } =
+    let Request { id, command, careful, once, .. } =
         in_background(move || Request::from_json(as_text(&body)?)).await?;
     let with_id = |mut refusal: Refusal| {
         refusal.id.clone_from(&id);
@@ -154,7 +195,8 @@ async fn command(call: Call, body: Body) -> Reply {
     if command.policy().announcement == Announcement::Remark {
         call.server.http_remarks.spend(call.seat.address, &board.listing().name).await;
     }
-    let answer = call.ask_with_care(&board, Task::Command(command), careful).await.map_err(with_id)?;
+    let manner = Manner { is_careful: careful, once };
+    let answer = call.ask_in_manner(&board, Task::Command(command), manner).await.map_err(with_id)?;
     Ok(acknowledge(id, answer))
 }
 

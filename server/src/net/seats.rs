@@ -28,7 +28,18 @@ pub(super) struct Seat {
     taken: Arc<Mutex<(usize, HashMap<IpAddr, usize>)>>,
     /// `None` for loopback.
     pub address: Option<IpAddr>,
+    /// For a connection that came in by an entrance that can be closed. Its sender is dropped then.
+    pub entrance: Option<watch::Receiver<()>>,
     _claim: Claim,
+}
+
+impl Seat {
+    pub(super) async fn entrance_closed(&self) {
+        match self.entrance.clone() {
+            Some(mut entrance) => drop(Box::pin(entrance.changed()).await),
+            None => std::future::pending().await,
+        }
+    }
 }
 
 impl Seats {
@@ -62,7 +73,7 @@ impl Seats {
         // It is never refused for memory: the admin must be able to come and delete a board.
         let mut claim = self.memory.claim(Purpose::Standing);
         claim.force(BYTES_PER_CONNECTION);
-        Ok(Seat { taken: Arc::clone(&self.taken), address, _claim: claim })
+        Ok(Seat { taken: Arc::clone(&self.taken), address, entrance: None, _claim: claim })
     }
 
     pub(super) async fn sockets_closed(&self) {

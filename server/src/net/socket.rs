@@ -3,20 +3,25 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::Json;
 use axum::extract::Request;
-use axum::http::{StatusCode, header};
+use axum::http::{Method, StatusCode, Version, header};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use hyper_util::rt::TokioIo;
+use lifeboard_protocol::event::CloseReason;
 use tokio::net::TcpStream;
 use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 
 use super::connection::Connection;
 use super::extract::{Call, Refused};
+use super::seats::Seat;
 use super::{reader, writer};
 
 /// How long a closing connection has to read its last messages.
 const LINGER: Duration = Duration::from_secs(5);
+
+const WEBSOCKET_VERSION: &str = "13";
 
 /// The handshake is done here rather than by axum's extractor, to get the bare socket: see [`writer`].
 pub(super) async fn upgrade(call: Call, mut request: Request) -> Result<Response, Refused> {
@@ -24,10 +29,23 @@ pub(super) async fn upgrade(call: Call, mut request: Request) -> Result<Response
     let has = |name, wanted: &str| {
         headers.get(name).is_some_and(|value| value.as_bytes().eq_ignore_ascii_case(wanted.as_bytes()))
     };
+    let (method, version) = (request.method(), request.version());
+    if !has(header::UPGRADE, "websocket") {
+        return Err(refusal!(Invalid, "this route is for WebSockets").into());
+    } else if method != Method::GET || version != Version::HTTP_11 {
+        return Err(refusal!(
+            Invalid,
+            "a WebSocket opens with an HTTP/1.1 GET, and this is an {version:?} {method}"
+        )
+        .into());
+    } else if !has(header::SEC_WEBSOCKET_VERSION, WEBSOCKET_VERSION) {
+        let refusal = refusal!(Invalid, "this server speaks only version {WEBSOCKET_VERSION} of WebSockets");
+        let offer = [(header::SEC_WEBSOCKET_VERSION, WEBSOCKET_VERSION), (header::UPGRADE, "websocket")];
+        return Ok((StatusCode::UPGRADE_REQUIRED, offer, Json(refusal)).into_response());
+    }
     let key = headers.get(header::SEC_WEBSOCKET_KEY);
-    let key = key.filter(|_| has(header::UPGRADE, "websocket") && has(header::SEC_WEBSOCKET_VERSION, "13"));
-    let accept =
-        derive_accept_key(key.ok_or_else(|| refusal!(Invalid, "this route is for WebSockets"))?.as_bytes());
+    let key = key.ok_or_else(|| refusal!(Invalid, "the header Sec-WebSocket-Key is missing"))?;
+    let accept = derive_accept_key(key.as_bytes());
     let seat = Arc::clone(&call.seat);
     let connection = Connection::join(call).await?;
     let upgraded = hyper::upgrade::on(&mut request);
@@ -38,8 +56,7 @@ pub(super) async fn upgrade(call: Call, mut request: Request) -> Result<Response
         // The copy lets go of the HTTP server's buffer.
         let early = Bytes::copy_from_slice(&parts.read_buf);
         drop(parts.read_buf);
-        serve(parts.io.into_inner(), early, connection).await;
-        drop(seat);
+        serve(parts.io.into_inner(), early, connection, &seat).await;
     });
     let headers = [
         (header::CONNECTION, "upgrade"),
@@ -49,16 +66,27 @@ pub(super) async fn upgrade(call: Call, mut request: Request) -> Result<Response
     Ok((StatusCode::SWITCHING_PROTOCOLS, headers).into_response())
 }
 
-async fn serve(mut stream: TcpStream, early: Bytes, connection: Connection) {
+async fn serve(mut stream: TcpStream, early: Bytes, connection: Connection, seat: &Seat) {
     let (mut incoming, mut outgoing) = stream.split();
     {
         let writing = writer::write_all(&mut outgoing, &connection);
         tokio::pin!(writing);
+        let reading = async {
+            tokio::select! {
+                close = reader::read_all(&mut incoming, early, &connection) => {
+                    connection.mailbox.change(|mail| _ = mail.close.get_or_insert(close));
+                }
+                () = seat.entrance_closed() => {
+                    let message = "The host has closed this server to the network.";
+                    connection.mailbox.say_goodbye(CloseReason::Shutdown, message);
+                }
+            }
+        };
         tokio::select! {
             biased;
             _ = &mut writing => {}
-            close = reader::read_all(&mut incoming, early, &connection) => {
-                connection.mailbox.change(|mail| _ = mail.close.get_or_insert(close));
+            () = reading => {
+                connection.change_pace(|pace| pace.is_deaf = true);
                 connection.leave();
                 drop(tokio::time::timeout(LINGER, writing).await);
             }

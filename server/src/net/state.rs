@@ -4,8 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
+use super::codes::Codes;
 use super::rate::HttpRemarks;
 use super::seats::Seats;
 use crate::boards::Boards;
@@ -24,6 +26,7 @@ pub(crate) struct ServerState {
     pub boards: Boards,
     pub(super) seats: Seats,
     pub(super) http_remarks: HttpRemarks,
+    pub(super) codes: Mutex<Codes>,
     pub(super) config: Config,
     pub(super) admin: Digest,
     pub(super) memory: Arc<MemoryBudget>,
@@ -39,6 +42,7 @@ impl ServerState {
             boards,
             seats: Seats::new(&config.limits, &memory),
             http_remarks: HttpRemarks::default(),
+            codes: Mutex::default(),
             config,
             admin: Digest::of(admin_token),
             memory,

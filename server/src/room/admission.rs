@@ -14,7 +14,7 @@ use crate::secret::{Digest, new_secret};
 use crate::wire::event_message;
 
 pub(super) fn join(room: &mut Parts, id: SessionId, join: Join, unix_seconds: u64) -> Refusable<()> {
-    let Join { credentials, key, name, wants } = join;
+    let Join { credentials, key, name, wants, view } = join;
     let (player, key) = match admit(room, &credentials)?.zip(key) {
         Some(known) => known,
         None => enrol(room, &credentials)?,
@@ -27,7 +27,7 @@ pub(super) fn join(room: &mut Parts, id: SessionId, join: Join, unix_seconds: u6
         review(room, Some(player));
     }
     room.sessions.insert(id, Session { player, credentials, role, attendance: Attendance::Connected(key) });
-    room.publisher.add(id, wants);
+    room.publisher.add(id, wants, view);
     if let Some(you) = you(room, id) {
         let welcome = Welcome::new(VERSION, you, room.game.settings().clone())
             .board(room.setup.name.clone())
@@ -129,7 +129,7 @@ pub(super) fn leave(room: &mut Parts, id: SessionId) {
         if wants.presence {
             room.presence.remove_listener();
         }
-        room.presence.depart(player);
+        room.presence.depart(player, id);
         count_attendance(room);
         tracing::debug!(board = room.setup.name, player, "left");
     }

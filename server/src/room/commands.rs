@@ -170,7 +170,7 @@ fn start_command(room: &mut Parts, call: Call, command: Command) -> Refusable<Wo
         }
         Command::Cursor(cursor) => {
             interests(room, call.session)?;
-            room.presence.move_cursor(player, cursor).map(done)
+            room.presence.move_cursor(player, call.session, cursor).map(done)
         }
         other => Err(refusal!(UnknownCommand, "this server cannot carry out `{}`", other.name())),
     }

@@ -9,22 +9,28 @@ use lifeboard_protocol::{Command, Event, Role};
 
 use super::announcements;
 use super::commands::{self, Call};
-use super::input::{Input, Now, Request, Response, SessionId};
+use super::input::{Input, Manner, Now, Request, Response, SessionId};
 use super::output::Class;
 use super::pacer::Step;
 use super::parts::Parts;
 use super::publisher::Audience;
+use super::receipts::Once;
 use super::scheduler::{Running, SlowPart};
+use super::sessions::Sessions;
 use super::task::{ReplyTo, Task};
 use crate::game::{Answer, Author, Finish, Hold, Work};
 use crate::job::Job;
 use crate::memory::Purpose;
 use crate::refuse::Refusable;
-use crate::rows::BoardRow;
+use crate::rows::{Batch, BoardRow};
 use crate::wire::EncodedAnswer;
 
-pub(super) fn enqueue(room: &mut Parts, id: SessionId, request: Box<Request>) {
+pub(super) fn enqueue(room: &mut Parts, id: SessionId, mut request: Box<Request>) {
     let Some(player) = room.sessions.get(id).map(|session| session.player) else { return };
+    // A `pause` that has been carried out already must not act out of turn either.
+    if once_of(&room.sessions, id, &request).is_some_and(|once| room.receipts.moment_of(&once).is_some()) {
+        request.task = Task::Command(Command::Sync);
+    }
     let is_allowed = room.sessions.may(id, request.task.policy().role);
     // A pointer moves all through a long `step`. Queued, it would use up the quota that the `pause` needs.
     if let Request {
@@ -33,7 +39,7 @@ pub(super) fn enqueue(room: &mut Parts, id: SessionId, request: Box<Request>) {
         && is_allowed
         && room.scheduler.running(id).is_some()
         && room.sessions.is_connected(id)
-        && room.presence.move_cursor(player, cursor.clone()).is_ok()
+        && room.presence.move_cursor(player, id, cursor.clone()).is_ok()
     {
         return;
     }
@@ -41,6 +47,11 @@ pub(super) fn enqueue(room: &mut Parts, id: SessionId, request: Box<Request>) {
         interrupt(room, id, |command| request.task.is(command));
     }
     room.scheduler.push(id, request);
+}
+
+fn once_of(sessions: &Sessions, id: SessionId, request: &Request) -> Option<Once> {
+    let (text, session) = (request.manner.once.as_ref()?, sessions.get(id)?);
+    Some(Once::new(session.player, &session.credentials, text))
 }
 
 /// A `pause` or a `cancel` may be waiting behind the very thing that it is meant to stop, so it acts out of turn.
@@ -55,17 +66,29 @@ fn interrupt(room: &mut Parts, id: SessionId, has_sent: impl Fn(&Command) -> boo
 
 /// Starts one command, if any can start.
 pub(super) fn start_next(room: &mut Parts, now: Now) -> bool {
-    let (seq, Parts { scheduler, persistence, replies, sessions, .. }) = (room.game.seq(), &mut *room);
-    let next = scheduler.next(|id, policy| {
-        !(replies.is_backed_up(id) && sessions.is_connected(id))
-            && (policy.writes == Writes::Nothing || persistence.can_judge_write(now.instant, seq))
+    let (seq, Parts { scheduler, persistence, replies, sessions, receipts, .. }) =
+        (room.game.seq(), &mut *room);
+    let next = scheduler.next(|id, request| {
+        let must_wait = (replies.is_backed_up(id) && sessions.is_connected(id))
+            || once_of(sessions, id, request).is_some_and(|once| receipts.is_under_way(&once));
+        !must_wait
+            && (request.task.policy().writes == Writes::Nothing
+                || persistence.can_judge_write(now.instant, seq))
     });
     let Some((id, request)) = next else { return false };
-    let Request { task, is_careful, reply_to } = *request;
+    let once = once_of(&room.sessions, id, &request);
+    let Request { task, manner: Manner { is_careful, .. }, reply_to } = *request;
+    if let Some(once) = &once {
+        if let Some(moment) = room.receipts.moment_of(once) {
+            repeat_ack(room, id, reply_to, moment);
+            return true;
+        }
+        room.receipts.begin(once.clone());
+    }
     let (policy, name, role) =
         (task.policy(), task.name(), room.sessions.role_of(id).unwrap_or(Role::Viewer));
     let announcement = announcements::of(&task, room.game.settings(), &room.roster);
-    room.scheduler.begin(id, Running { reply_to, policy, name, role, announcement, slow: None });
+    room.scheduler.begin(id, Running { reply_to, policy, name, role, announcement, once, slow: None });
 
     let player = room.sessions.get(id).map_or(0, |session| session.player);
     let author = Author {
@@ -92,6 +115,15 @@ pub(super) fn start_next(room: &mut Parts, now: Now) -> bool {
         interrupt(room, id, |command| waiting.iter().flatten().any(|sent| sent == command));
     }
     true
+}
+
+/// Answers a command that has been carried out before.
+fn repeat_ack(room: &mut Parts, id: SessionId, reply_to: ReplyTo, moment: (u64, u64)) {
+    // The first one's change may still be on its way to the disk.
+    let ticket = if room.persistence.is_working() { room.persistence.ticket_for_change() } else { 0 };
+    let answer = Response::Plain(Box::new(Answer::with(|ack| ack.repeated(true))));
+    room.replies.push(id, reply_to, Ok(answer), moment, ticket);
+    room.scheduler.line_up(id);
 }
 
 /// Asked when a command starts, and again when its job is done.
@@ -240,13 +272,25 @@ fn complete(room: &mut Parts, id: SessionId, result: Refusable<Response>) {
         room.publisher.note_edit();
         announce(room, id, running.name, running.announcement);
     }
-    // Players can still talk while storage fails.
-    if room.persistence.is_working()
-        && let Some(row) = room.chat.take_unsaved()
-    {
-        ticket = room.persistence.ticket_for_row(BoardRow::Chat, row);
+    let (moment, mut rows) = ((room.game.seq(), room.game.generation()), Batch::default());
+    match running.once {
+        Some(once) if result.is_ok() => {
+            rows = room.receipts.issue(once, moment);
+            room.receipts_claim.force(room.receipts.bytes());
+        }
+        Some(once) => room.receipts.abandon(&once),
+        None => {}
     }
-    room.replies.push(id, running.reply_to, result, (room.game.seq(), room.game.generation()), ticket);
+    // Players can still talk while storage fails.
+    if room.persistence.is_working() {
+        if let Some(row) = room.chat.take_unsaved() {
+            rows.put_board_row(BoardRow::Chat, row);
+        }
+        if !rows.is_empty() {
+            ticket = room.persistence.ticket_for_rows(rows);
+        }
+    }
+    room.replies.push(id, running.reply_to, result, moment, ticket);
 }
 
 /// Tells the others of a command that has worked, if it has words or has removed anyone's work.

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use lifeboard_engine::Rect;
+
 use super::chat::Chat;
+use super::receipts::Receipts;
 use super::task::{ReplyTo, Task};
 use crate::access::{Credentials, Roster};
 use crate::game::saving::Saver;
@@ -47,6 +50,8 @@ pub(crate) struct Join {
     pub key: Option<String>,
     pub name: Option<String>,
     pub wants: Wants,
+    /// `None` is the default view.
+    pub view: Option<Rect>,
 }
 
 /// What a connection has asked to be sent.
@@ -60,9 +65,16 @@ pub(crate) struct Wants {
 
 pub(crate) struct Request {
     pub task: Task,
+    pub manner: Manner,
+    pub reply_to: ReplyTo,
+}
+
+/// The fields that any command may have.
+#[derive(Default)]
+pub(crate) struct Manner {
     /// It must not remove another player's work.
     pub is_careful: bool,
-    pub reply_to: ReplyTo,
+    pub once: Option<String>,
 }
 
 /// An answer. A large one for a socket is encoded by its job, to spare the board's thread.
@@ -75,6 +87,7 @@ pub(crate) struct Loaded {
     pub game: Game,
     pub roster: Roster,
     pub chat: Chat,
+    pub receipts: Receipts,
     /// `None` on a server that keeps nothing.
     pub saver: Option<Saver>,
 }

@@ -16,6 +16,7 @@ mod persistence;
 mod presence;
 mod progress;
 mod publisher;
+mod receipts;
 mod replies;
 mod scheduler;
 mod sessions;
@@ -28,8 +29,9 @@ mod workers;
 
 pub(crate) use chat::Chat;
 pub(crate) use cpu_share::CpuShare;
-pub(crate) use input::{Input, Join, Loaded, Now, Request, SessionId, Wants};
+pub(crate) use input::{Input, Join, Loaded, Manner, Now, Request, SessionId, Wants};
 pub(crate) use output::{Class, Delivery, ListingChange, Output, Write};
 pub(crate) use parts::Setup;
+pub(crate) use receipts::Receipts;
 pub(crate) use task::{Permit, ReplyTo, Task};
 pub(crate) use turns::Room;

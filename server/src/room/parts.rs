@@ -17,6 +17,7 @@ use super::persistence::Persistence;
 use super::presence::Presence;
 use super::progress::ProgressReports;
 use super::publisher::{Audience, Publisher};
+use super::receipts::Receipts;
 use super::replies::Replies;
 use super::scheduler::Scheduler;
 use super::sessions::Sessions;
@@ -24,6 +25,7 @@ use super::snapshots::Snapshots;
 use super::workers::Workers;
 use crate::access::Roster;
 use crate::game::{Game, Study};
+use crate::memory::{Claim, Purpose};
 use crate::stats::Stats;
 
 /// What a room is told once.
@@ -50,13 +52,19 @@ pub(super) struct Parts {
     pub publisher: Publisher,
     pub presence: Presence,
     pub chat: Chat,
+    pub receipts: Receipts,
+    /// For the receipts, which are never refused: without one, a command could be applied twice.
+    pub receipts_claim: Claim,
     pub progress: ProgressReports,
     pub seeds: Rng,
     pub outputs: Vec<Output>,
 }
 
 impl Parts {
-    pub(super) fn new(now: Instant, setup: Setup, Loaded { game, roster, chat, saver }: Loaded) -> Self {
+    pub(super) fn new(now: Instant, setup: Setup, loaded: Loaded) -> Self {
+        let Loaded { game, roster, chat, receipts, saver } = loaded;
+        let mut receipts_claim = game.limits().memory.claim(Purpose::Standing);
+        receipts_claim.force(receipts.bytes());
         Self {
             sessions: Sessions::default(),
             scheduler: Scheduler::default(),
@@ -74,6 +82,8 @@ impl Parts {
             game,
             roster,
             chat,
+            receipts,
+            receipts_claim,
         }
     }
 

@@ -6,7 +6,6 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use bytes::Bytes;
 use lifeboard_protocol::Refusal;
 
 use super::output::{ListingChange, Output, Write};
@@ -125,9 +124,9 @@ impl Persistence {
         if matches!(self.state, State::Absent) { 0 } else { self.last_ticket + 1 }
     }
 
-    /// As [`Self::ticket_for_change`], for a row that is no part of the game or the roster.
-    pub(super) fn ticket_for_row(&mut self, row: BoardRow, body: Bytes) -> u64 {
-        self.incidental.put_board_row(row, body);
+    /// As [`Self::ticket_for_change`], for rows that are no part of the game or the roster.
+    pub(super) fn ticket_for_rows(&mut self, rows: Batch) -> u64 {
+        self.incidental.merge(rows);
         self.ticket_for_change()
     }
 

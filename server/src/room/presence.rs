@@ -9,6 +9,7 @@ use lifeboard_protocol::event::{self, Player, PlayerCursor, Players};
 use lifeboard_protocol::{Event, MAX_INTEGER, PlayerId};
 use rustc_hash::FxHashMap;
 
+use super::input::SessionId;
 use crate::refuse::Refusable;
 use crate::wire::event_message;
 
@@ -26,7 +27,8 @@ pub(super) struct Presence {
     connections: usize,
     /// How many of those want to hear of all this.
     listeners: u32,
-    cursors: FxHashMap<PlayerId, Cursor>,
+    /// Each with the connection that moved it last.
+    cursors: FxHashMap<PlayerId, (SessionId, Cursor)>,
     /// The players whose cursors have not been sent since they moved, longest waiting first.
     moved: VecDeque<PlayerId>,
     cursors_sent_at: Instant,
@@ -74,15 +76,16 @@ impl Presence {
         self.list_is_stale = true;
     }
 
-    pub(super) fn depart(&mut self, player: PlayerId) {
+    pub(super) fn depart(&mut self, player: PlayerId, session: SessionId) {
         self.connections -= 1;
         self.list_is_stale = true;
         self.online.entry(player).and_modify(|connections| *connections -= 1);
         if self.connections_of(player) == 0 {
             self.online.remove(&player);
-            if self.cursors.remove(&player).is_some() {
-                self.mark_moved(player);
-            }
+        }
+        if self.cursors.get(&player).is_some_and(|(mover, _)| *mover == session) {
+            self.cursors.remove(&player);
+            self.mark_moved(player);
         }
     }
 
@@ -98,7 +101,12 @@ impl Presence {
         self.listeners -= 1;
     }
 
-    pub(super) fn move_cursor(&mut self, player: PlayerId, cursor: Cursor) -> Refusable<()> {
+    pub(super) fn move_cursor(
+        &mut self,
+        player: PlayerId,
+        session: SessionId,
+        cursor: Cursor,
+    ) -> Refusable<()> {
         let draft = cursor.draft.as_ref();
         if draft
             .and_then(|draft| draft.pattern.as_ref())
@@ -115,7 +123,7 @@ impl Presence {
         if numbers.any(|value| value.abs() > MAX_INTEGER as f64) {
             return Err(refusal!(Invalid, "a cursor's numbers must be below 2^53 in size"));
         }
-        self.cursors.insert(player, cursor);
+        self.cursors.insert(player, (session, cursor));
         self.mark_moved(player);
         Ok(())
     }
@@ -167,10 +175,13 @@ impl Presence {
 }
 
 /// As many of these players' cursors as one event holds.
-fn take_cursors(players: &mut VecDeque<PlayerId>, cursors: &FxHashMap<PlayerId, Cursor>) -> Option<Event> {
+fn take_cursors(
+    players: &mut VecDeque<PlayerId>,
+    cursors: &FxHashMap<PlayerId, (SessionId, Cursor)>,
+) -> Option<Event> {
     let (mut taken, mut bytes) = (Vec::new(), 0);
     while let Some(player) = players.pop_front_if(|_| bytes < MAX_PRESENCE_BYTES) {
-        let cursor = cursors.get(&player).cloned().unwrap_or_default();
+        let cursor = cursors.get(&player).map(|(_, cursor)| cursor.clone()).unwrap_or_default();
         bytes += if cursor.view.is_some() { 128 } else { 64 };
         bytes += cursor.draft.as_ref().map_or(0, |draft| 64 + draft.pattern.as_ref().map_or(0, String::len));
         taken.push(PlayerCursor::new(player, cursor));

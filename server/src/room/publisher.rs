@@ -164,17 +164,10 @@ impl Publisher {
         }
     }
 
-    pub(super) fn add(&mut self, id: SessionId, wants: Wants) {
+    pub(super) fn add(&mut self, id: SessionId, wants: Wants, view: Option<Rect>) {
         let (layout, log_position) = (self.layout, self.log.end());
-        let watcher = Watcher {
-            wants,
-            view: None,
-            layout,
-            needs_snapshot: true,
-            seq: 0,
-            log_position,
-            messages: Vec::new(),
-        };
+        let watcher =
+            Watcher { wants, view, layout, needs_snapshot: true, seq: 0, log_position, messages: Vec::new() };
         self.camera.watch(watcher.subscription());
         self.watchers.insert(id, watcher);
         self.awaiting.push(id);

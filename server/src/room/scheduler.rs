@@ -8,6 +8,7 @@ use lifeboard_protocol::{Command, Role};
 use rustc_hash::FxHashMap;
 
 use super::input::{Request, SessionId};
+use super::receipts::Once;
 use super::task::{ReplyTo, Task};
 use crate::game::Hold;
 use crate::job::Job;
@@ -25,6 +26,7 @@ pub(super) struct Running {
     pub role: Role,
     /// What to tell the others if it works.
     pub announcement: Option<String>,
+    pub once: Option<Once>,
     pub slow: Option<SlowPart>,
 }
 
@@ -66,7 +68,8 @@ impl Scheduler {
         self.line_up(id);
     }
 
-    fn line_up(&mut self, id: SessionId) {
+    /// Gives a session its next turn, unless it is running a command.
+    pub(super) fn line_up(&mut self, id: SessionId) {
         let Some(queue) =
             self.queues.get_mut(&id).filter(|queue| queue.running.is_none() && !queue.is_lined_up)
         else {
@@ -91,18 +94,16 @@ impl Scheduler {
         }
     }
 
-    /// The next request that can start. Follow with [`Self::begin`].
+    /// The next request that can start. Follow with [`Self::begin`], or with [`Self::line_up`] to skip it.
     pub(super) fn next(
         &mut self,
-        mut may_start: impl FnMut(SessionId, Policy) -> bool,
+        mut may_start: impl FnMut(SessionId, &Request) -> bool,
     ) -> Option<(SessionId, Box<Request>)> {
         while let Some(id) = self.line.pop_front() {
-            let Some(policy) =
-                self.queues.get(&id).and_then(|queue| queue.waiting.front()).map(|next| next.task.policy())
-            else {
+            let Some(request) = self.queues.get(&id).and_then(|queue| queue.waiting.front()) else {
                 continue;
             };
-            if !(self.has_place_for(policy) && may_start(id, policy)) {
+            if !(self.has_place_for(request.task.policy()) && may_start(id, request)) {
                 self.held.push(id);
                 continue;
             }
@@ -146,7 +147,7 @@ impl Scheduler {
     /// Ends the command that a session is running, and lets its next one start.
     pub(super) fn finish(&mut self, id: SessionId) -> Option<Running> {
         let running = self.queues.get_mut(&id)?.running.take()?;
-        if self.slow.remove(&id) {
+        if self.slow.remove(&id) || running.once.is_some() {
             self.release_held();
         }
         self.line_up(id);

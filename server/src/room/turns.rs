@@ -125,7 +125,7 @@ impl Room {
         }
         tracing::error!(
             board = room.setup.name,
-            "cannot store changes, so they are refused until there is room: {cause}"
+            "cannot store changes, so they are refused until this is put right: {cause}"
         );
         room.setup.stats.count_storage_error();
         room.setup.stats.set_storage_failing(true);
@@ -141,9 +141,10 @@ impl Room {
     }
 
     /// Goes on from what is stored, after a failed write.
-    fn go_back_to(&mut self, now: Instant, Loaded { game, roster, saver, .. }: Loaded) {
+    fn go_back_to(&mut self, now: Instant, Loaded { game, roster, receipts, saver, .. }: Loaded) {
         let room = &mut self.parts;
         room.game = game;
+        room.receipts.go_back_to(receipts);
         let unstored = std::mem::replace(&mut room.roster, roster);
         room.roster.keep_newcomers_of(unstored);
         let cause = room.persistence.note_reloaded(now, saver.unwrap_or_default());

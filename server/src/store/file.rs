@@ -1,10 +1,10 @@
 //! One board's SQLite file. Every table of rows has the same columns: an id, a body, and a checksum of both.
 
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
-use rusqlite::{Connection, OpenFlags, Transaction};
+use rusqlite::{Connection, MAIN_DB, OpenFlags, Transaction};
 
 use super::error::StoreError;
 use super::interface::BoardStore;
@@ -22,6 +22,7 @@ const FIRST_FORMAT_WITH_OVERFLOW: u32 = 2;
 
 pub(super) struct BoardFile {
     connection: Connection,
+    path: PathBuf,
     format: u32,
     is_ready_to_write: bool,
 }
@@ -34,7 +35,21 @@ fn table_name(table: Table) -> &'static str {
         Table::Records => "records",
         Table::Checkpoints => "checkpoints",
         Table::Journal => "journal",
+        Table::Receipts => "receipts",
     }
+}
+
+fn create_table(connection: &Connection, table: Table) -> rusqlite::Result<()> {
+    let columns = "id INTEGER PRIMARY KEY, body BLOB NOT NULL, crc INTEGER NOT NULL";
+    connection.execute_batch(&format!("CREATE TABLE IF NOT EXISTS {} ({columns})", table_name(table)))
+}
+
+/// For a file that was copied in by another user, such as root.
+fn not_ours(path: &Path) -> StoreError {
+    StoreError::Unavailable(format!(
+        "the user that runs the server may not write to {}: correct that file's owner and permissions",
+        path.file_name().unwrap_or_default().display()
+    ))
 }
 
 fn checksum(id: u64, body: &[u8]) -> u32 {
@@ -73,14 +88,18 @@ impl BoardFile {
         let connection = Connection::open_with_flags(
             path,
             OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-        )?;
+        );
+        let connection = connection.map_err(|error| match std::fs::File::open(path) {
+            Err(cause) if cause.kind() == ErrorKind::PermissionDenied => not_ours(path),
+            _ => error.into(),
+        })?;
         connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         let format =
             check_format(path, connection.pragma_query_value(None, "user_version", |row| row.get(0))?)?;
         connection.execute_batch(
             "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -512;",
         )?;
-        Ok(Self { connection, format, is_ready_to_write: false })
+        Ok(Self { connection, path: path.into(), format, is_ready_to_write: false })
     }
 
     /// Makes a file that holds `batch`. It appears whole or not at all.
@@ -89,11 +108,15 @@ impl BoardFile {
         Self::remove(&draft)?;
         let write = || {
             // It starts as format 1, so that a new file and an upgraded one cannot differ.
-            let mut file = Self { connection: Connection::open(&draft)?, format: 1, is_ready_to_write: true };
-            for name in Table::ALL.map(table_name) {
-                file.connection.execute_batch(&format!(
-                    "PRAGMA synchronous = OFF; CREATE TABLE {name} (id INTEGER PRIMARY KEY, body BLOB NOT NULL, crc INTEGER NOT NULL)"
-                ))?;
+            let mut file = Self {
+                connection: Connection::open(&draft)?,
+                path: draft.clone(),
+                format: 1,
+                is_ready_to_write: true,
+            };
+            file.connection.pragma_update(None, "synchronous", "OFF")?;
+            for table in Table::ALL {
+                create_table(&file.connection, table)?;
             }
             file.write(batch)?;
             drop(file);
@@ -133,6 +156,10 @@ impl BoardStore for BoardFile {
     fn read(&self, tables: &[Table]) -> Result<StoredRows, StoreError> {
         let mut all = StoredRows::new(self.format);
         for (table, name) in tables.iter().map(|table| (*table, table_name(*table))) {
+            // A file gains this table with its first write.
+            if table == Table::Receipts && !self.connection.table_exists(None, name)? {
+                continue;
+            }
             let mut select = self.connection.prepare(&format!("SELECT id, body, crc FROM {name}"))?;
             for row in select.query_map([], |row| <(u64, Vec<u8>, u32)>::try_from(row))? {
                 let (id, mut body, crc) = row?;
@@ -149,12 +176,20 @@ impl BoardStore for BoardFile {
     }
 
     fn write(&mut self, batch: &Batch) -> Result<(), StoreError> {
-        if !self.is_ready_to_write {
+        let is_first = !self.is_ready_to_write;
+        if is_first {
+            // SQLite opens such a file for reading alone, and says nothing.
+            if self.connection.is_readonly(MAIN_DB)? {
+                return Err(not_ours(&self.path));
+            }
             self.connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
             self.connection.pragma_update(None, "journal_mode", "WAL")?;
             self.is_ready_to_write = true;
         }
         let transaction = self.connection.transaction()?;
+        if is_first {
+            create_table(&transaction, Table::Receipts)?;
+        }
         if self.format < FORMAT {
             transaction.execute_batch(&SCHEMA_UPGRADES[self.format as usize - 1..].join(";"))?;
             transaction.pragma_update(None, "user_version", FORMAT)?;

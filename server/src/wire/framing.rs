@@ -36,8 +36,8 @@ pub(crate) fn event_message(event: &Event) -> Bytes {
     text_message(event.to_json().as_bytes())
 }
 
-pub(crate) fn ping_message() -> Bytes {
-    framed(OpCode::Control(Control::Ping), &[])
+pub(crate) fn ping_message(payload: &[u8]) -> Bytes {
+    framed(OpCode::Control(Control::Ping), payload)
 }
 
 pub(crate) fn pong_message(payload: &[u8]) -> Bytes {

@@ -89,7 +89,13 @@ pub struct Simulation {
 
 fn load(disk: &mut StoredRows, limits: &BoardLimits) -> Loaded {
     let (game, saver) = saving::load(disk, limits.memory.claim(Purpose::Editing), limits.clone()).unwrap();
-    Loaded { game, roster: Roster::load(disk).unwrap(), chat: Chat::load(disk).unwrap(), saver: Some(saver) }
+    Loaded {
+        game,
+        roster: Roster::load(disk).unwrap(),
+        chat: Chat::load(disk).unwrap(),
+        receipts: crate::room::Receipts::load(disk).unwrap(),
+        saver: Some(saver),
+    }
 }
 
 fn open(now: Instant, loaded: Loaded, cpu_share: &Arc<CpuShare>, stats: &Arc<Stats>) -> Room {
@@ -250,7 +256,10 @@ impl Simulation {
             Credentials { is_admin, key: key.as_deref().map(Digest::of), ..Credentials::default() };
         let wants = Wants { encoding: Encoding::Json, notes: false, owners: true, presence: false };
         self.clients.insert(self.last_id, Client::default());
-        self.handle(Input::Join(self.last_id, Box::new(Join { credentials, key, name: None, wants })));
+        self.handle(Input::Join(
+            self.last_id,
+            Box::new(Join { credentials, key, name: None, wants, view: None }),
+        ));
         self.turn();
         self.last_id
     }
@@ -273,11 +282,11 @@ impl Simulation {
     pub fn send(&mut self, session: SessionId, mut command: Value) -> u64 {
         self.last_id += 1;
         command["id"] = self.last_id.into();
-        let lifeboard_protocol::Request { id, command, .. } =
+        let lifeboard_protocol::Request { id, command, once, .. } =
             lifeboard_protocol::Request::from_json(&command.to_string()).unwrap();
         let request = Request {
             task: Task::Command(command),
-            is_careful: false,
+            manner: crate::room::Manner { is_careful: false, once },
             reply_to: ReplyTo::Socket(id, Box::new(())),
         };
         self.handle(Input::Request(session, Box::new(request)));
