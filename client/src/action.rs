@@ -1,9 +1,11 @@
 //! Everything that can be asked of the app. Panels, keys, the pointer and finished jobs all return these.
 
+use std::net::IpAddr;
+
 use lifeboard_engine::pattern::Pattern;
 use lifeboard_engine::{Cells, Rect, Rule};
 use lifeboard_protocol::command::{Configure, Invite, Revert, Revoke, Rewind};
-use lifeboard_protocol::http::{BoardInfo, NewBoard};
+use lifeboard_protocol::http::{BoardInfo, NewBoard, ShortCode};
 use lifeboard_protocol::reply::RevertPreview;
 use lifeboard_protocol::{Command, PlayerId, Role, Speed};
 
@@ -48,6 +50,7 @@ actions! {
     File(FileAction),
     Lobby(LobbyAction),
     Join(JoinAction),
+    Network(NetworkAction),
     Prefer(Preference),
     Profile(ProfileAction),
     Toast(ToastAction),
@@ -78,6 +81,10 @@ pub(crate) enum BoardAction {
     SetSpeed(Speed),
     Undo,
     Redo,
+    /// Sends or discards the drafts that were held after a long gap.
+    SettleDrafts {
+        is_wanted: bool,
+    },
     /// Looks at a past moment, or at the present again.
     GoTo(Option<u64>),
     /// It asks first about cells that would be cut off, or could be centred.
@@ -173,6 +180,10 @@ pub(crate) enum LayoutAction {
     DismissEnding(u64),
     /// Whether the links to pass on open at the player's view.
     SharePlace(bool),
+    /// Ends the first run's question for a name, and with `and_hints` all of its welcome.
+    CloseWelcome {
+        and_hints: bool,
+    },
 }
 
 /// With what is being typed or chosen in it.
@@ -235,6 +246,8 @@ pub(crate) enum FormAction {
 pub(crate) enum ClipboardAction {
     /// With what to say once it is there.
     CopyText(String, &'static str),
+    /// From a field, where it needs no word.
+    CopyTyped(String),
     CopyCells {
         cells: Cells,
         then_clear: Option<Rect>,
@@ -270,11 +283,27 @@ pub(crate) enum LobbyAction {
     /// Makes the board that the link names, and joins it as its host.
     Create(BoardLink, Box<NewBoard>),
     Delete(BoardLink),
+    /// Looks for servers on the local network, until the lobby closes.
+    FindNearby,
+    /// With a server's typed address, and a typed code.
+    JoinByCode(String, String),
 }
 
 pub(crate) enum JoinAction {
     Typed(String),
     Link(BoardLink),
+}
+
+pub(crate) enum NetworkAction {
+    /// Looks at this computer's addresses again.
+    Refresh,
+    /// The address to show, and to open.
+    Choose(IpAddr),
+    SetOpen(bool),
+    SetFindable(bool),
+    /// For those who will come as this.
+    MakeCode(Role),
+    CodeMade(Role, ShortCode),
 }
 
 pub(crate) enum ProfileAction {

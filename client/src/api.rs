@@ -3,8 +3,10 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use lifeboard_protocol::http::{BoardInfo, BoardList, Created, Health, NewBoard};
-use lifeboard_protocol::{Ack, Command, Refusal};
+use lifeboard_protocol::http::{
+    BoardInfo, BoardList, CodeTarget, Created, Health, JoinByCode, NewBoard, NewCode, ShortCode,
+};
+use lifeboard_protocol::{Ack, Command, Refusal, Role};
 use serde::de::DeserializeOwned;
 use ureq::http::{Method, Request};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
@@ -15,6 +17,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// For the routes that do no long work.
 const QUICK_TIMEOUT: Duration = Duration::from_secs(30);
 const HEALTH_TIMEOUT: Duration = Duration::from_secs(3);
+/// Before a larger body goes, the server is asked whether it would refuse it.
+const LARGE_BODY_BYTES: usize = 1 << 20;
 const MAX_REPLY_BYTES: u64 = 1 << 30;
 
 #[derive(Debug, thiserror::Error)]
@@ -76,6 +80,17 @@ impl<'a> Api<'a> {
         self.bytes(Method::DELETE, &["boards", &self.link.board], &[], &[]).map(drop)
     }
 
+    /// Makes a short code for the link's board.
+    pub(crate) fn make_code(&self, role: Role) -> Result<ShortCode, ApiError> {
+        let body = serde_json::to_vec(&NewCode::new(role)).unwrap_or_default();
+        self.within(QUICK_TIMEOUT).json(Method::POST, &["boards", &self.link.board, "code"], &[], &body)
+    }
+
+    pub(crate) fn look_up_code(&self, code: String) -> Result<CodeTarget, ApiError> {
+        let body = serde_json::to_vec(&JoinByCode::new(code)).unwrap_or_default();
+        self.within(QUICK_TIMEOUT).json(Method::POST, &["join"], &[], &body)
+    }
+
     /// Sends the link's board a command.
     pub(crate) fn command(&self, command: Command) -> Result<Ack, ApiError> {
         self.request(lifeboard_protocol::Request::new(command))
@@ -124,6 +139,9 @@ impl<'a> Api<'a> {
         let mut request = Request::builder().method(method).uri(url.as_str());
         if let Some(token) = &self.link.token {
             request = request.header("Authorization", format!("Bearer {token}"));
+        }
+        if body.len() > LARGE_BODY_BYTES {
+            request = request.header("Expect", "100-continue");
         }
         let request = request.body(body).map_err(|error| unreachable(error.into()))?;
         let request = agent().configure_request(request).timeout_global(self.timeout).build();

@@ -6,8 +6,9 @@ use lifeboard_engine::pattern::{self, Format, Pattern};
 use lifeboard_engine::{Cells, Rect, Rule, library};
 use lifeboard_protocol::Command;
 use lifeboard_protocol::command::Place;
-use lifeboard_server::{Config, Server, StartError};
+use lifeboard_server::{Config, Entrances, Server, StartError};
 
+use crate::addresses::network_addresses;
 use crate::api::Api;
 use crate::link::BoardLink;
 
@@ -18,22 +19,38 @@ pub(crate) struct LocalServer {
     pub(crate) link: BoardLink,
     /// The same board as others reach it, with no token.
     pub(crate) public: BoardLink,
-    /// If only this computer can reach it: the flag that opens it to the network.
-    pub(crate) opening_flag: Option<String>,
-    /// Whether it stops when this program does.
-    pub(crate) is_ours: bool,
+    /// Where it was told to listen.
+    pub(crate) listen: SocketAddr,
+    /// For opening it to the network, if it runs in this process.
+    pub(crate) entrances: Option<Entrances>,
     /// Whether flags such as `--preset` came too late, because `main` was there already.
     pub(crate) ignored_flags: bool,
 }
 
 impl LocalServer {
-    fn new(address: SocketAddr, admin_token: Option<String>, is_ours: bool) -> Self {
-        let outward = address.ip().is_unspecified().then(network_address).flatten().unwrap_or(address.ip());
-        let public = BoardLink::local(SocketAddr::new(outward, address.port()));
-        let mut link = BoardLink::local(address);
-        link.token = admin_token;
-        let opening_flag = address.ip().is_loopback().then(|| format!("--listen 0.0.0.0:{}", address.port()));
-        Self { link, public, opening_flag, is_ours, ignored_flags: false }
+    fn new(listen: SocketAddr, admin_token: Option<String>, entrances: Option<Entrances>) -> Self {
+        let public = BoardLink::local(listen);
+        let mut local = Self { link: public.clone(), public, listen, entrances, ignored_flags: false };
+        local.link.token = admin_token;
+        if listen.ip().is_unspecified() {
+            local.show_address(network_addresses().first().map(|address| address.ip));
+        }
+        local
+    }
+
+    /// Whether it stops when this program does.
+    pub(crate) fn is_ours(&self) -> bool {
+        self.entrances.is_some()
+    }
+
+    /// The address that links to pass on have. `None` is the one that it was told to listen on.
+    pub(crate) fn show_address(&mut self, ip: Option<IpAddr>) {
+        self.public = BoardLink::local(SocketAddr::new(ip.unwrap_or(self.listen.ip()), self.listen.port()));
+    }
+
+    /// The flag that starts it open to the network.
+    pub(crate) fn opening_flag(&self) -> String {
+        format!("--listen 0.0.0.0:{}", self.listen.port())
     }
 
     /// Whether `link` names a board of this server.
@@ -43,24 +60,15 @@ impl LocalServer {
 
     pub(crate) fn how_to_join(&self) -> String {
         let (server, link) = (self.public.server(), &self.public);
-        match &self.opening_flag {
-            Some(flag) => format!(
-                "Others on this computer join with: lifeboard {server}\nTo open the board to your network, start with {flag}"
-            ),
-            None => format!("Others join with: lifeboard {server}\nOr in a browser: {link}"),
+        if !link.is_loopback() {
+            return format!("Others join with: lifeboard {server}\nOr in a browser: {link}");
         }
+        format!(
+            "Others on this computer join with: lifeboard {server}\nTo open the board to your network, use Invite in \
+             the window, or start with {}",
+            self.opening_flag()
+        )
     }
-}
-
-/// This computer's likeliest address on the local network.
-fn network_address() -> Option<IpAddr> {
-    let addresses = if_addrs::get_if_addrs().ok()?.into_iter().filter(|interface| interface.is_oper_up());
-    let usable = addresses.filter_map(|interface| match interface.ip() {
-        IpAddr::V4(ip) if !ip.is_loopback() && !ip.is_link_local() => Some(ip),
-        _ => None,
-    });
-    // Containers' bridges are mostly in 172.16.0.0/12.
-    usable.min_by_key(|ip| ip.octets()[0] == 172).map(IpAddr::V4)
 }
 
 /// Dropping it saves and stops the server, if this process has one.
@@ -81,14 +89,18 @@ impl Hosting {
         let has_board_flags = config.main != Default::default();
         let (server, mut local) = match Server::start(config.clone()) {
             Ok(server) => {
-                let local = LocalServer::new(server.address(), Some(server.admin_token().into()), true);
+                let local = LocalServer::new(
+                    server.address(),
+                    Some(server.admin_token().into()),
+                    Some(server.entrances()),
+                );
                 (Some(server), local)
             }
             Err(StartError::AddressInUse { .. } | StartError::DataInUse { .. })
                 if config.listen.port() != 0 && Api::new(&BoardLink::local(config.listen)).is_lifeboard() =>
             {
                 let token = lifeboard_server::stored_admin_token(&config);
-                let mut local = LocalServer::new(config.listen, token, false);
+                let mut local = LocalServer::new(config.listen, token, None);
                 // That server may have another data folder, and so another token.
                 if Api::new(&local.link).board().is_err() {
                     local.link.token = None;

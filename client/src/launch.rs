@@ -119,7 +119,7 @@ fn play(Flags { target, name, server: config, .. }: Flags) -> Result<(), LaunchE
         file,
     };
     match display.and_then(|display| display.run(start)) {
-        Err(cause) if hosting.local.is_ours => {
+        Err(cause) if hosting.local.is_ours() => {
             eprintln!("No window: {cause}. Still hosting; Ctrl-C stops.");
             wait_for_signal();
             Ok(())

@@ -2,11 +2,13 @@
 
 // Each group imports only from itself and from the groups above it.
 
+mod addresses;
 mod api;
 mod convert;
 mod count;
 mod hosting;
 mod link;
+mod nearby;
 mod redraw;
 mod signals;
 mod words;

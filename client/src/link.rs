@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::str::FromStr;
 
 use lifeboard_protocol::{BadBoardName, DEFAULT_PORT, MAIN_BOARD, board_name};
-use url::Url;
+use url::{Host, Url};
 
 /// A board on a server. `Display` gives its link without the token, so that is safe to show and to store.
 #[derive(Clone, PartialEq)]
@@ -77,6 +77,15 @@ impl BoardLink {
 
     pub(crate) fn without_token(&self) -> Self {
         Self { token: None, ..self.clone() }
+    }
+
+    /// Whether only this computer can follow it.
+    pub(crate) fn is_loopback(&self) -> bool {
+        match self.server.host() {
+            Some(Host::Ipv4(ip)) => ip.is_loopback(),
+            Some(Host::Ipv6(ip)) => ip.is_loopback(),
+            other => other == Some(Host::Domain("localhost")),
+        }
     }
 
     /// Whether both name one board, whatever their tokens.

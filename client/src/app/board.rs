@@ -56,6 +56,7 @@ pub(super) fn perform(action: BoardAction, session: &mut Session, jobs: &mut Job
         }
         BoardAction::Undo => session.send(Purpose::Undo, Command::Undo),
         BoardAction::Redo => session.send(Purpose::Redo, Command::Redo),
+        BoardAction::SettleDrafts { is_wanted } => session.settle_drafts(is_wanted),
         BoardAction::GoTo(moment) => session.go_to(moment),
         BoardAction::PreviewRevert(revert) => preview_revert(revert, session, jobs),
         BoardAction::Revert(revert) => {

@@ -52,6 +52,7 @@ impl Clipboard {
                     clipboard.with(|open| open.set_text(text))?;
                     actions.info(done);
                 }
+                ClipboardAction::CopyTyped(text) => clipboard.with(|open| open.set_text(text))?,
                 ClipboardAction::CopyCells { cells, then_clear: None } => {
                     clipboard.set_cells(&cells, rule?)?;
                     actions.info(format!("Copied {} as RLE.", words::count(cells.population(), "cell")));

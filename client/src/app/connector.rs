@@ -32,6 +32,10 @@ impl Connector {
         self.local_server.as_ref()
     }
 
+    pub(super) fn local_server_mut(&mut self) -> Option<&mut LocalServer> {
+        self.local_server.as_mut()
+    }
+
     pub(super) fn admin_token_for(&self, link: &BoardLink) -> Option<String> {
         self.local_server().filter(|local| local.serves(link))?.link.token.clone()
     }

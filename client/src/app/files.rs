@@ -12,7 +12,8 @@ use crate::action::{Action, Actions, BoardAction, Dialog, FileAction, FormAction
 use crate::api::ApiError;
 use crate::convert::exact_population;
 use crate::files::{
-    Export, ExportProgress, ExportTask, PATTERN_EXTENSIONS, PatternFile, ReadError, Room, typed_path,
+    Export, ExportProgress, ExportTask, PatternFile, ReadError, Room, choose_to_open, choose_to_save,
+    typed_path,
 };
 use crate::redraw::Redraw;
 use crate::session::{BoundsUse, Session};
@@ -84,17 +85,9 @@ impl Files {
                 Ok(())
             }),
             FileAction::Load { file, grow } => load(file, grow, shown.session, jobs),
-            FileAction::ChooseToOpen => choose(jobs, |chooser| {
-                chooser
-                    .add_filter("Life patterns", &PATTERN_EXTENSIONS)
-                    .add_filter("All files", &["*"])
-                    .pick_file()
-            }),
-            FileAction::ChooseToSave(suggestion) => choose(jobs, move |chooser| {
-                let suggestion = typed_path(&suggestion);
-                chooser
-                    .set_file_name(suggestion.file_name().unwrap_or_default().to_string_lossy())
-                    .save_file()
+            FileAction::ChooseToOpen => choose(jobs, choose_to_open),
+            FileAction::ChooseToSave(suggestion) => choose(jobs, move || {
+                choose_to_save(&typed_path(&suggestion).file_name().unwrap_or_default().to_string_lossy())
             }),
             FileAction::OfferExport(kind) => {
                 let export = Export::new(kind, &shown.session.link().board, shown.selection.is_some());
@@ -156,9 +149,9 @@ fn load(file: PatternFile, grow: bool, session: &Session, jobs: &mut Jobs) {
 }
 
 /// Shows the system's file chooser.
-fn choose(jobs: &mut Jobs, show: impl FnOnce(rfd::FileDialog) -> Option<PathBuf> + Send + 'static) {
+fn choose(jobs: &mut Jobs, show: impl FnOnce() -> Option<PathBuf> + Send + 'static) {
     jobs.spawn(|actions| {
-        let choice = show(rfd::FileDialog::new());
+        let choice = show();
         actions.push(FormAction::ChosePath(choice.map(|path| path.to_string_lossy().into())));
     });
 }

@@ -1,23 +1,26 @@
-//! A server's boards: listing, creating, forking and deleting them.
+//! A server's boards: listing, creating, forking and deleting them; and finding a server or a board to join.
 
 use std::time::{Duration, Instant};
 
 use super::connector::Connector;
 use super::jobs::Jobs;
-use crate::action::{Dialog, FormAction, JoinAction, LobbyAction};
+use crate::action::{Actions, Dialog, FormAction, JoinAction, LobbyAction};
 use crate::api::{Api, ApiError};
 use crate::link::BoardLink;
+use crate::nearby::Search;
 use crate::redraw::Redraw;
 use crate::session::Session;
 use crate::state::{Listing, ListingError};
 
 const REFRESH_EVERY: Duration = Duration::from_secs(3);
+const SEARCH_POLL: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
 pub(super) struct Lobby {
     listing: Listing,
     /// `None` while a listing is on its way.
     listed_at: Option<Instant>,
+    search: Option<Search>,
 }
 
 impl Lobby {
@@ -31,6 +34,7 @@ impl Lobby {
         session: &Session,
         connector: &Connector,
         jobs: &mut Jobs,
+        actions: &mut Actions,
     ) {
         match action {
             LobbyAction::List(address) => {
@@ -65,6 +69,21 @@ impl Lobby {
                     Ok(())
                 });
             }
+            LobbyAction::FindNearby => match Search::start() {
+                Ok(search) => self.search = Some(search),
+                Err(error) => actions.problem(format!("The network cannot be searched: {error}")),
+            },
+            LobbyAction::JoinByCode(address, code) => {
+                jobs.attempt(move |actions| -> Result<(), ListingError> {
+                    let server = address.parse::<BoardLink>()?.without_token();
+                    let target = Api::new(&server).look_up_code(code)?;
+                    let mut link = server.with_board(&target.board)?;
+                    link.token = Some(target.token);
+                    actions.push(FormAction::CloseDialog);
+                    actions.push(JoinAction::Link(link));
+                    Ok(())
+                });
+            }
             LobbyAction::Delete(link) => {
                 let key = connector.key_for(&link);
                 jobs.attempt(move |actions| -> Result<(), ApiError> {
@@ -80,11 +99,21 @@ impl Lobby {
 
     /// Call in each frame that shows the lobby.
     pub(super) fn keep_current(&mut self, jobs: &mut Jobs, redraw: &Redraw) {
+        if let Some(search) = &mut self.search {
+            search.receive();
+            self.listing.nearby = Some(search.found().clone());
+            redraw.after(SEARCH_POLL);
+        }
         let Some(listed_at) = self.listed_at else { return };
         match REFRESH_EVERY.checked_sub(listed_at.elapsed()) {
             Some(wait) => redraw.after(wait),
             None => self.ask_server(jobs),
         }
+    }
+
+    pub(super) fn stop_searching(&mut self) {
+        self.search = None;
+        self.listing.nearby = None;
     }
 
     fn ask_server(&mut self, jobs: &mut Jobs) {

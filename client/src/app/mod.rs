@@ -9,6 +9,7 @@ mod consent;
 mod files;
 mod jobs;
 mod lobby;
+mod network;
 mod profile;
 mod reactions;
 mod shortcuts;
@@ -19,7 +20,7 @@ use std::path::Path;
 
 use lifeboard_protocol::DEFAULT_PORT;
 
-use crate::action::{Action, Actions, BoardAction, Dialog, JoinAction, LobbyAction};
+use crate::action::{Action, Actions, BoardAction, Dialog, JoinAction, LobbyAction, ToastAction, Tone};
 use crate::files::PatternFile;
 use crate::hosting::LocalServer;
 use crate::input::Input;
@@ -28,14 +29,15 @@ use crate::redraw::Redraw;
 use crate::session::{BoundsUse, Disconnect, Interest, Session, SessionEvent};
 use crate::shortcut::{Panel, Shortcut};
 use crate::sound::Sound;
-use crate::state::{Editor, Forms, Layout, ScreenState, Toasts};
-use crate::store::Identities;
+use crate::state::{Editor, Forms, Layout, ScreenState, Toasts, Welcome};
+use crate::store::{Identities, Preference};
 use crate::view::{BoardPlace, Pixel};
 use clipboard::Clipboard;
 use connector::Connector;
 use files::{Files, Shown};
 use jobs::Jobs;
 use lobby::Lobby;
+use network::Network;
 use profile::Profile;
 
 /// What the command line asked for.
@@ -55,6 +57,8 @@ pub(crate) struct App {
     toasts: Toasts,
     profile: Profile,
     lobby: Lobby,
+    network: Network,
+    welcome: Welcome,
     files: Files,
     clipboard: Clipboard,
     sound: Sound,
@@ -79,6 +83,8 @@ impl App {
                 Shortcut::NewGame.key()
             ));
         }
+        let has_name = options.alias.is_some() || profile.preferences().name.is_some();
+        let welcome = profile.preferences().is_first_run.then(|| Welcome::for_first_run(has_name));
         let mut app = Self {
             session: Session::new(BoardLink::local(([127, 0, 0, 1], DEFAULT_PORT).into()), redraw.clone()),
             connector: Connector::new(options.local, options.alias, identities, redraw.clone()),
@@ -88,6 +94,8 @@ impl App {
             toasts: Toasts::default(),
             profile,
             lobby: Lobby::default(),
+            network: Network::default(),
+            welcome: welcome.unwrap_or_default(),
             files: Files::new(options.file),
             clipboard: Clipboard::default(),
             sound: Sound::default(),
@@ -107,6 +115,8 @@ impl App {
         ScreenState {
             link: self.session.link(),
             local_server: self.connector.local_server(),
+            openness: self.network.openness(),
+            welcome: &self.welcome,
             board: self.session.state(),
             requests: self.session.requests(),
             editor: &self.editor,
@@ -145,9 +155,10 @@ impl App {
 
     /// Performs an action, and then all that it leads to.
     pub(crate) fn perform(&mut self, action: impl Into<Action>) {
-        let mut next = Actions::default();
+        let (action, mut next) = (action.into(), Actions::default());
+        self.welcome.observe(&action);
         let Self { session, editor, jobs, .. } = self;
-        match action.into() {
+        match action {
             Action::Shortcut(shortcut) => {
                 shortcuts::expand(shortcut, self.state(), self.forms.dialog.as_ref(), &mut next)
             }
@@ -167,9 +178,12 @@ impl App {
                 if let LobbyAction::List(address) = &action {
                     self.forms.lobby_address.clone_from(address);
                 }
-                self.lobby.perform(action, session, &self.connector, jobs);
+                self.lobby.perform(action, session, &self.connector, jobs, &mut next);
             }
             Action::Join(action) => self.join(action),
+            Action::Network(action) => {
+                self.network.perform(action, self.connector.local_server_mut(), session, jobs, &mut next)
+            }
             Action::Prefer(preference) => self.profile.prefer(preference),
             Action::Profile(action) => self.profile.perform(action, &session.state().settings, &mut next),
             Action::Toast(action) => self.toasts.perform(action),
@@ -210,7 +224,15 @@ impl App {
     }
 
     fn replace_session(&mut self, session: Session) {
-        self.session = session;
+        let unsent = std::mem::replace(&mut self.session, session).requests().draft_count();
+        if unsent > 0 {
+            let drafts = crate::words::count(unsent as u64, "draft");
+            self.perform(ToastAction::Show(
+                Tone::Warning,
+                format!("You left before {drafts} had been confirmed."),
+            ));
+        }
+        self.network.leave_board();
         self.editor.leave_board();
         self.layout.leave_board();
         self.toasts.leave_board();
@@ -241,6 +263,7 @@ impl App {
             actions.warning(problem);
         }
         if first {
+            self.profile.prefer(Preference::HasPlayed);
             let place = self.session.link().place;
             let scale = place.and_then(|place| place.zoom).or(self.profile.preferences().cell_size);
             self.editor.open_board(place.map(|place| place.cell), scale);
@@ -304,6 +327,8 @@ impl App {
         });
         if matches!(dialog, Some(Dialog::Lobby)) {
             self.lobby.keep_current(&mut self.jobs, &self.redraw);
+        } else {
+            self.lobby.stop_searching();
         }
         self.files.follow(dialog, &self.redraw);
         self.sound.update(&self.session.state().settings, preferences.volume, preferences.muted);

@@ -19,7 +19,9 @@ pub(super) fn react(event: &SessionEvent, state: ScreenState<'_>, actions: &mut 
     match event {
         SessionEvent::Welcomed { first: true } => match state.own_server() {
             None => actions.push(Preference::RecentServer(state.link.server())),
-            Some(local) if local.is_ours && state.link.board == local.link.board => {
+            Some(local)
+                if local.is_ours() && !local.public.is_loopback() && state.link.board == local.link.board =>
+            {
                 actions.info(local.how_to_join())
             }
             Some(_) => {}

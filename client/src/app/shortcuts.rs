@@ -5,7 +5,7 @@ use lifeboard_protocol::{Command, Role, Speed};
 
 use crate::action::{
     Actions, BoardAction, CameraAction, ClipboardAction, Dialog, FileAction, FormAction, LayoutAction,
-    LobbyAction, ProfileAction, SelectionUse, ToolAction,
+    LobbyAction, NetworkAction, ProfileAction, SelectionUse, ToolAction,
 };
 use crate::convert::{editable, nearest_in, to_area};
 use crate::files::ExportKind;
@@ -175,7 +175,12 @@ fn show(panel: Panel, board: &BoardState, actions: &mut Actions) {
         Panel::Census if !board.is_in_past() => actions.push(BoardAction::Census(None)),
         Panel::Records => actions.push(BoardAction::Refresh(Command::Records)),
         Panel::People => actions.push(BoardAction::Refresh(Command::Players)),
-        Panel::Share if board.has_role(Role::Host) => actions.push(BoardAction::Refresh(Command::Invites)),
+        Panel::Share => {
+            actions.push(NetworkAction::Refresh);
+            if board.has_role(Role::Host) {
+                actions.push(BoardAction::Refresh(Command::Invites));
+            }
+        }
         Panel::Patterns => actions.push(ProfileAction::ReloadStamps),
         _ => {}
     }

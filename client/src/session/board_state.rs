@@ -14,6 +14,7 @@ use super::chat::ChatLog;
 use super::disconnect::Disconnect;
 use super::recent::Recent;
 use super::roster::Roster;
+use super::silence::Silence;
 use super::viewport::Viewport;
 use crate::convert::{cells_in, editing_space, to_rect};
 
@@ -60,6 +61,7 @@ pub(crate) struct Answers {
 #[derive(Default)]
 pub(crate) struct BoardState {
     pub(crate) status: ConnectionStatus,
+    pub(super) silence: Silence,
     /// Present from the first welcome on.
     pub(crate) you: Option<You>,
     /// An older server would refuse the fields that came with groups.
@@ -86,6 +88,16 @@ pub(crate) struct BoardState {
 impl BoardState {
     pub(crate) fn is_online(&self) -> bool {
         matches!(self.status, ConnectionStatus::Online)
+    }
+
+    /// Whether the connection is open, but the server is not answering.
+    pub(crate) fn is_stalled(&self) -> bool {
+        self.is_online() && self.silence.is_too_long()
+    }
+
+    /// Whether the player was on the board, and is expected back. Strokes and chat are kept meanwhile.
+    pub(crate) fn is_reconnecting(&self) -> bool {
+        matches!(self.status, ConnectionStatus::Retrying(_)) && self.you.is_some()
     }
 
     pub(crate) fn is_refused(&self) -> bool {
@@ -163,6 +175,7 @@ impl BoardState {
     /// The server now says again whatever of the last connection's state still holds.
     pub(super) fn welcome(&mut self, welcome: Welcome) {
         self.status = ConnectionStatus::Online;
+        self.silence = Silence::default();
         self.you = Some(welcome.you);
         self.settings = welcome.settings;
         self.knows_groups = welcome.features.is_some_and(|features| features.contains(&Feature::Groups));

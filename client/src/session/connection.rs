@@ -11,6 +11,7 @@ use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::disconnect::Disconnect;
+use super::silence::PATIENCE;
 use crate::link::BoardLink;
 use crate::redraw::Redraw;
 
@@ -19,8 +20,11 @@ const MAX_UPDATES: usize = 4096;
 const MAX_UNSENT: usize = 1024;
 const MAX_MESSAGE_BYTES: usize = 4 << 20;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const PING_EVERY: Duration = Duration::from_secs(5);
-const SILENCE_LIMIT: Duration = Duration::from_secs(20);
+const PING_EVERY: Duration = Duration::from_secs(1);
+/// A silent connection is given up after this long. That doubles each time in a row, or a message that takes longer
+/// over a slow link would never arrive.
+const FIRST_SILENCE_LIMIT: Duration = Duration::from_secs(8);
+const LONGEST_SILENCE_LIMIT: Duration = Duration::from_secs(64);
 const FIRST_RETRY: Duration = Duration::from_millis(200);
 const SLOWEST_RETRY: Duration = Duration::from_secs(2);
 
@@ -37,6 +41,8 @@ pub(super) enum Update {
     Event(Box<Event>, Instant),
     /// The moment that the next ack, a `peek`'s, is about.
     Past(Board),
+    /// Nothing has come for a while, or something has again.
+    Quiet(bool),
     Lost(Disconnect),
 }
 
@@ -50,8 +56,14 @@ impl Connection {
     pub(super) fn open(link: BoardLink, credentials: Credentials, redraw: Redraw) -> Self {
         let (sender, updates) = mpsc::channel(MAX_UPDATES);
         let newest = Arc::default();
-        let mut worker =
-            Worker { link, credentials, redraw, updates: sender.clone(), newest: Arc::clone(&newest) };
+        let mut worker = Worker {
+            link,
+            credentials,
+            redraw,
+            updates: sender.clone(),
+            newest: Arc::clone(&newest),
+            silence_limit: FIRST_SILENCE_LIMIT,
+        };
         std::thread::spawn(move || {
             match tokio::runtime::Builder::new_current_thread().enable_all().build() {
                 Ok(runtime) => runtime.block_on(async {
@@ -84,6 +96,7 @@ struct Worker {
     updates: mpsc::Sender<Update>,
     /// The latest whole frame. A window that is slow skips the others.
     newest: Arc<Mutex<Option<Board>>>,
+    silence_limit: Duration,
 }
 
 impl Worker {
@@ -93,6 +106,12 @@ impl Worker {
             let started = Instant::now();
             let cause = self.connect_once().await;
             let is_final = cause.is_final();
+            self.silence_limit = match cause {
+                Disconnect::Silent if started.elapsed() < 4 * self.silence_limit => {
+                    (2 * self.silence_limit).min(LONGEST_SILENCE_LIMIT)
+                }
+                _ => FIRST_SILENCE_LIMIT,
+            };
             self.tell(Update::Lost(cause)).await;
             if is_final {
                 return;
@@ -110,8 +129,13 @@ impl Worker {
     }
 
     async fn connect_once(&mut self) -> Disconnect {
-        let mut query =
-            vec![("encoding", "packed"), ("notes", "true"), ("owners", "true"), ("presence", "true")];
+        let mut query = vec![
+            ("encoding", "packed"),
+            ("notes", "true"),
+            ("owners", "true"),
+            ("presence", "true"),
+            ("paced", "true"),
+        ];
         query.extend(self.credentials.name.as_deref().map(|name| ("name", name)));
         query.extend(self.credentials.key.as_deref().map(|key| ("key", key)));
         let config = WebSocketConfig::default().max_message_size(Some(MAX_MESSAGE_BYTES));
@@ -135,7 +159,13 @@ impl Worker {
     async fn read(&mut self, mut stream: impl Stream<Item = Result<Message, Error>> + Unpin) -> Disconnect {
         let mut replica = Replica::new();
         loop {
-            let received = match timeout(SILENCE_LIMIT, stream.next()).await {
+            let mut message = timeout(PATIENCE, stream.next()).await;
+            if message.is_err() {
+                self.tell(Update::Quiet(true)).await;
+                message = timeout(self.silence_limit - PATIENCE, stream.next()).await;
+                self.tell(Update::Quiet(false)).await;
+            }
+            let received = match message {
                 Ok(Some(Ok(Message::Text(text)))) => replica.receive_text(&text),
                 Ok(Some(Ok(Message::Binary(bytes)))) => replica.receive_packed(&bytes),
                 Ok(Some(Ok(Message::Close(Some(frame))))) if !frame.reason.is_empty() => {

@@ -8,6 +8,7 @@ use lifeboard_protocol::reply::Undone;
 use lifeboard_protocol::{Command, PlayerId, Refusal, Role};
 
 use super::bounds::BoundsUse;
+use super::drafts::MAX_DRAFTS;
 use super::step::StepPlan;
 use crate::convert::Unsupported;
 use crate::words;
@@ -55,7 +56,9 @@ pub(crate) enum RequestError {
     Offline,
     #[error("That did not reach the board: the server is not keeping up.")]
     Congested,
-    #[error("The connection dropped: {} may not have landed.", words::count(*.0, "edit"))]
+    #[error("That was not kept: {MAX_DRAFTS} drafts are waiting for a connection already.")]
+    TooManyDrafts,
+    #[error("The connection dropped: {} may not have landed.", words::count(*.0, "command"))]
     Unanswered(u64),
     #[error("That edit did not land: {0}")]
     EditRefused(Refusal),

@@ -23,7 +23,7 @@ impl MockServer {
         let you = json!({"id": 7, "name": "Ada", "role": "editor", "key": "k"});
         Self::say(
             session,
-            json!({"type": "welcome", "protocol": 1, "features": ["groups"], "you": you, "settings": settings}),
+            json!({"type": "welcome", "protocol": 1, "features": ["groups", "once"], "you": you, "settings": settings}),
         );
         Self { sent }
     }

@@ -5,6 +5,7 @@ mod bounds;
 mod chat;
 mod connection;
 mod disconnect;
+mod drafts;
 mod edits;
 mod event;
 #[cfg(test)]
@@ -14,6 +15,7 @@ mod recent;
 mod replies;
 mod requests;
 mod roster;
+mod silence;
 mod step;
 mod subscriptions;
 #[cfg(test)]
@@ -23,7 +25,7 @@ mod viewport;
 use std::time::{Duration, Instant};
 
 use lifeboard_engine::Rect;
-use lifeboard_protocol::event::Remark;
+use lifeboard_protocol::event::{Feature, Remark};
 use lifeboard_protocol::policy::Writes;
 use lifeboard_protocol::{Ack, Board, Command, ErrorCode, Event, OnEnd, Request, Role, Settings};
 
@@ -137,17 +139,20 @@ impl Session {
 
     fn transmit(&mut self, purpose: Purpose, request: Request) {
         let matters = purpose.matters();
-        let error = if !self.state.is_online() {
-            RequestError::Offline
-        } else if self.requests.send_request(purpose, request) {
-            return;
-        } else {
-            RequestError::Congested
+        let outcome = match self.state.status {
+            ConnectionStatus::Online => self.requests.send_request(purpose, request),
+            _ if self.state.is_reconnecting() => self.requests.keep(purpose, request),
+            _ => Err(RequestError::Offline),
         };
-        if matters {
+        if let Some(error) = outcome.err().filter(|_| matters) {
             self.events.push(SessionEvent::Failed(error));
             self.redraw.now();
         }
+    }
+
+    /// Sends or discards the drafts that were held after a long gap.
+    pub(crate) fn settle_drafts(&mut self, is_wanted: bool) {
+        self.requests.settle_drafts(is_wanted);
     }
 
     /// Sends an edit, which is shown until the board has it. Gives it back if no message can hold it.
@@ -198,6 +203,7 @@ impl Session {
         if !state.is_online() {
             return;
         }
+        state.silence.follow(requests.waiting_since(), redraw);
         let seq = state.cells.seq();
         let (space, in_present) = (state.space(), !state.is_in_past());
         let screen = OnScreen {
@@ -261,9 +267,10 @@ impl Session {
             Update::Opened(queue) => self.requests.open(queue),
             Update::Event(event, at) => self.apply(*event, at),
             Update::Past(cells) => self.peeked = Some(cells),
+            Update::Quiet(is_quiet) => self.state.silence.is_quiet = is_quiet,
             Update::Lost(cause) => {
                 self.state.disconnect(cause);
-                let lost = self.requests.close().filter(Purpose::matters).count() as u64;
+                let lost = self.requests.close();
                 if lost > 0 {
                     self.events.push(SessionEvent::Failed(RequestError::Unanswered(lost)));
                 }
@@ -276,6 +283,8 @@ impl Session {
         match event {
             Event::Welcome(welcome) => {
                 self.events.push(SessionEvent::Welcomed { first: state.you.is_none() });
+                let knows_once = welcome.features.iter().flatten().any(|feature| *feature == Feature::Once);
+                self.requests.resume(knows_once, state.my_key().as_ref() == Some(&welcome.you.key));
                 state.welcome(welcome);
                 self.subscriptions = Subscriptions::new(self.redraw.clone());
                 self.adopt_rule_and_space();
@@ -290,7 +299,7 @@ impl Session {
             Event::Ack(ack) => self.accept(*ack),
             Event::Error(refusal) => {
                 match refusal.id.as_ref().and_then(|id| self.requests.take_answered(id)) {
-                    Some((_, Some(command))) if refusal.code == ErrorCode::OthersWork => self
+                    Some((_, command)) if refusal.code == ErrorCode::OthersWork => self
                         .events
                         .push(SessionEvent::NeedsConsent(command, refusal.players.unwrap_or_default())),
                     answered => {

@@ -1,11 +1,15 @@
-//! The commands that have been sent and not yet answered.
+//! The commands that have not been answered: those on their way, and the drafts.
 
 use std::collections::BTreeMap;
+use std::time::{Instant, SystemTime};
 
 use lifeboard_engine::Rect;
+use lifeboard_protocol::policy::Cost;
 use lifeboard_protocol::{Command, Id, Request, Role, Speed};
 use tokio::sync::mpsc;
 
+use super::drafts::{Draft, Drafts, MAX_DRAFTS};
+use super::event::RequestError;
 use super::step::StepWish;
 use crate::tools::CellEdit;
 
@@ -52,12 +56,18 @@ impl Purpose {
     }
 }
 
+struct Pending {
+    draft: Draft,
+    sent_at: Instant,
+}
+
 #[derive(Default)]
 pub(crate) struct Requests {
     queue: Option<mpsc::Sender<String>>,
-    pending: BTreeMap<u64, Purpose>,
-    /// The pending ones that were sent with care, to be sent again if the player insists.
-    careful: BTreeMap<u64, Command>,
+    pending: BTreeMap<u64, Pending>,
+    drafts: Drafts,
+    /// An older server would refuse a `once`.
+    knows_once: bool,
     last_id: u64,
 }
 
@@ -66,27 +76,79 @@ impl Requests {
         self.queue = Some(queue);
     }
 
-    /// Returns what will now never be answered.
-    pub(super) fn close(&mut self) -> impl Iterator<Item = Purpose> + use<> {
+    /// Sends the drafts again, unless the player should be asked first.
+    pub(super) fn resume(&mut self, knows_once: bool, is_same_player: bool) {
+        self.knows_once = knows_once;
+        let drafts = self.drafts.take_if_fresh(is_same_player, SystemTime::now());
+        self.send_drafts(drafts);
+    }
+
+    /// The player's word on the drafts that were held.
+    pub(super) fn settle_drafts(&mut self, is_wanted: bool) {
+        let drafts = self.drafts.take_all();
+        if is_wanted {
+            self.send_drafts(drafts.into_iter().map(|draft| Draft { made_at: SystemTime::now(), ..draft }));
+        }
+    }
+
+    fn send_drafts(&mut self, drafts: impl IntoIterator<Item = Draft>) {
+        for draft in drafts {
+            if let Err(draft) = self.dispatch(draft) {
+                self.drafts.keep(*draft);
+            }
+        }
+    }
+
+    /// What can safely be sent again becomes a draft. Returns how many other commands that matter are lost.
+    pub(super) fn close(&mut self) -> u64 {
         self.queue = None;
-        self.careful.clear();
-        std::mem::take(&mut self.pending).into_values()
+        let mut lost = 0;
+        for Pending { draft, .. } in std::mem::take(&mut self.pending).into_values() {
+            match draft.request.once {
+                Some(_) => self.drafts.keep(draft),
+                None => lost += u64::from(draft.purpose.matters()),
+            }
+        }
+        lost
     }
 
     /// Returns whether it is on its way.
     pub(super) fn send(&mut self, purpose: Purpose, command: Command) -> bool {
-        self.send_request(purpose, Request::new(command))
+        self.send_request(purpose, Request::new(command)).is_ok()
     }
 
-    pub(super) fn send_request(&mut self, purpose: Purpose, request: Request) -> bool {
-        self.last_id += 1;
-        let request = request.with_id(self.last_id);
-        let is_sent = self.pending.len() < MAX_PENDING && self.transmit(&request);
-        if is_sent {
-            self.pending.insert(self.last_id, purpose);
-            self.careful.extend(request.careful.then_some((self.last_id, request.command)));
+    pub(super) fn send_request(&mut self, purpose: Purpose, request: Request) -> Result<(), RequestError> {
+        let draft = Draft::new(purpose, request);
+        if draft.is_worth_keeping() && self.unconfirmed().count() >= MAX_DRAFTS {
+            return Err(RequestError::Congested);
         }
-        is_sent
+        self.dispatch(draft).map_err(|_| RequestError::Congested)
+    }
+
+    /// In place of sending, while there is no connection.
+    pub(super) fn keep(&mut self, purpose: Purpose, request: Request) -> Result<(), RequestError> {
+        let draft = Draft::new(purpose, request);
+        match draft.purpose {
+            Purpose::Undo if self.drafts.take_back_unsent() => {}
+            Purpose::Undo | Purpose::Redo => return Err(RequestError::Offline),
+            _ if !draft.is_worth_keeping() => return Err(RequestError::Offline),
+            _ if self.drafts.iter().len() >= MAX_DRAFTS => return Err(RequestError::TooManyDrafts),
+            _ => self.drafts.keep(draft),
+        }
+        Ok(())
+    }
+
+    fn dispatch(&mut self, mut draft: Draft) -> Result<(), Box<Draft>> {
+        self.last_id += 1;
+        draft.request.id = Some(self.last_id.into());
+        let needs_once = self.knows_once && draft.is_worth_keeping();
+        draft.request.once =
+            needs_once.then(|| draft.request.once.take().unwrap_or_else(|| self.drafts.new_once()));
+        if self.pending.len() >= MAX_PENDING || !self.transmit(&draft.request) {
+            return Err(draft.into());
+        }
+        self.pending.insert(self.last_id, Pending { draft, sent_at: Instant::now() });
+        Ok(())
     }
 
     /// For a command that needs no answer, and may be lost.
@@ -98,14 +160,43 @@ impl Requests {
         self.queue.as_ref().is_some_and(|queue| queue.try_send(request.to_json()).is_ok())
     }
 
-    /// With the command, if it was sent with care.
-    pub(super) fn take_answered(&mut self, id: &Id) -> Option<(Purpose, Option<Command>)> {
-        let id = id.as_u64()?;
-        Some((self.pending.remove(&id)?, self.careful.remove(&id)))
+    pub(super) fn take_answered(&mut self, id: &Id) -> Option<(Purpose, Command)> {
+        let Draft { purpose, request, .. } = self.pending.remove(&id.as_u64()?)?.draft;
+        Some((purpose, request.command))
+    }
+
+    /// When the command that is next to be answered was sent, if it is one that takes no time.
+    pub(super) fn waiting_since(&self) -> Option<Instant> {
+        let Pending { draft, sent_at } = self.pending.values().next()?;
+        let command = &draft.request.command;
+        (command.policy().cost == Cost::Quick && !matches!(command, Command::Step(_))).then_some(*sent_at)
+    }
+
+    fn purposes(&self) -> impl DoubleEndedIterator<Item = &Purpose> {
+        self.pending.values().map(|pending| &pending.draft.purpose)
+    }
+
+    fn unconfirmed(&self) -> impl Iterator<Item = &Draft> {
+        let sent = self.pending.values().map(|pending| &pending.draft);
+        self.drafts.iter().chain(sent.filter(|draft| draft.is_worth_keeping()))
+    }
+
+    /// How many strokes and lines have not been confirmed.
+    pub(crate) fn draft_count(&self) -> usize {
+        self.unconfirmed().count()
+    }
+
+    /// How many wait for the player to say whether they are still wanted.
+    pub(crate) fn held_count(&self) -> usize {
+        if self.drafts.is_held() { self.drafts.iter().len() } else { 0 }
+    }
+
+    pub(crate) fn unconfirmed_chat(&self) -> impl Iterator<Item = &str> {
+        self.unconfirmed().filter_map(Draft::chat_text)
     }
 
     pub(crate) fn is_awaiting(&self, test: impl Fn(&Purpose) -> bool) -> bool {
-        self.pending.values().any(test)
+        self.purposes().any(test)
     }
 
     pub(crate) fn is_awaiting_census(&self) -> bool {
@@ -114,7 +205,7 @@ impl Requests {
 
     /// The edits that are not on the board yet.
     pub(crate) fn edits(&self) -> impl Iterator<Item = &CellEdit> {
-        self.pending.values().filter_map(|purpose| match purpose {
+        self.unconfirmed().filter_map(|draft| match &draft.purpose {
             Purpose::Edit(edit) => Some(edit),
             _ => None,
         })
@@ -122,7 +213,7 @@ impl Requests {
 
     /// What the last `pause` or `resume` on its way asks for.
     pub(crate) fn running(&self) -> Option<bool> {
-        self.pending.values().rev().find_map(|purpose| match purpose {
+        self.purposes().rev().find_map(|purpose| match purpose {
             Purpose::Running(running) => Some(*running),
             _ => None,
         })
@@ -130,7 +221,7 @@ impl Requests {
 
     /// The last speed on its way.
     pub(crate) fn speed(&self) -> Option<Speed> {
-        self.pending.values().rev().find_map(|purpose| match purpose {
+        self.purposes().rev().find_map(|purpose| match purpose {
             Purpose::Speed(speed) => Some(*speed),
             _ => None,
         })

@@ -37,7 +37,7 @@ fn a_stroke_shows_until_its_ack() {
 }
 
 #[test]
-fn an_edit_that_is_refused_cut_off_or_unsent_is_reported() {
+fn a_command_that_is_refused_cut_off_or_unsent_is_reported() {
     let (mut session, mut server) = welcomed();
     click(&mut session);
     let id = server.received("paint")[0]["id"].clone();
@@ -47,13 +47,43 @@ fn an_edit_that_is_refused_cut_off_or_unsent_is_reported() {
     );
     assert!(failure(&mut session).contains("did not land: the disk is full"));
 
-    click(&mut session);
+    session.send(Purpose::Change, Command::Clear);
     MockServer::cut(&mut session);
-    assert!(failure(&mut session).contains("1 edit may not have landed"));
+    assert!(failure(&mut session).contains("1 command may not have landed"));
 
-    click(&mut session);
+    session.send(Purpose::Change, Command::Clear);
     assert!(failure(&mut session).contains("no connection"));
-    assert_eq!(session.requests().edits().count(), 0);
+    assert_eq!(session.requests().draft_count(), 0);
+}
+
+#[test]
+fn strokes_outlast_a_cut_and_go_again_with_the_same_once() {
+    let (mut session, mut server) = welcomed();
+    click(&mut session);
+    let first = server.received("paint").remove(0);
+    MockServer::cut(&mut session);
+    click(&mut session);
+    click(&mut session);
+    session.send(Purpose::Undo, Command::Undo);
+    assert_eq!((session.receive(), session.requests().edits().count()), (vec![], 2));
+
+    let again = MockServer::welcome(&mut session, json!({})).received("paint");
+    assert_eq!((again.len(), &again[0]["once"]), (2, &first["once"]));
+    assert!(again[1]["once"].is_string() && again[1]["once"] != first["once"]);
+}
+
+#[test]
+fn drafts_wait_for_the_players_word_on_a_board_that_does_not_know_them() {
+    for is_wanted in [true, false] {
+        let (mut session, _server) = welcomed();
+        MockServer::cut(&mut session);
+        click(&mut session);
+        session.state.you.as_mut().unwrap().key = "from before the restart".into();
+        let mut server = MockServer::welcome(&mut session, json!({}));
+        assert_eq!((server.received("paint").len(), session.requests().held_count()), (0, 1));
+        session.settle_drafts(is_wanted);
+        assert_eq!((server.received("paint").len(), session.requests().held_count()), (is_wanted.into(), 0));
+    }
 }
 
 #[test]

@@ -35,6 +35,7 @@ impl Layout {
             LayoutAction::ShowTimeline(is_shown) => self.shows_timeline = is_shown,
             LayoutAction::DismissEnding(seq) => self.dismissed_ending = Some(seq),
             LayoutAction::SharePlace(is_on) => self.shares_place = is_on,
+            LayoutAction::CloseWelcome { .. } => {}
         }
     }
 

@@ -1,5 +1,8 @@
 //! A server's boards, as the lobby shows them.
 
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+
 use lifeboard_protocol::http::BoardInfo;
 
 use crate::api::ApiError;
@@ -8,9 +11,9 @@ use crate::link::{BoardLink, LinkError};
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ListingError {
     #[error(transparent)]
-    BadLink(LinkError),
+    BadLink(#[from] LinkError),
     #[error(transparent)]
-    Api(ApiError),
+    Api(#[from] ApiError),
 }
 
 #[derive(Default)]
@@ -23,6 +26,8 @@ pub(crate) struct Listing {
     pub(crate) boards: Option<Result<Vec<BoardInfo>, ListingError>>,
     /// Changes whenever `boards` does.
     pub(crate) edition: u64,
+    /// The servers that have been found, by name, while the player looks for them.
+    pub(crate) nearby: Option<BTreeMap<String, SocketAddr>>,
 }
 
 impl Listing {

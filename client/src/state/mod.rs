@@ -6,14 +6,18 @@ mod framing;
 mod layout;
 mod listing;
 mod obstacle;
+mod openness;
 mod pointer;
 mod screen;
 mod toasts;
+mod welcome;
 
 pub(crate) use editor::Editor;
 pub(crate) use forms::Forms;
 pub(crate) use layout::Layout;
 pub(crate) use listing::{Listing, ListingError};
 pub(crate) use obstacle::{Obstacle, ShortcutStates};
+pub(crate) use openness::{Openness, SpokenCode};
 pub(crate) use screen::ScreenState;
 pub(crate) use toasts::Toasts;
+pub(crate) use welcome::{Hint, Welcome};

@@ -55,8 +55,10 @@ impl Obstacle {
         Self::to_acting_as(role, board).or(board.is_in_past().then_some(Self::InPast))
     }
 
+    /// Strokes are kept while the connection is being mended.
     pub(crate) fn to_drawing(board: &BoardState) -> Option<Self> {
-        Self::to_changing_as(Role::Painter, board)
+        let is_draft = board.is_reconnecting() && board.has_role(Role::Painter) && !board.is_in_past();
+        Self::to_changing_as(Role::Painter, board).filter(|_| !is_draft)
     }
 }
 

@@ -4,7 +4,9 @@ use super::editor::Editor;
 use super::layout::Layout;
 use super::listing::Listing;
 use super::obstacle::ShortcutStates;
+use super::openness::Openness;
 use super::toasts::Toasts;
+use super::welcome::Welcome;
 use crate::hosting::LocalServer;
 use crate::link::{BoardLink, Place};
 use crate::session::{BoardState, Requests};
@@ -16,6 +18,8 @@ use crate::view::Palette;
 pub(crate) struct ScreenState<'a> {
     pub(crate) link: &'a BoardLink,
     pub(crate) local_server: Option<&'a LocalServer>,
+    pub(crate) openness: &'a Openness,
+    pub(crate) welcome: &'a Welcome,
     pub(crate) board: &'a BoardState,
     pub(crate) requests: &'a Requests,
     pub(crate) editor: &'a Editor,

@@ -10,6 +10,7 @@ use crate::view::Colours;
 
 fn preferences() -> Preferences {
     Preferences {
+        is_first_run: false,
         name: Some("Adá Lovelace".into()),
         colours: Some(Colours { live: [250, 240, 10], dead: [1, 2, 3], wall: [90, 80, 70] }),
         cell_size: Some(12.5),

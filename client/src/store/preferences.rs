@@ -26,6 +26,9 @@ pub(crate) struct Preferences {
     pub(crate) forecast: bool,
     /// Latest first.
     pub(crate) recent_servers: Vec<String>,
+    /// Whoever has a file without this has played before.
+    #[serde(default)]
+    pub(crate) is_first_run: bool,
 }
 
 /// A new value for one of the [`Preferences`].
@@ -41,6 +44,7 @@ pub(crate) enum Preference {
     OwnerColours(bool),
     Forecast(bool),
     RecentServer(String),
+    HasPlayed,
 }
 
 impl Default for Preferences {
@@ -57,6 +61,7 @@ impl Default for Preferences {
             owner_colours: true,
             forecast: true,
             recent_servers: Vec::new(),
+            is_first_run: true,
         }
     }
 }
@@ -88,6 +93,7 @@ impl Preferences {
             Preference::OwnerColours(is_on) => self.owner_colours = is_on,
             Preference::Forecast(is_on) => self.forecast = is_on,
             Preference::RecentServer(server) => self.remember_server(server),
+            Preference::HasPlayed => self.is_first_run = false,
         }
         self.tidy();
     }

@@ -52,8 +52,7 @@ pub(super) fn paint(ctx: &Context, stage: Rect, state: ScreenState<'_>) {
         marks.sparks();
         marks.others();
         // Above the minimap and the cards, which would hide them.
-        let painter =
-            ctx.layer_painter(LayerId::new(Order::Foreground, Id::new("pointings"))).with_clip_rect(stage);
+        let painter = ctx.layer_painter(pointings_layer()).with_clip_rect(stage);
         Marks { painter, ..marks }.pointings();
     }
 }
@@ -287,4 +286,9 @@ impl Marks<'_> {
             self.tag(middle + vec2(16.0, -34.0), pointing.player, &format!("{} points here", pointing.name));
         }
     }
+}
+
+/// It lies over the minimap and the cards.
+pub(super) fn pointings_layer() -> LayerId {
+    LayerId::new(Order::Foreground, Id::new("pointings"))
 }

@@ -9,7 +9,9 @@ mod marks;
 mod minimap;
 mod panels;
 mod pictures;
+mod qr;
 mod rail;
+mod scripts;
 mod stage;
 mod status;
 mod style;
@@ -26,12 +28,14 @@ use crate::redraw::Redraw;
 use crate::state::{Forms, ScreenState};
 use controls::Controls;
 use pictures::Pictures;
+use scripts::Scripts;
 use stage::Stage;
 
 pub(crate) use style::GLIDER;
 
 pub(crate) struct Interface {
     pictures: Pictures,
+    scripts: Scripts,
     last_dialog: Option<Discriminant<Dialog>>,
     /// For how many frames `last_dialog` has been what it is.
     frames_with_dialog: u32,
@@ -41,7 +45,12 @@ impl Interface {
     pub(crate) fn new(ctx: &Context, redraw: Redraw) -> Self {
         style::install(ctx);
         ctx.set_request_repaint_callback(move |request| redraw.after(request.delay));
-        Self { pictures: Pictures::default(), last_dialog: None, frames_with_dialog: 0 }
+        Self {
+            pictures: Pictures::default(),
+            scripts: Scripts::default(),
+            last_dialog: None,
+            frames_with_dialog: 0,
+        }
     }
 
     /// Whether keys are for a dialog or a field, rather than shortcuts.
@@ -68,7 +77,7 @@ impl Interface {
         toolbar::show(ctx, board, &state.link.board, &mut controls);
         let server = status::BoardServer {
             address: state.public_link().server(),
-            is_ours: state.own_server().is_some_and(|local| local.is_ours),
+            is_ours: state.own_server().is_some_and(|local| local.is_ours()),
         };
         status::show(ctx, board, &server, state.preferences.muted, editor, &mut controls);
         panels::show(ctx, state, &mut forms.wants_chat_focus, &mut self.pictures, &mut controls);
@@ -95,6 +104,11 @@ impl Interface {
         self.count_frame(forms.dialog.as_ref().map(discriminant));
         dialogs::show(ctx, state, forms, &mut self.pictures, &mut controls);
         (stage, controls.into_actions())
+    }
+
+    /// Call once all of a frame is painted.
+    pub(crate) fn finish(&mut self, ctx: &Context) {
+        self.scripts.mend(ctx);
     }
 
     fn count_frame(&mut self, dialog: Option<Discriminant<Dialog>>) {

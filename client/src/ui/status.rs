@@ -100,6 +100,7 @@ fn view(ui: &mut Ui, board: &BoardState, editor: &Editor, roomy: bool, controls:
 
 fn connection(ui: &mut Ui, board: &BoardState, server: &BoardServer, controls: &mut Controls) {
     let (colour, text) = match &board.status {
+        ConnectionStatus::Online if board.is_stalled() => (WARNING, "No answer".into()),
         ConnectionStatus::Online if server.is_ours => (GOOD, format!("Hosting at {}", server.address)),
         ConnectionStatus::Online => (GOOD, format!("Joined {}", server.address)),
         ConnectionStatus::Connecting => (WARNING, "Connecting".into()),

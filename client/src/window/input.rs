@@ -2,76 +2,18 @@
 
 use egui_miniquad::EguiMq;
 use macroquad::input::{is_mouse_button_down, utils};
-use macroquad::miniquad::{EventHandler, KeyCode, KeyMods, MouseButton};
+use macroquad::miniquad::{KeyCode, KeyMods, MouseButton};
 
+use super::events::{Recorder, System, WindowEvent};
+use super::keys::{self, Layout, is_command};
 use crate::input::{Button, Input, Press};
 use crate::shortcut::Key;
 use crate::view::Pixel;
 
-/// What miniquad reports for one notch of the wheel.
-const NOTCH: f32 = if cfg!(windows) {
-    120.0
-} else if cfg!(target_os = "macos") {
-    40.0
-} else {
-    1.0
-};
-
-#[derive(Clone, Copy)]
-enum WindowEvent {
-    Move(Pixel),
-    Down(MouseButton, Pixel),
-    Up(MouseButton, Pixel),
-    Wheel(f32, f32),
-    Char(char, KeyMods, bool),
-    KeyDown(KeyCode, KeyMods, bool),
-    KeyUp(KeyCode, KeyMods),
-    FocusLost,
-}
-
-struct Recorder(Vec<WindowEvent>);
-
-impl EventHandler for Recorder {
-    fn update(&mut self) {}
-
-    fn draw(&mut self) {}
-
-    fn mouse_motion_event(&mut self, x: f32, y: f32) {
-        self.0.push(WindowEvent::Move([x.into(), y.into()]));
-    }
-
-    fn mouse_wheel_event(&mut self, x: f32, y: f32) {
-        self.0.push(WindowEvent::Wheel(x / NOTCH, y / NOTCH));
-    }
-
-    fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
-        self.0.push(WindowEvent::Down(button, [x.into(), y.into()]));
-    }
-
-    fn mouse_button_up_event(&mut self, button: MouseButton, x: f32, y: f32) {
-        self.0.push(WindowEvent::Up(button, [x.into(), y.into()]));
-    }
-
-    fn char_event(&mut self, character: char, modifiers: KeyMods, repeat: bool) {
-        self.0.push(WindowEvent::Char(character, modifiers, repeat));
-    }
-
-    fn key_down_event(&mut self, code: KeyCode, modifiers: KeyMods, repeat: bool) {
-        self.0.push(WindowEvent::KeyDown(code, modifiers, repeat));
-    }
-
-    fn key_up_event(&mut self, code: KeyCode, modifiers: KeyMods) {
-        self.0.push(WindowEvent::KeyUp(code, modifiers));
-    }
-
-    fn window_minimized_event(&mut self) {
-        self.0.push(WindowEvent::FocusLost);
-    }
-}
-
 pub(super) struct Inputs {
     subscriber: usize,
-    waiting: Recorder,
+    system: System,
+    waiting: Vec<WindowEvent>,
     modifiers: KeyMods,
     pointer: Pixel,
     /// A bit for each button that is down. macroquad forgets them when the pointer leaves the window.
@@ -79,11 +21,12 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(system: System) -> Self {
         let subscriber = utils::register_input_subscriber();
         Self {
             subscriber,
-            waiting: Recorder(Vec::new()),
+            system,
+            waiting: Vec::new(),
             modifiers: KeyMods::default(),
             pointer: [0.0; 2],
             buttons_down: 0,
@@ -91,26 +34,27 @@ impl Inputs {
     }
 
     pub(super) fn has_more(&self) -> bool {
-        !self.waiting.0.is_empty()
+        !self.waiting.is_empty()
+    }
+
+    /// Takes in the events that have come since the last frame.
+    pub(super) fn receive(&mut self, layout: Option<&mut dyn Layout>) {
+        let mut new = Recorder::default();
+        utils::repeat_all_miniquad_input(&mut new, self.subscriber);
+        macroquad::input::clear_input_queue();
+        drop_false_releases(&mut new.0);
+        self.waiting.extend(keys::normalise(&new.0, self.system, layout));
     }
 
     /// This frame's input. Keys go to egui if it has the keyboard, and otherwise to the app.
     ///
     /// A shortcut or a click may open or close a dialog, so whatever follows it waits for the next frame.
     pub(super) fn take(&mut self, egui: &mut EguiMq, egui_has_keyboard: bool, is_ready: bool) -> Vec<Input> {
-        let start = self.waiting.0.len();
-        utils::repeat_all_miniquad_input(&mut self.waiting, self.subscriber);
-        macroquad::input::clear_input_queue();
-        self.drop_false_releases(start);
-
         let mut inputs = Vec::new();
         let mut used = 0;
         let mut settled = is_ready;
-        while let Some(event) = self.waiting.0.get(used).copied() {
-            // On Linux a key's character comes before the key, and elsewhere after it.
-            let starts_a_key = matches!(event, WindowEvent::Char(..)) && cfg!(target_os = "linux");
-            if !settled && (starts_a_key || matches!(event, WindowEvent::Down(..) | WindowEvent::KeyDown(..)))
-            {
+        while let Some(event) = self.waiting.get(used).copied() {
+            if !settled && matches!(event, WindowEvent::Down(..) | WindowEvent::KeyDown(..)) {
                 break;
             }
             let input = self.translate(event, egui, egui_has_keyboard);
@@ -132,29 +76,15 @@ impl Inputs {
             inputs.extend(input);
             used += 1;
         }
-        self.waiting.0.drain(..used);
+        self.waiting.drain(..used);
         inputs
     }
 
     /// Moves the pointer off everything, once it is outside the window and no drag is under way.
-    #[cfg(target_os = "linux")]
     pub(super) fn leave(&mut self, egui: &mut EguiMq) -> Option<Input> {
         const NOWHERE: Pixel = [-1.0; 2];
         let is_free = !self.has_more() && self.pointer != NOWHERE && self.buttons_down == 0;
         if is_free { self.translate(WindowEvent::Move(NOWHERE), egui, false) } else { None }
-    }
-
-    /// When a drag comes back into the window, macroquad reports a release of the button that is still held.
-    fn drop_false_releases(&mut self, start: usize) {
-        let held = [MouseButton::Left, MouseButton::Middle, MouseButton::Right].into_iter();
-        for held in held.filter(|button| is_mouse_button_down(*button)) {
-            let concerns = |event: &WindowEvent| matches!(event, WindowEvent::Down(it, _) | WindowEvent::Up(it, _) if *it == held);
-            if let Some(last) = self.waiting.0[start..].iter_mut().rfind(|event| concerns(event))
-                && let WindowEvent::Up(_, at) = *last
-            {
-                *last = WindowEvent::Move(at);
-            }
-        }
     }
 
     fn translate(&mut self, event: WindowEvent, egui: &mut EguiMq, typing: bool) -> Option<Input> {
@@ -178,12 +108,12 @@ impl Inputs {
                 Some(Input::Release { button, at })
             }
             WindowEvent::Wheel(x, y) => {
+                let [x, y] = [x, y].map(|along| along / self.system.notch());
                 egui.mouse_wheel_event(x, y);
                 (y != 0.0).then_some(Input::Wheel { notches: y.clamp(-5.0, 5.0).into(), at: self.pointer })
             }
             WindowEvent::Char(character, modifiers, _) if typing => {
-                // AltGr arrives as Ctrl and Alt together on Windows.
-                if !is_command(modifiers) || modifiers.alt {
+                if !is_command(modifiers) {
                     egui.char_event(character);
                 }
                 None
@@ -211,6 +141,19 @@ impl Inputs {
     }
 }
 
+/// When a drag comes back into the window, macroquad reports a release of the button that is still held.
+fn drop_false_releases(events: &mut [WindowEvent]) {
+    let held = [MouseButton::Left, MouseButton::Middle, MouseButton::Right].into_iter();
+    for held in held.filter(|button| is_mouse_button_down(*button)) {
+        let concerns = |event: &WindowEvent| matches!(event, WindowEvent::Down(it, _) | WindowEvent::Up(it, _) if *it == held);
+        if let Some(last) = events.iter_mut().rfind(|event| concerns(event))
+            && let WindowEvent::Up(_, at) = *last
+        {
+            *last = WindowEvent::Move(at);
+        }
+    }
+}
+
 fn button_of(code: MouseButton) -> Option<Button> {
     match code {
         MouseButton::Left => Some(Button::Left),
@@ -218,10 +161,6 @@ fn button_of(code: MouseButton) -> Option<Button> {
         MouseButton::Right => Some(Button::Right),
         MouseButton::Unknown => None,
     }
-}
-
-fn is_command(modifiers: KeyMods) -> bool {
-    modifiers.ctrl || modifiers.logo
 }
 
 /// X11 reports the modifiers as they were before the key.

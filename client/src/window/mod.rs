@@ -1,11 +1,16 @@
 //! The bridge to the real window: macroquad for the board, and egui over it.
 
 mod canvas;
+mod events;
 mod frame_timer;
 mod graphics;
 mod input;
-#[cfg(target_os = "linux")]
-mod x11;
+mod keys;
+mod native;
+#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod platform;
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -16,19 +21,22 @@ use std::time::{Duration, Instant};
 
 use egui_miniquad::EguiMq;
 use macroquad::conf::{Conf, UpdateTrigger};
-use macroquad::miniquad::conf::{Icon, LinuxBackend};
+use macroquad::miniquad::conf::Icon;
 use macroquad::miniquad::window;
 
-use crate::action::FileAction;
+use crate::action::{ClipboardAction, FileAction};
 use crate::app::{App, StartOptions};
 use crate::redraw::Redraw;
 use crate::scene::Scene;
 use crate::store::Preference;
 use crate::ui::Interface;
 use canvas::Canvas;
+use events::System;
 use frame_timer::FrameTimer;
 use graphics::with_graphics;
 use input::Inputs;
+use native::Native;
+use platform::Desktop;
 
 /// Where the event loop cannot be woken, an idle window still draws this often, to see its input.
 const IDLE_POLL: Duration = Duration::from_millis(50);
@@ -45,25 +53,14 @@ pub(crate) enum WindowError {
 }
 
 /// Somewhere to open a window.
-pub(crate) struct Display {
-    #[cfg(target_os = "linux")]
-    x11: Option<x11::Screen>,
-}
+pub(crate) struct Display(Desktop);
 
 impl Display {
-    /// Making a window with no display would panic, so this looks first.
     pub(crate) fn find() -> Result<Self, WindowError> {
         #[cfg(target_os = "linux")]
-        let display = match x11::Screen::find() {
-            Ok(screen) => Self { x11: Some(screen) },
-            Err(_) if std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty()) => {
-                Self { x11: None }
-            }
-            Err(cause) => return Err(WindowError::NoDisplay(cause)),
-        };
+        return Desktop::find().map(Self).map_err(WindowError::NoDisplay);
         #[cfg(not(target_os = "linux"))]
-        let display = Self {};
-        Ok(display)
+        Ok(Self(Desktop))
     }
 
     /// Shows the app until its window is closed.
@@ -91,18 +88,7 @@ impl Display {
         native.window_title = "Lifeboard".into();
         native.high_dpi = true;
         native.icon = Some(icon());
-        native.platform.linux_wm_class = "lifeboard";
-        native.platform.linux_backend = LinuxBackend::WaylandOnly;
-        #[cfg(target_os = "linux")]
-        if let Some(screen) = &self.x11 {
-            let pixels =
-                |axis: usize| ((size[axis] as f32 * screen.scale()) as u32).min(screen.size[axis]) as i32;
-            native.window_width = pixels(0);
-            native.window_height = pixels(1);
-            native.window_title = first_title();
-            native.platform.linux_backend = LinuxBackend::X11Only;
-            native.platform.blocking_event_loop = true;
-        }
+        self.0.configure(native);
         conf.update_on = Some(UpdateTrigger {
             key_down: true,
             mouse_down: true,
@@ -121,51 +107,50 @@ impl Display {
         opened.set(true);
         let mut egui = with_graphics(EguiMq::new);
         let mut interface = Interface::new(egui.egui_ctx(), redraw.clone());
-        let mut inputs = Inputs::new();
+        let mut inputs = Inputs::new(System::of_this_build(self.0.has_x11()));
         let mut scene = Scene::default();
         let stop = watch_for_signals(redraw.clone());
-        #[cfg(target_os = "linux")]
-        let own_window = self.x11.and_then(|screen| screen.find_window(&first_title(), &timer));
-        #[cfg(target_os = "linux")]
-        let mut title = String::new();
-        #[cfg(target_os = "linux")]
-        let can_sleep = own_window.is_some();
-        #[cfg(not(target_os = "linux"))]
-        let can_sleep = false;
+        let mut size = size_in_points();
+        let mut native = self.0.attach(&timer, app.state().preferences.window_size);
+        let (can_sleep, mut title) = (native.can_be_woken(), String::new());
 
         app.start();
         let mut last_frame = Instant::now();
-        let mut size = size_in_points();
-        while !stop.load(Ordering::Relaxed) {
+        while !stop.load(Ordering::Relaxed) && !macroquad::input::is_quit_requested() {
             timer.begin_frame();
             keep_to_cap(&mut app, &mut last_frame);
             app.begin_frame();
-            follow_size(&mut app, &mut size, &redraw);
-            for path in macroquad::input::get_dropped_files().into_iter().filter_map(|file| file.path) {
+            if !can_sleep && is_minimised() {
+                macroquad::window::next_frame().await;
+                continue;
+            }
+            follow_size(&mut app, &mut size, &*native, &redraw);
+            let dropped = macroquad::input::get_dropped_files().into_iter().filter_map(|file| file.path);
+            for path in dropped.chain(native.take_dropped()) {
                 app.perform(FileAction::Drop(path.to_string_lossy().into()));
             }
 
             egui.egui_ctx().set_pixels_per_point(window::dpi_scale());
             let egui_has_keyboard = interface.has_keyboard(egui.egui_ctx(), app.forms());
+            inputs.receive(native.layout());
             let mut input = inputs.take(&mut egui, egui_has_keyboard, interface.is_ready(app.forms()));
-            #[cfg(target_os = "linux")]
-            if own_window.as_ref().is_some_and(x11::OwnWindow::has_pointer_left) {
+            if native.has_pointer_left() {
                 input.extend(inputs.leave(&mut egui));
             }
             let is_idle = input.is_empty();
             with_graphics(|graphics| {
                 egui.run(graphics, |_, ctx| {
-                    crate::frame::run(ctx, &mut interface, &mut app, std::mem::take(&mut input))
+                    crate::frame::run(ctx, &mut interface, &mut app, std::mem::take(&mut input));
+                    take_over_copying(ctx, &mut app);
                 })
             });
             scene.compose(app.state());
             canvas.draw(app.state(), &scene);
             with_graphics(|graphics| egui.draw(graphics));
 
-            #[cfg(target_os = "linux")]
-            if let Some(own_window) = own_window.as_ref().filter(|_| title != app.state().link.board) {
+            if title != app.state().link.board {
                 title.clone_from(&app.state().link.board);
-                own_window.set_title(&format!("Lifeboard: {title}")).ok();
+                native.show_title(&format!("Lifeboard: {title}"));
             }
             // Input is applied after the panels are laid out, so they show its effect one frame later.
             if inputs.has_more() || !is_idle {
@@ -182,10 +167,18 @@ impl Display {
     }
 }
 
-/// Only this process's window has this title, which is how it is found.
-#[cfg(target_os = "linux")]
-fn first_title() -> String {
-    format!("Lifeboard ({})", std::process::id())
+/// On X11, most programs cannot paste from miniquad's clipboard, which will not list its formats.
+fn take_over_copying(ctx: &egui::Context, app: &mut App) {
+    for command in ctx.output_mut(|output| std::mem::take(&mut output.commands)) {
+        if let egui::OutputCommand::CopyText(text) = command {
+            app.perform(ClipboardAction::CopyTyped(text));
+        }
+    }
+}
+
+/// Windows then gives a size of one pixel, which must be neither laid out nor remembered.
+fn is_minimised() -> bool {
+    window::screen_size() == (1.0, 1.0)
 }
 
 fn keep_to_cap(app: &mut App, last_frame: &mut Instant) {
@@ -203,11 +196,10 @@ fn size_in_points() -> [u32; 2] {
 }
 
 /// A typed size resizes the window, and a dragged one is remembered.
-fn follow_size(app: &mut App, last_size: &mut [u32; 2], redraw: &Redraw) {
+fn follow_size(app: &mut App, last_size: &mut [u32; 2], native: &dyn Native, redraw: &Redraw) {
     let size = size_in_points();
     if let Some(wanted) = app.take_wanted_window_size() {
-        let [width, height] = wanted.map(|side| (side as f32 * window::dpi_scale()) as u32);
-        window::set_window_size(width, height);
+        native.resize(wanted);
         redraw.now();
     } else if size != *last_size {
         *last_size = size;

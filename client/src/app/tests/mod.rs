@@ -13,14 +13,13 @@ use lifeboard_server::Config;
 use serde_json::json;
 
 use super::*;
-use crate::action::{BoardAction, CameraAction, FileAction, FormAction, Tone, ToolAction};
+use crate::action::{BoardAction, CameraAction, FileAction, FormAction, ToolAction};
 use crate::files::{Export, ExportKind};
 use crate::hosting::Hosting;
 use crate::input::{Button, Press};
 use crate::scene::Scene;
 use crate::session::mock::MockServer;
 use crate::session::{BoardState, ConnectionStatus};
-use crate::store::Preference;
 use crate::tools::{Tool, Turn};
 use crate::view::Point;
 

@@ -3,20 +3,19 @@
 mod connection;
 mod ending;
 mod messages;
+mod outage;
 mod progress;
 mod selection;
 mod stack;
+mod welcome;
 
 use egui::{Align2, Context, Margin, Rect, pos2, vec2};
-use egui_phosphor::regular as icon;
 use lifeboard_protocol::OnEnd;
 
 use super::controls::Controls;
-use super::style::WARNING;
-use crate::session::ConnectionStatus;
 use crate::shortcut::Panel;
 use crate::state::{Forms, ScreenState};
-use stack::{Stack, message};
+use stack::Stack;
 
 /// The room that the rail takes.
 const RAIL: f32 = 60.0;
@@ -44,12 +43,7 @@ pub(super) fn show(
     let width = room.width().min(620.0);
 
     let mut top = Stack::new(ctx, pos2(middle, room.top()), Align2::CENTER_TOP, width);
-    if let ConnectionStatus::Retrying(cause) = &board.status
-        && board.you.is_some()
-    {
-        let text = format!("Disconnected: {cause}. Trying again…");
-        top.card("reconnecting", Margin::symmetric(12, 6), |ui| message(ui, icon::PLUGS, WARNING, &text));
-    }
+    outage::show(&mut top, board, state.requests, controls);
     if board.is_online() {
         messages::standing(&mut top, board, state.editor.framing().followed_player(), controls);
     }
@@ -63,6 +57,11 @@ pub(super) fn show(
         && !board.is_in_past()
     {
         top.card("ending", Margin::same(14), |ui| ending::show(ui, ended, &board.settings, controls));
+    }
+
+    if board.is_online() && layout.panel().is_none() {
+        let corner = pos2(room.right(), top.end().y);
+        welcome::show(&mut Stack::new(ctx, corner, Align2::RIGHT_TOP, 240.0), state.welcome, board, controls);
     }
 
     let mut bottom = Stack::new(ctx, pos2(middle, room.bottom()), Align2::CENTER_BOTTOM, width.min(520.0));

@@ -1,9 +1,9 @@
-//! Help: the keys, and Life for someone who has never met it.
+//! Help: the basics, the keys, and Life for someone who has never met it.
 
 use egui::{Rect, ScrollArea, Sense, Ui, Vec2, vec2};
 
 use super::parts::{Answer, title};
-use crate::shortcut::BINDINGS;
+use crate::shortcut::{BINDINGS, Panel, Shortcut};
 use crate::ui::style::{ACCENT, CONTROL, GOOD, MUTED, PROBLEM};
 use crate::ui::widgets::{self, at_right, keycap, section, strong};
 
@@ -70,26 +70,69 @@ const TOPICS: [(&str, &str); 7] = [
     ),
 ];
 
+#[derive(Clone, Copy, Default, Hash, PartialEq)]
+enum Page {
+    #[default]
+    Basics,
+    Keys,
+    Game,
+}
+
 pub(super) fn show(ui: &mut Ui) -> Answer {
-    widgets::remembered(ui, "help page", |ui, shows_game: &mut bool| {
+    widgets::remembered(ui, "help page", |ui, page: &mut Page| {
         let answer = title(ui, "Help", |ui| {
             ui.add_space(12.0);
             let pages = [
-                (false, "Keys", "Every key and mouse button"),
-                (true, "What is Life?", "The rules, endings, sparks and music"),
+                (Page::Basics, "Basics", "What to try first"),
+                (Page::Keys, "Keys", "Every key and mouse button"),
+                (Page::Game, "What is Life?", "The rules, endings, sparks and music"),
             ];
-            *shows_game = widgets::choice(ui, *shows_game, &pages).unwrap_or(*shows_game);
+            *page = widgets::choice(ui, *page, &pages).unwrap_or(*page);
         });
         let height = (ui.ctx().screen_rect().height() - 130.0).min(700.0);
         ui.allocate_ui(vec2(ui.available_width(), height), |ui| {
             ui.set_min_height(height);
-            ScrollArea::vertical().id_salt(*shows_game).auto_shrink(false).show(ui, |ui| {
+            ScrollArea::vertical().id_salt(*page).auto_shrink(false).show(ui, |ui| {
                 ui.set_max_width(ui.available_width() - 14.0);
-                if *shows_game { game(ui) } else { keys(ui) }
+                match page {
+                    Page::Basics => basics(ui),
+                    Page::Keys => keys(ui),
+                    Page::Game => game(ui),
+                }
             });
         });
         answer
     })
+}
+
+fn basics(ui: &mut Ui) {
+    let steps = [
+        ("Draw", "Left button".into(), "Drag on the board to bring cells to life. The right button erases."),
+        ("Run", Shortcut::RunOrPause.key(), "Starts time, and stops it again, for everyone on the board."),
+        ("Look around", "Wheel".into(), "Zooms. Drag with the middle button to move."),
+        (
+            "Try a pattern",
+            Shortcut::Show(Panel::Patterns).key(),
+            "Pick a glider or a gun, and click to put it down.",
+        ),
+        ("Undo", Shortcut::Undo.key(), "Takes back your own last edit, and nobody else's."),
+        (
+            "Invite",
+            Shortcut::Show(Panel::Share).key(),
+            "Gives a link that friends open on a phone or a computer.",
+        ),
+    ];
+    ui.add_space(4.0);
+    egui::Grid::new("basics").spacing(vec2(16.0, 6.0)).show(ui, |ui| {
+        for (name, key, text) in steps {
+            ui.label(strong(name).color(ACCENT));
+            keycap(ui, &key);
+            ui.add(egui::Label::new(text).wrap());
+            ui.end_row();
+        }
+    });
+    section(ui, "The rules");
+    rules(ui);
 }
 
 fn keys(ui: &mut Ui) {
@@ -125,6 +168,15 @@ fn game(ui: &mut Ui) {
         "The Game of Life, by John Conway, is played on a grid of cells, each alive or empty. Every cell has eight \
          neighbours. Time moves in generations: in each one, all cells follow four rules at once.",
     );
+    rules(ui);
+    for (heading, text) in TOPICS {
+        ui.add_space(6.0);
+        ui.label(strong(heading).color(ACCENT));
+        ui.label(text);
+    }
+}
+
+fn rules(ui: &mut Ui) {
     for pair in RULES.chunks(2) {
         ui.columns(2, |columns| {
             for (ui, (name, sentence, neighbours, middle)) in columns.iter_mut().zip(pair) {
@@ -134,11 +186,6 @@ fn game(ui: &mut Ui) {
                 });
             }
         });
-    }
-    for (heading, text) in TOPICS {
-        ui.add_space(6.0);
-        ui.label(strong(heading).color(ACCENT));
-        ui.label(text);
     }
 }
 

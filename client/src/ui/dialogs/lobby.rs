@@ -51,8 +51,10 @@ pub(super) fn show(
         }
     });
     known_servers(ui, servers, controls);
+    ui.horizontal(|ui| other_ways_in(ui, servers.listing, address, controls));
+    nearby_servers(ui, servers.listing, controls);
 
-    let height = (ui.ctx().screen_rect().height() - 330.0).clamp(100.0, 340.0);
+    let height = (ui.ctx().screen_rect().height() - ui.min_rect().height() - 200.0).clamp(80.0, 340.0);
     ui.allocate_ui(egui::vec2(ui.available_width(), height), |ui| {
         ui.set_min_height(height);
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match &servers.listing.boards {
@@ -88,6 +90,41 @@ fn known_servers(ui: &mut Ui, servers: Servers<'_>, controls: &mut Controls) {
                 controls.push(LobbyAction::List(server));
             }
         }
+    });
+}
+
+fn other_ways_in(ui: &mut Ui, listing: &Listing, address: &str, controls: &mut Controls) {
+    let find = ui.add_enabled(listing.nearby.is_none(), egui::Button::new("Find servers nearby"));
+    if find.on_hover_text("Ask the local network, until this dialog closes").clicked() {
+        controls.push(LobbyAction::FindNearby);
+    }
+    widgets::remembered(ui, "code", |ui, code: &mut String| {
+        at_right(ui, |ui| {
+            let tip = "The digits that a host of the server above has read out";
+            let is_clicked = button(ui, "Join by code", tip);
+            let field = ui.add(text_box(code, "123 456", 64.0).char_limit(12)).on_hover_text(tip);
+            if is_clicked || was_entered(&field) {
+                controls.push(LobbyAction::JoinByCode(address.into(), code.clone()));
+            }
+        });
+    });
+}
+
+fn nearby_servers(ui: &mut Ui, listing: &Listing, controls: &mut Controls) {
+    let Some(found) = &listing.nearby else { return };
+    if found.is_empty() {
+        return widgets::note(ui, "Looking… A host must choose to be found, in Invite.");
+    }
+    ScrollArea::vertical().id_salt("nearby").max_height(90.0).show(ui, |ui| {
+        ui.horizontal_wrapped(|ui| {
+            for (name, address) in found {
+                let is_listed = listing.server.as_ref().is_some_and(|it| it.server() == address.to_string());
+                let server = egui::Button::new(format!("{}  {name} · {address}", icon::WIFI_HIGH));
+                if ui.add(server.selected(is_listed)).on_hover_text("List its boards").clicked() {
+                    controls.push(LobbyAction::List(address.to_string()));
+                }
+            }
+        });
     });
 }
 

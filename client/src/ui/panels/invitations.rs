@@ -13,6 +13,7 @@ use crate::link::BoardLink;
 use crate::session::BoardState;
 use crate::ui::controls::Controls;
 use crate::ui::fields::{field, is_unsettled, text_box, within};
+use crate::ui::qr;
 use crate::ui::widgets::{self, Look, at_left, at_right, button, note, pick, row, section};
 use crate::words;
 
@@ -37,6 +38,7 @@ pub(super) fn show(ui: &mut Ui, board: &BoardState, public: &BoardLink, controls
     });
     if let Some((role, token)) = &board.answers.new_invitation {
         controls.copyable(ui, &public.to_share(Some(token)));
+        qr::show(ui, public, Some(token));
         note(ui, format!("This {role} link is shown only now."));
     }
     for invite in board.answers.invites.iter().rev() {

@@ -5,12 +5,14 @@ mod census;
 mod invitations;
 mod lead;
 mod music;
+mod network;
 mod page;
 mod patterns;
 mod people;
 mod preferences;
 mod records;
 mod share;
+mod short_code;
 
 use egui::{Context, Margin};
 
@@ -30,7 +32,7 @@ pub(super) fn show(
     pictures: &mut Pictures,
     controls: &mut Controls,
 ) {
-    let ScreenState { link, board, editor, preferences, palette, .. } = state;
+    let ScreenState { board, editor, preferences, palette, .. } = state;
     let Some(panel) = state.layout.panel() else { return };
     let frame = style::bar(0, 0).inner_margin(Margin { left: 14, right: 4, top: 8, bottom: 8 });
     egui::SidePanel::right("side").exact_width(PANEL_WIDTH).resizable(false).frame(frame).show(ctx, |ui| {
@@ -47,10 +49,8 @@ pub(super) fn show(
                 let in_hand = editor.tools().stamp.as_ref().map(|stamp| stamp.name.as_str());
                 patterns::show(ui, state.stamps, in_hand, pictures, controls);
             }
-            Panel::People => people::show(ui, board, palette, wants_chat_focus, controls),
-            Panel::Share => scrolling(ui, |ui| {
-                share::show(ui, board, link, &state.public_link(), state.own_server(), controls)
-            }),
+            Panel::People => people::show(ui, board, state.requests, palette, wants_chat_focus, controls),
+            Panel::Share => scrolling(ui, |ui| share::show(ui, state, controls)),
             Panel::Lead => scrolling(ui, |ui| lead::show(ui, board, controls)),
             Panel::Board => scrolling(ui, |ui| board::show(ui, &board.settings, editor.density(), controls)),
             Panel::Music => {

@@ -9,7 +9,7 @@ use lifeboard_protocol::{Command, Role};
 
 use super::page::{PAGE_WIDTH, ROLES};
 use crate::action::{BoardAction, CameraAction, Dialog};
-use crate::session::BoardState;
+use crate::session::{BoardState, Requests};
 use crate::shortcut::{Panel, Shortcut};
 use crate::store::Preference;
 use crate::ui::chat_line::{add_host_badge, chat_line};
@@ -24,6 +24,7 @@ const MAX_EARLIER_PLAYERS: usize = 50;
 pub(super) fn show(
     ui: &mut Ui,
     board: &BoardState,
+    requests: &Requests,
     palette: &Palette,
     wants_chat_focus: &mut bool,
     controls: &mut Controls,
@@ -48,10 +49,10 @@ pub(super) fn show(
         .max_height(ui.available_height() * 0.45)
         .show(ui, |ui| players(ui, board, palette, controls));
     section(ui, "Chat");
-    chat(ui, board, std::mem::take(wants_chat_focus), controls);
+    chat(ui, board, requests, std::mem::take(wants_chat_focus), controls);
 }
 
-fn chat(ui: &mut Ui, board: &BoardState, takes_focus: bool, controls: &mut Controls) {
+fn chat(ui: &mut Ui, board: &BoardState, requests: &Requests, takes_focus: bool, controls: &mut Controls) {
     ScrollArea::vertical()
         .max_height(ui.available_height() - 36.0)
         .auto_shrink(false)
@@ -60,6 +61,13 @@ fn chat(ui: &mut Ui, board: &BoardState, takes_focus: bool, controls: &mut Contr
             ui.spacing_mut().item_spacing.y = 3.0;
             for line in board.chat.lines() {
                 chat_line(ui, line);
+            }
+            // On a good connection a line's echo comes before its ack, and it would show twice.
+            if !board.is_online() || board.is_stalled() || requests.held_count() > 0 {
+                for text in requests.unconfirmed_chat() {
+                    ui.add(egui::Label::new(muted(format!("{}  {text}", icon::CLOCK))).wrap())
+                        .on_hover_text("Not sent yet");
+                }
             }
         });
     widgets::remembered(ui, "chat", |ui, text: &mut String| {
@@ -73,8 +81,8 @@ fn chat(ui: &mut Ui, board: &BoardState, takes_focus: bool, controls: &mut Contr
         let field = widgets::with_key(field, Shortcut::Chat.label(), &Shortcut::Chat.key(), None);
         if fields::was_entered(&field) && !text.trim().is_empty() {
             controls.push(BoardAction::Send(Command::Chat(Chat::new(text.trim().into()))));
-            // With no connection the line stays, to be sent again.
-            if board.is_online() {
+            // Otherwise the line has not been kept, so it stays here.
+            if board.is_online() || board.is_reconnecting() {
                 text.clear();
             }
         }

@@ -1,16 +1,15 @@
 //! How others get here, and who may.
 
-use egui::{RichText, Ui};
+use egui::Ui;
 use lifeboard_protocol::command::Configure;
 use lifeboard_protocol::{Access, MAIN_BOARD, Role};
 
-use super::invitations;
+use super::{invitations, network, short_code};
 use crate::action::{BoardAction, Dialog, LayoutAction};
-use crate::hosting::LocalServer;
 use crate::link::BoardLink;
-use crate::session::BoardState;
+use crate::state::ScreenState;
 use crate::ui::controls::Controls;
-use crate::ui::style::WARNING;
+use crate::ui::qr;
 use crate::ui::widgets::{button, choice, note, section};
 
 const ACCESS: [(Access, &str, &str); 4] = [
@@ -20,21 +19,14 @@ const ACCESS: [(Access, &str, &str); 4] = [
     (Access::Private, "Nothing", "Only invited players can see the board, or learn that it exists."),
 ];
 
-/// `link` is how this player reaches the board, and `public` how others do.
-pub(super) fn show(
-    ui: &mut Ui,
-    board: &BoardState,
-    link: &BoardLink,
-    public: &BoardLink,
-    own_server: Option<&LocalServer>,
-    controls: &mut Controls,
-) {
-    if let Some(flag) = own_server.and_then(|local| local.opening_flag.as_ref()) {
-        ui.label(RichText::new("Only this computer can reach this board.").color(WARNING));
-        note(ui, "To open it to your network, start the server again with:");
-        controls.copyable(ui, &format!("lifeboard {flag}"));
+pub(super) fn show(ui: &mut Ui, state: ScreenState<'_>, controls: &mut Controls) {
+    let ScreenState { board, link, openness, .. } = state;
+    let (public, own_server) = (&state.public_link(), state.own_server());
+    let (access, is_host) = (board.settings.access, board.has_role(Role::Host));
+    if let Some(local) = own_server {
+        network::show(ui, local, openness, access, controls);
     }
-    if board.settings.access != Access::Private {
+    if access != Access::Private {
         addresses(ui, public, controls);
     }
     let mut shares_place = public.place.is_some();
@@ -45,12 +37,15 @@ pub(super) fn show(
     {
         controls.push(LayoutAction::SharePlace(shares_place));
     }
-    if own_server.is_some_and(|local| local.is_ours) {
+    if own_server.is_some_and(|local| local.is_ours()) {
         note(ui, "The board is served for as long as this window is open.");
     }
 
+    if is_host && !public.is_loopback() {
+        short_code::show(ui, openness.code.as_ref(), board, public, controls);
+    }
+
     section(ui, "Strangers may");
-    let (access, is_host) = (board.settings.access, board.has_role(Role::Host));
     if let Some(access) = ui.add_enabled_ui(is_host, |ui| choice(ui, access, &ACCESS)).inner {
         controls.push(BoardAction::configure(Configure::new().access(access)));
     }
@@ -70,6 +65,7 @@ pub(super) fn show(
 fn addresses(ui: &mut Ui, public: &BoardLink, controls: &mut Controls) {
     section(ui, "In a browser");
     controls.copyable(ui, &public.to_share(None));
+    qr::show(ui, public, None);
     section(ui, "In this app");
     let address = match public.place {
         // A shell would cut it off at the first `&`.

@@ -1,8 +1,9 @@
 //! A second connection to the X server, for what miniquad cannot do: check the display before a window is
-//! made, change the title, and wake the event loop from another thread.
+//! made, change the title, wake the event loop from another thread, and hear of dead keys and dropped files.
 
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use x11rb::connection::Connection;
@@ -15,7 +16,9 @@ use x11rb::protocol::xproto::{
 use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
 
-use super::frame_timer::{FrameTimer, WaitEnd};
+use super::drops::DropTarget;
+use super::keyboard::{DeadKeys, Keyboard};
+use crate::window::frame_timer::{FrameTimer, WaitEnd};
 
 const FIRST_NUDGE: Duration = Duration::from_millis(4);
 const SLOWEST_NUDGE: Duration = Duration::from_millis(250);
@@ -63,46 +66,55 @@ impl Screen {
             let tree = self.connection.query_tree(window).ok()?.reply();
             unseen.extend(tree.into_iter().flat_map(|tree| tree.children.into_iter().rev()));
         };
-        let own_window =
-            OwnWindow { connection: self.connection.clone(), window, pointer_left: Arc::default() };
-        for job in [OwnWindow::keep_waking, OwnWindow::watch] {
-            let (own_window, timer) = (own_window.clone(), timer.clone());
-            // Each fails once the window has gone, and so ends.
-            std::thread::spawn(move || job(&own_window, &timer).ok());
-        }
-        Some(own_window)
+        let shared = Shared { connection: self.connection.clone(), window, pointer_left: Arc::default() };
+        let (keyboard, dead_keys) = Keyboard::open(&self.connection).unzip();
+        let (drops, dropped) = mpsc::channel();
+        let drops = DropTarget::open(&self.connection, self.root, window, drops).ok();
+        let mask =
+            EventMask::EXPOSURE | EventMask::ENTER_WINDOW | EventMask::LEAVE_WINDOW | EventMask::KEY_PRESS;
+        let attributes = ChangeWindowAttributesAux::new().event_mask(mask);
+        self.connection.change_window_attributes(window, &attributes).ok()?.check().ok()?;
+
+        // Each thread fails once the window has gone, and so ends.
+        let ((waker, watcher), timers) = ((shared.clone(), shared.clone()), (timer.clone(), timer.clone()));
+        std::thread::spawn(move || waker.keep_waking(&timers.0).ok());
+        std::thread::spawn(move || watcher.watch(&timers.1, dead_keys, drops).ok());
+        Some(OwnWindow { shared, keyboard, dropped })
     }
 }
 
-#[derive(Clone)]
 pub(super) struct OwnWindow {
+    shared: Shared,
+    pub(super) keyboard: Option<Keyboard>,
+    pub(super) dropped: mpsc::Receiver<PathBuf>,
+}
+
+/// What the window's thread and its two helpers each have of it.
+#[derive(Clone)]
+struct Shared {
     connection: Arc<RustConnection>,
     window: Window,
     pointer_left: Arc<AtomicBool>,
 }
 
 impl OwnWindow {
-    pub(super) fn has_pointer_left(&self) -> bool {
-        self.pointer_left.load(Ordering::Relaxed)
+    pub(super) fn is_pointer_outside(&self) -> bool {
+        self.shared.pointer_left.load(Ordering::Relaxed)
     }
 
     pub(super) fn set_title(&self, title: &str) -> Result<(), ReplyError> {
-        let atom = |name: &str| {
-            Ok::<_, ReplyError>(self.connection.intern_atom(false, name.as_bytes())?.reply()?.atom)
-        };
+        let Shared { connection, window, .. } = &self.shared;
+        let atom =
+            |name: &str| Ok::<_, ReplyError>(connection.intern_atom(false, name.as_bytes())?.reply()?.atom);
         let utf8 = atom("UTF8_STRING")?;
         for name in ["WM_NAME", "WM_ICON_NAME", "_NET_WM_NAME", "_NET_WM_ICON_NAME"] {
-            self.connection.change_property8(
-                PropMode::REPLACE,
-                self.window,
-                atom(name)?,
-                utf8,
-                title.as_bytes(),
-            )?;
+            connection.change_property8(PropMode::REPLACE, *window, atom(name)?, utf8, title.as_bytes())?;
         }
-        Ok(self.connection.flush()?)
+        Ok(connection.flush()?)
     }
+}
 
+impl Shared {
     /// A pointer "entering" with no button held makes macroquad draw a frame, and means nothing else to us.
     ///
     /// When miniquad goes to sleep with events queued, it handles them but draws only after one more. So
@@ -128,17 +140,20 @@ impl OwnWindow {
     }
 
     /// macroquad passes on neither that the window was uncovered nor that the pointer left it.
-    fn watch(&self, timer: &FrameTimer) -> Result<(), ReplyError> {
-        let mask = EventMask::EXPOSURE | EventMask::ENTER_WINDOW | EventMask::LEAVE_WINDOW;
-        self.connection
-            .change_window_attributes(self.window, &ChangeWindowAttributesAux::new().event_mask(mask))?
-            .check()?;
+    fn watch(
+        &self,
+        timer: &FrameTimer,
+        dead_keys: Option<DeadKeys>,
+        mut drops: Option<DropTarget>,
+    ) -> Result<(), ReplyError> {
         loop {
             timer.set(Duration::ZERO);
             match self.connection.wait_for_event()? {
                 Event::EnterNotify(_) => self.pointer_left.store(false, Ordering::Relaxed),
                 Event::LeaveNotify(_) => self.pointer_left.store(true, Ordering::Relaxed),
-                _ => {}
+                Event::KeyPress(press) => dead_keys.iter().for_each(|dead_keys| dead_keys.note(&press)),
+                // A source that has gone spoils only its own drop.
+                other => drop(drops.as_mut().map(|drops| drops.handle(&other))),
             }
         }
     }

@@ -1,0 +1,30 @@
+//! How the server on this computer can be reached, and the code that lets a room in.
+
+use std::net::IpAddr;
+use std::time::Instant;
+
+use lifeboard_protocol::Role;
+
+use crate::addresses::NetworkAddress;
+
+pub(crate) struct SpokenCode {
+    pub(crate) digits: String,
+    pub(crate) role: Role,
+    /// The invitation that it stands for.
+    pub(crate) invite: u64,
+    pub(crate) expires_at: Instant,
+}
+
+#[derive(Default)]
+pub(crate) struct Openness {
+    /// Likeliest first.
+    pub(crate) addresses: Vec<NetworkAddress>,
+    /// One of them, unless there are none.
+    pub(crate) chosen: Option<IpAddr>,
+    /// Whether the window has opened the server at that address.
+    pub(crate) is_open: bool,
+    /// The name that the window announces it by.
+    pub(crate) findable_as: Option<String>,
+    /// For the board that the player is on.
+    pub(crate) code: Option<SpokenCode>,
+}

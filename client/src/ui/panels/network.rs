@@ -1,0 +1,75 @@
+//! Opening the server on this computer to the network.
+
+use egui::{RichText, Ui};
+use lifeboard_protocol::Access;
+
+use crate::action::NetworkAction;
+use crate::addresses::NetworkAddress;
+use crate::hosting::LocalServer;
+use crate::state::Openness;
+use crate::ui::controls::Controls;
+use crate::ui::style::{GOOD, WARNING};
+use crate::ui::widgets::{at_right, button, note, pick, primary, row};
+
+pub(super) fn show(
+    ui: &mut Ui,
+    local: &LocalServer,
+    openness: &Openness,
+    access: Access,
+    controls: &mut Controls,
+) {
+    let listen = local.listen.ip();
+    if local.public.is_loopback() {
+        ui.label(RichText::new("Only this computer can reach this board.").color(WARNING));
+        if listen.is_loopback() && !local.is_ours() {
+            note(ui, "Its server is another program. To open it, start that again with:");
+            return controls.copyable(ui, &local.opening_flag());
+        } else if openness.addresses.is_empty() {
+            note(ui, "This computer is on no network.");
+            if button(ui, "Look again", "Once it has joined one") {
+                controls.push(NetworkAction::Refresh);
+            }
+            return;
+        }
+        if primary(ui, "Open to my network").on_hover_text("Until you close it, or quit").clicked() {
+            controls.push(NetworkAction::SetOpen(true));
+        }
+        note(ui, format!("Anyone on it will be able to {}, and make boards of their own.", rights(access)));
+    } else {
+        ui.horizontal(|ui| {
+            ui.label(RichText::new("Open to your network").color(GOOD));
+            if openness.is_open
+                && at_right(ui, |ui| button(ui, "Close it", "Those who came over it are disconnected"))
+            {
+                controls.push(NetworkAction::SetOpen(false));
+            }
+        });
+        note(ui, format!("Anyone on it can {}.", rights(access)));
+        let mut is_findable = openness.findable_as.is_some();
+        let tip = "Announce your name and this address to the network, for “Find servers nearby”";
+        if ui.checkbox(&mut is_findable, "Let people nearby find it").on_hover_text(tip).changed() {
+            controls.push(NetworkAction::SetFindable(is_findable));
+        }
+    }
+    if openness.addresses.len() > 1 && (listen.is_loopback() || listen.is_unspecified()) {
+        choose_address(ui, openness, controls);
+    }
+}
+
+fn rights(access: Access) -> &'static str {
+    match access {
+        Access::Open => "draw on this board, run it and clear it",
+        Access::Draw => "draw on this board",
+        Access::Watch => "watch this board and chat",
+        _ => "join this board with an invitation",
+    }
+}
+
+fn choose_address(ui: &mut Ui, Openness { addresses, chosen, .. }: &Openness, controls: &mut Controls) {
+    let Some(chosen) = chosen else { return };
+    let all = addresses.iter().map(|NetworkAddress { ip, interface }| (*ip, format!("{ip} ({interface})")));
+    let tip = "This computer is on several networks. Choose the one that your friends are on.";
+    if let Some(ip) = row(ui, "Network", |ui| pick(ui, tip, &chosen.to_string(), chosen, all)) {
+        controls.push(NetworkAction::Choose(ip));
+    }
+}

@@ -1,0 +1,48 @@
+//! What each system's own code adds to miniquad's window.
+
+use std::path::PathBuf;
+
+use macroquad::miniquad::window;
+
+use super::keys::Layout;
+
+/// By default, each does what miniquad does alone.
+pub(super) trait Native {
+    /// Whether another thread can wake the event loop, which may then sleep.
+    fn can_be_woken(&self) -> bool {
+        false
+    }
+
+    fn has_pointer_left(&self) -> bool {
+        false
+    }
+
+    fn show_title(&self, _title: &str) {}
+
+    /// The files that were dropped, besides those that miniquad reports.
+    fn take_dropped(&mut self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn layout(&mut self) -> Option<&mut dyn Layout> {
+        None
+    }
+
+    /// In points.
+    fn resize(&self, size: [u32; 2]) {
+        let [width, height] = size.map(|side| (side as f32 * window::dpi_scale()) as u32);
+        window::set_window_size(width, height);
+    }
+}
+
+#[cfg(not(target_os = "macos"))]
+pub(super) struct Plain;
+
+#[cfg(not(target_os = "macos"))]
+impl Native for Plain {}
+
+/// Only this process's window has this title, which is how it is found.
+#[cfg(not(target_os = "macos"))]
+pub(super) fn first_title() -> String {
+    format!("Lifeboard ({})", std::process::id())
+}
