@@ -95,6 +95,16 @@ messages! {
         token: String,
     }
 
+    /// The reply to `POST /patterns`: pattern text of any format, as RLE.
+    ReadPattern {
+        pattern: String,
+        rule: String,
+        /// What was odd about the text.
+        warnings: Vec<String>,
+    } [
+        name: String,
+    ]
+
     /// The moment of another board that a new one starts from.
     Fork {
         board: String,

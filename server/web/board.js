@@ -2,24 +2,28 @@
 
 import { contains } from "./area.js";
 import { Camera } from "./camera.js";
+import { Caret } from "./caret.js";
 import { themeOf } from "./colours.js";
 import { Company } from "./company.js";
 import { Connection } from "./connection.js";
-import { bindControls, showControls } from "./controls.js";
-import { SharedCursor } from "./cursor.js";
+import { bindControls, showControls, showExtras, showSpeed } from "./controls.js";
+import { SharedCursor, draftOf } from "./cursor.js";
+import { Drafts } from "./drafts.js";
 import { Framing } from "./framing.js";
+import { Hand } from "./hand.js";
 import { takeToken, tidyAddress } from "./identity.js";
 import { LostWork } from "./lost.js";
 import { Moments } from "./moments.js";
-import { count, find, write } from "./page.js";
+import { find, write } from "./page.js";
 import { Painter } from "./painter.js";
+import { Patterns } from "./patterns.js";
 import { People } from "./people.js";
 import { Pointers } from "./pointer.js";
 import { Replica } from "./replica.js";
 import { closedAreas, describeNewRole, includes, whyNot } from "./rights.js";
 import { Sharing, placeIn } from "./sharing.js";
-import { advise, offer, showConnected, showCounts, showEnding, showPlace, showRun, showTrouble, toast, warn, withdraw } from "./status.js";
-import { MAX_CELLS } from "./stroke.js";
+import { advise, offer, showConnection, showCounts, showEnding, showPlace, showRun, toast, warn, withdraw } from "./status.js";
+import { Undo } from "./undo.js";
 import { Viewport } from "./viewport.js";
 
 const POINTED_MS = 10_000;
@@ -32,10 +36,7 @@ let stepping = null;
 let ended = null;
 /** @type {You | null} */
 let you = null;
-/** @type {import("./pointer.js").Tool} */
-let chosenTool = "paint";
-/** @type {Set<import("./stroke.js").Stroke>} Those that were sent, and are still shown as drafts. */
-const landing = new Set();
+let trouble = "";
 let isDrawDue = false;
 
 tidyAddress();
@@ -50,30 +51,38 @@ const moments = new Moments(() => {
   viewport.forget();
   redraw();
 });
-const connection = new Connection(token, receive, (message, isFinal) => {
-  showTrouble(message, isFinal);
-  // Its end would never be heard of.
-  stepping = null;
-  redraw();
-});
+/** @type {Connection} */
+const connection = new Connection(token, { onEvent: receive, onTrouble: noteTrouble, onRecovery: showState, view: () => viewport.firstView });
+const drafts = new Drafts(connection, showState);
+const undo = new Undo(connection, drafts);
+const hand = new Hand(camera, drafts, { rule: () => settings?.rule ?? "", closedAreas: () => (you ? closedAreas(company.locks, you) : []) });
+const patterns = new Patterns(pickUp);
 const viewport = new Viewport(connection, camera, replica, moments, { onChange: redraw, onRefusal: warn });
 const framing = new Framing(connection, camera, { isDrawing: () => pointers.stroke !== null, onChange: redraw });
-const pointers = new Pointers(canvas, camera, { tool, onStroke: land, onTap: () => may("painter") || explain(), onChange: redraw });
+const pointers = new Pointers(canvas, camera, {
+  tool,
+  onStroke: (stroke) => hand.land(stroke),
+  onStamp: (cell) => hand.useAt(cell),
+  onTap: () => may("painter") || explain(),
+  onChange: redraw,
+});
+const caret = new Caret(canvas, camera, { onUse: (cell) => (may("painter") ? hand.useAt(cell) : explain()), onChange: redraw });
 const cursor = new SharedCursor(connection, describeCursor);
 const lostWork = new LostWork({ getReady: getReadyToDraw, ask });
 const people = new People({
   onRename: async (name) => (await ask({ type: "rename", name })) && connection.name.set(name),
-  onSay: (text) => ask({ type: "chat", text }),
+  onSay: (text) => drafts.send({ type: "chat", text }).catch((/** @type {Error} */ error) => toast(error.message)),
   onFollow: follow,
   onOpen: listMoments,
 });
 
 /**
- * Whether the player can now change the board in this role.
+ * Whether the player can now change the board in this role. Strokes are kept while the connection is being mended.
  * @param {string} role
  */
 function may(role) {
-  return connection.isLive && moments.seq === null && includes(you?.role ?? "", role);
+  const isHeard = connection.isLive || (role === "painter" && connection.state === "reconnecting");
+  return isHeard && moments.seq === null && includes(you?.role ?? "", role);
 }
 
 /** Says why they cannot. */
@@ -83,12 +92,12 @@ function explain() {
 }
 
 function tool() {
-  return may("painter") && !viewport.isFar ? chosenTool : "pan";
+  return may("painter") && !viewport.isFar ? hand.tool : "pan";
 }
 
 /** @param {import("./pointer.js").Tool} wanted */
 function choose(wanted) {
-  chosenTool = wanted;
+  hand.choose(wanted);
   if (wanted !== "pan" && viewport.isFar) toast("The cells are too small to draw on from here. Zoom in first.");
   redraw();
 }
@@ -101,29 +110,66 @@ function ask(command) {
   return connection.ask(command).catch((/** @type {Error} */ error) => toast(error.message));
 }
 
-/** @param {import("./stroke.js").Stroke} stroke */
-async function land(stroke) {
-  if (stroke.cells.length === MAX_CELLS) warn(`A stroke has at most ${count(MAX_CELLS, "cell")}, so the rest was left out.`);
-  if (you && stroke.keepOutOf(closedAreas(company.locks, you))) advise("A host has locked that area, so you cannot draw in it.");
-  if (stroke.cells.length === 0) return;
-  landing.add(stroke);
-  await ask({ type: stroke.erases ? "erase" : "paint", cells: stroke.cells });
-  landing.delete(stroke);
+/**
+ * @param {import("./stamp.js").Stamp} stamp
+ * @param {string} madeFor
+ */
+function pickUp(stamp, madeFor) {
+  if (!may("painter")) return explain();
+  hand.hold(stamp);
+  showExtras(false);
+  if (settings && madeFor !== settings.rule) warn(`That pattern was made for ${madeFor}, and this board runs ${settings.rule}.`);
+  else if (viewport.isFar) toast("The cells are too small to draw on from here. Zoom in first.");
+  // The dialog hands the focus back to its button, and the keys would be that button's.
+  canvas.focus();
+  if (canvas.matches(":focus-visible") && !pointers.hover) caret.show();
   redraw();
 }
 
-async function undo() {
-  const undone = (await ask({ type: "undo" }))?.undone;
-  if (undone && undone.restored < undone.total) {
-    toast(`${undone.restored} of ${undone.total} cells were taken back. The others have changed since.`);
-  }
+/** @param {import("./stamp.js").Turn} turn */
+function turnStamp(turn) {
+  hand.stamp?.turn(turn);
+  redraw();
+}
+
+/** What the player is about to put down. */
+function preview() {
+  const place = hover();
+  const middle = tool() === "stamp" && (caret.cell ?? (place && camera.cellAt(place)));
+  return pointers.stroke ?? (middle && hand.stamp ? { cells: hand.stamp.cellsAround(middle), erases: false } : null);
+}
+
+/** Esc leaves one thing at a time. */
+function cancel() {
+  if (pointers.cancel()) redraw();
+  else if (hand.stamp) thenRedraw(() => hand.hold(null));
+  else if (moments.seq !== null) moments.leave();
+  else thenRedraw(() => framing.stopFollowingPlayer());
+}
+
+/** @param {string} message */
+function noteTrouble(message) {
+  trouble = message;
+  // Its end would never be heard of.
+  if (!connection.isLive) stepping = null;
+  showState();
+}
+
+/** This does not wait for a frame, which a hidden tab never gets. */
+function showState() {
+  showConnection(connection.state, you, trouble, drafts.size);
+  showControls(tool(), may, framing.isFollowingPattern);
+  // On a good connection a line's echo comes before its ack, and it would show twice.
+  people.showUnsent(connection.state === "live" && !drafts.isHeld ? [] : drafts.chatLines);
+  redraw();
 }
 
 /** Returns to the present, and says why if the player cannot draw there. */
 function getReadyToDraw() {
   moments.leave();
-  if (!may("painter")) explain();
-  return may("painter");
+  const isReady = connection.isLive && may("painter");
+  if (!isReady) explain();
+  return isReady;
 }
 
 /**
@@ -131,7 +177,7 @@ function getReadyToDraw() {
  * @param {Area | undefined} view
  */
 function follow(player, view = company.cursors.get(player)?.view) {
-  if (view) moveCamera(() => framing.followPlayer(player, view));
+  if (view) thenRedraw(() => framing.followPlayer(player, view));
   else toast(`${people.nameOf(player)} has no view to follow.`);
 }
 
@@ -166,11 +212,12 @@ function describeCursor() {
   const place = moments.seq === null ? hover() : null;
   // A follower passes on what they were given, or two who follow each other would drift.
   const view = framing.leader?.view ?? camera.outline();
-  return { ...(place && camera.toBoard(place)), draft: pointers.stroke?.toDraft(), view };
+  return { ...(place && camera.toBoard(place)), draft: draftOf(preview()), view };
 }
 
 /** @param {Settings} changed */
 function adopt(changed) {
+  if (changed.speed !== settings?.speed) showSpeed(changed.speed);
   settings = changed;
   painter.theme = themeOf(changed);
   showEnding(ended, changed);
@@ -193,7 +240,7 @@ function become(identity) {
   // While the guests only watch, a banner says so.
   if (you && settings && you.role !== identity.role && !settings.guests_watch) advise(describeNewRole(identity.role, settings));
   you = identity;
-  showConnected(identity);
+  showState();
   find("#name", HTMLInputElement).value = identity.name;
 }
 
@@ -204,19 +251,20 @@ function become(identity) {
 function welcome(identity, given) {
   const place = you ? null : placeIn(location.search, warn);
   ended = null;
+  drafts.resume(identity.key === you?.key);
+  viewport.resume();
   adopt(given);
   become(identity);
   if (place) camera.goTo(place.cell, place.zoom);
   people.forgetChat();
   company.forget();
-  viewport.forget();
   cursor.forget();
 }
 
 /** @param {Remark} activity */
 function noteActivity({ player, name, text, command, loss }) {
   // A new board on the same plane changes no size, and may lie anywhere.
-  if (camera.isPlane && (command === "load" || command === "new_game")) moveCamera(() => framing.open());
+  if (camera.isPlane && (command === "load" || command === "new_game")) thenRedraw(() => framing.open());
   if (people.isOpen && (command === "name_moment" || command === "unname_moment")) listMoments();
   if (loss?.players.includes(you?.id ?? 0)) lostWork.add(name, loss);
   else if (player !== you?.id) toast(`${name} ${text}`);
@@ -234,9 +282,8 @@ function receive(event) {
     case "settings":
       adopt(event.settings);
       break;
-    case "snapshot":
-    case "diff":
-      replica.apply(event, event.type === "snapshot");
+    case "packed":
+      replica.applyPacked(event);
       break;
     case "ended":
     case "new_run":
@@ -250,7 +297,7 @@ function receive(event) {
       break;
     case "point":
       company.point(event);
-      offer("#pointed", `${event.name} points at ${event.x}, ${event.y}.`, [() => moveCamera(() => camera.goTo(event))], POINTED_MS);
+      offer("#pointed", `${event.name} points at ${event.x}, ${event.y}.`, [() => thenRedraw(() => camera.goTo(event))], POINTED_MS);
       break;
     case "bring":
       if (event.player === you?.id) return;
@@ -307,27 +354,28 @@ function draw() {
   showPlace(place && camera.cellAt(place));
   find("#far", HTMLElement).hidden = !viewport.isFar;
   if (!cells.isWhole && connection.isLive) return;
-  showCounts(cells);
+  showCounts(viewport.hasLoaded ? cells : null);
   painter.begin(shown.edges);
   if (viewport.overview) painter.density(viewport.overview);
   else painter.cells(cells, viewport.covered);
   if (moments.seq !== null) return;
 
-  for (const stroke of [...landing, pointers.stroke]) {
-    if (stroke) painter.draft(stroke.cells.map(([x, y]) => ({ x, y, w: 1, h: 1 })), you.id, stroke.erases);
+  for (const shape of [...drafts.shapes, preview()]) {
+    if (shape) painter.draft(shape.cells.map(([x, y]) => ({ x, y, w: 1, h: 1 })), you.id, shape.erases);
   }
+  if (caret.cell) painter.marker({ x: caret.cell.x + 0.5, y: caret.cell.y + 0.5 }, you.id, "", Math.max(0.7 * camera.zoom, 6));
   if (company.paint(painter, you.id, (player) => people.nameOf(player))) redraw();
 }
 
 function showLeader() {
   const { leader } = framing;
-  if (leader) offer("#following", `Following ${people.nameOf(leader.player)}`, [() => moveCamera(() => framing.stopFollowingPlayer())]);
+  if (leader) offer("#following", `Following ${people.nameOf(leader.player)}`, [() => thenRedraw(() => framing.stopFollowingPlayer())]);
   else withdraw("#following");
 }
 
-/** @param {() => void} move */
-function moveCamera(move) {
-  move();
+/** @param {() => void} change */
+function thenRedraw(change) {
+  change();
   redraw();
 }
 
@@ -338,18 +386,33 @@ bindControls(
     paint: () => choose("paint"),
     erase: () => choose("erase"),
     pan: () => choose("pan"),
-    fit: () => moveCamera(() => framing.fit()),
-    "zoom-in": () => moveCamera(() => camera.magnify(2)),
-    "zoom-out": () => moveCamera(() => camera.magnify(0.5)),
-    undo,
+    fit: () => thenRedraw(() => framing.fit()),
+    "zoom-in": () => thenRedraw(() => camera.magnify(2)),
+    "zoom-out": () => thenRedraw(() => camera.magnify(0.5)),
+    undo: () => undo.run("undo"),
+    redo: () => undo.run("redo"),
+    "open-patterns": () => patterns.open(),
+    clockwise: () => turnStamp("clockwise"),
+    anticlockwise: () => turnStamp("anticlockwise"),
+    "left-right": () => turnStamp("left-right"),
+    "top-bottom": () => turnStamp("top-bottom"),
+    "drop-stamp": cancel,
     share: () => (settings && connection.isLive ? sharing.open(settings, you?.role === "host", token.get()) : explain()),
   },
   {
-    pan: (dx, dy) => moveCamera(() => camera.pan(dx, dy)),
-    cancel: () => (moments.seq === null ? moveCamera(() => framing.stopFollowingPlayer()) : moments.leave()),
+    pan: (dx, dy) => thenRedraw(() => camera.pan(dx, dy)),
+    setSpeed: async (speed) => (await ask({ type: "configure", speed })) || (settings && showSpeed(settings.speed)),
+    cancel,
     explain,
   },
 );
+
+for (const message of document.querySelectorAll(".closable")) {
+  message.addEventListener("click", () => {
+    message.toggleAttribute("hidden", true);
+    if (message.id === "ending") ended = null;
+  });
+}
 
 // Whoever starts to draw wants the board to stay where it is.
 canvas.addEventListener("pointerdown", () => pointers.stroke && framing.stopFollowingPlayer());
@@ -363,3 +426,4 @@ new ResizeObserver(([{ contentRect }]) => {
 const boardName = location.pathname.slice(location.pathname.lastIndexOf("/") + 1);
 document.title = `${boardName} · Lifeboard`;
 write("#title", boardName);
+connection.start();

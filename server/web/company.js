@@ -1,6 +1,6 @@
 // What is drawn over the cells: locks, the other players' cursors and drafts, sparks, and where someone points.
 
-import { runsOf } from "./stroke.js";
+import { runsOf } from "./rle.js";
 
 const SPARK_MS = 600;
 const POINT_MS = 2500;
@@ -54,7 +54,7 @@ export class Company {
       for (const area of areas) painter.lock(area, isMine ? me : (players.at(0) ?? 0), label, isMine);
     }
     for (const { player, x, y, draft } of this.cursors.values()) {
-      if (draft) painter.draft(runsOf(draft), player, draft.erase ?? false);
+      if (draft) painter.draft(piecesOf(draft), player, draft.erase ?? false);
       if (x !== undefined && y !== undefined) painter.marker({ x, y }, player, nameOf(player), 4);
     }
     const now = performance.now();
@@ -64,4 +64,14 @@ export class Company {
     }
     return this.#flashes.length > 0;
   }
+}
+
+/**
+ * A draft's cells, or the outline of one that was too large to send.
+ * @param {Draft} draft
+ * @returns {Area[]}
+ */
+function piecesOf({ area: { x, y, w, h }, pattern }) {
+  if (pattern === undefined) return [{ x, y, w, h: 1 }, { x, y: y + h - 1, w, h: 1 }, { x, y, w: 1, h }, { x: x + w - 1, y, w: 1, h }];
+  return runsOf(pattern).map((run) => ({ x: x + run.x, y: y + run.y, w: Math.min(run.w, w), h: 1 }));
 }

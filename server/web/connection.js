@@ -1,41 +1,73 @@
-// One board's WebSocket, which comes back by itself.
+// One board's WebSocket, which notices when it goes silent, and comes back by itself.
 
 import { remembered, rememberedKey } from "./identity.js";
+import { unpack } from "./packed.js";
 import { fetchJson } from "./page.js";
 
 const FIRST_RETRY_MS = 250;
-const LAST_RETRY_MS = 4000;
+const LAST_RETRY_MS = 2000;
+const PROBE_MS = 5000;
+const WATCH_MS = 200;
+/** The server sends a pulse each second. The player is told after this long without one, or without an answer. */
+const PATIENCE_MS = 2400;
+/** Then the socket is given up. That doubles each time in a row, or a long message would never cross a slow link. */
+const FIRST_LIMIT_MS = 8000;
+const LAST_LIMIT_MS = 64_000;
+/** The server answers these at once, so a wait for one is the connection's fault. */
+const QUICK_COMMANDS = ["paint", "erase", "chat", "pause", "resume", "configure", "rename", "view"];
 
-/** A page sees no pings, so it asks after this much silence, and gives up after three times as much. */
-const SILENCE_MS = 10_000;
+/** The command may or may not have been carried out. */
+export class ConnectionLost extends Error {}
+
+/**
+ * @typedef {object} Listener
+ * @property {(event: ServerEvent) => void} onEvent
+ * @property {(message: string) => void} onTrouble Whenever `state` has changed to anything but "live".
+ * @property {() => void} onRecovery From "stalled".
+ * @property {() => Area} view What a new socket should start with.
+ */
 
 export class Connection {
   /** @type {WebSocket | null} */
   #socket = null;
-  /** @type {Map<number, { resolve: (ack: Ack) => void, reject: (error: Error) => void }>} */
+  /** @type {Map<number, { type: string, sentAt: number, resolve: (ack: Ack) => void, reject: (error: Error) => void }>} */
   #waiting = new Map();
   #lastId = 0;
-  #silences = 0;
+  #openedAt = 0;
+  #heardAt = 0;
+  #watchedAt = 0;
+  #limitMs = FIRST_LIMIT_MS;
   #retryMs = FIRST_RETRY_MS;
-  #isOver = false;
+  /** Counts attempts, so that one which has been overtaken can tell. */
+  #attempt = 0;
+  #hasJoined = false;
   #key = rememberedKey();
   #token;
-  #onEvent;
-  #onTrouble;
+  #listener;
   name = remembered("localStorage", "name");
-  isLive = false;
+  /** @type {"connecting" | "live" | "stalled" | "reconnecting" | "over"} */
+  state = "connecting";
 
   /**
    * @param {ReturnType<typeof remembered>} token
-   * @param {(event: ServerEvent) => void} onEvent
-   * @param {(message: string, isFinal: boolean) => void} onTrouble
+   * @param {Listener} listener
    */
-  constructor(token, onEvent, onTrouble) {
+  constructor(token, listener) {
     this.#token = token;
-    this.#onEvent = onEvent;
-    this.#onTrouble = onTrouble;
+    this.#listener = listener;
+  }
+
+  start() {
     this.#open();
-    setInterval(() => this.#checkSilence(), SILENCE_MS);
+    setInterval(() => this.#watch(), WATCH_MS);
+    // A page that is kept for the Forward button would keep its socket, and its player would seem to be here.
+    addEventListener("pagehide", () => this.#close());
+    addEventListener("pageshow", ({ persisted }) => persisted && this.#recover());
+  }
+
+  /** Whether commands can be sent. */
+  get isLive() {
+    return this.state === "live" || this.state === "stalled";
   }
 
   /**
@@ -51,85 +83,125 @@ export class Connection {
    * @returns {Promise<Ack>}
    */
   ask(command) {
-    if (!this.isLive) return Promise.reject(new Error("There is no connection, so that was not done."));
+    if (!this.isLive) return Promise.reject(new ConnectionLost("There is no connection, so that was not done."));
     const id = ++this.#lastId;
     this.tell({ ...command, id });
-    return new Promise((resolve, reject) => this.#waiting.set(id, { resolve, reject }));
+    return new Promise((resolve, reject) => this.#waiting.set(id, { type: command.type, sentAt: performance.now(), resolve, reject }));
   }
 
   #open() {
-    const url = new URL(`${location.pathname}/ws?owners=true&presence=true`, location.href);
+    const url = new URL(`${location.pathname}/ws?encoding=packed&owners=true&presence=true&paced=true&pulse=true`, location.href);
     url.protocol = url.protocol.replace("http", "ws");
-    for (const [parameter, source] of Object.entries({ name: this.name, key: this.#key, token: this.#token })) {
-      const value = source.get();
+    const { x, y, w, h } = this.#listener.view();
+    // The server knows a returning player's name, which may be newer than this tab's.
+    const name = this.#hasJoined ? null : this.name.get();
+    for (const [parameter, value] of Object.entries({ name, key: this.#key.get(), token: this.#token.get(), view: `${x},${y},${w},${h}` })) {
       if (value) url.searchParams.set(parameter, value);
     }
-    this.#silences = 0;
-    this.#socket = new WebSocket(url);
-    this.#socket.onmessage = (message) => this.#receive(JSON.parse(message.data));
+    this.#openedAt = this.#heardAt = performance.now();
+    this.#socket = Object.assign(new WebSocket(url), { binaryType: "arraybuffer" });
+    this.#socket.onmessage = ({ data }) => this.#receive(typeof data === "string" ? JSON.parse(data) : { type: "packed", ...unpack(data) });
     this.#socket.onclose = () => this.#recover();
   }
 
   /** @param {ServerEvent} event */
   #receive(event) {
-    this.#silences = 0;
+    this.#heardAt = performance.now();
     if (event.type === "welcome") {
-      this.isLive = true;
-      this.#retryMs = FIRST_RETRY_MS;
-      this.#key.set(event.you.key);
+      this.#welcome(event.you);
     } else if (event.type === "closing" && ["deleted", "removed"].includes(event.reason)) {
-      this.#giveUp(event.message);
+      this.#enter("over", event.message);
     } else if (event.type === "ack" || event.type === "error") {
       const id = event.id ?? 0;
       if (event.type === "ack") this.#waiting.get(id)?.resolve(event);
       else this.#waiting.get(id)?.reject(new Error(event.message));
       this.#waiting.delete(id);
     }
-    this.#onEvent(event);
+    this.#listener.onEvent(event);
   }
 
-  #checkSilence() {
-    if (++this.#silences === 2) this.tell({ type: "sync", id: 0 });
-    if (this.#silences === 5 && this.#socket) this.#recover();
+  /** @param {You} you */
+  #welcome({ key }) {
+    const [name, wasForgotten] = [this.name.get(), this.#hasJoined && key !== this.#key.get()];
+    this.state = "live";
+    this.#hasJoined = true;
+    this.#retryMs = FIRST_RETRY_MS;
+    this.#key.set(key);
+    if (name && wasForgotten) this.tell({ type: "rename", name });
   }
 
-  /** @param {string} message */
-  #giveUp(message) {
-    this.#isOver = true;
-    this.isLive = false;
-    this.#onTrouble(message, true);
+  #watch() {
+    const now = performance.now();
+    // While the page was busy or asleep, messages may have come that it has not read yet.
+    const wasAway = now - this.#watchedAt > PATIENCE_MS;
+    this.#watchedAt = now;
+    if (!this.#socket || (wasAway && !document.hidden)) return;
+    const [next] = this.#waiting.values();
+    const silence = now - Math.min(this.#heardAt, next && QUICK_COMMANDS.includes(next.type) ? next.sentAt : now);
+    if (silence > this.#limitMs) {
+      const isInARow = now - this.#openedAt < 4 * this.#limitMs;
+      this.#limitMs = isInARow && this.isLive ? Math.min(2 * this.#limitMs, LAST_LIMIT_MS) : FIRST_LIMIT_MS;
+      this.#recover();
+    } else if (this.state === "live" && silence > PATIENCE_MS) {
+      this.#enter("stalled", "The server is not answering.");
+    } else if (this.state === "stalled" && silence <= PATIENCE_MS) {
+      this.state = "live";
+      this.#listener.onRecovery();
+    }
   }
 
-  async #recover() {
-    const wasLive = this.isLive;
+  /**
+   * @param {Connection["state"]} state
+   * @param {string} message
+   */
+  #enter(state, message) {
+    this.state = state;
+    this.#listener.onTrouble(message);
+  }
+
+  #close() {
+    this.#attempt++;
     if (this.#socket) this.#socket.onclose = this.#socket.onmessage = null;
     this.#socket?.close();
     this.#socket = null;
-    this.isLive = false;
-    this.#waiting.forEach(({ reject }) => reject(new Error("The connection was lost, so that may not have been done.")));
+    if (this.isLive) this.#enter("reconnecting", "The connection to the server was lost. Trying again…");
+    this.#waiting.forEach(({ reject }) => reject(new ConnectionLost("The connection was lost, so that may not have been done.")));
     this.#waiting.clear();
-    if (this.#isOver) return;
-
-    const refusal = wasLive ? null : await this.#whyRefused();
-    if (refusal?.status === 403) this.#token.set(null);
-    if (refusal && [403, 404].includes(refusal.status)) return this.#giveUp(refusal.message);
-    this.#onTrouble(refusal?.message ?? "The connection to the server was lost. Trying again…", false);
-    setTimeout(() => this.#open(), this.#retryMs * (0.5 + Math.random()));
-    this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);
   }
 
-  /** Browsers hide why an upgrade failed, so the board is asked over plain HTTP. */
-  async #whyRefused() {
+  /**
+   * A socket is opened only once HTTP answers. Browsers hide why an upgrade failed, and Firefox delays the next one
+   * more after each failure.
+   */
+  async #recover() {
+    const wasLive = this.isLive;
+    this.#close();
+    for (const attempt = this.#attempt; this.state !== "over"; ) {
+      await new Promise((resume) => setTimeout(resume, this.#retryMs * (0.5 + Math.random())));
+      this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);
+      const { status, message } = await this.#probe();
+      if (attempt !== this.#attempt) return;
+      if (status === 403) this.#token.set(null);
+      if (message) {
+        this.#enter([403, 404].includes(status) ? "over" : "reconnecting", message);
+        continue;
+      }
+      if (!wasLive) this.#enter("reconnecting", "The server answers, but the live connection to it fails. Trying again…");
+      return this.#open();
+    }
+  }
+
+  /** @returns {Promise<{ status: number, message?: string }>} With a message unless the board can be joined. */
+  async #probe() {
     const url = new URL(location.pathname, location.href);
     url.searchParams.set("key", this.#key.get() ?? "");
     try {
-      const response = await fetchJson(url, this.#token.get());
+      const response = await fetchJson(url, this.#token.get(), { timeoutMs: PROBE_MS });
       /** @type {{ message?: string, damaged?: string }} */
       const { message, damaged } = await response.json();
-      const blocked = "The server answers, but the live connection to it fails. Trying again…";
-      return { status: response.status, message: message ?? damaged ?? blocked };
+      return { status: response.status, message: message ?? damaged };
     } catch {
-      return null;
+      return { status: 0, message: "The server cannot be reached. Trying again…" };
     }
   }
 }

@@ -2,6 +2,7 @@
 
 import { DEAD, css, densityImage, themeOf } from "./colours.js";
 import { keysByPath, takeToken } from "./identity.js";
+import { bindForms } from "./lobby-forms.js";
 import { contextOf, count, describe, desktopCommand, fetchJson, find, write } from "./page.js";
 
 const REFRESH_MS = 4000;
@@ -79,4 +80,5 @@ async function keepFresh() {
 }
 
 write("#command", desktopCommand(location.origin + location.pathname));
+bindForms(token);
 keepFresh();

@@ -62,9 +62,26 @@ export function desktopCommand(link) {
 /**
  * @param {URL} route
  * @param {string | null} token
+ * @param {{ method?: string, body?: string, timeoutMs?: number }} [options]
  */
-export function fetchJson(route, token) {
+export function fetchJson(route, token, { method, body, timeoutMs = 20_000 } = {}) {
   const url = new URL(route);
   if (token) url.searchParams.set("token", token);
-  return fetch(url, { headers: { Accept: "application/json" }, cache: "no-store", signal: AbortSignal.timeout(20_000) });
+  return fetch(url, { method, body, headers: { Accept: "application/json" }, cache: "no-store", signal: AbortSignal.timeout(timeoutMs) });
+}
+
+/**
+ * A route's reply. A refusal is thrown, in the server's words.
+ * @param {Parameters<typeof fetchJson>} request
+ */
+export async function call(...request) {
+  const response = await fetchJson(...request).catch(() => null);
+  const reply = await response?.json().catch(() => null);
+  if (!response?.ok || !reply) throw new Error(capitalised(reply?.message ?? "The server does not answer."));
+  return reply;
+}
+
+/** @param {string} text */
+export function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -1,9 +1,10 @@
 // The panel of players and chat. What players write only ever becomes text nodes.
 
 import { MIDNIGHT, css, inkOf } from "./colours.js";
-import { count, find } from "./page.js";
+import { count, find, write } from "./page.js";
 
 const MAX_LINES = 200;
+const END_PIXELS = 30;
 
 export class People {
   #panel = find("#people", HTMLElement);
@@ -15,6 +16,8 @@ export class People {
   here = new Set();
   #shownPlayers = "";
   #lastActivity = "";
+  /** Whether the chat stays at its end, until the player scrolls back. */
+  #isFollowing = true;
   #onFollow;
 
   /**
@@ -31,9 +34,18 @@ export class People {
       this.#panel.hidden = !this.#panel.hidden;
       this.#toggle.ariaExpanded = String(!this.#panel.hidden);
       this.#toggle.classList.remove("unread");
-      this.#chat.scrollTop = this.#chat.scrollHeight;
+      this.#isFollowing = true;
+      this.#keepAtEnd();
       if (this.isOpen) onOpen();
     });
+    let lastTop = 0;
+    this.#chat.addEventListener("scroll", () => {
+      const { scrollTop, scrollHeight, clientHeight } = this.#chat;
+      this.#isFollowing = scrollHeight - scrollTop < clientHeight + END_PIXELS || (this.#isFollowing && scrollTop >= lastTop);
+      lastTop = scrollTop;
+    });
+    // The list of players takes its room from the chat.
+    new ResizeObserver(() => this.#keepAtEnd()).observe(this.#chat);
     find("#rename", HTMLFormElement).addEventListener("submit", (event) => {
       event.preventDefault();
       onRename(find("#name", HTMLInputElement).value.trim());
@@ -42,8 +54,19 @@ export class People {
       event.preventDefault();
       const text = line.value;
       line.value = "";
+      line.focus();
+      this.#isFollowing = true;
       if (!(await onSay(text))) line.value ||= text;
     });
+  }
+
+  #keepAtEnd() {
+    if (this.#isFollowing) this.#chat.scrollTop = this.#chat.scrollHeight;
+  }
+
+  /** @param {string[]} lines Those that the server has not confirmed. */
+  showUnsent(lines) {
+    write("#unsent", lines.map((line) => `Not sent yet: \u2068${line}\u2069`).join("\n")).hidden = lines.length === 0;
   }
 
   get isOpen() {
@@ -113,13 +136,13 @@ export class People {
     const activity = isChat ? "" : `${player} ${text}`;
     if (activity && activity === this.#lastActivity) return;
     this.#lastActivity = activity;
-    const line = item(player, name, isChat ? `: ${text}` : ` ${text}`);
+    const line = item(player, name, isChat ? ": " : " ");
+    line.append(Object.assign(document.createElement("span"), { textContent: text, dir: "auto" }));
     line.classList.toggle("activity", !isChat);
     line.classList.toggle("by-host", host === true);
-    const wasAtEnd = this.#chat.scrollHeight - this.#chat.scrollTop < this.#chat.clientHeight + 30;
     this.#chat.append(line);
     if (this.#chat.children.length > MAX_LINES) this.#chat.firstElementChild?.remove();
-    if (wasAtEnd) this.#chat.scrollTop = this.#chat.scrollHeight;
+    this.#keepAtEnd();
     if (isChat && this.#panel.hidden) this.#toggle.classList.add("unread");
   }
 }
@@ -131,7 +154,7 @@ export class People {
  */
 function item(player, name, text) {
   const [line, label] = [document.createElement("li"), document.createElement("b")];
-  label.textContent = name;
+  Object.assign(label, { textContent: name, dir: "auto" });
   label.style.color = css(MIDNIGHT.inks[inkOf(player)]);
   line.append(label, text);
   return line;

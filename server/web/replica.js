@@ -9,10 +9,14 @@ export class Replica {
   #tiles = new Map();
   /** @type {{ column: number, row: number, cells: Uint8Array } | null} Saves making a key for each run of a patch. */
   #latest = null;
+  /** @type {Map<string, Uint8Array>} Each tile as it was before a packed frame last named it. */
+  #priors = new Map();
   seq = 0;
   generation = 0;
   /** A plane can hold more cells than a number can count. */
   population = 0n;
+  /** False if it is more, and the frame had no room to say so. */
+  isPopulationExact = true;
   /** False between the messages of a frame that takes several. */
   isWhole = true;
 
@@ -29,13 +33,36 @@ export class Replica {
    * @param {boolean} isSnapshot
    */
   apply(frame, isSnapshot) {
-    if (isSnapshot) {
-      this.#tiles.clear();
-      this.#latest = null;
-    }
+    if (isSnapshot) this.#clear();
     frame.patches.forEach((patch) => this.#applyPatch(patch));
+    this.#noteMoment(frame);
+  }
+
+  /** @param {import("./packed.js").PackedFrame} frame */
+  applyPacked(frame) {
+    if (frame.isSnapshot) this.#clear();
+    for (const { column, row, base, runs, owners } of frame.tiles) {
+      const [key, current] = [`${column} ${row}`, this.#tileToChange(column, row)];
+      const [prior, before] = [this.#priors.get(key), current.slice()];
+      if (base === "prior" && prior) current.set(prior);
+      else if (base !== "current") current.fill(DEAD);
+      this.#priors.set(key, before);
+      this.#applyPatch({ x: column * TILE, y: row * TILE, w: TILE, h: TILE, runs, owners });
+    }
+    this.#noteMoment(frame);
+  }
+
+  #clear() {
+    this.#tiles.clear();
+    this.#priors.clear();
+    this.#latest = null;
+  }
+
+  /** @param {Omit<Frame, "patches">} frame */
+  #noteMoment(frame) {
     ({ seq: this.seq, generation: this.generation } = frame);
     this.population = BigInt(frame.population_text ?? frame.population);
+    this.isPopulationExact = frame.population_text !== undefined || frame.population < Number.MAX_SAFE_INTEGER;
     this.isWhole = !frame.more;
   }
 

@@ -1,7 +1,7 @@
 // The words around the board: the status line and the messages.
 
 import { describeEnding } from "./endings.js";
-import { count, describe, find, write } from "./page.js";
+import { capitalised, count, describe, find, write } from "./page.js";
 
 const BRIEF_MS = 5000;
 const MS_A_LETTER = 80;
@@ -14,7 +14,7 @@ const timers = new Map();
  * @param {string} text Nothing hides the message.
  */
 function show(selector, text) {
-  write(selector, text.charAt(0).toUpperCase() + text.slice(1)).hidden = !text;
+  write(selector, capitalised(text)).hidden = !text;
 }
 
 /**
@@ -22,10 +22,19 @@ function show(selector, text) {
  * @param {string} selector
  * @param {string} text
  */
-function showBriefly(selector, text) {
+export function showBriefly(selector, text) {
   show(selector, text);
   clearTimeout(timers.get(selector));
   timers.set(selector, setTimeout(() => show(selector, ""), Math.max(BRIEF_MS, text.length * MS_A_LETTER)));
+}
+
+/**
+ * @param {string} selector
+ * @param {string} text
+ */
+export function showUntilReplaced(selector, text) {
+  clearTimeout(timers.get(selector));
+  show(selector, text);
 }
 
 /** @param {string} text */
@@ -75,18 +84,17 @@ export function withdraw(selector) {
 }
 
 /**
- * @param {string} message
- * @param {boolean} isFinal
+ * @param {import("./connection.js").Connection["state"]} state
+ * @param {You | null} you
+ * @param {string} trouble What is wrong, unless it is live.
+ * @param {number} drafts
  */
-export function showTrouble(message, isFinal) {
-  show("#trouble", message);
-  write("#connection", isFinal ? "Not connected" : "Reconnecting…").classList.remove("live");
-}
-
-/** @param {You} you */
-export function showConnected(you) {
-  show("#trouble", "");
-  write("#connection", you.role === "viewer" ? "Watching" : "Connected").classList.add("live");
+export function showConnection(state, you, trouble, drafts) {
+  const live = you?.role === "viewer" ? "Watching" : "Connected";
+  const labels = { connecting: "Connecting…", live, stalled: "No answer", reconnecting: "Reconnecting…", over: "Not connected" };
+  write("#connection", labels[state]).classList.toggle("live", state === "live");
+  const fate = state === "over" ? "could not be sent" : "kept, to send when it is back";
+  show("#trouble", state === "live" ? "" : `${trouble}${drafts > 0 ? ` ${count(drafts, "draft")} ${fate}.` : ""}`);
 }
 
 /**
@@ -115,10 +123,10 @@ export function showRun(settings, shown, stepping) {
   find("#stepping progress", HTMLProgressElement).value = done / total;
 }
 
-/** @param {import("./replica.js").Replica} replica */
-export function showCounts({ generation, population }) {
-  write("#generation", `Generation ${generation.toLocaleString("en")}`);
-  write("#population", count(population, "cell"));
+/** @param {import("./replica.js").Replica | null} replica Nothing until the board has come. */
+export function showCounts(replica) {
+  write("#generation", replica ? `Generation ${replica.generation.toLocaleString("en")}` : "Loading…");
+  write("#population", replica ? `${replica.isPopulationExact ? "" : "over "}${count(replica.population, "cell")}` : "");
 }
 
 /** @param {Point | null} cell */

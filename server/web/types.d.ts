@@ -32,6 +32,7 @@ interface LockedArea { areas: Area[]; players: number[] }
 interface NamedMoment { seq: number; name: string }
 interface Ended { outcome: string; lifespan: number; period: number; ships?: number }
 interface Stepping { name: string; done: number; total: number }
+interface LibraryEntry { name: string; kind: string; description: string; pattern: string; discoverer?: string }
 interface Command { type: string; [field: string]: unknown }
 
 interface Ack {
@@ -63,7 +64,8 @@ type ServerEvent =
   | { type: "welcome"; you: You; settings: Settings }
   | { type: "you"; you: You }
   | { type: "settings"; settings: Settings }
-  | ({ type: "snapshot" | "diff" | "past" } & Frame)
+  | ({ type: "past" } & Frame)
+  | ({ type: "packed" } & import("./packed.js").PackedFrame)
   | ({ type: "ack" } & Ack)
   | { type: "error"; id?: number; message: string }
   | ({ type: "ended" } & Ended)

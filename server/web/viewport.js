@@ -12,6 +12,9 @@ const MAX_PLANE_SCALE = 2 ** 52;
 /** A view resends all of its cells, and an overview is worked out afresh, so neither is asked for more often. */
 const PAUSE_MS = 200;
 
+/** The smallest view still brings the generation and the population: outside the home area, to its last digit. */
+const ONE_CELL = { x: -1, y: -1, w: 1, h: 1 };
+
 export class Viewport {
   /** @type {Area | null} What the server has been asked to keep current. */
   #view = null;
@@ -48,7 +51,23 @@ export class Viewport {
     return w * h > MAX_LIVE_CELLS || Math.max(w, h) > MAX_LIVE_SIDE;
   }
 
-  /** For a new connection, a resized board or another moment. */
+  /** Whether there has been anything to show yet. */
+  get hasLoaded() {
+    return this.covered !== null || this.overview !== null;
+  }
+
+  /** What a new connection asks for at once. The server's default could be megabytes that are never shown. */
+  get firstView() {
+    return this.covered ?? ONE_CELL;
+  }
+
+  /** For a new connection, which has the first view already. */
+  resume() {
+    this.forget();
+    if (this.#moments.seq === null) this.#view = this.covered;
+  }
+
+  /** For a resized board or another moment. */
   forget() {
     this.#view = null;
     this.#overviewKey = "";
@@ -97,8 +116,7 @@ export class Viewport {
     const cellsPerBlock = Math.max(1 / this.#camera.zoom, Math.sqrt((area.w * area.h) / MAX_BLOCKS), 1);
     const scale = Math.min(2 ** Math.ceil(Math.log2(cellsPerBlock)), this.#camera.isPlane ? MAX_PLANE_SCALE : MAX_BOUNDED_SCALE);
     this.overview = (await this.#connection.ask({ type: "overview", scale, area, seq })).overview ?? null;
-    // The smallest view still brings the generation and the population.
-    if (this.#view?.w !== 1 || this.#view.h !== 1) await this.#setView({ x: 0, y: 0, w: 1, h: 1 });
+    if (this.#view?.w !== 1 || this.#view.h !== 1) await this.#setView(ONE_CELL);
     return true;
   }
 

@@ -12,6 +12,10 @@ use crate::{eventually, program};
 /// The background of a board with the default theme.
 pub const MIDNIGHT: [u8; 3] = [0x0b, 0x10, 0x20];
 
+/// The fill of the button that a panel or a card leads with.
+pub const BUTTON_BLUE: [u8; 3] = [0x25, 0x72, 0xcc];
+pub const TROUBLE_YELLOW: [u8; 3] = [0xff, 0xc2, 0x4d];
+
 const SCREEN: [usize; 2] = [800, 600];
 
 /// The `lifeboard` program, with no display, and with `home` as the folder for all that it keeps.
@@ -73,7 +77,16 @@ pub struct Desktop {
 }
 
 impl Desktop {
+    /// Its player has played before, so no hints lie over the board.
     pub fn start() -> Self {
+        let desktop = Self::of_a_newcomer();
+        let folder = desktop.home().join("config/lifeboard");
+        std::fs::create_dir_all(&folder).unwrap();
+        std::fs::write(folder.join("preferences.json"), r#"{"version":1}"#).unwrap();
+        desktop
+    }
+
+    pub fn of_a_newcomer() -> Self {
         let home = tempfile::tempdir().unwrap();
         let mut command = Command::new("Xvfb");
         command.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-nocursor", "-screen", "0"]);
@@ -139,6 +152,22 @@ impl Desktop {
         Screenshot(std::fs::read(self.home().join("Xvfb_screen0")).unwrap())
     }
 
+    /// What a QR code on the screen says. It needs zbarimg.
+    pub fn qr_code(&self) -> Option<String> {
+        let (screen, file) = (self.screenshot(), self.home().join("screen.ppm"));
+        let pixels = (0..SCREEN[1])
+            .flat_map(|y| (0..SCREEN[0]).map(move |x| (x, y)))
+            .flat_map(|(x, y)| screen.pixel(x, y));
+        let header = format!("P6 {} {} 255\n", SCREEN[0], SCREEN[1]).into_bytes();
+        std::fs::write(&file, Vec::from_iter(header.into_iter().chain(pixels))).unwrap();
+        let read = Command::new("zbarimg")
+            .args(["--quiet", "--raw", "--nodbus"])
+            .arg(file)
+            .output()
+            .expect("zbarimg runs");
+        read.status.success().then(|| String::from_utf8_lossy(&read.stdout).trim().into())
+    }
+
     /// Waits for a square board in full view, with this background. Cells are then found by their coordinates.
     pub fn find_board(&mut self, width: u32, background: [u8; 3]) {
         let [left, top, right, _] = eventually("the board is on screen", || {
@@ -181,9 +210,25 @@ impl Desktop {
         });
     }
 
+    pub fn display(&self) -> &str {
+        &self.display
+    }
+
+    /// Runs a program on this screen, and returns what it prints.
+    pub fn run(&self, program: &str, arguments: &[&str]) -> String {
+        let output =
+            Command::new(program).args(arguments).env("DISPLAY", &self.display).output().expect(program);
+        assert!(output.status.success(), "{program}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).into()
+    }
+
     pub fn xdotool(&self, arguments: &[&str]) {
-        let status = Command::new("xdotool").args(arguments).env("DISPLAY", &self.display).status();
-        assert!(status.expect("xdotool runs").success());
+        self.run("xdotool", arguments);
+    }
+
+    /// Clicks a pixel.
+    pub fn click(&self, [x, y]: [usize; 2]) {
+        self.xdotool(&["mousemove", &x.to_string(), &y.to_string(), "click", "1"]);
     }
 
     /// Presses keys in turn, such as `"ctrl+v greater Return"`.

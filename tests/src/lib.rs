@@ -4,12 +4,14 @@ mod client;
 pub mod conversation;
 pub mod desktop;
 pub mod golly;
+mod proxy;
 mod server;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 pub use client::Client;
+pub use proxy::Proxy;
 pub use server::{Reply, TestServer};
 
 /// How long anything may take before a test gives up. It is no measure of speed.

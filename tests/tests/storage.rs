@@ -346,3 +346,30 @@ fn a_board_that_could_not_be_read_at_the_start_comes_back_when_it_can() {
     std::fs::rename(away, later).unwrap();
     assert_eq!(describe().json()["settings"]["running"], true);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs setpriv"]
+fn a_restored_file_that_is_not_the_servers_is_named_and_not_taken_for_a_full_disk() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+
+    let mut first = TestServer::start_stored(&[]);
+    first.signal("TERM");
+    let file = first.data().join("board-main.sqlite");
+    std::fs::set_permissions(&file, PermissionsExt::from_mode(0o444)).unwrap();
+    // Root may write to anything, until it gives that up.
+    let mut command = std::process::Command::new("setpriv");
+    command.args((file.metadata().unwrap().uid() == 0).then_some("--bounding-set=-dac_override"));
+    command.arg(TestServer::command().get_program());
+    let server = TestServer::start_with(command, &["--data", first.data().to_str().unwrap()]);
+
+    let mut ada = server.join();
+    let refusal = ada.refused(json!({"type": "paint", "cells": [[1, 1]]}), "storage");
+    assert!(refusal.contains("board-main.sqlite") && refusal.contains("owner"), "{refusal}");
+    assert!(server.log().contains("owner") && !server.log().contains("room"), "{}", server.log());
+    for file in std::fs::read_dir(first.data()).unwrap() {
+        std::fs::set_permissions(file.unwrap().path(), PermissionsExt::from_mode(0o600)).unwrap();
+    }
+    ada.take(|event| event["message"] == "The server can store changes again.").unwrap();
+    ada.paint(&[[1, 1]]);
+}

@@ -198,7 +198,6 @@ fn preferences_are_remembered_and_damaged_ones_are_set_aside() {
     let server = TestServer::start(&["--size", "32x32"]);
     let mut ada = Desktop::start();
     let file = ada.home().join("config/lifeboard/preferences.json");
-    std::fs::create_dir_all(file.parent().unwrap()).unwrap();
     std::fs::write(&file, "{ not JSON").unwrap();
     ada.open(&[&server.address.to_string()]);
     until_shown(&ada, MIDNIGHT);

@@ -14,7 +14,12 @@ pub(super) fn chat_line(ui: &mut Ui, ChatLine { remark, is_activity, .. }: &Chat
     if remark.host == Some(true) {
         add_host_badge(&mut job);
     }
-    job.append(&remark.text, size * 0.35, TextFormat::simple(FontId::proportional(size), ink));
+    // Measured unjoined, Arabic would take lines that it then leaves empty.
+    job.append(
+        &ar_reshaper::reshape_line(&remark.text),
+        size * 0.35,
+        TextFormat::simple(FontId::proportional(size), ink),
+    );
     ui.add(egui::Label::new(job).wrap());
 }
 

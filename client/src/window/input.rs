@@ -122,6 +122,12 @@ impl Inputs {
             WindowEvent::Char(sign, modifiers, repeat) => (sign.is_ascii_punctuation()
                 && !is_command(modifiers))
             .then_some(Input::Key { key: Key::Plain(sign), repeat }),
+            WindowEvent::KeyDown(KeyCode::V, modifiers, _)
+                if typing && modifiers.ctrl && self.system == System::X11 =>
+            {
+                paste(egui, modifiers);
+                None
+            }
             WindowEvent::KeyDown(code, modifiers, repeat) => {
                 self.modifiers = corrected(modifiers, code, true);
                 // egui must always know the modifiers, but a Tab would give it the focus.
@@ -152,6 +158,16 @@ fn drop_false_releases(events: &mut [WindowEvent]) {
             *last = WindowEvent::Move(at);
         }
     }
+}
+
+/// miniquad would throw away whatever is typed while it waits for the clipboard's owner.
+fn paste(egui: &mut EguiMq, held: KeyMods) {
+    const MAX_CHARS: usize = 64 << 10;
+    let text = arboard::Clipboard::new().and_then(|mut clipboard| clipboard.get_text()).unwrap_or_default();
+    // egui takes no text while Ctrl is down.
+    egui.key_up_event(KeyCode::Unknown, KeyMods::default());
+    text.chars().take(MAX_CHARS).for_each(|letter| egui.char_event(letter));
+    egui.key_up_event(KeyCode::Unknown, held);
 }
 
 fn button_of(code: MouseButton) -> Option<Button> {

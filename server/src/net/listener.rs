@@ -111,7 +111,9 @@ fn hang_up_of(stream: &TcpStream) -> impl Future<Output = io::Result<()>> + use<
     async move {
         tokio::time::sleep(PROBE_INTERVAL).await;
         let copy = copy?;
-        copy.set_tcp_keepalive(&socket2::TcpKeepalive::new().with_time(PROBE_INTERVAL).with_interval(PROBE_INTERVAL))?;
+        copy.set_tcp_keepalive(
+            &socket2::TcpKeepalive::new().with_time(PROBE_INTERVAL).with_interval(PROBE_INTERVAL),
+        )?;
         TcpStream::from_std(copy.into())?.ready(tokio::io::Interest::ERROR).await.map(drop)
     }
 }

@@ -7,6 +7,7 @@ mod guard;
 mod listener;
 mod metrics;
 mod pace;
+mod pasted;
 mod rate;
 mod reader;
 mod routes;

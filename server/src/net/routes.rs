@@ -21,7 +21,7 @@ use serde_json::json;
 use super::codes::{self, Miss};
 use super::extract::{Call, Refused, as_text, in_background};
 use super::state::ServerState;
-use super::{guard, metrics, socket};
+use super::{guard, metrics, pasted, socket};
 use crate::game::looks::Export;
 use crate::game::patterns::{Placement, library};
 use crate::game::{Answer, Attachment};
@@ -39,7 +39,7 @@ pub(super) fn router(server: Arc<ServerState>) -> Router {
         .route("/healthz", get(health))
         .route("/metrics", get(show_metrics))
         .route("/schema.json", get(async || Json(lifeboard_protocol::schema())))
-        .route("/patterns", get(async || Json(json!({ "patterns": library() }))))
+        .route("/patterns", get(async || Json(json!({ "patterns": library() }))).post(pasted::read))
         .route("/boards", get(list))
         .route("/boards/{name}", get(describe).put(create).delete(delete))
         .route("/boards/{name}/", get(without_last_slash))

@@ -12,12 +12,13 @@ mod leaps;
 mod load;
 mod process;
 mod server;
+mod slow_link;
 mod soak;
 mod window;
 
 use std::time::Instant;
 
-const PARTS: [(&str, fn()); 14] = [
+const PARTS: [(&str, fn()); 15] = [
     ("soups", engine::soups),
     ("guns", engine::guns),
     ("rules", engine::rules),
@@ -28,6 +29,7 @@ const PARTS: [(&str, fn()); 14] = [
     ("history", server::history),
     ("wire", server::wire),
     ("latency", server::latency),
+    ("slow-link", slow_link::all),
     ("crowd", crowd::all),
     ("huge", huge::all),
     ("guests", guests::all),

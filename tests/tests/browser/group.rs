@@ -3,8 +3,8 @@
 use lifeboard_tests::{Client, TestServer, eventually};
 use serde_json::{Value, json};
 
-use super::chromium::Browser;
 use super::{fitted, wait_until_lit};
+use crate::browser::Browser;
 
 fn invite(host: &mut Client, role: &str) -> (String, Value) {
     let mut ack = host.ok(json!({"type": "invite", "role": role}));
@@ -36,7 +36,7 @@ fn the_page_has_the_windows_colours() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn a_viewer_is_told_why_nothing_happens_and_when_that_changes() {
     let server = TestServer::start(&["--size", "40x40"]);
     let mut host = server.join_as_admin();
@@ -66,7 +66,7 @@ fn a_viewer_is_told_why_nothing_happens_and_when_that_changes() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn share_offers_only_what_works_and_never_the_admin_token() {
     let server = TestServer::start(&[]);
     let mut host = private_board(&server, "den");
@@ -97,7 +97,7 @@ fn share_offers_only_what_works_and_never_the_admin_token() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn a_guest_is_one_player_however_the_name_is_spelt_and_finds_their_board_in_the_list() {
     let server = TestServer::start(&[]);
     let mut host = private_board(&server, "gallery");
@@ -127,7 +127,7 @@ fn a_guest_is_one_player_however_the_name_is_spelt_and_finds_their_board_in_the_
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn the_view_goes_to_a_links_place_a_followed_player_and_where_someone_points() {
     let server = TestServer::start(&["--preset", "plane"]);
     let mut host = server.join_at(&format!("/ws?presence=true&token={}", TestServer::ADMIN));
@@ -175,7 +175,7 @@ fn the_view_goes_to_a_links_place_a_followed_player_and_where_someone_points() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn a_named_moment_is_looked_at_in_private_with_its_own_size() {
     let server = TestServer::start(&["--size", "40x40"]);
     let mut host = server.join_as_admin();

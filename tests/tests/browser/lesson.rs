@@ -4,8 +4,8 @@ use lifeboard_tests::desktop::{Desktop, MIDNIGHT};
 use lifeboard_tests::{Client, TestServer, eventually};
 use serde_json::{Value, json};
 
-use super::chromium::Browser;
 use super::fitted;
+use crate::browser::Browser;
 
 /// The colour of the icon on a message about lost work.
 const WARNING: [u8; 3] = [0xff, 0xc2, 0x4d];
@@ -21,7 +21,7 @@ fn until_done(observer: &mut Client, command: &str) -> Value {
 }
 
 #[test]
-#[ignore = "needs Chromium, Xvfb and xdotool"]
+#[ignore = "needs a browser, Xvfb and xdotool"]
 fn a_lesson_survives_a_vandal() {
     let server = TestServer::start(&["--size", "32x32"]);
     let as_admin = |command: Value| {

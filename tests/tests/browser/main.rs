@@ -1,13 +1,21 @@
 //! The web pages, in a real browser.
 
+mod browser;
 mod chromium;
+mod firefox;
 mod group;
+mod hands;
 mod lesson;
+mod outage;
+mod people;
 mod plane;
+mod remote;
+mod tools;
 
-use chromium::{Browser, Point};
+use browser::Browser;
 use lifeboard_tests::desktop::Desktop;
 use lifeboard_tests::{TestServer, eventually};
+use remote::Point;
 use serde_json::json;
 
 const DEAD: [u8; 3] = [0x0b, 0x10, 0x20];
@@ -50,7 +58,7 @@ fn the_pages_load_only_files_that_the_server_has() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn a_visitor_picks_a_board_and_plays_with_the_mouse() {
     let server = TestServer::start(&["--size", "90x70", "--edges", "wall"]);
     server.create("secret", json!({"access": "private"}));
@@ -88,7 +96,7 @@ fn a_visitor_picks_a_board_and_plays_with_the_mouse() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn one_finger_draws_and_two_move_the_view() {
     let server = TestServer::start(&["--size", "30x30"]);
     let mut friend = server.join();
@@ -108,7 +116,7 @@ fn one_finger_draws_and_two_move_the_view() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn an_invitation_opens_a_private_board_where_names_and_chat_stay_text() {
     let server = TestServer::start(&[]);
     let token = server.create("den", json!({"access": "private"}));
@@ -141,7 +149,7 @@ fn an_invitation_opens_a_private_board_where_names_and_chat_stay_text() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn the_page_comes_back_after_a_restart_as_the_same_player() {
     let mut server = TestServer::start_stored(&["--size", "40x40"]);
     let mut browser = Browser::desktop(&server.url("/boards/main"));
@@ -164,7 +172,7 @@ fn the_page_comes_back_after_a_restart_as_the_same_player() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn a_huge_board_shows_its_density_and_then_its_cells() {
     let server = TestServer::start(&["--size", "65536x65536"]);
     let mut friend = server.join();
@@ -184,7 +192,7 @@ fn a_huge_board_shows_its_density_and_then_its_cells() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn fit_goes_to_a_speck_and_then_back_to_the_whole_board() {
     let server = TestServer::start(&["--size", "8000x8000"]);
     let mut friend = server.join();
@@ -208,7 +216,7 @@ fn fit_goes_to_a_speck_and_then_back_to_the_whole_board() {
 }
 
 #[test]
-#[ignore = "needs Chromium, Xvfb and xdotool"]
+#[ignore = "needs a browser, Xvfb and xdotool"]
 fn a_browser_and_a_desktop_window_draw_a_glider_together() {
     let server = TestServer::start(&["--size", "32x32"]);
     let ada = Desktop::joining(server.address, "Ada", 32);
@@ -258,7 +266,7 @@ fn say(browser: &mut Browser, event: serde_json::Value) {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn a_long_step_shows_its_progress_and_space_pauses_it() {
     let mut server = TestServer::start_stored(&["--size", "32x32"]);
     let (mut browser, mut bo) =
@@ -284,7 +292,7 @@ fn a_long_step_shows_its_progress_and_space_pauses_it() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn unknown_edges_are_not_taken_for_a_wall() {
     let server = TestServer::start(&["--size", "32x32", "--edges", "wall"]);
     let mut browser = with_socket(&server);

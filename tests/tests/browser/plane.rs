@@ -3,7 +3,8 @@
 use lifeboard_tests::{TestServer, eventually};
 use serde_json::json;
 
-use crate::chromium::{Browser, Point};
+use crate::browser::Browser;
+use crate::remote::Point;
 use crate::{DEAD, wait_until_lit};
 
 const LIMIT: i64 = 1 << 50;
@@ -58,7 +59,7 @@ fn wait_until_framed(browser: &mut Browser) {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn drawing_is_exact_at_the_far_negative_corner() {
     let server = plane();
     let mut friend = server.join_at("/ws?presence=true");
@@ -92,7 +93,7 @@ fn drawing_is_exact_at_the_far_negative_corner() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn the_view_follows_a_gun_through_a_leap_until_it_is_moved() {
     let server = plane();
     let mut friend = server.join();
@@ -130,7 +131,7 @@ fn the_view_follows_a_gun_through_a_leap_until_it_is_moved() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn two_cells_at_opposite_ends_of_the_plane_are_both_seen() {
     let server = plane();
     server.join().paint(&[[-LIMIT, -LIMIT], [LIMIT - 1, LIMIT - 1]]);
@@ -140,7 +141,7 @@ fn two_cells_at_opposite_ends_of_the_plane_are_both_seen() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn a_phone_shows_every_digit_of_a_vast_population() {
     let server = plane();
     let mut friend = server.join();
@@ -158,7 +159,7 @@ fn a_phone_shows_every_digit_of_a_vast_population() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn zooming_into_a_vast_pattern_and_drawing_shows_the_warning() {
     let server = plane();
     server.join().ok(json!({"type": "load", "pattern": vast_field()}));
@@ -174,7 +175,7 @@ fn zooming_into_a_vast_pattern_and_drawing_shows_the_warning() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn an_ending_is_told_plainly_outside_the_challenge() {
     let server = plane();
     let mut friend = server.join();
@@ -196,7 +197,7 @@ fn an_ending_is_told_plainly_outside_the_challenge() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs a browser"]
 fn the_lobby_shows_a_plane_and_its_wall_goes_with_its_edges() {
     let server = TestServer::start(&["--size", "32x32", "--edges", "wall"]);
     let mut friend = server.join();

@@ -123,7 +123,7 @@ fn basics(ui: &mut Ui) {
         ),
     ];
     ui.add_space(4.0);
-    egui::Grid::new("basics").spacing(vec2(16.0, 6.0)).show(ui, |ui| {
+    egui::Grid::new("basics").num_columns(3).spacing(vec2(16.0, 6.0)).show(ui, |ui| {
         for (name, key, text) in steps {
             ui.label(strong(name).color(ACCENT));
             keycap(ui, &key);

@@ -15,7 +15,7 @@ const US_ROWS: [(Keycode, &str); 3] = [(24, "qwertyuiop"), (38, "asdfghjkl"), (5
 const DEAD_KEYS: std::ops::RangeInclusive<Keysym> = 0xfe50..=0xfe93;
 const COMPOSE_KEY: Keysym = 0xff20;
 /// The two connections hear of a key at about the same time, in either order.
-const DEAD_KEY_WAIT: Duration = Duration::from_millis(40);
+const DEAD_KEY_WAIT: Duration = Duration::from_millis(100);
 /// One that miniquad has not reported after this long is not matched with a later key.
 const DEAD_KEY_LIFETIME: Duration = Duration::from_secs(2);
 const MAX_WAITING_DEAD_KEYS: usize = 64;

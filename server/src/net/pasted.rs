@@ -1,0 +1,43 @@
+//! Reading pasted pattern text for a client that knows only RLE, such as the browser page.
+
+use axum::Json;
+use axum::body::Body;
+use lifeboard_engine::pattern::{self, Format, Pattern, PatternError};
+use lifeboard_protocol::Refusal;
+use lifeboard_protocol::http::ReadPattern;
+
+use super::extract::{Call, Refused, as_text, claim_when_free, in_background};
+use crate::refuse::Refusable;
+
+const MAX_TEXT_BYTES: usize = 1 << 20;
+const MAX_TILES: usize = 4_096;
+const MAX_CELLS: u64 = 100_000;
+
+pub(super) async fn read(call: Call, body: Body) -> Result<Json<ReadPattern>, Refused> {
+    let body = call.read_body(body, MAX_TEXT_BYTES).await?;
+    // That rules out gzip, which could unpack to far more.
+    as_text(&body).map_err(|_| refusal!(BadPattern, "the pattern is not UTF-8 text"))?;
+    let _turn = call.server.encoders.acquire().await;
+    let claim =
+        claim_when_free(&call.server, pattern::memory_to_read(&body, MAX_TILES) + MAX_TEXT_BYTES).await?;
+    Ok(Json(in_background(move || convert(&body).inspect(|_| drop(claim))).await?))
+}
+
+fn convert(text: &[u8]) -> Refusable<ReadPattern> {
+    let Pattern { cells, rule, name, notices, .. } = pattern::read(text, MAX_TILES).map_err(unreadable)?;
+    if cells.population() > MAX_CELLS {
+        return Err(refusal!(
+            TooLarge,
+            "the pattern has {} cells, and at most {MAX_CELLS} can be pasted",
+            cells.population()
+        ));
+    }
+    let rle = pattern::write(&Pattern::new(cells, rule), Format::Rle, MAX_TEXT_BYTES).map_err(unreadable)?;
+    let mut read = ReadPattern::new(rle, rule.to_string(), notices);
+    read.name = name;
+    Ok(read)
+}
+
+fn unreadable(error: PatternError) -> Refusal {
+    if error.is_too_large() { refusal!(TooLarge, "{error}") } else { refusal!(BadPattern, "{error}") }
+}

@@ -1,0 +1,124 @@
+// Strokes and chat that the server has not confirmed. They outlast the connection, and land exactly once.
+
+import { ConnectionLost } from "./connection.js";
+import { count } from "./page.js";
+import { offer, withdraw } from "./status.js";
+
+/** A server remembers a player's last 1,000 `once`s. */
+const MAX_DRAFTS = 1000;
+/** After this long the board may be another, so the player is asked first. */
+const LONG_GAP_MS = 60_000;
+
+/** @typedef {{ cells: Cell[], erases: boolean }} Shape */
+
+/**
+ * @typedef {object} Kept
+ * @property {Command} command
+ * @property {Shape} [shape] What is shown of it.
+ * @property {number} madeAt By the wall clock, which goes on while a phone sleeps.
+ * @property {"unsent" | "sent" | "cut off"} state
+ * @property {(ack: Ack | undefined) => void} resolve
+ * @property {(error: Error) => void} reject
+ */
+
+export class Drafts {
+  /** @type {Set<Kept>} Oldest first. */
+  #kept = new Set();
+  /** Another tab may be the same player. */
+  #prefix = crypto.getRandomValues(new Uint32Array(2)).join("-");
+  #lastNumber = 0;
+  /** Whether those that were kept wait for the player's word. */
+  isHeld = false;
+  #connection;
+  #onChange;
+
+  /**
+   * @param {import("./connection.js").Connection} connection
+   * @param {() => void} onChange
+   */
+  constructor(connection, onChange) {
+    this.#connection = connection;
+    this.#onChange = onChange;
+    addEventListener("beforeunload", (event) => {
+      if (this.size > 0 && (this.isHeld || ["stalled", "reconnecting"].includes(connection.state))) event.preventDefault();
+    });
+  }
+
+  get size() {
+    return this.#kept.size;
+  }
+
+  get shapes() {
+    return [...this.#kept].flatMap(({ shape }) => shape ?? []);
+  }
+
+  get chatLines() {
+    return [...this.#kept].flatMap(({ command }) => (command.type === "chat" ? String(command.text) : []));
+  }
+
+  /**
+   * @param {Command} command
+   * @param {Shape} [shape]
+   * @returns {Promise<Ack | undefined>} With no ack if the player has dropped it.
+   */
+  send(command, shape) {
+    return new Promise((resolve, reject) => {
+      if (this.#connection.state === "over") throw new Error("There is no connection, so that was not done.");
+      if (this.size >= MAX_DRAFTS) throw new Error(`That was not kept: ${count(MAX_DRAFTS, "draft")} are waiting already.`);
+      const once = `${this.#prefix}-${++this.#lastNumber}`;
+      /** @type {Kept} */
+      const draft = { command: { ...command, once }, shape, madeAt: Date.now(), state: "unsent", resolve, reject };
+      this.#kept.add(draft);
+      if (this.#connection.isLive) this.#transmit(draft);
+      this.#onChange();
+    });
+  }
+
+  /** Takes back the latest stroke, if no server can have seen it. Returns whether there was one. */
+  takeBackUnsent() {
+    const last = [...this.#kept].filter(({ command }) => command.type !== "chat").pop();
+    if (last?.state === "unsent") this.#discard(last);
+    return last?.state === "unsent";
+  }
+
+  /**
+   * Call on each new connection.
+   * @param {boolean} isSamePlayer To a board that does not know the player again, none go unasked.
+   */
+  resume(isSamePlayer) {
+    const waiting = () => [...this.#kept].filter(({ state }) => state !== "sent");
+    const isStale = this.isHeld || !isSamePlayer || waiting().some(({ madeAt }) => Date.now() - madeAt > LONG_GAP_MS);
+    const settle = (/** @type {boolean} */ isWanted) => {
+      this.isHeld = false;
+      withdraw("#held");
+      for (const draft of waiting()) {
+        if (isWanted) this.#transmit(Object.assign(draft, isStale && { madeAt: Date.now() }));
+        else this.#discard(draft);
+      }
+    };
+    this.isHeld = isStale && this.size > 0;
+    if (!this.isHeld) return settle(true);
+    const question = `The board may have changed while you were away. Send your ${count(this.size, "draft")}?`;
+    offer("#held", question, [() => settle(true), () => settle(false)]);
+  }
+
+  /** @param {Kept} draft */
+  #discard(draft) {
+    this.#kept.delete(draft);
+    draft.resolve(undefined);
+    this.#onChange();
+  }
+
+  /** @param {Kept} draft */
+  async #transmit(draft) {
+    draft.state = "sent";
+    try {
+      draft.resolve(await this.#connection.ask(draft.command));
+      this.#kept.delete(draft);
+    } catch (error) {
+      draft.state = "cut off";
+      if (!(error instanceof ConnectionLost) && this.#kept.delete(draft)) draft.reject(/** @type {Error} */ (error));
+    }
+    this.#onChange();
+  }
+}

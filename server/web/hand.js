@@ -1,0 +1,80 @@
+// What the player holds, a tool or a stamp, and the commands that using it comes to.
+
+import { contains } from "./area.js";
+import { count, find, write } from "./page.js";
+import { toRle } from "./rle.js";
+import { advise, toast, warn } from "./status.js";
+import { MAX_CELLS, Stroke } from "./stroke.js";
+
+export class Hand {
+  /** @type {import("./pointer.js").Tool} */
+  #tool = "paint";
+  /** @type {import("./stamp.js").Stamp | null} */
+  stamp = null;
+  #camera;
+  #drafts;
+  #board;
+
+  /**
+   * @param {import("./camera.js").Camera} camera
+   * @param {import("./drafts.js").Drafts} drafts
+   * @param {{ rule: () => string, closedAreas: () => Area[] }} board Closed areas are locked against this player.
+   */
+  constructor(camera, drafts, board) {
+    this.#camera = camera;
+    this.#drafts = drafts;
+    this.#board = board;
+  }
+
+  get tool() {
+    return this.stamp ? "stamp" : this.#tool;
+  }
+
+  /** @param {import("./pointer.js").Tool} tool */
+  choose(tool) {
+    this.#tool = tool;
+    this.hold(null);
+  }
+
+  /** @param {import("./stamp.js").Stamp | null} stamp */
+  hold(stamp) {
+    this.stamp = stamp;
+    write("#stamp span", stamp?.name ?? "");
+    find("#stamp", HTMLElement).hidden = !stamp;
+  }
+
+  /** @param {Stroke} stroke */
+  land(stroke) {
+    if (stroke.cells.length === MAX_CELLS) warn(`A stroke has at most ${count(MAX_CELLS, "cell")}, so the rest was left out.`);
+    // The board may have shrunk since the stroke began.
+    stroke.keepOnly((cell) => contains(this.#camera.extent, cell));
+    const closed = this.#board.closedAreas();
+    if (stroke.keepOnly((cell) => !closed.some((area) => contains(area, cell)))) advise("A host has locked that area, so you cannot draw in it.");
+    const { cells, erases } = stroke;
+    if (cells.length > 0) this.#send({ type: erases ? "erase" : "paint", cells }, { cells, erases });
+  }
+
+  /**
+   * Puts the stamp down there, or uses the tool on that one cell.
+   * @param {Point} cell
+   */
+  useAt(cell) {
+    if (!this.stamp) {
+      const stroke = new Stroke(this.#tool === "erase");
+      stroke.extend(cell, this.#camera.extent);
+      return this.land(stroke);
+    }
+    const cells = this.stamp.cellsAround(cell);
+    const { area, pattern } = toRle(cells);
+    const header = `x = ${area.w}, y = ${area.h}, rule = ${this.#board.rule()}\n`;
+    this.#send({ type: "place", pattern: header + pattern, x: area.x, y: area.y }, { cells, erases: false });
+  }
+
+  /**
+   * @param {Command} command
+   * @param {import("./drafts.js").Shape} shape
+   */
+  #send(command, shape) {
+    this.#drafts.send(command, shape).catch((/** @type {Error} */ error) => toast(error.message));
+  }
+}

@@ -1,0 +1,93 @@
+// Reads binary frames, which take about an eighth of the bytes of JSON ones.
+
+const [SNAPSHOT, MORE, SIGNED_PLACES, EXACT_POPULATION] = [1, 2, 4, 8];
+const BASES = /** @type {const} */ (["current", "prior", "blank"]);
+const HAS_OWNERS = 4;
+
+/** @typedef {{ column: number, row: number, base: typeof BASES[number], runs: number[], owners: number[] }} PackedTile */
+/** @typedef {Omit<Frame, "patches"> & { isSnapshot: boolean, tiles: PackedTile[] }} PackedFrame */
+
+class Reader {
+  /** In bits. */
+  #at = 0;
+  #bytes;
+
+  /** @param {ArrayBuffer} buffer */
+  constructor(buffer) {
+    this.#bytes = new Uint8Array(buffer);
+  }
+
+  get hasMore() {
+    return this.#at <= 8 * (this.#bytes.length - 1);
+  }
+
+  #bit() {
+    if (this.#at >= 8 * this.#bytes.length) throw new Error("a frame is cut short");
+    return (this.#bytes[this.#at >> 3] >> (this.#at++ & 7)) & 1;
+  }
+
+  /** @param {number} count */
+  bits(count) {
+    let value = 0;
+    for (let place = 0; place < count; place++) value |= this.#bit() << place;
+    return value;
+  }
+
+  unary() {
+    let zeros = 0;
+    while (this.#bit() === 0) zeros++;
+    return zeros;
+  }
+
+  /** The next whole byte, after any padding. */
+  byte() {
+    this.#at = (this.#at + 7) & ~7;
+    return this.bits(8);
+  }
+
+  bigVarint() {
+    for (let [value, shift] = [0n, 0n]; ; shift += 7n) {
+      const byte = this.byte();
+      value |= BigInt(byte & 127) << shift;
+      if (byte < 128) return value;
+    }
+  }
+
+  varint() {
+    for (let [value, scale] = [0, 1]; ; scale *= 128) {
+      const byte = this.byte();
+      value += (byte & 127) * scale;
+      if (byte < 128) return value;
+    }
+  }
+}
+
+/**
+ * @param {ArrayBuffer} message
+ * @returns {PackedFrame}
+ */
+export function unpack(message) {
+  const reader = new Reader(message);
+  const [flags, seq, generation, population] = [reader.byte(), reader.varint(), reader.varint(), reader.varint()];
+  const exact = flags & EXACT_POPULATION ? String(reader.bigVarint() + (reader.bigVarint() << 56n)) : undefined;
+  const tiles = [];
+  while (reader.hasMore) tiles.push(readTile(reader, Boolean(flags & SIGNED_PLACES)));
+  return { seq, generation, population, population_text: exact, more: Boolean(flags & MORE), isSnapshot: Boolean(flags & SNAPSHOT), tiles };
+}
+
+/**
+ * @param {Reader} reader
+ * @param {boolean} isSigned
+ * @returns {PackedTile} With runs and owners as a JSON patch has them.
+ */
+function readTile(reader, isSigned) {
+  const signed = (/** @type {number} */ value) => (value % 2 === 0 ? value / 2 : -(value + 1) / 2);
+  const [column, row] = [reader.varint(), reader.varint()].map((value) => (isSigned ? signed(value) : value));
+  const [flags, pairs, runs] = [reader.byte(), reader.varint(), /** @type {number[]} */ ([])];
+  const lowBits = flags >> 4;
+  for (let pair = 0; pair < pairs; pair++) {
+    runs.push((reader.unary() << lowBits) + reader.bits(lowBits) + Math.min(pair, 1), reader.unary() + 1);
+  }
+  const owners = flags & HAS_OWNERS ? Array.from({ length: reader.varint() }, () => reader.varint()) : [];
+  return { column, row, base: BASES[flags & 3], runs, owners };
+}

@@ -1,0 +1,48 @@
+// Undo and redo, which can take seconds on a large board.
+
+import { count } from "./page.js";
+import { showBriefly, showUntilReplaced } from "./status.js";
+
+const WORDS = { undo: ["Undoing…", "Took back"], redo: ["Redoing…", "Redid"] };
+
+export class Undo {
+  /** A second press meanwhile is impatience, not a wish to lose another stroke. */
+  #isBusy = false;
+  #connection;
+  #drafts;
+
+  /**
+   * @param {import("./connection.js").Connection} connection
+   * @param {import("./drafts.js").Drafts} drafts
+   */
+  constructor(connection, drafts) {
+    this.#connection = connection;
+    this.#drafts = drafts;
+  }
+
+  /** @param {"undo" | "redo"} type */
+  async run(type) {
+    if (!this.#isBusy) showBriefly("#undone", await this.#outcome(type));
+  }
+
+  /** @param {"undo" | "redo"} type */
+  async #outcome(type) {
+    if (!this.#connection.isLive) {
+      return type === "undo" && this.#drafts.takeBackUnsent() ? "Took back your last draft." : "There is no connection, so that was not done.";
+    }
+    const [working, done] = WORDS[type];
+    this.#isBusy = true;
+    showUntilReplaced("#undone", working);
+    try {
+      const undone = (await this.#drafts.send({ type }))?.undone;
+      if (!undone) return "";
+      const { restored, total } = undone;
+      if (restored < total) return `${done} ${restored.toLocaleString("en")} of ${count(total, "cell")}. The others have changed since.`;
+      return total > 0 ? `${done} ${count(total, "cell")}.` : `${done} your change.`;
+    } catch (error) {
+      return /** @type {Error} */ (error).message;
+    } finally {
+      this.#isBusy = false;
+    }
+  }
+}

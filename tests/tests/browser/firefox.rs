@@ -1,0 +1,171 @@
+//! A headless Firefox, driven by WebDriver BiDi.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::remote::{Driver, Point, Remote, Screen};
+
+/// Loopback never goes through a proxy. All else goes to a port where nothing listens.
+const PREFERENCES: [(&str, &str); 9] = [
+    ("network.proxy.type", "1"),
+    ("network.proxy.http", "\"127.0.0.1\""),
+    ("network.proxy.http_port", "1"),
+    ("network.proxy.ssl", "\"127.0.0.1\""),
+    ("network.proxy.ssl_port", "1"),
+    ("network.proxy.failover_direct", "false"),
+    ("network.proxy.allow_bypass", "false"),
+    ("network.dns.disabled", "true"),
+    ("dom.w3c_touch_events.enabled", "1"),
+];
+
+const BUTTONS: [&str; 5] = ["left", "middle", "right", "back", "forward"];
+
+pub struct Firefox {
+    remote: Remote,
+    /// The browsing context that is driven.
+    tab: Value,
+}
+
+impl Firefox {
+    pub fn start() -> Self {
+        let profile = tempfile::tempdir().unwrap();
+        let lines = PREFERENCES.map(|(name, value)| format!("user_pref({name:?}, {value});\n"));
+        std::fs::write(profile.path().join("user.js"), lines.concat()).unwrap();
+        let mut command = Command::new(std::env::var_os("FIREFOX").unwrap_or("firefox-esr".into()));
+        command
+            .args(["--headless", "--no-remote", "--remote-debugging-port", "0", "--profile"])
+            .arg(profile.path());
+        command.env("HOME", profile.path());
+        let remote = Remote::start(command, profile, |profile| {
+            let server: Value =
+                serde_json::from_slice(&std::fs::read(profile.join("WebDriverBiDiServer.json")).ok()?)
+                    .ok()?;
+            Some((server["ws_port"].to_string(), "/session".into()))
+        });
+        let mut firefox = Self { remote, tab: Value::Null };
+        firefox.call("session.new", json!({"capabilities": {}}));
+        firefox.call("session.subscribe", json!({"events": ["log.entryAdded"]}));
+        firefox
+    }
+
+    fn try_call(&mut self, method: &str, parameters: Value) -> Value {
+        let is_fault = |it: &Value| it["params"]["type"] == "javascript" && it["params"]["level"] == "error";
+        self.remote.call(json!({"method": method, "params": parameters}), is_fault)
+    }
+
+    fn call(&mut self, method: &str, parameters: Value) -> Value {
+        let mut answer = self.try_call(method, parameters);
+        assert_eq!(answer["type"], "success", "{method}: {answer}");
+        answer["result"].take()
+    }
+
+    fn perform(&mut self, sources: Value) {
+        self.call("input.performActions", json!({"context": self.tab, "actions": sources}));
+    }
+
+    fn perform_keys(&mut self, actions: Vec<Value>) {
+        self.perform(json!([{"type": "key", "id": "keyboard", "actions": actions}]));
+    }
+}
+
+/// A value as the protocol describes it, as JSON.
+fn plain(described: &Value) -> Value {
+    match (described["type"].as_str(), &described["value"]) {
+        (Some("array"), Value::Array(items)) => items.iter().map(plain).collect(),
+        (Some("number"), Value::String(_)) => 0.into(),
+        (_, value) => value.clone(),
+    }
+}
+
+fn move_to([x, y]: Point) -> Value {
+    json!({"type": "pointerMove", "x": x, "y": y})
+}
+
+fn key_action(kind: &str, key: &str) -> Value {
+    let named = [
+        ("Tab", '\u{e004}'),
+        ("Enter", '\u{e006}'),
+        ("Shift", '\u{e008}'),
+        ("Control", '\u{e009}'),
+        ("Escape", '\u{e00c}'),
+        ("ArrowLeft", '\u{e012}'),
+        ("ArrowUp", '\u{e013}'),
+        ("ArrowRight", '\u{e014}'),
+        ("ArrowDown", '\u{e015}'),
+    ];
+    let value = named.iter().find(|(name, _)| *name == key).map_or(key.into(), |(_, code)| code.to_string());
+    json!({"type": kind, "value": value})
+}
+
+impl Driver for Firefox {
+    fn open_tab(&mut self, Screen { size: [width, height], is_phone }: Screen) -> Value {
+        self.tab = self.call("browsingContext.create", json!({"type": "tab"}))["context"].take();
+        let (viewport, scale) = (json!({"width": width, "height": height}), if is_phone { 2 } else { 1 });
+        self.call(
+            "browsingContext.setViewport",
+            json!({"context": self.tab, "viewport": viewport, "devicePixelRatio": scale}),
+        );
+        self.tab.clone()
+    }
+
+    fn switch_to(&mut self, tab: &Value) {
+        self.tab = tab.clone();
+        self.call("browsingContext.activate", json!({"context": tab}));
+    }
+
+    fn close_tab(&mut self) {
+        self.call("browsingContext.close", json!({"context": self.tab}));
+    }
+
+    fn go(&mut self, url: &str) {
+        self.call("browsingContext.navigate", json!({"context": self.tab, "url": url, "wait": "none"}));
+    }
+
+    fn evaluate(&mut self, script: &str) -> Value {
+        let request = json!({"expression": script, "target": {"context": self.tab}, "awaitPromise": false});
+        // It fails while one page gives way to the next.
+        plain(&self.try_call("script.evaluate", request)["result"]["result"])
+    }
+
+    fn mouse(&mut self, kind: &str, button: &str, at: Point) {
+        let (mut actions, button) = (vec![move_to(at)], BUTTONS.iter().position(|name| *name == button));
+        match kind {
+            "mousePressed" => actions.push(json!({"type": "pointerDown", "button": button})),
+            "mouseReleased" => actions.push(json!({"type": "pointerUp", "button": button})),
+            _ => {}
+        }
+        self.perform(json!([{"type": "pointer", "id": "mouse", "actions": actions}]));
+    }
+
+    fn wheel(&mut self, [x, y]: Point, pixels: f64) {
+        let scroll = json!({"type": "scroll", "x": x.round() as i64, "y": y.round() as i64, "deltaX": 0, "deltaY": pixels as i64});
+        self.perform(json!([{"type": "wheel", "id": "wheel", "actions": [scroll]}]));
+    }
+
+    fn touch(&mut self, before: &[Point], now: &[Point]) {
+        let finger = |index: usize| {
+            let actions = match (before.get(index), now.get(index)) {
+                (None, Some(at)) => json!([move_to(*at), {"type": "pointerDown", "button": 0}]),
+                (_, Some(at)) => json!([move_to(*at)]),
+                (_, None) => json!([{"type": "pointerUp", "button": 0}]),
+            };
+            json!({"type": "pointer", "id": format!("finger {index}"), "parameters": {"pointerType": "touch"}, "actions": actions})
+        };
+        self.perform((0..before.len().max(now.len())).map(finger).collect());
+    }
+
+    fn press(&mut self, modifiers: &[&str], key: &str) {
+        let keys = || modifiers.iter().copied().chain([key]);
+        let downs = keys().map(|key| key_action("keyDown", key));
+        self.perform_keys(downs.chain(keys().rev().map(|key| key_action("keyUp", key))).collect());
+    }
+
+    fn type_text(&mut self, text: &str) {
+        let keys =
+            text.chars().map(|letter| if letter == '\n' { "Enter".into() } else { letter.to_string() });
+        self.perform_keys(
+            keys.flat_map(|key| ["keyDown", "keyUp"].map(|kind| key_action(kind, &key))).collect(),
+        );
+    }
+}

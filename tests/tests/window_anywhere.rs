@@ -1,0 +1,223 @@
+//! The window for a newcomer, on other keyboards, with other programs, and on a bad connection.
+
+#![cfg(target_os = "linux")]
+
+use lifeboard_tests::desktop::{BUTTON_BLUE, Desktop, MIDNIGHT, TROUBLE_YELLOW};
+use lifeboard_tests::{Client, Proxy, TestServer, eventually};
+use serde_json::json;
+use x11rb::connection::Connection;
+use x11rb::protocol::Event;
+use x11rb::protocol::xproto::{
+    AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, PropMode, SELECTION_NOTIFY_EVENT,
+    SelectionNotifyEvent, WindowClass,
+};
+use x11rb::wrapper::ConnectionExt as _;
+
+const CARD: [u8; 3] = [0x22, 0x27, 0x36];
+const CONNECTION_DOT: [usize; 4] = [8, 578, 24, 596];
+
+fn next_chat(friend: &mut Client) -> String {
+    friend.event("chat")["text"].as_str().unwrap().into()
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_first_run_gives_hints_and_asks_a_name_without_blocking_the_board() {
+    let server = TestServer::start(&["--size", "32x32"]);
+    let (mut ada, mut friend) = (Desktop::of_a_newcomer(), server.join_at("/ws?presence=true"));
+    let welcome = |ada: &Desktop| ada.screenshot().extent_within([545, 50, 800, 250], |pixel| pixel == CARD);
+    ada.open(&[&server.address.to_string()]);
+    ada.find_board(32, MIDNIGHT);
+    let [.., bottom] = eventually("the hints show", || welcome(&ada).filter(|[.., bottom]| *bottom > 180));
+
+    // That cell lies under the hints.
+    ada.drag(1, &[[29, 5]]);
+    ada.press("Return");
+    friend.until(|replica| replica.board().generation() == 1);
+    eventually("the hint that was followed goes", || welcome(&ada).filter(|[.., now]| *now < bottom - 10));
+    ada.click([640, 78]);
+    ada.enter("Ada");
+    friend.take(|event| event["text"] == "is now called Ada").unwrap();
+
+    assert!(ada.close().success());
+    ada.open(&[&server.address.to_string()]);
+    ada.find_board(32, MIDNIGHT);
+    assert_eq!(welcome(&ada), None);
+}
+
+/// Keys are named by their codes here: 52 is the Z of a US keyboard, 29 its Y, 27 its R and 54 its C.
+#[test]
+#[ignore = "needs Xvfb, xdotool and setxkbmap"]
+fn shortcuts_follow_the_layout() {
+    let server = TestServer::start(&["--size", "32x32"]);
+    let (ada, mut friend) = (Desktop::joining(server.address, "Ada", 32), server.join());
+    for (layout, undo) in
+        [("de", "ctrl+29"), ("us -variant dvorak", "ctrl+61"), ("ru,us", "ctrl+52"), ("gr", "ctrl+52")]
+    {
+        ada.drag(1, &[[4, 4]]);
+        friend.until(|replica| replica.board().population() == 1);
+        ada.run("setxkbmap", &[&["-variant", ""][..], &layout.split(' ').collect::<Vec<_>>()].concat());
+        ada.press(undo);
+        friend.until(|replica| replica.board().population() == 0);
+    }
+    ada.run("setxkbmap", &["ru,us"]);
+    friend.paint(&[[1, 1]]);
+    ada.press("27 Return");
+    friend.until(|replica| replica.board().population() == 0 && replica.board().generation() == 0);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, xclip and setxkbmap"]
+fn dead_keys_and_alt_gr_type_and_a_fields_text_can_be_pasted_elsewhere() {
+    let server = TestServer::start(&["--size", "32x32"]);
+    let (ada, mut friend) =
+        (Desktop::joining(server.address, "Ada", 32), server.join_at("/ws?presence=true"));
+    for (layout, keys, text) in [
+        // Acute and e, grave and A, circumflex and Space, AltGr and q.
+        ("de", "21 26 shift+21 shift+38 49 65 108+24", "éÀ^@"),
+        ("fr", "34 32 shift+34 31", "ôï"),
+        ("gr", "47 38", "ά"),
+        ("ru,us", "42 43 56", "при"),
+    ] {
+        ada.run("setxkbmap", &[layout]);
+        ada.press(&format!("54 {keys} Return"));
+        assert_eq!(next_chat(&mut friend), text, "{layout}");
+    }
+    ada.press("54 42 43 ctrl+38 ctrl+54");
+    eventually("the text is on the clipboard", || (ada.clipboard() == "пр").then_some(()));
+    assert!(ada.run("xclip", &["-selection", "clipboard", "-o", "-t", "TARGETS"]).contains("UTF8_STRING"));
+    ada.press("End ctrl+55 Return");
+    assert_eq!(next_chat(&mut friend), "прпр");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, and fonts for Chinese and Arabic"]
+fn chat_in_other_scripts_is_drawn_with_the_systems_fonts() {
+    let server = TestServer::start(&["--size", "32x32"]);
+    let (ada, mut friend) = (Desktop::joining(server.address, "Ada", 32), server.join());
+    ada.press("c");
+    // With no font each line of a pair would be the same row of boxes.
+    for text in ["一一一", "鬱鬱鬱", "ا ا ا", "ش ش ش"] {
+        friend.ok(json!({"type": "chat", "text": text}));
+    }
+    eventually("the letters differ", || {
+        let screen = ada.screenshot();
+        let ink =
+            |y: usize| (570..700).filter(|x| screen.pixel(*x, y).iter().all(|level| *level > 150)).count();
+        let rows: Vec<_> = (248..345).map(ink).collect();
+        let lines: Vec<usize> =
+            rows.split(|ink| *ink == 0).map(|line| line.iter().sum()).filter(|ink| *ink > 0).collect();
+        let distinct: std::collections::BTreeSet<_> = lines.iter().collect();
+        (distinct.len() >= 4).then_some(())
+    });
+}
+
+/// Drags a list of files onto the window, as a file manager does.
+fn drop_files(desktop: &Desktop, list: &str) {
+    let (x, screen) = x11rb::connect(Some(desktop.display())).unwrap();
+    let atom = |name: &str| x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+    let window: u32 = desktop.run("xdotool", &["search", "--name", "Lifeboard: "]).trim().parse().unwrap();
+    let proxy =
+        x.get_property(false, window, atom("XdndProxy"), AtomEnum::WINDOW, 0, 1).unwrap().reply().unwrap();
+    let receiver = proxy.value32().and_then(|mut values| values.next()).unwrap_or(window);
+    let (source, root, uri_list) =
+        (x.generate_id().unwrap(), x.setup().roots[screen].root, atom("text/uri-list"));
+    x.create_window(0, source, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &Default::default()).unwrap();
+    x.set_selection_owner(source, atom("XdndSelection"), x11rb::CURRENT_TIME).unwrap();
+    let send = |kind: &str, data: [u32; 5]| {
+        x.send_event(
+            false,
+            receiver,
+            EventMask::NO_EVENT,
+            ClientMessageEvent::new(32, window, atom(kind), data),
+        )
+        .unwrap();
+    };
+    send("XdndEnter", [source, 5 << 24, uri_list, 0, 0]);
+    send("XdndPosition", [source, 0, 300 << 16 | 300, 0, atom("XdndActionCopy")]);
+    eventually("the drop is finished", || {
+        x.flush().unwrap();
+        match x.poll_for_event().unwrap()? {
+            Event::ClientMessage(message) if message.type_ == atom("XdndStatus") => {
+                send("XdndDrop", [source, 0, 0, 0, 0])
+            }
+            Event::SelectionRequest(asked) if asked.target == uri_list => {
+                x.change_property8(
+                    PropMode::REPLACE,
+                    asked.requestor,
+                    asked.property,
+                    uri_list,
+                    list.as_bytes(),
+                )
+                .unwrap();
+                let answer = SelectionNotifyEvent {
+                    response_type: SELECTION_NOTIFY_EVENT,
+                    requestor: asked.requestor,
+                    selection: asked.selection,
+                    target: asked.target,
+                    property: asked.property,
+                    ..Default::default()
+                };
+                x.send_event(false, asked.requestor, EventMask::NO_EVENT, answer).unwrap();
+            }
+            Event::ClientMessage(message) => return (message.type_ == atom("XdndFinished")).then_some(()),
+            _ => {}
+        }
+        None
+    });
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_file_dropped_by_a_file_manager_opens() {
+    let server = TestServer::start(&["--size", "32x32"]);
+    let ada = Desktop::joining(server.address, "Ada", 32);
+    std::fs::write(ada.home().join("my blinker.rle"), "3o!").unwrap();
+    drop_files(&ada, &format!("file://{}\r\n", ada.home().display()));
+    drop_files(&ada, &format!("file://{}/my%20blinker.rle\r\n", ada.home().display()));
+    eventually("it is on the board", || (server.get("/boards/main").json()["population"] == 3).then_some(()));
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn strokes_and_chat_outlast_a_silent_network_and_land_once() {
+    let mut server = TestServer::start(&["--size", "32x32"]);
+    let (proxy, mut friend) = (Proxy::to(server.address), server.join_at("/ws?presence=true"));
+    let ada = Desktop::joining(proxy.address, "Ada", 32);
+    let wait_until_told = || {
+        eventually("the player is told", || {
+            ada.screenshot().extent_within(CONNECTION_DOT, |it| it == TROUBLE_YELLOW)
+        })
+    };
+
+    // This one lands, but its ack is lost. Sent again, it would undo the friend's erasing.
+    proxy.stall_answers();
+    ada.drag(1, &[[1, 20]]);
+    friend.until(|replica| replica.board().population() == 1);
+    friend.ok(json!({"type": "erase", "cells": [[1, 20]]}));
+    proxy.stall();
+    wait_until_told();
+    ada.drag(1, &[[2, 20]]);
+    proxy.cut();
+    ada.drag(1, &[[3, 20]]);
+    ada.press("c");
+    ada.enter("anyone there?");
+    ada.press("Escape");
+    proxy.mend();
+    assert_eq!(next_chat(&mut friend), "anyone there?");
+    assert_eq!((friend.synced_cells(), friend.drain("chat").len()), (vec![[2, 20], [3, 20]], 0));
+
+    // A server that keeps nothing comes back as another board, so the player is asked.
+    proxy.cut();
+    wait_until_told();
+    ada.click([200, 400]);
+    server.restart();
+    proxy.mend();
+    let mut friend = server.join();
+    let [x, y, ..] = eventually("the question shows", || {
+        ada.screenshot().extent_within([60, 50, 495, 200], |it| it == BUTTON_BLUE)
+    });
+    assert!(friend.synced_cells().is_empty());
+    ada.click([x + 15, y + 12]);
+    friend.until(|replica| replica.board().population() == 1);
+}
