@@ -126,7 +126,7 @@ fn find_and_join(guest: &mut Desktop) {
 
 #[test]
 #[ignore = "needs root, iproute2, Xvfb, xdotool and zbarimg"]
-fn a_host_opens_its_board_is_found_and_joined_and_loses_no_stroke_to_a_cut_link() {
+fn across_namespaces_a_host_opens_its_board_is_found_and_joined_and_loses_no_stroke() {
     let [hosts, guests] = Computer::pair();
     let mut host = hosts.open_window(&["--size", "32x32", "--name", "Ada"]);
     let mut guest = guests.open_window(&["--preset", "classic", "--name", "Bo"]);
@@ -177,7 +177,7 @@ fn a_host_opens_its_board_is_found_and_joined_and_loses_no_stroke_to_a_cut_link(
 
 #[test]
 #[ignore = "needs root, iproute2, Xvfb and xdotool"]
-fn a_server_with_no_window_can_be_findable() {
+fn across_namespaces_a_server_with_no_window_is_found() {
     let [hosts, guests] = Computer::pair();
     let flags = ["--memory", "--size", "32x32", "--findable", "Room 4.1", "--listen"];
     let refused = hosts.here(TestServer::command().args(flags).arg("127.0.0.1:7878")).output().unwrap();
