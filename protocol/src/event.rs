@@ -110,6 +110,8 @@ names! {
         Deleted = "deleted",
         /// A host removed this player, or took away their access.
         Removed = "removed",
+        /// The same player has connected again with the same `instance`.
+        Replaced = "replaced",
     }
 }
 

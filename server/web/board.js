@@ -251,7 +251,7 @@ function become(identity) {
 function welcome(identity, given) {
   const place = you ? null : placeIn(location.search, warn);
   ended = null;
-  drafts.resume(identity.key === you?.key);
+  drafts.resume(!you || identity.key === you.key);
   viewport.resume();
   adopt(given);
   become(identity);

@@ -35,12 +35,15 @@ export class Connection {
   #lastId = 0;
   #openedAt = 0;
   #heardAt = 0;
+  #answeredAt = 0;
   #watchedAt = 0;
   #limitMs = FIRST_LIMIT_MS;
   #retryMs = FIRST_RETRY_MS;
   /** Counts attempts, so that one which has been overtaken can tell. */
   #attempt = 0;
   #hasJoined = false;
+  /** Names this tab, so that the server knows each socket to replace the last, which may seem open there. */
+  instance = crypto.getRandomValues(new Uint32Array(2)).join("-");
   #key = rememberedKey();
   #token;
   #listener;
@@ -95,7 +98,8 @@ export class Connection {
     const { x, y, w, h } = this.#listener.view();
     // The server knows a returning player's name, which may be newer than this tab's.
     const name = this.#hasJoined ? null : this.name.get();
-    for (const [parameter, value] of Object.entries({ name, key: this.#key.get(), token: this.#token.get(), view: `${x},${y},${w},${h}` })) {
+    const query = { name, key: this.#key.get(), token: this.#token.get(), instance: this.instance, view: `${x},${y},${w},${h}` };
+    for (const [parameter, value] of Object.entries(query)) {
       if (value) url.searchParams.set(parameter, value);
     }
     this.#openedAt = this.#heardAt = performance.now();
@@ -116,6 +120,7 @@ export class Connection {
       if (event.type === "ack") this.#waiting.get(id)?.resolve(event);
       else this.#waiting.get(id)?.reject(new Error(event.message));
       this.#waiting.delete(id);
+      this.#answeredAt = this.#heardAt;
     }
     this.#listener.onEvent(event);
   }
@@ -137,7 +142,9 @@ export class Connection {
     this.#watchedAt = now;
     if (!this.#socket || (wasAway && !document.hidden)) return;
     const [next] = this.#waiting.values();
-    const silence = now - Math.min(this.#heardAt, next && QUICK_COMMANDS.includes(next.type) ? next.sentAt : now);
+    // A command's turn comes only when the one before it has been answered.
+    const dueSince = next && QUICK_COMMANDS.includes(next.type) ? Math.max(next.sentAt, this.#answeredAt) : now;
+    const silence = now - Math.min(this.#heardAt, dueSince);
     if (silence > this.#limitMs) {
       const isInARow = now - this.#openedAt < 4 * this.#limitMs;
       this.#limitMs = isInARow && this.isLive ? Math.min(2 * this.#limitMs, LAST_LIMIT_MS) : FIRST_LIMIT_MS;

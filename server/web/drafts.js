@@ -24,8 +24,6 @@ const LONG_GAP_MS = 60_000;
 export class Drafts {
   /** @type {Set<Kept>} Oldest first. */
   #kept = new Set();
-  /** Another tab may be the same player. */
-  #prefix = crypto.getRandomValues(new Uint32Array(2)).join("-");
   #lastNumber = 0;
   /** Whether those that were kept wait for the player's word. */
   isHeld = false;
@@ -65,7 +63,8 @@ export class Drafts {
     return new Promise((resolve, reject) => {
       if (this.#connection.state === "over") throw new Error("There is no connection, so that was not done.");
       if (this.size >= MAX_DRAFTS) throw new Error(`That was not kept: ${count(MAX_DRAFTS, "draft")} are waiting already.`);
-      const once = `${this.#prefix}-${++this.#lastNumber}`;
+      // Another tab may be the same player.
+      const once = `${this.#connection.instance}-${++this.#lastNumber}`;
       /** @type {Kept} */
       const draft = { command: { ...command, once }, shape, madeAt: Date.now(), state: "unsent", resolve, reject };
       this.#kept.add(draft);

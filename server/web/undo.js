@@ -22,14 +22,18 @@ export class Undo {
 
   /** @param {"undo" | "redo"} type */
   async run(type) {
-    if (!this.#isBusy) showBriefly("#undone", await this.#outcome(type));
+    if (!this.#connection.isLive || this.#drafts.isHeld) showBriefly("#undone", this.#outcomeAmongDrafts(type));
+    else if (!this.#isBusy) showBriefly("#undone", await this.#outcome(type));
+  }
+
+  /** @param {"undo" | "redo"} type */
+  #outcomeAmongDrafts(type) {
+    if (this.#connection.isLive) return "Send or discard your drafts first.";
+    return type === "undo" && this.#drafts.takeBackUnsent() ? "Took back your last draft." : "There is no connection, so that was not done.";
   }
 
   /** @param {"undo" | "redo"} type */
   async #outcome(type) {
-    if (!this.#connection.isLive) {
-      return type === "undo" && this.#drafts.takeBackUnsent() ? "Took back your last draft." : "There is no connection, so that was not done.";
-    }
     const [working, done] = WORDS[type];
     this.#isBusy = true;
     showUntilReplaced("#undone", working);

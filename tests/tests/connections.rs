@@ -54,6 +54,42 @@ fn a_refused_command_does_not_use_up_its_once() {
 }
 
 #[test]
+fn an_undo_that_found_nothing_does_not_take_a_later_stroke_when_it_is_sent_again() {
+    let server = TestServer::start(&[]);
+    let mut ada = server.join();
+    for _ in 0..2 {
+        ada.refused(json!({"type": "undo", "once": "a"}), "not_found");
+        ada.ok(paint_once("b", 1));
+    }
+    assert_eq!(ada.cells(), [[1, 0]]);
+}
+
+#[test]
+fn what_a_replaced_connection_has_not_begun_is_never_carried_out() {
+    let server = TestServer::start(&["--size", "32x32"]);
+    let proxy = Proxy::to(server.address);
+    let mut old = Client::connect(proxy.address, "/ws?instance=tab", &[]).unwrap();
+    let path = |instance: &str| format!("/ws?instance={instance}&key={}", old.key());
+    let (mut other_tab, again, mut bo) =
+        (server.join_at(&path("other")), path("tab"), server.join_at("/ws?instance=tab"));
+    bo.ok(json!({"type": "configure", "sparks": 0.5}));
+    old.send(json!({"type": "step", "count": 5_000_000_000_u64}));
+    // One waits on the server, and one in the link.
+    old.send(json!({"type": "configure", "speed": 1}));
+    bo.event("stepping");
+    proxy.stall();
+    old.send(json!({"type": "configure", "speed": 2}));
+
+    let mut new = server.join_at(&again);
+    proxy.mend();
+    assert_eq!(old.event("closing")["reason"], "replaced");
+    new.ok(json!({"type": "pause"}));
+    other_tab.sync();
+    bo.sync();
+    assert_eq!(server.get("/boards/main").json()["settings"]["speed"], 10);
+}
+
+#[test]
 fn a_repeat_waits_for_the_first_while_that_is_under_way() {
     let server = TestServer::start(&["--size", "32x32"]);
     let mut old = server.join();

@@ -1,5 +1,6 @@
 //! The network thread: it connects, decodes frames, and reconnects, so that the window never waits.
 
+use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -59,6 +60,7 @@ impl Connection {
         let mut worker = Worker {
             link,
             credentials,
+            instance: format!("{:x}", RandomState::new().hash_one(0)),
             redraw,
             updates: sender.clone(),
             newest: Arc::clone(&newest),
@@ -92,6 +94,8 @@ impl Connection {
 struct Worker {
     link: BoardLink,
     credentials: Credentials,
+    /// Tells the server that each socket replaces the last, which may seem open there.
+    instance: String,
     redraw: Redraw,
     updates: mpsc::Sender<Update>,
     /// The latest whole frame. A window that is slow skips the others.
@@ -135,6 +139,7 @@ impl Worker {
             ("owners", "true"),
             ("presence", "true"),
             ("paced", "true"),
+            ("instance", &self.instance),
         ];
         query.extend(self.credentials.name.as_deref().map(|name| ("name", name)));
         query.extend(self.credentials.key.as_deref().map(|key| ("key", key)));

@@ -56,6 +56,8 @@ pub(crate) enum RequestError {
     Offline,
     #[error("That did not reach the board: the server is not keeping up.")]
     Congested,
+    #[error("Send or discard your drafts first.")]
+    DraftsHeld,
     #[error("That was not kept: {MAX_DRAFTS} drafts are waiting for a connection already.")]
     TooManyDrafts,
     #[error("The connection dropped: {} may not have landed.", words::count(*.0, "command"))]

@@ -7,6 +7,7 @@ use lifeboard_engine::Rect;
 use lifeboard_protocol::policy::Cost;
 use lifeboard_protocol::{Command, Id, Request, Role, Speed};
 use tokio::sync::mpsc;
+use tokio::sync::mpsc::error::TrySendError;
 
 use super::drafts::{Draft, Drafts, MAX_DRAFTS};
 use super::event::RequestError;
@@ -119,7 +120,10 @@ impl Requests {
 
     pub(super) fn send_request(&mut self, purpose: Purpose, request: Request) -> Result<(), RequestError> {
         let draft = Draft::new(purpose, request);
-        if draft.is_worth_keeping() && self.unconfirmed().count() >= MAX_DRAFTS {
+        // It would take back an older stroke than the player means.
+        if self.drafts.is_held() && matches!(draft.purpose, Purpose::Undo | Purpose::Redo) {
+            return Err(RequestError::DraftsHeld);
+        } else if draft.is_worth_keeping() && self.unconfirmed().count() >= MAX_DRAFTS {
             return Err(RequestError::Congested);
         }
         self.dispatch(draft).map_err(|_| RequestError::Congested)
@@ -156,8 +160,10 @@ impl Requests {
         self.transmit(&Request::new(command));
     }
 
+    /// A socket that has just closed counts as taking it: [`Self::close`] follows, and treats it like the rest.
     fn transmit(&self, request: &Request) -> bool {
-        self.queue.as_ref().is_some_and(|queue| queue.try_send(request.to_json()).is_ok())
+        let Some(queue) = &self.queue else { return false };
+        !matches!(queue.try_send(request.to_json()), Err(TrySendError::Full(_)))
     }
 
     pub(super) fn take_answered(&mut self, id: &Id) -> Option<(Purpose, Command)> {
@@ -225,5 +231,25 @@ impl Requests {
             Purpose::Speed(speed) => Some(*speed),
             _ => None,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use lifeboard_protocol::command::Chat;
+
+    use super::*;
+
+    #[test]
+    fn a_line_that_is_sent_as_the_socket_closes_is_kept_in_its_place() {
+        let (mut requests, (queue, socket)) = (Requests::default(), mpsc::channel(8));
+        requests.open(queue);
+        requests.resume(true, true);
+        let mut say = |text: &str| requests.send(Purpose::Change, Command::Chat(Chat::new(text.into())));
+        assert!(say("before"));
+        drop(socket);
+        assert!(say("after"));
+        assert_eq!(requests.close(), 0);
+        assert_eq!(Vec::from_iter(requests.unconfirmed_chat()), ["before", "after"]);
     }
 }

@@ -16,7 +16,7 @@ pub(super) trait Layout {
     fn latin_letter(&self, typed: char) -> Option<char>;
 
     /// The text for a key that has been pressed, after any dead keys before it.
-    fn compose(&mut self, typed: Option<char>) -> String;
+    fn compose(&mut self, typed: Option<char>, is_repeat: bool) -> String;
 }
 
 pub(super) fn is_command(modifiers: KeyMods) -> bool {
@@ -60,7 +60,7 @@ pub(super) fn normalise(
             false => code,
         };
         let text = match layout.as_deref_mut().filter(|_| typed.is_some() || types_text(code)) {
-            Some(layout) => layout.compose(typed),
+            Some(layout) => layout.compose(typed, repeat),
             None => String::from_iter(typed),
         };
         normal.push(KeyDown(named, modifiers, repeat));

@@ -10,18 +10,20 @@ use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 use macroquad::miniquad::conf::Conf;
-use windows_sys::Win32::Foundation::{HWND, LPARAM, LRESULT, WPARAM};
+use windows_sys::Win32::Foundation::{HWND, LPARAM, LRESULT, RECT, WPARAM};
 use windows_sys::Win32::UI::Input::KeyboardAndMouse::{ReleaseCapture, SetCapture};
 use windows_sys::Win32::UI::Shell::{DragAcceptFiles, DragFinish, DragQueryFileW, HDROP};
 use windows_sys::Win32::UI::WindowsAndMessaging::{
-    CallWindowProcW, FindWindowW, GWLP_WNDPROC, PostMessageW, SetWindowLongPtrW, SetWindowTextW,
-    WM_CAPTURECHANGED, WM_DROPFILES, WM_LBUTTONDOWN, WM_LBUTTONUP, WM_MBUTTONDOWN, WM_MBUTTONUP,
-    WM_RBUTTONDOWN, WM_RBUTTONUP, WNDPROC,
+    CallWindowProcW, FindWindowW, GWLP_WNDPROC, PostMessageW, SPI_GETWORKAREA, SWP_NOSIZE, SWP_NOZORDER,
+    SetWindowLongPtrW, SetWindowPos, SetWindowTextW, SystemParametersInfoW, WM_CAPTURECHANGED, WM_DROPFILES,
+    WM_LBUTTONDOWN, WM_LBUTTONUP, WM_MBUTTONDOWN, WM_MBUTTONUP, WM_RBUTTONDOWN, WM_RBUTTONUP, WNDPROC,
 };
 
 use super::frame_timer::FrameTimer;
 use super::native::{Native, Plain, first_title};
 
+/// What the borders and the title bar add to each side, in points.
+const FRAME: [f32; 2] = [16.0, 40.0];
 /// Each button's messages, for going down and up.
 const BUTTONS: [(u32, u32); 3] =
     [(WM_LBUTTONDOWN, WM_LBUTTONUP), (WM_MBUTTONDOWN, WM_MBUTTONUP), (WM_RBUTTONDOWN, WM_RBUTTONUP)];
@@ -51,13 +53,12 @@ impl Desktop {
 
     /// Call once the window is open.
     pub(super) fn attach(self, _timer: &Arc<FrameTimer>, size: [u32; 2]) -> Box<dyn Native> {
-        // It was made in pixels, before its scale was known.
-        Plain.resize(size);
         // SAFETY: the title ends in a zero, and outlives the call.
         let window = unsafe { FindWindowW(null(), wide(&first_title()).as_ptr()) };
         if window.is_null() {
             return Box::new(Plain);
         }
+        fit_on_screen(window, size);
         // SAFETY: the window is this thread's, and what that slot held is a window procedure.
         unsafe {
             let earlier = SetWindowLongPtrW(window, GWLP_WNDPROC, procedure as *const () as _);
@@ -66,6 +67,25 @@ impl Desktop {
         }
         Box::new(OwnWindow(window))
     }
+}
+
+/// The window was made in pixels, before its scale was known. At 150%, the usual size is larger than a laptop's screen.
+fn fit_on_screen(window: HWND, size: [u32; 2]) {
+    let mut room = RECT::default();
+    // SAFETY: for this question, Windows writes one `RECT`.
+    if unsafe { SystemParametersInfoW(SPI_GETWORKAREA, 0, (&raw mut room).cast(), 0) } == 0 {
+        return Plain.resize(size);
+    }
+    let scale = macroquad::miniquad::window::dpi_scale();
+    let [(x, width), (y, height)] =
+        [(0, room.left, room.right), (1, room.top, room.bottom)].map(|(axis, from, to)| {
+            let span = (to - from) as f32 / scale - FRAME[axis];
+            let side = span.min(size[axis] as f32);
+            (from + ((span - side) * scale / 2.0) as i32, side as u32)
+        });
+    // SAFETY: this takes any window handle.
+    unsafe { SetWindowPos(window, null_mut(), x, y, 0, 0, SWP_NOSIZE | SWP_NOZORDER) };
+    Plain.resize([width, height]);
 }
 
 struct OwnWindow(HWND);

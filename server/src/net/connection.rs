@@ -14,6 +14,7 @@ use crate::game::check;
 use crate::names::check_name;
 use crate::refuse::Refusable;
 use crate::room::{Input, Join, SessionId, Wants};
+use crate::secret::Digest;
 use crate::stats::Stats;
 use crate::wire::Encoding;
 
@@ -55,11 +56,12 @@ impl Connection {
         let (name, key) =
             (check_name(&call.param::<String>("name")?.unwrap_or_default())?, call.param("key")?);
         let (view, wants_pulse) = (first_view(&call)?, call.flag("pulse")?);
+        let instance = call.param::<String>("instance")?.map(|text| Digest::of(&text));
         let pace = call.flag("paced")?.then(|| watch::Sender::new(Pace::new()));
 
         let (board, session, mailbox) = (call.board()?, call.server.new_session(), Arc::<Mailbox>::default());
         let (verdict, admitted) = oneshot::channel();
-        let join = Box::new(Join { credentials: call.caller, key, name, wants, view });
+        let join = Box::new(Join { credentials: call.caller, key, instance, name, wants, view });
         let inbox = board.send(Message::Join {
             session,
             join,

@@ -14,11 +14,14 @@ use crate::secret::{Digest, new_secret};
 use crate::wire::event_message;
 
 pub(super) fn join(room: &mut Parts, id: SessionId, join: Join, unix_seconds: u64) -> Refusable<()> {
-    let Join { credentials, key, name, wants, view } = join;
+    let Join { credentials, key, instance, name, wants, view } = join;
     let (player, key) = match admit(room, &credentials)?.zip(key) {
         Some(known) => known,
         None => enrol(room, &credentials)?,
     };
+    if let Some(instance) = instance {
+        replace_earlier(room, player, instance);
+    }
     let role = role_of(room, player, &credentials);
     room.roster.note_visit(player, unix_seconds)?;
     give_name(room, player, name, role == Some(Role::Host))?;
@@ -26,7 +29,8 @@ pub(super) fn join(room: &mut Parts, id: SessionId, join: Join, unix_seconds: u6
         // They may have come with another name or a better invitation.
         review(room, Some(player));
     }
-    room.sessions.insert(id, Session { player, credentials, role, attendance: Attendance::Connected(key) });
+    let attendance = Attendance::Connected(key);
+    room.sessions.insert(id, Session { player, credentials, role, attendance, instance });
     room.publisher.add(id, wants, view);
     if let Some(you) = you(room, id) {
         let welcome = Welcome::new(VERSION, you, room.game.settings().clone())
@@ -49,10 +53,19 @@ pub(super) fn join(room: &mut Parts, id: SessionId, join: Join, unix_seconds: u6
     Ok(())
 }
 
+/// A socket that its client has given up may yet deliver a `clear`, after all that the new one has drawn.
+fn replace_earlier(room: &mut Parts, player: PlayerId, instance: Digest) {
+    for earlier in room.sessions.of_instance(player, instance) {
+        room.scheduler.drop_waiting(earlier);
+        disconnect(room, earlier, CloseReason::Replaced, "A newer connection has taken this one's place.");
+    }
+}
+
 pub(super) fn visit(room: &mut Parts, id: SessionId, credentials: Credentials) -> Refusable<()> {
     let player = admit(room, &credentials)?.unwrap_or(0);
     let role = role_of(room, player, &credentials);
-    room.sessions.insert(id, Session { player, credentials, role, attendance: Attendance::AwaitingAnswer });
+    let attendance = Attendance::AwaitingAnswer;
+    room.sessions.insert(id, Session { player, credentials, role, attendance, instance: None });
     Ok(())
 }
 

@@ -14,9 +14,9 @@ use super::output::Class;
 use super::pacer::Step;
 use super::parts::Parts;
 use super::publisher::Audience;
-use super::receipts::Once;
+use super::receipts::{Once, Outcome};
 use super::scheduler::{Running, SlowPart};
-use super::sessions::Sessions;
+use super::sessions::{Attendance, Sessions};
 use super::task::{ReplyTo, Task};
 use crate::game::{Answer, Author, Finish, Hold, Work};
 use crate::job::Job;
@@ -25,12 +25,9 @@ use crate::refuse::Refusable;
 use crate::rows::{Batch, BoardRow};
 use crate::wire::EncodedAnswer;
 
-pub(super) fn enqueue(room: &mut Parts, id: SessionId, mut request: Box<Request>) {
-    let Some(player) = room.sessions.get(id).map(|session| session.player) else { return };
-    // A `pause` that has been carried out already must not act out of turn either.
-    if once_of(&room.sessions, id, &request).is_some_and(|once| room.receipts.moment_of(&once).is_some()) {
-        request.task = Task::Command(Command::Sync);
-    }
+pub(super) fn enqueue(room: &mut Parts, id: SessionId, request: Box<Request>) {
+    let session = room.sessions.get(id).filter(|session| session.attendance != Attendance::Gone);
+    let Some(player) = session.map(|session| session.player) else { return };
     let is_allowed = room.sessions.may(id, request.task.policy().role);
     // A pointer moves all through a long `step`. Queued, it would use up the quota that the `pause` needs.
     if let Request {
@@ -43,7 +40,7 @@ pub(super) fn enqueue(room: &mut Parts, id: SessionId, mut request: Box<Request>
     {
         return;
     }
-    if is_allowed {
+    if is_allowed && !is_repeat(room, id, &request) {
         interrupt(room, id, |command| request.task.is(command));
     }
     room.scheduler.push(id, request);
@@ -52,6 +49,11 @@ pub(super) fn enqueue(room: &mut Parts, id: SessionId, mut request: Box<Request>
 fn once_of(sessions: &Sessions, id: SessionId, request: &Request) -> Option<Once> {
     let (text, session) = (request.manner.once.as_ref()?, sessions.get(id)?);
     Some(Once::new(session.player, &session.credentials, text))
+}
+
+/// A `pause` that has been carried out already must not act out of turn either.
+fn is_repeat(room: &Parts, id: SessionId, request: &Request) -> bool {
+    once_of(&room.sessions, id, request).is_some_and(|once| room.receipts.outcome_of(&once).is_some())
 }
 
 /// A `pause` or a `cancel` may be waiting behind the very thing that it is meant to stop, so it acts out of turn.
@@ -79,8 +81,8 @@ pub(super) fn start_next(room: &mut Parts, now: Now) -> bool {
     let once = once_of(&room.sessions, id, &request);
     let Request { task, manner: Manner { is_careful, .. }, reply_to } = *request;
     if let Some(once) = &once {
-        if let Some(moment) = room.receipts.moment_of(once) {
-            repeat_ack(room, id, reply_to, moment);
+        if let Some(outcome) = room.receipts.outcome_of(once) {
+            repeat_answer(room, id, reply_to, outcome);
             return true;
         }
         room.receipts.begin(once.clone());
@@ -110,7 +112,8 @@ pub(super) fn start_next(room: &mut Parts, now: Now) -> bool {
     if is_step || slow.is_some_and(|slow| slow.hold == Hold::GenerationsForRevert) {
         let may_send = |command: &Command| room.sessions.may(id, command.required_role());
         let waiting = [Command::Pause, Command::Cancel].map(|command| {
-            (may_send(&command) && room.scheduler.has_waiting(id, &command)).then_some(command)
+            let is_it = |request: &Request| request.task.is(&command) && !is_repeat(room, id, request);
+            (may_send(&command) && room.scheduler.waiting(id).any(is_it)).then_some(command)
         });
         interrupt(room, id, |command| waiting.iter().flatten().any(|sent| sent == command));
     }
@@ -118,11 +121,16 @@ pub(super) fn start_next(room: &mut Parts, now: Now) -> bool {
 }
 
 /// Answers a command that has been carried out before.
-fn repeat_ack(room: &mut Parts, id: SessionId, reply_to: ReplyTo, moment: (u64, u64)) {
+fn repeat_answer(room: &mut Parts, id: SessionId, reply_to: ReplyTo, outcome: Outcome) {
     // The first one's change may still be on its way to the disk.
     let ticket = if room.persistence.is_working() { room.persistence.ticket_for_change() } else { 0 };
-    let answer = Response::Plain(Box::new(Answer::with(|ack| ack.repeated(true))));
-    room.replies.push(id, reply_to, Ok(answer), moment, ticket);
+    let (answer, moment) = match outcome {
+        Outcome::Done(moment) => {
+            (Ok(Response::Plain(Box::new(Answer::with(|ack| ack.repeated(true))))), moment)
+        }
+        Outcome::NothingToTakeBack => (Err(refusal!(NotFound, "you had nothing to take back")), (0, 0)),
+    };
+    room.replies.push(id, reply_to, answer, moment, ticket);
     room.scheduler.line_up(id);
 }
 
@@ -273,13 +281,12 @@ fn complete(room: &mut Parts, id: SessionId, result: Refusable<Response>) {
         announce(room, id, running.name, running.announcement);
     }
     let (moment, mut rows) = ((room.game.seq(), room.game.generation()), Batch::default());
-    match running.once {
-        Some(once) if result.is_ok() => {
-            rows = room.receipts.issue(once, moment);
-            room.receipts_claim.force(room.receipts.bytes());
+    if let Some(once) = running.once {
+        match Outcome::of(running.name, &result, moment) {
+            Some(outcome) => rows = room.receipts.issue(once, outcome),
+            None => room.receipts.abandon(&once),
         }
-        Some(once) => room.receipts.abandon(&once),
-        None => {}
+        room.receipts_claim.force(room.receipts.bytes());
     }
     // Players can still talk while storage fails.
     if room.persistence.is_working() {

@@ -13,6 +13,7 @@ use crate::game::saving::Saver;
 use crate::game::{Answer, Finding, Finish, Game};
 use crate::job::Job;
 use crate::refuse::Refusable;
+use crate::secret::Digest;
 use crate::wire::{EncodedAnswer, Encoding};
 
 /// Unique in the whole server, so that a late message can never reach the wrong session.
@@ -48,6 +49,8 @@ pub(crate) struct Join {
     pub credentials: Credentials,
     /// The text of `credentials.key`, for the welcome to repeat.
     pub key: Option<String>,
+    /// Names one window, tab or script among a player's several.
+    pub instance: Option<Digest>,
     pub name: Option<String>,
     pub wants: Wants,
     /// `None` is the default view.

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use lifeboard_protocol::PlayerId;
+use lifeboard_protocol::{ErrorCode, PlayerId};
 use serde::{Deserialize, Serialize};
 
 use crate::access::Credentials;
+use crate::refuse::Refusable;
 use crate::rows::{Batch, Damage, StoredRows, Table, to_json};
 use crate::secret::Digest;
 
@@ -41,16 +42,34 @@ impl Once {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Outcome {
+    /// With the `seq` and the generation of its ack.
+    Done((u64, u64)),
+    /// An `undo` or a `redo`. Tried again, it would take back what its sender has done since.
+    NothingToTakeBack,
+}
+
+impl Outcome {
+    /// `None` if the command may be tried again.
+    pub(super) fn of<T>(command: &str, result: &Refusable<T>, moment: (u64, u64)) -> Option<Self> {
+        match result {
+            Ok(_) => Some(Self::Done(moment)),
+            Err(refusal) => (refusal.code == ErrorCode::NotFound && matches!(command, "undo" | "redo"))
+                .then_some(Self::NothingToTakeBack),
+        }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 struct Receipt {
     once: Once,
-    /// The `seq` and the generation of its ack.
-    moment: (u64, u64),
+    outcome: Outcome,
 }
 
 #[derive(Default)]
 struct OfSender {
-    moments: HashMap<String, (u64, u64)>,
+    outcomes: HashMap<String, Outcome>,
     /// By row, which is by age.
     texts: BTreeMap<u64, String>,
 }
@@ -81,9 +100,9 @@ impl Receipts {
         self.count * BYTES_PER_RECEIPT
     }
 
-    /// The `seq` and the generation that the first such command was answered with.
-    pub(super) fn moment_of(&self, once: &Once) -> Option<(u64, u64)> {
-        self.by_sender.get(&once.sender)?.moments.get(&once.text).copied()
+    /// What came of the first such command.
+    pub(super) fn outcome_of(&self, once: &Once) -> Option<Outcome> {
+        self.by_sender.get(&once.sender)?.outcomes.get(&once.text).copied()
     }
 
     /// Whether the first such command has started and not finished. A second must wait to see what becomes of it.
@@ -95,15 +114,15 @@ impl Receipts {
         self.under_way.insert(once);
     }
 
-    /// A refused command leaves no receipt, so it can be tried again.
+    /// Leaves no receipt, so the command can be tried again.
     pub(super) fn abandon(&mut self, once: &Once) {
         self.under_way.remove(once);
     }
 
     /// Returns the rows to store together with the command's change.
-    pub(super) fn issue(&mut self, once: Once, moment: (u64, u64)) -> Batch {
+    pub(super) fn issue(&mut self, once: Once, outcome: Outcome) -> Batch {
         self.under_way.remove(&once);
-        let (sender, receipt, mut rows) = (once.sender, Receipt { once, moment }, Batch::default());
+        let (sender, receipt, mut rows) = (once.sender, Receipt { once, outcome }, Batch::default());
         rows.put(Table::Receipts, self.last_row + 1, to_json(&receipt));
         self.insert(self.last_row + 1, receipt);
         if let Some(row) = self.sender_over_limit(sender).and_then(|sender| self.forget_oldest(sender)) {
@@ -112,9 +131,9 @@ impl Receipts {
         rows
     }
 
-    fn insert(&mut self, row: u64, Receipt { once, moment }: Receipt) {
+    fn insert(&mut self, row: u64, Receipt { once, outcome }: Receipt) {
         let kept = self.by_sender.entry(once.sender).or_default();
-        kept.moments.insert(once.text.clone(), moment);
+        kept.outcomes.insert(once.text.clone(), outcome);
         kept.texts.insert(row, once.text);
         self.count += 1;
         self.last_row = row;
@@ -132,7 +151,7 @@ impl Receipts {
     fn forget_oldest(&mut self, sender: Sender) -> Option<u64> {
         let kept = self.by_sender.get_mut(&sender)?;
         let (row, text) = kept.texts.pop_first()?;
-        kept.moments.remove(&text);
+        kept.outcomes.remove(&text);
         if kept.texts.is_empty() {
             self.by_sender.remove(&sender);
         }
@@ -143,6 +162,7 @@ impl Receipts {
 
 #[cfg(test)]
 mod tests {
+    use super::Outcome::Done;
     use super::*;
 
     fn once(player: PlayerId, number: usize) -> Once {
@@ -153,20 +173,20 @@ mod tests {
     fn the_stored_rows_stay_within_a_senders_limit() {
         let (mut receipts, mut stored) = (Receipts::default(), StoredRows::new(crate::rows::FORMAT));
         for number in 0..KEPT_PER_SENDER + 5 {
-            stored.apply(&receipts.issue(once(1, number), (number as u64, 0)));
+            stored.apply(&receipts.issue(once(1, number), Done((number as u64, 0))));
         }
         let loaded = Receipts::load(&stored).unwrap();
         assert_eq!(loaded.count, KEPT_PER_SENDER);
-        assert_eq!([4, 5].map(|number| loaded.moment_of(&once(1, number))), [None, Some((5, 0))]);
+        assert_eq!([4, 5].map(|number| loaded.outcome_of(&once(1, number))), [None, Some(Done((5, 0)))]);
     }
 
     #[test]
     fn a_flood_from_many_players_leaves_a_quiet_players_receipts() {
         let mut receipts = Receipts::default();
-        receipts.issue(once(1, 0), (7, 0));
+        receipts.issue(once(1, 0), Done((7, 0)));
         for number in 0..KEPT_IN_ALL + 500 {
-            receipts.issue(once(2 + number as PlayerId % 200, number), (8, 0));
+            receipts.issue(once(2 + number as PlayerId % 200, number), Done((8, 0)));
         }
-        assert_eq!((receipts.count, receipts.moment_of(&once(1, 0))), (KEPT_IN_ALL, Some((7, 0))));
+        assert_eq!((receipts.count, receipts.outcome_of(&once(1, 0))), (KEPT_IN_ALL, Some(Done((7, 0)))));
     }
 }

@@ -182,9 +182,16 @@ impl Scheduler {
         !self.queues.contains_key(&id)
     }
 
-    /// Whether this command is waiting behind the session's present one.
-    pub(super) fn has_waiting(&self, id: SessionId, command: &Command) -> bool {
-        self.queues.get(&id).is_some_and(|queue| queue.waiting.iter().any(|request| request.task.is(command)))
+    /// The requests behind the session's present one.
+    pub(super) fn waiting(&self, id: SessionId) -> impl Iterator<Item = &Request> {
+        self.queues.get(&id).into_iter().flat_map(|queue| &queue.waiting).map(|request| &**request)
+    }
+
+    /// Follow with [`Self::drop_questions`], which tidies up.
+    pub(super) fn drop_waiting(&mut self, id: SessionId) {
+        if let Some(queue) = self.queues.get_mut(&id) {
+            queue.waiting.clear();
+        }
     }
 
     /// For a session that has gone: nobody is left to read the answer to a question.

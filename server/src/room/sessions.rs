@@ -6,13 +6,14 @@ use lifeboard_protocol::{PlayerId, Role};
 
 use super::input::SessionId;
 use crate::access::Credentials;
+use crate::secret::Digest;
 
 #[derive(PartialEq)]
 pub(super) enum Attendance {
     /// A WebSocket, with its player's key.
     Connected(String),
     AwaitingAnswer,
-    /// What it sent before it went is still carried out.
+    /// What it sent before it went is still carried out, and nothing after that.
     Gone,
 }
 
@@ -23,6 +24,7 @@ pub(super) struct Session {
     /// `None` once the session has lost the right to be here.
     pub role: Option<Role>,
     pub attendance: Attendance,
+    pub instance: Option<Digest>,
 }
 
 impl Session {
@@ -51,6 +53,11 @@ impl Sessions {
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (SessionId, &Session)> {
         self.by_id.iter().map(|(id, session)| (*id, session))
+    }
+
+    pub(super) fn of_instance(&self, player: PlayerId, instance: Digest) -> Vec<SessionId> {
+        let is_it = |session: &Session| session.player == player && session.instance == Some(instance);
+        self.iter().filter(|(_, session)| is_it(session)).map(|(id, _)| id).collect()
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -18,7 +18,7 @@ pub(super) fn in_reading_order(ctx: &Context, galley: &Galley) -> Option<Arc<Gal
     // Lines break in the order of writing. Only then is each one turned round.
     let mut joined = empty();
     for (section, text) in job.sections.iter().zip(&texts) {
-        joined.append(&ar_reshaper::reshape_line(text), section.leading_space, section.format.clone());
+        joined.append(&join_letters(text), section.leading_space, section.format.clone());
     }
     let joined = ctx.fonts(|fonts| fonts.layout_job(joined));
 
@@ -38,6 +38,11 @@ pub(super) fn in_reading_order(ctx: &Context, galley: &Galley) -> Option<Arc<Gal
         }
     }
     Some(ctx.fonts(|fonts| fonts.layout_job(ordered)))
+}
+
+/// The reshaper miscounts round a zero-width joiner, and would panic at a ligature after one.
+fn join_letters(text: &str) -> String {
+    ar_reshaper::reshape_line(text.replace('\u{200d}', ""))
 }
 
 /// One line, from its leftmost character to its rightmost.
@@ -79,6 +84,23 @@ mod tests {
         assert_eq!(mended("ببب", 500.0).unwrap(), "\u{fe90}\u{fe92}\u{fe91}");
         let lines = mended("אבגד הוזח", 36.0).unwrap();
         assert_eq!(lines.lines().map(str::trim).collect::<Vec<_>>(), ["דגבא", "חזוה"]);
+    }
+
+    #[test]
+    fn no_run_of_awkward_letters_is_trouble() {
+        // Those of ligatures, with marks, joiners, a tatweel, a presentation form and outsiders.
+        let letters: Vec<char> = "لاهأ\u{64b}\u{651}\u{200d}\u{200c}ـﻻ a🤷".chars().collect();
+        for mut number in 0..letters.len().pow(4) {
+            let mut next = || {
+                let letter = letters[number % letters.len()];
+                number /= letters.len();
+                letter
+            };
+            let run: String = std::iter::repeat_with(&mut next).take(4).collect();
+            for text in [format!("{run}لا"), format!("ال{run}"), format!("{run}الله")] {
+                assert!(!visual_order(&join_letters(&text), true).is_empty(), "{text:?}");
+            }
+        }
     }
 
     #[test]

@@ -93,8 +93,8 @@ impl Keyboard {
         Some((keyboard, DeadKeys { connection: connection.clone(), pressed }))
     }
 
-    fn next_dead_key(&self) -> Option<Keysym> {
-        let mut pressed = std::iter::from_fn(|| self.dead_keys.recv_timeout(DEAD_KEY_WAIT).ok());
+    fn next_dead_key(&self, wait: Duration) -> Option<Keysym> {
+        let mut pressed = std::iter::from_fn(|| self.dead_keys.recv_timeout(wait).ok());
         pressed.find(|(_, at)| at.elapsed() < DEAD_KEY_LIFETIME).map(|(symbol, _)| symbol)
     }
 }
@@ -106,9 +106,11 @@ impl Layout for Keyboard {
         is_other_script.then(|| Keymap::read(&self.connection)?.latin_letter(typed))?
     }
 
-    fn compose(&mut self, typed: Option<char>) -> String {
+    fn compose(&mut self, typed: Option<char>, is_repeat: bool) -> String {
+        // A held volume key types nothing either, and must not hold up every frame.
+        let wait = if is_repeat { Duration::ZERO } else { DEAD_KEY_WAIT };
         if typed.is_none()
-            && let Some(symbol) = self.next_dead_key()
+            && let Some(symbol) = self.next_dead_key(wait)
             && let Some(composer) = self.composer.get_or_insert_with(Composer::new)
         {
             return composer.press(symbol).unwrap_or_default();

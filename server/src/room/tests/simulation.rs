@@ -258,7 +258,7 @@ impl Simulation {
         self.clients.insert(self.last_id, Client::default());
         self.handle(Input::Join(
             self.last_id,
-            Box::new(Join { credentials, key, name: None, wants, view: None }),
+            Box::new(Join { credentials, key, instance: None, name: None, wants, view: None }),
         ));
         self.turn();
         self.last_id
