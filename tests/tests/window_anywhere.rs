@@ -51,12 +51,12 @@ fn a_first_run_gives_hints_and_asks_a_name_without_blocking_the_board() {
 fn shortcuts_follow_the_layout() {
     let server = TestServer::start(&["--size", "32x32"]);
     let (ada, mut friend) = (Desktop::joining(server.address, "Ada", 32), server.join());
-    for (layout, undo) in
-        [("de", "ctrl+29"), ("us -variant dvorak", "ctrl+61"), ("ru,us", "ctrl+52"), ("gr", "ctrl+52")]
+    for (layout, variant, undo) in
+        [("de", "", "ctrl+29"), ("us", "dvorak", "ctrl+61"), ("ru,us", "", "ctrl+52"), ("gr", "", "ctrl+52")]
     {
         ada.drag(1, &[[4, 4]]);
         friend.until(|replica| replica.board().population() == 1);
-        ada.run("setxkbmap", &[&["-variant", ""][..], &layout.split(' ').collect::<Vec<_>>()].concat());
+        ada.run("setxkbmap", &["-layout", layout, "-variant", variant]);
         ada.press(undo);
         friend.until(|replica| replica.board().population() == 0);
     }

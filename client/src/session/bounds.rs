@@ -7,7 +7,8 @@ use lifeboard_protocol::Command;
 use lifeboard_protocol::command::OverviewOf;
 
 use super::poll::Poll;
-use super::requests::{Purpose, Requests};
+use super::purpose::Purpose;
+use super::requests::Requests;
 use super::viewport::block_to_span;
 use crate::redraw::Redraw;
 use crate::view::Density;

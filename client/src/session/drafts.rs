@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use lifeboard_protocol::{Command, Request};
 
-use super::requests::Purpose;
+use super::purpose::Purpose;
 
 /// With those that are on their way. A server remembers a player's last 1,000 `once`s.
 pub(super) const MAX_DRAFTS: usize = 1_000;

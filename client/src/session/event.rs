@@ -8,10 +8,9 @@ use lifeboard_protocol::reply::Undone;
 use lifeboard_protocol::{Command, PlayerId, Refusal, Role};
 
 use super::bounds::BoundsUse;
-use super::drafts::MAX_DRAFTS;
+use super::requests::RequestError;
 use super::step::StepPlan;
 use crate::convert::Unsupported;
-use crate::words;
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum SessionEvent {
@@ -48,22 +47,4 @@ pub(crate) enum SessionEvent {
     /// In the server's words.
     Warning(String),
     Failed(RequestError),
-}
-
-#[derive(Debug, PartialEq, thiserror::Error)]
-pub(crate) enum RequestError {
-    #[error("That did not reach the board: there is no connection.")]
-    Offline,
-    #[error("That did not reach the board: the server is not keeping up.")]
-    Congested,
-    #[error("Send or discard your drafts first.")]
-    DraftsHeld,
-    #[error("That was not kept: {MAX_DRAFTS} drafts are waiting for a connection already.")]
-    TooManyDrafts,
-    #[error("The connection dropped: {} may not have landed.", words::count(*.0, "command"))]
-    Unanswered(u64),
-    #[error("That edit did not land: {0}")]
-    EditRefused(Refusal),
-    #[error("{0}")]
-    Refused(Refusal),
 }

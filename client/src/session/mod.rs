@@ -11,6 +11,7 @@ mod event;
 #[cfg(test)]
 pub(crate) mod mock;
 mod poll;
+mod purpose;
 mod recent;
 mod replies;
 mod requests;
@@ -35,7 +36,7 @@ use crate::redraw::Redraw;
 use crate::tools::CellEdit;
 use bounds::Moment;
 use connection::{Connection, Update};
-use event::RequestError;
+use requests::RequestError;
 use subscriptions::Subscriptions;
 use viewport::OnScreen;
 
@@ -45,7 +46,8 @@ pub(crate) use chat::ChatLine;
 pub(crate) use connection::Credentials;
 pub(crate) use disconnect::Disconnect;
 pub(crate) use event::SessionEvent;
-pub(crate) use requests::{Purpose, Requests};
+pub(crate) use purpose::Purpose;
+pub(crate) use requests::Requests;
 pub(crate) use roster::Roster;
 pub(crate) use step::{StepGoal, StepPlan, StepWish};
 

@@ -4,8 +4,9 @@ use lifeboard_engine::{Cells, Space};
 use lifeboard_protocol::{Ack, Board, ErrorCode, Patch, Refusal};
 
 use super::board_state::{BoardState, CensusResult, ForecastCells};
-use super::event::{RequestError, SessionEvent};
-use super::requests::Purpose;
+use super::event::SessionEvent;
+use super::purpose::Purpose;
+use super::requests::RequestError;
 use super::step::StepPlan;
 use super::viewport::PastBoard;
 use crate::convert::{to_rect, viewable};

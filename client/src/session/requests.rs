@@ -3,58 +3,34 @@
 use std::collections::BTreeMap;
 use std::time::{Instant, SystemTime};
 
-use lifeboard_engine::Rect;
 use lifeboard_protocol::policy::Cost;
-use lifeboard_protocol::{Command, Id, Request, Role, Speed};
+use lifeboard_protocol::{Command, Id, Refusal, Request, Speed};
 use tokio::sync::mpsc;
 use tokio::sync::mpsc::error::TrySendError;
 
 use super::drafts::{Draft, Drafts, MAX_DRAFTS};
-use super::event::RequestError;
-use super::step::StepWish;
+use super::purpose::Purpose;
 use crate::tools::CellEdit;
+use crate::words;
 
 const MAX_PENDING: usize = 4096;
 
-/// Why a command was sent, which says what to do with its answer.
-pub(crate) enum Purpose {
-    /// Anything whose effect shows by itself.
-    Change,
-    Running(bool),
-    Speed(Speed),
-    Edit(CellEdit),
-    Undo,
-    Redo,
-    Revert,
-    Reclaim,
-    Invite(Role),
-    Census {
-        of_selection: bool,
-    },
-    /// A list, which the ack's own field identifies.
-    List,
-    View(Rect),
-    Peek(u64, Rect),
-    Overview,
-    Minimap,
-    Timeline,
-    Forecast,
-    Bounds,
-    /// An overview that measures a past moment.
-    Survey {
-        seq: u64,
-        block: i64,
-    },
-    /// The players, and so the owners and the generation, before a long step.
-    BeforeStep(StepWish),
-}
-
-impl Purpose {
-    /// Whether the player must hear of it if it is lost.
-    pub(super) fn matters(&self) -> bool {
-        use Purpose::*;
-        matches!(self, Change | Running(_) | Speed(_) | Edit(_) | Undo | Redo | Revert | Reclaim | Invite(_))
-    }
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub(crate) enum RequestError {
+    #[error("That did not reach the board: there is no connection.")]
+    Offline,
+    #[error("That did not reach the board: the server is not keeping up.")]
+    Congested,
+    #[error("Send or discard your drafts first.")]
+    DraftsHeld,
+    #[error("That was not kept: {MAX_DRAFTS} drafts are waiting for a connection already.")]
+    TooManyDrafts,
+    #[error("The connection dropped: {} may not have landed.", words::count(*.0, "command"))]
+    Unanswered(u64),
+    #[error("That edit did not land: {0}")]
+    EditRefused(Refusal),
+    #[error("{0}")]
+    Refused(Refusal),
 }
 
 struct Pending {

@@ -7,7 +7,8 @@ use lifeboard_protocol::Command;
 use lifeboard_protocol::command::{Cursor, Draft, Forecast, Subscribe};
 
 use super::poll::Poll;
-use super::requests::{Purpose, Requests};
+use super::purpose::Purpose;
+use super::requests::Requests;
 use crate::convert::{to_area, to_pairs};
 use crate::redraw::Redraw;
 

@@ -7,7 +7,8 @@ use lifeboard_protocol::command::{MAX_OVERVIEW_BLOCKS, OverviewOf, Peek};
 use lifeboard_protocol::{Board, Command, MAX_VIEW_SIDE, Settings};
 
 use super::poll::Poll;
-use super::requests::{Purpose, Requests};
+use super::purpose::Purpose;
+use super::requests::Requests;
 use crate::convert::{size_of_area as size, to_area, viewable};
 use crate::redraw::Redraw;
 use crate::view::{Density, MAX_BLOCK};

@@ -50,7 +50,12 @@ impl Firefox {
     }
 
     fn try_call(&mut self, method: &str, parameters: Value) -> Value {
-        let is_fault = |it: &Value| it["params"]["type"] == "javascript" && it["params"]["level"] == "error";
+        // A socket that is refused or cut is logged as an error too, but no script has thrown it.
+        let is_fault = |it: &Value| {
+            let entry = &it["params"];
+            let is_of_socket = entry["text"].as_str().is_some_and(|text| text.contains(" ws://"));
+            entry["type"] == "javascript" && entry["level"] == "error" && !is_of_socket
+        };
         self.remote.call(json!({"method": method, "params": parameters}), is_fault)
     }
 

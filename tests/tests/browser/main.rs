@@ -34,7 +34,9 @@ fn fitted(browser: &mut Browser, width: f64, height: f64) -> impl Fn(i64, i64) -
 }
 
 fn wait_until_lit(browser: &mut Browser, place: Point, lit: bool) {
-    eventually("the cell shows", || ((browser.pixel(place) != DEAD) == lit).then_some(()));
+    eventually(if lit { "the cell shows" } else { "the cell is gone" }, || {
+        ((browser.pixel(place) != DEAD) == lit).then_some(())
+    });
 }
 
 #[test]
@@ -188,7 +190,10 @@ fn a_huge_board_shows_its_density_and_then_its_cells() {
     browser.drag("right", place, place);
     browser.wait_for("#counts", "3,999,999 cells");
     friend.ok(json!({"type": "clear"}));
-    wait_until_lit(&mut browser, [place[0] - 50.0, place[1]], false);
+    // One of them may lie on a line of the grid.
+    let beside =
+        [[place[0] - 50.0, place[1]], [place[0] - 53.0, place[1] - 3.0], [place[0] - 56.0, place[1] - 6.0]];
+    eventually("the cells are gone", || beside.iter().any(|at| browser.pixel(*at) == DEAD).then_some(()));
 }
 
 #[test]
