@@ -4,6 +4,7 @@
 
 mod addresses;
 mod api;
+mod clipboard;
 mod convert;
 mod count;
 mod hosting;

@@ -1,6 +1,8 @@
 //! No guest can wreck a board, or the server.
 
-use lifeboard_tests::{Client, TestServer, eventually};
+#[cfg(target_os = "linux")]
+use lifeboard_tests::eventually;
+use lifeboard_tests::{Client, TestServer};
 use serde_json::{Value, json};
 
 const BLINKER: [[i64; 2]; 3] = [[1, 2], [2, 2], [3, 2]];

@@ -2,7 +2,9 @@
 
 #![cfg(target_os = "linux")]
 
-use lifeboard_tests::desktop::{BUTTON_BLUE, Desktop, MIDNIGHT, TROUBLE_YELLOW};
+use std::process::{Command, Stdio};
+
+use lifeboard_tests::desktop::{BUTTON_BLUE, Desktop, MIDNIGHT, Running, TROUBLE_YELLOW};
 use lifeboard_tests::{Client, Proxy, TestServer, eventually};
 use serde_json::json;
 use x11rb::connection::Connection;
@@ -220,4 +222,43 @@ fn strokes_and_chat_outlast_a_silent_network_and_land_once() {
     assert!(friend.synced_cells().is_empty());
     ada.click([x + 15, y + 12]);
     friend.until(|replica| replica.board().population() == 1);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Weston"]
+fn on_wayland_alone_the_clipboard_the_wheel_and_the_chat_key_work() {
+    let server = TestServer::start(&["--size", "32x32"]);
+    let (mut ada, mut friend) = (Desktop::start(), server.join_at("/ws?presence=true"));
+    let sockets = tempfile::tempdir().unwrap();
+    let mut weston = Command::new("weston");
+    weston.args(["--backend=x11-backend.so", "--shell=kiosk-shell.so", "--use-pixman", "--no-config"]);
+    weston.args(["--width=800", "--height=600", "--socket=wayland"]).stderr(Stdio::null());
+    weston.env("DISPLAY", ada.display()).env("XDG_RUNTIME_DIR", sockets.path());
+    let _weston = Running(weston.spawn().expect("Weston runs"));
+    eventually("Weston listens", || sockets.path().join("wayland").exists().then_some(()));
+
+    // A kiosk throws out a window that opens larger than the screen.
+    let preferences = json!({"version": 1, "window_size": [800, 600]});
+    std::fs::write(ada.home().join("config/lifeboard/preferences.json"), preferences.to_string()).unwrap();
+    let mut app = ada.command();
+    app.env_remove("DISPLAY").env("XDG_RUNTIME_DIR", sockets.path()).env("WAYLAND_DISPLAY", "wayland");
+    ada.app = Some(Running(app.args([&server.address.to_string(), "--name", "Ada"]).spawn().unwrap()));
+    ada.find_board(32, MIDNIGHT);
+    ada.drag(1, &[[4, 4], [6, 4]]);
+    friend.until(|replica| replica.board().population() == 3);
+    ada.press("ctrl+a ctrl+x");
+    friend.until(|replica| replica.board().population() == 0);
+    ada.point_at([16, 16]);
+    ada.press("Escape ctrl+v");
+    ada.wait_for_cells(32, &[[15, 16], [16, 16], [17, 16]]);
+    ada.press("Escape");
+
+    let width = || ada.screenshot().extent_of(MIDNIGHT).map(|[left, _, right, _]| (right - left) as f64);
+    let before = eventually("the board shows", width);
+    ada.xdotool(&["click", "5"]);
+    eventually("one notch zooms a little", || (1.1..1.4).contains(&(before / width()?)).then_some(()));
+
+    ada.press("c");
+    ada.enter("hello");
+    assert_eq!(next_chat(&mut friend), "hello");
 }

@@ -1,5 +1,7 @@
 //! `lifeboard` with no address: it hosts, with or without a window.
 
+#![cfg_attr(not(target_os = "linux"), expect(unused, reason = "the tests without a display are for Linux"))]
+
 use std::io::Read;
 use std::net::SocketAddr;
 use std::path::Path;

@@ -21,6 +21,7 @@ use std::path::Path;
 use lifeboard_protocol::DEFAULT_PORT;
 
 use crate::action::{Action, Actions, BoardAction, Dialog, JoinAction, LobbyAction, ToastAction, Tone};
+use crate::clipboard::Clipboard;
 use crate::files::PatternFile;
 use crate::hosting::LocalServer;
 use crate::input::Input;
@@ -32,7 +33,6 @@ use crate::sound::Sound;
 use crate::state::{Editor, Forms, Layout, ScreenState, Toasts, Welcome};
 use crate::store::{Identities, Preference};
 use crate::view::{BoardPlace, Pixel};
-use clipboard::Clipboard;
 use connector::Connector;
 use files::{Files, Shown};
 use jobs::Jobs;
@@ -131,6 +131,10 @@ impl App {
         }
     }
 
+    pub(crate) fn clipboard(&self) -> &Clipboard {
+        &self.clipboard
+    }
+
     pub(crate) fn forms(&self) -> &Forms {
         &self.forms
     }
@@ -168,7 +172,7 @@ impl App {
             Action::Layout(action) => self.layout.perform(action),
             Action::OpenDialog(dialog) => self.forms.dialog = Some(dialog),
             Action::Form(action) => self.forms.perform(action, &mut next),
-            Action::Clipboard(action) => self.clipboard.perform(action, session, jobs),
+            Action::Clipboard(action) => clipboard::perform(action, &self.clipboard, session, jobs),
             Action::File(action) => {
                 let shown =
                     Shown { session, selection: editor.tools().selection, palette: self.profile.palette() };

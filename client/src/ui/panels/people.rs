@@ -79,7 +79,9 @@ fn chat(ui: &mut Ui, board: &BoardState, requests: &Requests, takes_focus: bool,
             fields::text_box(text, "Say something", PAGE_WIDTH - 12.0).id(id).char_limit(MAX_CHAT_CHARS),
         );
         let field = widgets::with_key(field, Shortcut::Chat.label(), &Shortcut::Chat.key(), None);
-        if fields::was_entered(&field) && !text.trim().is_empty() {
+        // egui does not tell of a focus that came and went within one slow frame.
+        let was_rushed = takes_focus && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        if (fields::was_entered(&field) || was_rushed) && !text.trim().is_empty() {
             controls.push(BoardAction::Send(Command::Chat(Chat::new(text.trim().into()))));
             // Otherwise the line has not been kept, so it stays here.
             if board.is_online() || board.is_reconnecting() {

@@ -1,0 +1,47 @@
+//! Why a command was sent, which says what to do with its answer.
+
+use lifeboard_engine::Rect;
+use lifeboard_protocol::{Role, Speed};
+
+use super::step::StepWish;
+use crate::tools::CellEdit;
+
+pub(crate) enum Purpose {
+    /// Anything whose effect shows by itself.
+    Change,
+    Running(bool),
+    Speed(Speed),
+    Edit(CellEdit),
+    Undo,
+    Redo,
+    Revert,
+    Reclaim,
+    Invite(Role),
+    Census {
+        of_selection: bool,
+    },
+    /// A list, which the ack's own field identifies.
+    List,
+    View(Rect),
+    Peek(u64, Rect),
+    Overview,
+    Minimap,
+    Timeline,
+    Forecast,
+    Bounds,
+    /// An overview that measures a past moment.
+    Survey {
+        seq: u64,
+        block: i64,
+    },
+    /// The players, and so the owners and the generation, before a long step.
+    BeforeStep(StepWish),
+}
+
+impl Purpose {
+    /// Whether the player must hear of it if it is lost.
+    pub(super) fn matters(&self) -> bool {
+        use Purpose::*;
+        matches!(self, Change | Running(_) | Speed(_) | Edit(_) | Undo | Redo | Revert | Reclaim | Invite(_))
+    }
+}
