@@ -87,6 +87,11 @@ impl Inputs {
         if is_free { self.translate(WindowEvent::Move(NOWHERE), egui, false) } else { None }
     }
 
+    /// On Wayland, miniquad reports where the pointer has got to since.
+    fn place_of_click(&self, reported: Pixel) -> Pixel {
+        if self.system == System::Wayland { self.pointer } else { reported }
+    }
+
     fn translate(&mut self, event: WindowEvent, egui: &mut EguiMq, typing: bool) -> Option<Input> {
         match event {
             WindowEvent::Move(at) => {
@@ -95,14 +100,14 @@ impl Inputs {
                 Some(Input::Move(at))
             }
             WindowEvent::Down(code, at) => {
-                let button = button_of(code)?;
+                let (button, at) = (button_of(code)?, self.place_of_click(at));
                 self.pointer = at;
                 self.buttons_down |= 1 << button as u8;
                 egui.mouse_button_down_event(code, at[0] as f32, at[1] as f32);
                 Some(Input::Press(Press { button, at, shift: self.modifiers.shift, alt: self.modifiers.alt }))
             }
             WindowEvent::Up(code, at) => {
-                let button = button_of(code)?;
+                let (button, at) = (button_of(code)?, self.place_of_click(at));
                 self.buttons_down &= !(1 << button as u8);
                 egui.mouse_button_up_event(code, at[0] as f32, at[1] as f32);
                 Some(Input::Release { button, at })
