@@ -1,11 +1,12 @@
 //! The system's clipboard, for any thread.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
+use std::io::{self, Write};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
-/// What a pipe holds. The window writes its text to one, and would wait for ever if it were the reader too.
-const MAX_WINDOW_BYTES: usize = 64 << 10;
-const WINDOW_PATIENCE: Duration = Duration::from_secs(5);
+/// The program that holds the clipboard may never answer.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ClipboardError {
@@ -13,8 +14,10 @@ pub(crate) enum ClipboardError {
     NoText,
     #[error("The clipboard cannot be used: {0}")]
     Unusable(arboard::Error),
-    #[error("On this desktop at most {} KiB can be copied. Save it as a file instead.", MAX_WINDOW_BYTES >> 10)]
-    TooLong,
+    #[error("On this desktop the clipboard needs the package wl-clipboard: {0}")]
+    NoHelper(#[from] io::Error),
+    #[error("The clipboard does not answer.")]
+    Silent,
 }
 
 impl From<arboard::Error> for ClipboardError {
@@ -26,86 +29,68 @@ impl From<arboard::Error> for ClipboardError {
     }
 }
 
-/// Work for the window's thread. Some Wayland desktops let nothing but a window at the clipboard.
-pub(crate) enum Errand {
-    Set(String),
-    Get(mpsc::SyncSender<Option<String>>),
-}
-
+/// It stays open because, on X11, copied text lasts only as long as its owner does.
 #[derive(Clone, Default)]
-pub(crate) struct Clipboard {
-    /// It stays open because, on X11, copied text lasts only as long as its owner does.
-    system: Arc<Mutex<Option<arboard::Clipboard>>>,
-    window: Arc<OnceLock<mpsc::SyncSender<Errand>>>,
-}
+pub(crate) struct Clipboard(Arc<Mutex<Option<Access>>>);
 
 impl Clipboard {
-    /// From now on, what the system refuses is left to the window.
-    pub(crate) fn fall_back_on_window(&self) -> mpsc::Receiver<Errand> {
-        let (sender, errands) = mpsc::sync_channel(0);
-        self.window.get_or_init(|| sender);
-        errands
-    }
-
     pub(crate) fn set(&self, text: String) -> Result<(), ClipboardError> {
-        match (self.with_system(|system| system.set_text(&text)), self.window.get()) {
-            (Err(_), Some(_)) if text.len() > MAX_WINDOW_BYTES => Err(ClipboardError::TooLong),
-            (Err(cause), Some(window)) => window.send(Errand::Set(text)).map_err(|_| cause.into()),
-            (outcome, _) => Ok(outcome?),
-        }
+        self.with(move |access| match access {
+            Access::Direct(system) => Ok(system.set_text(text)?),
+            Access::WlClipboard => Ok(wl_copy(&text)?),
+        })
     }
 
     pub(crate) fn get(&self) -> Result<String, ClipboardError> {
-        match (self.with_system(|system| system.get_text()), self.window.get()) {
-            (Err(cause), Some(window)) => {
-                let (reply, text) = mpsc::sync_channel(1);
-                window.send(Errand::Get(reply)).map_err(|_| cause)?;
-                let text = text.recv_timeout(WINDOW_PATIENCE).ok().flatten();
-                text.filter(|text| !text.is_empty()).ok_or(ClipboardError::NoText)
-            }
-            (outcome, _) => Ok(outcome?),
-        }
+        let text = self.with(|access| match access {
+            Access::Direct(system) => Ok(system.get_text()?),
+            Access::WlClipboard => Ok(wl_paste()?),
+        })?;
+        if text.is_empty() { Err(ClipboardError::NoText) } else { Ok(text) }
     }
 
-    fn with_system<T>(
+    fn with<T: Send + 'static>(
         &self,
-        job: impl FnOnce(&mut arboard::Clipboard) -> Result<T, arboard::Error>,
-    ) -> Result<T, arboard::Error> {
-        // Unit tests leave the real clipboard alone.
-        if cfg!(test) {
-            return Err(arboard::Error::ClipboardNotSupported);
-        }
-        let mut slot = self.system.lock().unwrap_or_else(PoisonError::into_inner);
-        let open = match slot.take() {
-            Some(open) => open,
-            None => arboard::Clipboard::new()?,
-        };
-        job(slot.insert(open))
+        job: impl FnOnce(&mut Access) -> Result<T, ClipboardError> + Send + 'static,
+    ) -> Result<T, ClipboardError> {
+        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut access = slot.take().map_or_else(Access::open, Ok)?;
+        let (reply, answer) = mpsc::sync_channel(1);
+        std::thread::spawn(move || drop(reply.send((job(&mut access), access))));
+        let (outcome, access) = answer.recv_timeout(PATIENCE).map_err(|_| ClipboardError::Silent)?;
+        *slot = Some(access);
+        outcome
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+enum Access {
+    Direct(arboard::Clipboard),
+    /// Some Wayland desktops give the clipboard only to a window, and miniquad's own can hang. These programs bring one.
+    WlClipboard,
+}
 
-    #[test]
-    fn the_window_stands_in_for_a_system_that_refuses() {
-        let clipboard = Clipboard::default();
-        assert!(matches!(clipboard.set("3o!".into()), Err(ClipboardError::Unusable(_))));
-
-        let errands = clipboard.fall_back_on_window();
-        std::thread::spawn(move || {
-            let mut held = None;
-            for errand in errands {
-                match errand {
-                    Errand::Set(text) => held = Some(text),
-                    Errand::Get(reply) => reply.send(held.clone()).unwrap(),
-                }
-            }
-        });
-        assert!(matches!(clipboard.get(), Err(ClipboardError::NoText)));
-        clipboard.set("3o!".into()).unwrap();
-        assert!(matches!(clipboard.set("o".repeat(MAX_WINDOW_BYTES + 1)), Err(ClipboardError::TooLong)));
-        assert_eq!(clipboard.get().unwrap(), "3o!");
+impl Access {
+    fn open() -> Result<Self, ClipboardError> {
+        // Unit tests leave the real clipboard alone.
+        if cfg!(test) {
+            return Err(arboard::Error::ClipboardNotSupported.into());
+        }
+        match arboard::Clipboard::new() {
+            Err(_) if std::env::var_os("WAYLAND_DISPLAY").is_some() => Ok(Self::WlClipboard),
+            opened => Ok(Self::Direct(opened?)),
+        }
     }
+}
+
+fn wl_copy(text: &str) -> io::Result<()> {
+    let mut command = Command::new("wl-copy");
+    command.args(["--type", "text/plain"]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut helper = command.spawn()?;
+    let written = helper.stdin.take().map_or(Ok(()), |mut input| input.write_all(text.as_bytes()));
+    if helper.wait()?.success() { written } else { Err(io::Error::other("wl-copy failed")) }
+}
+
+fn wl_paste() -> io::Result<String> {
+    let output = Command::new("wl-paste").args(["--no-newline", "--type", "text"]).output()?;
+    Ok(String::from_utf8_lossy(&output.stdout).into())
 }

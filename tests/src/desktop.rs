@@ -236,6 +236,11 @@ impl Desktop {
         self.xdotool(&["key"].into_iter().chain(keys.split(' ')).collect::<Vec<_>>());
     }
 
+    /// Holds keys down for several frames, as a hand does.
+    pub fn hold(&self, keys: &str) {
+        self.xdotool(&["keydown", keys, "sleep", "0.4", "keyup", keys]);
+    }
+
     /// Types a line, and presses Enter.
     pub fn enter(&self, text: &str) {
         self.xdotool(&["type", "--", text]);

@@ -87,7 +87,8 @@ fn a_gun_is_pasted_rotated_and_placed_while_another_window_watches() {
     assert_eq!(script.seq(), before + 1, "it lands as one edit");
     bo.wait_for_cells(64, &placed);
 
-    bo.press("ctrl+a ctrl+c");
+    bo.press("ctrl+a");
+    bo.hold("ctrl+c");
     let copied = eventually("it is copied", || pattern::read(bo.clipboard().as_bytes(), 16).ok());
     assert_eq!(copied.cells.normalized(), gun.cells().rotated_clockwise());
     ada.press("ctrl+z");

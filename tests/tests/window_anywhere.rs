@@ -2,6 +2,9 @@
 
 #![cfg(target_os = "linux")]
 
+use std::fs::Permissions;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
 use lifeboard_tests::desktop::{BUTTON_BLUE, Desktop, MIDNIGHT, Running, TROUBLE_YELLOW};
@@ -225,28 +228,51 @@ fn strokes_and_chat_outlast_a_silent_network_and_land_once() {
 }
 
 #[test]
-#[ignore = "needs Xvfb, xdotool and Weston"]
-fn on_wayland_alone_the_clipboard_the_wheel_and_the_chat_key_work() {
+#[ignore = "needs Xvfb, xdotool, Weston and wl-clipboard"]
+fn it_plays_on_wayland_where_only_windows_have_the_clipboard() {
+    let mut weston = Command::new("weston");
+    weston.args(["--backend=x11-backend.so", "--shell=kiosk-shell.so", "--use-pixman", "--no-config"]);
+    play_on_wayland(weston.args(["--width=800", "--height=600"]));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, Sway and wl-clipboard"]
+fn it_plays_on_wayland_with_data_control() {
+    let config = tempfile::Builder::new().permissions(Permissions::from_mode(0o644)).tempfile().unwrap();
+    std::fs::write(&config, "xwayland disable\ndefault_border none\noutput * mode 800x600\n").unwrap();
+    let mut sway = Command::new("sway");
+    sway.env("WLR_BACKENDS", "x11").env("WLR_RENDERER", "pixman");
+    play_on_wayland(sway.arg("--config").arg(config.path()));
+}
+
+/// Draws, cuts, pastes, zooms and chats under a compositor that fills the screen, with no XWayland.
+fn play_on_wayland(compositor: &mut Command) {
+    const NOBODY: u32 = 65_534;
+    const SOCKET: &str = "wayland-1";
     let server = TestServer::start(&["--size", "32x32"]);
     let (mut ada, mut friend) = (Desktop::start(), server.join_at("/ws?presence=true"));
     let sockets = tempfile::tempdir().unwrap();
-    let mut weston = Command::new("weston");
-    weston.args(["--backend=x11-backend.so", "--shell=kiosk-shell.so", "--use-pixman", "--no-config"]);
-    weston.args(["--width=800", "--height=600", "--socket=wayland"]).stderr(Stdio::null());
-    weston.env("DISPLAY", ada.display()).env("XDG_RUNTIME_DIR", sockets.path());
-    let _weston = Running(weston.spawn().expect("Weston runs"));
-    eventually("Weston listens", || sockets.path().join("wayland").exists().then_some(()));
+    // Sway does not run as root.
+    if sockets.path().metadata().unwrap().uid() == 0 {
+        std::os::unix::fs::chown(&sockets, Some(NOBODY), Some(NOBODY)).unwrap();
+        compositor.uid(NOBODY).gid(NOBODY);
+    }
+    compositor.env("DISPLAY", ada.display()).env("XDG_RUNTIME_DIR", sockets.path());
+    let _compositor =
+        Running(compositor.env_remove("WAYLAND_DISPLAY").stderr(Stdio::null()).spawn().unwrap());
+    eventually("the compositor listens", || sockets.path().join(SOCKET).exists().then_some(()));
 
     // A kiosk throws out a window that opens larger than the screen.
     let preferences = json!({"version": 1, "window_size": [800, 600]});
     std::fs::write(ada.home().join("config/lifeboard/preferences.json"), preferences.to_string()).unwrap();
     let mut app = ada.command();
-    app.env_remove("DISPLAY").env("XDG_RUNTIME_DIR", sockets.path()).env("WAYLAND_DISPLAY", "wayland");
+    app.env_remove("DISPLAY").env("XDG_RUNTIME_DIR", sockets.path()).env("WAYLAND_DISPLAY", SOCKET);
     ada.app = Some(Running(app.args([&server.address.to_string(), "--name", "Ada"]).spawn().unwrap()));
     ada.find_board(32, MIDNIGHT);
     ada.drag(1, &[[4, 4], [6, 4]]);
     friend.until(|replica| replica.board().population() == 3);
-    ada.press("ctrl+a ctrl+x");
+    ada.press("ctrl+a");
+    ada.hold("ctrl+x");
     friend.until(|replica| replica.board().population() == 0);
     ada.point_at([16, 16]);
     ada.press("Escape ctrl+v");

@@ -1,11 +1,12 @@
 //! Turns the window's events, in order, into the app's input and egui's.
 
 use egui_miniquad::EguiMq;
-use macroquad::input::{is_mouse_button_down, utils};
+use macroquad::input::{is_key_down, is_key_pressed, is_mouse_button_down, utils};
 use macroquad::miniquad::{KeyCode, KeyMods, MouseButton};
 
 use super::events::{Recorder, System, WindowEvent};
 use super::keys::{self, Layout, is_command};
+use crate::clipboard::Clipboard;
 use crate::input::{Button, Input, Press};
 use crate::shortcut::Key;
 use crate::view::Pixel;
@@ -18,10 +19,12 @@ pub(super) struct Inputs {
     pointer: Pixel,
     /// A bit for each button that is down. macroquad forgets them when the pointer leaves the window.
     buttons_down: u8,
+    clipboard: Clipboard,
+    is_clipboard_wiped: bool,
 }
 
 impl Inputs {
-    pub(super) fn new(system: System) -> Self {
+    pub(super) fn new(system: System, clipboard: Clipboard) -> Self {
         let subscriber = utils::register_input_subscriber();
         Self {
             subscriber,
@@ -30,6 +33,8 @@ impl Inputs {
             modifiers: KeyMods::default(),
             pointer: [0.0; 2],
             buttons_down: 0,
+            clipboard,
+            is_clipboard_wiped: false,
         }
     }
 
@@ -41,6 +46,7 @@ impl Inputs {
     pub(super) fn receive(&mut self, layout: Option<&mut dyn Layout>) {
         let mut new = Recorder::default();
         utils::repeat_all_miniquad_input(&mut new, self.subscriber);
+        self.is_clipboard_wiped = macroquad_wipes_clipboard();
         macroquad::input::clear_input_queue();
         drop_false_releases(&mut new.0);
         self.waiting.extend(keys::normalise(&new.0, self.system, layout));
@@ -55,6 +61,9 @@ impl Inputs {
         let mut settled = is_ready;
         while let Some(event) = self.waiting.get(used).copied() {
             if !settled && matches!(event, WindowEvent::Down(..) | WindowEvent::KeyDown(..)) {
+                break;
+            }
+            if self.is_clipboard_wiped && copies(event) {
                 break;
             }
             let input = self.translate(event, egui, egui_has_keyboard);
@@ -128,9 +137,9 @@ impl Inputs {
                 && !is_command(modifiers))
             .then_some(Input::Key { key: Key::Plain(sign), repeat }),
             WindowEvent::KeyDown(KeyCode::V, modifiers, _)
-                if typing && modifiers.ctrl && self.system == System::X11 =>
+                if typing && modifiers.ctrl && cfg!(target_os = "linux") =>
             {
-                paste(egui, modifiers);
+                paste(egui, &self.clipboard.get().unwrap_or_default(), modifiers);
                 None
             }
             WindowEvent::KeyDown(code, modifiers, repeat) => {
@@ -165,10 +174,20 @@ fn drop_false_releases(events: &mut [WindowEvent]) {
     }
 }
 
-/// miniquad would throw away whatever is typed while it waits for the clipboard's owner.
-fn paste(egui: &mut EguiMq, held: KeyMods) {
+/// macroquad's own widgets copy their empty selection in every frame in which these keys are down, and cannot be
+/// turned off. So a copy waits for the keys' release.
+fn macroquad_wipes_clipboard() -> bool {
+    [KeyCode::LeftControl, KeyCode::RightControl].into_iter().any(is_key_down)
+        && [KeyCode::C, KeyCode::X].into_iter().any(|key| is_key_down(key) || is_key_pressed(key))
+}
+
+fn copies(event: WindowEvent) -> bool {
+    matches!(event, WindowEvent::KeyDown(KeyCode::C | KeyCode::X, modifiers, _) if is_command(modifiers))
+}
+
+/// While miniquad waits for the clipboard's owner, it throws away what is typed on X11, and can hang on Wayland.
+fn paste(egui: &mut EguiMq, text: &str, held: KeyMods) {
     const MAX_CHARS: usize = 64 << 10;
-    let text = arboard::Clipboard::new().and_then(|mut clipboard| clipboard.get_text()).unwrap_or_default();
     // egui takes no text while Ctrl is down.
     egui.key_up_event(KeyCode::Unknown, KeyMods::default());
     text.chars().take(MAX_CHARS).for_each(|letter| egui.char_event(letter));

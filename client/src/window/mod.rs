@@ -26,7 +26,6 @@ use macroquad::miniquad::window;
 
 use crate::action::{ClipboardAction, FileAction};
 use crate::app::{App, StartOptions};
-use crate::clipboard::Errand;
 use crate::redraw::Redraw;
 use crate::scene::Scene;
 use crate::store::Preference;
@@ -108,9 +107,7 @@ impl Display {
         opened.set(true);
         let mut egui = with_graphics(EguiMq::new);
         let mut interface = Interface::new(egui.egui_ctx(), redraw.clone());
-        let system = System::of_this_build(self.0.has_x11());
-        let mut inputs = Inputs::new(system);
-        let errands = (system == System::Wayland).then(|| app.clipboard().fall_back_on_window());
+        let mut inputs = Inputs::new(System::of_this_build(self.0.has_x11()), app.clipboard().clone());
         let mut scene = Scene::default();
         let stop = watch_for_signals(redraw.clone());
         let mut size = size_in_points();
@@ -127,7 +124,6 @@ impl Display {
                 macroquad::window::next_frame().await;
                 continue;
             }
-            errands.iter().flat_map(|errands| errands.try_iter()).for_each(use_own_clipboard);
             follow_size(&mut app, &mut size, &*native, &redraw);
             let dropped = macroquad::input::get_dropped_files().into_iter().filter_map(|file| file.path);
             for path in dropped.chain(native.take_dropped()) {
@@ -177,13 +173,6 @@ fn take_over_copying(ctx: &egui::Context, app: &mut App) {
         if let egui::OutputCommand::CopyText(text) = command {
             app.perform(ClipboardAction::CopyTyped(text));
         }
-    }
-}
-
-fn use_own_clipboard(errand: Errand) {
-    match errand {
-        Errand::Set(text) => window::clipboard_set(&text),
-        Errand::Get(reply) => drop(reply.send(window::clipboard_get())),
     }
 }
 
