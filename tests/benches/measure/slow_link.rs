@@ -29,8 +29,8 @@ fn pauses(side: u32, query: &str, rounds: u64) -> [f64; 2] {
 }
 
 pub fn all() {
-    let [unpaced, _] = pauses(256, "", 3);
-    println!("256² soup, not paced: Pause shows after {unpaced:.2} s");
+    let [unpaced, _] = pauses(512, "", 3);
+    println!("512² soup, not paced: Pause shows after {unpaced:.2} s");
     for side in [256, 512, 1_024] {
         let [median, longest] = pauses(side, "&paced=true", 7);
         println!("{side}² soup, paced: {median:.2} s, and at most {longest:.2} s");
