@@ -107,21 +107,19 @@ fn a_window_reconnects_as_the_same_player_and_shows_the_true_board() {
 
     // A cell shows before it is stored. The ack of a later change says that both are.
     script.ok(json!({"type": "configure", "speed": 5}));
-    assert_eq!(ada.colour_of([16, 31]), MIDNIGHT);
     server.kill();
     until_shown(&ada, WARNING);
     ada.drag(1, &[[9, 9]]);
     ada.leave_board();
-    // The message lies over the middle of this cell.
-    eventually("the lost edit is reported", || (ada.colour_of([16, 31]) != MIDNIGHT).then_some(()));
+    eventually("the draft shows", || (ada.colour_of([9, 9]) != MIDNIGHT).then_some(()));
 
     server.restart();
     let mut script = server.join();
-    assert_eq!(script.cells(), [[3, 3]]);
+    until_cells(&mut script, &[[3, 3], [9, 9]]);
     script.paint(&[[12, 12]]);
-    ada.wait_for_cells(20, &[[3, 3], [12, 12]]);
+    ada.wait_for_cells(20, &[[3, 3], [9, 9], [12, 12]]);
     ada.drag(1, &[[15, 15]]);
-    until_cells(&mut script, &[[3, 3], [12, 12], [15, 15]]);
+    until_cells(&mut script, &[[3, 3], [9, 9], [12, 12], [15, 15]]);
     assert_eq!(script.ok(json!({"type": "inspect", "x": 15, "y": 15}))["owner"], owner);
 }
 
