@@ -110,9 +110,11 @@ names! {
         Deleted = "deleted",
         /// A host removed this player, or took away their access.
         Removed = "removed",
+    } [
         /// The same player has connected again with the same `instance`.
-        Replaced = "replaced",
-    }
+        Replaced = "replaced" as 5,
+        _ = 4
+    ]
 }
 
 messages! {
