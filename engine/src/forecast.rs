@@ -6,7 +6,7 @@ use crate::{Cells, Grid, NOBODY, Rect, TileSet};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Forecast {
-    /// The cells that would be alive at some time, but not at that time without the new ones.
+    /// The cells that would be alive at some time, but not then, or in another state, without the new ones.
     pub trail: Cells,
     /// The last generation's live cells, in the tiles that the new ones could have reached by then.
     pub last: Cells,
@@ -20,7 +20,7 @@ impl Grid {
         let needed = reached.keys().flat_map(|key| self.space().light_cone(key.rect(), generations.into()));
         let mut copy = Self::new(self.space(), self.rule());
         for tile in TileSet::touching(needed).keys().filter_map(|key| self.tile(key)) {
-            copy.paint_tile(tile.key(), tile.rows(), NOBODY);
+            copy.paint_states(tile.key(), tile.rows(), &tile.states(), NOBODY);
         }
         copy
     }
@@ -37,12 +37,17 @@ impl Grid {
             with.step();
             without.step();
             for tile in with.tiles() {
-                let anyway = without.tile(tile.key()).map_or([0; 64], |tile| *tile.rows());
-                forecast.trail.insert_tile(tile.key(), &std::array::from_fn(|y| tile.rows()[y] & !anyway[y]));
+                let twin = without.tile(tile.key());
+                let anyway = twin.map_or([0; 64], |twin| *twin.rows());
+                let changed = twin.map_or([0; 64], |twin| twin.states().differences(&tile.states()));
+                forecast.trail.insert_tile(
+                    tile.key(),
+                    &std::array::from_fn(|y| tile.rows()[y] & (!anyway[y] | changed[y])),
+                );
             }
         }
         for tile in self.reached_by(&added, generations).keys().filter_map(|key| with.tile(key)) {
-            forecast.last.insert_tile(tile.key(), tile.rows());
+            forecast.last.set_tile(tile.key(), tile.rows(), &tile.states());
         }
         forecast
     }
@@ -61,12 +66,19 @@ fn extent(x: i64, y: i64, word: u64) -> Rect {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Edges, Rule, Shape};
+    use crate::{Rule, Space, Suffix};
 
     #[test]
     fn a_forecast_is_what_the_whole_board_would_do() {
-        for (edges, rule) in [(Edges::Wrap, "B3/S23"), (Edges::Wall, "B3/S23"), (Edges::Wrap, "B1/S1")] {
-            let shape = Shape::new(700, 581, edges).unwrap();
+        for (rule, suffix) in [
+            ("B3/S23", "T700,581"),
+            ("B3/S23", "P700,581"),
+            ("B1/S1", "T700,581"),
+            ("345/2/4", "K700*+1,581"),
+            ("B013/S23", "T700+9,581"),
+        ] {
+            let Suffix { width, height, topology } = suffix.parse().unwrap();
+            let shape = Space::new(width, height, topology).unwrap();
             let mut without = Grid::new(shape, rule.parse::<Rule>().unwrap());
             without.paint(&Cells::random(shape.rect(), 0.2, 5), NOBODY);
             let added = Cells::random(Rect::new(690, -4, 20, 20), 0.5, 6);
@@ -78,7 +90,10 @@ mod tests {
             for _ in 0..70 {
                 with.step();
                 without.step();
-                trail.add(&with.cells().without(&without.cells()));
+                let anyway = without.cells().by_state();
+                for (state, cells) in with.cells().by_state() {
+                    trail.add(&cells.without(anyway.get(&state).unwrap_or(&Cells::new())));
+                }
             }
             assert_eq!(forecast.trail, trail);
             assert!(forecast.last.without(&with.cells()).is_empty());

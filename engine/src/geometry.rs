@@ -14,6 +14,12 @@ pub(crate) fn is_blank(rows: &Rows) -> bool {
     rows.iter().fold(0, |all, row| all | row) == 0
 }
 
+/// A bit for each row that has any of these cells, and one for each such column.
+pub(crate) fn rows_and_columns(cells: &Rows) -> (u64, u64) {
+    let rows = cells.iter().rfold(0, |rows, row| rows << 1 | u64::from(*row != 0));
+    (rows, cells.iter().fold(0, |columns, row| columns | row))
+}
+
 /// How many of a tile's cells live.
 #[inline(always)]
 pub fn count_cells(rows: &Rows) -> u64 {
@@ -184,12 +190,23 @@ pub struct Shape {
     edges: Edges,
 }
 
-/// A board size outside the supported range.
+/// A board size outside the supported range, or one that its edges cannot have.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("a board cannot be {width}x{height}: each side must be from 1 to {}", Shape::MAX_SIDE)]
 pub struct ShapeError {
-    width: u32,
-    height: u32,
+    pub(crate) width: u32,
+    pub(crate) height: u32,
+    pub(crate) is_sphere: bool,
+}
+
+impl std::fmt::Display for ShapeError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { width, height, is_sphere } = self;
+        if *is_sphere {
+            write!(f, "a sphere cannot be {width}x{height}: its sides must be equal")
+        } else {
+            write!(f, "a board cannot be {width}x{height}: each side must be from 1 to {}", Shape::MAX_SIDE)
+        }
+    }
 }
 
 impl Shape {
@@ -202,7 +219,7 @@ impl Shape {
         if fits(width) && fits(height) {
             Ok(Self { width, height, edges })
         } else {
-            Err(ShapeError { width, height })
+            Err(ShapeError { width, height, is_sphere: false })
         }
     }
 

@@ -1,4 +1,4 @@
-//! Life itself: exact stepping of any Life-like rule on a walled or wrapping board, or on the plane.
+//! Life itself: exact stepping of a [`Rule`] on a board with edges of any [`Topology`], or on the plane.
 //!
 //! ```
 //! use lifeboard_engine::{Cells, Edges, Grid, NOBODY, Rule, Shape};
@@ -19,6 +19,8 @@ mod grid;
 mod kernel;
 pub mod library;
 mod motion;
+#[cfg(test)]
+mod naive;
 mod packing;
 pub mod pattern;
 pub mod picture;
@@ -26,6 +28,7 @@ mod random;
 mod rule;
 mod settling;
 mod space;
+mod states;
 mod tile_set;
 mod transform;
 mod tree;
@@ -39,8 +42,9 @@ pub use kernel::Kernel;
 pub use motion::Motion;
 pub use packing::{PackedTile, UnpackError, packed_tiles};
 pub use random::Rng;
-pub use rule::{Rule, RuleError};
-pub use settling::{Meter, PlaneEnding, Settled};
-pub use space::{Space, Topology};
+pub use rule::{NamedRule, Neighbourhood, Rule, RuleError, RuleFamily};
+pub use settling::{Meter, PlaneCells, PlaneEnding, Settled};
+pub use space::{EdgePair, Space, Suffix, SuffixError, Topology};
+pub use states::TileStates;
 pub use tile_set::TileSet;
 pub use tree::{Leaper, Tree, TreeError};

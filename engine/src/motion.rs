@@ -36,7 +36,7 @@ impl Motion {
             envelope = envelope.union(now);
             let shift = (now.x - start.x, now.y - start.y);
             let may_repeat = (now.w, now.h) == (start.w, start.h) && grid.population() == population;
-            if may_repeat && has_same_cells(&grid, cells, shift) {
+            if may_repeat && rule.repeats_after(period) && has_same_cells(&grid, cells, shift) {
                 return Some(Self { period, shift, envelope });
             }
         }
@@ -48,8 +48,6 @@ impl Motion {
     }
 }
 
-/// For a grid with as many cells.
 fn has_same_cells(grid: &Grid, cells: &Cells, (dx, dy): (i64, i64)) -> bool {
-    let is_all_in = |cells: &Cells| grid.tiles().all(|tile| cells.tile(tile.key()) == Some(tile.rows()));
-    if (dx, dy) == (0, 0) { is_all_in(cells) } else { is_all_in(&cells.translated(dx, dy)) }
+    if (dx, dy) == (0, 0) { grid.has_cells(cells) } else { grid.has_cells(&cells.translated(dx, dy)) }
 }

@@ -25,11 +25,14 @@ impl Cells {
     }
 
     fn with_tiles_moved(&self, moved: impl Fn(TileKey, &Rows) -> (TileKey, Rows)) -> Self {
-        let mut cells = Self::new();
-        for (key, rows) in self.tiles().map(|(key, rows)| moved(key, rows)) {
-            cells.insert_tile(key, &rows);
-        }
-        cells.normalized()
+        let turned = self.moved_by(|cells| {
+            let mut turned = Self::new();
+            for (key, rows) in cells.tiles().map(|(key, rows)| moved(key, rows)) {
+                turned.insert_tile(key, &rows);
+            }
+            turned
+        });
+        turned.normalized()
     }
 }
 
@@ -39,9 +42,15 @@ mod tests {
 
     #[test]
     fn transforms_agree_with_moving_each_cell() {
-        let cells = Cells::random(Rect::new(-70, 13, 150, 90), 0.3, 1);
-        let each =
-            |moved: fn((i64, i64)) -> (i64, i64)| cells.iter().map(moved).collect::<Cells>().normalized();
+        let (area, rule) = (Rect::new(-70, 13, 150, 90), "/2/200".parse().unwrap());
+        let cells = crate::naive::any_cells(&mut crate::Rng::new(1), area, 0.3, rule);
+        let each = |moved: fn((i64, i64)) -> (i64, i64)| {
+            let mut result = Cells::new();
+            for (x, y) in cells.iter() {
+                result.set(moved((x, y)).0, moved((x, y)).1, cells.state(x, y));
+            }
+            result.normalized()
+        };
         assert_eq!(cells.rotated_clockwise(), each(|(x, y)| (-y, x)));
         assert_eq!(cells.flipped_left_right(), each(|(x, y)| (-x, y)));
         assert_eq!(cells.flipped_top_bottom(), each(|(x, y)| (x, -y)));

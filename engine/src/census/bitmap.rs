@@ -1,9 +1,15 @@
 //! A small pattern on an open plane, quick to step and to compare.
 
 use crate::geometry::set_bits;
-use crate::{Rect, Rule};
+use crate::rule::Block;
+use crate::{Cells, Rect, Rule};
 
 pub(super) type Point = (i64, i64);
+/// A live cell and its state.
+pub(super) type Live = (Point, u8);
+
+/// How many cells are stepped singly in the time of a word.
+const CELLS_PER_WORD_STEPPED: u64 = 8;
 
 /// Cells in their bounding box, whose corner is (0,0). Equal shapes are equal bitmaps.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -12,23 +18,35 @@ pub(super) struct Bitmap {
     height: usize,
     /// Row by row, each of [`Self::stride`] words.
     words: Vec<u64>,
+    /// Of each live cell in reading order, unless all are in state 1.
+    states: Vec<u8>,
 }
 
 impl Bitmap {
     /// The bitmap, and where its corner lies.
-    pub fn of(points: &[Point]) -> (Self, Point) {
+    pub fn of(cells: &[Live]) -> (Self, Point) {
         let bounds =
-            points.iter().map(|(x, y)| Rect::new(*x, *y, 1, 1)).reduce(Rect::union).unwrap_or_default();
+            cells.iter().map(|((x, y), _)| Rect::new(*x, *y, 1, 1)).reduce(Rect::union).unwrap_or_default();
         let mut bitmap = Self::blank(bounds.w as usize, bounds.h as usize);
         let stride = bitmap.stride();
-        for (x, y) in points.iter().map(|(x, y)| ((x - bounds.x) as usize, (y - bounds.y) as usize)) {
+        for (x, y) in cells.iter().map(|((x, y), _)| ((x - bounds.x) as usize, (y - bounds.y) as usize)) {
             bitmap.words[y * stride + x / 64] |= 1 << (x % 64);
+        }
+        if cells.iter().any(|(_, state)| *state > 1) {
+            let mut sorted = cells.to_vec();
+            sorted.sort_unstable_by_key(|((x, y), _)| (*y, *x));
+            sorted.dedup_by_key(|(point, _)| *point);
+            bitmap.states = sorted.into_iter().map(|(_, state)| state).collect();
         }
         (bitmap, (bounds.x, bounds.y))
     }
 
+    pub fn of_cells(cells: &Cells) -> Self {
+        Self::of(&Vec::from_iter(cells.iter().map(|(x, y)| ((x, y), cells.state(x, y))))).0
+    }
+
     fn blank(width: usize, height: usize) -> Self {
-        Self { width, height, words: vec![0; width.div_ceil(64) * height] }
+        Self { width, height, words: vec![0; width.div_ceil(64) * height], states: Vec::new() }
     }
 
     fn stride(&self) -> usize {
@@ -44,20 +62,22 @@ impl Bitmap {
     }
 
     /// The effort of one step, in words.
-    pub fn cost(&self) -> u64 {
-        self.words.len() as u64 + 8
+    pub fn cost(&self, rule: Rule) -> u64 {
+        let area = ((self.width + 2) * (self.height + 2)) as u64;
+        8 + if rule.is_life_like() { self.words.len() as u64 } else { area / CELLS_PER_WORD_STEPPED }
     }
 
     pub fn rect_at(&self, (x, y): Point) -> Rect {
         Rect::new(x, y, self.width as i64, self.height as i64)
     }
 
-    pub fn points_at(&self, (left, top): Point) -> impl Iterator<Item = Point> {
+    pub fn cells_at(&self, (left, top): Point) -> impl Iterator<Item = Live> {
         let stride = self.stride();
-        self.words.iter().enumerate().flat_map(move |(index, word)| {
+        let points = self.words.iter().enumerate().flat_map(move |(index, word)| {
             let (x, y) = (left + (index % stride * 64) as i64, top + (index / stride) as i64);
             set_bits(*word).map(move |bit| (x + bit as i64, y))
-        })
+        });
+        points.zip(self.states.iter().copied().chain(std::iter::repeat(1)))
     }
 
     /// The 64 cells of a row that start at `x`.
@@ -71,7 +91,35 @@ impl Bitmap {
     }
 
     /// The next generation and its corner, given this one's.
-    pub fn next(&self, (x, y): Point, rule: Rule) -> (Self, Point) {
+    pub fn next(&self, corner: Point, rule: Rule) -> (Self, Point) {
+        match rule.counts() {
+            Some(counts) => self.next_by_words(corner, counts),
+            None => self.next_by_cells(corner, rule),
+        }
+    }
+
+    fn next_by_cells(&self, (left, top): Point, rule: Rule) -> (Self, Point) {
+        let width = self.width + 4;
+        let mut states = vec![0; width * (self.height + 4)];
+        for ((x, y), state) in self.cells_at((2, 2)) {
+            states[y as usize * width + x as usize] = state;
+        }
+        let mut next = Vec::new();
+        for y in 1..self.height + 3 {
+            let mut block: Block = 0;
+            for x in 1..self.width + 3 {
+                let column = (y - 1..=y + 1)
+                    .fold(0, |column, y| column << 3 | Block::from(states[y * width + x + 1] == 1));
+                block = block << 1 & 0b110_110_110 | column;
+                if let state @ 1.. = rule.state_after(states[y * width + x], block) {
+                    next.push(((left + x as i64 - 2, top + y as i64 - 2), state));
+                }
+            }
+        }
+        Self::of(&next)
+    }
+
+    fn next_by_words(&self, (x, y): Point, counts: [u16; 2]) -> (Self, Point) {
         let mut next = Self::blank(self.width + 2, self.height + 2);
         let stride = next.stride();
         for column in 0..stride {
@@ -79,7 +127,7 @@ impl Bitmap {
             let (mut above, mut middle) = ([0; 3], [0; 3]);
             for y in 0..next.height {
                 let below = row(y as i64);
-                next.words[y * stride + column] = next_word([above, middle, below], rule);
+                next.words[y * stride + column] = next_word([above, middle, below], counts);
                 (above, middle) = (middle, below);
             }
         }
@@ -104,7 +152,7 @@ impl Bitmap {
 }
 
 /// The rule applied to 64 cells, each in the middle of its 3x3 square.
-fn next_word([above, [left, alive, right], below]: [[u64; 3]; 3], rule: Rule) -> u64 {
+fn next_word([above, [left, alive, right], below]: [[u64; 3]; 3], [births, survivals]: [u16; 2]) -> u64 {
     let add = |[a, b, c]: [u64; 3]| (a ^ b ^ c, a & b | c & (a ^ b));
     let (above, beside, below) = (add(above), add([left, right, 0]), add(below));
     let (ones, carry) = add([above.0, beside.0, below.0]);
@@ -112,7 +160,7 @@ fn next_word([above, [left, alive, right], below]: [[u64; 3]; 3], rule: Rule) ->
     let digits = [ones, pairs ^ carry, quads ^ (pairs & carry), quads & pairs & carry];
     (0..=8).fold(0, |next, count| {
         let when = |condition: bool, bits: u64| if condition { bits } else { 0 };
-        let cells = when(rule.next(true, count), alive) | when(rule.next(false, count), !alive);
+        let cells = when(survivals >> count & 1 == 1, alive) | when(births >> count & 1 == 1, !alive);
         next | (0..4).fold(cells, |cells, digit| cells & (digits[digit] ^ when(count >> digit & 1 == 0, !0)))
     })
 }

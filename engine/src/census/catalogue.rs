@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::bitmap::{Bitmap, Point};
+use super::bitmap::{Bitmap, Live, Point};
 use super::{MAX_PERIOD, Object, naming, separate};
+use crate::rule::Symmetry;
 use crate::{Rect, Rule};
 
 /// A shape that grows by more than this, in cells, is taken not to be coming back.
@@ -37,6 +38,7 @@ impl Cycle {
 
 pub(super) struct Catalogue<'a> {
     pub rule: Rule,
+    symmetries: Vec<Symmetry>,
     cancelled: &'a dyn Fn() -> bool,
     spent: u64,
     numbers: FxHashMap<Rc<Bitmap>, Form>,
@@ -45,7 +47,14 @@ pub(super) struct Catalogue<'a> {
 
 impl<'a> Catalogue<'a> {
     pub fn new(rule: Rule, cancelled: &'a dyn Fn() -> bool) -> Self {
-        Self { rule, cancelled, spent: 0, numbers: FxHashMap::default(), forms: Vec::new() }
+        Self {
+            rule,
+            symmetries: rule.symmetries(),
+            cancelled,
+            spent: 0,
+            numbers: FxHashMap::default(),
+            forms: Vec::new(),
+        }
     }
 
     pub fn check_cancelled(&self) -> Option<()> {
@@ -69,9 +78,9 @@ impl<'a> Catalogue<'a> {
     }
 
     /// The shape of these cells, and its corner.
-    pub fn enter(&mut self, points: &[Point]) -> Option<(Form, Point)> {
+    pub fn enter(&mut self, cells: &[Live]) -> Option<(Form, Point)> {
         self.check_cancelled()?;
-        let (bitmap, corner) = Bitmap::of(points);
+        let (bitmap, corner) = Bitmap::of(cells);
         if let Some(form) = self.numbers.get(&bitmap) {
             return Some((*form, corner));
         }
@@ -91,7 +100,8 @@ impl<'a> Catalogue<'a> {
             self.check_cancelled()?;
             let (bitmap, _) = Bitmap::of(&part);
             if let Some(cycle) = find_cycle(&bitmap, self.rule, whole.period, &mut 0) {
-                objects.push((naming::object(&bitmap, cycle, self.rule), bitmap.population()));
+                objects
+                    .push((naming::object(&bitmap, cycle, self.rule, &self.symmetries), bitmap.population()));
             }
         }
         Some(objects)
@@ -102,20 +112,22 @@ pub(super) fn find_cycle(start: &Bitmap, rule: Rule, longest: u64, spent: &mut u
     let first = start.rect_at((0, 0));
     let (mut now, mut corner, mut envelope) = (start.clone(), (0, 0), first);
     // Brent's method: a shape that repeats a later state has settled into something else.
-    let mut landmark = Bitmap::default();
+    let (mut landmark, mut landmark_age) = (Bitmap::default(), 0);
     for period in 1..=longest {
-        *spent += now.cost();
-        (now, corner) = now.next(corner, rule);
-        if now == *start {
+        *spent += now.cost(rule);
+        (now, corner) = now.next(corner, rule.after(period - 1));
+        if now == *start && rule.repeats_after(period) {
             return Some(Cycle { period, shift: corner, envelope });
         }
         let bounds = now.rect_at(corner);
-        if now.is_empty() || now == landmark || (bounds.w - first.w).max(bounds.h - first.h) > MAX_GROWTH {
+        let has_settled = now == landmark && rule.repeats_after(period - landmark_age);
+        if now.is_empty() || has_settled || (bounds.w - first.w).max(bounds.h - first.h) > MAX_GROWTH {
             break;
         }
         envelope = envelope.union(bounds);
         if period.is_power_of_two() {
             landmark.clone_from(&now);
+            landmark_age = period;
         }
     }
     None

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::bitmap::Point;
+use super::bitmap::{Live, Point};
 use super::{MAX_CELLS, MAX_SIDE};
-use crate::{Cells, Edges, Rect, Rows, Shape, TileKey};
+use crate::{Cells, Rect, Rows, Space, TileKey};
 
 /// An island with more cells is soup, not an object.
 pub(super) const MAX_POPULATION: usize = 20_000;
@@ -14,12 +14,11 @@ pub(super) const MAX_POPULATION: usize = 20_000;
 /// Cells this far apart share a neighbour.
 const REACH: i64 = 2;
 
-/// Each island's cells, with coordinates that carry on past a wrapping edge.
+/// Each island's cells, with coordinates that carry on past an edge that joins another.
 ///
 /// An island too large to be an object gives `None`, many times over, so that no step takes long.
-pub(super) fn of(cells: &Cells, board: Option<Shape>) -> impl Iterator<Item = Option<Vec<Point>>> {
-    let mut left =
-        Unvisited { cells, tiles: FxHashMap::default(), torus: board.filter(|it| it.edges() == Edges::Wrap) };
+pub(super) fn of(cells: &Cells, space: Space) -> impl Iterator<Item = Option<Vec<Live>>> {
+    let mut left = Unvisited { cells, tiles: FxHashMap::default(), space };
     let mut seeds = cells.iter();
     let mut frontier = VecDeque::new();
     let mut visited = 0;
@@ -41,7 +40,9 @@ pub(super) fn of(cells: &Cells, board: Option<Shape>) -> impl Iterator<Item = Op
         }
         visited += island.len() as u64;
         let bounds = island.iter().map(|(x, y)| Rect::new(*x, *y, 1, 1)).reduce(Rect::union)?;
-        Some((is_new && frontier.is_empty() && bounds.w.max(bounds.h) <= MAX_SIDE).then_some(island))
+        let state = |(x, y)| space.locate(x, y).map_or(1, |(x, y)| cells.states(TileKey::of(x, y)).get(x, y));
+        let is_whole = is_new && frontier.is_empty() && bounds.w.max(bounds.h) <= MAX_SIDE;
+        Some(is_whole.then(|| island.into_iter().map(|point| (point, state(point))).collect()))
     })
 }
 
@@ -49,7 +50,7 @@ struct Unvisited<'a> {
     cells: &'a Cells,
     /// Copied from `cells` when first touched.
     tiles: FxHashMap<TileKey, Option<Box<Rows>>>,
-    torus: Option<Shape>,
+    space: Space,
 }
 
 impl Unvisited<'_> {
@@ -65,12 +66,15 @@ impl Unvisited<'_> {
     }
 
     fn take_around(&mut self, (x, y): Point, found: &mut VecDeque<Point>) {
-        let width = self.torus.map_or(i64::MAX, |torus| torus.width().into());
+        let (board, has_seams) = (self.space.rect(), self.space.topology().has_seams());
         for y in y - REACH..=y + REACH {
             let mut from = x - REACH;
             while from <= x + REACH {
-                let (column, row) = self.torus.and_then(|torus| torus.locate(from, y)).unwrap_or((from, y));
-                let length = (x + REACH + 1 - from).min(64 - (column & 63)).min(width.saturating_sub(column));
+                let (column, row) = self.space.locate(from, y).unwrap_or((from, y));
+                // Beyond a seam, the next cell on the right may lie in any direction.
+                let room =
+                    if has_seams && !board.contains(from, y) { 1 } else { (board.right() - column).max(1) };
+                let length = (x + REACH + 1 - from).min(64 - (column & 63)).min(room);
                 let taken = self.take(column, row, (1 << length) - 1);
                 found.extend(crate::geometry::set_bits(taken).map(|bit| (from + bit as i64, y)));
                 from += length;

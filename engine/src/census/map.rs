@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::bitmap::{Bitmap, Point};
+use super::bitmap::{Bitmap, Live, Point};
 use super::catalogue::{Catalogue, Cycle, Form};
 use super::{MAX_PERIOD, MAX_SIDE};
-use crate::{Cells, Edges, Grid, NOBODY, Rect, Shape, Space, TileKey};
+use crate::{Cells, Grid, NOBODY, Rect, Space, TileKey, Topology};
 
 /// How far apart the pieces of one object are looked for, nearest first.
 const REACHES: [i64; 4] = [3, 6, 12, 24];
@@ -37,18 +37,18 @@ enum State {
 type Piece = (usize, Point);
 
 pub(super) struct Map {
-    board: Option<Shape>,
+    space: Space,
     clusters: Vec<Cluster>,
     by_tile: FxHashMap<TileKey, Vec<u32>>,
 }
 
 impl Map {
-    pub fn new(board: Option<Shape>) -> Self {
-        Self { board, clusters: Vec::new(), by_tile: FxHashMap::default() }
+    pub fn new(space: Space) -> Self {
+        Self { space, clusters: Vec::new(), by_tile: FxHashMap::default() }
     }
 
-    pub fn add(&mut self, points: Vec<Point>, catalogue: &mut Catalogue<'_>) -> Option<()> {
-        let cluster = self.cluster_of(&points, catalogue)?;
+    pub fn add(&mut self, cells: Vec<Live>, catalogue: &mut Catalogue<'_>) -> Option<()> {
+        let cluster = self.cluster_of(&cells, catalogue)?;
         self.insert(cluster);
         Some(())
     }
@@ -113,11 +113,11 @@ impl Map {
         Some(())
     }
 
-    fn cluster_of(&self, points: &[Point], catalogue: &mut Catalogue<'_>) -> Option<Cluster> {
-        let (form, corner) = catalogue.enter(points)?;
+    fn cluster_of(&self, cells: &[Live], catalogue: &mut Catalogue<'_>) -> Option<Cluster> {
+        let (form, corner) = catalogue.enter(cells)?;
         let bounds = catalogue.bitmap(form).rect_at(corner);
         let (state, area) = match catalogue.cycle(form) {
-            Some(cycle) if !self.allows(points, corner, cycle, catalogue) => (State::Unsettled, bounds),
+            Some(cycle) if !self.allows(cells, corner, cycle, catalogue) => (State::Unsettled, bounds),
             Some(cycle) if cycle.moves() => (State::Moving, bounds),
             Some(cycle) => (State::Stationary, cycle.envelope.moved(corner.0, corner.1)),
             None => (State::Unsettled, bounds),
@@ -125,19 +125,26 @@ impl Map {
         Some(Cluster { form, corner, area, state })
     }
 
-    /// Whether a cycle found on the open plane also happens here, by a wall or on a torus that it may span.
-    fn allows(&self, points: &[Point], corner: Point, cycle: Cycle, catalogue: &Catalogue<'_>) -> bool {
-        let Some(board) = self.board else { return true };
-        let envelope = cycle.envelope.moved(corner.0, corner.1);
-        match board.edges() {
-            Edges::Wall => cycle.moves() || envelope.intersection(board.rect()) == envelope,
-            Edges::Wrap if envelope.w + 2 <= board.rect().w && envelope.h + 2 <= board.rect().h => true,
-            Edges::Wrap => {
-                let cells: Cells = points.iter().copied().collect();
-                let mut grid = Grid::new(board, catalogue.rule);
-                grid.paint(&cells.fitted(board), NOBODY);
-                (0..cycle.period).for_each(|_| grid.step());
-                grid.cells() == cells.translated(cycle.shift.0, cycle.shift.1).fitted(board)
+    /// Whether a cycle found on the open plane also happens here, by a wall, on a seam or on a torus that it may span.
+    fn allows(&self, cells: &[Live], corner: Point, cycle: Cycle, catalogue: &Catalogue<'_>) -> bool {
+        let (space, envelope) = (self.space, cycle.envelope.moved(corner.0, corner.1));
+        let (board, [across, down]) = (space.rect(), space.topology().wraps());
+        match space.topology() {
+            Topology::Plane => true,
+            Topology::Wall | Topology::Strip(_) => cycle.moves() || board.covers(envelope),
+            seams if seams.has_seams() && board.covers(envelope.grown(1)) => true,
+            _ if (across || down) && envelope.w + 2 <= board.w && envelope.h + 2 <= board.h => true,
+            _ => {
+                let mut start = Cells::new();
+                for ((x, y), state) in cells {
+                    start.set(*x, *y, *state);
+                }
+                let mut grid = Grid::new(space, catalogue.rule);
+                grid.paint(&start.fitted(space), NOBODY);
+                for _ in 0..cycle.period {
+                    grid.step();
+                }
+                grid.has_cells(&start.translated(cycle.shift.0, cycle.shift.1).fitted(space))
             }
         }
     }
@@ -150,17 +157,16 @@ impl Map {
     }
 
     fn tiles_under(&self, area: Rect) -> Vec<TileKey> {
-        match self.board {
-            Some(board) => Space::from(board).parts_of(area).flat_map(Rect::tile_keys).collect(),
-            None => area.tile_keys().collect(),
-        }
+        self.space.parts_of(area).flat_map(Rect::tile_keys).collect()
     }
 
     /// The clusters whose area is within `reach` of a piece's. Some may come twice.
     fn near(&self, (index, (dx, dy)): Piece, reach: i64) -> Vec<Piece> {
         let around = self.clusters[index].area.moved(dx, dy).grown(reach);
-        let torus = self.board.filter(|board| board.edges() == Edges::Wrap).map(Shape::rect);
-        let nearest_turn = |gap: i64, side: i64| (gap + side).div_euclid(2 * side) * side;
+        let (board, [across, down]) = (self.space.rect(), self.space.topology().wraps());
+        let nearest_turn = |wraps: bool, gap: i64, side: i64| {
+            if wraps { (gap + side).div_euclid(2 * side) * side } else { 0 }
+        };
         let candidates =
             self.tiles_under(around).into_iter().filter_map(|key| self.by_tile.get(&key)).flatten();
         let pieces = candidates.filter_map(|other| {
@@ -168,8 +174,7 @@ impl Map {
             // Twice the distance between the centres.
             let gap =
                 (2 * (around.x - area.x) + around.w - area.w, 2 * (around.y - area.y) + around.h - area.h);
-            let shift =
-                torus.map_or((0, 0), |torus| (nearest_turn(gap.0, torus.w), nearest_turn(gap.1, torus.h)));
+            let shift = (nearest_turn(across, gap.0, board.w), nearest_turn(down, gap.1, board.h));
             (!area.moved(shift.0, shift.1).intersection(around).is_empty())
                 .then_some((*other as usize, shift))
         });
@@ -198,12 +203,12 @@ impl Map {
         if areas.reduce(Rect::union).is_none_or(|all| all.w.max(all.h) > MAX_SIDE) {
             return Some(());
         }
-        let points_of = |(index, (dx, dy)): &Piece| {
+        let cells_of = |(index, (dx, dy)): &Piece| {
             let Cluster { form, corner: (x, y), .. } = self.clusters[*index];
-            catalogue.bitmap(form).points_at((x + dx, y + dy))
+            catalogue.bitmap(form).cells_at((x + dx, y + dy))
         };
-        let points: Vec<Point> = pieces.iter().flat_map(points_of).collect();
-        let whole = self.cluster_of(&points, catalogue)?;
+        let cells: Vec<Live> = pieces.iter().flat_map(cells_of).collect();
+        let whole = self.cluster_of(&cells, catalogue)?;
         if whole.state != State::Unsettled {
             pieces.iter().for_each(|(index, _)| self.clusters[*index].state = State::Joined);
             self.insert(whole);
@@ -218,11 +223,12 @@ fn interact(first: Form, second: Form, offset: Point, catalogue: &mut Catalogue<
     let (periods, rule) = ([period(first), period(second)], catalogue.rule);
     let mut apart = [(catalogue.bitmap(first).clone(), (0, 0)), (catalogue.bitmap(second).clone(), offset)];
     let overlay = |shapes: &[(Bitmap, Point)]| {
-        Bitmap::of(&shapes.iter().flat_map(|(bitmap, corner)| bitmap.points_at(*corner)).collect::<Vec<_>>())
+        Bitmap::of(&shapes.iter().flat_map(|(bitmap, corner)| bitmap.cells_at(*corner)).collect::<Vec<_>>())
     };
     let mut together = overlay(&apart);
     for generation in 1..=MAX_PERIOD {
-        catalogue.spend(4 * together.0.cost());
+        let rule = rule.after(generation - 1);
+        catalogue.spend(4 * together.0.cost(rule));
         apart = apart.map(|(bitmap, corner)| bitmap.next(corner, rule));
         together = together.0.next(together.1, rule);
         if together != overlay(&apart) {

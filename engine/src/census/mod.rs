@@ -17,7 +17,7 @@ mod tests;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::{Cells, Rule, Shape};
+use crate::{Cells, Rule, Shape, Space};
 use catalogue::Catalogue;
 use map::Map;
 
@@ -46,7 +46,7 @@ pub struct Census {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Object {
-    /// The same for every phase and orientation.
+    /// The same for every phase, and every orientation that the rule treats alike.
     pub apgcode: String,
     /// Its name in the [`library`](crate::library).
     pub name: Option<&'static str>,
@@ -58,9 +58,14 @@ pub struct Object {
 
 /// Takes a census of `cells`, on a board or else alone on an open plane. It is `None` once `cancelled` says so.
 pub fn take(cells: &Cells, board: Option<Shape>, rule: Rule, cancelled: &dyn Fn() -> bool) -> Option<Census> {
+    take_in(cells, board.map_or(Space::PLANE, Space::from), rule, cancelled)
+}
+
+/// As [`take`], with any edges. The rule must be [at](Rule::at) the cells' generation.
+pub fn take_in(cells: &Cells, space: Space, rule: Rule, cancelled: &dyn Fn() -> bool) -> Option<Census> {
     let mut catalogue = Catalogue::new(rule, cancelled);
-    let mut map = Map::new(board);
-    for island in islands::of(cells, board) {
+    let mut map = Map::new(space);
+    for island in islands::of(cells, space) {
         catalogue.check_cancelled()?;
         if let Some(island) = island {
             map.add(island, &mut catalogue)?;

@@ -4,43 +4,51 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::bitmap::Bitmap;
+use super::bitmap::{Bitmap, Live};
 use super::catalogue::{Cycle, find_cycle};
 use super::{MAX_PERIOD, Object};
 use crate::library::{self, Kind};
 use crate::pattern::apgcode;
-use crate::{Rect, Rule};
+use crate::rule::Symmetry;
+use crate::{Neighbourhood, Rule};
 
 static NAMES: LazyLock<FxHashMap<String, &str>> = LazyLock::new(|| {
     let repeating =
         library::all().iter().filter(|it| !matches!(it.kind, Kind::Gun | Kind::Puffer | Kind::Methuselah));
+    let symmetries = Rule::LIFE.symmetries();
     let named = repeating.filter_map(|entry| {
-        let (bitmap, _) = Bitmap::of(&entry.cells().iter().collect::<Vec<_>>());
+        let bitmap = Bitmap::of_cells(&entry.cells());
         let cycle = find_cycle(&bitmap, Rule::LIFE, MAX_PERIOD, &mut 0)?;
-        Some((canonical_code(&bitmap, cycle, Rule::LIFE), entry.name))
+        Some((canonical_code(&bitmap, cycle, Rule::LIFE, &symmetries), entry.name))
     });
     named.collect()
 });
 
 /// The object that a periodic shape is, with a count of 0.
-pub(super) fn object(bitmap: &Bitmap, cycle: Cycle, rule: Rule) -> Object {
-    let apgcode = canonical_code(bitmap, cycle, rule);
-    let name = NAMES.get(&apgcode).copied();
-    Object { apgcode, name, count: 0, period: cycle.period, speed: cycle.moves().then(|| speed(cycle)) }
+pub(super) fn object(bitmap: &Bitmap, cycle: Cycle, rule: Rule, symmetries: &[Symmetry]) -> Object {
+    let apgcode = canonical_code(bitmap, cycle, rule, symmetries);
+    let is_hexagonal = rule.neighbourhood() == Neighbourhood::Hexagonal;
+    // On a honeycomb the same cells are another shape.
+    let name = NAMES.get(&apgcode).copied().filter(|_| !is_hexagonal);
+    Object {
+        apgcode,
+        name,
+        count: 0,
+        period: cycle.period,
+        speed: cycle.moves().then(|| speed(cycle, is_hexagonal)),
+    }
 }
 
-/// Of the codes of all phases and orientations: the shortest, and of those the first in ASCII order.
-fn canonical_code(bitmap: &Bitmap, cycle: Cycle, rule: Rule) -> String {
-    let phases = std::iter::successors(Some(bitmap.clone()), |phase| Some(phase.next((0, 0), rule).0));
-    let codes = phases.take(cycle.period as usize).flat_map(|phase| {
-        let Rect { w, h, .. } = phase.rect_at((0, 0));
-        (0..8).map(move |symmetry| {
-            let (flip_x, flip_y, transpose) = (symmetry & 1 != 0, symmetry & 2 != 0, symmetry & 4 != 0);
-            let cells = phase.points_at((0, 0)).map(|(x, y)| {
-                let (x, y) = (if flip_x { w - 1 - x } else { x }, if flip_y { h - 1 - y } else { y });
-                if transpose { (y, x) } else { (x, y) }
-            });
-            if transpose { apgcode::columns(cells, h, w) } else { apgcode::columns(cells, w, h) }
+/// Of the codes of all phases and orientations: the shortest, and of those the first in ASCII order. Under a rule
+/// that alternates, only even generations count.
+fn canonical_code(bitmap: &Bitmap, cycle: Cycle, rule: Rule, symmetries: &[Symmetry]) -> String {
+    let next = |(phase, rule): &(Bitmap, Rule)| Some((phase.next((0, 0), *rule).0, rule.after(1)));
+    let phases = std::iter::successors(Some((bitmap.clone(), rule)), next).take(cycle.period as usize);
+    let codes = phases.filter(|(_, rule)| !rule.is_odd()).flat_map(|(phase, _)| {
+        symmetries.iter().map(move |symmetry| {
+            let cells: Vec<Live> =
+                phase.cells_at((0, 0)).map(|(point, state)| (symmetry.apply(point), state)).collect();
+            apgcode::layers(&cells)
         })
     });
     let columns = codes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default();
@@ -51,8 +59,11 @@ fn canonical_code(bitmap: &Bitmap, cycle: Cycle, rule: Rule) -> String {
     }
 }
 
-fn speed(Cycle { period, shift: (dx, dy), .. }: Cycle) -> String {
-    let (far, near) = (dx.unsigned_abs().max(dy.unsigned_abs()), dx.unsigned_abs().min(dy.unsigned_abs()));
+fn speed(Cycle { period, shift: (dx, dy), .. }: Cycle, is_hexagonal: bool) -> String {
+    let mut lengths = [dx, dy, if is_hexagonal { dx - dy } else { 0 }].map(i64::unsigned_abs);
+    lengths.sort_unstable();
+    // A honeycomb has three axes, and the longest of the three lengths is the sum of the others.
+    let (far, near) = if is_hexagonal { (lengths[1], lengths[0]) } else { (lengths[2], lengths[1]) };
     if near != 0 && near != far {
         return format!("({far},{near})c/{period} oblique");
     }

@@ -2,12 +2,16 @@
 
 use super::owners::TileOwners;
 use super::{Grid, Owner};
-use crate::{Cells, Rect, Rows, Rule, Space, TileKey};
+use crate::geometry::{is_blank, rows_and_columns};
+use crate::{Cells, Rect, Rows, Rule, Space, TileKey, TileStates};
 
 impl Grid {
-    /// Brings `cells` to life as `owner`'s. Those off the board are left out: see [`Cells::fitted`].
+    /// Brings `cells` to life as `owner`'s. Those off the board are left out: see [`Cells::fitted`]. A state that
+    /// the rule lacks becomes its last one.
     pub fn paint(&mut self, cells: &Cells, owner: Owner) {
-        cells.tiles().for_each(|(key, rows)| self.paint_tile(key, rows, owner));
+        for (key, rows) in cells.tiles() {
+            self.paint_states(key, rows, cells.states(key), owner);
+        }
     }
 
     pub fn erase(&mut self, cells: &Cells) {
@@ -35,30 +39,47 @@ impl Grid {
         let mut tiles: Vec<_> = self.tiles().collect();
         tiles.sort_unstable_by_key(|tile| tile.key);
         for tile in tiles {
-            tile.layers().for_each(|(owner, rows)| grid.paint_tile(tile.key, &rows, reown(owner)));
+            let states = tile.states();
+            for (owner, rows) in tile.layers() {
+                grid.paint_states(tile.key, &rows, &states, reown(owner));
+            }
         }
         grid
     }
 
-    /// As [`Self::paint`], for one tile's worth of cells.
+    /// Makes the present a generation of this number, which matters only to a rule that [alternates](Rule::alternates).
+    pub fn set_generation(&mut self, generation: u64) {
+        let rule = self.rule().at(generation);
+        if rule.is_odd() != self.rule().is_odd() {
+            self.program.rule = rule;
+            self.shrink();
+        }
+    }
+
+    /// As [`Self::paint`], for one tile's worth of cells in state 1.
     pub fn paint_tile(&mut self, key: TileKey, rows: &Rows, owner: Owner) {
+        self.paint_states(key, rows, TileStates::ONES, owner);
+    }
+
+    /// As [`Self::paint`], for one tile's worth of cells.
+    pub fn paint_states(&mut self, key: TileKey, rows: &Rows, states: &TileStates, owner: Owner) {
         let mut added = self.space().rect().mask(key);
         added.iter_mut().zip(rows).for_each(|(row, wanted)| *row &= wanted);
-        if crate::geometry::is_blank(&added) {
+        if is_blank(&added) {
             return;
         }
         let slot = self.slots.find(key).unwrap_or_else(|| self.add_tile(key, owner));
-        self.edit_tile(slot, &added, Some(owner));
+        self.edit_tile(slot, &added, Some(owner), &states.limited_to(self.rule().last_state()));
     }
 
     fn erase_tile(&mut self, key: TileKey, rows: &Rows) {
         if let Some(slot) = self.slots.find(key) {
-            self.edit_tile(slot, rows, None);
+            self.edit_tile(slot, rows, None, TileStates::ONES);
         }
     }
 
     /// Gives the cells in `mask` to `painter`, or kills them if there is none.
-    fn edit_tile(&mut self, slot: usize, mask: &Rows, painter: Option<Owner>) {
+    fn edit_tile(&mut self, slot: usize, mask: &Rows, painter: Option<Owner>, states: &TileStates) {
         let tile = self.tile_in(slot);
         if painter.is_some_and(|painter| tile.sole_owner() != Some(painter)) || tile.sole_owner().is_none() {
             let others =
@@ -70,11 +91,11 @@ impl Grid {
 
         let count = |grid: &Self| grid.kernel.population(&grid.slots.cells[grid.phase][slot..=slot]);
         let count_before = count(self);
-        let mut columns = 0;
+
         for (row, mask) in self.slots.cells[self.phase][slot].0.iter_mut().zip(mask) {
             *row = if painter.is_some() { *row | mask } else { *row & !mask };
-            columns |= mask;
         }
+        self.slots.states.edit(self.phase, slot, mask, states, &self.slots.cells[self.phase][slot].0);
         let count_after = count(self);
         if let Some(population) = self.population.get_mut() {
             *population = *population + count_after - count_before;
@@ -86,7 +107,7 @@ impl Grid {
         if let Some(sums) = &mut self.print_sums {
             sums[self.phase] = sums[self.phase].wrapping_add(self.slots.refingerprint(self.phase, slot));
         }
-        let rows = mask.iter().enumerate().fold(0, |rows, (y, row)| rows | u64::from(*row != 0) << y);
+        let (rows, columns) = rows_and_columns(mask);
         self.wake_around::<true>(slot, rows, columns);
         self.edited.push(slot as u32);
         if self.edited.len() > 2 * self.slots.len() {

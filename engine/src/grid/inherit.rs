@@ -2,7 +2,7 @@
 
 use super::owners::TileOwners;
 use super::slots::VOID;
-use super::{Grid, Owner};
+use super::{Grid, NOBODY, Owner};
 use crate::geometry::{EMPTY_ROWS, set_bits};
 use crate::kernel::{Links, Stepped};
 use crate::random::{number_of_place, scramble};
@@ -68,11 +68,11 @@ fn gather(all: &mut Vec<Parents>, owner: Owner, cells: &Rows, (column, row): (us
     }
 }
 
-/// Which of `all` owns a cell born at `(x, y)` of the tile. Among tied owners the cell's place on the board picks
-/// one of their parents, so neither an id nor a direction has an advantage.
-fn elect(all: &[Parents], x: usize, y: usize, place: u64) -> usize {
+/// Which owner has a newborn, given each one's parents as a [`Parents::block`]. Among tied owners the cell's place on
+/// the board picks one of their parents, so neither an id nor a direction has an advantage.
+pub(super) fn elect(mut blocks: impl Iterator<Item = u32> + Clone, place: u64) -> usize {
     let (mut most, mut tied) = (0, 0u32);
-    for block in all.iter().map(|parents| parents.block(x, y)) {
+    for block in blocks.clone() {
         if block.count_ones() > most {
             (most, tied) = (block.count_ones(), 0);
         }
@@ -82,10 +82,26 @@ fn elect(all: &[Parents], x: usize, y: usize, place: u64) -> usize {
     }
     let lot = scramble(place) % u64::from(tied.count_ones().max(1));
     let parent = set_bits(tied.into()).nth(lot as usize).unwrap_or(0);
-    all.iter().position(|parents| parents.block(x, y) >> parent & 1 == 1).unwrap_or(0)
+    blocks.position(|block| block >> parent & 1 == 1).unwrap_or(0)
+}
+
+/// The slots of a tile and its neighbours, each with its column and row among them.
+fn tiles_around(slot: usize, links: &Links) -> impl Iterator<Item = (usize, (usize, usize))> + Clone {
+    let [nw, n, ne, w, e, sw, s, se] = links.neighbours.map(|slot| slot as usize);
+    let slots = [nw, n, ne, w, slot, e, sw, s, se].into_iter().enumerate();
+    slots.filter(|(_, slot)| *slot != VOID).map(|(index, slot)| (slot, (index % 3, index / 3)))
 }
 
 impl Grid {
+    /// The cells that were in state 1, as if they were one owner's. Nothing, if the rule has no other live state.
+    fn firing_around(&self, slot: usize) -> Vec<Parents> {
+        let (links, mut firing) = (&self.slots.links[slot], Vec::new());
+        for (source, position) in tiles_around(slot, links).filter(|_| self.slots.states.are_used()) {
+            gather(&mut firing, NOBODY, &self.slots.states.firing[self.phase ^ 1][source].0, position, links);
+        }
+        firing
+    }
+
     /// Works out the owners of the tiles just stepped. Where they changed, so did the whole tile.
     pub(super) fn inherit_owners(&mut self, stepped: &mut [Stepped]) {
         let mut parents = Vec::new();
@@ -104,11 +120,8 @@ impl Grid {
 
     fn inherited(&self, slot: usize, parents: &mut Vec<Parents>) -> TileOwners {
         let (links, before) = (&self.slots.links[slot], self.phase ^ 1);
-        let [nw, n, ne, w, e, sw, s, se] = links.neighbours.map(|slot| slot as usize);
-        let sources =
-            [nw, n, ne, w, slot, e, sw, s, se].into_iter().enumerate().filter(|(_, source)| *source != VOID);
-        let sources = sources.map(|(index, source)| {
-            (self.owners.of(before, source), &self.slots.cells[before][source].0, (index % 3, index / 3))
+        let sources = tiles_around(slot, links).map(|(source, position)| {
+            (self.owners.of(before, source), &self.slots.cells[before][source].0, position)
         });
         parents.clear();
 
@@ -150,11 +163,15 @@ impl Grid {
             layers.push((parents.owner, cells));
         }
         let corner = self.slots.keys[slot].rect();
+        // Only neighbours in state 1 are parents. Every neighbourhood is the same by columns as by rows.
+        let (neighbours, firing) = (u32::from(self.rule().neighbourhood().mask()), self.firing_around(slot));
         for (y, contested) in contested.into_iter().enumerate().filter(|(_, contested)| *contested != 0) {
             layers.iter_mut().for_each(|(_, cells)| cells[y] &= !contested);
             for x in set_bits(contested) {
                 let place = number_of_place(corner.x + x as i64, corner.y + y as i64);
-                layers[elect(parents, x, y, place)].1[y] |= 1 << x;
+                let eligible = firing.first().map_or(neighbours, |firing| neighbours & firing.block(x, y));
+                layers[elect(parents.iter().map(|parents| parents.block(x, y) & eligible), place)].1[y] |=
+                    1 << x;
             }
         }
         let fallback =

@@ -7,8 +7,10 @@
 mod edit;
 mod inherit;
 mod owners;
+mod planes;
 #[cfg(test)]
 mod population_tests;
+mod seams;
 mod slots;
 mod step;
 #[cfg(test)]
@@ -20,14 +22,16 @@ use std::sync::OnceLock;
 use crate::geometry::{bounds_of, is_blank};
 use crate::kernel::{Program, Report};
 use crate::packing::pack_tile;
-use crate::{Cells, Kernel, Rect, Rows, Rule, Shape, Space, TileKey};
+use crate::random::scramble;
+use crate::states::state_in;
+use crate::{Cells, Kernel, Rect, Rows, Rule, Shape, Space, TileKey, TileStates};
 use owners::{OwnerPlane, TileOwners};
 use slots::Slots;
 
 pub use owners::{NOBODY, Owner};
 pub use step::on_all_cores;
 
-/// A Life board: its shape, its rule, its live cells and their owners.
+/// A board: its shape, its rule, and its live cells with their states and owners. Any cell that is not in state 0 lives.
 #[derive(Clone)]
 pub struct Grid {
     program: Program,
@@ -55,6 +59,7 @@ pub struct Grid {
 pub struct Tile<'a> {
     key: TileKey,
     rows: &'a Rows,
+    digits: &'a [Rows],
     owners: &'a TileOwners,
 }
 
@@ -65,6 +70,10 @@ impl<'a> Tile<'a> {
 
     pub fn rows(self) -> &'a Rows {
         self.rows
+    }
+
+    pub fn states(self) -> TileStates {
+        TileStates::from_digits(self.digits.to_vec())
     }
 
     /// The owner of every live cell here, if they all have the same one.
@@ -79,11 +88,17 @@ impl<'a> Tile<'a> {
 }
 
 impl Grid {
-    /// About how much memory one tile takes, with a single owner.
+    /// About how much memory one tile takes, with a single owner and two states.
     pub const BYTES_PER_TILE: usize = 1_250;
 
+    /// As [`Self::BYTES_PER_TILE`], under any rule.
+    pub fn bytes_per_tile(rule: Rule) -> usize {
+        let further_planes = if rule.states() > 2 { 1 + planes::depth_for(rule) } else { 0 };
+        Self::BYTES_PER_TILE + 2 * further_planes * size_of::<Rows>()
+    }
+
     pub fn new(shape: impl Into<Space>, rule: Rule) -> Self {
-        let slots = Slots::new(shape.into());
+        let slots = Slots::new(shape.into(), rule);
         Self {
             program: Program::new(rule),
             kernel: Kernel::fastest(),
@@ -115,6 +130,7 @@ impl Grid {
         self.slots.space
     }
 
+    /// At the present generation: see [`Rule::at`].
     pub fn rule(&self) -> Rule {
         self.program.rule
     }
@@ -147,7 +163,7 @@ impl Grid {
 
     /// About how many bytes the board takes.
     pub fn memory(&self) -> usize {
-        self.tile_count() * Self::BYTES_PER_TILE + self.owners.layer_bytes()
+        self.tile_count() * Self::bytes_per_tile(self.rule()) + self.owners.layer_bytes()
     }
 
     /// The effort spent stepping so far, in units of one tile's generation. It does not depend on the machine.
@@ -162,6 +178,11 @@ impl Grid {
         (tile.rows[row] & bit != 0).then(|| tile.owners.owner_at(row, bit))
     }
 
+    pub fn state(&self, x: i64, y: i64) -> u8 {
+        let is_live = |tile: &Tile<'_>| tile.rows[(y & 63) as usize] >> (x & 63) & 1 == 1;
+        self.tile(TileKey::of(x, y)).filter(is_live).map_or(0, |tile| state_in(tile.digits, x, y))
+    }
+
     /// The tile at `key`. It may be blank, and a blank one may be absent.
     pub fn tile(&self, key: TileKey) -> Option<Tile<'_>> {
         self.slots.find(key).map(|slot| self.tile_in(slot))
@@ -169,7 +190,12 @@ impl Grid {
 
     fn tile_in(&self, slot: usize) -> Tile<'_> {
         let (key, rows) = (self.slots.keys[slot], &self.slots.cells[self.phase][slot].0);
-        Tile { key, rows, owners: self.owners.of(self.phase, slot) }
+        Tile {
+            key,
+            rows,
+            digits: self.slots.states.digits(self.phase, slot),
+            owners: self.owners.of(self.phase, slot),
+        }
     }
 
     /// The tiles with live cells, in no particular order.
@@ -205,13 +231,17 @@ impl Grid {
 
     pub fn cells(&self) -> Cells {
         let mut cells = Cells::new();
-        self.tiles().for_each(|tile| cells.insert_tile(tile.key, tile.rows));
+        for tile in self.tiles() {
+            cells.set_tile(tile.key, tile.rows, &tile.states());
+        }
         cells
     }
 
     pub fn cells_in(&self, area: Rect) -> Cells {
         let mut cells = Cells::new();
-        self.tiles_in(area).into_iter().for_each(|tile| cells.insert_tile(tile.key, tile.rows));
+        for tile in self.tiles_in(area) {
+            cells.set_tile(tile.key, tile.rows, &tile.states());
+        }
         cells.cropped(area)
     }
 
@@ -219,22 +249,36 @@ impl Grid {
     pub fn pack_by_owner(&self) -> BTreeMap<Owner, Vec<u8>> {
         let mut packed = BTreeMap::<Owner, Vec<u8>>::new();
         for tile in self.tiles() {
-            tile.layers()
-                .for_each(|(owner, rows)| pack_tile(tile.key, &rows, packed.entry(owner).or_default()));
+            let states = tile.states();
+            for (owner, rows) in tile.layers() {
+                pack_tile(tile.key, &rows, &states, packed.entry(owner).or_default());
+            }
         }
         packed
     }
 
-    /// Whether both boards have the same live cells, whoever owns them.
+    /// Whether both boards have the same live cells in the same states, whoever owns them.
     pub fn same_cells(&self, other: &Self) -> bool {
-        self.population() == other.population()
-            && self.tiles().all(|tile| other.tile(tile.key).is_some_and(|twin| twin.rows == tile.rows))
+        let has_twin = |tile: Tile<'_>| {
+            other.tile(tile.key).is_some_and(|twin| twin.rows == tile.rows && twin.states() == tile.states())
+        };
+        self.population() == other.population() && self.tiles().all(has_twin)
+    }
+
+    /// Whether its live cells are just these, in the same states.
+    pub fn has_cells(&self, cells: &Cells) -> bool {
+        let has_twin = |tile: Tile<'_>| {
+            cells.tile(tile.key) == Some(tile.rows) && *cells.states(tile.key) == tile.states()
+        };
+        self.population() == cells.population() && self.tiles().all(has_twin)
     }
 
     /// A hash of the live cells, 0 for none. The first call makes every later step keep it current.
     pub(crate) fn fingerprint(&mut self) -> u64 {
         let slots = &mut self.slots;
-        self.print_sums.get_or_insert_with(|| [0, 1].map(|phase| slots.fingerprint_all(phase)))[self.phase]
+        let sums = self.print_sums.get_or_insert_with(|| [0, 1].map(|phase| slots.fingerprint_all(phase)));
+        // The same cells have another future at an odd generation of a rule that alternates.
+        if self.program.rule.is_odd() { scramble(sums[self.phase]) } else { sums[self.phase] }
     }
 
     /// Saves later steps the cost of keeping the fingerprint that an [`EndWatch`](crate::EndWatch) asked for.

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
+use super::planes::StatePlanes;
 use crate::geometry::{EMPTY_ROWS, is_blank, set_bits};
 use crate::kernel::{Aligned, GROUP, Links, fingerprint};
 use crate::random::{number_of_place, scramble};
-use crate::{Kernel, Space, TILE, TileKey, Topology};
+use crate::{Kernel, Rule, Space, TILE, TileKey};
 
 /// The slot that stands in for every absent neighbour. It is always blank and never stepped.
 pub(super) const VOID: usize = 0;
@@ -20,6 +21,7 @@ pub(super) struct Slots {
     pub keys: Vec<TileKey>,
     pub links: Vec<Links>,
     pub cells: [Vec<Aligned>; 2],
+    pub states: StatePlanes,
     pub prints: [Vec<u64>; 2],
     pub counts: [Vec<u16>; 2],
     /// The rows that the next step must compute.
@@ -28,14 +30,22 @@ pub(super) struct Slots {
     pub awake_groups: Vec<bool>,
 }
 
+pub(super) fn fit<T: Clone>(array: &mut Vec<T>, length: usize, blank: T) {
+    array.resize(length, blank);
+    if array.capacity() > 4 * length {
+        array.shrink_to(2 * length);
+    }
+}
+
 impl Slots {
-    pub(super) fn new(space: Space) -> Self {
+    pub(super) fn new(space: Space, rule: Rule) -> Self {
         let mut slots = Self {
             space,
             index: FxHashMap::default(),
             keys: vec![TileKey { x: -1, y: -1 }],
             links: Vec::new(),
             cells: Default::default(),
+            states: StatePlanes::new(rule),
             prints: Default::default(),
             counts: Default::default(),
             awake_rows: Vec::new(),
@@ -66,12 +76,6 @@ impl Slots {
     }
 
     fn fit_arrays(&mut self) {
-        fn fit<T: Clone>(array: &mut Vec<T>, length: usize, blank: T) {
-            array.resize(length, blank);
-            if array.capacity() > 4 * length {
-                array.shrink_to(2 * length);
-            }
-        }
         let capacity = self.len().next_multiple_of(GROUP);
         fit(&mut self.links, capacity, Links::default());
         for phase in 0..2 {
@@ -79,18 +83,18 @@ impl Slots {
             fit(&mut self.prints[phase], capacity, 0);
             fit(&mut self.counts[phase], capacity, 0);
         }
+        self.states.resize(capacity);
         fit(&mut self.awake_rows, capacity, 0);
         fit(&mut self.awake_groups, capacity / GROUP, false);
     }
 
-    /// The tile next to `key`, or `None` behind a wall.
+    /// The tile next to `key`, or `None` behind a wall or a seam.
     pub(super) fn neighbour_key(&self, key: TileKey, direction: usize) -> Option<TileKey> {
         let (board, (dx, dy)) = (self.space.rect().in_tiles(), DIRECTIONS[direction]);
-        let (x, y) = (key.x + dx, key.y + dy);
-        match self.space.topology() {
-            Topology::Wrap => Some(TileKey { x: x.rem_euclid(board.w), y: y.rem_euclid(board.h) }),
-            Topology::Wall | Topology::Plane => board.contains(x, y).then_some(TileKey { x, y }),
-        }
+        let [across, down] = self.space.topology().wraps();
+        let x = if across { (key.x + dx).rem_euclid(board.w) } else { key.x + dx };
+        let y = if down { (key.y + dy).rem_euclid(board.h) } else { key.y + dy };
+        board.contains(x, y).then_some(TileKey { x, y })
     }
 
     /// Adds a blank, sleeping tile, which must be on the board and not exist yet.
@@ -152,6 +156,7 @@ impl Slots {
                 self.prints[phase].swap(slot, last);
                 self.counts[phase].swap(slot, last);
             }
+            self.states.swap(slot, last);
             self.awake_rows.swap(slot, last);
             self.awake_groups[slot / GROUP] = true;
         }
@@ -213,8 +218,18 @@ impl Slots {
 
     /// Recomputes one tile's fingerprint, and returns how much it grew.
     pub(super) fn refingerprint(&mut self, phase: usize, slot: usize) -> u64 {
-        let print = fingerprint(self.links[slot].salt, &self.cells[phase][slot].0);
+        let (mut salt, mut print) = (self.links[slot].salt, 0u64);
+        for plane in std::iter::once(&self.cells[phase][slot].0).chain(self.states.digits(phase, slot)) {
+            print = print.wrapping_add(fingerprint(salt, plane));
+            salt = scramble(salt);
+        }
         print.wrapping_sub(std::mem::replace(&mut self.prints[phase][slot], print))
+    }
+
+    /// Recounts one tile, and returns how much it grew, wrapping.
+    pub(super) fn recount(&mut self, phase: usize, slot: usize, kernel: Kernel) -> u64 {
+        let count = kernel.population(&self.cells[phase][slot..=slot]);
+        count.wrapping_sub(std::mem::replace(&mut self.counts[phase][slot], count as u16).into())
     }
 
     /// Recounts every tile of one phase, and returns their sum.

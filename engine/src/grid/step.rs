@@ -5,7 +5,10 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::Grid;
+use super::planes::{depth_for, now_and_next};
+use super::seams::Seams;
 use super::slots::VOID;
+use crate::geometry::rows_and_columns;
 use crate::kernel::{GROUP, Report, SlotRun, Stepped};
 
 /// With fewer awake tiles than this, sharing a generation between threads costs more than it saves.
@@ -13,6 +16,8 @@ const TILES_WORTH_SHARING: usize = 768;
 
 /// Blank tiles are dropped after this much work per tile, so looking for them costs next to nothing.
 const WORK_PER_TILE_BETWEEN_SWEEPS: u64 = 64;
+/// What each further plane of a tile costs, in tile-generations.
+const WORK_PER_STATE_PLANE: u64 = 1;
 
 /// Runs `work` so that each busy [`Grid`] it steps uses every core. Elsewhere a grid uses only its own thread.
 ///
@@ -29,6 +34,16 @@ impl Grid {
 
     /// Advances one generation.
     pub fn step(&mut self) {
+        if self.space().topology().has_seams() {
+            let seams = Seams::of(self);
+            self.step_tiles();
+            seams.mend(self);
+        } else {
+            self.step_tiles();
+        }
+    }
+
+    fn step_tiles(&mut self) {
         let mut reports = std::mem::take(&mut self.reports);
         let shares = match self.is_busy() && rayon::current_thread_index().is_some() {
             true => rayon::current_num_threads(),
@@ -36,7 +51,13 @@ impl Grid {
         };
         reports.resize_with(shares, Report::default);
         self.compute(&mut reports);
+        if self.slots.states.are_used() {
+            for report in &mut reports {
+                self.advance_states(report);
+            }
+        }
         self.phase ^= 1;
+        self.program.advance(1);
 
         self.last_step_work = reports.iter().map(|report| report.stepped.len()).sum();
         if self.owners.has_borders() {
@@ -68,7 +89,8 @@ impl Grid {
         }
 
         // Even a sleeping board's flags are read, and that takes about a tile's time per thousand.
-        self.work += (1 + self.last_step_work + self.tile_count() / 1024) as u64;
+        self.work +=
+            (1 + self.last_step_work * self.program.work_per_tile() + self.tile_count() / 1024) as u64;
         if self.work - self.work_at_last_sweep
             > WORK_PER_TILE_BETWEEN_SWEEPS * (self.tile_count() as u64 + 16)
         {
@@ -80,15 +102,30 @@ impl Grid {
     fn compute(&mut self, reports: &mut [Report]) {
         let slots = &mut self.slots;
         slots.awake_rows[VOID] = 0;
-        let [even, odd] = &mut slots.cells;
-        let (now, next) = if self.phase == 0 { (&*even, odd) } else { (&*odd, even) };
+        let has_states = slots.states.are_used();
+        let (now, next) =
+            now_and_next(if has_states { &mut slots.states.firing } else { &mut slots.cells }, self.phase);
+        // The further states are advanced, counted and fingerprinted afterwards, a whole tile at a time.
+        let further_rows = if has_states { u64::MAX } else { 0 };
         let prints = &mut slots.prints[self.phase ^ 1];
         let counts = &mut slots.counts[self.phase ^ 1];
         let (kernel, program, links) = (self.kernel, &self.program, &slots.links[..]);
-        let (fingerprinted, counted) = (self.print_sums.is_some(), self.count_sums.is_some());
+        let (fingerprinted, counted) =
+            (self.print_sums.is_some() && !has_states, self.count_sums.is_some() && !has_states);
         let run = |first, (next, awake_rows, awake_groups, prints, counts, report)| {
             let (prints, counts) = (fingerprinted.then_some(prints), counted.then_some(counts));
-            let run = SlotRun { first, now, links, next, awake_rows, awake_groups, prints, counts, report };
+            let run = SlotRun {
+                first,
+                now,
+                links,
+                next,
+                awake_rows,
+                awake_groups,
+                further_rows,
+                prints,
+                counts,
+                report,
+            };
             kernel.step(program, run);
         };
         let (awake_rows, awake_groups) = (&mut slots.awake_rows[..], &mut slots.awake_groups[..]);
@@ -108,6 +145,26 @@ impl Grid {
             reports,
         );
         shares.into_par_iter().enumerate().for_each(|(index, slices)| run(index * share, slices));
+    }
+
+    /// Completes what the kernel began with the cells in state 1.
+    fn advance_states(&mut self, report: &mut Report) {
+        let (slots, phase) = (&mut self.slots, self.phase);
+        self.work +=
+            WORK_PER_STATE_PLANE * (1 + depth_for(self.program.rule) as u64) * report.stepped.len() as u64;
+        for step in &mut report.stepped {
+            let (slot, (now, next)) = (step.slot as usize, now_and_next(&mut slots.cells, phase));
+            let changed =
+                slots.states.advance(self.program.rule, phase, slot, (&now[slot].0, &mut next[slot].0));
+            (step.rows, step.columns) = rows_and_columns(&changed);
+            if self.print_sums.is_some() {
+                report.print_change = report.print_change.wrapping_add(slots.refingerprint(phase ^ 1, slot));
+            }
+            if self.count_sums.is_some() {
+                report.count_change =
+                    report.count_change.wrapping_add(slots.recount(phase ^ 1, slot, self.kernel));
+            }
+        }
     }
 
     #[inline(never)]

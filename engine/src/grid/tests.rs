@@ -3,96 +3,67 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use crate::naive::{self, any_cells, any_rule, any_space, states_of};
 use crate::{Cells, Edges, Grid, Kernel, NOBODY, Owner, Rect, Rng, Rule, Shape, on_all_cores};
 
-type Board = BTreeMap<(i64, i64), Owner>;
+/// Each live cell's state and owner.
+type Board = BTreeMap<(i64, i64), (u8, Owner)>;
 
 fn board_of(grid: &Grid) -> Board {
-    grid.cells().iter().map(|(x, y)| ((x, y), grid.get(x, y).unwrap())).collect()
+    states_of(&grid.cells())
+        .into_iter()
+        .map(|((x, y), state)| ((x, y), (state, grid.get(x, y).unwrap())))
+        .collect()
 }
 
-/// The places of a cell's neighbours, in the order in which a tie counts them.
-const NEIGHBOURS: [(i64, i64); 8] = [(1, 1), (1, 0), (1, -1), (0, 1), (0, -1), (-1, 1), (-1, 0), (-1, -1)];
-
 /// A newborn's owner. SplitMix64's finaliser of its place picks one of the parents whose owners have the most.
-fn heir((x, y): (i64, i64), before: &Board, shape: Shape) -> Owner {
-    let around = NEIGHBOURS.iter().filter_map(|(dx, dy)| shape.locate(x + dx, y + dy));
-    let parents: Vec<Owner> = around.filter_map(|cell| before.get(&cell).copied()).collect();
+fn heir((x, y): (i64, i64), before: &Board, grid: &Grid) -> Owner {
+    let around = naive::neighbours(grid.rule())
+        .filter_map(|(dx, dy)| before.get(&grid.space().locate(x + dx, y + dy)?));
+    let parents: Vec<Owner> = around.filter(|(state, _)| *state == 1).map(|(_, owner)| *owner).collect();
     let votes = |owner: &Owner| parents.iter().filter(|parent| *parent == owner).count();
     let most = parents.iter().map(votes).max();
     let tied: Vec<&Owner> = parents.iter().filter(|parent| Some(votes(parent)) == most).collect();
 
-    let mut lot = ((y << 32) + x) as u64;
+    let mut lot = if x.min(y) < 0 { crate::random::number_of_place(x, y) } else { ((y << 32) + x) as u64 };
     lot = (lot ^ lot >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     lot = (lot ^ lot >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     lot ^= lot >> 31;
     *tied[(lot % tied.len() as u64) as usize]
 }
 
-/// Steps the grid, and checks every cell and owner against counting neighbours one by one.
+/// Steps the grid, and checks every cell, state and owner against the naive stepper.
 fn step_and_check(grid: &mut Grid) {
-    let (before, shape, rule) = (board_of(grid), grid.shape(), grid.rule());
-    let mut neighbours = BTreeMap::<(i64, i64), u32>::new();
-    for &(x, y) in before.keys() {
-        neighbours.entry((x, y)).or_default();
-        for (dx, dy) in NEIGHBOURS {
-            if let Some(cell) = shape.locate(x + dx, y + dy) {
-                *neighbours.entry(cell).or_default() += 1;
-            }
-        }
-    }
-    neighbours.retain(|cell, count| rule.next(before.contains_key(cell), *count));
-    let mut fresh = grid.rebuilt(shape, rule, |owner| owner);
+    let (before, space, rule) = (board_of(grid), grid.space(), grid.rule());
+    let expected = naive::step(&states_of(&grid.cells()), space, rule);
+    let mut fresh = grid.rebuilt(space, rule, |owner| owner);
     fresh.step();
     grid.step();
     let after = board_of(grid);
-    assert!(after.keys().eq(neighbours.keys()), "cells differ from the naive stepper");
-    assert_eq!(grid.population(), after.len() as u64);
+    assert!(states_of(&grid.cells()) == expected, "{grid:?} differs from the naive stepper");
+    assert_eq!((grid.population(), grid.rule().is_odd()), (after.len() as u64, rule.after(1).is_odd()));
     assert!(after == board_of(&fresh), "owners depend on more than the previous board");
     assert_eq!(grid.fingerprint(), fresh.fingerprint());
-    for (cell, owner) in &after {
-        let expected = before.get(cell).copied().unwrap_or_else(|| heir(*cell, &before, shape));
-        assert_eq!(*owner, expected, "the owner of {cell:?}");
+    for (cell, (_, owner)) in &after {
+        let expected = before.get(cell).map_or_else(|| heir(*cell, &before, grid), |(_, owner)| *owner);
+        assert_eq!(*owner, expected, "the owner of {cell:?} in {grid:?}");
     }
 }
 
-fn side() -> impl Strategy<Value = u32> {
-    prop_oneof![1..5u32, 61..68u32, 126..131u32, 1..200u32]
-}
-
-fn rule() -> impl Strategy<Value = Rule> {
-    let digits = |mask: u32| (0..9).filter(|n| mask >> n & 1 == 1).map(|n| n.to_string()).collect::<String>();
-    let any = (0..256u32, 0..512u32)
-        .prop_map(move |(b, s)| format!("B{}/S{}", digits(b << 1), digits(s)).parse().unwrap());
-    prop_oneof![Just(Rule::LIFE), any]
-}
-
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn every_kernel_matches_the_naive_stepper(width in side(), height in side(), wrap: bool, rule in rule(), seed: u64) {
-        let shape = Shape::new(width, height, if wrap { Edges::Wrap } else { Edges::Wall }).unwrap();
+    fn every_kernel_matches_the_naive_stepper(seed: u64) {
+        let mut rng = Rng::new(seed);
+        let (space, rule) = (any_space(&mut rng), any_rule(&mut rng));
         for kernel in Kernel::available().into_iter().chain([Kernel::PORTABLE_WIDE]) {
-            let (mut grid, mut rng) = (Grid::new(shape, rule), Rng::new(seed));
+            let mut grid = Grid::new(space, rule);
             grid.set_kernel(kernel);
-            for generation in 0..if rule == Rule::LIFE { 60 } else { 8 } {
+            grid.count_while_stepping(rng.chance(0.5));
+            for generation in 0..if rule == Rule::LIFE { 60 } else { 9 } {
                 while generation == 0 && grid.tile_count() == 0 || rng.chance(0.25) {
-                    let mut at = |bound: u32| rng.below(bound.into()) as i64;
-                    let area = Rect::new(at(width) - 3, at(height) - 3, 1 + at(24), 1 + at(24));
-                    let cells = Cells::random(area, [0.05, 0.4, 0.9][at(3) as usize], seed).fitted(shape);
-                    let mut expected = board_of(&grid);
-                    match at(5) as Owner {
-                        4 => {
-                            grid.erase(&cells);
-                            expected.retain(|(x, y), _| !cells.contains(*x, *y));
-                        }
-                        owner => {
-                            grid.paint(&cells, owner);
-                            expected.extend(cells.iter().map(|cell| (cell, owner)));
-                        }
-                    }
-                    prop_assert!(board_of(&grid) == expected);
+                    edit_and_check(&mut grid, &mut rng);
                 }
                 step_and_check(&mut grid);
             }
@@ -100,11 +71,63 @@ proptest! {
     }
 
     #[test]
-    fn wrapping_and_packing_keep_every_cell(width in side(), height in side(), x in -300..300i64, seed: u64) {
-        let shape = Shape::new(width, height, Edges::Wrap).unwrap();
-        let cells = Cells::random(Rect::new(x, -x, 90, 70), 0.02, seed);
-        prop_assert_eq!(cells.fitted(shape), cells.iter().filter_map(|(x, y)| shape.locate(x, y)).collect());
+    fn fitting_and_packing_keep_every_cell(x in -300..300i64, seed: u64) {
+        let mut rng = Rng::new(seed);
+        let (space, rule) = (any_space(&mut rng), any_rule(&mut rng));
+        let cells = any_cells(&mut rng, Rect::new(x, -x, 90, 70), 0.02, rule);
+        let landed: Cells = cells.iter().filter_map(|(x, y)| space.locate(x, y)).collect();
+        prop_assert_eq!(cells.fitted(space).in_state(1), landed);
+        prop_assert_eq!(states_of(&cells.translated(x, 1).translated(-x, -1)), states_of(&cells));
         prop_assert_eq!(Cells::unpack(&cells.pack()), Ok(cells));
+    }
+}
+
+/// Half of the edits lie across an edge or a corner.
+fn edit_and_check(grid: &mut Grid, rng: &mut Rng) {
+    let mut at = |bound: u32| rng.below(bound.into()) as i64;
+    let [x, y] = [grid.space().width(), grid.space().height()].map(|side| at(side) * at(2) - 3);
+    let (area, density, owner) =
+        (Rect::new(x, y, 1 + at(24), 1 + at(24)), [0.05, 0.4, 0.9][at(3) as usize], at(5) as Owner);
+    let cells = any_cells(rng, area, density, grid.rule()).fitted(grid.space());
+    let mut expected = board_of(grid);
+    if owner == 4 {
+        grid.erase(&cells);
+        expected.retain(|(x, y), _| !cells.contains(*x, *y));
+    } else {
+        grid.paint(&cells, owner);
+        expected.extend(states_of(&cells).into_iter().map(|(cell, state)| (cell, (state, owner))));
+    }
+    assert!(board_of(grid) == expected);
+}
+
+#[test]
+fn rows_that_fall_asleep_wake_in_time_under_every_family() {
+    for (seed, rule) in
+        (0..).zip(["B2-a/S12", "B2/S34H", "B013568/S01", "345/3/6", "/2/3", "WireWorld"].repeat(4))
+    {
+        let mut rng = Rng::new(seed);
+        let space = std::iter::repeat_with(|| any_space(&mut rng)).find(|space| !space.is_endless()).unwrap();
+        let mut grid = Grid::new(space, rule.parse().unwrap());
+        for generation in 0..150 {
+            if generation % 61 == 0 {
+                edit_and_check(&mut grid, &mut rng);
+            }
+            step_and_check(&mut grid);
+        }
+    }
+}
+
+#[test]
+fn a_state_that_a_new_rule_lacks_becomes_its_last() {
+    let mut cells = Cells::new();
+    for state in 1..=9 {
+        cells.set(state.into(), 0, state);
+    }
+    let mut grid = Grid::new(crate::Space::PLANE, "/2/10".parse().unwrap());
+    grid.paint(&cells, NOBODY);
+    for (rule, last) in [("/2/7", 6), ("WireWorld", 3), ("Life", 1)] {
+        let rebuilt = grid.rebuilt(grid.space(), rule.parse().unwrap(), |owner| owner);
+        assert!((0..=9).all(|state: u8| rebuilt.state(state.into(), 0) == state.min(last)), "{rule}");
     }
 }
 

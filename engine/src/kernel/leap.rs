@@ -4,9 +4,10 @@
 //! Each lane has a band of rows, and each vector the same row of every band. So the rows above and below are simply
 //! the vectors before and after, and only the two at the ends move between lanes.
 
+use super::circuit::{Bench, Circuit, Wired};
 use super::lanes::{Lanes, MAX_LANES};
 use super::logic::{Count, Logic};
-use super::tile::add;
+use super::tile::{Around, TileStep, add};
 use crate::Rows;
 
 /// The middle 32 by 32 cells after up to 16 generations.
@@ -19,6 +20,28 @@ pub(super) fn middle_after<V: Lanes>(logic: &impl Logic, rows: &Rows, generation
     if let Some(inner) = rows[8..].first_chunk_mut() {
         run::<V, 48>(logic, inner, generations - early);
     }
+    middle_of(&rows)
+}
+
+/// As [`middle_after`], with two circuits in turn. It steps the tile as a grid would.
+#[inline(always)]
+pub(super) fn middle_through<V: Lanes>(
+    circuits: [&Circuit; 2],
+    rows: &Rows,
+    generations: usize,
+) -> [u32; 32] {
+    let (mut rows, mut next, mut bench) = (*rows, *rows, Bench::new());
+    for generation in 0..generations {
+        // The last generation needs only the middle rows.
+        let wanted = if generation + 1 == generations { 0xffff_ffff << 16 } else { u64::MAX };
+        Wired(circuits[generation % 2], &mut bench).step::<V>(&Around::alone(&rows), wanted, &mut next);
+        rows = next;
+    }
+    middle_of(&rows)
+}
+
+#[inline(always)]
+fn middle_of(rows: &Rows) -> [u32; 32] {
     std::array::from_fn(|y| (rows[16 + y] >> 16) as u32)
 }
 

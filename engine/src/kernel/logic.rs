@@ -1,7 +1,7 @@
 //! A rule as bitwise logic on the count of live cells in each 3x3 block, the centre included.
 
 use super::lanes::{Lanes, MAX_LANES};
-use crate::Rule;
+use crate::rule::Table;
 
 /// The count `ones + 2 * (twos + more_twos) + 4 * fours`, with one bit of each for every cell.
 #[derive(Clone, Copy)]
@@ -27,20 +27,19 @@ impl Logic for Conway {
 }
 
 /// A rule as a polynomial over GF(2), so that every rule takes the same branch-free instructions.
-#[derive(Clone)]
 #[repr(align(64))]
-pub(crate) struct Program {
+pub(super) struct Polynomial {
     /// Coefficients, all ones or all zeros. An index's bits say which of these its term multiplies:
     /// the centre, then the count's ones, twos, fours and eights.
     terms: [[u64; MAX_LANES]; 20],
-    pub rule: Rule,
 }
 
-impl Program {
-    pub(crate) fn new(rule: Rule) -> Self {
+impl Polynomial {
+    /// The table must only count neighbours.
+    pub(super) fn new(table: &Table) -> Self {
         let mut terms: [bool; 20] = std::array::from_fn(|index| {
             let (alive, count) = (index as u32 & 1, index as u32 >> 1);
-            rule.next(alive == 1, count.wrapping_sub(alive))
+            table.with_count(alive == 1, count.wrapping_sub(alive))
         });
         // The Möbius transform turns a truth table into coefficients.
         for bit in [1, 2, 4, 8, 16] {
@@ -48,7 +47,7 @@ impl Program {
                 terms[index] ^= terms[index ^ bit];
             }
         }
-        Self { terms: terms.map(|term| [if term { u64::MAX } else { 0 }; MAX_LANES]), rule }
+        Self { terms: terms.map(|term| [if term { u64::MAX } else { 0 }; MAX_LANES]) }
     }
 
     /// The four terms from `first` on: those in the centre and the count's lowest bit.
@@ -61,16 +60,14 @@ impl Program {
     }
 }
 
-pub(super) struct AnyRule<'a>(pub &'a Program);
-
-impl Logic for AnyRule<'_> {
+impl Logic for Polynomial {
     #[inline(always)]
     fn next<V: Lanes>(&self, alive: V, count: Count<V>) -> V {
-        let (program, ones) = (self.0, count.ones);
+        let ones = count.ones;
         let carry = count.twos & count.more_twos;
         let (twos, fours, eights) = (count.twos ^ count.more_twos, count.fours ^ carry, count.fours & carry);
-        let low = program.quartet(0, alive, ones) ^ (twos & program.quartet(4, alive, ones));
-        let high = program.quartet(8, alive, ones) ^ (twos & program.quartet(12, alive, ones));
-        low ^ (fours & high) ^ (eights & program.quartet(16, alive, ones))
+        let low = self.quartet(0, alive, ones) ^ (twos & self.quartet(4, alive, ones));
+        let high = self.quartet(8, alive, ones) ^ (twos & self.quartet(12, alive, ones));
+        low ^ (fours & high) ^ (eights & self.quartet(16, alive, ones))
     }
 }

@@ -3,19 +3,24 @@
 //! The algorithm is written once, in [`tile`], over the [`lanes::Lanes`] trait. A kernel is that code
 //! compiled for one instruction set.
 
+mod circuit;
 mod lanes;
 mod leap;
 mod logic;
+mod program;
 mod tile;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+use crate::Rows;
 use crate::geometry::{count_cells, set_bits};
-use crate::{Rows, Rule};
+use circuit::{Bench, Wired};
 use lanes::{Lanes, Portable};
-use logic::{AnyRule, Conway, Logic};
+use logic::Conway;
+use program::Method;
+use tile::{Counted, Sums, TileStep};
 
-pub(crate) use logic::Program;
+pub(crate) use program::Program;
 pub(crate) use tile::{Around, Links, fingerprint};
 
 /// How many neighbouring slots share one "someone here may be awake" flag.
@@ -47,6 +52,8 @@ pub(crate) struct SlotRun<'a> {
     /// Per slot, the rows to compute. Cleared as they are.
     pub awake_rows: &'a mut [u64],
     pub awake_groups: &'a mut [bool],
+    /// Rows to compute as well, in any slot that is awake.
+    pub further_rows: u64,
     /// Per slot, the fingerprint of `next`, if those are kept.
     pub prints: Option<&'a mut [u64]>,
     /// Per slot, the population of `next`, if those are kept.
@@ -154,25 +161,30 @@ impl Kernel {
 
 #[inline(always)]
 fn step_with<V: Lanes>(program: &Program, slots: SlotRun<'_>) {
-    if program.rule == Rule::LIFE {
-        step_awake_tiles::<V>(&Conway, slots);
-    } else {
-        step_awake_tiles::<V>(&AnyRule(program), slots);
+    match &program.method {
+        Method::Conway => step_awake_tiles::<V>(Counted(&Conway, Sums::new()), slots),
+        Method::Counting(polynomial) => step_awake_tiles::<V>(Counted(&**polynomial, Sums::new()), slots),
+        Method::Circuits(circuits) => step_awake_tiles::<V>(
+            Wired(&circuits[usize::from(program.rule.is_odd())], &mut Bench::new()),
+            slots,
+        ),
     }
 }
 
 #[inline(always)]
 fn leap_with<V: Lanes>(program: &Program, rows: &Rows, generations: usize) -> [u32; 32] {
-    if program.rule == Rule::LIFE {
-        leap::middle_after::<V>(&Conway, rows, generations)
-    } else {
-        leap::middle_after::<V>(&AnyRule(program), rows, generations)
+    match &program.method {
+        Method::Conway => leap::middle_after::<V>(&Conway, rows, generations),
+        Method::Counting(polynomial) => leap::middle_after::<V>(&**polynomial, rows, generations),
+        Method::Circuits([even, odd]) => {
+            let in_turn = if program.rule.is_odd() { [&**odd, even] } else { [&**even, odd] };
+            leap::middle_through::<V>(in_turn, rows, generations)
+        }
     }
 }
 
 #[inline(always)]
-fn step_awake_tiles<V: Lanes>(logic: &impl Logic, mut slots: SlotRun<'_>) {
-    let mut sums = tile::Sums::new();
+fn step_awake_tiles<V: Lanes>(mut stepper: impl TileStep, mut slots: SlotRun<'_>) {
     let (groups, _) = slots.awake_rows.as_chunks_mut::<GROUP>();
     for (group, (flag, awake_rows)) in slots.awake_groups.iter_mut().zip(groups).enumerate() {
         if !std::mem::take(flag) {
@@ -187,8 +199,8 @@ fn step_awake_tiles<V: Lanes>(logic: &impl Logic, mut slots: SlotRun<'_>) {
             let slot = slots.first + offset;
             let (links, next) = (&slots.links[slot], &mut slots.next[offset].0);
             let around = Around::of(links, slot, |slot| &slots.now[slot].0);
-            let wanted = std::mem::take(&mut awake_rows[index]);
-            let (rows, columns) = tile::step::<V>(logic, &around, wanted, &mut sums, next);
+            let wanted = std::mem::take(&mut awake_rows[index]) | slots.further_rows;
+            let (rows, columns) = stepper.step::<V>(&around, wanted, next);
             slots.report.stepped.push(Stepped { slot: slot as u32, rows, columns });
             if let Some(prints) = &mut slots.prints {
                 let print = tile::fingerprint_with::<V>(links.salt, next);

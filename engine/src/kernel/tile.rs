@@ -2,10 +2,11 @@
 
 use super::lanes::{Lanes, MAX_LANES, Portable};
 use super::logic::{Count, Logic};
+use crate::geometry::EMPTY_ROWS;
 use crate::random::scramble;
 use crate::{Rng, Rows};
 
-const ROWS: usize = 64;
+pub(super) const ROWS: usize = 64;
 
 /// A tile's neighbours and extent. Tiles on a board's right and bottom edges may be narrower or shorter
 /// than 64; their spare bits are always zero.
@@ -34,6 +35,42 @@ impl<'a> Around<'a> {
     pub(crate) fn of(links: &'a Links, slot: usize, rows: impl Fn(usize) -> &'a Rows) -> Self {
         let at = |direction: usize| rows(links.neighbours[direction] as usize);
         Self { links, tiles: [[at(0), at(1), at(2)], [at(3), rows(slot), at(4)], [at(5), at(6), at(7)]] }
+    }
+
+    /// A whole tile with nothing around it.
+    #[inline(always)]
+    pub(super) fn alone(rows: &'a Rows) -> Self {
+        static WHOLE: Links = Links {
+            neighbours: [0; 8],
+            salt: 0,
+            last_column: 63,
+            last_row: 63,
+            west_last_column: 63,
+            north_last_row: 63,
+            missing: 0,
+        };
+        Self::of(&WHOLE, 1, |slot| if slot == 1 { rows } else { &EMPTY_ROWS })
+    }
+
+    #[inline(always)]
+    pub(super) fn height(&self) -> usize {
+        usize::from(self.links.last_row) % ROWS + 1
+    }
+
+    /// That of the tile to the west, and this one's.
+    #[inline(always)]
+    pub(super) fn last_columns(&self) -> (u64, u64) {
+        (self.links.west_last_column.into(), self.links.last_column.into())
+    }
+
+    /// As [`Self::row`], for a vector of the tile's own rows.
+    #[inline(always)]
+    pub(super) fn rows<V: Lanes>(&self, y: usize, (west_last_column, last_column): (u64, u64)) -> [V; 3] {
+        let [west, centre, east] = self.tiles[1];
+        let cells = V::load(&centre[y..]);
+        let left = cells.wrapping_add(cells) | V::load(&west[y..]).shift_right(V::splat(west_last_column));
+        let right = cells.shift_right(V::splat(1)) | V::load(&east[y..]).shift_left(V::splat(last_column));
+        [left, cells, right]
     }
 
     /// Each cell's left neighbour, itself and its right neighbour, in a row from -1 to the tile's height.
@@ -89,18 +126,31 @@ fn add_rows<V: Lanes>(sums: &[u64], y: usize) -> (V, V) {
     add(V::load(&sums[PAD + y - 1..]), V::load(&sums[PAD + y..]), V::load(&sums[PAD + y + 1..]))
 }
 
-/// Computes at least the `wanted` rows of the next generation into `next`, which holds the generation before
-/// the present one. Returns the rows and the columns in which that changed `next`.
+pub(super) trait TileStep {
+    /// Computes at least the `wanted` rows of the next generation into `next`, which holds the generation before
+    /// the present one. Returns the rows and the columns in which that changed `next`.
+    fn step<V: Lanes>(&mut self, around: &Around<'_>, wanted: u64, next: &mut Rows) -> (u64, u64);
+}
+
+/// For a rule that only counts neighbours.
+pub(super) struct Counted<'a, L>(pub &'a L, pub Sums);
+
+impl<L: Logic> TileStep for Counted<'_, L> {
+    #[inline(always)]
+    fn step<V: Lanes>(&mut self, around: &Around<'_>, wanted: u64, next: &mut Rows) -> (u64, u64) {
+        step::<V>(self.0, around, wanted, &mut self.1, next)
+    }
+}
+
 #[inline(always)]
-pub(super) fn step<V: Lanes>(
+fn step<V: Lanes>(
     logic: &impl Logic,
     around: &Around<'_>,
     wanted: u64,
     sums: &mut Sums,
     next: &mut Rows,
 ) -> (u64, u64) {
-    let links = around.links;
-    let height = usize::from(links.last_row) % ROWS + 1;
+    let (links, height) = (around.links, around.height());
     let wanted = wanted & u64::MAX >> (ROWS - height);
     if wanted == 0 {
         return (0, 0);
@@ -109,8 +159,7 @@ pub(super) fn step<V: Lanes>(
     let to = (ROWS - wanted.leading_zeros() as usize).next_multiple_of(V::COUNT);
     // Literal arguments let the compiler drop the masks from whole tiles and unroll fully awake ones.
     if links.last_column != 63 || links.west_last_column != 63 || height != ROWS {
-        let widths = (links.west_last_column.into(), links.last_column.into());
-        step_rows::<V>(logic, around, (from, to), height, widths, sums, next)
+        step_rows::<V>(logic, around, (from, to), height, around.last_columns(), sums, next)
     } else if to - from == ROWS {
         step_rows::<V>(logic, around, (0, ROWS), ROWS, (63, 63), sums, next)
     } else {
@@ -124,20 +173,17 @@ fn step_rows<V: Lanes>(
     around: &Around<'_>,
     (from, to): (usize, usize),
     height: usize,
-    (west_last_column, last_column): (u64, u64),
+    last_columns: (u64, u64),
     sums: &mut Sums,
     next: &mut Rows,
 ) -> (u64, u64) {
-    let [west, centre, east] = around.tiles[1];
+    let centre = around.tiles[1][1];
     let vectors = from / V::COUNT..to.min(ROWS) / V::COUNT;
-    let one = V::splat(1);
 
     sums.set_row(PAD + from - 1, around.row(from as isize - 1));
     for vector in vectors.clone() {
         let y = vector * V::COUNT;
-        let cells = V::load(&centre[y..]);
-        let left = cells.wrapping_add(cells) | V::load(&west[y..]).shift_right(V::splat(west_last_column));
-        let right = cells.shift_right(one) | V::load(&east[y..]).shift_left(V::splat(last_column));
+        let [left, cells, right] = around.rows::<V>(y, last_columns);
         let (low, high) = add(left, cells, right);
         low.store(&mut sums.low[PAD + y..]);
         high.store(&mut sums.high[PAD + y..]);
@@ -145,22 +191,47 @@ fn step_rows<V: Lanes>(
     let below = to.min(height);
     sums.set_row(PAD + below, around.row(below as isize));
 
-    let (mut changed_rows, mut changed_columns) = (0, V::splat(0));
+    let mut changes = Changes::new(height, last_columns.1);
     for vector in vectors {
         let y = vector * V::COUNT;
         let (ones, twos) = add_rows::<V>(&sums.low, y);
         let (more_twos, fours) = add_rows::<V>(&sums.high, y);
-        let mut cells = logic.next(V::load(&centre[y..]), Count { ones, twos, more_twos, fours });
-        cells = cells & V::splat(u64::MAX >> (63 - last_column));
-        if height < ROWS {
-            cells = cells & V::load(&ROWS_THEN_NOTHING[ROWS - height + y..]);
+        changes.write(logic.next(V::load(&centre[y..]), Count { ones, twos, more_twos, fours }), y, next);
+    }
+    changes.finish()
+}
+
+/// Writes a tile's next rows, and notes where they differ from what was there.
+pub(super) struct Changes<V> {
+    height: usize,
+    last_column: u64,
+    rows: u64,
+    columns: V,
+}
+
+impl<V: Lanes> Changes<V> {
+    #[inline(always)]
+    pub(super) fn new(height: usize, last_column: u64) -> Self {
+        Self { height, last_column, rows: 0, columns: V::splat(0) }
+    }
+
+    #[inline(always)]
+    pub(super) fn write(&mut self, mut cells: V, y: usize, next: &mut Rows) {
+        cells = cells & V::splat(u64::MAX >> (63 - self.last_column));
+        if self.height < ROWS {
+            cells = cells & V::load(&ROWS_THEN_NOTHING[ROWS - self.height + y..]);
         }
         let change = cells ^ V::load(&next[y..]);
         cells.store(&mut next[y..]);
-        changed_rows |= change.nonzero_lanes() << y;
-        changed_columns = changed_columns | change;
+        self.rows |= change.nonzero_lanes() << y;
+        self.columns = self.columns | change;
     }
-    (changed_rows, changed_columns.fold(|a, b| a | b))
+
+    /// The rows and the columns.
+    #[inline(always)]
+    pub(super) fn finish(self) -> (u64, u64) {
+        (self.rows, self.columns.fold(|a, b| a | b))
+    }
 }
 
 /// A window on this blanks the rows past a short tile's bottom.

@@ -15,7 +15,6 @@ const OTHER_FILES: &[(&[u8], &str)] = &[
     (b"\xff\xd8\xff", "a JPEG picture"),
     (b"%PDF", "a PDF document"),
     (b"{\\rtf", "a rich-text document"),
-    (b"#MCell", "an MCell file"),
 ];
 
 pub(super) fn to_text(bytes: &[u8]) -> Result<Cow<'_, str>, PatternError> {

@@ -1,7 +1,7 @@
 //! Recognising a format by its content.
 
 use super::text::{Line, Lines, excerpt};
-use super::{PatternError, apgcode, metadata, plaintext, rle};
+use super::{PatternError, apgcode, dblife, hashes, metadata, plaintext, rle};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Syntax {
@@ -11,6 +11,9 @@ pub(super) enum Syntax {
     Life106,
     Macrocell,
     Apgcode,
+    Dblife,
+    MCell,
+    Hashes,
 }
 
 /// The format, and the lines that hold the pattern.
@@ -22,6 +25,11 @@ pub(super) fn syntax(lines: Lines<'_>) -> Result<(Syntax, Lines<'_>), PatternErr
         has_blocks |= line.directive("#P").is_some_and(|at| at.is_empty() || metadata::pair(at).is_some());
         !line.is_blank_or_comment()
     });
+    if declared == Some(Syntax::MCell) {
+        return Ok((Syntax::MCell, lines));
+    } else if declared.is_none() && !has_blocks && hashes::is_file(lines.clone()) {
+        return Ok((Syntax::Hashes, lines));
+    }
     let Some(first) = first else {
         return declared.map(|syntax| (syntax, lines)).ok_or(PatternError::Empty);
     };
@@ -31,6 +39,7 @@ pub(super) fn syntax(lines: Lines<'_>) -> Result<(Syntax, Lines<'_>), PatternErr
         Some(_) if metadata::pair(first.text).is_some() => Syntax::Life106,
         Some(syntax) => syntax,
         None if apgcode::is_code(first.text) => Syntax::Apgcode,
+        None if dblife::is_file(lines.clone()) => Syntax::Dblife,
         None if plaintext::is_row(first.text) && has_blocks => Syntax::Life105,
         None if plaintext::is_row(first.text) => Syntax::Plaintext,
         None if rle::is_body(first.text) => Syntax::Rle,
@@ -45,6 +54,8 @@ pub(super) fn syntax(lines: Lines<'_>) -> Result<(Syntax, Lines<'_>), PatternErr
 fn declared_syntax(line: Line<'_>) -> Option<Syntax> {
     if line.after("[M2]").is_some() {
         return Some(Syntax::Macrocell);
+    } else if line.after("#MCell").is_some() {
+        return Some(Syntax::MCell);
     }
     match line.after("#Life")?.trim_start().get(..4)? {
         "1.05" => Some(Syntax::Life105),

@@ -9,7 +9,7 @@ pub enum PatternError {
     Empty,
     #[error(
         "line {line}: {text:?} is not a pattern in a known format (RLE, plaintext, Life 1.05, Life 1.06, \
-         macrocell or apgcode)"
+         macrocell, MCell, dblife or apgcode)"
     )]
     NotAPattern { line: usize, text: String },
     #[error("it is {0}, not a pattern in a known format")]
@@ -20,9 +20,7 @@ pub enum PatternError {
     Malformed { line: usize, cause: String },
     #[error("line {line}: {source}")]
     Rule { line: usize, source: RuleError },
-    #[error(
-        "line {line}: the topology {text:?} ({kind}) is not supported, only :Tw,h (torus) and :Pw,h (walled)"
-    )]
+    #[error("line {line}: the topology {text:?} is not supported: {kind}")]
     Topology { line: usize, text: String, kind: &'static str },
     #[error("the file is too large: the limit is {} MiB, once unpacked", MAX_BYTES >> 20)]
     FileTooLarge,
@@ -49,6 +47,10 @@ pub enum PatternError {
     TooManyWideTiles { width: u64, height: u64, limit: usize },
     #[error("the pattern is too large: it reaches more than 2^51 cells from its middle")]
     TooFar,
+    #[error(
+        "this format holds only live and dead cells, and the pattern has further states: choose rle or mc"
+    )]
+    OnlyTwoStates,
 }
 
 impl PatternError {

@@ -57,6 +57,8 @@ impl<'a> Outline<'a> {
                 bytes += token_bytes(*word, *left, longest_token);
             }
         }
+        // Further states can make each cell a token of two letters.
+        bytes += if self.cells.highest_state() > 1 { 2 * self.cells.population() } else { 0 };
         // A line breaks only when it holds 50 characters or more.
         bytes + bytes / 50
     }
@@ -82,7 +84,11 @@ impl<'a> Outline<'a> {
             population.min(in_squares).min(self.squares_across(1 << level))
         };
         let root = (self.reach.max(TILE as u64).ilog2() + 3).min(62);
-        (at_level(3), (4..=root).map(at_level).sum())
+        // With further states there are no leaves, and the branches go down to single cells.
+        match self.cells.highest_state() {
+            1 => (at_level(3), (4..=root).map(at_level).sum()),
+            _ => (0, (1..=root).map(at_level).sum()),
+        }
     }
 
     fn macrocell_bytes(&self) -> u64 {

@@ -31,7 +31,7 @@ pub(super) fn scan_coordinates(lines: Lines<'_>, sink: &mut dyn Sink) -> Result<
             read_comment(line, &mut pattern)?;
         } else {
             let (x, y) = coordinates(line.text.split('#').next().unwrap_or_default(), line)?;
-            sink.run(x, y, 1);
+            sink.run(x, y, 1, 1);
         }
     }
     Ok(pattern)
@@ -57,5 +57,5 @@ pub(super) fn write_coordinates(pattern: &Pattern, out: &mut Output) -> Result<(
     if pattern.rule != Rule::LIFE {
         writeln!(out, "#R {}", pattern.rule)?;
     }
-    each_run(&pattern.cells, |x, y, length| (x..x + length).try_for_each(|x| writeln!(out, "{x} {y}")))
+    each_run(&pattern.cells, |x, y, length, _| (x..x + length).try_for_each(|x| writeln!(out, "{x} {y}")))
 }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::length::Outline;
 use super::macrocell::{BYTES_PER_NODE, MAX_NODES};
+use super::runs::planes_for;
 use super::{Format, MAX_BYTES, PatternError, decode, read};
 use crate::{Cells, Shape, TILE, Tree};
 
@@ -71,7 +72,9 @@ pub fn memory_to_write(cells: &Cells, format: Format) -> usize {
     const BYTES_PER_SQUARE: usize = 160;
 
     let outline = Outline::of(cells).centred();
-    let mut bytes = SMALL_BYTES + outline.tiles as usize * BYTES_PER_TILE;
+    // The planes of further states are held twice while they are moved.
+    let copies = 2 * planes_for(cells.highest_state()) as usize - 1;
+    let mut bytes = SMALL_BYTES + outline.tiles as usize * BYTES_PER_TILE * copies;
     bytes += outline.longest_file(format).min(MAX_BYTES);
     if format == Format::Macrocell {
         let (leaves, branches) = outline.macrocell_nodes();

@@ -1,10 +1,8 @@
 //! The values that several formats spell alike: rules with their bounds, generations and positions.
 
-use std::num::IntErrorKind;
-
 use super::text::{Line, excerpt};
-use super::{Bounds, Pattern, PatternError};
-use crate::{Edges, RuleError};
+use super::{Pattern, PatternError};
+use crate::{Rule, RuleError, Suffix, SuffixError};
 
 /// Coordinates and generations stay below this, so that sums of them are exact even in JavaScript.
 pub(super) const MAX_NUMBER: i64 = 1 << 51;
@@ -22,15 +20,33 @@ pub(super) const TOO_FAR: &str = "the file's position is too far from the centre
 pub(super) enum States {
     #[default]
     Two,
-    /// LifeHistory's seven, of which the odd ones live.
-    History,
+    /// So many, as `[Rule]History` and `[Rule]Super` have. The odd ones live, and the rest only mark places.
+    Marked(u16),
+    /// So many, above two, and each is what it says.
+    Many(u16),
 }
 
 impl States {
-    pub fn is_alive(self, state: u64) -> Option<bool> {
-        (state < if self == Self::History { 7 } else { 2 }).then_some(state % 2 == 1)
+    pub fn of(rule: Rule) -> Self {
+        if rule.states() > 2 { Self::Many(rule.states()) } else { Self::Two }
+    }
+
+    /// What a state of the file is on a board.
+    pub fn check(self, state: u64, line: Line<'_>) -> Result<u8, PatternError> {
+        match self {
+            Self::Two if state < 2 => Ok(state as u8),
+            Self::Marked(count) if state < count.into() => Ok(state as u8 % 2),
+            Self::Many(count) if state < count.into() => Ok(state as u8),
+            _ => Err(line.error(format!("the rule has no state {state}"))),
+        }
     }
 }
+
+/// A rule that has marks added to another: its ending, how many states it has, and what is said of it.
+const MARKED_RULES: [(&str, u16, &str); 2] = [
+    ("History", 7, "LifeHistory was flattened to two states: its trails, marks and boundaries were dropped"),
+    ("Super", 26, "LifeSuper was flattened to two states: its trails, marks and boundaries were dropped"),
+];
 
 impl Pattern {
     /// Takes a rule such as `B3/S23`, `LifeHistory` or `23/3:T40,30`.
@@ -44,20 +60,27 @@ impl Pattern {
                 source: RuleError::Unsupported(excerpt(name)),
             });
         }
-        let base = name.len().checked_sub("History".len()).and_then(|end| name.split_at_checked(end));
-        let base = base.filter(|(_, end)| end.eq_ignore_ascii_case("History")).map(|(base, _)| base);
-        if !name.is_empty() {
-            self.rule = base.unwrap_or(name).parse().map_err(|source| PatternError::Rule {
-                line: line.number,
-                source: if base.is_some() { RuleError::Unsupported(excerpt(name)) } else { source },
-            })?;
+        let marked = MARKED_RULES.into_iter().find_map(|(ending, states, notice)| {
+            let (base, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
+            let base = base.parse().ok().filter(|base: &Rule| base.states() == 2)?;
+            end.eq_ignore_ascii_case(ending).then_some((base, states, notice))
+        });
+        let states = if let Some((rule, states, notice)) = marked {
+            self.rule = rule;
+            self.notice(notice);
+            States::Marked(states)
+        } else {
+            if !name.is_empty() {
+                self.rule =
+                    name.parse().map_err(|source| PatternError::Rule { line: line.number, source })?;
+            }
+            States::of(self.rule)
+        };
+        self.bounds = None;
+        if !topology.trim().is_empty() {
+            self.set_suffix(suffix(topology.trim(), line)?);
         }
-        self.bounds = bounds(topology.trim(), line)?;
-        if base.is_none() {
-            return Ok(States::Two);
-        }
-        self.notice("LifeHistory was flattened to two states: its trails, marks and boundaries were dropped");
-        Ok(States::History)
+        Ok(states)
     }
 
     pub(super) fn read_generation(&mut self, text: &str) {
@@ -76,11 +99,7 @@ impl Pattern {
 
     /// The rule with its bounds, as Golly spells them.
     pub(super) fn bounded_rule(&self) -> String {
-        match self.bounds {
-            Some(Bounds { width, height, edges: Edges::Wrap }) => format!("{}:T{width},{height}", self.rule),
-            Some(Bounds { width, height, edges: Edges::Wall }) => format!("{}:P{width},{height}", self.rule),
-            None => self.rule.to_string(),
-        }
+        self.suffix().map_or_else(|| self.rule.to_string(), |suffix| format!("{}:{suffix}", self.rule))
     }
 }
 
@@ -92,29 +111,13 @@ pub(super) fn rule_directive(line: Line<'_>) -> Option<&str> {
         .or_else(|| spelt_out().or(line.after("#R")).filter(|text| !text.is_empty()).filter(is_rule))
 }
 
-fn bounds(topology: &str, line: Line<'_>) -> Result<Option<Bounds>, PatternError> {
-    let unsupported =
-        |kind| PatternError::Topology { line: line.number, text: format!(":{}", excerpt(topology)), kind };
-    let edges = match topology.chars().next().map(|letter| letter.to_ascii_uppercase()) {
-        None => return Ok(None),
-        Some('T') if topology.contains(['+', '-']) => return Err(unsupported("a shifted torus")),
-        Some('T') => Edges::Wrap,
-        Some('P') => Edges::Wall,
-        Some('K') => return Err(unsupported("a Klein bottle")),
-        Some('C') => return Err(unsupported("a cross-surface")),
-        Some('S') => return Err(unsupported("a sphere")),
-        Some(_) => return Err(unsupported("unknown")),
-    };
-    let sides = &topology[1..];
-    let (width, height) = sides.split_once([',', 'x', 'X']).unwrap_or((sides, sides));
-    let side = |text: &str| {
-        text.trim().parse::<u32>().map_err(|error| match error.kind() {
-            IntErrorKind::PosOverflow => line.too_large(),
-            _ => unsupported("its size is unclear"),
-        })
-    };
-    let (width, height) = (side(width)?, side(height)?);
-    Ok((width > 0 || height > 0).then_some(Bounds { width, height, edges }))
+fn suffix(text: &str, line: Line<'_>) -> Result<Suffix, PatternError> {
+    text.parse().map_err(|error| match error {
+        SuffixError::TooLarge => line.too_large(),
+        SuffixError::Malformed(kind) => {
+            PatternError::Topology { line: line.number, text: format!(":{}", excerpt(text)), kind }
+        }
+    })
 }
 
 /// A whole number, which saturates rather than overflows.

@@ -10,12 +10,15 @@
 //! ```
 
 pub(crate) mod apgcode;
+mod dblife;
 mod decode;
 mod detect;
 mod error;
+mod hashes;
 mod length;
 mod life;
 mod macrocell;
+mod mcell;
 mod memory;
 mod metadata;
 mod plaintext;
@@ -27,7 +30,7 @@ mod text;
 
 use std::str::FromStr;
 
-use crate::{Cells, Edges, Rule, Shape, Space, Tree};
+use crate::{Cells, EdgePair, Edges, Rule, Space, Suffix, Topology, Tree};
 use detect::Syntax;
 use runs::Room;
 
@@ -41,11 +44,12 @@ pub const MAX_BYTES: usize = 256 << 20;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Pattern {
-    /// In the file's coordinates, where (0,0) is a board's [`Shape::centre`].
+    /// In the file's coordinates, where (0,0) is a board's [`Space::centre`].
     pub cells: Cells,
     /// Whether the file says where its cells go. If not, only their shape counts.
     pub positioned: bool,
     pub rule: Rule,
+    /// [`Self::suffix`] also tells how edges with seams join.
     pub bounds: Option<Bounds>,
     pub generation: Option<u64>,
     pub name: Option<String>,
@@ -53,6 +57,8 @@ pub struct Pattern {
     pub notices: Vec<String>,
     /// In place of `cells`, where they are too many to list. Only [`read_for_plane`] gives one.
     pub tree: Option<Tree>,
+    /// What `bounds` has no room for.
+    pub(crate) seams: Option<Topology>,
 }
 
 /// The board that a pattern was made for. A side of 0 is unbounded.
@@ -73,14 +79,33 @@ impl Pattern {
     pub fn from_board(cells: &Cells, shape: impl Into<Space>, rule: Rule, generation: u64) -> Self {
         let space = shape.into();
         let (x, y) = space.centre();
-        let bounds_of =
-            |shape: Shape| Bounds { width: shape.width(), height: shape.height(), edges: shape.edges() };
-        Self {
+        let mut pattern = Self {
             positioned: true,
-            bounds: space.bounded().map(bounds_of),
             generation: Some(generation),
             ..Self::new(cells.translated(-x, -y), rule)
-        }
+        };
+        pattern.set_suffix(space.into());
+        pattern
+    }
+
+    /// The board that it was made for, unless that is the plane.
+    pub fn suffix(&self) -> Option<Suffix> {
+        let Bounds { width, height, edges } = self.bounds?;
+        let finite = if width == 0 { EdgePair::Horizontal } else { EdgePair::Vertical };
+        let topology = match (edges, width == 0, height == 0) {
+            (_, true, true) => return None,
+            (_, false, false) => self.seams.unwrap_or(edges.into()),
+            (Edges::Wrap, ..) => Topology::Tube(finite),
+            (Edges::Wall, ..) => Topology::Strip(finite),
+        };
+        Some(Suffix { width, height, topology })
+    }
+
+    fn set_suffix(&mut self, Suffix { width, height, topology }: Suffix) {
+        let edges =
+            if matches!(topology, Topology::Wall | Topology::Strip(_)) { Edges::Wall } else { Edges::Wrap };
+        self.bounds = (topology != Topology::Plane).then_some(Bounds { width, height, edges });
+        self.seams = topology.has_seams().then_some(topology);
     }
 }
 
@@ -125,7 +150,8 @@ impl FromStr for Format {
 /// Reads a file of any known format, gzipped or not.
 ///
 /// A pattern that no board can hold, or that fills more than `max_tiles` tiles, is refused before it is
-/// expanded. Tiles are counted in the file's coordinates, where each tile of a board can lie across four.
+/// expanded. Tiles are counted in the file's coordinates, where each tile of a board can lie across four. A tile
+/// counts once more for each binary digit that further states take.
 pub fn read(bytes: &[u8], max_tiles: usize) -> Result<Pattern, PatternError> {
     read_within(bytes, Room { max_tiles, is_plane: false })
 }
@@ -145,6 +171,9 @@ fn read_within(bytes: &[u8], room: Room) -> Result<Pattern, PatternError> {
         Syntax::Life105 => runs::expand(room, |sink| life::scan_blocks(lines.clone(), sink)),
         Syntax::Life106 => runs::expand(room, |sink| life::scan_coordinates(lines.clone(), sink)),
         Syntax::Apgcode => runs::expand(room, |sink| apgcode::scan(lines.clone(), sink)),
+        Syntax::Dblife => runs::expand(room, |sink| dblife::scan(lines.clone(), sink)),
+        Syntax::MCell => runs::expand(room, |sink| mcell::scan(lines.clone(), sink)),
+        Syntax::Hashes => runs::expand(room, |sink| hashes::scan(lines.clone(), sink)),
         Syntax::Macrocell => macrocell::read(lines.clone(), room),
     }?;
     if lines.skipped() > 0 {
@@ -156,6 +185,9 @@ fn read_within(bytes: &[u8], room: Room) -> Result<Pattern, PatternError> {
 /// Writes a file, or gives up as soon as it is longer than `max_bytes`. A [`Pattern::tree`] must be written as a
 /// macrocell file.
 pub fn write(pattern: &Pattern, format: Format, max_bytes: usize) -> Result<String, PatternError> {
+    if matches!(format, Format::Plaintext | Format::Life106) && pattern.cells.highest_state() > 1 {
+        return Err(PatternError::OnlyTwoStates);
+    }
     let height = pattern.cells.bounds().map_or(0, |bounds| bounds.h as u64);
     let longest = match &pattern.tree {
         // Each row takes two bytes or more.

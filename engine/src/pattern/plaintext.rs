@@ -51,7 +51,7 @@ pub(super) fn scan(lines: Lines<'_>, sink: &mut dyn Sink) -> Result<Pattern, Pat
 
 fn read_comment(line: Line<'_>, pattern: &mut Pattern) -> Result<(), PatternError> {
     if line.text.contains('.') && line.text.chars().all(|c| c == '#' || c == '.') {
-        return Err(line.error("# starts a comment: write live cells as O"));
+        return Err(line.error("# starts a comment here: write all live cells as O, or all as #"));
     }
     let comment = Line { text: line.text[1..].trim_start(), ..line };
     if let Some(name) = comment.after("Name:") {
@@ -97,7 +97,7 @@ fn scan_cells(
                 line.error(format!("{c:?} in {text:?} is not a cell: a dead one is . and a live one O or *"))
             );
         }
-        sink.run(x, y, 1);
+        sink.run(x, y, 1, 1);
     }
     Ok(())
 }
@@ -115,7 +115,7 @@ pub(super) fn write(pattern: &Pattern, out: &mut Output) -> Result<(), PatternEr
         writeln!(out, "!Rule: {}", pattern.rule)?;
     }
     let mut at = (area.x, area.y);
-    each_run(&pattern.cells, |x, y, length| {
+    each_run(&pattern.cells, |x, y, length, _| {
         if y > at.1 {
             // An empty row gets a dot, since some programs skip blank lines.
             (at.1 + 1..y).try_for_each(|_| write!(out, "\n."))?;

@@ -10,7 +10,8 @@ const MAX_SIDE: i64 = Shape::MAX_SIDE as i64;
 
 /// Takes the runs that a reader finds.
 pub(super) trait Sink {
-    fn run(&mut self, x: i64, y: i64, length: i64);
+    /// The state is above 0.
+    fn run(&mut self, x: i64, y: i64, length: i64, state: u8);
 }
 
 /// What a pattern may come to.
@@ -29,13 +30,14 @@ pub(super) fn expand(
     let mut survey = Survey::default();
     scan(&mut survey)?;
     let (width, height) = survey.size();
+    let room = max_tiles / planes_for(survey.highest_state) as usize;
     match survey.check(max_tiles) {
         // Its tiles were not counted, so the builder stops by itself.
         Err(PatternError::TooWide { .. }) if is_plane => {}
         checked => checked?,
     }
 
-    let mut builder = Builder { max_tiles, ..Builder::default() };
+    let mut builder = Builder { max_tiles: room, ..Builder::default() };
     let pattern = scan(&mut builder)?;
     builder.flush();
     if builder.is_overfull() {
@@ -46,6 +48,11 @@ pub(super) fn expand(
         });
     }
     Ok(Pattern { cells: builder.cells, ..pattern })
+}
+
+/// How many tiles' worth of memory a tile with this state takes.
+pub(super) fn planes_for(highest_state: u8) -> u64 {
+    1 + u64::from(u8::BITS - highest_state.saturating_sub(1).leading_zeros())
 }
 
 pub(super) fn check_size(width: u128, height: u128, tiles: u64, limit: usize) -> Result<(), PatternError> {
@@ -65,23 +72,26 @@ pub(super) struct Survey {
     edges: Option<[i64; 4]>,
     /// For each row of tiles, a bit per column, modulo 2,048: twice as many as a pattern that fits can span.
     tiles: FxHashMap<i64, Box<[u64; 32]>>,
+    highest_state: u8,
 }
 
 impl Survey {
     pub fn check(self, max_tiles: usize) -> Result<(), PatternError> {
         let (width, height) = self.size();
         let words = self.tiles.values().flat_map(|columns| columns.iter());
-        let tiles = words.map(|word| u64::from(word.count_ones())).sum();
+        let tiles =
+            words.map(|word| u64::from(word.count_ones())).sum::<u64>() * planes_for(self.highest_state);
         check_size(width as u128, height as u128, tiles, max_tiles)
     }
 
-    fn size(&self) -> (i64, i64) {
+    pub fn size(&self) -> (i64, i64) {
         self.edges.map_or((0, 0), |[left, top, right, bottom]| (right - left, bottom - top))
     }
 }
 
 impl Sink for Survey {
-    fn run(&mut self, x: i64, y: i64, length: i64) {
+    fn run(&mut self, x: i64, y: i64, length: i64, state: u8) {
+        self.highest_state = self.highest_state.max(state);
         let [left, top, right, bottom] = self.edges.unwrap_or([x, y, x, y]);
         self.edges = Some([left.min(x), top.min(y), right.max(x + length), bottom.max(y + 1)]);
         let (width, height) = self.size();
@@ -105,6 +115,7 @@ struct Builder {
     cells: Cells,
     place: (i64, i64),
     word: u64,
+    state: u8,
     max_tiles: usize,
 }
 
@@ -114,44 +125,53 @@ impl Builder {
     }
 
     fn flush(&mut self) {
-        self.cells.insert_word(self.place.0, self.place.1, std::mem::take(&mut self.word));
+        self.cells.set_word(self.place.0, self.place.1, std::mem::take(&mut self.word), self.state);
     }
 }
 
 impl Sink for Builder {
-    fn run(&mut self, x: i64, y: i64, length: i64) {
+    fn run(&mut self, x: i64, y: i64, length: i64, state: u8) {
         for (start, bits) in words(x, x + length) {
-            if self.place != (start, y) {
+            if (self.place, self.state) != ((start, y), state) {
                 if self.is_overfull() {
                     return;
                 }
                 self.flush();
-                self.place = (start, y);
+                (self.place, self.state) = ((start, y), state);
             }
             self.word |= bits;
         }
     }
 }
 
-/// Calls `visit` with the `x`, `y` and length of each longest run, in reading order.
+/// Calls `visit` with the `x`, `y`, length and state of each longest run, in reading order.
 pub(super) fn each_run(
     cells: &Cells,
-    mut visit: impl FnMut(i64, i64, i64) -> Result<(), PatternError>,
+    mut visit: impl FnMut(i64, i64, i64, u8) -> Result<(), PatternError>,
 ) -> Result<(), PatternError> {
-    let tiles: Vec<_> = cells.tiles().collect();
-    let mut open: Option<(i64, i64, i64)> = None;
-    for band in tiles.chunk_by(|(left, _), (right, _)| left.y == right.y) {
-        for (row, (key, rows)) in (0..TILE).flat_map(|row| band.iter().map(move |tile| (row, tile))) {
-            let word = rows[row as usize];
-            for start in set_bits(word & !(word << 1)) {
-                let (x, y) = (key.x * TILE + start as i64, key.y * TILE + row);
-                let length = i64::from((word >> start).trailing_ones());
+    let tiles: Vec<_> = cells.tiles().map(|(key, rows)| (key, rows, cells.states(key))).collect();
+    let mut open: Option<(i64, i64, i64, u8)> = None;
+    for band in tiles.chunk_by(|left, right| left.0.y == right.0.y) {
+        for (row, (key, rows, states)) in (0..TILE).flat_map(|row| band.iter().map(move |tile| (row, tile))) {
+            let (word, y) = (rows[row as usize], key.y * TILE + row);
+            // With further states, each cell is a run to be joined to the one before.
+            for start in set_bits(if states.are_ones() { word & !(word << 1) } else { word }) {
+                let x = key.x * TILE + start as i64;
+                let (length, state) = if states.are_ones() {
+                    ((word >> start).trailing_ones().into(), 1)
+                } else {
+                    (1, states.get(x, y))
+                };
                 match &mut open {
-                    Some((left, top, so_far)) if (*left + *so_far, *top) == (x, y) => *so_far += length,
-                    _ => open.replace((x, y, length)).map_or(Ok(()), |(x, y, length)| visit(x, y, length))?,
+                    Some((left, top, so_far, same)) if (*left + *so_far, *top, *same) == (x, y, state) => {
+                        *so_far += length
+                    }
+                    _ => open
+                        .replace((x, y, length, state))
+                        .map_or(Ok(()), |(x, y, length, state)| visit(x, y, length, state))?,
                 }
             }
         }
     }
-    open.map_or(Ok(()), |(x, y, length)| visit(x, y, length))
+    open.map_or(Ok(()), |(x, y, length, state)| visit(x, y, length, state))
 }

@@ -186,10 +186,11 @@ fn what_is_no_pattern_is_refused_with_its_line_and_cause() {
         ("12 34", "not a pattern"),
         ("x = 5\ny = 3\nhello", "line 3: \"hello\" is not a pattern"),
         ("PK\x03\x04", "a zip archive"),
-        ("x = 2, y = 1, rule = WireWorld\nAB!", "line 1: the rule \"WireWorld\""),
-        ("#r B0/S8\no!", "\"B0/S8\""),
-        ("x = 3, y = 1, rule = B3/S23:K40*,20\n3o!", "\":K40*,20\" (a Klein bottle)"),
-        ("x = 3, y = 1, rule = B3/S23:T40+1,20\n3o!", "a shifted torus"),
+        ("x = 2, y = 1, rule = Langtons-Loops\nAB!", "line 1: the rule \"Langtons-Loops\""),
+        ("x = 2, y = 1, rule = Langtons-Loops\nAB!", "rule table"),
+        ("#r R5,C0,M1,S34..58,B34..45,NM\no!", "Larger than Life"),
+        ("x = 3, y = 1, rule = B3/S23:Q40,20\n3o!", "\":Q40,20\""),
+        ("x = 3, y = 1, rule = /2/3\nABC!", "line 2: "),
         ("x = 3, y = 1, rool = B2/S\n3o!", "unknown field \"rool\""),
         ("x = 3, y = 3\nbo$2bo$3o\nThanks for reading!", "line 3: 'T'"),
         ("x = 3, y = 1\n.AB!", "line 2: 'B'"),
@@ -291,7 +292,7 @@ proptest! {
         (_, rule) in prop::sample::select(Rule::WELL_KNOWN),
         generation in 1..1u64 << 50,
     ) {
-        let shape = Shape::new(width, height, edges).unwrap();
+        let shape = crate::Shape::new(width, height, edges).unwrap();
         let cells = Cells::random(shape.rect(), density, generation);
         let pattern = Pattern::from_board(&cells, shape, rule.parse().unwrap(), generation);
         for format in Format::ALL {

@@ -4,7 +4,7 @@
 //! During an encounter it may equal them before and after, and not in between, so each generation is compared.
 
 use super::remains::Remains;
-use super::{Meter, step};
+use super::{Meter, PlaneCells, step};
 use crate::{Cells, Grid, Leaper, NOBODY, Rule, Space, Tree};
 
 /// Tiles are given this much work to reach a generation, and the tree takes the rest of the way.
@@ -16,27 +16,31 @@ const COMPARED_AT_ONCE: u64 = 256;
 
 /// Any generation of a run, from the nearest earlier one that was asked for.
 struct Past {
+    /// At age 0.
     rule: Rule,
     /// Ascending by age, starting with 0.
-    known: Vec<(u64, Tree)>,
+    known: Vec<(u64, PlaneCells)>,
     leaper: Leaper,
 }
 
 impl Past {
-    fn at(&mut self, age: u64, meter: &mut Meter<'_>) -> Option<Tree> {
+    fn at(&mut self, age: u64, meter: &mut Meter<'_>) -> Option<PlaneCells> {
         self.known.retain(|(known, _)| *known <= age);
-        let held = self.known.iter().map(|(_, tree)| tree.memory()).sum::<usize>() + self.leaper.memory();
-        let (mut reached, mut tree) = self.known.last()?.clone();
-        if reached < age && age - reached < WORK_ON_TILES && tree.tile_count() <= MAX_EXPANDED_TILES {
-            let mut grid = grid_of(&tree, self.rule, meter)?;
-            while reached < age && grid.work() < WORK_ON_TILES {
+        let held = self.known.iter().map(|(_, cells)| cells.memory()).sum::<usize>() + self.leaper.memory();
+        let (mut reached, mut cells) = self.known.last()?.clone();
+        let can_leap = self.rule.states() == 2;
+        let is_near = age - reached < WORK_ON_TILES && cells.tile_count() <= MAX_EXPANDED_TILES;
+        if reached < age && (is_near || !can_leap) {
+            let mut grid = cells.to_grid(self.rule.after(reached), meter)?;
+            while reached < age && (grid.work() < WORK_ON_TILES || !can_leap) {
                 step(&mut grid, &mut |work, bytes| meter(work, held + bytes))?;
                 reached += 1;
             }
-            tree = Tree::from_tiles(grid.tiles().map(|tile| (tile.key(), tile.rows())));
+            cells = PlaneCells::Listed(grid.cells());
         }
         if reached < age {
-            self.leaper.start_from(&tree);
+            self.leaper.start_from(&cells.into_tree());
+            self.leaper.set_generation(self.rule.after(reached).is_odd().into());
             while reached < age {
                 reached += self.leaper.stride(age - reached, WORK_PER_STRIDE);
                 if self.leaper.memory() > CACHE_BYTES {
@@ -44,25 +48,59 @@ impl Past {
                 }
                 meter(WORK_PER_STRIDE, held + self.leaper.memory()).then_some(())?;
             }
-            tree = self.leaper.tree().ok()?;
+            cells = PlaneCells::Tree(self.leaper.tree().ok()?);
         }
-        self.known.push((age, tree.clone()));
-        Some(tree)
+        self.known.push((age, cells.clone()));
+        Some(cells)
     }
 }
 
-fn grid_of(tree: &Tree, rule: Rule, meter: &mut Meter<'_>) -> Option<Grid> {
-    let tiles = tree.tile_count();
-    (tiles <= MAX_EXPANDED_TILES && meter(tiles as u64, tiles * Grid::BYTES_PER_TILE)).then_some(())?;
-    let mut grid = Grid::new(Space::PLANE, rule);
-    tree.each_tile(Tree::AREA, |key, rows| grid.paint_tile(key, rows, NOBODY));
-    Some(grid)
+impl PlaneCells {
+    fn tile_count(&self) -> usize {
+        match self {
+            Self::Tree(tree) => tree.tile_count(),
+            Self::Listed(cells) => cells.tile_count(),
+        }
+    }
+
+    fn memory(&self) -> usize {
+        match self {
+            Self::Tree(tree) => tree.memory(),
+            Self::Listed(cells) => cells.memory(),
+        }
+    }
+
+    fn into_tree(self) -> Tree {
+        match self {
+            Self::Tree(tree) => tree,
+            Self::Listed(cells) => Tree::from(&cells),
+        }
+    }
+
+    fn equals(&self, other: &Cells) -> bool {
+        match self {
+            Self::Tree(tree) => tree.tile_count() == other.tile_count() && tree.cells() == *other,
+            Self::Listed(cells) => cells == other,
+        }
+    }
+
+    fn to_grid(&self, rule: Rule, meter: &mut Meter<'_>) -> Option<Grid> {
+        let tiles = self.tile_count();
+        (tiles <= MAX_EXPANDED_TILES && meter(tiles as u64, tiles * Grid::bytes_per_tile(rule)))
+            .then_some(())?;
+        let mut grid = Grid::new(Space::PLANE, rule);
+        match self {
+            Self::Tree(tree) => tree.each_tile(Tree::AREA, |key, rows| grid.paint_tile(key, rows, NOBODY)),
+            Self::Listed(cells) => grid.paint(cells, NOBODY),
+        }
+        Some(grid)
+    }
 }
 
 fn cells_of(grids: &[Grid]) -> Cells {
     let mut cells = Cells::new();
     for tile in grids.iter().flat_map(Grid::tiles) {
-        cells.insert_tile(tile.key(), tile.rows());
+        cells.set_tile(tile.key(), tile.rows(), &tile.states());
     }
     cells
 }
@@ -73,8 +111,8 @@ struct Search<'a, 'm> {
     meter: &'a mut Meter<'m>,
 }
 
-pub(super) fn of(remains: &Remains, start: Tree, meter: &mut Meter<'_>) -> Option<u64> {
-    let (mut encounters, rule) = (remains.encounters(meter)?, remains.rule);
+pub(super) fn of(remains: &Remains, start: PlaneCells, meter: &mut Meter<'_>) -> Option<u64> {
+    let (mut encounters, rule) = (remains.encounters(meter)?, remains.rule.after(remains.age));
     let past = Past { rule, known: vec![(0, start)], leaper: Leaper::new(rule) };
     let (mut search, mut settled) = (Search { remains, past, meter }, remains.age);
     while settled > 0 {
@@ -98,7 +136,7 @@ impl Search<'_, '_> {
     fn matches(&mut self, age: u64) -> Option<bool> {
         let (actual, expected) =
             (self.past.at(age, self.meter)?, cells_of(&self.remains.at(age, self.meter)?));
-        Some(actual.tile_count() == expected.tile_count() && actual.cells() == expected)
+        Some(actual.equals(&expected))
     }
 
     /// The first age from `low` on that matches, as `high` does. It feels its way forward before it halves, since most
@@ -119,10 +157,10 @@ impl Search<'_, '_> {
 
     /// The last age in `from..to` that does not match, if any. The outer `None` is the meter's refusal.
     fn last_difference(&mut self, from: u64, to: u64) -> Option<Option<u64>> {
-        let mut actual = grid_of(&self.past.at(from, self.meter)?, self.past.rule, self.meter)?;
+        let mut actual = self.past.at(from, self.meter)?.to_grid(self.past.rule.after(from), self.meter)?;
         let (mut expected, mut last) = (self.remains.at(from, self.meter)?, None);
         for age in from..to {
-            if actual.cells() != cells_of(&expected) {
+            if !actual.has_cells(&cells_of(&expected)) {
                 last = Some(age);
             }
             for grid in expected.iter_mut().chain([&mut actual]) {

@@ -10,7 +10,7 @@ mod remains;
 #[cfg(test)]
 mod tests;
 
-use crate::{Grid, Outcome, Tree};
+use crate::{Cells, Grid, Outcome, Tree};
 use remains::{Remains, Unproved};
 
 /// A population's period counts once it has been seen twice, and for this many generations more.
@@ -37,6 +37,14 @@ pub struct PlaneEnding {
 /// Is told of work as it is done, in the units of [`Grid::work`], and of how many bytes are held. It says whether to
 /// go on.
 pub type Meter<'a> = dyn FnMut(u64, usize) -> bool + 'a;
+
+/// One generation on the plane.
+#[derive(Clone)]
+pub enum PlaneCells {
+    /// Only under a rule of two states.
+    Tree(Tree),
+    Listed(Cells),
+}
 
 /// What a run has come to, proved for all time. It has yet to be traced back.
 pub struct Settled {
@@ -71,7 +79,7 @@ impl Settled {
     }
 
     /// Finds the lifespan, given the cells that the run started from.
-    pub fn ending(&self, start: Tree, meter: &mut Meter<'_>) -> Option<PlaneEnding> {
+    pub fn ending(&self, start: PlaneCells, meter: &mut Meter<'_>) -> Option<PlaneEnding> {
         let (staying, leaving) = (self.remains.period(false), self.remains.period(true));
         let outcome = match staying {
             None => Outcome::Extinct,

@@ -29,6 +29,7 @@ pub(super) struct Unproved {
 }
 
 pub(super) struct Remains {
+    /// At `age`.
     pub rule: Rule,
     /// The generation of the run that the groups are from.
     pub age: u64,
@@ -164,10 +165,11 @@ impl Remains {
             for _ in 0..periods * period - (self.age - age) {
                 step(&mut alone, meter)?;
             }
-            let together =
-                grids.entry(group.velocity()).or_insert_with(|| Grid::new(Space::PLANE, self.rule));
+            let together = grids
+                .entry(group.velocity())
+                .or_insert_with(|| Grid::new(Space::PLANE, self.rule.after(self.age - age)));
             for tile in alone.tiles() {
-                together.paint_tile(tile.key(), tile.rows(), NOBODY);
+                together.paint_states(tile.key(), tile.rows(), &tile.states(), NOBODY);
             }
         }
         Some(grids.into_values().collect())
@@ -192,7 +194,7 @@ fn clusters(grid: &Grid) -> Vec<Cells> {
     for seed in grid.tiles().map(|tile| tile.key()) {
         let (mut cells, mut frontier) = (Cells::new(), Vec::from_iter(unvisited.take(&seed)));
         while let Some(tile) = frontier.pop().and_then(|key| grid.tile(key)) {
-            cells.insert_tile(tile.key(), tile.rows());
+            cells.set_tile(tile.key(), tile.rows(), &tile.states());
             frontier.extend(tile.key().rect().grown(1).tile_keys().filter_map(|key| unvisited.take(&key)));
         }
         clusters.extend((!cells.is_empty()).then_some(cells));

@@ -13,8 +13,8 @@ fn ending_at(start: &Cells, age: u64, window: u64) -> Option<(Outcome, u64, u64,
     }
     let mut present = Grid::new(Space::PLANE, Rule::LIFE);
     present.paint(&leaper.tree().unwrap().cells(), NOBODY);
-    let ending =
-        Settled::prove(present, age, window, &mut |_, _| true)?.ending(start.into(), &mut |_, _| true)?;
+    let ending = Settled::prove(present, age, window, &mut |_, _| true)?
+        .ending(PlaneCells::Tree(start.into()), &mut |_, _| true)?;
     Some((ending.outcome, ending.lifespan, ending.period, ending.ships))
 }
 
@@ -91,9 +91,27 @@ fn the_lifespan_of_a_soup_is_the_one_that_comparing_every_generation_gives() {
             expected.iter_mut().for_each(Grid::step);
         }
         assert_eq!(
-            settled.ending((&start).into(), &mut |_, _| true).unwrap().lifespan,
+            settled.ending(PlaneCells::Tree((&start).into()), &mut |_, _| true).unwrap().lifespan,
             lifespan,
             "seed {seed}"
         );
+    }
+}
+
+#[test]
+fn endings_are_found_under_other_families() {
+    for (text, generation, expected) in [
+        ("x = 0, y = 0, rule = /2/3\n2A$2B5$.B!", 0, (Outcome::Extinct, 1, 1, 1)),
+        ("x = 0, y = 0, rule = WireWorld\n.BA2C$C4.C$.4C3$A5C!", 0, (Outcome::Oscillating, 7, 10, 0)),
+        ("x = 0, y = 0, rule = B03/S23\n3o!", 1, (Outcome::Extinct, 1, 1, 0)),
+        ("x = 0, y = 0, rule = AntiLife\nob2o$3o$bo!", 0, (Outcome::Still, 148, 1, 2)),
+    ] {
+        let start = pattern::read(text.as_bytes(), 99).unwrap();
+        let mut present = Grid::new(Space::PLANE, start.rule.at(generation));
+        present.paint(&start.cells, NOBODY);
+        (0..201).for_each(|_| present.step());
+        let settled = Settled::prove(present, 201, 64, &mut |_, _| true).expect(text);
+        let ending = settled.ending(PlaneCells::Listed(start.cells), &mut |_, _| true).unwrap();
+        assert_eq!((ending.outcome, ending.lifespan, ending.period, ending.ships), expected, "{text}");
     }
 }

@@ -16,6 +16,8 @@ pub(super) struct HashLife {
     program: Program,
     /// The near futures are of 2 to this power generations.
     exponent: usize,
+    /// Whether they start at an odd generation of a rule that alternates. Only a single generation may.
+    starts_odd: bool,
     pub work: u64,
     work_limit: u64,
     /// The nodes that were in hand when it last stopped. With them and their futures, no progress is lost.
@@ -25,11 +27,24 @@ pub(super) struct HashLife {
 impl HashLife {
     pub(super) fn new(rule: Rule) -> Self {
         let (store, kernel, program) = (Store::new(), Kernel::fastest(), Program::new(rule));
-        Self { store, kernel, program, exponent: 0, work: 0, work_limit: 0, unfinished: Vec::new() }
+        Self {
+            store,
+            kernel,
+            program,
+            exponent: 0,
+            starts_odd: false,
+            work: 0,
+            work_limit: 0,
+            unfinished: Vec::new(),
+        }
     }
 
     pub(super) fn rule(&self) -> Rule {
         self.program.rule
+    }
+
+    pub(super) fn set_generation(&mut self, generation: u64) {
+        self.program.rule = self.program.rule.at(generation);
     }
 
     /// That of the latest stride.
@@ -39,7 +54,9 @@ impl HashLife {
 
     /// The cells after 2^`exponent` generations, unless that takes more than about `work`.
     pub(super) fn advance(&mut self, mut root: Root, exponent: usize, work: u64) -> Option<Root> {
-        if std::mem::replace(&mut self.exponent, exponent) != exponent {
+        let stride = (exponent, self.rule().is_odd());
+        if stride != (self.exponent, self.starts_odd) {
+            (self.exponent, self.starts_odd) = stride;
             for level in &mut self.store.levels {
                 level.near_futures = Vec::new();
             }
@@ -54,6 +71,7 @@ impl HashLife {
         self.work_limit = self.work.saturating_add(work);
         self.unfinished.clear();
         let id = self.future(root.level, root.id)?;
+        self.program.advance(1 << exponent);
         Some(self.store.trimmed(Root { level: root.level - 1, id }))
     }
 
@@ -94,7 +112,7 @@ impl HashLife {
 
     #[inline(never)]
     fn step_tile(&mut self, [nw, ne, sw, se]: Quad) -> Id {
-        self.work += WORK_PER_TILE;
+        self.work += WORK_PER_TILE * self.program.work_per_tile() as u64;
         let store = &self.store;
         let rows = join_leaves([store.leaf(nw), store.leaf(ne), store.leaf(sw), store.leaf(se)]);
         let leaf = self.kernel.leap(&self.program, &rows, 1 << self.exponent.min(TILE_LEVEL - 2));

@@ -14,7 +14,8 @@ const QUICK_STRIDE_PER_NODE: u64 = 200;
 /// A stride that takes this many times as long is given up for a shorter one.
 const SLOW_STRIDE_FACTOR: u64 = 10;
 
-/// HashLife, and its cache of what each square becomes. The cache serves any pattern under one rule.
+/// HashLife, and its cache of what each square becomes. The cache serves any pattern under one rule. That must have two
+/// states, since a tree holds no more.
 pub struct Leaper {
     life: HashLife,
     root: Root,
@@ -51,6 +52,11 @@ impl Leaper {
 
     pub fn rule(&self) -> Rule {
         self.life.rule()
+    }
+
+    /// Makes the present a generation of this number, which matters only to a rule that [alternates](Rule::alternates).
+    pub fn set_generation(&mut self, generation: u64) {
+        self.life.set_generation(generation);
     }
 
     /// The effort spent so far, in the units of [`Grid::work`](crate::Grid::work).
@@ -96,7 +102,8 @@ impl Leaper {
         let Some(most) = generations.checked_ilog2() else { return 0 };
         // Doubling no sooner than this keeps to generations that are powers of two, which later strides reuse.
         let ripe = self.generations.checked_ilog2().unwrap_or(0).max(FIRST_EXPONENT);
-        let exponent = self.exponent.min(ripe).min(most);
+        // The cache is of futures from even generations.
+        let exponent = if self.rule().is_odd() { 0 } else { self.exponent.min(ripe).min(most) };
         let later = self.life.advance(self.root, exponent as usize, work.max(1));
         let work = self.life.work - self.work_before_stride;
         let Some(root) = later else {

@@ -3,23 +3,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use crate::naive;
 use crate::pattern::{self, Format, Pattern};
 use crate::{Cells, Grid, Kernel, Leaper, NOBODY, Rect, Rng, Rule, Space, Tree, TreeError, library};
 
 type Points = BTreeSet<(i64, i64)>;
 
 fn naive_step(before: &Points, rule: Rule) -> Points {
-    let mut counts = BTreeMap::<(i64, i64), u32>::new();
-    for (x, y) in before {
-        for (dx, dy) in (-1..=1).flat_map(|dx| (-1..=1).map(move |dy| (dx, dy))) {
-            *counts.entry((x + dx, y + dy)).or_default() += u32::from((dx, dy) != (0, 0));
-        }
-    }
-    counts
-        .into_iter()
-        .filter(|(cell, count)| rule.next(before.contains(cell), *count))
-        .map(|(cell, _)| cell)
-        .collect()
+    naive::step(&before.iter().map(|cell| (*cell, 1)).collect(), Space::PLANE, rule).into_keys().collect()
 }
 
 /// With so little work at a time that it stops everywhere, and a collection whenever the cache is over `max_bytes`.
@@ -35,10 +26,10 @@ fn leap(leaper: &mut Leaper, tree: &Tree, mut generations: u64, max_bytes: usize
 }
 
 fn rule() -> impl Strategy<Value = Rule> {
-    let digits = |mask: u32| (0..9).filter(|n| mask >> n & 1 == 1).map(|n| n.to_string()).collect::<String>();
-    let any = (0..256u32, 0..512u32)
-        .prop_map(move |(b, s)| format!("B{}/S{}", digits(b << 1), digits(s)).parse().unwrap());
-    prop_oneof![Just(Rule::LIFE), any]
+    let any = any::<u64>()
+        .prop_map(|seed| naive::any_rule(&mut Rng::new(seed)))
+        .prop_filter("two states", |rule| rule.states() == 2);
+    prop_oneof![1 => Just(Rule::LIFE), 3 => any]
 }
 
 fn coordinate() -> impl Strategy<Value = i64> {
@@ -46,7 +37,7 @@ fn coordinate() -> impl Strategy<Value = i64> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn tiles_tree_and_the_naive_stepper_agree_across_edits(x in coordinate(), y in coordinate(), rule in rule(), seed: u64) {
@@ -78,7 +69,7 @@ proptest! {
             prop_assert_eq!(&Tree::unpack(&tree.pack()).unwrap(), &tree);
             let generations = 1 + at(if rule == Rule::LIFE { 100 } else { 34 }) as u64;
             for _ in 0..generations {
-                naive = naive_step(&naive, rule);
+                naive = naive_step(&naive, grid.rule());
                 grid.step();
             }
             leaper.set_kernel(kernels[at(kernels.len() as u64) as usize]);

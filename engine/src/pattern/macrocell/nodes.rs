@@ -1,11 +1,11 @@
 //! A file's nodes, which can be measured without being expanded.
 
 use super::{LEAF, QUADRANTS, TILE_LEVEL};
-use crate::Rows;
 use crate::geometry::EMPTY_ROWS;
 use crate::pattern::MAX_BYTES;
 use crate::tree::node::{EMPTY, GrowingNodes, Root};
 use crate::tree::store::Store;
+use crate::{Rows, TileStates};
 
 /// The coordinates of a larger root would not fit in 128 bits.
 pub(super) const MAX_LEVEL: u8 = 126;
@@ -23,6 +23,7 @@ struct Node {
     is_used: bool,
     /// How many tiles' worth of it hold life, saturating.
     tiles: u32,
+    /// At level 1, the states of its cells.
     children: [u32; 4],
     /// Up to the level of a leaf: its cells, a byte per row.
     bits: u64,
@@ -48,8 +49,8 @@ impl FileNodes {
         self.0[number as usize].bits
     }
 
-    pub fn add_square(&mut self, level: u8, bits: u64) {
-        self.0.push(Node { level, tiles: (bits != 0).into(), bits, ..Node::default() });
+    pub fn add_square(&mut self, level: u8, bits: u64, children: [u32; 4]) {
+        self.0.push(Node { level, tiles: (bits != 0).into(), bits, children, ..Node::default() });
     }
 
     pub fn add_branch(&mut self, level: u8, children: [u32; 4]) {
@@ -139,13 +140,13 @@ impl FileNodes {
         Some(Root { level: self.node(self.root()).level.into(), id: ids[self.root() as usize] })
     }
 
-    /// Calls `visit` with the corner, counted from `origin`, and the rows of each tile-sized square with life.
-    pub fn each_square(&self, origin: (i128, i128), visit: &mut dyn FnMut(i64, i64, Rows)) {
+    /// Calls `visit` with the corner, counted from `origin`, and the node of each tile-sized square with life.
+    pub fn each_square(&self, origin: (i128, i128), visit: &mut dyn FnMut(i64, i64, Square<'_>)) {
         let (x, y) = self.corner();
         self.expand(self.node(self.root()), x - origin.0, y - origin.1, visit);
     }
 
-    fn expand(&self, node: &Node, x: i128, y: i128, visit: &mut dyn FnMut(i64, i64, Rows)) {
+    fn expand(&self, node: &Node, x: i128, y: i128, visit: &mut dyn FnMut(i64, i64, Square<'_>)) {
         if node.tiles == 0 {
             return;
         }
@@ -156,9 +157,19 @@ impl FileNodes {
             }
             return;
         }
-        let mut rows = EMPTY_ROWS;
-        self.draw(node, 0, 0, &mut rows);
-        visit(x as i64, y as i64, rows);
+        visit(x as i64, y as i64, Square(self, node));
+    }
+
+    fn draw_states(&self, node: &Node, x: usize, y: usize, states: &mut TileStates) {
+        for (child, (column, row)) in
+            node.children.into_iter().zip(QUADRANTS).filter(|(child, _)| *child != 0)
+        {
+            let (x, y) = (x + (column << (node.level - 1)), y + (row << (node.level - 1)));
+            match node.level {
+                1 => states.set(y as i64, 1 << x, child as u8),
+                _ => self.draw_states(self.node(child), x, y, states),
+            }
+        }
     }
 
     fn draw(&self, node: &Node, x: usize, y: usize, rows: &mut Rows) {
@@ -173,5 +184,22 @@ impl FileNodes {
                 .zip(node.bits.to_le_bytes())
                 .for_each(|(row, byte)| *row |= u64::from(byte) << x);
         }
+    }
+}
+
+/// A node no larger than a tile.
+pub(super) struct Square<'a>(&'a FileNodes, &'a Node);
+
+impl Square<'_> {
+    pub fn rows(&self) -> Rows {
+        let mut rows = EMPTY_ROWS;
+        self.0.draw(self.1, 0, 0, &mut rows);
+        rows
+    }
+
+    pub fn states(&self) -> TileStates {
+        let mut states = TileStates::default();
+        self.0.draw_states(self.1, 0, 0, &mut states);
+        states
     }
 }

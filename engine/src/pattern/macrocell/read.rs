@@ -1,10 +1,10 @@
 use super::nodes::{FileNodes, MAX_LEVEL, MAX_NODES};
 use super::{LEAF, QUADRANTS, unexpanded};
 use crate::pattern::metadata::{self, MAX_NUMBER, States, TOO_FAR};
-use crate::pattern::runs::{Room, Sink, Survey, check_size};
+use crate::pattern::runs::{Room, Sink, Survey, check_size, planes_for};
 use crate::pattern::text::{Line, Lines, excerpt, one_line};
 use crate::pattern::{Pattern, PatternError};
-use crate::{Cells, Rows, Shape, TileKey};
+use crate::{Cells, Rows, Shape, TileKey, TileStates};
 
 /// A file for the plane with life in more tile-sized squares than this stays a tree.
 const MAX_EXPANDED_SQUARES: u64 = 256;
@@ -12,7 +12,7 @@ const MAX_EXPANDED_SQUARES: u64 = 256;
 pub(in crate::pattern) fn read(lines: Lines<'_>, room: Room) -> Result<Pattern, PatternError> {
     let max_tiles = room.max_tiles;
     let mut pattern = Pattern { positioned: true, ..Pattern::default() };
-    let mut states = States::Two;
+    let (mut states, mut has_nodes) = (States::Two, false);
     let count = lines.clone().filter(|line| is_node(*line)).count();
     if count > MAX_NODES {
         return Err(PatternError::TooManyNodes { limit: MAX_NODES });
@@ -20,15 +20,19 @@ pub(in crate::pattern) fn read(lines: Lines<'_>, room: Room) -> Result<Pattern, 
     let mut nodes = FileNodes::with_capacity(count);
     for line in lines {
         if let Some(rule) = metadata::rule_directive(line) {
+            if has_nodes && pattern.rule.states() > 2 {
+                return Err(line.error("the rule changes after the first node"));
+            }
             states = pattern.read_rule(rule, line)?;
         } else if let Some(generation) = line.directive("#G") {
             pattern.read_generation(generation);
         } else if let Some(name) = line.directive("#N") {
             pattern.name = one_line(name);
         } else if line.text.starts_with(['.', '*', '$']) {
-            nodes.add_square(LEAF, leaf(line)?);
+            nodes.add_square(LEAF, leaf(line)?, [0; 4]);
         } else if is_node(line) {
             add_node(&mut nodes, line, states)?;
+            has_nodes = true;
         }
     }
     if nodes.has_loose_nodes() {
@@ -40,25 +44,57 @@ pub(in crate::pattern) fn read(lines: Lines<'_>, room: Room) -> Result<Pattern, 
     let squares = nodes.tile_count();
     let is_large =
         squares > MAX_EXPANDED_SQUARES || (right - left).max(bottom - top) > Shape::MAX_SIDE.into();
-    if room.is_plane && pattern.bounds.is_none() && is_large {
+    if room.is_plane && pattern.bounds.is_none() && is_large && pattern.rule.states() == 2 {
         unexpanded::read(&nodes, [left, top, right, bottom], max_tiles, &mut pattern)?;
         return Ok(pattern);
     }
-    let may_fit = squares.div_ceil(2) <= max_tiles as u64;
-    check_size((right - left) as u128, (bottom - top) as u128, if may_fit { 0 } else { squares }, max_tiles)?;
+    let (last_state, (width, height)) =
+        (pattern.rule.last_state(), ((right - left) as u128, (bottom - top) as u128));
+    let planes = squares * planes_for(last_state);
+    // A root no larger than a tile straddles the origin, and so lies on up to four.
+    let surely_fits = 2 * planes + 2 * planes_for(last_state) <= max_tiles as u64;
+    match check_size(
+        width,
+        height,
+        if planes.div_ceil(2) <= max_tiles as u64 { 0 } else { planes },
+        max_tiles,
+    ) {
+        Err(PatternError::TooWide { .. }) if room.is_plane => {
+            if [left, top, right, bottom].iter().any(|edge| edge.abs() >= MAX_NUMBER.into()) {
+                return Err(PatternError::TooFar);
+            } else if !surely_fits {
+                return Err(PatternError::TooManyWideTiles {
+                    width: width as u64,
+                    height: height as u64,
+                    limit: max_tiles,
+                });
+            }
+        }
+        checked => checked?,
+    }
     pattern.positioned = left.abs().max(top.abs()) < MAX_NUMBER.into();
     if !pattern.positioned {
         pattern.notice(TOO_FAR);
     }
     let origin = if pattern.positioned { (0, 0) } else { (left & !63, top & !63) };
-    // A root no larger than a tile straddles the origin, and so lies on up to four.
-    if 2 * squares + 2 > max_tiles as u64 {
+    if !surely_fits {
         let mut survey = Survey::default();
-        nodes.each_square(origin, &mut |x, y, rows| survey_square(x, y, rows, &mut survey));
+        nodes.each_square(origin, &mut |x, y, square| {
+            survey_square(x, y, square.rows(), last_state, &mut survey)
+        });
         survey.check(max_tiles)?;
     }
-    nodes.each_square(origin, &mut |x, y, rows| insert_square(x, y, rows, &mut pattern.cells));
+    nodes.each_square(origin, &mut |x, y, square| match last_state {
+        1 => insert_square(x, y, square.rows(), &mut pattern.cells),
+        _ => insert_states(x, y, &square.rows(), &square.states(), &mut pattern.cells),
+    });
     Ok(pattern)
+}
+
+fn insert_states(x: i64, y: i64, rows: &Rows, states: &TileStates, cells: &mut Cells) {
+    let mut square = Cells::new();
+    square.set_tile(TileKey::of(0, 0), rows, states);
+    cells.add(&square.translated(x, y));
 }
 
 fn is_node(line: Line<'_>) -> bool {
@@ -66,10 +102,10 @@ fn is_node(line: Line<'_>) -> bool {
 }
 
 /// A row's span touches the same tiles as its cells, since it is no wider than one.
-fn survey_square(x: i64, y: i64, rows: Rows, survey: &mut Survey) {
+fn survey_square(x: i64, y: i64, rows: Rows, state: u8, survey: &mut Survey) {
     for (y, row) in (y..).zip(rows).filter(|(_, row)| *row != 0) {
         let first = row.trailing_zeros();
-        survey.run(x + i64::from(first), y, i64::from(row.ilog2() + 1 - first));
+        survey.run(x + i64::from(first), y, i64::from(row.ilog2() + 1 - first), state);
     }
 }
 
@@ -119,8 +155,8 @@ fn add_node(nodes: &mut FileNodes, line: Line<'_>, states: States) -> Result<(),
     for ((number, child), (x, y)) in [nw, ne, sw, se].into_iter().zip(&mut children).zip(QUADRANTS) {
         // Rules with more states are saved without leaves: their smallest nodes list four cells' states.
         let quarter = if level == 1 {
-            let unknown = || line.error(format!("the rule has no state {number}"));
-            u64::from(states.is_alive(number).ok_or_else(unknown)?)
+            *child = states.check(number, line)?.into();
+            u64::from(*child != 0)
         } else {
             let missing = || line.error(format!("node {number} is used before it is defined"));
             let found = nodes.level_of(number).ok_or_else(missing)?;
@@ -137,7 +173,7 @@ fn add_node(nodes: &mut FileNodes, line: Line<'_>, states: States) -> Result<(),
         }
     }
     if level <= LEAF {
-        nodes.add_square(level, bits);
+        nodes.add_square(level, bits, children);
     } else {
         nodes.add_branch(level, children);
     }

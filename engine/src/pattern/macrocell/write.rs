@@ -9,7 +9,7 @@ use crate::pattern::{Pattern, PatternError, memory_to_write_tree};
 use crate::tree::node::{Id, Nodes, Root};
 use crate::tree::reshape::translated;
 use crate::tree::store::Store;
-use crate::{Rows, TileKey, Tree};
+use crate::{Cells, Rows, TileKey, Tree};
 
 pub(in crate::pattern) fn write(pattern: &Pattern, out: &mut Output) -> Result<(), PatternError> {
     writeln!(out, "[M2] (Lifeboard)\n#R {}", pattern.bounded_rule())?;
@@ -37,6 +37,7 @@ fn write_tree(tree: &Tree, writer: &mut Writer<'_>) -> Result<(), PatternError> 
 }
 
 fn write_cells(pattern: &Pattern, writer: &mut Writer<'_>) -> Result<(), PatternError> {
+    let has_states = pattern.rule.states() > 2 || pattern.cells.highest_state() > 1;
     let mut nodes = BTreeMap::new();
     // Golly's squares lie one row lower than tiles, so a tile's top row belongs to the square above.
     for (key, rows) in pattern.cells.tiles() {
@@ -48,6 +49,10 @@ fn write_cells(pattern: &Pattern, writer: &mut Writer<'_>) -> Result<(), Pattern
         }
     }
     for (key, number) in &mut nodes {
+        if has_states {
+            *number = writer.square_of_states(&pattern.cells, TILE_LEVEL, key.rect().x, key.rect().y + 1)?;
+            continue;
+        }
         let mut rows = *pattern.cells.tile(*key).unwrap_or(&EMPTY_ROWS);
         rows[0] = pattern.cells.tile(TileKey { y: key.y + 1, ..*key }).map_or(0, |below| below[0]);
         rows.rotate_left(1);
@@ -113,6 +118,22 @@ impl Writer<'_> {
         let mut children = [0; 4];
         for (child, (column, row)) in children.iter_mut().zip(QUADRANTS) {
             *child = self.square(rows, level - 1, x + column * half, y + row * half)?;
+        }
+        self.number(Node::Branch(level, children))
+    }
+
+    /// With further states there are no leaves: a node of level 1 lists four cells' states.
+    fn square_of_states(&mut self, cells: &Cells, level: u8, x: i64, y: i64) -> Result<u32, PatternError> {
+        let row = |y: i64| cells.tile(TileKey::of(x, y)).map_or(0, |rows| rows[(y & 63) as usize]);
+        if level == 0 {
+            return Ok(cells.state(x, y).into());
+        } else if level == LEAF && (y..y + 8).all(|y| (row(y) >> (x & 63)) as u8 == 0) {
+            return Ok(0);
+        }
+        let (half, mut children) = (1 << (level - 1), [0; 4]);
+        for (child, (column, row)) in children.iter_mut().zip(QUADRANTS) {
+            *child =
+                self.square_of_states(cells, level - 1, x + column as i64 * half, y + row as i64 * half)?;
         }
         self.number(Node::Branch(level, children))
     }

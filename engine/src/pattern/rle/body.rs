@@ -22,6 +22,8 @@ pub(super) struct Body {
     x: i64,
     y: i64,
     count: Option<i64>,
+    /// What one of `p` to `y` adds to the state of the letter after it.
+    prefix: u64,
     /// The size of the live part so far, from the corner.
     extent: (i64, i64),
     has_counts_or_rows: bool,
@@ -65,14 +67,17 @@ impl Body {
                     (self.x, self.y) = (0, self.y + self.take_count(line)?);
                     self.has_counts_or_rows = true;
                 }
+                'p'..='y' if self.states != States::Two && self.prefix == 0 => {
+                    self.prefix = 24 * u64::from(c as u8 - b'o')
+                }
                 _ => {
                     let length = self.take_count(line)?;
-                    let alive = self.is_alive(c, length, has_spaces).ok_or_else(|| {
+                    let state = self.state_of(c, length, has_spaces).ok_or_else(|| {
                         line.error(format!("{c:?} in {:?} is not a cell of this RLE", excerpt(line.text)))
                     })?;
-                    if alive {
+                    if let state @ 1.. = self.states.check(state, line)? {
                         let (left, top) = self.corner.unwrap_or_default();
-                        sink.run(left + self.x, top + self.y, length);
+                        sink.run(left + self.x, top + self.y, length, state);
                         self.extent = (self.extent.0.max(self.x + length), self.y + 1);
                     }
                     self.x += length;
@@ -91,21 +96,31 @@ impl Body {
             .ok_or_else(|| line.error("a count is 0"))
     }
 
+    fn state_of(&mut self, letter: char, length: i64, after_space: bool) -> Option<u64> {
+        let numbered = |letter: char| u64::from(letter.to_ascii_uppercase() as u8 - b'@');
+        match (letter, self.states, std::mem::take(&mut self.prefix)) {
+            (_, States::Two, _) => self.is_alive(letter, length, after_space).map(u64::from),
+            ('.' | 'b', _, 0) => Some(0),
+            ('o', _, 0) => Some(1),
+            ('O', States::Marked(..=15), 0) => Some(1),
+            ('a'..='n', States::Marked(_), 0) => Some(numbered(letter)),
+            ('A'..='X', _, prefix) => Some(prefix + numbered(letter)),
+            _ => None,
+        }
+    }
+
     fn is_alive(&mut self, letter: char, length: i64, after_space: bool) -> Option<bool> {
-        match (letter, self.states) {
-            ('b', _) => Some(false),
-            ('o' | 'O', _) => Some(true),
-            ('a'..='z' | 'A'..='Z', States::History) => {
-                States::History.is_alive(u64::from(letter.to_ascii_uppercase() as u8 - b'@'))
-            }
-            ('.' | 'A', _) => {
+        match letter {
+            'b' => Some(false),
+            'o' | 'O' => Some(true),
+            '.' | 'A' => {
                 self.has_numbered_states = true;
                 Some(letter == 'A')
             }
             // Beside `.` and `A`, capitals are the further states of a rule that the file does not name.
-            ('B'..='Z', _) if self.has_numbered_states => None,
-            ('B', _) => Some(false),
-            ('a'..='z' | 'A'..='Z', _) if self.has_header => {
+            'B'..='Z' if self.has_numbered_states => None,
+            'B' => Some(false),
+            'a'..='z' | 'A'..='Z' if self.has_header => {
                 // Any letter may stand for a live cell, but prose must not: it has spaces, or overruns the header.
                 let inside = self.declared.is_some_and(|(w, h)| self.x + length <= w && self.y < h);
                 let is_customary = "xyzXYZ".contains(letter);
@@ -118,7 +133,7 @@ impl Body {
     }
 
     pub fn finish(self, last: Line<'_>, mut pattern: Pattern) -> Result<Pattern, PatternError> {
-        if self.count.is_some() {
+        if self.count.is_some() || self.prefix > 0 {
             return Err(last.error("the pattern ends in a count with no cell after it: is it cut short?"));
         }
         let looks_like_rle = self.extent.0 > 0 && (self.ended || self.has_counts_or_rows);

@@ -68,7 +68,8 @@ impl Preamble {
     fn read_header<'a>(&mut self, line: Line<'a>) -> Result<&'a str, PatternError> {
         let text = line.text.split('#').next().unwrap_or_default();
         let end_of_fields = text.find(['$', '!']).and_then(|mark| {
-            let value = text[text[..mark].rfind('=')? + 1..].trim_start();
+            let before_padding = text[..mark].find("==").unwrap_or(mark);
+            let value = text[text[..before_padding].rfind('=')? + 1..].trim_start();
             Some(text.len() - value.len() + value.find([' ', '\t'])?)
         });
         let (fields, body) = text.split_at(end_of_fields.unwrap_or(text.len()));
@@ -92,11 +93,14 @@ impl Preamble {
 
 /// The `key = value` pairs of a line. A value may hold commas and spaces, so it runs up to the next key.
 fn fields_of(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let mut parts = text.split('=').peekable();
-    let mut key = parts.next().unwrap_or_default().trim();
+    // The padding of a MAP rule ends no key.
+    let signs = text.match_indices('=').map(|(at, _)| at);
+    let mut signs =
+        signs.filter(|at| !text[..*at].ends_with('=') && !text[at + 1..].starts_with('=')).peekable();
+    let mut key = text[..signs.peek().copied().unwrap_or(0)].trim();
     std::iter::from_fn(move || {
-        let part = parts.next()?.trim_end();
-        let value = match parts.peek() {
+        let part = text[signs.next()? + 1..signs.peek().copied().unwrap_or(text.len())].trim_end();
+        let value = match signs.peek() {
             Some(_) => part.trim_end_matches(|c: char| c.is_ascii_alphabetic()),
             None => part,
         };

@@ -19,30 +19,44 @@ pub(in crate::pattern) fn write(pattern: &Pattern, out: &mut Output) -> Result<(
     writeln!(out, "x = {}, y = {}, rule = {}", area.w, area.h, pattern.bounded_rule())?;
 
     let mut column = 0;
-    let mut token = |count: i64, tag: char| {
-        let length = if count > 1 { count.ilog10() as usize + 2 } else { count as usize };
+    let mut token = |count: i64, (prefix, tag): Tag| {
+        let letters = 1 + usize::from(prefix.is_some());
+        let length = if count > 1 { count.ilog10() as usize + 1 + letters } else { count as usize * letters };
         column += length;
         if column > MAX_LINE {
             column = length;
             writeln!(out)?;
         }
         match count {
-            0 => Ok(()),
-            1 => out.push(tag),
-            2..=9 => {
-                out.push(char::from(b'0' + count as u8))?;
-                out.push(tag)
-            }
-            _ => write!(out, "{count}{tag}"),
+            0 => return Ok(()),
+            1 => {}
+            2..=9 => out.push(char::from(b'0' + count as u8))?,
+            _ => write!(out, "{count}")?,
         }
+        if let Some(prefix) = prefix {
+            out.push(prefix)?;
+        }
+        out.push(tag)
     };
+    let is_lettered = pattern.rule.states() > 2 || pattern.cells.highest_state() > 1;
     let mut at = (area.x, area.y);
-    each_run(&pattern.cells, |x, y, length| {
-        token(y - at.1, '$')?;
-        token(x - if y > at.1 { area.x } else { at.0 }, 'b')?;
+    each_run(&pattern.cells, |x, y, length, state| {
+        token(y - at.1, (None, '$'))?;
+        token(x - if y > at.1 { area.x } else { at.0 }, tag_of(0, is_lettered))?;
         at = (x + length, y);
-        token(length, 'o')
+        token(length, tag_of(state, is_lettered))
     })?;
-    token(1, '!')?;
+    token(1, (None, '!'))?;
     writeln!(out)
+}
+
+type Tag = (Option<char>, char);
+
+/// States 1 to 24 are `A` to `X`, and each of `p` to `y` before one adds 24 more.
+fn tag_of(state: u8, is_lettered: bool) -> Tag {
+    match state.checked_sub(1) {
+        None => (None, if is_lettered { '.' } else { 'b' }),
+        Some(_) if !is_lettered => (None, 'o'),
+        Some(value) => ((value >= 24).then(|| char::from(b'o' + value / 24)), char::from(b'A' + value % 24)),
+    }
 }

@@ -1,9 +1,11 @@
 //! Pictures of cells: a PNG of one moment, or an animated GIF of the next generations.
 
+mod colours;
+
 use std::borrow::Cow;
 
 use crate::geometry::{bit_span, set_bits};
-use crate::{Cells, Grid, Rect, Rows, TILE, TileKey};
+use crate::{Cells, Grid, Neighbourhood, Rect, Rows, Rule, TILE, TileKey, TileStates};
 
 const MAX_PNG_SIDE: i64 = 8192;
 const MAX_GIF_SIDE: i64 = 2048;
@@ -54,21 +56,30 @@ fn encoding(error: impl ToString) -> PictureError {
 
 /// The cells inside `area`, as a PNG file.
 pub fn png(cells: &Cells, area: Rect, style: &Style) -> Result<Vec<u8>, PictureError> {
-    let canvas = Canvas::for_png(area, style)?;
+    png_under(Rule::LIFE, cells, area, style)
+}
+
+/// As [`png()`], with the colours of the rule's states. A hexagonal rule's rows each lie half a cell left of the one above.
+pub fn png_under(rule: Rule, cells: &Cells, area: Rect, style: &Style) -> Result<Vec<u8>, PictureError> {
+    let canvas = Canvas::for_png(area, style, rule)?;
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, canvas.width() as u32, canvas.height() as u32);
     encoder.set_color(png::ColorType::Indexed);
-    encoder.set_palette(palette(style));
+    encoder.set_palette(canvas.palette(style));
     let mut writer = encoder.write_header().map_err(encoding)?;
-    writer.write_image_data(&canvas.draw(cells.tiles())).map_err(encoding)?;
+    writer
+        .write_image_data(
+            &canvas.draw(cells.tiles().map(|(key, rows)| (key, rows, cells.states(key).clone()))),
+        )
+        .map_err(encoding)?;
     writer.finish().map_err(encoding)?;
     Ok(file)
 }
 
-/// An upper estimate of the heap that [`png()`] takes at its peak, in bytes, the file included.
-pub fn memory_for_png(area: Rect, style: &Style) -> usize {
+/// An upper estimate of the heap that [`png_under`] takes at its peak, in bytes, the file included.
+pub fn memory_for_png(rule: Rule, area: Rect, style: &Style) -> usize {
     const ENCODER_BYTES: usize = 64 << 10;
-    let Ok(canvas) = Canvas::for_png(area, style) else { return 0 };
+    let Ok(canvas) = Canvas::for_png(area, style, rule) else { return 0 };
     // A byte for the pixel, and either four for its count of cells or two for the compressed copies.
     let per_pixel = if canvas.block > 1 { 5 } else { 3 };
     ENCODER_BYTES + per_pixel * ((canvas.width() + 1) * canvas.height()) as usize
@@ -88,14 +99,16 @@ pub fn gif(
     if generations > MAX_GENERATIONS {
         return Err(PictureError::TooLong);
     }
-    let canvas = Canvas::new(area, style, 640, MAX_GIF_SIDE)?;
+    let canvas = Canvas::new(area, style, grid.rule(), 640, MAX_GIF_SIDE)?;
     let (width, height) = (canvas.width() as u16, canvas.height() as u16);
     // Browsers slow down anything shorter than two hundredths of a second.
     let delay = ((100.0 / frames_per_second).round() as u16).max(2);
-    let mut encoder = gif::Encoder::new(Vec::new(), width, height, &palette(style)).map_err(encoding)?;
+    let mut encoder =
+        gif::Encoder::new(Vec::new(), width, height, &canvas.palette(style)).map_err(encoding)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(encoding)?;
     for done in 1..=generations.max(1) {
-        let pixels = canvas.draw(grid.tiles_in(area).into_iter().map(|tile| (tile.key(), tile.rows())));
+        let pixels =
+            canvas.draw(grid.tiles_in(area).into_iter().map(|tile| (tile.key(), tile.rows(), tile.states())));
         let frame = gif::Frame { width, height, delay, buffer: Cow::Owned(pixels), ..gif::Frame::default() };
         encoder.write_frame(&frame).map_err(encoding)?;
         if encoder.get_ref().len() > MAX_GIF_BYTES {
@@ -109,16 +122,6 @@ pub fn gif(
     encoder.into_inner().map(Some).map_err(encoding)
 }
 
-/// 256 shades, from dead to live.
-fn palette(style: &Style) -> Vec<u8> {
-    let mix = |shade: u32, dead: u8, live: u8| {
-        ((u32::from(dead) * (255 - shade) + u32::from(live) * shade) / 255) as u8
-    };
-    (0..=255)
-        .flat_map(|shade| [0, 1, 2].map(|channel| mix(shade, style.dead[channel], style.live[channel])))
-        .collect()
-}
-
 /// How an area maps to pixels. One of `cell` and `block` is 1.
 struct Canvas {
     area: Rect,
@@ -127,14 +130,15 @@ struct Canvas {
     /// Cells a pixel.
     block: i64,
     has_gaps: bool,
+    rule: Rule,
 }
 
 impl Canvas {
-    fn for_png(area: Rect, style: &Style) -> Result<Self, PictureError> {
-        Self::new(area, style, 1024, MAX_PNG_SIDE)
+    fn for_png(area: Rect, style: &Style, rule: Rule) -> Result<Self, PictureError> {
+        Self::new(area, style, rule, 1024, MAX_PNG_SIDE)
     }
 
-    fn new(area: Rect, style: &Style, good_side: i64, limit: i64) -> Result<Self, PictureError> {
+    fn new(area: Rect, style: &Style, rule: Rule, good_side: i64, limit: i64) -> Result<Self, PictureError> {
         if area.is_empty() || style.cell == Some(0) {
             return Err(PictureError::Empty);
         }
@@ -143,8 +147,13 @@ impl Canvas {
             Some(cell) => (cell.into(), 1),
             None => ((good_side / side).clamp(1, 16), (side - 1) / (limit / 2) + 1),
         };
-        let canvas =
-            Self { area, cell, block, has_gaps: style.cell.is_none() && cell >= SMALLEST_CELL_WITH_GAP };
+        let canvas = Self {
+            area,
+            cell,
+            block,
+            rule,
+            has_gaps: style.cell.is_none() && cell >= SMALLEST_CELL_WITH_GAP,
+        };
         let (width, height) = (canvas.width(), canvas.height());
         if width.max(height) > limit {
             Err(PictureError::TooLarge { width, height, limit })
@@ -154,25 +163,49 @@ impl Canvas {
     }
 
     fn width(&self) -> i64 {
-        ((self.area.w - 1) / self.block + 1).saturating_mul(self.cell)
+        ((self.area.w - 1) / self.block + 1).saturating_mul(self.cell).saturating_add(self.indent(0))
+    }
+
+    /// How many pixels from the left a row starts.
+    fn indent(&self, row: i64) -> i64 {
+        let is_slanted = self.rule.neighbourhood() == Neighbourhood::Hexagonal && self.block == 1;
+        if is_slanted { (self.area.h - 1 - row).saturating_mul(self.cell) / 2 } else { 0 }
+    }
+
+    fn shows_states(&self) -> bool {
+        self.rule.states() > 2 && self.block == 1
+    }
+
+    /// Each state's colour, or else 256 shades from dead to live.
+    fn palette(&self, style: &Style) -> Vec<u8> {
+        let colour = |index: u8| {
+            if self.shows_states() {
+                style.colour_of(self.rule, index)
+            } else {
+                colours::mix(style.dead, style.live, index.into(), 255)
+            }
+        };
+        (0..=255).flat_map(colour).collect()
     }
 
     fn height(&self) -> i64 {
         ((self.area.h - 1) / self.block + 1).saturating_mul(self.cell)
     }
 
-    /// A shade per pixel, row by row.
-    fn draw<'a>(&self, tiles: impl Iterator<Item = (TileKey, &'a Rows)>) -> Vec<u8> {
+    /// An index of the palette for each pixel, row by row.
+    fn draw<'a>(&self, tiles: impl Iterator<Item = (TileKey, &'a Rows, TileStates)>) -> Vec<u8> {
         let (width, size) = (self.width(), (self.width() * self.height()) as usize);
-        let words = tiles.flat_map(|(key, rows)| {
+        let layers = tiles
+            .flat_map(|(key, rows, states)| states.split(rows).into_iter().map(move |layer| (key, layer)));
+        let words = layers.flat_map(|(key, (state, rows))| {
             let (x, y) = (key.x * TILE, key.y * TILE);
             let inside = self.area.mask(key).into_iter().zip(rows).map(|(mask, row)| mask & row);
             let words = (y..).zip(inside).filter(|(_, word)| *word != 0);
-            words.map(move |(y, word)| (x - self.area.x, y - self.area.y, word))
+            words.map(move |(y, word)| (x - self.area.x, y - self.area.y, word, state))
         });
         if self.block > 1 {
             let mut counts = vec![0u32; size];
-            for (x, y, mut word) in words {
+            for (x, y, mut word, _) in words {
                 while word != 0 {
                     let column = (x + i64::from(word.trailing_zeros())) / self.block;
                     let part = word & bit_span(0, (column + 1) * self.block - x);
@@ -186,10 +219,14 @@ impl Canvas {
         }
         let mut pixels = vec![0; size];
         let side = self.cell - i64::from(self.has_gaps);
-        for (x, y, word) in words {
+        for (x, y, word, state) in words {
             for (bit, line) in set_bits(word).flat_map(|bit| (0..side).map(move |line| (bit as i64, line))) {
-                let start = (y * self.cell + line) * width + (x + bit) * self.cell;
-                pixels[start as usize..(start + side) as usize].fill(255);
+                let start = (y * self.cell + line) * width + self.indent(y) + (x + bit) * self.cell;
+                pixels[start as usize..(start + side) as usize].fill(if self.shows_states() {
+                    state
+                } else {
+                    255
+                });
             }
         }
         pixels
@@ -219,6 +256,24 @@ mod tests {
         assert_eq!((width, reds.len()), (270, 270 * 210));
         for (index, red) in (0..).zip(reds) {
             assert_eq!(red, if cells.contains(index % 270 / 3 - 7, index / 270 / 3 + 3) { 200 } else { 10 });
+        }
+    }
+
+    #[test]
+    fn states_have_their_colours_and_a_honeycomb_is_slanted() {
+        let (mut cells, style) = (Cells::new(), Style { cell: Some(2), ..Style::default() });
+        for (x, y, state) in [(0, 0, 1), (1, 0, 2), (1, 1, 4)] {
+            cells.set(x, y, state);
+        }
+        let rule = "/2/5H".parse().unwrap();
+        let [o, a, b, d] = [0, 1, 2, 4].map(|state| style.colour_of(rule, state)[0]);
+        let expected = [[o, a, a, b, b].repeat(2), [o, o, d, d, o].repeat(2)].concat();
+        assert_eq!(decoded(&png_under(rule, &cells, Rect::new(0, 0, 2, 2), &style).unwrap()), (5, expected));
+        for rule in ["WireWorld", "/2/3", "/2/24"].map(|rule| rule.parse::<Rule>().unwrap()) {
+            let colours = std::collections::BTreeSet::from_iter(
+                (0..=rule.last_state()).map(|state| style.colour_of(rule, state)),
+            );
+            assert_eq!(colours.len(), rule.states().into());
         }
     }
 

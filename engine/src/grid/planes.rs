@@ -1,0 +1,117 @@
+//! The further planes of a board with more than two states. With two, they are all empty.
+//!
+//! The kernel steps the cells in state 1 as if they were a board of their own. What it gives says where the rule's
+//! table fires, and the states follow from that cell by cell.
+
+use crate::geometry::EMPTY_ROWS;
+use crate::kernel::Aligned;
+use crate::states::overlay;
+use crate::{Rows, Rule, TileStates};
+
+/// Indexed by phase and then by slot, as the live cells are.
+#[derive(Clone)]
+pub(super) struct StatePlanes {
+    /// The cells in state 1.
+    pub firing: [Vec<Aligned>; 2],
+    /// `depth` planes for each slot, as in [`TileStates`].
+    digits: [Vec<Rows>; 2],
+    depth: usize,
+}
+
+/// The present and the other of two phases.
+pub(super) fn now_and_next<T>([even, odd]: &mut [T; 2], phase: usize) -> (&T, &mut T) {
+    if phase == 0 { (even, odd) } else { (odd, even) }
+}
+
+pub(super) fn depth_for(rule: Rule) -> usize {
+    (u8::BITS - (rule.last_state() - 1).leading_zeros()) as usize
+}
+
+impl StatePlanes {
+    pub(super) fn new(rule: Rule) -> Self {
+        Self { firing: Default::default(), digits: Default::default(), depth: depth_for(rule) }
+    }
+
+    pub(super) fn are_used(&self) -> bool {
+        self.depth > 0
+    }
+
+    pub(super) fn resize(&mut self, capacity: usize) {
+        for phase in (0..2).filter(|_| self.depth > 0) {
+            super::slots::fit(&mut self.firing[phase], capacity, Aligned(EMPTY_ROWS));
+            super::slots::fit(&mut self.digits[phase], capacity * self.depth, EMPTY_ROWS);
+        }
+    }
+
+    pub(super) fn swap(&mut self, one: usize, other: usize) {
+        for phase in (0..2).filter(|_| self.depth > 0) {
+            self.firing[phase].swap(one, other);
+            for digit in 0..self.depth {
+                self.digits[phase].swap(one * self.depth + digit, other * self.depth + digit);
+            }
+        }
+    }
+
+    pub(super) fn digits(&self, phase: usize, slot: usize) -> &[Rows] {
+        &self.digits[phase][slot * self.depth..][..self.depth]
+    }
+
+    /// Gives the cells in `mask` these states. `live` are the tile's cells after the edit.
+    pub(super) fn edit(&mut self, phase: usize, slot: usize, mask: &Rows, states: &TileStates, live: &Rows) {
+        if self.depth > 0 {
+            let digits = &mut self.digits[phase][slot * self.depth..][..self.depth];
+            overlay(digits, mask, states);
+            self.firing[phase][slot].0 =
+                std::array::from_fn(|y| digits.iter().fold(live[y], |firing, plane| firing & !plane[y]));
+        }
+    }
+
+    /// Completes the step of a tile that the kernel has been through. `cells` has its live cells in both phases.
+    /// Returns the cells that now differ from two generations ago.
+    pub(super) fn advance(
+        &mut self,
+        rule: Rule,
+        phase: usize,
+        slot: usize,
+        (live, next): (&Rows, &mut Rows),
+    ) -> Rows {
+        let (firing, fires) = now_and_next(&mut self.firing, phase);
+        let (firing, fires) = (&firing[slot].0, &mut fires[slot].0);
+        let (digits, next_digits) = now_and_next(&mut self.digits, phase);
+        let span = slot * self.depth..(slot + 1) * self.depth;
+        let (digits, next_digits) = (&digits[span.clone()], &mut next_digits[span]);
+        let mut changed = EMPTY_ROWS;
+        let mut write = |plane: &mut Rows, rows: Rows| {
+            changed = each_row(|y| changed[y] | plane[y] ^ rows[y]);
+            *plane = rows;
+        };
+
+        if let (true, [tails, wires]) = (rule.is_wireworld(), digits) {
+            *fires = each_row(|y| fires[y] & wires[y]);
+            write(next, *live);
+            write(&mut next_digits[0], *firing);
+            write(&mut next_digits[1], each_row(|y| tails[y] | wires[y] & !fires[y]));
+            return changed;
+        }
+
+        *fires = each_row(|y| fires[y] & (firing[y] | !live[y]));
+        let mut carry = each_row(|y| live[y] & !fires[y]);
+        let mut dying = carry;
+        for (digit, plane) in digits.iter().enumerate() {
+            let flip = if (rule.last_state() - 1) >> digit & 1 == 1 { 0 } else { u64::MAX };
+            dying = each_row(|y| dying[y] & (plane[y] ^ flip));
+        }
+        write(next, each_row(|y| fires[y] | live[y] & !dying[y]));
+        // Each cell that does not fire counts up by one.
+        for (plane, next_plane) in digits.iter().zip(next_digits) {
+            write(next_plane, each_row(|y| (plane[y] ^ carry[y]) & !dying[y]));
+            carry = each_row(|y| carry[y] & plane[y]);
+        }
+        changed
+    }
+}
+
+#[inline(always)]
+fn each_row(row: impl Fn(usize) -> u64) -> Rows {
+    std::array::from_fn(row)
+}

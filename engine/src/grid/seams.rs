@@ -1,0 +1,83 @@
+//! Edges that join with a shift, a twist or a turn. The kernel takes them for walls, and the few cells that have a
+//! parent beyond one are worked out singly and put right afterwards, as an edit would.
+
+use std::collections::BTreeMap;
+
+use super::inherit::elect;
+use super::{Grid, Owner};
+use crate::Cells;
+use crate::geometry::set_bits;
+use crate::random::number_of_place;
+use crate::rule::{Block, OFFSETS};
+
+/// What one cell costs, in tile-generations.
+const WORK_PER_CELL: u64 = 3;
+
+/// What each cell that is reached across a seam will be: its state, and unless that is 0 its owner.
+pub(super) struct Seams(Vec<((i64, i64), u8, Option<Owner>)>);
+
+impl Seams {
+    /// Call before the step.
+    pub(super) fn of(grid: &Grid) -> Self {
+        let future = |(x, y): (i64, i64)| {
+            let neighbour = |(dx, dy): (i64, i64)| grid.space().locate(x + dx, y + dy).unwrap_or((x, y));
+            let is_firing = |(x, y): (i64, i64)| grid.state(x, y) == 1;
+            let block = |bit: usize| Block::from(is_firing(neighbour(OFFSETS[bit]))) << bit;
+            let firing = (0..9).map(block).sum::<Block>() & grid.rule().neighbourhood().mask();
+            let state = grid.rule().state_after(grid.state(x, y), firing);
+            let heir = || {
+                let parents = set_bits(firing.into()).map(|bit| OFFSETS[bit]);
+                heir(parents.filter_map(|at| Some((at, grid.get(neighbour(at).0, neighbour(at).1)?))), (x, y))
+            };
+            ((x, y), state, if state == 0 { None } else { grid.get(x, y).or_else(heir) })
+        };
+        Self(reached(grid).into_iter().map(future).collect())
+    }
+
+    /// Call after it.
+    pub(super) fn mend(self, grid: &mut Grid) {
+        grid.work += WORK_PER_CELL * self.0.len() as u64;
+        let mut wrong = BTreeMap::<Option<Owner>, Cells>::new();
+        for ((x, y), state, owner) in self.0 {
+            if (grid.state(x, y), grid.get(x, y)) != (state, owner) {
+                wrong.entry(owner).or_default().set(x, y, state.max(1));
+            }
+        }
+        for (owner, cells) in wrong {
+            match owner {
+                Some(owner) => grid.paint(&cells, owner),
+                None => grid.erase(&cells),
+            }
+        }
+    }
+}
+
+/// The cells that have a live neighbour beyond an edge.
+fn reached(grid: &Grid) -> Vec<(i64, i64)> {
+    let (space, board, mut reached) = (grid.space(), grid.space().rect(), Vec::new());
+    let inside = board.grown(-1);
+    for slot in grid.slots.occupied().filter(|slot| !inside.covers(grid.slots.keys[*slot].rect())) {
+        let tile = grid.tile_in(slot);
+        let (corner, mask) = (tile.key.rect(), inside.mask(tile.key));
+        for (y, row) in (corner.y..).zip(tile.rows.iter().zip(mask).map(|(row, inside)| row & !inside)) {
+            for x in set_bits(row).map(|bit| corner.x + bit as i64) {
+                let around = OFFSETS.iter().map(|(dx, dy)| (x + dx, y + dy));
+                let beyond = around.filter(|(x, y)| !board.contains(*x, *y));
+                reached.extend(beyond.filter_map(|(x, y)| space.locate(x, y)));
+            }
+        }
+    }
+    reached.sort_unstable();
+    reached.dedup();
+    reached
+}
+
+/// The owner of a newborn, given where each of its parents lies and whose it is.
+fn heir(parents: impl Iterator<Item = ((i64, i64), Owner)>, (x, y): (i64, i64)) -> Option<Owner> {
+    let mut blocks = BTreeMap::<Owner, u32>::new();
+    for ((dx, dy), owner) in parents {
+        *blocks.entry(owner).or_default() |= 1 << (4 - 3 * dx - dy);
+    }
+    let winner = elect(blocks.values().copied(), number_of_place(x, y));
+    blocks.into_keys().nth(winner)
+}

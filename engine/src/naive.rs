@@ -1,0 +1,105 @@
+//! What the tests compare with: a stepper that takes one cell at a time, and random rules and boards for it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use base64::Engine;
+
+use crate::{Cells, EdgePair, Neighbourhood, Rect, Rng, Rule, Space, Topology};
+
+pub(crate) type States = BTreeMap<(i64, i64), u8>;
+
+pub(crate) fn states_of(cells: &Cells) -> States {
+    cells.iter().map(|(x, y)| ((x, y), cells.state(x, y))).collect()
+}
+
+/// The places of a cell's neighbours, in the order in which a tie between owners counts them.
+pub(crate) fn neighbours(rule: Rule) -> impl Iterator<Item = (i64, i64)> {
+    let all = [(1, 1), (1, 0), (1, -1), (0, 1), (0, -1), (-1, 1), (-1, 0), (-1, -1)];
+    all.into_iter().filter(move |(dx, dy)| match rule.neighbourhood() {
+        Neighbourhood::Moore => true,
+        Neighbourhood::Hexagonal => dx * dy != -1,
+        Neighbourhood::VonNeumann => dx * dy == 0,
+    })
+}
+
+pub(crate) fn step(before: &States, space: Space, rule: Rule) -> States {
+    let around = |&(x, y): &(i64, i64)| {
+        (0..9).filter_map(move |index| space.locate(x + index % 3 - 1, y + index / 3 - 1))
+    };
+    let candidates: BTreeSet<(i64, i64)> = before.keys().flat_map(around).collect();
+    let state = |x, y| space.locate(x, y).and_then(|cell| before.get(&cell)).copied().unwrap_or(0);
+    let next = |(x, y)| ((x, y), rule.next_state(state(x, y), |dx, dy| state(x + dx, y + dy) == 1));
+    candidates.into_iter().map(next).filter(|(_, state)| *state != 0).collect()
+}
+
+fn one_of<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.below(choices.len() as u64) as usize]
+}
+
+fn any_counts(rng: &mut Rng, least: u32, most: u32, with_letters: bool) -> String {
+    const LETTERS: [&str; 5] = ["", "ce", "aceikn", "aceijknqry", "aceijknqrtwyz"];
+    let mut text = String::new();
+    for count in least..=most {
+        if rng.chance(0.45) {
+            text += &count.to_string();
+            let letters = LETTERS[count.min(8 - count) as usize].chars();
+            text.extend(letters.filter(|_| with_letters && rng.chance(0.5)));
+        }
+    }
+    text
+}
+
+/// Of any family, and at an even or an odd generation.
+pub(crate) fn any_rule(rng: &mut Rng) -> Rule {
+    let states = one_of(rng, &[2, 2, 2, 2, 2, 3, 3, 4, 5, 9, 18, 256]);
+    let (size, suffix) = one_of(rng, &[(8, ""), (8, ""), (6, "H"), (4, "V")]);
+    let has_b0 = states == 2 && rng.chance(0.3);
+    let text = match rng.below(12) {
+        0 => "Life".into(),
+        1 => "WireWorld".into(),
+        2 => format!("W{}", 2 * rng.below(128)),
+        3..=5 => {
+            let mut table: Vec<u8> = (0..(2 << size) / 8).map(|_| rng.word() as u8).collect();
+            table[0] = table[0] & 0x7f | u8::from(has_b0) << 7;
+            format!("MAP{}/{states}", base64::engine::general_purpose::STANDARD.encode(table))
+        }
+        _ => {
+            let with_letters = size == 8 && rng.chance(0.5);
+            let [births, survivals] = [1, 0].map(|least| any_counts(rng, least, size, with_letters));
+            format!("B{}{births}/S{survivals}/C{states}{suffix}", if has_b0 { "0" } else { "" })
+        }
+    };
+    text.parse::<Rule>().unwrap().at(rng.below(2))
+}
+
+pub(crate) fn any_space(rng: &mut Rng) -> Space {
+    let [width, height] = [(); 2].map(|()| {
+        let (least, choices) = one_of(rng, &[(1, 4), (61, 7), (126, 5), (1, 199)]);
+        least + rng.below(choices) as u32
+    });
+    let pair = one_of(rng, &[EdgePair::Horizontal, EdgePair::Vertical]);
+    let topologies = [
+        Topology::Wall,
+        Topology::Wrap,
+        Topology::Wrap,
+        Topology::Plane,
+        Topology::Tube(pair),
+        Topology::Strip(pair),
+        Topology::Shifted(pair, rng.below(400) as i32 - 200),
+        Topology::Klein { twisted: pair, is_shifted: rng.chance(0.5) },
+        Topology::CrossSurface,
+        Topology::Sphere,
+    ];
+    let topology = one_of(rng, &topologies);
+    Space::new(width, if topology == Topology::Sphere { width } else { height }, topology).unwrap()
+}
+
+/// About half of them are in state 1.
+pub(crate) fn any_cells(rng: &mut Rng, area: Rect, density: f64, rule: Rule) -> Cells {
+    let mut cells = Cells::new();
+    for (x, y) in Cells::random(area, density, rng.word()).iter() {
+        let any = 1 + rng.below(rule.last_state().into()) as u8;
+        cells.set(x, y, one_of(rng, &[1, 1, any, rule.last_state()]));
+    }
+    cells
+}

@@ -1,0 +1,257 @@
+//! The rules that have names, each with something that shows it off.
+
+use std::fmt;
+
+use super::Rule;
+use crate::{Cells, Rect, pattern};
+
+/// A kind of rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum RuleFamily {
+    LifeLike,
+    Generations,
+    Circuits,
+    NonTotalistic,
+    OtherNeighbourhoods,
+    BirthFromNothing,
+}
+
+impl RuleFamily {
+    pub const ALL: &[Self] = &[
+        Self::LifeLike,
+        Self::Generations,
+        Self::Circuits,
+        Self::NonTotalistic,
+        Self::OtherNeighbourhoods,
+        Self::BirthFromNothing,
+    ];
+
+    /// Its rules, the best known first.
+    pub fn rules(self) -> &'static [NamedRule] {
+        match self {
+            Self::LifeLike => &LIFE_LIKE,
+            Self::Generations => GENERATIONS,
+            Self::Circuits => CIRCUITS,
+            Self::NonTotalistic => NON_TOTALISTIC,
+            Self::OtherNeighbourhoods => OTHER_NEIGHBOURHOODS,
+            Self::BirthFromNothing => BIRTH_FROM_NOTHING,
+        }
+    }
+
+    /// What its rules have in common, as a sentence.
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::LifeLike => "A cell is born, or survives, by how many of its eight neighbours live.",
+            Self::Generations => {
+                "A cell that does not survive fades through further states, and blocks births meanwhile."
+            }
+            Self::Circuits => "The cells stay where they are drawn, and signals run along them.",
+            Self::NonTotalistic => "It matters where the neighbours lie, and letters say which ways count.",
+            Self::OtherNeighbourhoods => "A cell has six neighbours (H), or only the four beside it (V).",
+            Self::BirthFromNothing => {
+                "Empty space comes alive, so the board shows the cells that differ from it."
+            }
+        }
+    }
+}
+
+impl fmt::Display for RuleFamily {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::LifeLike => "Life-like",
+            Self::Generations => "Generations",
+            Self::Circuits => "Circuits",
+            Self::NonTotalistic => "Non-totalistic",
+            Self::OtherNeighbourhoods => "Other grids",
+            Self::BirthFromNothing => "B0",
+        })
+    }
+}
+
+/// A well-known rule.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NamedRule {
+    pub name: &'static str,
+    /// As it is reported.
+    pub spelling: &'static str,
+    pub description: &'static str,
+    sample: Sample,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Sample {
+    /// A square of this side and density.
+    Soup(i64, f64),
+    Rle(&'static str),
+}
+use Sample::{Rle, Soup};
+
+impl NamedRule {
+    /// Family by family.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        RuleFamily::ALL.iter().flat_map(|family| family.rules())
+    }
+
+    pub fn rule(&self) -> Rule {
+        self.spelling.parse().unwrap_or_default()
+    }
+
+    /// A pattern or a soup that shows what the rule does, of at most 64x64, with its corner at (0,0).
+    pub fn sample(&self) -> Cells {
+        match self.sample {
+            Soup(side, density) => Cells::random(Rect::new(0, 0, side, side), density, 1),
+            Rle(runs) => {
+                let file = format!("x = 0, y = 0, rule = {}\n{runs}", self.spelling);
+                pattern::read(file.as_bytes(), 4).map(|pattern| pattern.cells).unwrap_or_default()
+            }
+        }
+    }
+}
+
+const fn named(
+    name: &'static str,
+    spelling: &'static str,
+    sample: Sample,
+    description: &'static str,
+) -> NamedRule {
+    NamedRule { name, spelling, description, sample }
+}
+
+#[rustfmt::skip]
+const LIFE_LIKE: [NamedRule; 26] = [
+    named("Life", "B3/S23", Soup(40, 0.35), "Conway's rule: chaos that settles into still lifes, oscillators and gliders."),
+    named("HighLife", "B36/S23", Rle("2b3o$bo2bo$o3bo$o2bo$3o!"), "Much like Life, with a small pattern that copies itself."),
+    named("Day & Night", "B3678/S34678", Soup(64, 0.5), "Holes in a solid field do just what cells do in an empty one."),
+    named("Seeds", "B2/S", Soup(6, 0.35), "No cell survives, yet almost anything explodes."),
+    named("Maze", "B3/S12345", Soup(10, 0.4), "Grows into a maze of short corridors."),
+    named("Mazectric", "B3/S1234", Soup(10, 0.4), "Grows into a maze of long, straight corridors."),
+    named("Life without Death", "B3/S012345678", Soup(8, 0.35), "Cells never die, and ladders shoot out of the blot."),
+    named("2x2", "B36/S125", Soup(48, 0.35), "Blocks of two by two stay blocks, and soup leaves many small oscillators."),
+    named("34 Life", "B34/S34", Soup(24, 0.4), "Small patterns oscillate or die, and large ones boil outwards."),
+    named("Amoeba", "B357/S1358", Soup(40, 0.4), "Seething blobs that barely grow or shrink."),
+    named("Anneal", "B4678/S35678", Soup(64, 0.52), "Cells side with the majority, so borders smooth out."),
+    named("Assimilation", "B345/S4567", Soup(28, 0.4), "Patches fill out into lasting diamonds."),
+    named("Coagulations", "B378/S235678", Soup(20, 0.4), "Spreads slowly, and clots as it goes."),
+    named("Coral", "B3/S45678", Soup(24, 0.5), "Creeps outwards with the texture of coral."),
+    named("Diamoeba", "B35678/S5678", Soup(40, 0.52), "Solid diamonds with restless edges."),
+    named("DotLife", "B3/S023", Soup(24, 0.35), "Life in which a lone cell survives, so chaos spreads."),
+    named("DryLife", "B37/S23", Soup(40, 0.35), "Has most of Life's objects, but large soups slowly grow."),
+    named("Gnarl", "B1/S1", Rle("2o!"), "Two cells grow into a knotted fractal."),
+    named("Live Free or Die", "B2/S0", Soup(8, 0.3), "Only a cell with no neighbours survives."),
+    named("Long Life", "B345/S5", Soup(20, 0.5), "Soup turns into oscillators with very long periods."),
+    named("Morley", "B368/S245", Soup(48, 0.4), "Settles quickly, and often leaves slow spaceships and puffers."),
+    named("Pedestrian Life", "B38/S23", Soup(40, 0.35), "Close to Life, with guns and puffers that arise by themselves."),
+    named("Replicator", "B1357/S1357", Rle("bo$2bo$3o!"), "Every pattern turns into copies of itself."),
+    named("Serviettes", "B234/S", Rle("2o$2o!"), "A block unfolds into ever larger lace."),
+    named("Stains", "B3678/S235678", Soup(28, 0.4), "Spreads a little, and dries into solid blots."),
+    named("Walled Cities", "B45678/S2345", Soup(48, 0.35), "Busy centres inside walls that stand still."),
+];
+
+pub(super) const LIFE_LIKE_SPELLINGS: [(&str, &str); LIFE_LIKE.len()] = {
+    let (mut all, mut index) = ([("", ""); LIFE_LIKE.len()], 0);
+    while index < all.len() {
+        all[index] = (LIFE_LIKE[index].name, LIFE_LIKE[index].spelling);
+        index += 1;
+    }
+    all
+};
+
+#[rustfmt::skip]
+const GENERATIONS: &[NamedRule] = &[
+    named("Brian's Brain", "/2/3", Soup(40, 0.25), "Each cell fires once and rests once, and nearly everything flies."),
+    named("Star Wars", "345/2/4", Soup(40, 0.35), "Fixed fortresses fire streams of fast ships."),
+    named("Fireworks", "2/13/21", Soup(6, 0.3), "Bursts that leave long, fading trails."),
+    named("Frogs", "12/34/3", Soup(40, 0.35), "Small shapes hop about in a restless pond."),
+    named("Bloomerang", "234/34678/24", Soup(20, 0.5), "Soft, rounded waves that fold back on themselves."),
+    named("Caterpillars", "124567/378/4", Soup(40, 0.35), "Striped crawlers come out of the chaos."),
+    named("Lava", "12345/45678/8", Soup(24, 0.5), "A glowing mass with a crust round it."),
+    named("Spirals", "2/234/5", Soup(24, 0.3), "Wave fronts curl up into turning spirals."),
+    named("Sticks", "3456/2/6", Soup(24, 0.4), "Straight bars grow, and sparks run along them."),
+    named("Transers", "345/26/5", Soup(32, 0.35), "Like Star Wars, with more kinds of traffic."),
+];
+
+#[rustfmt::skip]
+const CIRCUITS: &[NamedRule] = &[
+    named(
+        "WireWorld",
+        "WireWorld",
+        Rle(".BA2C7.2C$C4.8C.12C$.4C7.2C4$.BA5C$C7.18C$.7C4$.CBAC7.2C$C4.7C.13C$.4C7.2C!"),
+        "Electrons run along wires, which makes clocks, diodes and whole computers.",
+    ),
+];
+
+#[rustfmt::skip]
+const NON_TOTALISTIC: &[NamedRule] = &[
+    named("Just Friends", "B2-a/S12", Soup(48, 0.2), "Two parents give a birth only if they do not touch."),
+    named("tlife", "B3/S2-i34q", Soup(48, 0.35), "Life with two small changes, in which the T-tetromino flies."),
+    named("Snowflakes", "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e", Soup(40, 0.35), "Soup freezes into flakes that ships can push about."),
+    named("Salad", "B2i34c/S2-i3", Soup(48, 0.35), "A relative of Life with many small oscillators and ships."),
+];
+
+#[rustfmt::skip]
+const OTHER_NEIGHBOURHOODS: &[NamedRule] = &[
+    named("Hexagonal Life", "B2/S34H", Soup(48, 0.35), "Soup on a honeycomb settles into small oscillators."),
+    named("Hexagonal Snowflake", "B1/S0123456H", Rle("o!"), "Norman Packard's crystal: one cell grows six arms."),
+    named("Hexagonal Brain", "/2/3H", Soup(24, 0.3), "Brian's Brain on a honeycomb."),
+    named("Parity", "B13/S13V", Rle("bo$2bo$3o!"), "With four neighbours, every pattern turns into four copies."),
+    named("Ulam-Warburton", "B1/S01234V", Rle("o!"), "One cell grows a square fractal, branch by branch."),
+];
+
+#[rustfmt::skip]
+const BIRTH_FROM_NOTHING: &[NamedRule] = &[
+    named("AntiLife", "B0123478/S01234678", Soup(40, 0.35), "Life's negative, which is shown just as Life is."),
+    named("Inverse Life", "B0123478/S34678", Soup(24, 0.35), "Life's gliders among growing, solid walls."),
+    named("B013568/S01", "B013568/S01", Soup(48, 0.35), "Empty space flashes, so even and odd generations look unalike."),
+];
+
+/// Names that files use, for rules that are listed under another or not at all.
+#[rustfmt::skip]
+const OTHER_NAMES: &[(&str, &str)] = &[
+    ("Conway", "B3/S23"), ("Conway's Life", "B3/S23"), ("Game of Life", "B3/S23"), ("Conway's Game of Life", "B3/S23"),
+    ("DayNight", "B3678/S34678"), ("3-4 Life", "B34/S34"), ("Move", "B368/S245"), ("Persian Rug", "B234/S"),
+    ("Flakes", "B3/S012345678"), ("LwoD", "B3/S012345678"), ("Vote 4/5", "B4678/S35678"),
+    ("EightLife", "B3/S238"), ("Pulsar Life", "B3/S238"), ("HoneyLife", "B38/S238"), ("LowDeath", "B368/S238"),
+    ("DrighLife", "B367/S23"), ("Pseudo Life", "B357/S238"), ("Flock", "B3/S12"), ("LowLife", "B3/S13"),
+    ("SnowLife", "B3/S1237"), ("Corrosion of Conformity", "B3/S124"), ("Maze with Mice", "B37/S12345"),
+    ("Mazectric with Mice", "B37/S1234"), ("Electrified Maze", "B45/S12345"), ("Fredkin", "B1357/S02468"),
+    ("Vote", "B5678/S45678"), ("Bacteria", "B34/S456"), ("Holstein", "B35678/S4678"), ("Iceballs", "B25678/S5678"),
+    ("Gems", "B3457/S4568"), ("Geology", "B3578/S24678"), ("H-trees", "B1/S012345678"), ("HexLife", "B2/S34H"),
+    ("Brain", "/2/3"), ("Brain 6", "6/246/3"), ("Banners", "2367/3457/5"), ("Burst", "0235678/3468/9"),
+    ("Cooties", "23/2/8"), ("Ebb and Flow", "012478/36/18"), ("Lines", "012345/458/3"),
+    ("Meteor Guns", "01245678/3/8"), ("Nova", "45678/2478/25"), ("SediMental", "45678/25678/4"),
+    ("Swirl", "23/34/8"), ("Worms", "3467/25/6"), ("Xtasy", "1456/2356/16"),
+];
+
+fn names() -> impl Iterator<Item = (&'static str, &'static str)> {
+    NamedRule::all().map(|named| (named.name, named.spelling)).chain(OTHER_NAMES.iter().copied())
+}
+
+pub(super) fn spelling_of(name: &str) -> Option<&'static str> {
+    let wanted = name_key(name);
+    names().find(|(name, _)| name_key(name) == wanted).map(|(_, spelling)| spelling)
+}
+
+/// The name that is one slip of the finger away, if there is one.
+pub(super) fn nearest_name(typed: &str) -> Option<&'static str> {
+    let is_notation = typed.contains('/');
+    let typed: Vec<char> = name_key(typed).chars().collect();
+    let is_near = |name: &&str| {
+        let name: Vec<char> = name_key(name).chars().collect();
+        let same_start = name.iter().zip(&typed).take_while(|(a, b)| a == b).count();
+        let (name, typed) = (&name[same_start..], &typed[same_start..]);
+        let same_end = name.iter().rev().zip(typed.iter().rev()).take_while(|(a, b)| a == b).count();
+        match (&name[..name.len() - same_end], &typed[..typed.len() - same_end]) {
+            ([] | [_], [] | [_]) => true,
+            ([a, b], [c, d]) => (a, b) == (d, c),
+            _ => false,
+        }
+    };
+    names().map(|(name, _)| name).filter(|_| typed.len() >= 4 && !is_notation).find(is_near)
+}
+
+/// A name without its case, spaces and punctuation.
+pub(crate) fn name_key(name: &str) -> String {
+    name.replace('&', "and").chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
