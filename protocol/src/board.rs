@@ -29,11 +29,17 @@ pub struct BoardTile {
     /// The rows before the last packed frame that named this tile.
     prior: TileRows,
     owners: Vec<u32>,
+    states: Vec<u8>,
 }
 
 impl BoardTile {
     pub fn rows(&self) -> &TileRows {
         &self.rows
+    }
+
+    /// The state of each live cell, row by row. It is empty if all are in state 1, or the connection did not ask.
+    pub fn states(&self) -> &[u8] {
+        &self.states
     }
 
     /// The owner of all of the tile's live cells (0 for nobody), if they have the same one.
@@ -72,8 +78,18 @@ impl Board {
         self.exact_population.unwrap_or(self.population.into())
     }
 
+    /// Whether it is in any state but 0.
     pub fn is_alive(&self, x: i64, y: i64) -> bool {
         self.tile(x >> 6, y >> 6).is_some_and(|tile| tile.rows[(y & 63) as usize] >> (x & 63) & 1 == 1)
+    }
+
+    /// Unless the connection asked for states, every live cell seems to be in state 1.
+    pub fn state(&self, x: i64, y: i64) -> u8 {
+        let Some(tile) = self.tile(x >> 6, y >> 6).filter(|_| self.is_alive(x, y)) else { return 0 };
+        let (above, own) = tile.rows.split_at((y & 63) as usize);
+        let before = above.iter().map(|row| row.count_ones()).sum::<u32>()
+            + (own[0] & ((1 << (x & 63)) - 1)).count_ones();
+        tile.states.get(before as usize).copied().unwrap_or(1)
     }
 
     /// Who owns a cell, if it lives, has an owner, and the connection asked for owners.
@@ -111,7 +127,8 @@ impl Board {
         if self.tiles.len() >= MAX_TILES && !self.tiles.contains_key(&(column, row)) {
             return Err(ReplicaError::BadFrame("it covers more than any view"));
         }
-        let blank = || Box::new(BoardTile { rows: [0; 64], prior: [0; 64], owners: Vec::new() });
+        let blank =
+            || Box::new(BoardTile { rows: [0; 64], prior: [0; 64], owners: Vec::new(), states: Vec::new() });
         Ok(self.tiles.entry((column, row)).or_insert_with(blank))
     }
 
@@ -125,6 +142,7 @@ impl Board {
                 let tile = self.tile_mut(column, row)?;
                 tile.rows[rows.clone()].iter_mut().for_each(|word| change(word, bits));
                 tile.owners.clear();
+                tile.states.clear();
             }
         }
         Ok(())
@@ -156,6 +174,7 @@ impl Board {
         }
         if let Some(tile) = self.tiles.get_mut(&(x >> 6, y >> 6)) {
             tile.owners.clone_from(&patch.owners);
+            tile.states = patch.listed_states();
         }
         Ok(())
     }
@@ -181,6 +200,7 @@ impl Board {
         }
         tile.rows.iter_mut().zip(&packed.flips).for_each(|(row, flips)| *row ^= flips);
         tile.owners = packed.owners;
+        tile.states = packed.states;
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::policy::{Announcement, Cost, Policy, Writes};
 use crate::settings::present;
-use crate::{Access, Area, Edges, OnEnd, PlayerId, Preset, Role, Scale, Speed, Theme};
+use crate::{Access, Area, EdgePair, Edges, OnEnd, PlayerId, Preset, Role, Scale, Speed, Theme};
 
 /// Declares [`Command`]. Each row gives the name on the wire and the command's [`Policy`], so none can be left out.
 macro_rules! commands {
@@ -115,7 +115,7 @@ commands! {
     Revert(Revert) = "revert" [Host, Board, Slow, Always("reverted a player's edits")],
     /// Stops the `revert` that is under way.
     Cancel = "cancel" [Host, Nothing, Quick, Silent],
-    /// Looks at one cell. The ack has `alive` and `owner`.
+    /// Looks at one cell. The ack has `alive`, `state` and `owner`.
     Inspect(Point) = "inspect" [Viewer, Nothing, Quick, Silent],
     /// Names what is on the board. The ack has `objects` and `unsettled`.
     Census(Census) = "census" [Viewer, Nothing, Slow, Silent],
@@ -205,11 +205,13 @@ pub const MAX_COLOURED_STEP: u64 = 100_000;
 messages! {
     /// The cells of a `paint` or an `erase`.
     Paint {
-        /// `[x, y]` pairs. Outside cells wrap on a wrapping board, and are refused on a walled one.
+        /// `[x, y]` pairs. Outside cells are carried across edges that join, and are refused behind a wall.
         cells: Vec<[i64; 2]>,
     } [
         /// Any number. A player's edits in a row that have the same one are a single step of `undo`.
         stroke: u64,
+        /// For `paint`: the state that they get, as Golly numbers them; 1 if absent. 0 erases.
+        state: u8,
     ]
 
     Step {} [
@@ -230,6 +232,7 @@ messages! {
         width: u32,
         height: u32,
         edges: Edges,
+        /// A suffix such as `:K40*,20` sets the size and the edges too.
         rule: String,
         speed: Speed,
         sparks: f64,
@@ -243,6 +246,8 @@ messages! {
         colours: bool,
         theme: Theme,
         guests_watch: bool,
+        edge_pair: EdgePair,
+        edge_shift: i32,
     ]
 
     Grow {
@@ -257,6 +262,8 @@ messages! {
         owners: bool,
         /// `players`, `presence`, `chat`, `point`, `bring` and `activity` events.
         presence: bool,
+        /// `states` in patches. A snapshot follows a change.
+        states: bool,
     ]
 
     /// Give `pattern` or `name`.
@@ -384,7 +391,10 @@ messages! {
         cells: Vec<[i64; 2]>,
         /// How far to look ahead: 1 to 256.
         generations: u32,
-    }
+    } [
+        /// One for each of `cells`. If absent, all are in state 1.
+        states: Vec<u8>,
+    ]
 
     Invite {
         role: Role,

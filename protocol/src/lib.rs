@@ -47,7 +47,9 @@ pub use replica::{Replica, ReplicaError};
 pub use reply::{Ack, ErrorCode, Refusal};
 pub use request::{Id, Request};
 pub use schema::schema;
-pub use settings::{Access, Area, Edges, OnEnd, Preset, Role, Scale, Settings, Speed, Theme};
+pub use settings::{
+    Access, Area, EdgePair, Edges, Neighbourhood, OnEnd, Preset, Role, Scale, Settings, Speed, Theme,
+};
 
 /// The `protocol` of a [`event::Welcome`].
 pub const VERSION: u32 = 1;

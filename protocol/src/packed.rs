@@ -13,6 +13,7 @@ const EXACT_POPULATION: u8 = 8;
 /// An exact population is written in two halves, of this many bits each.
 const HALF_BITS: u32 = 56;
 const HAS_OWNERS: u8 = 4;
+const HAS_STATES: u8 = 8;
 const MAX_RICE_BITS: u32 = 12;
 
 const DAMAGED: ReplicaError = ReplicaError::BadFrame("a packed frame is cut short or damaged");
@@ -38,7 +39,7 @@ pub struct Header {
     pub seq: u64,
     pub generation: u64,
     pub population: u64,
-    /// Whether the tiles are written by [`write_signed_tile`].
+    /// Whether the tiles' columns and rows may be negative.
     pub signed: bool,
     /// Where `population` has stopped at 2^53 - 1. It is below 2^112.
     pub exact_population: Option<u128>,
@@ -71,29 +72,66 @@ fn write_varint(mut number: u64, out: &mut Vec<u8>) {
     out.push(number as u8);
 }
 
-/// Appends one tile. `owners` is as in a [`Patch`](crate::Patch).
+/// Appends one tile, to a message that is not `signed`. `owners` is as in a [`Patch`](crate::Patch).
 pub fn write_tile(column: u32, row: u32, base: Base, flips: &TileRows, owners: &[u32], out: &mut Vec<u8>) {
-    write_varint(column.into(), out);
-    write_varint(row.into(), out);
-    write_cells(base, flips, owners, out);
+    let mut tile = TileChange::new(column.into(), row.into(), base, flips);
+    tile.owners = owners;
+    tile.write(false, out);
 }
 
-/// As [`write_tile`], for a message whose header is `signed`.
-pub fn write_signed_tile(
-    column: i64,
-    row: i64,
-    base: Base,
-    flips: &TileRows,
-    owners: &[u32],
-    out: &mut Vec<u8>,
-) {
-    for number in [column, row] {
-        write_varint((number << 1 ^ number >> 63) as u64, out);
+/// One tile of a message.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct TileChange<'a> {
+    pub column: i64,
+    pub row: i64,
+    pub base: Base,
+    pub flips: &'a TileRows,
+    /// As in a [`Patch`](crate::Patch).
+    pub owners: &'a [u32],
+    /// The state of each live cell, row by row, or nothing. Only a connection that asked for states can read them.
+    pub states: &'a [u8],
+}
+
+impl<'a> TileChange<'a> {
+    pub fn new(column: i64, row: i64, base: Base, flips: &'a TileRows) -> Self {
+        Self { column, row, base, flips, owners: &[], states: &[] }
     }
-    write_cells(base, flips, owners, out);
+
+    /// `is_signed` is the header's.
+    pub fn write(&self, is_signed: bool, out: &mut Vec<u8>) {
+        for number in [self.column, self.row] {
+            write_varint(if is_signed { number << 1 ^ number >> 63 } else { number } as u64, out);
+        }
+        let flags = self.base as u8
+            | (u8::from(!self.owners.is_empty()) * HAS_OWNERS)
+            | (u8::from(!self.states.is_empty()) * HAS_STATES);
+        write_flips(flags, self.flips, out);
+        if !self.owners.is_empty() {
+            write_varint(self.owners.len() as u64, out);
+            for number in self.owners {
+                write_varint((*number).into(), out);
+            }
+        }
+        if !self.states.is_empty() {
+            write_states(self.states, out);
+        }
+    }
 }
 
-fn write_cells(base: Base, flips: &TileRows, owners: &[u32], out: &mut Vec<u8>) {
+fn write_states(states: &[u8], out: &mut Vec<u8>) {
+    let values = states.iter().map(|state| u32::from(state.saturating_sub(1)));
+    let width = values.clone().fold(1, |all, value| all | value).ilog2() + 1;
+    write_varint(states.len() as u64, out);
+    out.push(width as u8);
+    let mut bits = BitWriter { out, pending: 0, count: 0 };
+    for value in values {
+        bits.write(value, width);
+    }
+    bits.finish();
+}
+
+fn write_flips(flags: u8, flips: &TileRows, out: &mut Vec<u8>) {
     let mut runs = Vec::with_capacity(256);
     tile_runs(flips, 64, &mut runs);
     // Only the first run can be 0, so all the others are stored less one.
@@ -104,7 +142,7 @@ fn write_cells(base: Base, flips: &TileRows, owners: &[u32], out: &mut Vec<u8>) 
     let cost = |bits: &u32| gaps().map(|gap| gap >> bits).sum::<u32>() + pairs * bits;
     let rice_bits = (guess - 1..=guess).min_by_key(cost).unwrap_or(guess);
 
-    out.push(base as u8 | if owners.is_empty() { 0 } else { HAS_OWNERS } | (rice_bits as u8) << 4);
+    out.push(flags | (rice_bits as u8) << 4);
     write_varint(pairs.into(), out);
     let mut bits = BitWriter { out, pending: 0, count: 0 };
     for pair in runs.chunks_exact(2) {
@@ -113,10 +151,6 @@ fn write_cells(base: Base, flips: &TileRows, owners: &[u32], out: &mut Vec<u8>) 
         bits.unary(pair[1]);
     }
     bits.finish();
-    if !owners.is_empty() {
-        write_varint(owners.len() as u64, out);
-        owners.iter().for_each(|number| write_varint((*number).into(), out));
-    }
 }
 
 struct BitWriter<'a> {
@@ -151,6 +185,7 @@ pub(crate) struct PackedTile {
     pub base: Base,
     pub flips: TileRows,
     pub owners: Vec<u32>,
+    pub states: Vec<u8>,
 }
 
 pub(crate) struct Reader<'a> {
@@ -232,7 +267,7 @@ impl<'a> Reader<'a> {
         let (column, row) = (self.place()?, self.place()?);
         let flags = self.bits(8)?;
         let base =
-            [Base::Current, Base::Prior, Base::Blank].get(flags as usize & 0b1011).copied().ok_or(DAMAGED)?;
+            [Base::Current, Base::Prior, Base::Blank].get(flags as usize & 0b11).copied().ok_or(DAMAGED)?;
         let rice_bits = Some(flags >> 4).filter(|bits| *bits <= MAX_RICE_BITS).ok_or(DAMAGED)?;
 
         let (mut flips, mut end) = ([0; 64], 0);
@@ -252,6 +287,16 @@ impl<'a> Reader<'a> {
 
         let owner_numbers = if flags as u8 & HAS_OWNERS == 0 { 0 } else { self.varint::<u32>()? };
         let owners = (0..owner_numbers).map(|_| self.varint()).collect::<Result<_, _>>()?;
-        Ok(Some(PackedTile { column, row, base, flips, owners }))
+        let states = if flags as u8 & HAS_STATES == 0 { Vec::new() } else { self.states()? };
+        Ok(Some(PackedTile { column, row, base, flips, owners, states }))
+    }
+
+    fn states(&mut self) -> Result<Vec<u8>, ReplicaError> {
+        let (count @ ..=TILE_CELLS, width @ 1..=8) = (self.varint()?, self.bits(8)?) else {
+            return Err(DAMAGED);
+        };
+        let states = (0..count).map(|_| u8::try_from(self.bits(width)? + 1).map_err(|_| DAMAGED)).collect();
+        self.position = self.position.next_multiple_of(8);
+        states
     }
 }

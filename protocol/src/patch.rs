@@ -25,12 +25,16 @@ pub struct Patch {
     /// row by row, after the patch. The rectangle is then one tile of the 64x64 grid. Absent: nobody owns them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub owners: Vec<u32>,
+    /// For connections that asked: pairs of a count and a state, which walk the live cells as `owners` do. Absent: all
+    /// are in state 1.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub states: Vec<u32>,
 }
 
 impl Patch {
     pub fn new(area: Area, runs: Vec<u32>) -> Self {
         let Area { x, y, w, h } = area;
-        Self { x, y, w, h, runs, reset: false, owners: Vec::new() }
+        Self { x, y, w, h, runs, reset: false, owners: Vec::new(), states: Vec::new() }
     }
 
     /// The patch that flips the set bits of `flips`, in an `area` of at most 64x64.
@@ -38,6 +42,18 @@ impl Patch {
         let mut runs = Vec::new();
         tile_runs(&flips[..area.h.clamp(0, 64) as usize], area.w.clamp(1, 64) as u32, &mut runs);
         Self::new(area, runs)
+    }
+
+    /// Sets `states` from the state of each live cell, row by row.
+    pub fn set_states(&mut self, states: &[u8]) {
+        self.states = states.chunk_by(u8::eq).flat_map(|run| [run.len() as u32, run[0].into()]).collect();
+    }
+
+    /// The state of each live cell, for at most a tile of them.
+    pub(crate) fn listed_states(&self) -> Vec<u8> {
+        let runs =
+            self.states.chunks_exact(2).flat_map(|pair| std::iter::repeat_n(pair[1] as u8, pair[0] as usize));
+        runs.take(64 * 64).collect()
     }
 
     /// The flipped stretches, as `(start, length)` in cells from the rectangle's first.

@@ -103,7 +103,7 @@ impl Replica {
                 apply_frame(&mut self.past, frame, fresh, WHOLE_PLANE)?;
             }
             Event::Settings(changed) => {
-                let layout = |settings: &Settings| (settings.width, settings.height, settings.is_plane());
+                let layout = |settings: &Settings| (settings.width, settings.height, settings.is_endless());
                 self.whole &= layout(&changed.settings) == layout(&self.settings);
                 self.settings = changed.settings.clone();
             }
@@ -117,7 +117,7 @@ impl Replica {
 }
 
 fn extent_of(settings: &Settings) -> Area {
-    if settings.is_plane() {
+    if settings.is_endless() {
         WHOLE_PLANE
     } else {
         Area::new(0, 0, settings.width.into(), settings.height.into())

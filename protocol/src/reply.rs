@@ -83,6 +83,8 @@ messages! {
         preview: RevertPreview,
         /// The command's `once` was seen before, so it was not applied again. `seq` and `generation` are the first one's.
         repeated: bool,
+        /// For `inspect`, as Golly numbers them. Any but 0 is `alive`.
+        state: u8,
     ]
 
     /// A command or an HTTP request was refused, and nothing of it was applied.

@@ -199,8 +199,9 @@ pub(crate) fn known<T: ToString + FromStr<Err = UnknownName>>(
 
 fn check_names(command: &Command) -> Result<(), Refusal> {
     match *command {
-        Command::Configure(Configure { edges, speed, on_end, scale, access, theme, .. }) => {
+        Command::Configure(Configure { edges, edge_pair, speed, on_end, scale, access, theme, .. }) => {
             known("edges", edges)?;
+            known("edge_pair", edge_pair)?;
             known("speed", speed)?;
             known("on_end", on_end)?;
             known("scale", scale)?;

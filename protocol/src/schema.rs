@@ -34,6 +34,7 @@ pub fn schema() -> Value {
 fn bound_integer(schema: &mut Schema) {
     let (minimum, maximum) = match schema.get("format").and_then(Value::as_str) {
         Some("uint32") => (0, u32::MAX.into()),
+        Some("int32") => (i32::MIN.into(), i32::MAX.unsigned_abs().into()),
         Some("uint64") => (0, u64::MAX),
         Some("int64") => (i64::MIN, i64::MAX.unsigned_abs()),
         _ => return,

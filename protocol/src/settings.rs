@@ -17,8 +17,36 @@ names! {
     } [
         /// There is no edge: the board is a plane, and its width and height are those of its home area.
         Unbounded = "none" as 3,
+        /// The edges of `edge_pair` join, and the board has no end the other way.
+        Tube = "tube" as 4,
+        /// The edges of `edge_pair` are walls, and the board has no end the other way.
+        Strip = "strip" as 5,
+        /// As `wrap`, but what crosses the edges of `edge_pair` is moved along them by `edge_shift`.
+        Shifted = "shifted" as 6,
+        /// A Klein bottle: as `wrap`, but what crosses the edges of `edge_pair` is mirrored.
+        Klein = "klein" as 7,
+        /// A cross-surface: what crosses any edge is mirrored.
+        CrossSurface = "cross" as 8,
+        /// The top edge joins the left one, and the right edge the bottom one. The board is square.
+        Sphere = "sphere" as 9,
         _ = 2
     ]
+
+    /// Two opposite edges.
+    EdgePair {
+        /// The top and the bottom.
+        Horizontal = "horizontal",
+        /// The left and the right.
+        Vertical = "vertical",
+    }
+
+    /// A cell's neighbours, where they are not all eight.
+    Neighbourhood {
+        /// All but the north-east and the south-west. Draw each row half a cell left of the one above.
+        Hexagonal = "hexagonal",
+        /// The four that share a side with it.
+        VonNeumann = "von_neumann",
+    }
 
     /// What a board does when its run ends.
     #[derive(Default)]
@@ -216,7 +244,7 @@ pub struct Settings {
     pub width: u32,
     pub height: u32,
     pub edges: Edges,
-    /// Spelt as `B3/S23` is.
+    /// In Golly's canonical spelling, such as `B3/S23`, `B2-a/S12` or `345/2/4`.
     pub rule: String,
     pub speed: Speed,
     pub running: bool,
@@ -243,6 +271,18 @@ pub struct Settings {
     /// While it is set, everyone but the hosts is a viewer.
     #[serde(default)]
     pub guests_watch: bool,
+    /// For `tube`, `strip`, `shifted` and `klein` edges.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edge_pair: Option<EdgePair>,
+    /// For `shifted` and `klein` edges: how far right or down a cell moves as it leaves by the bottom or the right.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edge_shift: Option<i32>,
+    /// How many the rule has, if that is more than two.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub states: Option<u16>,
+    /// The rule's, unless it is all eight.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub neighbourhood: Option<Neighbourhood>,
 }
 
 impl Default for Settings {
@@ -263,6 +303,10 @@ impl Default for Settings {
             colours: true,
             theme: Theme::default(),
             guests_watch: false,
+            edge_pair: None,
+            edge_shift: None,
+            states: None,
+            neighbourhood: None,
         }
     }
 }
@@ -271,6 +315,11 @@ impl Settings {
     /// Whether the board has no edges.
     pub fn is_plane(&self) -> bool {
         self.edges == Edges::Unbounded
+    }
+
+    /// Whether it has no end, one way or both. Its size is then that of its home area.
+    pub fn is_endless(&self) -> bool {
+        matches!(self.edges, Edges::Unbounded | Edges::Tube | Edges::Strip)
     }
 
     /// The column of the sequencer that a generation plays, counted from its left edge.

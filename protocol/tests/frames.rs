@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use lifeboard_protocol::event::Frame;
-use lifeboard_protocol::packed::{Base, Header, write_signed_tile, write_tile};
+use lifeboard_protocol::packed::{Base, Header, TileChange, write_tile};
 use lifeboard_protocol::*;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -79,7 +79,8 @@ fn only_a_plane_takes_tiles_and_patches_anywhere() {
     let (far, mut header, mut message) = (1 << 44, Header::default(), Vec::new());
     (header.signed, header.population, header.exact_population) = (true, MAX_INTEGER, Some((1 << 100) + 7));
     header.write(&mut message);
-    write_signed_tile(-far, far, Base::Blank, &std::array::from_fn(|y| u64::from(y == 2)), &[], &mut message);
+    TileChange::new(-far, far, Base::Blank, &std::array::from_fn(|y| u64::from(y == 2)))
+        .write(true, &mut message);
     assert!(Replica::new().receive_packed(&message).is_err());
 
     let (mut replica, mut settings) = (Replica::new(), Settings::default());

@@ -4,9 +4,11 @@ use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use clap::{Args, FromArgMatches};
-use lifeboard_engine::{Rule, Shape};
+use lifeboard_engine::Shape;
 use lifeboard_protocol::http::NewBoard;
 use lifeboard_protocol::{DEFAULT_PORT, Edges, Preset, Speed};
+
+use crate::game::check;
 
 /// How to run a server. Start from `Config::default()`, which reads no environment, and set fields.
 #[derive(Clone, Args)]
@@ -65,12 +67,12 @@ pub struct MainBoard {
     #[arg(long, env = "LIFEBOARD_SIZE", value_name = "WxH", value_parser = parse_size)]
     pub size: Option<(u32, u32)>,
 
-    /// wall, wrap, or none for an unbounded plane [default: wrap]
+    /// wall, wrap, none for an unbounded plane, tube, strip, shifted, klein, cross or sphere [default: wrap]
     #[arg(long, env = "LIFEBOARD_EDGES")]
     pub edges: Option<Edges>,
 
-    /// Any birth/survival rule without B0 [default: B3/S23]
-    #[arg(long, env = "LIFEBOARD_RULE", value_parser = |text: &str| text.parse::<Rule>().map(|rule| rule.to_string()))]
+    /// A rule as Golly spells it, such as B36/S23, B2-a/S12 or 345/2/4, or a name such as WireWorld [default: B3/S23]
+    #[arg(long, env = "LIFEBOARD_RULE", value_parser = |text: &str| check::rule(text).map(|_| text.to_owned()))]
     pub rule: Option<String>,
 
     /// Generations a second, or max [default: 10]

@@ -48,6 +48,7 @@ const ASSETS: &[(&str, &str)] = files![
     "rle.js",
     "sharing.js",
     "stamp.js",
+    "states.js",
     "status.js",
     "stroke.js",
     "undo.js",

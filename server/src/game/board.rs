@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use lifeboard_engine::Grid;
 use lifeboard_protocol::event::Ended;
 use lifeboard_protocol::{MAX_INTEGER, MAX_PLANE_GENERATION};
 
@@ -95,7 +94,7 @@ impl Board {
     }
 
     pub(super) fn last_generation(&self) -> u64 {
-        if self.life().space().is_plane() { MAX_PLANE_GENERATION } else { MAX_INTEGER }
+        if self.life().space().is_endless() { MAX_PLANE_GENERATION } else { MAX_INTEGER }
     }
 
     /// The rows that have changed, and whether the run must be stored with them: a restart replays from the stored
@@ -216,7 +215,7 @@ impl Board {
     /// Only cells that live count, so a board that outgrew its memory runs again once enough is erased.
     pub(super) fn check_room_to_run(&mut self) -> Refusable<()> {
         if self.generation() >= self.last_generation() {
-            let last = if self.life().space().is_plane() { "2^50" } else { "2^53 - 1" };
+            let last = if self.life().space().is_endless() { "2^50" } else { "2^53 - 1" };
             return Err(refusal!(TooLarge, "it has reached generation {last}, which is the last"));
         }
         if self.world().has_sparks() {
@@ -226,7 +225,7 @@ impl Board {
         if self.check_memory().is_err()
             && let Some(grid) = self.life().grid()
         {
-            let live_bytes = grid.tiles().count() * Grid::BYTES_PER_TILE;
+            let live_bytes = self.life().bytes_of_tiles(grid.tiles().count());
             let mut copy = self.limits().memory.claim(Purpose::Editing);
             if live_bytes <= self.limits().cell_bytes && copy.resize(live_bytes).is_ok() {
                 self.recorder.grid_mut().shrink();

@@ -1,10 +1,10 @@
 //! Checking what a command says before any of it is applied.
 
-use lifeboard_engine::{Cells, Rect, Rule, Space};
+use lifeboard_engine::{Cells, Rect, Rule, Shape, Space, Suffix, Topology};
 use lifeboard_protocol::command::{Configure, MAX_SEQUENCER};
 use lifeboard_protocol::{Area, MAX_INTEGER, MAX_PLANE_COORDINATE, MAX_VIEW_SIDE, Refusal, Settings};
 
-use crate::area::{area_of, rect_of, topology_of};
+use crate::area::{EdgeSettings, area_of, rect_of};
 use crate::history::Physics;
 use crate::refuse::Refusable;
 
@@ -66,11 +66,8 @@ pub(crate) fn view_rect(area: Area) -> Refusable<Rect> {
 }
 
 pub(super) fn outside(x: i64, y: i64, space: Space) -> Refusal {
-    if space.is_plane() {
-        return refusal!(
-            OutOfBounds,
-            "cell ({x}, {y}) is too far: a plane's coordinates go up to 2^50 in size"
-        );
+    if space.is_endless() && space.locate(x, y).is_some() || space.is_plane() {
+        return refusal!(OutOfBounds, "cell ({x}, {y}) is too far: coordinates go up to 2^50 in size");
     }
     refusal!(OutOfBounds, "cell ({x}, {y}) is outside the {}x{} board", space.width(), space.height())
 }
@@ -85,17 +82,22 @@ pub(super) fn areas_on_board(area: Area, space: Space) -> Refusable<Vec<Area>> {
     Ok(parts(area, space)?.into_iter().map(area_of).collect())
 }
 
-/// As [`parts`], for a rectangle that is about to get cells. On a plane nothing clips it, so it has a limit.
+/// As [`parts`], for a rectangle that is about to get cells. With no end nothing clips it, so it has a limit.
 pub(super) fn parts_to_fill(area: Area, space: Space, max_side: i64) -> Refusable<Vec<Rect>> {
     let (parts, wanted) = (parts(area, space)?, rect_of(area));
-    if space.is_plane() {
-        cell(wanted.x, wanted.y, space)?;
-        cell(wanted.right() - 1, wanted.bottom() - 1, space)?;
-        if wanted.tile_count() > Rect::new(1, 1, max_side, max_side).tile_count() {
+    if space.is_endless() {
+        for part in &parts {
+            cell(part.x, part.y, space)?;
+            cell(part.right() - 1, part.bottom() - 1, space)?;
+        }
+
+        if parts.iter().map(|part| part.tile_count()).fold(0, usize::saturating_add)
+            > Rect::new(1, 1, max_side, max_side).tile_count()
+        {
             let (w, h) = (wanted.w, wanted.h);
             return Err(refusal!(
                 TooLarge,
-                "on a plane this takes an area of up to {max_side}x{max_side}, not {w}x{h}"
+                "on a board with no end this takes an area of up to {max_side}x{max_side}, not {w}x{h}"
             ));
         }
     }
@@ -104,13 +106,53 @@ pub(super) fn parts_to_fill(area: Area, space: Space, max_side: i64) -> Refusabl
 
 /// Where cells may be drawn.
 pub(super) fn drawable(space: Space) -> Rect {
-    if space.is_plane() { Rect::new(0, 0, 1, 1).grown(MAX_PLANE_COORDINATE) } else { space.rect() }
+    Rect::new(0, 0, 1, 1).grown(MAX_PLANE_COORDINATE).intersection(space.rect())
 }
 
 /// The cell of the board that these coordinates mean.
 pub(crate) fn cell(x: i64, y: i64, space: Space) -> Refusable<(i64, i64)> {
     let cell = space.locate(coordinate("x", x)?, coordinate("y", y)?);
     cell.filter(|(x, y)| drawable(space).contains(*x, *y)).ok_or_else(|| outside(x, y, space))
+}
+
+pub(super) fn state(state: u8, rule: Rule) -> Refusable<u8> {
+    if state <= rule.last_state() {
+        Ok(state)
+    } else {
+        Err(refusal!(
+            Invalid,
+            "state: the rule {rule} has the states 0 to {}, not {state}",
+            rule.last_state()
+        ))
+    }
+}
+
+/// A rule, and the size and edges that follow its colon.
+pub(crate) fn rule(text: &str) -> Refusable<(Rule, Option<Suffix>)> {
+    let (rule, suffix) = text.split_once(':').map_or((text, None), |(rule, suffix)| (rule, Some(suffix)));
+    let rule = rule.parse().map_err(|error| refusal!(Invalid, "rule: {error}"))?;
+    let unsupported = |error| refusal!(Invalid, "rule: what follows its colon is not supported: {error}");
+    Ok((rule, suffix.map(str::parse).transpose().map_err(unsupported)?))
+}
+
+/// The edges after a `configure`, if it says anything of them. New edges do not take over the old ones' shift.
+fn topology(wanted: &Configure, now: Topology) -> Refusable<Option<Topology>> {
+    let now = EdgeSettings::from(now);
+    let edges = wanted.edges.unwrap_or(now.edges);
+    let (pair, shift) =
+        (wanted.edge_pair.or(now.pair), wanted.edge_shift.or(now.shift.filter(|_| edges == now.edges)));
+    let topology = Topology::from(EdgeSettings { edges, pair, shift });
+    let used = EdgeSettings::from(topology);
+    if wanted.edge_pair.is_some() && used.pair.is_none() {
+        return Err(refusal!(
+            Invalid,
+            "edge_pair: only tube, strip, shifted and klein edges have one, not {edges}"
+        ));
+    } else if wanted.edge_shift.is_some() && used.shift.is_none() {
+        return Err(refusal!(Invalid, "edge_shift: only shifted and klein edges have one, not {edges}"));
+    }
+    Ok((wanted.edges.is_some() || wanted.edge_pair.is_some() || wanted.edge_shift.is_some())
+        .then_some(topology))
 }
 
 /// The cells of the board that these mean. `check_tiles` is asked whenever they reach one tile more.
@@ -133,10 +175,26 @@ pub(super) fn cells(
 
 /// The part of a `configure` that is about the world, for a board of this shape.
 pub(super) fn physics(wanted: &Configure, space: Space) -> Refusable<Physics> {
-    let (width, height) = (wanted.width.unwrap_or(space.width()), wanted.height.unwrap_or(space.height()));
-    let space = Space::new(width, height, space.topology()).map_err(|error| match width.min(height) {
-        0 => refusal!(Invalid, "{error}"),
-        _ => refusal!(TooLarge, "{error}"),
+    let (rule, suffix) = wanted.rule.as_deref().map(rule).transpose()?.unzip();
+    let (mut new_width, mut new_height, mut topology) =
+        (wanted.width, wanted.height, topology(wanted, space.topology())?);
+    if let Some(suffix) = suffix.flatten() {
+        if new_width.or(new_height).is_some() || topology.is_some() {
+            return Err(refusal!(
+                Invalid,
+                "give the size and the edges after the rule or beside it, not both"
+            ));
+        }
+        [new_width, new_height] = [suffix.width, suffix.height].map(|side| (side > 0).then_some(side));
+        topology = Some(suffix.topology);
+    }
+    let (width, height) = (new_width.unwrap_or(space.width()), new_height.unwrap_or(space.height()));
+    let space = Space::new(width, height, topology.unwrap_or(space.topology())).map_err(|error| {
+        if width.min(height) > 0 && width.max(height) > Shape::MAX_SIDE {
+            refusal!(TooLarge, "{error}")
+        } else {
+            refusal!(Invalid, "{error}")
+        }
     })?;
     if let Some(Some(area)) = wanted.sequencer {
         let (area, (columns, rows)) = (rect(area)?, MAX_SEQUENCER);
@@ -153,15 +211,10 @@ pub(super) fn physics(wanted: &Configure, space: Space) -> Refusable<Physics> {
         }
     }
     Ok(Physics {
-        width: wanted.width,
-        height: wanted.height,
-        topology: wanted.edges.map(topology_of),
-        rule: wanted
-            .rule
-            .as_deref()
-            .map(str::parse::<Rule>)
-            .transpose()
-            .map_err(|error| refusal!(Invalid, "rule: {error}"))?,
+        width: new_width,
+        height: new_height,
+        topology: topology.map(|_| space.topology()),
+        rule,
         sparks: wanted.sparks.map(|sparks| share("sparks", sparks)).transpose()?,
         seed: wanted.seed.map(seed).transpose()?,
         colours: wanted.colours,

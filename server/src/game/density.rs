@@ -35,7 +35,7 @@ impl Blocks {
     }
 
     pub(super) fn checked(area: Rect, scale: i64, board: Space) -> Refusable<Self> {
-        let most = if board.is_plane() { MAX_SCALE_ON_PLANE } else { MAX_SCALE };
+        let most = if board.is_endless() { MAX_SCALE_ON_PLANE } else { MAX_SCALE };
         if !(1..=most).contains(&scale) || scale.count_ones() != 1 {
             return Err(refusal!(Invalid, "scale: expected a power of two from 1 to {most}"));
         }

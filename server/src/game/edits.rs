@@ -1,14 +1,15 @@
 //! The commands that change a game's cells or settings.
 
-use lifeboard_engine::{Cells, Grid, Space};
+use lifeboard_engine::{Cells, Space};
 use lifeboard_protocol::command::{Configure, Fill, Grow, Paint, Randomize, Restore};
 use lifeboard_protocol::{Area, Role, Settings};
 
 use super::check;
+use super::drawing::Drawing;
 use super::state::{Author, Game};
 use super::work::{Answer, Hold, Work};
 use crate::area::area_of;
-use crate::history::{BYTES_PER_LISTED_TILE, Edit, Lookup, Past, Physics, next_reversal};
+use crate::history::{Edit, Lookup, Past, Physics, bytes_of_listed_tiles, next_reversal};
 use crate::memory::Purpose;
 use crate::refuse::Refusable;
 
@@ -40,22 +41,34 @@ fn areas_to_fill(area: Area, space: Space, max_side: i64) -> Refusable<Vec<Area>
 fn stroke_cells(game: &Game, points: &[[i64; 2]]) -> Refusable<Cells> {
     let limits = game.limits();
     check::cells(points, game.life().space(), |tiles| {
-        limits.check_cells(tiles * Grid::BYTES_PER_TILE)?;
+        limits.check_cells(game.life().bytes_of_tiles(tiles))?;
         if tiles.is_multiple_of(1_024) {
-            limits.memory.claim(Purpose::Editing).resize(tiles * BYTES_PER_LISTED_TILE)?;
+            limits.memory.claim(Purpose::Editing).resize(bytes_of_listed_tiles(tiles, game.life().rule()))?;
         }
         Ok(())
     })
 }
 
 pub(crate) fn paint(game: &mut Game, author: Author, wanted: &Paint) -> Refusable<Work> {
-    let cells = stroke_cells(game, &wanted.cells)?;
-    commit(game, Author { stroke: wanted.stroke, ..author }, Edit::stroke(Cells::new(), cells), |_| {})
+    let state = check::state(wanted.state.unwrap_or(1), game.life().rule())?;
+    stroke(game, author, wanted, state)
 }
 
 pub(crate) fn erase(game: &mut Game, author: Author, wanted: &Paint) -> Refusable<Work> {
+    if wanted.state.is_some_and(|state| state != 0) {
+        return Err(refusal!(Invalid, "state: `erase` gives state 0, and `paint` gives the others"));
+    }
+    stroke(game, author, wanted, 0)
+}
+
+fn stroke(game: &mut Game, author: Author, wanted: &Paint, state: u8) -> Refusable<Work> {
     let cells = stroke_cells(game, &wanted.cells)?;
-    commit(game, Author { stroke: wanted.stroke, ..author }, Edit::stroke(cells, Cells::new()), |_| {})
+    let edit = if state == 0 {
+        Edit::stroke(cells, Cells::new())
+    } else {
+        Edit::stroke(Cells::new(), cells.in_state(state))
+    };
+    commit(game, Author { stroke: wanted.stroke, ..author }, edit, |_| {})
 }
 
 pub(crate) fn fill(game: &mut Game, author: Author, fill: &Fill) -> Refusable<Work> {
@@ -90,14 +103,14 @@ pub(crate) fn configure(game: &mut Game, author: Author, wanted: &Configure) -> 
 
 pub(crate) fn retry(game: &mut Game, author: Author, record: Option<u64>) -> Refusable<Work> {
     let progress = game.progress();
-    let (physics, cells) = match (record, progress.run.drawing()) {
+    let (physics, Drawing { cells, is_odd }) = match (record, progress.run.drawing()) {
         (Some(id), _) => {
             progress.records.start_of(id).ok_or_else(|| refusal!(NotFound, "there is no record {id}"))?
         }
         (None, Some(drawing)) => (Physics::default(), drawing.clone()),
         (None, None) => return Err(refusal!(NotKept, "no run's starting cells are kept to try again")),
     };
-    commit(game, author, Edit::start(physics, 0.0, cells), pause)
+    commit(game, author, Edit::Start { physics, generation: is_odd.into(), density: 0.0, cells }, pause)
 }
 
 /// An edit that needs a replay. Which edit it is can depend on the present.

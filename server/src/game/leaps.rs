@@ -156,13 +156,14 @@ impl Leaps {
                 claim.resize(4 * bytes).map(|()| claim)
             })?),
         };
-        let (generations, rule) = (generations_in(slice, world), world.life.rule());
+        let (generations, rule, generation) =
+            (generations_in(slice, world), world.life.rule(), world.generation);
         let mut cache = self.cache.take().unwrap_or_else(|| LeapCache::new(budget.claim(Purpose::Standing)));
         (self.ordered_at, self.is_resting) = (seq, false);
         self.order = Order::new(budget, move |job| {
             let start = start.unwrap_or_else(|snapshot: Snapshot| snapshot.to_tree());
             let max_work = WORK_PER_JOB.max(WORK_PER_NODE_IN_JOB * start.node_count() as u64);
-            let leapt = cache.advance((&start, rule), generations, max_work, job);
+            let leapt = cache.advance((&start, rule, generation), generations, max_work, job);
             Ok(Finding::Leap(Box::new(LeapReport { cache, start, leapt })))
         });
         Ok(())

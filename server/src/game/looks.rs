@@ -49,7 +49,7 @@ pub(crate) enum Export {
 
 pub(crate) fn preview(game: &Game) -> Preview {
     let (life, space) = (game.life(), game.life().space());
-    let live = if space.is_plane() { life.bounds() } else { None };
+    let live = if space.is_endless() { life.bounds() } else { None };
     let thumbnail =
         density::of_life(life, Blocks::fitting(live.unwrap_or(space.home().rect()), THUMBNAIL_SIDE, space));
     Preview { generation: game.generation(), population: life.population(), thumbnail }
@@ -94,7 +94,11 @@ pub(crate) fn claim_to_look(game: &Game, bytes: usize) -> Refusable<Claim> {
 pub(crate) fn inspect(game: &Game, x: i64, y: i64) -> Refusable<Answer> {
     let (x, y) = check::cell(x, y, game.life().space())?;
     let owner = game.life().get(x, y);
-    Ok(Answer::with(|ack| ack.alive(owner.is_some()).owner(owner.filter(|owner| *owner != NOBODY))))
+    Ok(Answer::with(|ack| {
+        ack.alive(owner.is_some())
+            .state(game.life().state(x, y))
+            .owner(owner.filter(|owner| *owner != NOBODY))
+    }))
 }
 
 pub(crate) fn timeline(game: &mut Game) -> Answer {
@@ -140,7 +144,7 @@ pub(crate) fn overview(game: &Game, wanted: &OverviewOf) -> Refusable<Work> {
     let (scale, area) = (wanted.scale, wanted.area.map(check::rect).transpose()?);
     let areas = move |space: Space| {
         // With no area, a plane's is not known yet.
-        let known = area.or(space.bounded().map(|board| board.rect()));
+        let known = area.or((!space.is_endless()).then(|| space.rect()));
         let blocks = Blocks::checked(known.unwrap_or_default(), scale, space)?;
         Ok(known.map(|_| vec![blocks.area()]))
     };
@@ -208,10 +212,10 @@ impl Excerpt {
 pub(crate) fn census(game: &Game, area: Option<Area>) -> Refusable<Work> {
     let answer = move |snapshot: Arc<Snapshot>, job: &Job| {
         let excerpt = Excerpt::of(&snapshot, area, job)?;
-        let (board, rule) = (snapshot.space().bounded().filter(|_| area.is_none()), snapshot.rule());
+        let (space, rule) = (if area.is_none() { snapshot.space() } else { Space::PLANE }, snapshot.rule());
         drop(snapshot);
         let _claim = job.claim(census::memory_to_take(&excerpt.cells))?;
-        let Some(census) = census::take(&excerpt.cells, board, rule, &|| job.check().is_err()) else {
+        let Some(census) = census::take_in(&excerpt.cells, space, rule, &|| job.check().is_err()) else {
             job.check()?;
             return Err(refusal!(Busy, "the census was stopped: try again"));
         };
@@ -234,13 +238,22 @@ pub(crate) fn census(game: &Game, area: Option<Area>) -> Refusable<Work> {
 
 pub(crate) fn forecast(game: &Game, wanted: &Forecast) -> Refusable<Work> {
     let (space, generations) = (game.life().space(), wanted.generations);
-    let cells = check::cells(&wanted.cells, space, |tiles| match tiles <= MAX_FORECAST_TILES {
+    let mut cells = check::cells(&wanted.cells, space, |tiles| match tiles <= MAX_FORECAST_TILES {
         true => Ok(()),
         false => Err(refusal!(
             TooLarge,
             "a forecast's cells may touch at most {MAX_FORECAST_TILES} tiles of 64x64"
         )),
     })?;
+    if let Some(states) = &wanted.states {
+        if states.len() != wanted.cells.len() || states.contains(&0) {
+            return Err(refusal!(Invalid, "states: expected one above 0 for each of `cells`"));
+        }
+        for ([x, y], state) in wanted.cells.iter().zip(states) {
+            let (x, y) = check::cell(*x, *y, space)?;
+            cells.set(x, y, check::state(*state, game.life().rule())?);
+        }
+    }
     if !(1..=MAX_FORECAST_GENERATIONS).contains(&generations) {
         return Err(refusal!(
             Invalid,
@@ -268,7 +281,11 @@ pub(crate) fn forecast(game: &Game, wanted: &Forecast) -> Refusable<Work> {
 fn patches_of(cells: &Cells, board: Space) -> Vec<Patch> {
     cells
         .tiles()
-        .map(|(key, rows)| Patch::from_tile(area_of(key.rect().intersection(board.rect())), rows))
+        .map(|(key, rows)| {
+            let mut patch = Patch::from_tile(area_of(key.rect().intersection(board.rect())), rows);
+            patch.set_states(&cells.states(key).list(rows));
+            patch
+        })
         .collect()
 }
 
@@ -284,9 +301,10 @@ pub(crate) fn export(game: &Game, export: Export, seq: Option<u64>, area: Option
             Export::Pattern(format) => {
                 let claim = job.claim(pattern::memory_to_write(&cells, format))?;
                 let mut pattern = Pattern::from_board(&cells, space, rule, generation);
-                // A part keeps its place, but is no board of its own.
+                // A part keeps its place, but is no board of its own. Under B0 its cells may mean nothing without their generation.
                 if area.is_some() {
-                    (pattern.bounds, pattern.generation) = (None, None);
+                    (pattern.bounds, pattern.generation) =
+                        (None, pattern.generation.filter(|_| rule.alternates()));
                 }
                 // The limit is the reader's, so whatever is exported loads again.
                 let text = pattern::write(&pattern, format, pattern::MAX_BYTES);
@@ -295,13 +313,20 @@ pub(crate) fn export(game: &Game, export: Export, seq: Option<u64>, area: Option
                 } else {
                     "; macrocell (mc) or a smaller area may work"
                 };
-                claim.attach(text.map_err(|error| refusal!(TooLarge, "{error}{hint}"))?)
+                claim.attach(text.map_err(|error| {
+                    if error.is_too_large() {
+                        refusal!(TooLarge, "{error}{hint}")
+                    } else {
+                        refusal!(Invalid, "{error}")
+                    }
+                })?)
             }
             Export::Png(cell) => {
                 let style = picture::Style { cell, ..Default::default() };
-                let claim = job.claim(picture::memory_for_png(covered, &style))?;
+                let claim = job.claim(picture::memory_for_png(rule, covered, &style))?;
                 claim.attach(
-                    picture::png(&cells, covered, &style).map_err(|error| refusal!(TooLarge, "{error}"))?,
+                    picture::png_under(rule, &cells, covered, &style)
+                        .map_err(|error| refusal!(TooLarge, "{error}"))?,
                 )
             }
         };
@@ -316,7 +341,7 @@ fn macrocell_of(tree: &Tree, snapshot: &Snapshot, area: Option<Area>, job: &Job)
     let mut pattern =
         Pattern::from_board(&Cells::new(), snapshot.space(), snapshot.rule(), snapshot.generation());
     pattern.tree = Some(tree.translated(-x, -y, claim.bytes() / 2).map_err(tree_refusal)?);
-    pattern.generation = pattern.generation.filter(|_| area.is_none());
+    pattern.generation = pattern.generation.filter(|_| area.is_none() || pattern.rule.alternates());
     let text = pattern::write(&pattern, Format::Macrocell, pattern::MAX_BYTES);
     Ok(claim.attach(text.map_err(|error| refusal!(TooLarge, "{error}"))?))
 }

@@ -6,6 +6,7 @@ mod board;
 mod bulletin;
 pub(crate) mod check;
 mod density;
+mod drawing;
 mod edge_watch;
 pub(crate) mod edits;
 mod footprint;

@@ -72,7 +72,7 @@ fn unreadable(error: &PatternError, board: Space) -> Refusal {
             board.width(),
             board.height()
         ),
-        (true, Some(_)) if !board.is_plane() => {
+        (true, Some(_)) if !board.is_endless() => {
             refusal!(TooLarge, "{error}; this board is {}x{}", board.width(), board.height())
         }
         (true, _) => refusal!(TooLarge, "{error}"),
@@ -82,13 +82,26 @@ fn unreadable(error: &PatternError, board: Space) -> Refusal {
 
 fn check_fits(size: Rect, board: Space) -> Refusable<()> {
     let (width, height) = (board.width(), board.height());
-    if board.is_plane() || size.w <= width.into() && size.h <= height.into() {
+    let (room, [is_wide, is_tall]) = (board.rect(), board.topology().is_endless());
+    if size.w <= room.w && size.h <= room.h {
         return Ok(());
     }
     let refusal =
         refusal!(TooLarge, "the pattern is {}x{}, and the board is only {width}x{height}", size.w, size.h);
-    let needed = |side: u32, length: i64| side.max(length.try_into().unwrap_or(u32::MAX));
-    Err(refusal.needs([needed(width, size.w), needed(height, size.h)]))
+    let needed = |is_endless, side: u32, length: i64| {
+        if is_endless { side } else { side.max(length.try_into().unwrap_or(u32::MAX)) }
+    };
+    Err(refusal.needs([needed(is_wide, width, size.w), needed(is_tall, height, size.h)]))
+}
+
+fn check_states(cells: &Cells, rule: Rule) -> Refusable<()> {
+    match (cells.highest_state(), rule.last_state()) {
+        (state, last) if state > last => Err(refusal!(
+            BadPattern,
+            "the pattern has cells in state {state}, and the rule {rule} has only the states 0 to {last}"
+        )),
+        _ => Ok(()),
+    }
 }
 
 /// Where the corner of a pattern's bounding box goes, if nobody says otherwise.
@@ -97,14 +110,18 @@ fn natural_corner(bounds: Rect, positioned: bool, board: Space) -> (i64, i64) {
     if positioned { (x + bounds.x, y + bounds.y) } else { (x - bounds.w / 2, y - bounds.h / 2) }
 }
 
-/// The pattern's cells with their corner at `(x, y)`: wrapped, or refused if they cross a wall.
+/// The pattern's cells with their corner at `(x, y)`: carried across edges that join, or refused if they cross a wall.
 fn moved(pattern: &Pattern, bounds: Rect, (x, y): (i64, i64), board: Space) -> Refusable<Cells> {
     let (cells, placed) = (pattern.cells.translated(x - bounds.x, y - bounds.y), Rect { x, y, ..bounds });
     if placed.intersection(board.rect()) == placed {
         return Ok(cells);
     }
     let beyond_the_wall = |(x, y): &(i64, i64)| board.locate(*x, *y).is_none();
-    match cells.iter().take_while(|_| board.topology() == Topology::Wall).find(beyond_the_wall) {
+    match cells
+        .iter()
+        .take_while(|_| matches!(board.topology(), Topology::Wall | Topology::Strip(_)))
+        .find(beyond_the_wall)
+    {
         Some((x, y)) => Err(check::outside(x, y, board)),
         None => Ok(cells.fitted(board)),
     }
@@ -121,38 +138,36 @@ fn space_for(
     present: Space,
     (grow, unbounded): (bool, bool),
 ) -> Refusable<Space> {
-    let bounds = pattern.bounds.as_ref();
-    let topology = match bounds {
-        Some(bounds) => bounds.edges.into(),
-        None if unbounded => Topology::Plane,
-        None => present.topology(),
-    };
-    let side = |bound: Option<u32>, present: u32, length: i64| match bound {
+    let suffix = pattern.suffix();
+    let topology =
+        suffix.map_or(if unbounded { Topology::Plane } else { present.topology() }, |suffix| suffix.topology);
+    let side = |bound: Option<u32>, is_endless: bool, present: u32, length: i64| match bound {
         Some(bound @ 1..) => bound,
-        _ if grow && topology != Topology::Plane && length + 2 * margin_of(present) > present.into() => {
+        _ if grow && !is_endless && length + 2 * margin_of(present) > present.into() => {
             let roomy = (2 * length).max(present.into()).min(Shape::MAX_SIDE.into()) as u32;
             roomy.next_multiple_of(64)
         }
         _ => present,
     };
-    let width = side(bounds.map(|bounds| bounds.width), present.width(), size.w);
-    let height = side(bounds.map(|bounds| bounds.height), present.height(), size.h);
+    let [is_wide, is_tall] = topology.is_endless();
+    let width = side(suffix.map(|suffix| suffix.width), is_wide, present.width(), size.w);
+    let height = side(suffix.map(|suffix| suffix.height), is_tall, present.height(), size.h);
+    let (width, height) =
+        if topology == Topology::Sphere { (width.max(height), width.max(height)) } else { (width, height) };
     Space::new(width, height, topology).map_err(|error| refusal!(TooLarge, "{error}"))
 }
 
-/// Where a loaded pattern may lie without being moved. Anywhere else on a wrapping board, it would wrap.
+/// Where a loaded pattern may lie without being moved. Where there is no such limit, it is carried across the edges.
 fn room_for(pattern: &Pattern, board: Space, grow: bool) -> Option<Rect> {
-    if board.is_plane() {
-        return Some(Rect::default().grown(FARTHEST_LOADED));
+    let all = board.rect();
+    if board.is_endless() {
+        Some(Rect::default().grown(FARTHEST_LOADED).intersection(all))
+    } else if grow && pattern.bounds.is_none() {
+        let (across, down) = (margin_of(board.width()), margin_of(board.height()));
+        Some(Rect::new(across, down, all.w - 2 * across, all.h - 2 * down))
+    } else {
+        (board.topology() == Topology::Wall).then_some(all)
     }
-    let bounds = pattern.bounds.map_or([0, 0], |bounds| [bounds.width, bounds.height]);
-    if !grow || !bounds.contains(&0) {
-        return (board.topology() == Topology::Wall).then(|| board.rect());
-    }
-    let margin = |bound: u32, side: u32| if bound == 0 { margin_of(side) } else { 0 };
-    let (across, down, all) =
-        (margin(bounds[0], board.width()), margin(bounds[1], board.height()), board.rect());
-    Some(Rect::new(across, down, all.w - 2 * across, all.h - 2 * down))
 }
 
 /// What decides where a pattern lands, and what is said of it.
@@ -192,11 +207,12 @@ impl Opened {
         target: Target,
     ) -> Refusable<Edit> {
         let (Target { space, rule, .. }, bounds) = (target, self.bounds);
+        check_states(&self.pattern.cells, rule)?;
         check_fits(bounds, space)?;
         let natural = natural_corner(bounds, self.pattern.positioned, space);
         let x = check::coordinate("x", x.unwrap_or(natural.0))?;
         let y = check::coordinate("y", y.unwrap_or(natural.1))?;
-        if space.is_plane() {
+        if space.is_endless() {
             check::cell(x, y, space)?;
             check::cell(x + (bounds.w - 1).max(0), y + (bounds.h - 1).max(0), space)?;
         }
@@ -212,6 +228,7 @@ impl Opened {
     fn replace(&mut self, (grow, unbounded): (bool, bool), present: Space) -> Refusable<(Edit, Space)> {
         let (pattern, bounds) = (&self.pattern, self.bounds);
         let board = space_for(pattern, bounds, present, (grow, unbounded))?;
+        check_states(&pattern.cells, pattern.rule)?;
         check_fits(bounds, board)?;
         // A board that was grown for the pattern has room on every side only if the pattern is centred.
         let has_grown = pattern.bounds.is_none() && !board.is_plane() && board != present;
@@ -225,7 +242,7 @@ impl Opened {
             (x, y) = centred;
         }
         // Half the range leaves the generation room to count on and stay readable in JavaScript.
-        let most = if board.is_plane() { MAX_PLANE_GENERATION } else { MAX_INTEGER / 2 - 1 };
+        let most = if board.is_endless() { MAX_PLANE_GENERATION } else { MAX_INTEGER / 2 - 1 };
         let generation = pattern.generation.filter(|generation| *generation <= most).unwrap_or(0);
         let physics = Physics { sparks: unbounded.then_some(0.0), ..Physics::of_board(board, pattern.rule) };
         let edit = match &pattern.tree {
@@ -298,7 +315,9 @@ fn read_file(
     space: Space,
     job: &Job,
 ) -> Refusable<Pattern> {
-    let is_for_plane = space.is_plane() || matches!(placement, Placement::Replace { unbounded: true, .. });
+    let makes_a_plane =
+        matches!(placement, Placement::Replace { unbounded, .. } if unbounded || space.is_plane());
+    let is_for_plane = space.is_endless() || makes_a_plane;
     let (mut claim, mut tiles) = (job.claim(0)?, (bytes.len() / 256).max(4_096).min(max_tiles));
     let mut pattern = loop {
         // The estimate counts a short file's tiles only if it is no wider than a bounded board.
@@ -310,12 +329,12 @@ fn read_file(
         }
         job.check()?;
     };
-    if let Some(tree) = pattern.tree.take_if(|_| matches!(placement, Placement::Add { .. })) {
+    if let Some(tree) = pattern.tree.take_if(|_| !makes_a_plane) {
         if tree.tile_count() > max_tiles {
             let population = tree.population();
             return Err(refusal!(
                 TooLarge,
-                "{population} cells are too many to add to a board, but the file can be loaded"
+                "{population} cells are too many to add to a board, but the file can be loaded onto a plane"
             ));
         }
         job.grow(&mut claim, tree.tile_count() * BYTES_PER_LISTED_TILE)?;
@@ -347,10 +366,8 @@ pub(crate) fn bring_in(
     let prepare = move |job: &Job| {
         let pattern = read_file(&bytes, max_tiles, placement, target.space, job)?;
         // The pattern, a copy that is moved, and one that is wrapped.
-        let mut claim = job.claim(
-            3 * pattern.cells.tile_count() * BYTES_PER_LISTED_TILE
-                + pattern.tree.as_ref().map_or(0, memory_to_move),
-        )?;
+        let mut claim =
+            job.claim(3 * pattern.cells.memory() + pattern.tree.as_ref().map_or(0, memory_to_move))?;
         let placed = Placed::new(pattern, placement, target)?;
         claim.force(claim.bytes() / 3);
         Ok((placed, claim))

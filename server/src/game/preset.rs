@@ -91,7 +91,7 @@ pub(crate) fn create(
 
     let fill = Entry::note(0, "", Edit::start(Physics::default(), density, Cells::new()), Effect::AsWritten);
     let filled = world.memory_for(&fill, &Scope::Whole).after;
-    let bytes = fork.as_ref().map_or(filled, |fork| fork.snapshot.memory_on(world.life.space()));
+    let bytes = fork.as_ref().map_or(filled, |fork| fork.snapshot.memory_on(&world.life));
     limits.check_cells(bytes)?;
     let (history_bytes, mut footprint) = (limits.history_bytes, Footprint::new(limits));
     footprint.admit_as_it_is(Usage::default())?;

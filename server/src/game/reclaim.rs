@@ -1,6 +1,6 @@
 //! The command `reclaim`. It only paints, so it takes nothing from anyone, and a painter may send it.
 
-use lifeboard_engine::{Cells, Space, Topology};
+use lifeboard_engine::{Cells, Space};
 use lifeboard_protocol::Role;
 use lifeboard_protocol::reply::Undone;
 
@@ -37,7 +37,7 @@ fn put_back(game: &mut Game, author: Author, lost: &Cells, space: Space) -> Refu
         ));
     }
     let undone = Undone::new(cells.population(), lost.population());
-    let cells = cells.without(&game.life().living(&cells, None));
+    let cells = cells.without(&game.life().living(&cells));
     if let Some(room) = room {
         game.commit(author, Edit::Configure(room), Past::Nothing, |_| {})?;
     }
@@ -46,8 +46,8 @@ fn put_back(game: &mut Game, author: Author, lost: &Cells, space: Space) -> Refu
 }
 
 fn room_for_both(now: Space, then: Space) -> Physics {
-    if then.is_plane() {
-        return Physics { topology: Some(Topology::Plane), ..Physics::default() };
+    if then.is_endless() {
+        return Physics { topology: Some(then.topology()), ..Physics::default() };
     }
     let larger = |now: u32, then: u32| (then > now).then_some(then);
     Physics {

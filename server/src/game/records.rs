@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use lifeboard_engine::Cells;
+
 use lifeboard_engine::pattern::{self, Format, Pattern};
 use lifeboard_protocol::event::{Ended, Outcome};
 use lifeboard_protocol::{PlayerId, reply};
 use serde::{Deserialize, Serialize};
 
+use super::drawing::Drawing;
 use super::run::Run;
 use crate::history::{Life, Physics};
 use crate::rows::{Batch, Damage, StoredRows, Table, decode, encode};
@@ -70,8 +71,8 @@ impl Records {
             return Some(place as u32 + 1);
         }
         let place = table.partition_point(|(_, record)| record.lifespan >= ended.lifespan);
-        let drawing = run.drawing().filter(|cells| place < PLACES && !cells.is_empty())?;
-        let packed = Bytes::from(drawing.pack());
+        let drawing = run.drawing().filter(|drawing| place < PLACES && !drawing.cells.is_empty())?;
+        let packed = drawing.pack();
         if packed.len() > MAX_PACKED_BYTES || table.iter().any(|(_, record)| record.packed == packed) {
             return None;
         }
@@ -82,7 +83,7 @@ impl Records {
             unsaved.delete(Table::Records, id);
         }
         let Ended { lifespan, period, outcome, .. } = *ended;
-        let (player, population) = (run.starter(), drawing.population());
+        let (player, population) = (run.starter(), drawing.cells.population());
         let record =
             Record { game, player, outcome: outcome.to_string(), lifespan, period, population, packed };
         unsaved.put(Table::Records, run.id(), encode(&record));
@@ -91,9 +92,9 @@ impl Records {
     }
 
     /// A record's size, edges and rule, and its starting cells.
-    pub(super) fn start_of(&self, id: u64) -> Option<(Physics, Cells)> {
+    pub(super) fn start_of(&self, id: u64) -> Option<(Physics, Drawing)> {
         let record = self.0.get(&id)?;
-        Some((record.game.clone(), Cells::unpack(&record.packed).ok()?))
+        Some((record.game.clone(), Drawing::unpack(&record.packed).ok()?))
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -106,11 +107,11 @@ impl Records {
 
     pub(super) fn list(&self, life: &Life, name_of: impl Fn(PlayerId) -> String) -> Vec<reply::Record> {
         let rle = |record: &Record| {
-            let cells = Cells::unpack(&record.packed)
+            let Drawing { cells, is_odd } = Drawing::unpack(&record.packed)
                 .ok()
                 .filter(|_| record.packed.len() < 4 * MAX_LISTED_RLE_BYTES)?;
             pattern::write(
-                &Pattern::from_board(&cells, life.space(), life.rule(), 0),
+                &Pattern::from_board(&cells, life.space(), life.rule(), is_odd.into()),
                 Format::Rle,
                 MAX_LISTED_RLE_BYTES,
             )

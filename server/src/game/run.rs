@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use lifeboard_engine::{Cells, EndWatch, Ending, Grid, NOBODY, Outcome, PlaneEnding, Settled, Tree};
+use lifeboard_engine::{EndWatch, Ending, Grid, NOBODY, Outcome, PlaneCells, PlaneEnding, Settled};
 use lifeboard_protocol::PlayerId;
 use lifeboard_protocol::event::{self, Ended};
 use serde::{Deserialize, Serialize};
 
+use super::drawing::Drawing;
 use super::lookout::{Lookout, Occasion};
 use super::study::{Finding, Order, Study};
-use crate::history::{BYTES_PER_LISTED_TILE, Cycle, Recorder, Route, WORK_BETWEEN_CHECKPOINTS, World};
+use crate::history::{Cycle, Life, Recorder, Route, WORK_BETWEEN_CHECKPOINTS, World, bytes_of_listed_tiles};
 use crate::job::Job;
 use crate::memory::{MemoryBudget, Purpose};
 use crate::refuse::Refusable;
@@ -49,7 +50,7 @@ pub(crate) struct Run {
     id: u64,
     starter: PlayerId,
     /// What the latest run to have taken a step started from.
-    drawing: Option<Arc<Cells>>,
+    drawing: Option<Arc<Drawing>>,
     stage: Stage,
     work: u64,
     ending: Option<Ended>,
@@ -79,7 +80,7 @@ impl Run {
         self.starter
     }
 
-    pub(super) fn drawing(&self) -> Option<&Cells> {
+    pub(super) fn drawing(&self) -> Option<&Drawing> {
         self.drawing.as_deref()
     }
 
@@ -108,8 +109,7 @@ impl Run {
 
     pub(super) fn bytes(&self) -> usize {
         let fingerprints = self.watch().map_or(0, |watch| watch.age().min(EndWatch::MAX_PERIOD) as usize);
-        fingerprints * BYTES_PER_FINGERPRINT
-            + self.drawing().map_or(0, Cells::tile_count) * BYTES_PER_LISTED_TILE
+        fingerprints * BYTES_PER_FINGERPRINT + self.drawing().map_or(0, |drawing| drawing.cells.memory())
     }
 
     /// Starts the count again. Returns whether that withdraws an ending.
@@ -124,8 +124,7 @@ impl Run {
             return;
         }
         let (world, life) = (recorder.world(), &recorder.world().life);
-        self.drawing =
-            (life.tile_count() <= MAX_DRAWING_TILES).then(|| Arc::new(life.cells_in(life.space().rect())));
+        self.drawing = (life.tile_count() <= MAX_DRAWING_TILES).then(|| Arc::new(Drawing::of(world)));
         self.stage = if world.has_sparks() {
             Stage::Unwatched
         } else if life.space().is_plane() {
@@ -170,7 +169,7 @@ impl Run {
                 spent < max_work && job.check().and_then(|()| job.grow(&mut claim, bytes)).is_ok()
             };
             let ending = match Settled::prove(present, age, window, &mut meter) {
-                Some(settled) => settled.ending(start.tree(job)?, &mut meter),
+                Some(settled) => settled.ending(start.cells(job)?, &mut meter),
                 None => None,
             };
             Ok(Finding::PlaneEnding(ending, spent))
@@ -217,11 +216,12 @@ impl Run {
         match self.drawing.clone() {
             // Replaying a short run is cheaper than replaying from the last checkpoint.
             Some(drawing) if self.work < WORK_BETWEEN_CHECKPOINTS => {
-                let mut grid = Grid::new(recorder.world().life.space(), recorder.world().life.rule());
-                let bytes = recorder.world().life.memory().max(drawing.tile_count() * Grid::BYTES_PER_TILE);
+                let life = &recorder.world().life;
+                let mut grid = Grid::new(life.space(), life.rule().at(drawing.is_odd.into()));
+                let bytes = life.memory().max(life.bytes_of_tiles(drawing.cells.tile_count()));
                 self.order = Order::new(budget, move |job| {
                     let _claim = job.claim(bytes)?;
-                    grid.paint(&drawing, NOBODY);
+                    grid.paint(&drawing.cells, NOBODY);
                     step(&mut grid, ending.lifespan, job)?;
                     repeats(&mut grid, period, job)
                 });
@@ -315,7 +315,7 @@ impl Run {
         encode(&StoredRun {
             id: self.id,
             starter: self.starter,
-            drawing: self.drawing().map(|cells| cells.pack().into()),
+            drawing: self.drawing().map(Drawing::pack),
             watch: match &self.stage {
                 Stage::OnPlane(lookout) => Some((lookout.start, Vec::new())),
                 _ => self.watch().map(|watch| (watch.age(), watch.fingerprints().collect())),
@@ -328,7 +328,7 @@ impl Run {
     pub(super) fn from_bytes(bytes: &[u8]) -> Result<Self, Damage> {
         let stored: StoredRun = decode(bytes)?;
         let drawing =
-            stored.drawing.map(|cells| Cells::unpack(&cells)).transpose().map_err(Damage::from_error)?;
+            stored.drawing.map(|bytes| Drawing::unpack(&bytes)).transpose().map_err(Damage::from_error)?;
         Ok(Self {
             id: stored.id,
             starter: stored.starter,
@@ -348,15 +348,18 @@ impl Run {
 
 /// Where the cells that a run started from can be had.
 enum Start {
-    Drawing(Arc<Cells>),
+    Drawing(Arc<Drawing>),
     Moment(Route),
 }
 
 impl Start {
-    fn tree(self, job: &Job) -> Refusable<Tree> {
+    fn cells(self, job: &Job) -> Refusable<PlaneCells> {
         Ok(match self {
-            Self::Drawing(cells) => Tree::from(&*cells),
-            Self::Moment(route) => route.replay(job)?.world.life.to_tree(),
+            Self::Drawing(drawing) => PlaneCells::Listed(drawing.cells.clone()),
+            Self::Moment(route) => match route.replay(job)?.world.life {
+                Life::Tiles(grid) => PlaneCells::Listed(grid.cells()),
+                Life::Tree { tree, .. } => PlaneCells::Tree(tree),
+            },
         })
     }
 }
@@ -383,9 +386,8 @@ fn step(grid: &mut Grid, generations: u64, job: &Job) -> Refusable<()> {
 
 /// Whether a board's cells come back after `period` generations.
 fn repeats(grid: &mut Grid, period: u64, job: &Job) -> Refusable<Finding> {
-    let _claim = job.claim(grid.tile_count() * BYTES_PER_LISTED_TILE)?;
+    let _claim = job.claim(bytes_of_listed_tiles(grid.tile_count(), grid.rule()))?;
     let before = grid.cells();
     step(grid, period, job)?;
-    let is_same = grid.tiles().all(|tile| before.tile(tile.key()) == Some(tile.rows()));
-    Ok(Finding::Repeats(is_same && grid.population() == before.population()))
+    Ok(Finding::Repeats(grid.has_cells(&before)))
 }

@@ -2,13 +2,15 @@
 
 use std::sync::{Arc, OnceLock};
 
-use lifeboard_engine::{Cells, Grid, NOBODY, Rect, Rows, Rule, Space, Tile, TileKey, Tree, bounds_of};
+use lifeboard_engine::{
+    Cells, Grid, NOBODY, Rect, Rows, Rule, Space, Tile, TileKey, TileStates, Tree, bounds_of,
+};
 use lifeboard_protocol::reply::Overview;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::density::{self, Blocks};
-use crate::history::{BYTES_PER_LISTED_TILE, Physics, World, bytes_of_tiles};
+use crate::history::{Life, Physics, World, bytes_of_listed_tiles, can_be_tree};
 use crate::memory::Claim;
 use crate::refuse::Refusable;
 
@@ -22,6 +24,8 @@ pub(crate) struct Snapshot {
     /// The cells are in one of these two.
     tiles: Vec<(TileKey, Rows)>,
     tree: Option<Tree>,
+    /// For the tiles that have a state above 1.
+    states: FxHashMap<TileKey, TileStates>,
     bounds: OnceLock<Option<Rect>>,
     overviews: Mutex<FxHashMap<Blocks, Arc<OnceLock<Overview>>>>,
     claim: Claim,
@@ -52,7 +56,11 @@ impl Snapshot {
         let (grid, tree) = (world.life.grid(), world.life.tree().cloned());
         let chosen = grid.zip(areas).map(|(grid, areas)| tiles_in_any(grid, areas));
         let count = chosen.as_ref().map_or(grid.map_or(0, Grid::tile_count), Vec::len);
-        let claim = claim(count * size_of::<(TileKey, Rows)>() + tree.as_ref().map_or(0, Tree::memory))?;
+        let further_planes =
+            bytes_of_listed_tiles(count, world.life.rule()) - bytes_of_listed_tiles(count, Rule::LIFE);
+        let claim = claim(
+            count * size_of::<(TileKey, Rows)>() + further_planes + tree.as_ref().map_or(0, Tree::memory),
+        )?;
         tiles.clear();
         tiles.shrink_to(count);
         tiles.reserve_exact(count);
@@ -64,7 +72,10 @@ impl Snapshot {
         let (physics, space, rule, generation) =
             (world.physics(), world.life.space(), world.life.rule(), world.generation);
         let (bounds, overviews) = Default::default();
-        Ok(Self { physics, space, rule, generation, tiles, tree, bounds, overviews, claim })
+        let states =
+            tiles.iter().take_while(|_| rule.states() > 2).map(|(key, _)| (*key, world.life.states(*key)));
+        let states = states.filter(|(_, states)| !states.are_ones()).collect();
+        Ok(Self { physics, space, rule, generation, tiles, tree, states, bounds, overviews, claim })
     }
 
     pub(super) fn space(&self) -> Space {
@@ -83,6 +94,10 @@ impl Snapshot {
         self.tiles.iter().map(|(key, rows)| (*key, rows))
     }
 
+    fn states(&self, key: TileKey) -> &TileStates {
+        self.states.get(&key).unwrap_or(TileStates::ONES)
+    }
+
     pub(super) fn tree(&self) -> Option<&Tree> {
         self.tree.as_ref()
     }
@@ -96,9 +111,9 @@ impl Snapshot {
         *self.bounds.get_or_init(|| self.tree().map_or_else(|| bounds_of(self.tiles()), Tree::bounds))
     }
 
-    /// The board, or on a plane the live cells. An empty plane has its home area.
+    /// The board, or where that has no end the live cells, or with none of those the home area.
     pub(super) fn whole(&self) -> Rect {
-        let live = if self.space.is_plane() { self.bounds() } else { None };
+        let live = if self.space.is_endless() { self.bounds() } else { None };
         live.unwrap_or(self.space.home().rect())
     }
 
@@ -128,7 +143,7 @@ impl Snapshot {
         let copies = |index: usize| if index == 0 { 1 } else { 4 };
         let tiles =
             parts.iter().enumerate().map(|(index, part)| copies(index) * self.tiles_in(*part).count());
-        tiles.sum::<usize>() * BYTES_PER_LISTED_TILE
+        bytes_of_listed_tiles(tiles.sum(), self.rule)
     }
 
     /// The cells in the parts of one rectangle, and that rectangle. If it wraps, they come out in one piece,
@@ -141,7 +156,7 @@ impl Snapshot {
             let dy = shift(part.y, covered.y, self.space.height());
             for (key, rows) in self.tiles_in(*part) {
                 let mut tile = Cells::new();
-                tile.insert_tile(*key, rows);
+                tile.set_tile(*key, rows, self.states(*key));
                 let tile = tile.cropped(*part);
                 cells.add(&if (dx, dy) == (0, 0) { tile } else { tile.translated(dx, dy) });
             }
@@ -155,12 +170,12 @@ impl Snapshot {
         &self.physics
     }
 
-    /// What [`Self::paint_on`] takes on a board of this space.
-    pub(super) fn memory_on(&self, space: Space) -> usize {
+    /// What [`Self::paint_on`] takes on a board like this one.
+    pub(super) fn memory_on(&self, board: &Life) -> usize {
         match &self.tree {
-            Some(tree) if space.is_plane() => tree.memory(),
-            Some(tree) => bytes_of_tiles(tree.cropped(space.rect()).tile_count()),
-            None => bytes_of_tiles(self.tiles.len()),
+            Some(tree) if can_be_tree(board.space(), board.rule()) => tree.memory(),
+            Some(tree) => board.bytes_of_tiles(tree.cropped(board.space().rect()).tile_count()),
+            None => board.bytes_of_tiles(self.tiles.len()),
         }
     }
 
@@ -168,13 +183,13 @@ impl Snapshot {
     pub(super) fn paint_on(&self, world: &mut World) {
         let space = world.life.space();
         match &self.tree {
-            Some(tree) if space.is_plane() => world.set_tree(tree.clone(), NOBODY),
-            Some(tree) => {
-                tree.each_tile(space.rect(), |key, rows| world.life.expanded().paint_tile(key, rows, NOBODY))
-            }
+            Some(tree) if can_be_tree(space, world.life.rule()) => world.set_tree(tree.clone(), NOBODY),
+            Some(tree) => tree
+                .cropped(space.rect())
+                .each_tile(space.rect(), |key, rows| world.life.expanded().paint_tile(key, rows, NOBODY)),
             None => {
                 for (key, rows) in self.tiles() {
-                    world.life.expanded().paint_tile(key, rows, NOBODY);
+                    world.life.expanded().paint_states(key, rows, self.states(key), NOBODY);
                 }
             }
         }

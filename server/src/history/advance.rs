@@ -31,7 +31,7 @@ pub(super) fn advanced(world: &World, mut generations: u64, job: &Job) -> Refusa
         world.step();
         finder.observe(world.life.expanded(), job)?;
         let skipped = finder.period().map_or(0, |period| (generations - 1) / period * period);
-        world.generation += skipped;
+        world.add_generations(skipped);
         generations -= 1 + skipped;
     }
     Ok(Replayed { world, work: 0, claim })

@@ -42,22 +42,56 @@ pub(super) mod rule_text {
     }
 }
 
-/// The first two are stored as format 1's `wraps` was.
-pub(super) mod topology_number {
-    use lifeboard_engine::Topology;
-    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+pub(super) mod stored_topology {
+    use lifeboard_engine::{EdgePair, Topology};
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::Error};
 
-    const BY_NUMBER: [Topology; 3] = [Topology::Wall, Topology::Wrap, Topology::Plane];
+    /// The first two are stored as format 1's `wraps` was. A pair of edges is whether it is the vertical one.
+    #[derive(Serialize, Deserialize)]
+    enum Stored {
+        Wall,
+        Wrap,
+        Plane,
+        Tube(bool),
+        Strip(bool),
+        Shifted(bool, i32),
+        Klein(bool, bool),
+        CrossSurface,
+        Sphere,
+    }
 
     pub(crate) fn serialize<S: Serializer>(topology: &Option<Topology>, to: S) -> Result<S::Ok, S::Error> {
-        let number = BY_NUMBER.iter().position(|known| Some(*known) == *topology);
-        number.map(|number| number as u8).serialize(to)
+        let is_vertical = |pair| pair == EdgePair::Vertical;
+        let stored = |topology| {
+            Ok(match topology {
+                Topology::Wall => Stored::Wall,
+                Topology::Wrap => Stored::Wrap,
+                Topology::Plane => Stored::Plane,
+                Topology::Tube(pair) => Stored::Tube(is_vertical(pair)),
+                Topology::Strip(pair) => Stored::Strip(is_vertical(pair)),
+                Topology::Shifted(pair, shift) => Stored::Shifted(is_vertical(pair), shift),
+                Topology::Klein { twisted, is_shifted } => Stored::Klein(is_vertical(twisted), is_shifted),
+                Topology::CrossSurface => Stored::CrossSurface,
+                Topology::Sphere => Stored::Sphere,
+                _ => return Err(S::Error::custom("these edges have no stored form")),
+            })
+        };
+        topology.map(stored).transpose()?.serialize(to)
     }
 
     pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Topology>, D::Error> {
-        let known =
-            |number: u8| BY_NUMBER.get(usize::from(number)).copied().ok_or(D::Error::custom("unknown edges"));
-        Option::<u8>::deserialize(from)?.map(known).transpose()
+        let pair = |is_vertical| if is_vertical { EdgePair::Vertical } else { EdgePair::Horizontal };
+        Ok(Option::deserialize(from)?.map(|stored| match stored {
+            Stored::Wall => Topology::Wall,
+            Stored::Wrap => Topology::Wrap,
+            Stored::Plane => Topology::Plane,
+            Stored::Tube(edges) => Topology::Tube(pair(edges)),
+            Stored::Strip(edges) => Topology::Strip(pair(edges)),
+            Stored::Shifted(edges, shift) => Topology::Shifted(pair(edges), shift),
+            Stored::Klein(edges, is_shifted) => Topology::Klein { twisted: pair(edges), is_shifted },
+            Stored::CrossSurface => Topology::CrossSurface,
+            Stored::Sphere => Topology::Sphere,
+        }))
     }
 }
 

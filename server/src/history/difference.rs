@@ -1,8 +1,8 @@
-//! The cells that differ between two boards, with their owners.
+//! The cells that differ between two boards, with their states and owners.
 
 use lifeboard_engine::{Cells, Grid, Rect, Space};
 
-use super::life::{Layers, Life, bytes_of_tiles};
+use super::life::{Layers, Life};
 use crate::job::Job;
 use crate::memory::Claim;
 use crate::refuse::Refusable;
@@ -39,7 +39,7 @@ impl Difference {
         if tiles > 2 * MAX_LISTED_TILES {
             return Ok(None);
         }
-        let _claim = job.claim(bytes_of_tiles(tiles))?;
+        let _claim = job.claim(before.bytes_of_tiles(tiles).max(after.bytes_of_tiles(tiles)))?;
         of(&before.copy_of(&areas), &after.copy_of(&areas))
     }
 
@@ -71,18 +71,17 @@ impl Difference {
     }
 }
 
-/// The live cells of `grid` that are dead in `other`, or have another owner there.
+/// The live cells of `grid` that are dead in `other`, or have another owner or state there.
 fn only_in(grid: &Grid, other: &Grid) -> Layers {
     let mut layers = Layers::new();
     for tile in grid.tiles() {
+        let (twin, states) = (other.tile(tile.key()), tile.states());
+        let changed = twin.map_or([0; 64], |twin| twin.states().differences(&states));
         for (owner, rows) in tile.layers() {
-            let twin =
-                other.tile(tile.key()).and_then(|twin| twin.layers().find(|(other, _)| *other == owner));
-            let twin = twin.map_or([0; 64], |(_, rows)| rows);
-            layers
-                .entry(owner)
-                .or_default()
-                .insert_tile(tile.key(), &std::array::from_fn(|y| rows[y] & !twin[y]));
+            let same_owner = twin.and_then(|twin| twin.layers().find(|(other, _)| *other == owner));
+            let same_owner = same_owner.map_or([0; 64], |(_, rows)| rows);
+            let differing = std::array::from_fn(|y| rows[y] & (!same_owner[y] | changed[y]));
+            layers.entry(owner).or_default().set_tile(tile.key(), &differing, &states);
         }
     }
     layers

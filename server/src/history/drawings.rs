@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use lifeboard_engine::{Cells, Rect, Rows, TileKey};
+use lifeboard_engine::{Cells, Rect, Rows, TileKey, TileStates};
 
 use super::edit::{Edit, Entry, LeftOut};
 use super::life::Layers;
@@ -76,10 +76,9 @@ impl<'a> Drawings<'a> {
     fn add(&mut self, entry: &Entry, counts: impl Fn(TileKey) -> Rows) {
         let within = self.within;
         let is_within = |(key, _): &(TileKey, &Rows)| !key.rect().intersection(within).is_empty();
-        for (key, rows) in
-            entry.painted().flat_map(|(_, cells)| cells.tiles()).take(self.tiles_left).filter(is_within)
-        {
-            self.add_tile(entry, key, &both(rows, &counts(key)));
+        let painted = entry.painted().flat_map(|(_, cells)| cells.tiles().map(move |tile| (tile, cells)));
+        for ((key, rows), cells) in painted.take(self.tiles_left).filter(|(tile, _)| is_within(tile)) {
+            self.add_tile(entry, key, &both(rows, &counts(key)), cells.states(key));
         }
         for (key, rows) in
             entry.erased().into_iter().flat_map(Cells::tiles).take(self.tiles_left).filter(is_within)
@@ -94,7 +93,12 @@ impl<'a> Drawings<'a> {
             if let Some((density, seed)) = fill.filter(|(density, _)| *density > 0.0) {
                 for key in area.tile_keys().take(self.tiles_left) {
                     let filled = Cells::random(area.intersection(key.rect()), density, seed);
-                    self.add_tile(entry, key, &both(filled.tile(key).unwrap_or(&[0; 64]), &counts(key)));
+                    self.add_tile(
+                        entry,
+                        key,
+                        &both(filled.tile(key).unwrap_or(&[0; 64]), &counts(key)),
+                        TileStates::ONES,
+                    );
                 }
                 self.tiles_left = self.tiles_left.saturating_sub(area.tile_count());
             }
@@ -103,12 +107,14 @@ impl<'a> Drawings<'a> {
         self.wipes.truncate(MAX_WIPES);
     }
 
-    fn add_tile(&mut self, entry: &Entry, key: TileKey, rows: &Rows) {
+    fn add_tile(&mut self, entry: &Entry, key: TileKey, rows: &Rows, states: &TileStates) {
         let replaced = self.painted_over.tile(key).filter(|_| entry.seq < self.intact_since);
         let gone = self.erased.tile(key).into_iter().chain(replaced).copied();
         let gone = gone.chain(self.wipes.iter().map(|wipe| wipe.mask(key)));
         let left = gone.fold(*rows, |rows, gone| without(&rows, &gone));
         self.painted_over.insert_tile(key, &left);
-        self.drawn.entry(entry.player).or_default().insert_tile(key, &left);
+        // Where a player drew twice, the later state is there already.
+        let drawn = self.drawn.entry(entry.player).or_default();
+        drawn.set_tile(key, &without(&left, drawn.tile(key).unwrap_or(&[0; 64])), states);
     }
 }

@@ -10,7 +10,7 @@ use super::physics::Physics;
 use super::play::PlayChange;
 use crate::rows::{Damage, from_json, to_json};
 
-/// About how much memory a tile of [`Cells`] takes.
+/// About how much memory a tile of [`Cells`] takes, with all of them in state 1.
 pub(crate) const BYTES_PER_LISTED_TILE: usize = 560;
 
 /// What a player meant to do. A revert works each of these out anew.
@@ -381,6 +381,6 @@ impl Entry {
 
     /// About how much memory it takes, which is more than it takes on disk.
     pub(crate) fn bytes(&self) -> usize {
-        600 + BYTES_PER_LISTED_TILE * self.tile_count() + self.tree().map_or(0, Tree::memory)
+        600 + self.listed().map(Cells::memory).sum::<usize>() + self.tree().map_or(0, Tree::memory)
     }
 }

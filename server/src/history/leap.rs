@@ -51,7 +51,7 @@ impl LeapCache {
     /// Takes up to `generations`, and stops after about `max_work`, wherever it is.
     pub(crate) fn advance(
         &mut self,
-        (start, rule): (&Tree, Rule),
+        (start, rule, generation): (&Tree, Rule, u64),
         generations: u64,
         max_work: u64,
         job: &Job,
@@ -63,6 +63,7 @@ impl LeapCache {
         job.grow(&mut self.claim, with_headroom(2 * start.memory()))?;
         let (work_before, mut taken) = (leaper.work(), 0);
         leaper.start_from(start);
+        leaper.set_generation(generation);
         while taken < generations && leaper.work() - work_before < max_work {
             job.check()?;
             let wanted = with_headroom(leaper.memory());
@@ -82,6 +83,6 @@ impl LeapCache {
             return Err(refusal!(Damaged, "its history has a leap on a board that cannot leap"));
         }
         let _claim = job.claim(world.life.grid().map_or(0, |grid| grid.memory()))?;
-        self.advance((&world.life.to_tree(), world.life.rule()), generations, u64::MAX, job)
+        self.advance((&world.life.to_tree(), world.life.rule(), world.generation), generations, u64::MAX, job)
     }
 }

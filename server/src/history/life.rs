@@ -2,7 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use lifeboard_engine::{Cells, Grid, NOBODY, Owner, Rect, Rows, Rule, Space, TileKey, Tree, count_cells};
+use lifeboard_engine::{
+    Cells, Grid, NOBODY, Owner, Rect, Rows, Rule, Space, TileKey, TileStates, Tree, count_cells,
+};
+
+use super::edit::BYTES_PER_LISTED_TILE;
 
 /// Live cells, by owner.
 pub(crate) type Layers = BTreeMap<Owner, Cells>;
@@ -16,7 +20,7 @@ const BOUNDLESS_BYTES: usize = usize::MAX >> 8;
 #[derive(Clone)]
 pub(crate) enum Life {
     Tiles(Box<Grid>),
-    /// Only on a plane, and only while all of the cells have one owner.
+    /// Only on a plane under a rule of two states, and only while all of the cells have one owner.
     Tree {
         tree: Tree,
         owner: Owner,
@@ -26,8 +30,18 @@ pub(crate) enum Life {
 }
 
 /// What so many tiles take in a grid.
-pub(crate) fn bytes_of_tiles(tiles: usize) -> usize {
-    tiles.saturating_mul(Grid::BYTES_PER_TILE).min(BOUNDLESS_BYTES)
+pub(crate) fn bytes_of_tiles(tiles: usize, rule: Rule) -> usize {
+    tiles.saturating_mul(Grid::bytes_per_tile(rule)).min(BOUNDLESS_BYTES)
+}
+
+/// The most that they take as [`Cells`].
+pub(crate) fn bytes_of_listed_tiles(tiles: usize, rule: Rule) -> usize {
+    let planes = 1 + (rule.states() - 2).checked_ilog2().map_or(0, |highest| highest as usize + 1);
+    tiles.saturating_mul(planes * BYTES_PER_LISTED_TILE).min(BOUNDLESS_BYTES)
+}
+
+pub(crate) fn can_be_tree(space: Space, rule: Rule) -> bool {
+    space.is_plane() && rule.states() == 2
 }
 
 impl Life {
@@ -42,11 +56,24 @@ impl Life {
         }
     }
 
+    /// At the present generation.
     pub(crate) fn rule(&self) -> Rule {
         match self {
             Self::Tiles(grid) => grid.rule(),
             Self::Tree { rule, .. } => *rule,
         }
+    }
+
+    pub(super) fn set_generation(&mut self, generation: u64) {
+        match self {
+            Self::Tiles(grid) => grid.set_generation(generation),
+            Self::Tree { rule, .. } => *rule = rule.at(generation),
+        }
+    }
+
+    /// What so many tiles take in a grid under its rule.
+    pub(crate) fn bytes_of_tiles(&self, tiles: usize) -> usize {
+        bytes_of_tiles(tiles, self.rule())
     }
 
     pub(crate) fn grid(&self) -> Option<&Grid> {
@@ -130,7 +157,7 @@ impl Life {
     }
 
     pub(crate) fn memory_as_tiles(&self) -> usize {
-        self.grid().map_or_else(|| bytes_of_tiles(self.tile_count()), Grid::memory)
+        self.grid().map_or_else(|| self.bytes_of_tiles(self.tile_count()), Grid::memory)
     }
 
     /// The effort that its tiles have spent stepping.
@@ -144,6 +171,14 @@ impl Life {
             Self::Tiles(grid) => grid.get(x, y),
             Self::Tree { tree, owner, .. } => tree.contains(x, y).then_some(*owner),
         }
+    }
+
+    pub(crate) fn state(&self, x: i64, y: i64) -> u8 {
+        self.grid().map_or_else(|| self.get(x, y).is_some().into(), |grid| grid.state(x, y))
+    }
+
+    pub(crate) fn states(&self, key: TileKey) -> TileStates {
+        self.grid().and_then(|grid| grid.tile(key)).map(|tile| tile.states()).unwrap_or_default()
     }
 
     pub(crate) fn sole_owner(&self) -> Option<Owner> {
@@ -183,13 +218,27 @@ impl Life {
         rows.unwrap_or([0; 64])
     }
 
-    /// Those of `cells` that live with that owner, or with any.
-    pub(crate) fn living(&self, cells: &Cells, owner: Option<Owner>) -> Cells {
+    /// Those of `cells` that live, in any state.
+    pub(crate) fn living(&self, cells: &Cells) -> Cells {
         let mut found = Cells::new();
         for (key, _) in cells.tiles() {
-            found.insert_tile(key, &self.owned(key, owner));
+            found.insert_tile(key, &self.owned(key, None));
         }
-        found.intersection(cells)
+        cells.intersection(&found)
+    }
+
+    /// Those of `cells` that live in just that state, with that owner or with any.
+    pub(crate) fn matching(&self, cells: &Cells, owner: Option<Owner>) -> Cells {
+        let mut found = Cells::new();
+        for (key, _) in cells.tiles() {
+            found.insert_tile(key, &self.matching_in(key, cells.states(key), owner));
+        }
+        cells.intersection(&found)
+    }
+
+    pub(super) fn matching_in(&self, key: TileKey, states: &TileStates, owner: Option<Owner>) -> Rows {
+        let (owned, differing) = (self.owned(key, owner), self.states(key).differences(states));
+        std::array::from_fn(|y| owned[y] & !differing[y])
     }
 
     /// How many tiles with life touch `area`. It saturates.
@@ -208,18 +257,19 @@ impl Life {
     }
 
     /// Calls `visit` with each owner's cells in each tile that touches `area`. Those outside it may be left out.
-    pub(super) fn each_layer(&self, area: Rect, mut visit: impl FnMut(Owner, TileKey, &Rows)) {
+    pub(super) fn each_layer(&self, area: Rect, mut visit: impl FnMut(Owner, TileKey, &Rows, &TileStates)) {
         match self {
             Self::Tiles(grid) => {
                 for tile in grid.tiles_in(area) {
+                    let states = tile.states();
                     for (owner, rows) in tile.layers() {
-                        visit(owner, tile.key(), &rows);
+                        visit(owner, tile.key(), &rows, &states);
                     }
                 }
             }
             Self::Tree { tree, owner, .. } => {
                 let near = if area.tile_count() > TILES_WORTH_SEARCHING { &tree.cropped(area) } else { tree };
-                near.each_tile(area, |key, rows| visit(*owner, key, rows));
+                near.each_tile(area, |key, rows| visit(*owner, key, rows, TileStates::ONES));
             }
         }
     }
@@ -228,28 +278,30 @@ impl Life {
     pub(crate) fn copy_of(&self, areas: &[Rect]) -> Grid {
         let mut grid = Grid::new(self.space(), self.rule());
         for area in areas {
-            self.each_layer(*area, |owner, key, rows| grid.paint_tile(key, rows, owner));
+            self.each_layer(*area, |owner, key, rows, states| grid.paint_states(key, rows, states, owner));
         }
         grid
     }
 
     pub(crate) fn layers_in(&self, area: Rect) -> Layers {
         let mut layers = Layers::new();
-        self.each_layer(area, |owner, key, rows| layers.entry(owner).or_default().insert_tile(key, rows));
+        self.each_layer(area, |owner, key, rows, states| {
+            layers.entry(owner).or_default().set_tile(key, rows, states)
+        });
         layers.into_iter().map(|(owner, cells)| (owner, cells.cropped(area))).collect()
     }
 
     pub(crate) fn cells_in(&self, area: Rect) -> Cells {
         let mut cells = Cells::new();
-        self.each_layer(area, |_, key, rows| cells.insert_tile(key, rows));
+        self.each_layer(area, |_, key, rows, states| cells.set_tile(key, rows, states));
         cells.cropped(area)
     }
 
     /// Another owner's cells make a tree into tiles.
-    pub(super) fn paint_tile(&mut self, key: TileKey, rows: &Rows, painter: Owner) {
+    pub(super) fn paint_tile(&mut self, key: TileKey, rows: &Rows, states: &TileStates, painter: Owner) {
         match self {
             Self::Tree { tree, owner, .. } if *owner == painter => tree.paint_tile(key, rows),
-            _ => self.expanded().paint_tile(key, rows, painter),
+            _ => self.expanded().paint_states(key, rows, states, painter),
         }
     }
 
@@ -276,12 +328,12 @@ impl Life {
         let reown = |owner| if keeps_owners { owner } else { NOBODY };
         match self {
             Self::Tiles(grid) => Self::Tiles(Box::new(grid.rebuilt(space, rule, reown))),
-            Self::Tree { tree, owner, .. } if space.is_plane() => {
+            Self::Tree { tree, owner, .. } if can_be_tree(space, rule) => {
                 Self::Tree { tree: tree.clone(), owner: reown(*owner), space, rule }
             }
             Self::Tree { .. } => {
                 let mut grid = Grid::new(space, rule);
-                self.each_layer(space.rect(), |owner, key, rows| grid.paint_tile(key, rows, reown(owner)));
+                self.each_layer(space.rect(), |owner, key, rows, _| grid.paint_tile(key, rows, reown(owner)));
                 Self::Tiles(Box::new(grid))
             }
         }

@@ -5,9 +5,9 @@ use lifeboard_protocol::PlayerId;
 use lifeboard_protocol::reply::Undone;
 
 use super::advance::advanced;
-use super::edit::{BYTES_PER_LISTED_TILE, Change, Edit, Effect};
+use super::edit::{Change, Edit, Effect};
 use super::leap::LeapCache;
-use super::life::Layers;
+use super::life::{Layers, bytes_of_listed_tiles};
 use super::log::History;
 use super::physics::Physics;
 use super::replay::Replayed;
@@ -95,7 +95,8 @@ impl Lookup {
             Self::Region(route, areas) => {
                 let past = route.replay_within(Some(areas.clone()), job)?;
                 let tiles: usize = areas.iter().map(|area| past.world.life.tile_count_in(*area)).sum();
-                let (claim, mut layers) = (job.claim(3 * tiles * BYTES_PER_LISTED_TILE)?, Layers::new());
+                let (claim, mut layers) =
+                    (job.claim(3 * bytes_of_listed_tiles(tiles, past.world.life.rule()))?, Layers::new());
                 for (owner, cells) in areas.iter().flat_map(|area| past.world.life.layers_in(*area)) {
                     layers.entry(owner).or_default().add(&cells);
                 }
@@ -129,7 +130,11 @@ impl Past {
                 for area in areas {
                     erase.add(&now.life.cells_in(rect_of(*area)));
                 }
-                change(Change { erase, paint: layers.into_iter().collect(), ..Change::default() })
+                change(Change {
+                    erase: erase.in_state(1),
+                    paint: layers.into_iter().collect(),
+                    ..Change::default()
+                })
             }
             _ => Outcome { effect: Effect::AsWritten, world: None, undone: None },
         }

@@ -11,8 +11,8 @@ use lifeboard_engine::{Cells, NOBODY, Rect, Space};
 use lifeboard_protocol::{PlayerId, Refusal};
 
 use super::drawings::{Drawings, MAX_ENTRIES};
-use super::edit::{BYTES_PER_LISTED_TILE, Edit, Entry};
-use super::life::Layers;
+use super::edit::{Edit, Entry};
+use super::life::{Layers, bytes_of_listed_tiles};
 use super::lineage::{ancestors, goes_back_to};
 use super::log::History;
 use super::origins::shift_since;
@@ -115,12 +115,12 @@ impl LossLookup {
         let mut cells =
             lost_drawings(&self.entry, &before.world, &self.history).remove(&self.player).unwrap_or_default();
         let tiles = reach.iter().map(|area| life.tile_count_in(*area)).fold(0, usize::saturating_add);
-        let claim =
-            job.claim(3 * (cells.tile_count() + tiles.min(life.tile_count())) * BYTES_PER_LISTED_TILE)?;
+        let claim = job
+            .claim(3 * (cells.memory() + bytes_of_listed_tiles(tiles.min(life.tile_count()), life.rule())))?;
         if let Some(removal) = removal {
             removal.each(life, space.rect(), |owner, key, rows| {
                 if owner == self.player {
-                    cells.insert_tile(key, rows);
+                    cells.set_tile(key, rows, &life.states(key));
                 }
             });
         }

@@ -31,7 +31,7 @@ pub(crate) use cycle::Cycle;
 pub(crate) use edit::{BYTES_PER_LISTED_TILE, Edit, Effect, Entry, LeftOut};
 pub(crate) use landmarks::Landmarks;
 pub(crate) use leap::{LeapCache, Leapt, tree_refusal};
-pub(crate) use life::{Life, bytes_of_tiles};
+pub(crate) use life::{Life, bytes_of_listed_tiles, can_be_tree};
 pub(crate) use log::History;
 pub(crate) use lookup::{Lookup, Outcome, Past};
 pub(crate) use loss::{LossLookup, losers};

@@ -3,14 +3,14 @@
 use lifeboard_engine::{Rule, Space, Topology};
 use serde::{Deserialize, Serialize};
 
-use super::codecs::{rule_text, topology_number};
+use super::codecs::{rule_text, stored_topology};
 
 /// The settings that decide what the cells do. Absent ones stay as they are. It is stored by position.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Physics {
     pub width: Option<u32>,
     pub height: Option<u32>,
-    #[serde(with = "topology_number")]
+    #[serde(with = "stored_topology")]
     pub topology: Option<Topology>,
     #[serde(with = "rule_text")]
     pub rule: Option<Rule>,

@@ -128,7 +128,7 @@ impl Recorder {
         if needs_entry {
             self.add_cycle(period, 0);
         }
-        self.world.generation += skipped;
+        self.world.add_generations(skipped);
         self.history.add_generations(skipped);
         skipped + u64::from(needs_entry)
     }

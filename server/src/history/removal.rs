@@ -62,7 +62,7 @@ impl<'a> Removal<'a> {
     /// Calls `visit` with each owner's live cells that go from each tile, perhaps more than once.
     pub(super) fn each(&self, life: &Life, within: Rect, mut visit: impl FnMut(Owner, TileKey, &Rows)) {
         for area in self.reach().map(|area| area.intersection(within)).filter(|area| !area.is_empty()) {
-            life.each_layer(area, |owner, key, rows| {
+            life.each_layer(area, |owner, key, rows, _| {
                 let removed = both(&both(rows, &area.mask(key)), &self.mask(key));
                 if count_cells(&removed) > 0 {
                     visit(owner, key, &removed);
@@ -122,7 +122,13 @@ pub(crate) fn changes_area(entry: &Entry, now: &World, result: Option<&World>, a
     let forgets_owners = now.has_colours()
         && !has_colours
         && layers_in(life, area).is_none_or(|layers| layers.keys().any(|owner| *owner != NOBODY));
+    let last_state =
+        entry.physics().and_then(|physics| physics.rule).map_or(u8::MAX, |rule| rule.last_state());
+    let lowers_states = last_state < life.rule().last_state()
+        && layers_in(life, area)
+            .is_none_or(|layers| layers.values().any(|cells| cells.highest_state() > last_state));
     forgets_owners
+        || lowers_states
         || fills(entry, new_space, area)
         || paints(entry, life, has_colours, area)
         || !Removal::of(entry, space).owners(life, area).is_empty()
@@ -138,12 +144,12 @@ fn fills(entry: &Entry, space: Space, area: Rect) -> bool {
     }
 }
 
-/// Whether it paints a cell there that is dead, or another's.
+/// Whether it paints a cell there that is dead, in another state, or another's.
 fn paints(entry: &Entry, life: &Life, has_colours: bool, area: Rect) -> bool {
     entry.painted().any(|(painter, cells)| {
         let mut tiles = cells.tiles().filter(|(key, _)| !key.rect().intersection(area).is_empty());
         tiles.any(|(key, rows)| {
-            let as_they_are = life.owned(key, has_colours.then_some(painter));
+            let as_they_are = life.matching_in(key, cells.states(key), has_colours.then_some(painter));
             count_cells(&without(&both(rows, &area.mask(key)), &as_they_are)) > 0
         })
     })

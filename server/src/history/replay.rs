@@ -54,7 +54,7 @@ impl Cone {
             *areas = areas.iter().flat_map(|area| space.light_cone(*area, generations)).collect();
             self.reached.extend_from_slice(areas);
         }
-        let is_vast = |area: &Rect| space.is_plane() && area.tile_count() > MAX_CONE_TILES;
+        let is_vast = |area: &Rect| space.is_endless() && area.tile_count() > MAX_CONE_TILES;
         if self.reached.len() > MAX_CONE_AREAS || self.reached.iter().any(is_vast) {
             self.areas = None;
         }
@@ -117,7 +117,16 @@ impl Route {
 
     /// The board's size and edges at the moment that it leads to.
     pub(crate) fn space(&self) -> Refusable<Space> {
-        Ok(self.outlines()?[self.legs.len()].space)
+        Ok(self.blank_world()?.life.space())
+    }
+
+    /// The world that it leads to, without its cells.
+    pub(super) fn blank_world(&self) -> Refusable<World> {
+        let (_, mut world) = self.start()?;
+        for leg in &self.legs {
+            pass_over(leg, &mut world);
+        }
+        Ok(world)
     }
 
     fn plan(&self, areas: Option<Vec<Rect>>) -> Refusable<Plan> {
@@ -164,7 +173,7 @@ impl Route {
             cone.areas = None;
         }
         let tiles = cone.areas.map(|_| TileSet::touching(cone.reached));
-        let most = if space.is_plane() { MAX_CONE_TILES } else { space.rect().tile_count().div_ceil(2) };
+        let most = if space.is_endless() { MAX_CONE_TILES } else { space.rect().tile_count().div_ceil(2) };
         let saves_much = |tiles: &TileSet| tiles.tile_count() < most;
         Ok(Plan { scope: tiles.filter(saves_much).map_or(Scope::Whole, Scope::Tiles), needs_source, matters })
     }
@@ -219,7 +228,7 @@ impl Route {
                         job.grow(&mut claim, world.life.memory_as_tiles())?;
                         world.step();
                     }
-                    world.generation += count - steps;
+                    world.add_generations(count - steps);
                     work += world.life.work() - work_before;
                 }
             }
@@ -232,8 +241,8 @@ impl Route {
 /// Takes a leg's physics and generations, and leaves out its cells.
 fn pass_over(leg: &Leg, world: &mut World) {
     match leg {
-        Leg::Generations { count, .. } => world.generation += count,
-        _ if let Some(generations) = leg.leap() => world.generation += generations,
+        Leg::Generations { count, .. } => world.add_generations(*count),
+        _ if let Some(generations) = leg.leap() => world.add_generations(generations),
         Leg::Edit(entry) if matches!(entry.edit, Edit::Draw { .. }) => {}
         Leg::Edit(entry) => _ = world.apply(entry, &Scope::nothing()),
     }

@@ -6,13 +6,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use lifeboard_engine::{Cells, NOBODY, Rect, Space};
+use lifeboard_engine::{Cells, NOBODY, Rect};
 use lifeboard_protocol::reply::Undone;
 use lifeboard_protocol::{PlayerId, population_fields};
 
 use super::difference::{Difference, union};
 use super::edit::{Change, Edit, Entry};
-use super::life::{Life, bytes_of_tiles};
+use super::life::Life;
 use super::lineage::root_of;
 use super::log::History;
 use super::origins::shift_since;
@@ -31,7 +31,7 @@ pub(crate) enum ReversalLookup {
         entry: Arc<Entry>,
         before: Route,
         /// Only where applying the entry to the moment before it would not do.
-        after: Option<Route>,
+        after: Option<Box<Route>>,
     },
     /// Each edit of a stroke is either the last on a route, which leads to the moment before it, or lies along one.
     Stroke { edits: BTreeMap<u64, Arc<Entry>>, routes: Vec<(Route, Arc<Entry>)> },
@@ -81,11 +81,13 @@ fn untouched(mut cells: Cells, edits: &[&Entry]) -> Cells {
     cells
 }
 
-/// The areas where an entry can have changed a cell or an owner, on a board of this shape; `None` for anywhere.
-fn areas_touched(entry: &Entry, space: Space) -> Option<Vec<Rect>> {
+/// The areas where an entry can have changed a cell or an owner in this world; `None` for anywhere.
+fn areas_touched(entry: &Entry, before: &World) -> Option<Vec<Rect>> {
+    let space = before.life.space();
     let (board, physics) = (space.rect(), entry.physics().cloned().unwrap_or_default());
+    let lowers_states = physics.rule.is_some_and(|rule| rule.states() < before.life.rule().states());
     let crops = physics.space_from(space).rect().intersection(board) != board;
-    if entry.overwrites() || crops || physics.colours == Some(false) {
+    if entry.overwrites() || crops || lowers_states || physics.colours == Some(false) {
         return None;
     }
     Some(entry.wipes().0.iter().copied().map(rect_of).chain(tiles_listed(entry)).collect())
@@ -103,7 +105,7 @@ impl ReversalLookup {
         if entry.root() != seq {
             return Self::of_stroke(entry, history);
         }
-        let after = entry.overwrites().then(|| history.route(seq)).transpose()?;
+        let after = entry.overwrites().then(|| history.route(seq)).transpose()?.map(Box::new);
         Ok(Self::Entry { entry: Arc::clone(entry), before, after })
     }
 
@@ -133,7 +135,7 @@ impl ReversalLookup {
 
 /// What a drawing changes on this board.
 fn difference_made(entry: &Entry, before: &World, job: &Job) -> Refusable<Option<Difference>> {
-    let _claim = job.claim(2 * bytes_of_tiles(entry.tile_count()))?;
+    let _claim = job.claim(2 * before.life.bytes_of_tiles(entry.tile_count()))?;
     let before = before.excerpt(&tiles_listed(entry).collect::<Vec<_>>());
     let mut after = before.clone();
     after.apply(entry, &Scope::Whole);
@@ -141,8 +143,8 @@ fn difference_made(entry: &Entry, before: &World, job: &Job) -> Refusable<Option
 }
 
 impl Reversal {
-    fn of_entry(entry: &Entry, before: &Route, after: Option<Route>, job: &Job) -> Refusable<Self> {
-        let areas = areas_touched(entry, before.space()?);
+    fn of_entry(entry: &Entry, before: &Route, after: Option<Box<Route>>, job: &Job) -> Refusable<Self> {
+        let areas = areas_touched(entry, &before.blank_world()?);
         let before = before.replay_within(areas.clone(), job)?;
         let after = match after {
             Some(route) => route.replay(job)?,
@@ -198,7 +200,7 @@ impl Reversal {
         else {
             return Err(refusal!(NotKept, "that stroke is no longer kept"));
         };
-        before.world.generation = generation;
+        before.world.set_generation(generation);
         Ok(Self {
             seq,
             replaced_the_board: false,
@@ -247,12 +249,12 @@ impl Reversal {
         let resize_held_back = crops_others_work(now, &physics, &others, player, &became);
         if resize_held_back {
             (physics.width, physics.height) = (None, None);
-            physics.topology = physics.topology.filter(|_| !now.life.space().is_plane());
+            physics.topology = physics.topology.filter(|_| !now.life.space().is_endless());
         }
         let owners_are_known = now.has_colours() && self.after_physics.colours == Some(true);
-        let mut unchanged = emptied.without(&now.life.living(&emptied, None));
+        let mut unchanged = emptied.without(&now.life.living(&emptied));
         for (owner, cells) in &difference.became {
-            unchanged.add(&now.life.living(cells, owners_are_known.then_some(*owner)));
+            unchanged.add(&now.life.matching(cells, owners_are_known.then_some(*owner)));
         }
         // A cell that another player drew on looks unchanged if they drew it the same, but it is theirs too.
         let restored = untouched(unchanged, &others).cropped(physics.space_from(now.life.space()).rect());
@@ -262,7 +264,7 @@ impl Reversal {
         let change = Change {
             physics,
             generation: (!has_run).then_some(before.generation),
-            erase: restored.intersection(&became),
+            erase: restored.intersection(&became).in_state(1),
             paint: difference
                 .was
                 .iter()

@@ -2,15 +2,15 @@
 
 use bytes::Bytes;
 use lifeboard_engine::{
-    Cells, NOBODY, Owner, Rect, Rng, Rule, Space, TileKey, TileSet, Topology, Tree, packed_tiles,
+    Cells, NOBODY, Owner, Rect, Rng, Rule, Space, TileKey, TileSet, TileStates, Topology, Tree, packed_tiles,
 };
 use lifeboard_protocol::Settings;
 use serde::Deserialize;
 
 use super::edit::{Edit, Effect, Entry};
-use super::life::{Life, bytes_of_tiles};
+use super::life::{Life, bytes_of_tiles, can_be_tree};
 use super::physics::Physics;
-use crate::area::{edges_of, rect_of};
+use crate::area::{EdgeSettings, neighbourhood_of, rect_of};
 use crate::rows::{Damage, encode};
 
 /// What an edit costs to replay, in tile-generations.
@@ -29,6 +29,7 @@ const COPIES_OF_EDITED_TREE: usize = 4;
 #[derive(Clone)]
 pub(crate) struct World {
     pub life: Life,
+    /// Change it only by the methods: a rule with B0 must be told.
     pub generation: u64,
     sparks: f64,
     seed: u64,
@@ -106,7 +107,8 @@ impl<'a> Checkpoint<'a> {
             Scope::Tiles(tiles) => tiles.tile_count(),
         };
         let tree = self.tree.map_or(0, |(_, packed)| 4 * packed.len());
-        tree + bytes_of_tiles(tiles.min(self.outline().life.space().rect().tile_count()))
+        let life = self.outline().life;
+        tree + life.bytes_of_tiles(tiles.min(life.space().rect().tile_count()))
     }
 
     pub(super) fn unpack(&self, scope: &Scope) -> Result<World, Damage> {
@@ -118,7 +120,7 @@ impl<'a> Checkpoint<'a> {
             for tile in packed_tiles(cells) {
                 let tile = tile.map_err(Damage::from_error)?;
                 if scope.contains(tile.key()) {
-                    world.life.paint_tile(tile.key(), &tile.rows(), *owner);
+                    world.life.paint_tile(tile.key(), &tile.rows(), &tile.states(), *owner);
                 }
             }
         }
@@ -179,10 +181,20 @@ impl World {
     }
 
     pub(crate) fn can_leap(&self) -> bool {
-        self.life.space().is_plane() && !self.has_sparks()
+        can_be_tree(self.life.space(), self.life.rule()) && !self.has_sparks()
     }
 
-    /// Replaces the cells. The board must be a plane.
+    pub(super) fn set_generation(&mut self, generation: u64) {
+        self.generation = generation;
+        self.life.set_generation(generation);
+    }
+
+    /// For generations that leave the cells as they are, or whose cells do not matter.
+    pub(super) fn add_generations(&mut self, count: u64) {
+        self.set_generation(self.generation + count);
+    }
+
+    /// Replaces the cells. The board must be one that [`can_be_tree`].
     pub(crate) fn set_tree(&mut self, tree: Tree, owner: Owner) {
         let owner = if self.colours { owner } else { NOBODY };
         self.life = Life::Tree { tree, owner, space: self.life.space(), rule: self.life.rule() };
@@ -202,9 +214,9 @@ impl World {
         let (width, height) = (Some(width.max(old.width())), Some(height.max(old.height())));
         let new = Physics { width, height, ..Physics::default() }.space_from(old);
         let mut moved = Life::empty(new, rule);
-        self.life.each_layer(old.rect(), |owner, key, rows| {
+        self.life.each_layer(old.rect(), |owner, key, rows, states| {
             let mut tile = Cells::new();
-            tile.insert_tile(key, rows);
+            tile.set_tile(key, rows, states);
             moved.expanded().paint(&tile.translated(dx, dy), owner);
         });
         self.life = moved;
@@ -213,7 +225,7 @@ impl World {
     /// Takes the result of a leap.
     pub(crate) fn land(&mut self, tree: Tree, generations: u64) {
         self.set_tree(tree, self.life.sole_owner().unwrap_or(NOBODY));
-        self.generation += generations;
+        self.add_generations(generations);
     }
 
     /// With every field present.
@@ -234,8 +246,11 @@ impl World {
     pub(crate) fn describe(&self, settings: &mut Settings) {
         let space = self.life.space();
         (settings.width, settings.height) = (space.width(), space.height());
-        settings.edges = edges_of(space.topology());
-        settings.rule = self.life.rule().to_string();
+        let (EdgeSettings { edges, pair, shift }, rule) = (space.topology().into(), self.life.rule());
+        (settings.edges, settings.edge_pair, settings.edge_shift) = (edges, pair, shift);
+        settings.rule = rule.to_string();
+        settings.states = Some(rule.states()).filter(|states| *states > 2);
+        settings.neighbourhood = neighbourhood_of(rule.neighbourhood());
         (settings.sparks, settings.seed, settings.colours) = (self.sparks, self.seed, self.colours);
     }
 
@@ -251,7 +266,7 @@ impl World {
         if self.is_rebuilt_by(physics) {
             let (space, rule) =
                 (physics.space_from(self.life.space()), physics.rule.unwrap_or(self.life.rule()));
-            self.life = self.life.rebuilt(space, rule, colours);
+            self.life = self.life.rebuilt(space, rule.at(self.generation), colours);
         }
         self.colours = colours;
         self.sparks = physics.sparks.unwrap_or(self.sparks);
@@ -294,15 +309,15 @@ impl World {
         let (work_before, mut tiles) = (self.life.work(), entry.tile_count());
         if let Edit::Cycle { leap, .. } = entry.edit {
             self.step();
-            self.generation += leap;
+            self.add_generations(leap);
             return WORK_PER_EDIT + self.life.work() - work_before;
         }
         if let Some(generation) = entry.edit.starts_at() {
             self.life = Life::empty(self.life.space(), self.life.rule());
-            self.generation = generation;
+            self.set_generation(generation);
         }
         if let Effect::Change(change) = &entry.effect {
-            self.generation = change.generation.unwrap_or(self.generation);
+            self.set_generation(change.generation.unwrap_or(self.generation));
         }
         if let Some(physics) = entry.physics() {
             tiles += if self.is_rebuilt_by(physics) { self.life.part_count() } else { 0 };
@@ -332,7 +347,7 @@ impl World {
         }
         for (owner, cells) in entry.painted() {
             for (key, rows) in cells.tiles().filter(|(key, _)| scope.contains(*key)) {
-                self.life.paint_tile(key, rows, if self.colours { owner } else { NOBODY });
+                self.life.paint_tile(key, rows, cells.states(key), if self.colours { owner } else { NOBODY });
             }
         }
         WORK_PER_EDIT + WORK_PER_EDITED_TILE * tiles as u64
@@ -345,7 +360,7 @@ impl World {
         }
         for key in scope.keys_in(area) {
             for (key, rows) in Cells::random(area.intersection(key.rect()), density, seed).tiles() {
-                self.life.paint_tile(key, rows, NOBODY);
+                self.life.paint_tile(key, rows, TileStates::ONES, NOBODY);
             }
         }
         area.tile_count()
@@ -364,37 +379,42 @@ impl World {
     pub(crate) fn memory_for(&self, entry: &Entry, scope: &Scope) -> MemoryNeed {
         let (life, now) = (&self.life, self.life.memory());
         let space = entry.physics().map_or(life.space(), |physics| physics.space_from(life.space()));
-        let bytes_of = |tiles: usize| bytes_of_tiles(scope.at_most(tiles.min(space.rect().tile_count())));
+        let rule = entry.physics().and_then(|physics| physics.rule).unwrap_or(life.rule());
+        let bytes_of =
+            |tiles: usize| bytes_of_tiles(scope.at_most(tiles.min(space.rect().tile_count())), rule);
         if entry.edit.starts_at().is_some() {
             let density = if let Edit::Start { density, .. } = entry.edit { density } else { 0.0 };
             let tiles = tiles_filled(space.home().rect(), density) + entry.tile_count();
             let after = bytes_of(tiles) + entry.tree().map_or(0, Tree::memory);
             return MemoryNeed { after, peak: after.max(now) };
         }
-        let Some(grid) = life.grid() else { return self.memory_for_tree(entry, space) };
+        let Some(grid) = life.grid() else { return self.memory_for_tree(entry, space, rule) };
         let (wiped, density) = entry.wipes();
         let refilled = wiped.iter().copied().map(rect_of).filter(|_| density > 0.0);
         let filled =
             refilled.map(|area| tiles_filled(area, density).saturating_sub(grid.tiles_in(area).len()));
         let painted = entry.painted().flat_map(|(_, cells)| cells.tiles());
+        let further_planes =
+            bytes_of_tiles(grid.tile_count(), rule).saturating_sub(life.bytes_of_tiles(grid.tile_count()));
         let after = now
+            + further_planes
             + bytes_of(filled.sum::<usize>() + painted.filter(|(key, _)| grid.tile(*key).is_none()).count());
         let is_rebuilt = entry.physics().is_some_and(|physics| self.is_rebuilt_by(physics));
         let copy = if is_rebuilt { now.min(bytes_of(usize::MAX)) } else { 0 };
         MemoryNeed { after, peak: after + copy }
     }
 
-    /// `space` is the board's after the entry.
-    fn memory_for_tree(&self, entry: &Entry, space: Space) -> MemoryNeed {
+    /// `space` and `rule` are the board's after the entry.
+    fn memory_for_tree(&self, entry: &Entry, space: Space, rule: Rule) -> MemoryNeed {
         let (now, edited) = (self.life.memory(), tiles_edited(entry));
         let needs_tiles =
             edited > MAX_TILES_EDITED_IN_TREE || self.gains_an_owner(entry) || entry.period().is_some();
-        let kept = match space.is_plane() {
-            false => bytes_of_tiles(self.life.tile_count_in(space.rect())),
+        let kept = match can_be_tree(space, rule) {
+            false => bytes_of_tiles(self.life.tile_count_in(space.rect()), rule),
             true if needs_tiles => self.life.memory_as_tiles(),
             true => now,
         };
-        let after = kept + bytes_of_tiles(edited);
+        let after = kept + bytes_of_tiles(edited, rule);
         MemoryNeed { after, peak: after + COPIES_OF_EDITED_TREE * now }
     }
 }

@@ -51,6 +51,7 @@ impl Connection {
             encoding,
             notes: call.flag("notes")?,
             owners: call.flag("owners")?,
+            states: call.flag("states")?,
             presence: call.flag("presence")?,
         };
         let (name, key) =

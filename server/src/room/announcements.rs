@@ -1,12 +1,12 @@
 //! The words in which the others are told what a player has done. They follow that player's name.
 
-use lifeboard_engine::Rule;
 use lifeboard_protocol::command::Configure;
 use lifeboard_protocol::policy::Announcement;
 use lifeboard_protocol::{Command, PlayerId, Role, Settings};
 
 use super::task::Task;
 use crate::access::Roster;
+use crate::game::check;
 
 /// Of those who lost work, no more are named.
 const MAX_NAMED: usize = 3;
@@ -40,12 +40,20 @@ fn details(command: &Command, now: &Settings, roster: &Roster) -> Option<String>
 }
 
 fn changes(wanted: &Configure, now: &Settings) -> Option<String> {
-    let rule = wanted.rule.as_ref().and_then(|rule| rule.parse::<Rule>().ok()).map(|rule| rule.to_string());
+    let rule = wanted.rule.as_ref().and_then(|rule| check::rule(rule).ok());
+    let rule =
+        rule.map(|(rule, suffix)| suffix.map_or(rule.to_string(), |suffix| format!("{rule}:{suffix}")));
+    let is_joined_anew = wanted.edge_pair.is_some_and(|pair| Some(pair) != now.edge_pair)
+        || wanted.edge_shift.is_some_and(|shift| Some(shift) != now.edge_shift);
     let size = (wanted.width.unwrap_or(now.width), wanted.height.unwrap_or(now.height));
     let changes = [
         rule.filter(|rule| *rule != now.rule).map(|rule| format!("the rule to {rule}")),
         (size != (now.width, now.height)).then(|| format!("the size to {}x{}", size.0, size.1)),
-        wanted.edges.filter(|edges| *edges != now.edges).map(|edges| format!("the edges to {edges}")),
+        wanted
+            .edges
+            .filter(|edges| *edges != now.edges)
+            .map(|edges| format!("the edges to {edges}"))
+            .or_else(|| is_joined_anew.then(|| "how the edges join".into())),
         wanted.access.filter(|access| *access != now.access).map(|access| format!("access to {access}")),
     ];
     let changes: Vec<String> = changes.into_iter().flatten().collect();

@@ -180,10 +180,10 @@ fn start_step(room: &mut Parts, call: Call, step: &Step) -> Refusable<()> {
     let count = check::count(step.count)?;
     room.game.check_room_to_run()?;
     let left = room.game.last_generation() - room.game.generation();
-    if count > left && room.game.settings().is_plane() {
+    if count > left && room.game.settings().is_endless() {
         return Err(refusal!(
             TooLarge,
-            "count: a plane's last generation is 2^50, which is {left} from here"
+            "count: this board's last generation is 2^50, which is {left} from here"
         ));
     }
     room.game.set_running(false);
@@ -213,6 +213,7 @@ fn subscribe(room: &mut Parts, id: SessionId, wanted: &Subscribe) -> Refusable<(
     let wants = Wants {
         notes: wanted.notes.unwrap_or(old.notes),
         owners: wanted.owners.unwrap_or(old.owners),
+        states: wanted.states.unwrap_or(old.states),
         presence: wanted.presence.unwrap_or(old.presence),
         encoding: old.encoding,
     };

@@ -195,7 +195,9 @@ fn run_look(room: &mut Parts, id: SessionId, look: impl FnOnce(&Job) -> Refusabl
     let Some(job) = job_of(room, id) else { return };
     let wants = room.publisher.interests(id).map(|(wants, _)| wants);
     let respond = move |job: &Job| match (look(job)?, wants) {
-        (answer, Some(wants)) => EncodedAnswer::of(answer, wants.owners, job).map(Response::Encoded),
+        (answer, Some(wants)) => {
+            EncodedAnswer::of(answer, (wants.owners, wants.states), job).map(Response::Encoded)
+        }
         (answer, None) => Ok(Response::Plain(Box::new(answer))),
     };
     room.workers.run(

@@ -63,6 +63,7 @@ pub(crate) struct Wants {
     pub encoding: Encoding,
     pub notes: bool,
     pub owners: bool,
+    pub states: bool,
     pub presence: bool,
 }
 

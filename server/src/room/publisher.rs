@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use lifeboard_engine::Rect;
+use lifeboard_protocol::event::Notice;
 use lifeboard_protocol::{Event, MAX_VIEW_SIDE, Settings};
 
 use super::input::{SessionId, Wants};
@@ -27,6 +28,8 @@ const MAX_WAVES: u32 = 4;
 const EDIT_BURST: u32 = 256;
 /// Past this many events between two frames, those that may be missed are.
 const MAX_LOG_FOR_EXTRAS: usize = 8_192;
+
+const STATES_NOT_SHOWN: &str = "This board's rule has more than two states, and this program is shown only which cells are not in state 0. Update it to see their states.";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Audience {
@@ -58,21 +61,23 @@ impl EventLog {
 #[derive(Clone, Copy, PartialEq)]
 struct Layout {
     home: Rect,
-    is_plane: bool,
+    is_endless: bool,
+    has_states: bool,
 }
 
 impl Layout {
     fn of(settings: &Settings) -> Self {
         Self {
             home: Rect::new(0, 0, settings.width.into(), settings.height.into()),
-            is_plane: settings.is_plane(),
+            is_endless: settings.is_endless(),
+            has_states: settings.states.is_some(),
         }
     }
 
     /// `None` is the default view.
     fn view(self, view: Option<Rect>) -> Rect {
         let largest = Rect::new(0, 0, MAX_VIEW_SIDE, MAX_VIEW_SIDE);
-        view.unwrap_or(if self.is_plane { largest.intersection(self.home) } else { largest })
+        view.unwrap_or(if self.is_endless { largest.intersection(self.home) } else { largest })
     }
 }
 
@@ -91,9 +96,17 @@ struct Watcher {
 
 impl Watcher {
     fn subscription(&self) -> Subscription {
-        let (view, Wants { encoding, owners, .. }) = (self.layout.view(self.view), self.wants);
-        let leaves_home = self.layout.is_plane && !self.layout.home.covers(view);
-        Subscription { span: view.in_tiles(), leaves_home, encoding, owners }
+        let (view, Wants { encoding, owners, states, .. }) = (self.layout.view(self.view), self.wants);
+        let leaves_home = self.layout.is_endless && !self.layout.home.covers(view);
+        Subscription { span: view.in_tiles(), leaves_home, encoding, owners, states }
+    }
+
+    /// Call when it comes to a board with more states, or its board gains them.
+    fn warn_if_states_are_hidden(&mut self) {
+        if self.layout.has_states && !self.wants.states {
+            self.messages
+                .push((Class::Promised, event_message(&Event::Notice(Notice::new(STATES_NOT_SHOWN.into())))));
+        }
     }
 
     fn read_log(&mut self, log: &EventLog) {
@@ -166,9 +179,10 @@ impl Publisher {
 
     pub(super) fn add(&mut self, id: SessionId, wants: Wants, view: Option<Rect>) {
         let (layout, log_position) = (self.layout, self.log.end());
-        let watcher =
+        let mut watcher =
             Watcher { wants, view, layout, needs_snapshot: true, seq: 0, log_position, messages: Vec::new() };
         self.camera.watch(watcher.subscription());
+        watcher.warn_if_states_are_hidden();
         self.watchers.insert(id, watcher);
         self.awaiting.push(id);
     }
@@ -196,7 +210,8 @@ impl Publisher {
         // to be caught up on.
         watcher.read_log(&self.log);
         let old = watcher.subscription();
-        watcher.needs_snapshot |= view.is_some() || wants.owners != watcher.wants.owners;
+        watcher.needs_snapshot |=
+            view.is_some() || (wants.owners, wants.states) != (watcher.wants.owners, watcher.wants.states);
         watcher.wants = wants;
         watcher.view = view.or(watcher.view);
         self.camera.watch(watcher.subscription());
@@ -230,7 +245,11 @@ impl Publisher {
         self.camera.note_resize();
         for watcher in self.watchers.values_mut() {
             let old = watcher.subscription();
+            let had_states = watcher.layout.has_states;
             (watcher.layout, watcher.needs_snapshot) = (layout, true);
+            if !had_states {
+                watcher.warn_if_states_are_hidden();
+            }
             self.camera.watch(watcher.subscription());
             self.camera.unwatch(old);
         }

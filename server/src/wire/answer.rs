@@ -31,7 +31,7 @@ impl EncodedAnswer {
         Self { before_ack: Vec::new(), ack: serde_json::to_string(&ack).unwrap_or_default() }
     }
 
-    pub(crate) fn of(answer: Answer, with_owners: bool, job: &Job) -> Refusable<Self> {
+    pub(crate) fn of(answer: Answer, (with_owners, with_states): (bool, bool), job: &Job) -> Refusable<Self> {
         let mut encoded = Self::of_ack(answer.ack);
         if let Attachment::Past(view) = answer.attachment {
             let PastView { seq, replayed, area, population } = *view;
@@ -40,7 +40,7 @@ impl EncodedAnswer {
             let moment = Moment { seq, generation: replayed.world.generation, population };
             let picture = Picture::take(life, area.tile_keys(), moment, with_owners, None, job.claim(0)?);
             drop(replayed);
-            for message in past_messages(&picture, area.in_tiles(), with_owners) {
+            for message in past_messages(&picture, area.in_tiles(), (with_owners, with_states)) {
                 encoded.before_ack.push(job.claim(0)?.attach(text_message(&message)));
             }
         }

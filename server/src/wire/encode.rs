@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use lifeboard_engine::{Rect, Rows, TileKey};
-use lifeboard_protocol::packed::{self, Base, Header};
+use lifeboard_protocol::packed::{Base, Header, TileChange};
 use lifeboard_protocol::{Area, Patch, population_fields};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -40,11 +40,12 @@ pub(crate) enum Encoding {
 pub(crate) struct Subscription {
     /// Counted in tiles, and not clipped to the board.
     pub span: Rect,
-    /// Whether it reaches out of a plane's home area. If not, it gets frames as for a board of that size, which is
+    /// Whether it reaches out of the home area of a board with no end. If not, it gets frames as for a board of that size, which is
     /// all that a client from before the plane can read.
     pub leaves_home: bool,
     pub encoding: Encoding,
     pub owners: bool,
+    pub states: bool,
 }
 
 impl Subscription {
@@ -145,9 +146,14 @@ impl SentPictures {
 }
 
 /// A whole picture as `past` events.
-pub(super) fn past_messages(picture: &Picture, span: Rect, owners: bool) -> Vec<Vec<u8>> {
-    let subscription =
-        Subscription { span, leaves_home: picture.space.is_plane(), encoding: Encoding::Json, owners };
+pub(super) fn past_messages(picture: &Picture, span: Rect, (owners, states): (bool, bool)) -> Vec<Vec<u8>> {
+    let subscription = Subscription {
+        span,
+        leaves_home: picture.space.is_endless(),
+        encoding: Encoding::Json,
+        owners,
+        states,
+    };
     encode(picture, [None, None], subscription, ["past", "past"])
 }
 
@@ -168,7 +174,10 @@ fn encode(
         let [now, last, before_last] =
             [&mut now, &mut last, &mut before_last].map(|tiles| tiles.next_if(|tile| tile.key == key));
         let same = |(now, last): (&PictureTile, &PictureTile)| {
-            now.id == last.id || now.rows == last.rows && (!subscription.owners || now.owners == last.owners)
+            now.id == last.id
+                || now.rows == last.rows
+                    && (!subscription.owners || now.owners == last.owners)
+                    && (!subscription.states || now.states == last.states)
         };
         if now.zip(last).is_some_and(same) {
             continue;
@@ -181,7 +190,7 @@ fn encode(
         }
         // The client's prior copy of a tile is the picture before last only if the last frame named the tile.
         let prior = (bases[1].is_some() && rows_of(before_last) != rows_of(last)).then_some(before_last);
-        let is_clipped = picture.space.is_plane() && !board.covers(key.rect());
+        let is_clipped = picture.space.is_endless() && !board.covers(key.rect());
         TileUpdate { key, board, is_clipped, now, last, prior, subscription }.append_to(&mut body);
     }
     bodies.push(body);
@@ -238,6 +247,7 @@ impl TileUpdate<'_> {
         let area = self.area();
         let options = (area.w as u64) << 16
             | (area.h as u64) << 8
+            | u64::from(self.subscription.states) << 3
             | u64::from(self.subscription.leaves_home) << 2
             | (self.subscription.encoding as u64) << 1
             | u64::from(self.subscription.owners);
@@ -275,9 +285,15 @@ impl TileUpdate<'_> {
             Some(tile) => &tile.owners,
             None => &[][..],
         };
+        let states = match self.now.filter(|_| self.subscription.states) {
+            Some(tile) if self.is_clipped => &tile.states_within(w, h),
+            Some(tile) => &tile.states,
+            None => &[][..],
+        };
         if self.subscription.encoding == Encoding::Json {
             let mut patch = Patch::from_tile(self.area(), &flips_from(rows_of(self.last)));
             patch.owners = owners.to_vec();
+            patch.set_states(states);
             return serde_json::to_writer(body, &patch).expect("a Vec takes any write");
         }
         let bases = [
@@ -289,10 +305,8 @@ impl TileUpdate<'_> {
         // The size follows the number of runs, so count where a run of flips starts.
         let runs = |flips: &Rows| flips.iter().map(|row| (row & !(row << 1)).count_ones()).sum::<u32>();
         let Some((base, flips)) = choices.min_by_key(|(_, flips)| runs(flips)) else { return };
-        if self.subscription.leaves_home {
-            packed::write_signed_tile(self.key.x, self.key.y, base, &flips, owners, body);
-        } else {
-            packed::write_tile(self.key.x as u32, self.key.y as u32, base, &flips, owners, body);
-        }
+        let mut tile = TileChange::new(self.key.x, self.key.y, base, &flips);
+        (tile.owners, tile.states) = (owners, states);
+        tile.write(self.subscription.leaves_home, body);
     }
 }

@@ -46,6 +46,8 @@ pub(super) struct PictureTile {
     pub rows: Rows,
     /// Pairs of a count and an owner, as in a patch; empty if nobody owns anything here.
     pub owners: Vec<u32>,
+    /// Of each live cell, row by row; empty if all are in state 1.
+    pub states: Vec<u8>,
     /// The latest encodings of this tile, each under the ids and options that it was made for.
     pub encoded: Mutex<Vec<([u64; 3], Bytes)>>,
 }
@@ -79,6 +81,17 @@ fn owner_runs(tile: Tile<'_>) -> Vec<u32> {
 }
 
 impl PictureTile {
+    /// The states of the cells in its first so many columns and rows.
+    pub(super) fn states_within(&self, columns: i64, rows: i64) -> Vec<u8> {
+        let (mut rest, mut inside) = (&self.states[..], Vec::new());
+        for row in &self.rows[..rows as usize] {
+            let Some((own, below)) = rest.split_at_checked(row.count_ones() as usize) else { break };
+            inside.extend_from_slice(&own[..(row << (64 - columns)).count_ones() as usize]);
+            rest = below;
+        }
+        inside
+    }
+
     /// The runs of owners for the cells in its first so many columns and rows.
     pub(super) fn owners_within(&self, columns: i64, rows: i64) -> Vec<u32> {
         let mut owners =
@@ -108,16 +121,29 @@ impl Picture {
         previous: Option<&Self>,
         mut claim: Claim,
     ) -> Self {
-        let mut fresh_bytes = 0;
+        let (mut fresh_bytes, has_states) = (0, life.rule().states() > 2);
         let mut old = previous.map_or(&[][..], |previous| &previous.tiles).iter().peekable();
         let mut copy = |key: TileKey, rows: &Rows, owners: Option<Vec<u32>>| {
-            let owners = owners.unwrap_or_default();
+            let (owners, states) = (
+                owners.unwrap_or_default(),
+                if has_states { life.states(key).list(rows) } else { Vec::new() },
+            );
             while old.next_if(|old| old.key < key).is_some() {}
-            let same =
-                old.next_if(|old| old.key == key && old.rows == *rows && old.owners == owners).cloned();
+            let same = old
+                .next_if(|old| {
+                    old.key == key && old.rows == *rows && old.owners == owners && old.states == states
+                })
+                .cloned();
             same.unwrap_or_else(|| {
-                fresh_bytes += BYTES_PER_TILE + size_of_val(&owners[..]);
-                Arc::new(PictureTile { id: next_id(), key, rows: *rows, owners, encoded: Mutex::default() })
+                fresh_bytes += BYTES_PER_TILE + size_of_val(&owners[..]) + states.len();
+                Arc::new(PictureTile {
+                    id: next_id(),
+                    key,
+                    rows: *rows,
+                    owners,
+                    states,
+                    encoded: Mutex::default(),
+                })
             })
         };
         let tiles = match life {

@@ -254,7 +254,8 @@ impl Simulation {
         self.last_id += 1;
         let credentials =
             Credentials { is_admin, key: key.as_deref().map(Digest::of), ..Credentials::default() };
-        let wants = Wants { encoding: Encoding::Json, notes: false, owners: true, presence: false };
+        let wants =
+            Wants { encoding: Encoding::Json, notes: false, owners: true, states: true, presence: false };
         self.clients.insert(self.last_id, Client::default());
         self.handle(Input::Join(
             self.last_id,
