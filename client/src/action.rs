@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use lifeboard_engine::pattern::Pattern;
-use lifeboard_engine::{Cells, Rect, Rule};
+use lifeboard_engine::{Cells, Rect, Rule, RuleFamily};
 use lifeboard_protocol::command::{Configure, Invite, Revert, Revoke, Rewind};
 use lifeboard_protocol::http::{BoardInfo, NewBoard, ShortCode};
 use lifeboard_protocol::reply::RevertPreview;
@@ -130,6 +130,8 @@ pub(crate) enum SelectionUse {
 pub(crate) enum ToolAction {
     Use(Tool),
     SetBrush(i64),
+    /// For the drawing tools.
+    SetState(u8),
     /// The share of cells that a random fill brings to life.
     SetDensity(f64),
     Select(Option<Rect>),
@@ -200,6 +202,7 @@ pub(crate) enum Dialog {
     Lock { area: Rect, players: Vec<PlayerId> },
     NameMoment { name: String, seq: u64 },
     Grow { size: [u32; 2] },
+    Rule(RuleForm),
     Confirm { title: String, detail: String, verb: &'static str, action: Box<Action> },
 }
 
@@ -210,6 +213,22 @@ pub(crate) struct RevertForm {
     /// The choice that a preview was last asked for.
     pub(crate) previewed: Option<Revert>,
     pub(crate) preview: Option<Box<Result<RevertPreview, ApiError>>>,
+}
+
+pub(crate) struct RuleForm {
+    pub(crate) family: RuleFamily,
+    pub(crate) typed: String,
+}
+
+impl RuleForm {
+    /// Open at the board's own rule.
+    pub(crate) fn new(rule: &str) -> Self {
+        let has_it = |family: &&RuleFamily| family.rules().iter().any(|named| named.spelling == rule);
+        Self {
+            family: *RuleFamily::ALL.iter().find(has_it).unwrap_or(&RuleFamily::LifeLike),
+            typed: rule.into(),
+        }
+    }
 }
 
 impl Dialog {

@@ -1,7 +1,9 @@
 //! Between the protocol's plain values and the engine's types.
 
 use lifeboard_engine::pattern::{self, Format, Pattern, PatternError};
-use lifeboard_engine::{Cells, Rect, Rule, Shape, Space, Topology};
+use lifeboard_engine::{
+    Cells, EdgePair, Rect, Rule, RuleError, Shape, Space, Suffix, SuffixError, TileStates, Topology,
+};
 use lifeboard_protocol::{Area, Board, Edges, MAX_PLANE_COORDINATE, Settings};
 
 pub(crate) fn to_area(rect: Rect) -> Area {
@@ -25,11 +27,39 @@ pub(crate) fn rule_of(settings: &Settings) -> Result<Rule, Unsupported> {
     settings.rule.parse().map_err(|_| Unsupported::Rule(settings.rule.chars().take(60).collect()))
 }
 
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub(crate) enum BadRule {
+    #[error(transparent)]
+    Rule(#[from] RuleError),
+    /// With how many characters come before the suffix.
+    #[error("what follows the colon is not supported: {1}")]
+    Suffix(usize, SuffixError),
+}
+
+/// A typed rule as it is reported, with any size and edges that follow its colon.
+pub(crate) fn typed_rule(text: &str) -> Result<String, BadRule> {
+    let Some((rule, suffix)) = text.split_once(':') else { return Ok(text.parse::<Rule>()?.to_string()) };
+    let (position, rule) = (rule.chars().count() + 1, rule.parse::<Rule>()?);
+    Ok(format!("{rule}:{}", suffix.parse::<Suffix>().map_err(|error| BadRule::Suffix(position, error))?))
+}
+
 fn topology_of(settings: &Settings) -> Result<Topology, Unsupported> {
+    let pair = match settings.edge_pair {
+        None | Some(lifeboard_protocol::EdgePair::Horizontal) => EdgePair::Horizontal,
+        Some(lifeboard_protocol::EdgePair::Vertical) => EdgePair::Vertical,
+        Some(_) => return Err(Unsupported::Edges),
+    };
+    let shift = settings.edge_shift.unwrap_or(0);
     match settings.edges {
         Edges::Wall => Ok(Topology::Wall),
         Edges::Wrap => Ok(Topology::Wrap),
         Edges::Unbounded => Ok(Topology::Plane),
+        Edges::Tube => Ok(Topology::Tube(pair)),
+        Edges::Strip => Ok(Topology::Strip(pair)),
+        Edges::Shifted => Ok(Topology::Shifted(pair, shift)),
+        Edges::Klein => Ok(Topology::Klein { twisted: pair, is_shifted: shift != 0 }),
+        Edges::CrossSurface => Ok(Topology::CrossSurface),
+        Edges::Sphere if settings.width == settings.height => Ok(Topology::Sphere),
         _ => Err(Unsupported::Edges),
     }
 }
@@ -92,7 +122,7 @@ pub(crate) fn cells_in(board: &Board, area: Rect) -> Cells {
     let mut cells = Cells::new();
     for key in area.tile_keys() {
         if let Some(tile) = board.tile(key.x, key.y) {
-            cells.insert_tile(key, tile.rows());
+            cells.set_tile(key, tile.rows(), &TileStates::from_list(tile.rows(), tile.states()));
         }
     }
     cells.cropped(area)

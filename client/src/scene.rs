@@ -5,7 +5,7 @@ use lifeboard_engine::{Cells, Space};
 use crate::state::ScreenState;
 use crate::tools::CellEdit;
 use crate::view::palette::mix;
-use crate::view::{Image, Rgb};
+use crate::view::{Image, Rgb, StateInks};
 
 /// Images to draw in order. Their memory is kept from frame to frame.
 #[derive(Default)]
@@ -30,7 +30,7 @@ impl Scene {
         let Some(visible) = board.viewport.cells_to_draw(visible) else {
             // The coarse minimap fills in wherever the overview has not caught up with the camera. A plane's can be
             // so coarse that one block would light the whole screen.
-            let minimap = board.viewport.minimap().filter(|_| !board.space().is_plane());
+            let minimap = board.viewport.minimap().filter(|_| !board.space().is_endless());
             let densities = [minimap, board.viewport.overview()].into_iter().flatten();
             for (density, image) in densities.zip(&mut self.images) {
                 image.draw_density(density, palette);
@@ -42,15 +42,19 @@ impl Scene {
             return;
         }
         self.count = 1;
-        self.images[0].draw_board(board.shown_cells(), visible, camera.scale(), palette);
+        let inks = board.rule().and_then(|rule| StateInks::of(rule, palette));
+        match &inks {
+            Some(inks) => self.images[0].draw_states(board.shown_cells(), visible, camera.scale(), inks),
+            None => self.images[0].draw_board(board.shown_cells(), visible, camera.scale(), palette),
+        }
         if board.viewport.past().is_none() {
-            draw_coming_edits(&mut self.images[0], state);
+            draw_coming_edits(&mut self.images[0], state, inks.as_ref());
         }
     }
 }
 
 /// The forecast, the others' drafts, and this player's edits that are not on the board yet.
-fn draw_coming_edits(image: &mut Image, state: ScreenState<'_>) {
+fn draw_coming_edits(image: &mut Image, state: ScreenState<'_>, inks: Option<&StateInks>) {
     let ScreenState { board, palette, .. } = state;
     let space = board.space();
     let shows_owners = board.settings.colours && state.preferences.owner_colours;
@@ -62,19 +66,40 @@ fn draw_coming_edits(image: &mut Image, state: ScreenState<'_>) {
     }
     for (player, cursor) in board.roster.cursors() {
         if let Some(draft) = &cursor.draft {
-            draw_edit(image, draft, space, palette.of(*player), palette.dead, 0.55);
+            draw_edit(
+                image,
+                draft,
+                space,
+                Inks { live: palette.of(*player), dead: palette.dead, states: None },
+                0.55,
+            );
         }
     }
+    let own = Inks { live: mine, dead: palette.dead, states: inks };
     for edit in state.requests.edits() {
-        draw_edit(image, edit, space, mine, palette.dead, 1.0);
+        draw_edit(image, edit, space, own, 1.0);
     }
     if let Some(edit) = state.editor.preview() {
         let opacity = if edit.frame.is_some() { 0.7 } else { 0.9 };
-        draw_edit(image, edit, space, mine, palette.dead, opacity);
+        draw_edit(image, edit, space, own, opacity);
     }
 }
 
-fn draw_edit(image: &mut Image, edit: &CellEdit, space: Space, live: Rgb, dead: Rgb, opacity: f32) {
+#[derive(Clone, Copy)]
+struct Inks<'a> {
+    live: Rgb,
+    dead: Rgb,
+    /// In place of `live`.
+    states: Option<&'a StateInks>,
+}
+
+fn draw_edit(
+    image: &mut Image,
+    edit: &CellEdit,
+    space: Space,
+    Inks { live, dead, states }: Inks<'_>,
+    opacity: f32,
+) {
     if let Some(vacated) = edit.vacates {
         image.tint(&Cells::filled(vacated.intersection(image.area)), (0, 0), dead, opacity);
     }
@@ -82,6 +107,14 @@ fn draw_edit(image: &mut Image, edit: &CellEdit, space: Space, live: Rgb, dead: 
     let colour = if edit.erases { dead } else { live };
     for copy in space.copies_of(bounds) {
         let offset = (edit.offset.0 + copy.x - bounds.x, edit.offset.1 + copy.y - bounds.y);
-        image.tint(&edit.cells, offset, colour, opacity);
+        match states.filter(|_| !edit.erases) {
+            Some(inks) => {
+                let shown = edit.cells.cropped(image.area.moved(-offset.0, -offset.1));
+                for (state, cells) in shown.by_state() {
+                    image.tint(&cells, offset, inks.get(state), opacity);
+                }
+            }
+            None => image.tint(&edit.cells, offset, colour, opacity),
+        }
     }
 }

@@ -55,9 +55,12 @@ pub(crate) enum Shortcut {
     Clear,
     NewGame,
     TryAgain,
+    ChooseRule,
     Use(Tool),
     BiggerBrush,
     SmallerBrush,
+    NextState,
+    PreviousState,
     Undo,
     Redo,
     SelectAll,
@@ -126,6 +129,7 @@ pub(crate) const BINDINGS: [(&str, &[Binding]); 6] = {
                 bind(Shortcut::Clear, "Clear the board", &[Plain('r')]),
                 bind(Shortcut::NewGame, "New game", &[Ctrl('n')]),
                 bind(Shortcut::TryAgain, "Try again", &[Ctrl('r')]),
+                bind(Shortcut::ChooseRule, "Choose a rule", &[Shift('r')]),
             ],
         ),
         (
@@ -140,6 +144,8 @@ pub(crate) const BINDINGS: [(&str, &[Binding]); 6] = {
                 bind(Shortcut::Use(Tool::Hand), "Drag the view", &[Plain('h'), Named("F5")]),
                 bind(Shortcut::BiggerBrush, "Bigger brush", &[Plain('.')]),
                 bind(Shortcut::SmallerBrush, "Smaller brush", &[Plain(',')]),
+                bind(Shortcut::NextState, "Next state", &[Plain('2')]),
+                bind(Shortcut::PreviousState, "Previous state", &[Plain('1')]),
                 bind(Shortcut::Undo, "Undo", &[Ctrl('z'), Plain('z')]),
                 bind(Shortcut::Redo, "Redo", &[Ctrl('y'), CtrlShift('z'), Shift('z')]),
             ],
@@ -241,7 +247,16 @@ impl Shortcut {
         use Shortcut::*;
         matches!(
             self,
-            Step | StepBack | Undo | Redo | ZoomIn | ZoomOut | Pan(..) | BiggerBrush | SmallerBrush
+            Step | StepBack
+                | Undo
+                | Redo
+                | ZoomIn
+                | ZoomOut
+                | Pan(..)
+                | BiggerBrush
+                | SmallerBrush
+                | NextState
+                | PreviousState
         )
     }
 }

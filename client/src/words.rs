@@ -1,11 +1,11 @@
 //! How numbers and the protocol's names read to a player.
 
-use lifeboard_engine::Rule;
+use lifeboard_engine::{NamedRule, Rule};
 use lifeboard_protocol::command::MAX_NAME_CHARS;
 use lifeboard_protocol::event::{Ended, Outcome, Stepping};
-use lifeboard_protocol::{MAX_INTEGER, OnEnd, Preset, Role, Settings, Speed};
+use lifeboard_protocol::{Edges, MAX_INTEGER, OnEnd, Preset, Role, Settings, Speed};
 
-use crate::convert::Unsupported;
+use crate::convert::{Unsupported, editing_space};
 
 #[derive(Debug, thiserror::Error)]
 #[error("a name has 1 to {MAX_NAME_CHARS} characters")]
@@ -88,9 +88,14 @@ pub(crate) fn short_cell_count(value: impl Into<u128>) -> String {
     format!("{} cell{}", short_population(value), if value == 1 { "" } else { "s" })
 }
 
-/// `256×256`, or `plane`.
+/// `256×256`, `plane`, or a tube's `68-high`.
 pub(crate) fn board_size(settings: &Settings) -> String {
-    if settings.is_plane() { "plane".into() } else { format!("{}×{}", settings.width, settings.height) }
+    match editing_space(settings).topology().is_endless() {
+        [true, true] => "plane".into(),
+        [true, false] => format!("{}-high", settings.height),
+        [false, true] => format!("{}-wide", settings.width),
+        [false, false] => format!("{}×{}", settings.width, settings.height),
+    }
 }
 
 /// A wire name or an error's text, as the start of a sentence.
@@ -109,7 +114,69 @@ pub(crate) fn speed(speed: Speed) -> String {
 }
 
 pub(crate) fn rule_name(rule: &str) -> Option<&'static str> {
-    Rule::WELL_KNOWN.iter().find(|(_, spelling)| *spelling == rule).map(|(name, _)| *name)
+    NamedRule::all().find(|named| named.spelling == rule).map(|named| named.name)
+}
+
+/// What a state above 0 is, under a rule with more than two.
+pub(crate) fn state_name(rule: Rule, state: u8) -> &'static str {
+    match (rule.is_wireworld(), state) {
+        (true, 1) => "electron head",
+        (true, 2) => "electron tail",
+        (true, _) => "wire",
+        (false, 1) => "alive",
+        (false, _) => "dying",
+    }
+}
+
+/// `3, wire`.
+pub(crate) fn state(rule: Rule, state: u8) -> String {
+    format!("{state}, {}", state_name(rule, state))
+}
+
+pub(crate) fn shortened(text: &str, most: usize) -> String {
+    if text.chars().count() <= most {
+        text.into()
+    } else {
+        text.chars().take(most - 1).chain(['…']).collect()
+    }
+}
+
+pub(crate) fn edges(edges: Edges) -> &'static str {
+    match edges {
+        Edges::Wall => "walled",
+        Edges::Wrap => "torus",
+        Edges::Unbounded => "plane",
+        Edges::Tube => "tube",
+        Edges::Strip => "strip",
+        Edges::Shifted => "shifted torus",
+        Edges::Klein => "Klein bottle",
+        Edges::CrossSurface => "cross-surface",
+        Edges::Sphere => "sphere",
+        _ => "unknown edges",
+    }
+}
+
+pub(crate) fn how_edges_join(edges: Edges) -> &'static str {
+    match edges {
+        Edges::Wrap => "The dashed edges wrap: what leaves one side comes in on the other.",
+        Edges::Wall => "Nothing lives beyond the wall.",
+        Edges::Unbounded => "This board has no edges: patterns can grow and travel for ever.",
+        Edges::Tube => "The two dashed edges wrap, and the other way there is no end.",
+        Edges::Strip => "Nothing lives beyond the two walls, and the other way there is no end.",
+        Edges::Shifted => {
+            "The edges wrap, one pair with a shift. What leaves at an arrow comes in at the one with the same label."
+        }
+        Edges::Klein => {
+            "The edges wrap, one pair mirrored. What leaves at an arrow comes in at the one with the same label."
+        }
+        Edges::CrossSurface => {
+            "The edges wrap, all mirrored. What leaves at an arrow comes in at the one with the same label."
+        }
+        Edges::Sphere => {
+            "The top joins the left, and the right the bottom. What leaves at an arrow comes in at the one with the same label."
+        }
+        _ => "There may be more of the board beyond what is shown.",
+    }
 }
 
 /// The challenge is the game that stops at its ending. Only there do endings have names of their own.

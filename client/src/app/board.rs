@@ -13,7 +13,7 @@ use crate::action::{
     ToastAction, Tone, ToolAction,
 };
 use crate::api::{Api, ApiError};
-use crate::convert::{rule_of, to_area};
+use crate::convert::to_area;
 use crate::files::PatternSource;
 use crate::session::{Purpose, Session};
 use crate::tools::{CellEdit, Stamp};
@@ -126,7 +126,7 @@ fn preview_revert(revert: Revert, session: &Session, jobs: &mut Jobs) {
 /// Only cells that are at hand will do, since their generation must be known too.
 fn track(area: Rect, session: &Session, jobs: &mut Jobs, actions: &mut Actions) {
     let board = session.state();
-    let Ok(rule) = rule_of(board.shown_settings()) else { return };
+    let Some(rule) = board.rule() else { return };
     let Some(cells) = board.known_cells(area) else {
         return actions.warning("Zoom in until the spaceship's cells show, and select only those.");
     };

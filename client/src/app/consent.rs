@@ -4,6 +4,7 @@ use lifeboard_protocol::command::Configure;
 use lifeboard_protocol::{Command, PlayerId};
 
 use crate::action::{Action, BoardAction, Dialog};
+use crate::convert::editing_space;
 use crate::session::{BoardState, Roster};
 
 /// For a command that the server has said would remove these players' work.
@@ -28,16 +29,17 @@ pub(super) fn for_everyone(
 pub(super) fn to_resize(size @ [width, height]: [u32; 2], board: &BoardState) -> Action {
     let (now, command) = (&board.settings, Command::Configure(Configure::new().width(width).height(height)));
     let can_centre = board.knows_groups && board.cells.population() > 0 && size != [now.width, now.height];
+    let [is_wide, is_tall] = editing_space(now).topology().is_endless();
     if now.is_plane() {
         BoardAction::Send(command).into()
-    } else if width < now.width || height < now.height {
+    } else if width < now.width && !is_wide || height < now.height && !is_tall {
         for_everyone(
             format!("Cut the board down to {width}×{height}?"),
             "Cut it down",
             command,
             &board.roster,
         )
-    } else if can_centre {
+    } else if can_centre && !now.is_endless() {
         Dialog::Grow { size }.into()
     } else {
         BoardAction::Send(command).into()

@@ -271,7 +271,7 @@ impl App {
             let place = self.session.link().place;
             let scale = place.and_then(|place| place.zoom).or(self.profile.preferences().cell_size);
             self.editor.open_board(place.map(|place| place.cell), scale);
-            if self.session.state().settings.is_plane() && place.is_none() {
+            if self.session.state().settings.is_endless() && place.is_none() {
                 actions.push(BoardAction::Measure(if scale.is_some() {
                     BoundsUse::Centre
                 } else {

@@ -28,7 +28,7 @@ pub(super) fn react(event: &SessionEvent, state: ScreenState<'_>, actions: &mut 
         },
         SessionEvent::Welcomed { first: false } => actions.info("Connected again."),
         SessionEvent::Reshaped => {
-            match (state.editor.framing().followed_player(), state.board.settings.is_plane()) {
+            match (state.editor.framing().followed_player(), state.board.settings.is_endless()) {
                 (Some(_), _) => {}
                 (None, true) => actions.push(BoardAction::Measure(BoundsUse::Fit)),
                 (None, false) => actions.push(CameraAction::FitBoard),

@@ -1,11 +1,12 @@
 //! The actions that each [`Shortcut`] stands for.
 
+use lifeboard_engine::Rule;
 use lifeboard_protocol::command::{Configure, Fill, Point, Retry, Step};
 use lifeboard_protocol::{Command, Role, Speed};
 
 use crate::action::{
     Actions, BoardAction, CameraAction, ClipboardAction, Dialog, FileAction, FormAction, LayoutAction,
-    LobbyAction, NetworkAction, ProfileAction, SelectionUse, ToolAction,
+    LobbyAction, NetworkAction, ProfileAction, RuleForm, SelectionUse, ToolAction,
 };
 use crate::convert::{editable, nearest_in, to_area};
 use crate::files::ExportKind;
@@ -38,8 +39,8 @@ pub(super) fn expand(
     // Commands that are still on their way count, so two quick presses cancel out or add up.
     let will_advance = requests.running().unwrap_or(board.is_advancing());
     let coming_speed = requests.speed().unwrap_or(board.settings.speed).per_second();
-    let is_plane = board.space().is_plane();
-    let mut speeds = SPEEDS.into_iter().chain(LEAPING_SPEEDS.into_iter().filter(|_| is_plane));
+    let is_endless = board.space().is_endless();
+    let mut speeds = SPEEDS.into_iter().chain(LEAPING_SPEEDS.into_iter().filter(|_| board.can_leap()));
     // Those that need a selection have met an obstacle if there is none.
     let selection = tools.selection.unwrap_or_default();
     let fill = |density| BoardAction::Send(Command::Fill(Fill::new(to_area(selection), density)));
@@ -85,9 +86,19 @@ pub(super) fn expand(
             let smaller = BRUSHES.into_iter().rfind(|brush| *brush < tools.brush);
             actions.push(ToolAction::SetBrush(smaller.unwrap_or(1)));
         }
+        Shortcut::NextState | Shortcut::PreviousState => {
+            let last = board.rule().map_or(1, Rule::last_state);
+            let next = if shortcut == Shortcut::NextState {
+                tools.state % last + 1
+            } else {
+                Some(tools.state - 1).filter(|state| *state > 0).unwrap_or(last)
+            };
+            actions.push(ToolAction::SetState(next));
+        }
+        Shortcut::ChooseRule => actions.push(Dialog::Rule(RuleForm::new(&board.settings.rule))),
         Shortcut::Undo => actions.push(BoardAction::Undo),
         Shortcut::Redo => actions.push(BoardAction::Redo),
-        Shortcut::SelectAll if is_plane => actions.push(BoardAction::Measure(BoundsUse::Select)),
+        Shortcut::SelectAll if is_endless => actions.push(BoardAction::Measure(BoundsUse::Select)),
         Shortcut::SelectAll => actions.push(ToolAction::Select(Some(board.space().rect()))),
         Shortcut::Deselect => actions.push(ToolAction::Select(None)),
         Shortcut::Cut => actions.push(BoardAction::ReadSelection(selection, SelectionUse::Cut)),
@@ -111,7 +122,7 @@ pub(super) fn expand(
         Shortcut::Fit => {
             actions.push(Preference::CellSize(None));
             // A second press steps back from a speck to its board.
-            if editor.framing().fits_pattern() && !is_plane {
+            if editor.framing().fits_pattern() && !is_endless {
                 actions.push(CameraAction::FitBoard);
             } else {
                 actions.push(BoardAction::Measure(BoundsUse::Fit));

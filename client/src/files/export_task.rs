@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use lifeboard_engine::Rect;
+use lifeboard_engine::pattern::Pattern;
 use lifeboard_engine::picture::{self, PictureError, Style};
 
 use super::export::{Export, ExportKind};
@@ -86,8 +87,8 @@ impl ExportTask {
         let bytes = match self.export.kind {
             ExportKind::Pattern(format) => Some(self.source.file(format, self.area)?),
             ExportKind::Png => {
-                let cells = self.source.cells(self.area)?;
-                Some(picture::png(&cells, self.pictured_area(cells.bounds(), 0), &self.style)?)
+                let Pattern { cells, rule, .. } = self.source.pattern(self.area)?;
+                Some(picture::png_under(rule, &cells, self.pictured_area(cells.bounds(), 0), &self.style)?)
             }
             ExportKind::Gif => {
                 let (grid, _) = self.source.grid_and_generation(self.area, self.export.generations)?;
@@ -106,7 +107,8 @@ impl ExportTask {
     fn pictured_area(&self, live: Option<Rect>, generations: u32) -> Rect {
         let space = editing_space(&self.source.settings);
         let margin = 2 + i64::from(generations / 4).min(MAX_FLYING_ROOM);
-        let pattern = live.filter(|_| space.is_plane()).map(|live| live.grown(margin));
+        let pattern =
+            live.filter(|_| space.is_endless()).map(|live| live.grown(margin).intersection(space.rect()));
         self.area.or(pattern).unwrap_or(space.home().rect())
     }
 

@@ -11,7 +11,7 @@ use crate::api::{Api, ApiError};
 use crate::convert::read_cells;
 use crate::link::BoardLink;
 
-pub(crate) const PATTERN_EXTENSIONS: [&str; 7] = ["rle", "cells", "lif", "life106", "mc", "gz", "txt"];
+pub(crate) const PATTERN_EXTENSIONS: [&str; 8] = ["rle", "cells", "lif", "life106", "mc", "mcl", "gz", "txt"];
 /// The most tiles of a pattern in this process: any that the largest board can export, in about 600 MB.
 pub(crate) const MAX_TILES: usize = 1_025 * 1_025;
 

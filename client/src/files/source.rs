@@ -55,7 +55,7 @@ impl PatternSource {
     }
 
     /// With its cells in board coordinates.
-    fn pattern(&self, area: Option<Rect>) -> Result<Pattern, TransferError> {
+    pub(super) fn pattern(&self, area: Option<Rect>) -> Result<Pattern, TransferError> {
         let (space, _) = space_and_rule(&self.settings)?;
         let mut pattern = read_cells(&self.file(Format::Rle, area)?, MAX_TILES)?;
         let (x, y) = space.centre();
@@ -77,10 +77,11 @@ impl PatternSource {
     ) -> Result<(Grid, u64), TransferError> {
         let (space, rule) = space_and_rule(&self.settings)?;
         let cone = area.map(|area| area.grown(generations.into()).intersection(viewable(space)));
-        let pattern = self.pattern(cone.filter(|_| space.is_plane()))?;
-        let mut grid = Grid::new(space, rule);
+        let pattern = self.pattern(cone.filter(|_| space.is_endless()))?;
+        let generation = pattern.generation.unwrap_or(0);
+        let mut grid = Grid::new(space, rule.at(generation));
         grid.paint(&pattern.cells, NOBODY);
-        Ok((grid, pattern.generation.unwrap_or(0)))
+        Ok((grid, generation))
     }
 
     /// Adds cells to the present, with their bounding box at `at`.

@@ -82,11 +82,11 @@ pub(crate) struct Changes {
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<(u32, u32)>,
 
-    /// wall, wrap, or none for an unbounded plane
+    /// wall, wrap, none for an unbounded plane, tube, strip, shifted, klein, cross or sphere
     #[arg(long)]
     edges: Option<Edges>,
 
-    /// Any birth/survival rule without B0, or a name such as HighLife
+    /// A rule as Golly spells it, such as B2-a/S12, 345/2/4 or B3/S23:K40*,20, or a name such as WireWorld
     #[arg(long)]
     rule: Option<String>,
 

@@ -106,7 +106,9 @@ pub(super) fn status(board: &BoardInfo) -> Report {
         ("access", board.settings.access.to_string()),
         ("your role", board.role.to_string()),
     ];
-    if board.settings.is_plane() {
+    facts.extend(board.settings.edge_pair.map(|pair| ("edge pair", pair.to_string())));
+    facts.extend(board.settings.edge_shift.map(|shift| ("edge shift", shift.to_string())));
+    if board.settings.is_endless() {
         facts.push(("home area", format!("{}x{}", board.settings.width, board.settings.height)));
     }
     if let Some(stepping) = &board.stepping {

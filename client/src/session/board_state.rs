@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use lifeboard_engine::{Cells, Rect, Space};
+use lifeboard_engine::{Cells, Rect, Rule, Space};
 use lifeboard_protocol::event::{
     Ended, Feature, LockedArea, Pointing, Progress, Spark, Stepping, Welcome, You,
 };
@@ -16,7 +16,7 @@ use super::recent::Recent;
 use super::roster::Roster;
 use super::silence::Silence;
 use super::viewport::Viewport;
-use crate::convert::{cells_in, editing_space, to_rect};
+use crate::convert::{cells_in, editing_space, rule_of, to_rect};
 
 const MAX_FLASHES: usize = 64;
 const MAX_HEARD_BEATS: usize = 1024;
@@ -144,6 +144,15 @@ impl BoardState {
     /// The space in which to show and edit the moment on screen.
     pub(crate) fn space(&self) -> Space {
         editing_space(self.shown_settings())
+    }
+
+    /// That of the moment on screen, at its generation, if this version knows it.
+    pub(crate) fn rule(&self) -> Option<Rule> {
+        rule_of(self.shown_settings()).ok().map(|rule| rule.at(self.shown_cells().generation()))
+    }
+
+    pub(crate) fn can_leap(&self) -> bool {
+        super::step::can_leap(&self.settings)
     }
 
     /// The shown cells in `area`, if all of them are at hand.

@@ -32,7 +32,7 @@ pub(crate) enum BoundsUse {
 pub(super) struct Moment {
     pub(super) seq: u64,
     pub(super) is_past: bool,
-    pub(super) is_plane: bool,
+    pub(super) is_endless: bool,
 }
 
 #[derive(Default)]
@@ -92,7 +92,7 @@ impl LiveBounds {
         self.waiting.append(&mut self.wanted);
         if !moment.is_past {
             requests.send(Purpose::Bounds, Command::Bounds);
-        } else if moment.is_plane {
+        } else if moment.is_endless {
             survey(moment.seq, self.latest.map_or(COARSEST_BLOCK, survey_block), requests);
         } else {
             self.answer(None);

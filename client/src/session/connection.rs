@@ -137,6 +137,7 @@ impl Worker {
             ("encoding", "packed"),
             ("notes", "true"),
             ("owners", "true"),
+            ("states", "true"),
             ("presence", "true"),
             ("paced", "true"),
             ("instance", &self.instance),

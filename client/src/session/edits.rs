@@ -22,6 +22,8 @@ pub(super) fn command_for(edit: &CellEdit, settings: &Settings) -> Option<Comman
     let cells = || {
         let mut paint = Paint::new(to_pairs(&edit.on_board(editing_space(settings))));
         paint.stroke = edit.spray.map(Into::into);
+        // All of a stroke is in one state.
+        paint.state = Some(edit.cells.highest_state()).filter(|state| *state > 1);
         paint
     };
     if edit.erases {

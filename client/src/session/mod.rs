@@ -30,6 +30,7 @@ use lifeboard_protocol::event::{Feature, Remark};
 use lifeboard_protocol::policy::Writes;
 use lifeboard_protocol::{Ack, Board, Command, ErrorCode, Event, OnEnd, Request, Role, Settings};
 
+use crate::convert::editing_space;
 use crate::convert::space_and_rule;
 use crate::link::BoardLink;
 use crate::redraw::Redraw;
@@ -219,11 +220,12 @@ impl Session {
         state.viewport.follow(screen, requests, redraw);
 
         let past = state.viewport.past().map(|past| past.seq);
-        let moment = Moment { seq: past.unwrap_or(seq), is_past: past.is_some(), is_plane: space.is_plane() };
+        let moment =
+            Moment { seq: past.unwrap_or(seq), is_past: past.is_some(), is_endless: space.is_endless() };
         let spacing = if interest.auto_fit {
             Some(AUTO_FIT_SPACING)
         } else {
-            (space.is_plane() && in_present).then_some(MINIMAP_BOUNDS_SPACING)
+            (space.is_endless() && in_present).then_some(MINIMAP_BOUNDS_SPACING)
         };
         state.bounds.follow(moment, spacing, requests, redraw);
 
@@ -369,7 +371,7 @@ impl Session {
         }
         match remark.command.as_deref() {
             // A new board on the same plane changes no size, and may lie anywhere.
-            Some("load" | "new_game") if self.state.settings.is_plane() && !self.state.is_in_past() => {
+            Some("load" | "new_game") if self.state.settings.is_endless() && !self.state.is_in_past() => {
                 self.events.push(SessionEvent::Reshaped)
             }
             Some("name_moment" | "unname_moment") => self.send(Purpose::Timeline, Command::Timeline),
@@ -386,7 +388,8 @@ impl Session {
     fn change_settings(&mut self, settings: Settings) {
         let old = std::mem::replace(&mut self.state.settings, settings);
         let new = &self.state.settings;
-        let resized = (old.width, old.height, old.is_plane()) != (new.width, new.height, new.is_plane());
+        let layout = |settings: &Settings| (settings.width, settings.height, editing_space(settings).rect());
+        let resized = layout(&old) != layout(new);
         if resized {
             self.state.viewport.start_over();
             self.events.push(SessionEvent::Reshaped);

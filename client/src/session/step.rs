@@ -4,6 +4,10 @@ use lifeboard_protocol::command::{MAX_COLOURED_STEP, Step};
 use lifeboard_protocol::event::Player;
 use lifeboard_protocol::{Command, Settings};
 
+pub(super) fn can_leap(settings: &Settings) -> bool {
+    settings.is_plane() && settings.sparks == 0.0 && settings.states.is_none()
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum StepGoal {
     By(u64),
@@ -46,7 +50,7 @@ impl StepPlan {
 
     /// Whether it may leap, on a board whose cells have several owners. Nobody counts as one.
     pub(crate) fn risks_colours(&self, settings: &Settings, population: u64) -> bool {
-        let may_leap = settings.is_plane() && settings.sparks == 0.0;
+        let may_leap = can_leap(settings);
         let owns_only_some = |player: &Player| (1..population).contains(&player.cells);
         may_leap && self.generations_ahead() > MAX_COLOURED_STEP && self.players.iter().any(owns_only_some)
     }

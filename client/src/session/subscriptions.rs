@@ -60,7 +60,9 @@ impl Subscriptions {
         if !requests.is_awaiting(|purpose| matches!(purpose, Purpose::Forecast))
             && self.forecast.is_due((seq, cells.clone()), FORECAST_SPACING, &self.redraw)
         {
-            let forecast = Forecast::new(to_pairs(cells), FORECAST_GENERATIONS);
+            let mut forecast = Forecast::new(to_pairs(cells), FORECAST_GENERATIONS);
+            forecast.states =
+                (cells.highest_state() > 1).then(|| cells.iter().map(|(x, y)| cells.state(x, y)).collect());
             requests.send(Purpose::Forecast, Command::Forecast(forecast));
         }
     }

@@ -1,6 +1,6 @@
 //! The player's side of the board: the camera, the tools, and the pointer that works them.
 
-use lifeboard_engine::{Cells, Rect, Rule, Shape, Space};
+use lifeboard_engine::{Cells, Rect, Rule, Shape, Space, Topology};
 use lifeboard_protocol::Command;
 use lifeboard_protocol::command::Configure;
 
@@ -12,7 +12,7 @@ use crate::input::Input;
 use crate::redraw::Redraw;
 use crate::session::{BoardState, Roster};
 use crate::tools::{CellEdit, Stamp, Tool, Tools, Turn};
-use crate::view::{BoardPlace, Camera, Pixel, Point};
+use crate::view::{BoardPlace, Camera, Lattice, Pixel, Point};
 
 pub(crate) struct Editor {
     framing: Framing,
@@ -20,6 +20,8 @@ pub(crate) struct Editor {
     pointer: Pointer,
     preview: Option<CellEdit>,
     density: f64,
+    /// The one that the tools' state was chosen under.
+    rule: Option<Rule>,
     /// For when the board has first been given its place.
     opening_moves: Vec<CameraAction>,
 }
@@ -33,6 +35,7 @@ impl Editor {
             pointer: Pointer::default(),
             preview: None,
             density: 0.35,
+            rule: None,
             opening_moves: Vec::new(),
         }
     }
@@ -73,7 +76,7 @@ impl Editor {
     pub(crate) fn shared_point(&self, space: Space) -> Option<[f64; 2]> {
         let at = self.pointer.at().filter(|_| self.preview.is_some() || self.hovered_cell().is_some())?;
         // A plane's last cells lie on its limit, so their far edges are beyond it.
-        let area = if space.is_plane() { editable(space).grown(-1) } else { editable(space) };
+        let area = if space.is_endless() { editable(space).grown(-1) } else { editable(space) };
         Some(self.camera().to_board(at).kept_in(area).into())
     }
 
@@ -84,7 +87,7 @@ impl Editor {
             let seen = whole.intersection(visible);
             seen.w as f64 / whole.w as f64 * (seen.h as f64 / whole.h as f64) < 0.5
         };
-        if !space.is_plane() {
+        if !space.is_endless() {
             return size_of_area(space.rect()) >= 128 * 128 && is_mostly_unseen(space.rect());
         }
         let is_followed = self.framing.is_auto_fitting() || self.framing.is_tracking();
@@ -106,6 +109,7 @@ impl Editor {
     /// Call once the panels have left the board its place.
     pub(crate) fn place_board(&mut self, place: BoardPlace, board: &BoardState) {
         let space = board.space();
+        self.follow_rule(board.rule());
         self.framing.place(place, space);
         // A view that moved under a stroke would smear it.
         if !self.tools.is_dragging() {
@@ -115,6 +119,14 @@ impl Editor {
         }
         for action in self.opening_moves.drain(..) {
             self.framing.perform(action);
+        }
+    }
+
+    fn follow_rule(&mut self, rule: Option<Rule>) {
+        self.framing.set_lattice(Lattice::of(rule));
+        if std::mem::replace(&mut self.rule, rule) != rule {
+            // A circuit is drawn wire first.
+            self.tools.state = rule.filter(|rule| rule.is_wireworld()).map_or(1, Rule::last_state);
         }
     }
 
@@ -191,6 +203,7 @@ impl Editor {
                 self.tools.stamp = None;
             }
             ToolAction::SetBrush(brush) => self.tools.brush = brush,
+            ToolAction::SetState(state) => self.tools.state = state,
             ToolAction::SetDensity(density) => self.density = density,
             ToolAction::Select(area) => self.tools.selection = area,
             ToolAction::PickUp { name, cells, made_for } => {
@@ -201,7 +214,7 @@ impl Editor {
             }
             ToolAction::TurnStamp(turn) => {
                 if let Some(stamp) = &mut self.tools.stamp {
-                    stamp.turn(turn);
+                    stamp.turn_on(self.framing.camera().lattice(), turn);
                 }
             }
             ToolAction::TurnSelection { turn, area, cells } => {
@@ -226,6 +239,12 @@ impl Editor {
         let Some(stamp) = Stamp::new(name, cells) else {
             return actions.info("That pattern has no live cells.");
         };
+        if let Ok(rule) = rule_of(&board.settings)
+            && cells.highest_state() > rule.last_state()
+        {
+            let made_for = made_for.map(|rule| format!(" It was made for {rule}.")).unwrap_or_default();
+            return actions.problem(format!("That pattern has states that {rule} lacks.{made_for}"));
+        }
         if let Some(rule) = made_for.filter(|rule| rule_of(&board.settings) != Ok(*rule)) {
             actions.warning(format!(
                 "This pattern was made for {rule}, and the board runs {}.",
@@ -255,17 +274,26 @@ impl Editor {
         let board = editable(space);
         let sizes = format!(
             "The pattern is {}×{}, and the board is {}×{}.",
-            stamp.width, stamp.height, board.w, board.h
+            stamp.width,
+            stamp.height,
+            space.width(),
+            space.height()
         );
         let limit = i64::from(Shape::MAX_SIDE);
         if stamp.width.max(stamp.height) > limit {
             actions.problem(format!("{sizes} No board is larger than {limit}×{limit}."));
             self.tools.stamp = None;
         } else {
-            let roomy = |needed: i64, side: i64| {
-                if needed > side { (needed + needed / 4 + 32).min(limit) } else { side }
+            let roomy = |needed: i64, room: i64, side: u32| {
+                if needed > room { (needed + needed / 4 + 32).min(limit) as u32 } else { side }
             };
-            let (width, height) = (roomy(stamp.width, board.w) as u32, roomy(stamp.height, board.h) as u32);
+            let (width, height) =
+                (roomy(stamp.width, board.w, space.width()), roomy(stamp.height, board.h, space.height()));
+            let (width, height) = if space.topology() == Topology::Sphere {
+                (width.max(height), width.max(height))
+            } else {
+                (width, height)
+            };
             let enlarge = Command::Configure(Configure::new().width(width).height(height));
             let title = format!("Enlarge the board to {width}×{height}?");
             actions.push(Dialog::confirm(title, sizes, "Enlarge", BoardAction::SendFromPresent(enlarge)));
@@ -276,7 +304,7 @@ impl Editor {
     /// About its middle.
     fn turn_selection(&mut self, turn: Turn, area: Rect, cells: &Cells, space: Space, actions: &mut Actions) {
         let mut lifted = Stamp::framed(cells, area);
-        lifted.turn(turn);
+        lifted.turn_on(self.camera().lattice(), turn);
         if !lifted.fits(space) {
             return actions.problem("Turned, the selection would not fit on the board.");
         }

@@ -5,7 +5,7 @@ use lifeboard_protocol::PlayerId;
 
 use crate::action::CameraAction;
 use crate::convert::viewable;
-use crate::view::{BoardPlace, Camera, Pixel, Point, Ship};
+use crate::view::{BoardPlace, Camera, Lattice, Pixel, Point, Ship};
 
 /// A small pattern is fitted as if it were this many cells a side, so that there is room to work around it.
 const LEAST_PATTERN_SIDE: i64 = 40;
@@ -87,6 +87,11 @@ impl Framing {
         }
     }
 
+    /// Call before [`Self::place`].
+    pub(super) fn set_lattice(&mut self, lattice: Lattice) {
+        self.camera.set_lattice(lattice);
+    }
+
     /// Call before each frame.
     pub(super) fn place(&mut self, place: BoardPlace, space: Space) {
         self.space = space;
@@ -124,7 +129,7 @@ impl Framing {
         let board = self.space.home().rect();
         let is_speck = longest_side(pattern) <= longest_side(board) / SPECK_RATIO
             && self.camera.scale_to_fit(board) < READABLE_SCALE;
-        self.space.is_plane() || is_speck
+        self.space.is_endless() || is_speck
     }
 
     pub(super) fn perform(&mut self, action: CameraAction) {

@@ -131,8 +131,8 @@ impl ShortcutStates {
             Identify if self.is_in_past => Some(&Obstacle::IdentifyingPast),
             Identify | FitSelection => no_selection,
             Step | StepBack if self.is_in_past => None,
-            RunOrPause | Step | StepBack | Faster | Slower | Clear | NewGame | TryAgain | StepBy
-            | GoToGeneration => editing,
+            RunOrPause | Step | StepBack | Faster | Slower | Clear | NewGame | TryAgain | ChooseRule
+            | StepBy | GoToGeneration => editing,
             // A file can be picked up as a stamp.
             Undo | Redo | Open => drawing,
             Lock => hosting.or(no_selection),

@@ -67,7 +67,7 @@ impl Pointer {
         }
         let Press { button, shift, alt, .. } = press;
         let cell = camera.cell_at(press.at);
-        let is_too_far = board.space().is_plane() && camera.scale() < LEAST_DRAWING_SCALE;
+        let is_too_far = board.space().is_endless() && camera.scale() < LEAST_DRAWING_SCALE;
         let holds_stamp = tools.stamp.is_some();
         let only_looks = !board.has_role(Role::Painter) && tools.tool != Tool::Select;
         let drags_view = !holds_stamp && (tools.tool == Tool::Hand || only_looks);

@@ -24,11 +24,12 @@ pub(crate) struct CellEdit {
 }
 
 impl CellEdit {
-    pub(super) fn stroke(cells: &Cells, erases: bool, space: Space) -> Self {
+    /// State 0 erases.
+    pub(super) fn stroke(cells: &Cells, state: u8, space: Space) -> Self {
         Self {
-            cells: Arc::new(cells.cropped(editable(space))),
+            cells: Arc::new(cells.cropped(editable(space)).in_state(state)),
             offset: (0, 0),
-            erases,
+            erases: state == 0,
             frame: None,
             vacates: None,
             spray: None,

@@ -42,6 +42,8 @@ enum Drag {
 pub(crate) struct Tools {
     pub(crate) tool: Tool,
     pub(crate) brush: i64,
+    /// What the drawing tools give. It is above 0.
+    pub(crate) state: u8,
     pub(crate) selection: Option<Rect>,
     /// It follows the pointer, whatever the tool, until it is put down or dropped.
     pub(crate) stamp: Option<Stamp>,
@@ -53,7 +55,16 @@ pub(crate) struct Tools {
 impl Tools {
     pub(crate) fn new(seed: u64) -> Self {
         let rng = Rng::new(seed);
-        Self { tool: Tool::Draw, brush: 1, selection: None, stamp: None, drag: None, pointer: (0, 0), rng }
+        Self {
+            tool: Tool::Draw,
+            brush: 1,
+            state: 1,
+            selection: None,
+            stamp: None,
+            drag: None,
+            pointer: (0, 0),
+            rng,
+        }
     }
 
     pub(crate) fn is_dragging(&self) -> bool {
@@ -62,6 +73,10 @@ impl Tools {
 
     pub(crate) fn is_spraying(&self) -> bool {
         matches!(self.drag, Some(Drag::Spray { .. }))
+    }
+
+    fn state_for(&self, erases: bool) -> u8 {
+        if erases { 0 } else { self.state }
     }
 
     /// Starts a drag with the present tool.
@@ -117,15 +132,17 @@ impl Tools {
     /// What would land if the button were released, or the stamp put down, now.
     pub(crate) fn preview(&self, space: Space) -> Option<CellEdit> {
         match &self.drag {
-            Some(Drag::Freehand { cells, erases, .. }) => Some(CellEdit::stroke(cells, *erases, space)),
+            Some(Drag::Freehand { cells, erases, .. }) => {
+                Some(CellEdit::stroke(cells, self.state_for(*erases), space))
+            }
             Some(Drag::Line { from, erases }) => {
                 let mut cells = Cells::new();
                 shapes::line(&mut cells, *from, self.pointer, self.brush);
-                Some(CellEdit::stroke(&cells, *erases, space))
+                Some(CellEdit::stroke(&cells, self.state_for(*erases), space))
             }
             Some(Drag::Rectangle { from, erases }) => {
                 let area = shapes::spanning(*from, self.pointer).intersection(editable(space));
-                Some(CellEdit::stroke(&shapes::outline(area, self.brush), *erases, space))
+                Some(CellEdit::stroke(&shapes::outline(area, self.brush), self.state_for(*erases), space))
             }
             Some(Drag::Move { from, origin, lifted }) => {
                 let to = nearest_in(editable(space), self.pointer);
@@ -146,7 +163,11 @@ impl Tools {
     /// The next puff, while the spray is held. Unlike a stroke, it lands at once.
     pub(crate) fn spray(&mut self, space: Space) -> Option<CellEdit> {
         let Some(Drag::Spray { erases, stroke }) = self.drag else { return None };
-        let puff = CellEdit::stroke(&shapes::puff(self.pointer, self.brush, &mut self.rng), erases, space);
+        let puff = CellEdit::stroke(
+            &shapes::puff(self.pointer, self.brush, &mut self.rng),
+            self.state_for(erases),
+            space,
+        );
         Some(CellEdit { spray: Some(stroke), ..puff })
     }
 

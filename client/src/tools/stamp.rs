@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use lifeboard_engine::{Cells, Rect, Space, Topology};
+use lifeboard_engine::{Cells, Rect, Space};
 
 use super::shapes::Cell;
 use crate::convert::editable;
+use crate::view::Lattice;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Turn {
@@ -35,7 +36,31 @@ impl Stamp {
         Self { name: String::new(), cells, width: frame.w, height: frame.h }
     }
 
-    pub(crate) fn turn(&mut self, turn: Turn) {
+    pub(crate) fn turn_on(&mut self, lattice: Lattice, turn: Turn) {
+        match lattice {
+            Lattice::Square => self.turn(turn),
+            Lattice::Hexagonal => self.turn_in_honeycomb(turn),
+        }
+    }
+
+    /// A turn is by a sixth, and the frame shrinks to the cells.
+    fn turn_in_honeycomb(&mut self, turn: Turn) {
+        let mut turned = Cells::new();
+        for (x, y) in self.cells.iter() {
+            let to = match turn {
+                Turn::Clockwise => (x - y, x),
+                Turn::Anticlockwise => (y, y - x),
+                Turn::LeftRight => (y - x, y),
+                Turn::TopBottom => (x - y, -y),
+            };
+            turned.set(to.0, to.1, self.cells.state(x, y));
+        }
+        if let Some(stamp) = Self::new(&self.name, &turned) {
+            *self = stamp;
+        }
+    }
+
+    pub(super) fn turn(&mut self, turn: Turn) {
         let inner = self.cells.bounds().unwrap_or_default();
         let (right_gap, bottom_gap) = (self.width - inner.right(), self.height - inner.bottom());
         self.cells = Arc::new(match turn {
@@ -58,16 +83,12 @@ impl Stamp {
         self.width <= editable(space).w && self.height <= editable(space).h
     }
 
-    /// The frame with its corner at `corner`, or as near as a wall allows.
+    /// The frame with its corner at `corner`, or as near as a wall or a seam allows.
     pub(crate) fn frame_at(&self, corner: Cell, space: Space) -> Rect {
         let board = editable(space);
-        let (x, y) = match space.topology() {
-            Topology::Wrap => corner,
-            _ => (
-                corner.0.min(board.right() - self.width).max(board.x),
-                corner.1.min(board.bottom() - self.height).max(board.y),
-            ),
-        };
+        let [across, down] = space.topology().wraps();
+        let x = if across { corner.0 } else { corner.0.min(board.right() - self.width).max(board.x) };
+        let y = if down { corner.1 } else { corner.1.min(board.bottom() - self.height).max(board.y) };
         Rect::new(x, y, self.width, self.height)
     }
 

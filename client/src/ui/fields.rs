@@ -4,11 +4,13 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use egui::{Margin, Response, RichText, TextEdit, Ui};
+use egui::text::LayoutJob;
+use egui::{Margin, Response, RichText, TextEdit, TextFormat, TextStyle, Ui};
 use lifeboard_protocol::Speed;
 
-use super::style::{FAINT, PROBLEM};
+use super::style::{FAINT, PROBLEM, TEXT, WELL};
 use super::widgets::problem;
+use crate::convert::{BadRule, typed_rule};
 
 /// Says what is wanted instead.
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +32,41 @@ pub(super) fn text_box<'t>(text: &'t mut String, hint: &str, width: f32) -> Text
         .margin(Margin::symmetric(7, 4))
 }
 
+/// A box in which one character is marked. `typo` says how many come before it, and may point just past the end.
+pub(super) fn marked_text_box(
+    ui: &mut Ui,
+    id: egui::Id,
+    text: &mut String,
+    width: f32,
+    typo: &dyn Fn(&str) -> Option<usize>,
+) -> Response {
+    let mut layouter = |ui: &Ui, text: &str, _| {
+        let plain = TextFormat::simple(TextStyle::Body.resolve(ui.style()), TEXT);
+        let marked = TextFormat { color: WELL, background: PROBLEM, ..plain.clone() };
+        // What is missing is marked at the character that it should follow.
+        let wrong = typo(text).and_then(|position| text.char_indices().take(position + 1).last());
+        let (start, end) = wrong.map_or((0, 0), |(start, c)| (start, start + c.len_utf8()));
+        let mut job = LayoutJob::default();
+        job.append(&text[..start], 0.0, plain.clone());
+        job.append(&text[start..end], 0.0, marked);
+        job.append(&text[end..], 0.0, plain);
+        ui.fonts(|fonts| fonts.layout_job(job))
+    };
+    ui.add(text_box(text, "", width).id(id).char_limit(200).layouter(&mut layouter))
+}
+
+pub(super) fn typo_in(typed: &Result<String, BadRule>) -> Option<usize> {
+    match typed.as_ref().err()? {
+        BadRule::Rule(error) => error.position(),
+        BadRule::Suffix(position, _) => Some(*position),
+    }
+}
+
+/// A [`field`] for a rule, which marks a mistyped character.
+pub(super) fn rule_field(ui: &mut Ui, tip: &str, current: &str, width: f32) -> Option<String> {
+    marked_field(ui, tip, current, width, typed_rule, &|text| typo_in(&typed_rule(text)))
+}
+
 pub(super) fn was_entered(response: &Response) -> bool {
     response.lost_focus() && response.ctx.input(|input| input.key_pressed(egui::Key::Enter))
 }
@@ -41,6 +78,17 @@ pub(super) fn field<T, E: Display>(
     current: impl Display,
     width: f32,
     parse: impl Fn(&str) -> Result<T, E>,
+) -> Option<T> {
+    marked_field(ui, tip, current, width, parse, &|_| None)
+}
+
+fn marked_field<T, E: Display>(
+    ui: &mut Ui,
+    tip: &str,
+    current: impl Display,
+    width: f32,
+    parse: impl Fn(&str) -> Result<T, E>,
+    typo: &dyn Fn(&str) -> Option<usize>,
 ) -> Option<T> {
     let id = egui::Id::new(("field", tip));
     // Typing is forgotten once its panel has closed, and bad typing once another control sets the value.
@@ -57,7 +105,7 @@ pub(super) fn field<T, E: Display>(
     });
     let typed: Option<String> = ui.data(|data| data.get_temp(id));
     let mut text = typed.clone().unwrap_or(current);
-    let response = ui.add(text_box(&mut text, "", width).id(id).char_limit(200)).on_hover_text(tip);
+    let response = marked_text_box(ui, id, &mut text, width, typo).on_hover_text(tip);
     if response.gained_focus() {
         select_all(ui, id, &text);
     }

@@ -3,22 +3,24 @@
 use std::time::{Duration, Instant};
 
 use egui::{
-    Align2, Color32, Context, FontId, Id, LayerId, Order, Painter, Pos2, Rect, Shape, Stroke, StrokeKind,
-    Vec2, pos2, vec2,
+    Align2, Color32, Context, FontId, Id, LayerId, Order, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, pos2,
+    vec2,
 };
 use egui_phosphor::regular as icon;
 use lifeboard_engine::Rect as Area;
-use lifeboard_protocol::{Edges, PlayerId};
+use lifeboard_protocol::PlayerId;
 
+use super::edges;
+use super::overlay::Overlay;
 use super::style::{self, colour};
-use crate::convert::to_rect;
+use crate::convert::{Unsupported, space_and_rule, to_rect};
 use crate::session::BoardState;
 use crate::shortcut::Panel;
 use crate::sound;
 use crate::state::{Editor, Obstacle, ScreenState};
 use crate::tools::{Tool, shapes};
 use crate::view::palette::{ink_on, mix};
-use crate::view::{Palette, Point};
+use crate::view::{Lattice, Palette};
 
 const SPARK_FLASH: Duration = Duration::from_millis(900);
 const POINTING: Duration = Duration::from_secs(4);
@@ -26,111 +28,92 @@ const POINTING: Duration = Duration::from_secs(4);
 const MAX_NAMED_CURSORS: usize = 24;
 
 struct Marks<'a> {
-    painter: Painter,
+    overlay: Overlay<'a>,
     board: &'a BoardState,
     editor: &'a Editor,
     palette: &'a Palette,
-    stage: Rect,
-    /// The side of a cell, in points.
-    cell: f32,
+
     now: Instant,
 }
 
 pub(super) fn paint(ctx: &Context, stage: Rect, state: ScreenState<'_>) {
     let ScreenState { board, editor, palette, layout, .. } = state;
     let painter = ctx.layer_painter(LayerId::background()).with_clip_rect(stage);
-    let cell = editor.camera().scale() as f32 / ctx.pixels_per_point();
-    let marks = Marks { painter, board, editor, palette, stage, cell, now: Instant::now() };
+    let overlay = Overlay { painter, camera: editor.camera(), stage };
+    let marks = Marks { overlay, board, editor, palette, now: Instant::now() };
     // A plane's home area matters only to sparks, and to what two of the panels set.
     marks.edge(board.settings.sparks > 0.0 || matches!(layout.panel(), Some(Panel::Board | Panel::Music)));
     marks.sequencer();
     marks.own_pointer();
     if board.viewport.past().is_some() {
-        marks.painter.rect_stroke(stage, 0, (2.0, style::WARNING), StrokeKind::Inside);
+        marks.overlay.painter.rect_stroke(stage, 0, (2.0, style::WARNING), StrokeKind::Inside);
     } else {
         marks.locks();
         marks.sparks();
         marks.others();
         // Above the minimap and the cards, which would hide them.
         let painter = ctx.layer_painter(pointings_layer()).with_clip_rect(stage);
-        Marks { painter, ..marks }.pointings();
+        Marks { overlay: Overlay { painter, ..marks.overlay }, ..marks }.pointings();
     }
 }
 
 impl Marks<'_> {
-    fn at(&self, point: Point) -> Pos2 {
-        let [x, y] = self.editor.camera().to_screen(point);
-        pos2(x as f32, y as f32) / self.painter.pixels_per_point()
-    }
-
-    fn middle_of(&self, x: i64, y: i64) -> Pos2 {
-        self.at(Point::middle(x, y))
-    }
-
-    /// Cut off a little beyond the stage, since a zoomed board can be millions of points wide.
-    fn rect(&self, area: Area) -> Rect {
-        let [min, max] =
-            [(area.x, area.y), (area.right(), area.bottom())].map(|(x, y)| self.at(Point::corner(x, y)));
-        let near = self.stage.expand(32.0);
-        Rect::from_min_max(near.clamp(min), near.clamp(max))
-    }
-
-    fn dashed(&self, rect: Rect, stroke: Stroke, dash: f32) {
-        let corners =
-            [rect.left_top(), rect.right_top(), rect.right_bottom(), rect.left_bottom(), rect.left_top()];
-        self.painter.extend(Shape::dashed_line(&corners, stroke, dash, dash * 0.8));
-    }
-
     /// How far something that began `at` has come, from 0 to 1, while it lasts.
     fn progress(&self, at: Instant, length: Duration) -> Option<f32> {
         let share = self.now.duration_since(at).div_duration_f32(length);
         if share >= 1.0 {
             return None;
         }
-        self.painter.ctx().request_repaint();
+        self.overlay.painter.ctx().request_repaint();
         Some(share)
     }
 
     fn edge(&self, shows_home: bool) {
-        let (outline, wall) = (self.rect(self.board.space().home().rect()), colour(self.palette.wall));
-        match self.board.shown_settings().edges {
-            Edges::Wrap => self.dashed(outline.expand(2.0), Stroke::new(1.5, wall), 7.0),
-            Edges::Wall => {
-                let thickness = self.cell.clamp(4.0, 10.0).round();
-                self.painter.rect_stroke(outline, 0, (thickness, wall), StrokeKind::Outside);
-            }
-            Edges::Unbounded if shows_home => {
-                self.dashed(outline, Stroke::new(1.0, wall.gamma_multiply(0.7)), 3.0)
-            }
-            Edges::Unbounded => {}
+        let (space, wall) = (self.board.space(), colour(self.palette.wall));
+        if space_and_rule(self.board.shown_settings()) == Err(Unsupported::Edges) {
             // It marks only how far this version can show the board.
-            _ => self.dashed(outline.expand(2.0), Stroke::new(1.0, style::WARNING), 2.0),
+            return self.overlay.dashed(space.rect(), 2.0, Stroke::new(1.0, style::WARNING), 2.0);
+        }
+        edges::paint(&self.overlay, space, self.palette);
+        if space.is_endless() && shows_home {
+            self.overlay.dashed(space.home().rect(), 0.0, Stroke::new(1.0, wall.gamma_multiply(0.7)), 3.0);
         }
     }
 
     fn sequencer(&self) {
         let (settings, board) = (self.board.shown_settings(), self.board.shown_cells());
         let Some(area) = settings.sequencer.map(to_rect).filter(|area| !area.is_empty()) else { return };
-        let (palette, whole) = (self.palette, self.rect(area));
+        let (palette, whole) = (self.palette, self.overlay.rect(area));
         let (accent, ink) = (colour(palette.wall), colour(palette.ink));
         if area != self.board.space().rect() {
-            self.painter.rect_stroke(whole, 0, (1.5, accent), StrokeKind::Outside);
+            self.overlay.outline(area, Color32::TRANSPARENT, (1.5, accent));
         }
         let Some(column) = settings.sequencer_column(board.generation()) else { return };
         let x = area.x + i64::from(column);
-        let playhead = self.rect(Area { x, w: 1, ..area });
-        self.painter.rect(playhead, 0, accent.gamma_multiply(0.22), (1.0, accent), StrokeKind::Inside);
+        self.overlay.outline(Area { x, w: 1, ..area }, accent.gamma_multiply(0.22), (1.0, accent));
         for row in 0..area.h {
             let (cell, sounds) =
-                (self.rect(Area::new(x, area.y + row, 1, 1)), board.is_alive(x, area.y + row));
+                (self.overlay.rect(Area::new(x, area.y + row, 1, 1)), board.is_alive(x, area.y + row));
             if sounds {
-                self.painter.rect(cell, 2, ink, (3.0, accent.gamma_multiply(0.7)), StrokeKind::Outside);
+                self.overlay.painter.rect(
+                    cell,
+                    2,
+                    ink,
+                    (3.0, accent.gamma_multiply(0.7)),
+                    StrokeKind::Outside,
+                );
             }
-            if self.cell >= 11.0 {
+            if self.overlay.cell() >= 11.0 {
                 let name = sound::row_name(row as u32, area.h as u32, settings.scale);
                 let shade = if sounds { ink } else { colour(mix(palette.outside, palette.ink, 0.6)) };
-                let place = pos2(whole.left() - 10.0, self.middle_of(x, area.y + row).y);
-                self.painter.text(place, Align2::RIGHT_CENTER, name, FontId::proportional(11.0), shade);
+                let place = pos2(whole.left() - 10.0, self.overlay.middle_of(x, area.y + row).y);
+                self.overlay.painter.text(
+                    place,
+                    Align2::RIGHT_CENTER,
+                    name,
+                    FontId::proportional(11.0),
+                    shade,
+                );
             }
         }
     }
@@ -151,12 +134,13 @@ impl Marks<'_> {
                 players => format!("{} {}", icon::LOCK_SIMPLE, self.board.roster.names_of(players)),
             };
             for area in &lock.areas {
-                let place = self.rect(to_rect(*area));
+                let place = self.overlay.rect(to_rect(*area));
                 let (tint, width) = if is_mine { (0.0, 2.5) } else { (0.07, 1.0) };
-                self.painter.rect(place, 0, shade.gamma_multiply(tint), (width, shade), StrokeKind::Outside);
-                let seen = place.intersect(self.stage).shrink(3.0);
+                self.overlay.outline(to_rect(*area), shade.gamma_multiply(tint), (width, shade));
+                let seen = place.intersect(self.overlay.stage).shrink(3.0);
                 if seen.size().min_elem() >= 12.0 {
-                    let (font, painter) = (FontId::proportional(11.5), self.painter.with_clip_rect(seen));
+                    let (font, painter) =
+                        (FontId::proportional(11.5), self.overlay.painter.with_clip_rect(seen));
                     // Their own cells have the same colour.
                     let text = painter.layout_no_wrap(label.clone(), font, shade);
                     let backing = colour(self.palette.dead).gamma_multiply(0.8);
@@ -174,12 +158,18 @@ impl Marks<'_> {
     fn sparks(&self) {
         for (spark, at) in self.board.sparks.iter() {
             let Some(share) = self.progress(*at, SPARK_FLASH) else { continue };
-            let (middle, reach) = (self.middle_of(spark.x, spark.y), (self.cell * 2.2).max(12.0));
+            let (middle, reach) =
+                (self.overlay.middle_of(spark.x, spark.y), (self.overlay.cell() * 2.2).max(12.0));
             let glow = colour(self.palette.players[4]).gamma_multiply(1.0 - share);
-            self.painter.circle(middle, reach * (0.6 + 0.5 * share), glow.gamma_multiply(0.25), (2.0, glow));
+            self.overlay.painter.circle(
+                middle,
+                reach * (0.6 + 0.5 * share),
+                glow.gamma_multiply(0.25),
+                (2.0, glow),
+            );
             for ray in 0..8 {
                 let way = Vec2::angled(ray as f32 * std::f32::consts::FRAC_PI_4) * reach;
-                self.painter.line_segment(
+                self.overlay.painter.line_segment(
                     [middle + way * (0.8 + 0.6 * share), middle + way * (1.1 + 0.5 * share)],
                     (2.0, glow),
                 );
@@ -193,16 +183,10 @@ impl Marks<'_> {
         let ink = colour(palette.ink);
         let frame = editor.preview().and_then(|edit| edit.frame);
         if let Some(frame) = frame {
-            self.dashed(self.rect(frame).expand(2.0), Stroke::new(1.0, ink.gamma_multiply(0.55)), 4.0);
+            self.overlay.dashed(frame, 2.0, Stroke::new(1.0, ink.gamma_multiply(0.55)), 4.0);
         } else if let Some(selection) = tools.selection {
             let blue = colour(palette.players[0]);
-            self.painter.rect(
-                self.rect(selection),
-                0,
-                blue.gamma_multiply(0.13),
-                (1.5, blue),
-                StrokeKind::Outside,
-            );
+            self.overlay.outline(selection, blue.gamma_multiply(0.13), (1.5, blue));
         }
         let Some((x, y)) =
             editor.hovered_cell().filter(|_| frame.is_none() && !editor.pointer().is_panning())
@@ -210,34 +194,39 @@ impl Marks<'_> {
             return;
         };
         let faint = Stroke::new(1.0, ink.gamma_multiply(0.55));
-        let brush = self.rect(Area::new(x - tools.brush / 2, y - tools.brush / 2, tools.brush, tools.brush));
+        let dab = Area::new(x - tools.brush / 2, y - tools.brush / 2, tools.brush, tools.brush);
+        let brush = self.overlay.rect(dab);
         match tools.tool {
             _ if Obstacle::to_drawing(board).is_some() => {}
             Tool::Select | Tool::Hand => {}
             Tool::Spray => {
-                self.painter.circle_stroke(
-                    self.middle_of(x, y),
-                    (shapes::spray_radius(tools.brush) as f32 + 0.5) * self.cell,
+                self.overlay.painter.circle_stroke(
+                    self.overlay.middle_of(x, y),
+                    (shapes::spray_radius(tools.brush) as f32 + 0.5) * self.overlay.cell(),
                     faint,
                 );
             }
             _ if brush.width() < 5.0 => {}
+            _ if editor.camera().lattice() == Lattice::Hexagonal => match tools.brush {
+                1 => _ = self.overlay.painter.circle_stroke(brush.center(), self.overlay.cell() / 2.0, faint),
+                _ => self.overlay.outline(dab, Color32::TRANSPARENT, faint),
+            },
             _ => {
                 let rounding = if tools.brush > 3 { brush.width() / 2.0 } else { 0.0 };
-                self.painter.rect_stroke(brush, rounding, faint, StrokeKind::Outside);
+                self.overlay.painter.rect_stroke(brush, rounding, faint, StrokeKind::Outside);
             }
         }
         let owner = board.shown_cells().owner(x, y).filter(|_| !tools.is_dragging());
         match owner {
             Some(owner) if owner != board.my_id() => {
                 self.tag(
-                    self.middle_of(x, y) + vec2(14.0, 12.0),
+                    self.overlay.middle_of(x, y) + vec2(14.0, 12.0),
                     owner,
                     &format!("{}'s cell", board.roster.name_of(owner)),
                 );
             }
             Some(owner) if board.roster.count() > 1 => {
-                self.tag(self.middle_of(x, y) + vec2(14.0, 12.0), owner, "Your cell")
+                self.tag(self.overlay.middle_of(x, y) + vec2(14.0, 12.0), owner, "Your cell")
             }
             _ => {}
         }
@@ -246,26 +235,28 @@ impl Marks<'_> {
     /// A name on its player's colour, kept on the stage.
     fn tag(&self, corner: Pos2, player: PlayerId, text: &str) {
         let fill = self.palette.of(player);
-        let text = self.painter.layout_no_wrap(text.into(), style::bold(11.5), colour(ink_on(fill)));
+        let text = self.overlay.painter.layout_no_wrap(text.into(), style::bold(11.5), colour(ink_on(fill)));
         let size = text.size() + vec2(12.0, 4.0);
-        let place = Rect::from_min_size(corner.min(self.stage.max - size).max(self.stage.min), size);
-        self.painter.rect_filled(place, 6, colour(fill));
-        self.painter.galley(place.min + vec2(6.0, 2.0), text, Color32::PLACEHOLDER);
+        let place =
+            Rect::from_min_size(corner.min(self.overlay.stage.max - size).max(self.overlay.stage.min), size);
+        self.overlay.painter.rect_filled(place, 6, colour(fill));
+        self.overlay.painter.galley(place.min + vec2(6.0, 2.0), text, Color32::PLACEHOLDER);
     }
 
     fn others(&self) {
         let (roster, palette) = (&self.board.roster, self.palette);
         for (index, (player, cursor)) in roster.cursors().iter().enumerate() {
-            let (tip, fill) = (self.at(cursor.position(self.now).into()), colour(palette.of(*player)));
+            let (tip, fill) =
+                (self.overlay.at(cursor.position(self.now).into()), colour(palette.of(*player)));
             if let Some(frame) = cursor.draft.as_ref().and_then(|draft| draft.frame) {
-                self.dashed(self.rect(frame), Stroke::new(1.0, fill), 4.0);
+                self.overlay.dashed(frame, 0.0, Stroke::new(1.0, fill), 4.0);
             }
             if cursor.is_gliding(self.now) {
-                self.painter.ctx().request_repaint();
+                self.overlay.painter.ctx().request_repaint();
             }
-            if self.stage.contains(tip) {
+            if self.overlay.stage.contains(tip) {
                 let arrow = vec![tip, tip + vec2(12.5, 10.0), tip + vec2(2.0, 16.0)];
-                self.painter.add(Shape::convex_polygon(arrow, fill, (1.0, colour(palette.dead))));
+                self.overlay.painter.add(Shape::convex_polygon(arrow, fill, (1.0, colour(palette.dead))));
                 if index < MAX_NAMED_CURSORS {
                     self.tag(tip + vec2(10.0, 15.0), *player, &roster.name_of(*player));
                 }
@@ -277,11 +268,12 @@ impl Marks<'_> {
         for (pointing, at) in self.board.pointings.iter() {
             let Some(share) = self.progress(*at, POINTING) else { continue };
             // A spot that is out of sight shows at the nearest edge.
-            let middle = self.stage.shrink(12.0).clamp(self.middle_of(pointing.x, pointing.y));
+            let middle =
+                self.overlay.stage.shrink(12.0).clamp(self.overlay.middle_of(pointing.x, pointing.y));
             for phase in [0.0, 0.5] {
                 let ripple = (share * 4.0 + phase).fract();
                 let shade = colour(self.palette.of(pointing.player)).gamma_multiply(1.0 - ripple);
-                self.painter.circle_stroke(middle, 6.0 + 34.0 * ripple, (3.0, shade));
+                self.overlay.painter.circle_stroke(middle, 6.0 + 34.0 * ripple, (3.0, shade));
             }
             self.tag(middle + vec2(16.0, -34.0), pointing.player, &format!("{} points here", pointing.name));
         }

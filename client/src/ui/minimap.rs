@@ -55,7 +55,7 @@ pub(super) fn show(
                 let point = (at - place.min) / size * cells;
                 controls.push(CameraAction::LookAt(origin.moved([point.x.into(), point.y.into()])));
             }
-            let whole = if board.space().is_plane() { "pattern" } else { "board" };
+            let whole = if board.space().is_endless() { "pattern" } else { "board" };
             response.on_hover_text(format!("The whole {whole}. Click or drag to go there."));
         });
     });

@@ -4,15 +4,18 @@ mod banners;
 mod chat_line;
 mod controls;
 mod dialogs;
+mod edges;
 mod fields;
 mod marks;
 mod minimap;
+mod overlay;
 mod panels;
 mod pictures;
 mod qr;
 mod rail;
 mod scripts;
 mod stage;
+mod state_picker;
 mod status;
 mod style;
 mod timeline;
@@ -26,10 +29,12 @@ use egui::Context;
 use crate::action::{Actions, Dialog};
 use crate::redraw::Redraw;
 use crate::state::{Forms, ScreenState};
+use crate::view::StateInks;
 use controls::Controls;
 use pictures::Pictures;
 use scripts::Scripts;
 use stage::Stage;
+use state_picker::StatePicker;
 
 pub(crate) use style::GLIDER;
 
@@ -87,7 +92,14 @@ impl Interface {
 
         let stage = Stage::new(ctx, &board.settings, is_blocked);
         if board.you.is_some() {
-            rail::show(ctx, stage.rect(), editor.tools().brush, &mut controls);
+            let picker = |rule| {
+                Some(StatePicker {
+                    rule,
+                    inks: StateInks::of(rule, state.palette)?,
+                    chosen: editor.tools().state,
+                })
+            };
+            rail::show(ctx, stage.rect(), editor.tools().brush, board.rule().and_then(picker), &mut controls);
             if editor.wants_minimap(board) {
                 minimap::show(
                     ctx,

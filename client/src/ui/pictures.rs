@@ -3,16 +3,18 @@
 use std::collections::HashMap;
 
 use egui::{Color32, ColorImage, Context, Rect, Sense, TextureHandle, TextureOptions, Ui, Vec2, pos2};
-use lifeboard_engine::Cells;
+use lifeboard_engine::{Cells, NamedRule};
 
 use super::style::{TEXT, WELL};
-use crate::view::{Colours, Image, Palette};
+use crate::view::{Colours, Demo, Image, Palette};
 
 #[derive(Default)]
 pub(super) struct Pictures {
     used: HashMap<egui::Id, TextureHandle>,
     /// Those of the frame before. What this frame does not take from here is freed.
     older: HashMap<egui::Id, TextureHandle>,
+    /// By the rule's spelling.
+    demos: HashMap<&'static str, Demo>,
 }
 
 impl Pictures {
@@ -27,13 +29,37 @@ impl Pictures {
         id: egui::Id,
         draw: impl FnOnce() -> Image,
     ) -> &TextureHandle {
+        self.texture_with(ctx, id, TextureOptions::NEAREST, draw)
+    }
+
+    fn texture_with(
+        &mut self,
+        ctx: &Context,
+        id: egui::Id,
+        options: TextureOptions,
+        draw: impl FnOnce() -> Image,
+    ) -> &TextureHandle {
         self.used.entry(id).or_insert_with(|| {
             self.older.remove(&id).unwrap_or_else(|| {
                 let image = draw();
                 let pixels = ColorImage::from_rgba_premultiplied(image.size, image.texels.as_flattened());
-                ctx.load_texture("picture", pixels, TextureOptions::NEAREST)
+                ctx.load_texture("picture", pixels, options)
             })
         })
+    }
+
+    /// A rule at work on its sample. It runs only while it is in sight.
+    pub(super) fn demo(&mut self, ui: &mut Ui, named: &NamedRule, side: f32, palette: &Palette) {
+        let (place, _) = ui.allocate_exact_size(Vec2::splat(side), Sense::hover());
+        if !ui.is_rect_visible(place) {
+            return;
+        }
+        let mut demo = self.demos.remove(named.spelling).unwrap_or_else(|| Demo::new(named));
+        ui.ctx().request_repaint_after(demo.keep_up());
+        let id = egui::Id::new((named.spelling, demo.generation(), palette.live, palette.dead));
+        let texture = self.texture_with(ui.ctx(), id, TextureOptions::LINEAR, || demo.image(palette));
+        paint(ui, texture, place);
+        self.demos.insert(named.spelling, demo);
     }
 
     /// A pattern in a square well. `cells` is called only if it comes into sight.

@@ -4,6 +4,7 @@ use egui::{Align2, Context, Id, PopupCloseBehavior, Rect, Ui, vec2};
 use egui_phosphor::regular as icon;
 
 use super::controls::Controls;
+use super::state_picker::StatePicker;
 use super::style;
 use super::widgets::{self, BUTTON, Look, divider, popup, tool};
 use crate::action::ToolAction;
@@ -11,7 +12,13 @@ use crate::shortcut::Shortcut;
 use crate::tools::Tool;
 use crate::tools::shapes::MAX_BRUSH;
 
-pub(super) fn show(ctx: &Context, stage: Rect, brush: i64, controls: &mut Controls) {
+pub(super) fn show(
+    ctx: &Context,
+    stage: Rect,
+    brush: i64,
+    states: Option<StatePicker>,
+    controls: &mut Controls,
+) {
     let groups: [&[(Shortcut, &str)]; 4] = [
         &[
             (Shortcut::Use(Tool::Draw), icon::PENCIL_SIMPLE),
@@ -26,7 +33,7 @@ pub(super) fn show(ctx: &Context, stage: Rect, brush: i64, controls: &mut Contro
             (Shortcut::ZoomIn, icon::MAGNIFYING_GLASS_PLUS),
             (Shortcut::ZoomOut, icon::MAGNIFYING_GLASS_MINUS),
             (Shortcut::Fit, icon::CORNERS_OUT),
-        ][if stage.height() < 500.0 { 2 } else { 0 }..],
+        ][if stage.height() < if states.is_some() { 534.0 } else { 500.0 } { 2 } else { 0 }..],
     ];
     let corner = stage.left_top() + vec2(10.0, if stage.height() < 440.0 { 3.0 } else { 12.0 });
     egui::Area::new(Id::new("rail")).fixed_pos(corner).constrain(false).show(ctx, |ui| {
@@ -45,6 +52,9 @@ pub(super) fn show(ctx: &Context, stage: Rect, brush: i64, controls: &mut Contro
                     }
                     if index == 0 {
                         brush_button(ui, brush, controls);
+                        if let Some(states) = &states {
+                            states.show(ui, controls);
+                        }
                     }
                 }
             });

@@ -14,6 +14,9 @@ use crate::sound::MAX_SPEED;
 use crate::state::{Editor, Obstacle};
 use crate::words;
 
+/// A `MAP` rule would fill the line.
+const MAX_RULE_CHARS: usize = 18;
+
 /// Where the board is served.
 pub(super) struct BoardServer {
     pub(super) address: String,
@@ -87,7 +90,7 @@ fn coordinates(ui: &mut Ui, text: String) {
 /// A plane has no edge to judge the zoom by.
 fn view(ui: &mut Ui, board: &BoardState, editor: &Editor, roomy: bool, controls: &mut Controls) {
     let cells_a_pixel = editor.camera().scale().recip().round() as u64;
-    if board.space().is_plane() && cells_a_pixel >= 2 && roomy {
+    if board.space().is_endless() && cells_a_pixel >= 2 && roomy {
         item(ui, format!("1:{}", words::short_number(cells_a_pixel)), MUTED)
             .on_hover_text(format!("A pixel is {} wide.", words::count(cells_a_pixel, "cell")));
     }
@@ -129,17 +132,19 @@ fn players(ui: &mut Ui, board: &BoardState, controls: &mut Controls) {
 
 fn settings(ui: &mut Ui, settings: &Settings, is_muted: bool, roomy: bool, controls: &mut Controls) {
     let rule = match words::rule_name(&settings.rule).filter(|_| roomy) {
+        Some(name) if name == settings.rule || settings.rule.len() > MAX_RULE_CHARS => name.into(),
         Some(name) => format!("{name} {}", settings.rule),
-        None => settings.rule.clone(),
+        None => words::shortened(&settings.rule, MAX_RULE_CHARS),
     };
     controls.bind(item(ui, rule, MUTED), Shortcut::Show(Panel::Board));
-    let (edges, tip) = match settings.edges {
-        Edges::Wrap => (" wraps", "The dashed edges wrap: what leaves one side comes in on the other."),
-        Edges::Wall => (" walled", "Nothing lives beyond the wall."),
-        Edges::Unbounded => ("", "This board has no edges: patterns can grow and travel for ever."),
-        _ => ("", "There may be more of the board beyond what is shown."),
+    let edges = match settings.edges {
+        Edges::Wrap => " wraps".into(),
+        Edges::Wall => " walled".into(),
+        Edges::Unbounded | Edges::Unknown => String::new(),
+        other => format!(" {}", words::edges(other)),
     };
-    item(ui, words::board_size(settings) + edges, MUTED).on_hover_text(tip);
+    item(ui, words::board_size(settings) + &edges, MUTED)
+        .on_hover_text(words::how_edges_join(settings.edges));
     if let Err(unsupported) = space_and_rule(settings) {
         item(ui, "app needs updating", WARNING).on_hover_text(words::unsupported(&unsupported));
     }

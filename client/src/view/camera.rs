@@ -2,6 +2,7 @@
 
 use lifeboard_engine::{Rect, Space};
 
+use super::lattice::Lattice;
 use super::point::Point;
 
 /// A place in the window, in physical pixels.
@@ -25,12 +26,19 @@ pub(crate) struct Camera {
     place: BoardPlace,
     /// All that can be looked at.
     board: Rect,
+    lattice: Lattice,
 }
 
 impl Default for Camera {
     fn default() -> Self {
         let place = BoardPlace { corner: [0.0; 2], size: [1280.0, 800.0], margin: [0.0; 2] };
-        Self { centre: Point::middle(0, 0), scale: 1.0, place, board: Rect::new(0, 0, 1, 1) }
+        Self {
+            centre: Point::middle(0, 0),
+            scale: 1.0,
+            place,
+            board: Rect::new(0, 0, 1, 1),
+            lattice: Lattice::Square,
+        }
     }
 }
 
@@ -49,6 +57,14 @@ impl Camera {
             self.scale = self.scale.max(self.least_scale());
             self.look_at(self.centre);
         }
+    }
+
+    pub(crate) fn set_lattice(&mut self, lattice: Lattice) {
+        self.lattice = lattice;
+    }
+
+    pub(crate) fn lattice(&self) -> Lattice {
+        self.lattice
     }
 
     pub(crate) fn board(&self) -> Rect {
@@ -71,39 +87,52 @@ impl Camera {
         let nearest = |along: i64| (along + Self::ORIGIN_SPACING / 2) & -Self::ORIGIN_SPACING;
         let (x, y) = self.centre.cell();
         let origin = Point::corner(nearest(x), nearest(y));
-        let offset = origin.offset_from(self.centre);
+        let offset = self.lattice.project(origin.offset_from(self.centre));
         (origin, [0, 1].map(|axis| (self.middle()[axis] + offset[axis] * self.scale + TIE_BREAK).round()))
     }
 
     pub(crate) fn to_screen(&self, point: Point) -> Pixel {
         let (origin, pixel) = self.origin();
-        let offset = point.offset_from(origin);
+        let offset = self.lattice.project(point.offset_from(origin));
         [0, 1].map(|axis| pixel[axis] + offset[axis] * self.scale)
     }
 
     pub(crate) fn to_board(&self, at: Pixel) -> Point {
         let (origin, pixel) = self.origin();
-        origin.moved([0, 1].map(|axis| (at[axis] - pixel[axis]) / self.scale))
+        origin.moved(self.in_cells([0, 1].map(|axis| at[axis] - pixel[axis])))
+    }
+
+    /// A distance on the screen, as columns and rows.
+    fn in_cells(&self, pixels: Pixel) -> [f64; 2] {
+        self.lattice.unproject(pixels.map(|along| along / self.scale))
     }
 
     /// The cell under the middle of a pixel. It may be off the board.
     pub(crate) fn cell_at(&self, pixel: Pixel) -> (i64, i64) {
-        self.to_board(pixel.map(|along| along.floor() + 0.5)).cell()
+        self.lattice.cell_at(self.to_board(pixel.map(|along| along.floor() + 0.5)))
     }
 
     /// The board's cells that are at least partly on screen.
     pub(crate) fn visible(&self) -> Rect {
+        self.on_screen().intersection(self.board)
+    }
+
+    /// As [`Self::visible`], off the board too. On a honeycomb, it is the least rectangle of cells that holds the screen.
+    pub(crate) fn on_screen(&self) -> Rect {
         /// In pixels. A cell that only touches the far edge is not on screen.
         const SLIVER: f64 = 1e-3;
         let BoardPlace { corner, size, .. } = self.place;
         let (left, top) = self.to_board(corner).cell();
         let (right, bottom) = self.to_board([0, 1].map(|axis| corner[axis] + size[axis] - SLIVER)).cell();
-        Rect::new(left, top, right - left + 1, bottom - top + 1).intersection(self.board)
+        Rect::new(left, top, right - left + 1, bottom - top + 1)
+            .grown(i64::from(self.lattice == Lattice::Hexagonal))
     }
 
     /// The screen in whole cells, off the board too. Its size stays the same through a pan.
     pub(crate) fn outline(&self) -> Rect {
-        let [w, h] = self.place.size.map(|pixels| ((pixels / self.scale) as i64).clamp(1, Space::REACH));
+        // A honeycomb's is the parallelogram that just fits, so that fitting it gives this view back.
+        let [w, h] = self.in_cells([self.place.size[0], -self.place.size[1]]);
+        let [w, h] = [w, -h].map(|cells| (cells as i64).clamp(1, Space::REACH));
         let (x, y) = self.centre.cell();
         Rect::new(x - w / 2, y - h / 2, w, h)
     }
@@ -115,7 +144,8 @@ impl Camera {
     fn scale_within(&self, margin: Pixel, area: Rect) -> f64 {
         let size = self.place.size;
         let room = [0, 1].map(|axis| (size[axis] - 2.0 * margin[axis]).max(size[axis] / 2.0));
-        let scale = (room[0] / area.w.max(1) as f64).min(room[1] / area.h.max(1) as f64).min(Self::MAX_SCALE);
+        let [width, height] = self.lattice.extent(area);
+        let scale = (room[0] / width).min(room[1] / height).min(Self::MAX_SCALE);
         if scale >= Self::WHOLE_SCALES { scale.floor() } else { scale }
     }
 
@@ -141,15 +171,15 @@ impl Camera {
 
     /// Moves the board by this many pixels.
     pub(crate) fn pan(&mut self, by: Pixel) {
-        self.look_at(self.centre.moved(by.map(|pixels| -pixels / self.scale)));
+        self.look_at(self.centre.moved(self.in_cells(by.map(|pixels| -pixels))));
     }
 
     /// The point under `anchor` stays there.
     pub(crate) fn set_scale(&mut self, scale: f64, anchor: Pixel) {
         let offset = [0, 1].map(|axis| anchor[axis] - self.middle()[axis]);
-        let point = self.centre.moved(offset.map(|pixels| pixels / self.scale));
+        let point = self.centre.moved(self.in_cells(offset));
         self.scale = scale.clamp(self.least_scale(), Self::MAX_SCALE);
-        self.look_at(point.moved(offset.map(|pixels| -pixels / self.scale)));
+        self.look_at(point.moved(self.in_cells(offset.map(|pixels| -pixels))));
     }
 
     /// Zooms in by notches of the wheel, or out if they are negative.
@@ -229,6 +259,22 @@ mod tests {
         assert_eq!(camera.cell_at(camera.middle()), (-EDGE, EDGE));
         camera.pan([f64::MAX, f64::NAN]);
         assert!(!camera.visible().is_empty());
+    }
+
+    #[test]
+    fn on_a_honeycomb_the_six_neighbours_lie_evenly_and_a_click_finds_the_nearest_middle() {
+        let board = Rect::new(0, 0, 40, 30);
+        let mut camera = camera(board);
+        camera.set_lattice(Lattice::Hexagonal);
+        camera.fit(board);
+        assert_eq!(camera.visible(), board);
+        let [x, y] = camera.to_screen(Point::middle(7, 9));
+        for (dx, dy) in [(1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1), (0, -1)] {
+            let [right, down] = camera.to_screen(Point::middle(7 + dx, 9 + dy));
+            assert!(((right - x).hypot(down - y) - camera.scale()).abs() < 1e-6);
+            let towards = |share: f64| camera.cell_at([x + (right - x) * share, y + (down - y) * share]);
+            assert_eq!([towards(0.44), towards(0.56)], [(7, 9), (7 + dx, 9 + dy)]);
+        }
     }
 
     #[test]

@@ -1,12 +1,18 @@
 //! From cells to pixels, with no window in sight.
 
 mod camera;
+mod demo;
+mod inks;
+mod lattice;
 pub(crate) mod palette;
 mod point;
 mod raster;
 mod ship;
 
 pub(crate) use camera::{BoardPlace, Camera, Pixel};
+pub(crate) use demo::Demo;
+pub(crate) use inks::StateInks;
+pub(crate) use lattice::Lattice;
 pub(crate) use palette::{Colours, Palette, Rgb};
 pub(crate) use point::Point;
 pub(crate) use raster::{Density, Image, MAX_BLOCK};

@@ -6,6 +6,7 @@ use lifeboard_engine::{Cells, Rect, Rows, Space, TILE};
 use lifeboard_protocol::Board;
 use lifeboard_protocol::reply::Overview;
 
+use super::inks::StateInks;
 use super::palette::{Palette, Rgb, mix};
 
 type Texel = [u8; 4];
@@ -95,6 +96,17 @@ impl Image {
         self.texels.resize(self.size[0] * self.size[1], [0; 4]);
     }
 
+    /// A texel for each cell of `area`.
+    pub(super) fn from_fn(area: Rect, colour: impl Fn(i64, i64) -> Rgb) -> Self {
+        let places = (area.y..area.bottom()).flat_map(|y| (area.x..area.right()).map(move |x| (x, y)));
+        Self {
+            area,
+            block: 1,
+            size: [area.w as usize, area.h as usize],
+            texels: places.map(|(x, y)| texel(colour(x, y))).collect(),
+        }
+    }
+
     pub(crate) fn draw_density(&mut self, density: &Density, palette: &Palette) {
         self.reshape(density.area, density.block);
         // From afar every block of most patterns is all but empty, so shades are relative to the fullest.
@@ -107,10 +119,40 @@ impl Image {
     }
 
     /// Covers the tiles that `visible` touches, for showing at `scale` pixels a cell.
-    pub(crate) fn draw_board(&mut self, board: &Board, visible: Rect, scale: f64, palette: &Palette) {
+    fn cover(&mut self, visible: Rect, scale: f64) {
         let block = [1, 2, 4].into_iter().find(|block| *block as f64 * scale >= SMALLEST_TEXEL).unwrap_or(8);
         let tiles = visible.in_tiles();
         self.reshape(Rect::new(tiles.x * TILE, tiles.y * TILE, tiles.w * TILE, tiles.h * TILE), block);
+    }
+
+    /// As [`Self::draw_board`], under a rule with more states. Zoomed out, a block takes a state of one of its cells, and 1 before any other.
+    pub(crate) fn draw_states(&mut self, board: &Board, visible: Rect, scale: f64, inks: &StateInks) {
+        self.cover(visible, scale);
+        self.texels.fill(texel(inks.get(0)));
+        let (shift, firing) = (self.block.trailing_zeros(), texel(inks.get(1)));
+        for (key, tile) in visible.tile_keys().filter_map(|key| Some((key, board.tile(key.x, key.y)?))) {
+            let (left, top) = ((key.rect().x - self.area.x) as usize, (key.rect().y - self.area.y) as usize);
+            let mut states = tile.states().iter().copied();
+            for (y, mut word) in (top..).zip(tile.rows().iter().copied()) {
+                let row = &mut self.texels[(y >> shift) * self.size[0]..];
+                while word != 0 {
+                    let (under, ink) = (
+                        &mut row[(left + word.trailing_zeros() as usize) >> shift],
+                        inks.get(states.next().unwrap_or(1)),
+                    );
+                    if *under != firing {
+                        *under = texel(ink);
+                    }
+                    word &= word - 1;
+                }
+            }
+        }
+    }
+
+    /// The cells in `visible`, each in its owner's colour.
+    pub(crate) fn draw_board(&mut self, board: &Board, visible: Rect, scale: f64, palette: &Palette) {
+        self.cover(visible, scale);
+        let (block, tiles) = (self.block, visible.in_tiles());
 
         let ramp_to = |live| ramp(palette.dead, live, (block * block) as usize);
         let (unowned, owned) = (ramp_to(palette.live), palette.players.map(ramp_to));
@@ -171,7 +213,7 @@ impl Image {
         }
     }
 
-    /// A small picture of a pattern, at most `side` texels each way.
+    /// A small picture of a pattern, at most `side` texels each way. The higher a state, the fainter it is.
     pub(crate) fn preview(cells: &Cells, side: u64, palette: &Palette) -> Self {
         let bounds = cells.bounds().unwrap_or(Rect::new(0, 0, 1, 1));
         let block = (bounds.w.max(bounds.h) as u64).div_ceil(side).next_power_of_two();
@@ -179,7 +221,10 @@ impl Image {
         let mut image = Self::default();
         image.reshape(Rect { w: whole(bounds.w), h: whole(bounds.h), ..bounds }, block as i64);
         image.texels.fill(texel(palette.dead));
-        image.tint(cells, (0, 0), palette.live, if block == 1 { 1.0 } else { 0.6 });
+        for (state, cells) in cells.by_state().iter().rev() {
+            let shade = mix(palette.dead, palette.live, 0.2 + 0.8 / f32::from(*state));
+            image.tint(cells, (0, 0), shade, if block == 1 { 1.0 } else { 0.6 });
+        }
         image
     }
 }

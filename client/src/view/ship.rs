@@ -1,6 +1,6 @@
 //! A spaceship to keep in view. Where it is follows from the generation, so it is not lost in a leap.
 
-use lifeboard_engine::{Cells, Motion, Rule, Space, Topology};
+use lifeboard_engine::{Cells, Motion, Rule, Space};
 
 use super::point::Point;
 
@@ -52,24 +52,23 @@ impl Ship {
     pub(crate) fn position(&self, generation: u64, space: Space) -> Point {
         let elapsed = i128::from(generation) - i128::from(self.generation);
         let period = i128::from(self.motion.period);
-        let along = |start: i64, shift: i64, side: u32| {
+        let along = |start: i64, shift: i64| {
             let travelled = elapsed * i128::from(shift);
-            let cell = i128::from(start) + travelled.div_euclid(period);
-            let cell = match space.topology() {
-                Topology::Wrap => cell.rem_euclid(side.into()),
-                _ => cell.clamp(i64::MIN.into(), i64::MAX.into()),
-            };
+            let cell =
+                (i128::from(start) + travelled.div_euclid(period)).clamp(i64::MIN.into(), i64::MAX.into());
             (cell as i64, travelled.rem_euclid(period) as f64 / period as f64)
         };
-        let (x, right) = along(self.start.0, self.motion.shift.0, space.width());
-        let (y, down) = along(self.start.1, self.motion.shift.1, space.height());
-        Point::middle(x, y).moved([right, down])
+        let ((x, right), (y, down)) =
+            (along(self.start.0, self.motion.shift.0), along(self.start.1, self.motion.shift.1));
+        let (x, y) = space.locate(x, y).unwrap_or((x, y));
+        // Beyond a seam it may be flying another way, so the fraction of a cell is left out.
+        Point::middle(x, y).moved(if space.topology().has_seams() { [0.0; 2] } else { [right, down] })
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use lifeboard_engine::Rect;
+    use lifeboard_engine::{Rect, Topology};
 
     use super::*;
 

@@ -5,11 +5,13 @@ use macroquad::prelude::*;
 use super::graphics::with_graphics;
 use crate::scene::Scene;
 use crate::state::ScreenState;
-use crate::view::{Image as Texels, Point, Rgb, palette};
+use crate::view::{Image as Texels, Lattice, Point, Rgb, palette};
 
 /// Grid lines fade in between these sizes of a cell, in points.
 const GRID_FROM: f32 = 5.0;
 const GRID_FULL: f32 = 12.0;
+/// From this many pixels a cell, those of a honeycomb are drawn as hexagons.
+const HEXAGONS_FROM: f64 = 3.0;
 /// Textures grow in steps of this many texels, so that zooming seldom needs a new one.
 const TEXTURE_STEP: usize = 256;
 
@@ -35,9 +37,41 @@ uniform vec2 ImageSize;
 uniform float PixelsPerTexel;
 uniform vec4 GridColour;
 uniform vec2 GridPhase;
+uniform vec4 Honeycomb;
+
+float distance_squared(vec2 way) {
+    return dot(way, way) - way.x * way.y;
+}
+
+// Each pixel belongs to the nearest middle of a cell. `Honeycomb` is the rectangle of cells to draw.
+void honeycomb(vec2 place) {
+    vec2 corner = floor(place - 0.5);
+    vec2 cell = corner;
+    float nearest = 9.0;
+    float second = 9.0;
+    for (int index = 0; index < 4; index++) {
+        vec2 other = corner + vec2(mod(float(index), 2.0), float(index / 2));
+        float apart = distance_squared(place - other - 0.5);
+        second = min(second, max(apart, nearest));
+        if (apart < nearest) {
+            nearest = apart;
+            cell = other;
+        }
+    }
+    if (any(lessThan(cell, Honeycomb.xy)) || any(greaterThanEqual(cell, Honeycomb.xy + Honeycomb.zw))) {
+        discard;
+    }
+    float on_line = clamp(1.0 - (second - nearest) / 2.0 * PixelsPerTexel, 0.0, 1.0);
+    vec3 colour = texture2D(Texture, (cell + 0.5) / TextureSize).rgb;
+    gl_FragColor = vec4(mix(colour, GridColour.rgb, on_line * GridColour.a), 1.0);
+}
 
 void main() {
     vec2 place = uv * TextureSize;
+    if (Honeycomb.z > 0.0) {
+        honeycomb(place);
+        return;
+    }
     vec2 seam = floor(place + 0.5);
     vec2 sharp = seam + clamp((place - seam) * max(PixelsPerTexel, 1.0), -0.5, 0.5);
     vec3 colour = texture2D(Texture, clamp(sharp, vec2(0.5), ImageSize - 0.5) / TextureSize).rgb;
@@ -65,6 +99,7 @@ impl Canvas {
             UniformDesc::new("PixelsPerTexel", UniformType::Float1),
             UniformDesc::new("GridColour", UniformType::Float4),
             UniformDesc::new("GridPhase", UniformType::Float2),
+            UniformDesc::new("Honeycomb", UniformType::Float4),
         ];
         let source = ShaderSource::Glsl { vertex: VERTEX_SHADER, fragment: FRAGMENT_SHADER };
         let material = load_material(source, MaterialParams { uniforms, ..Default::default() })?;
@@ -102,9 +137,6 @@ fn draw_image(state: ScreenState<'_>, image: &Texels, texture: &Texture2D, mater
     if area.is_empty() {
         return;
     }
-    let to_points =
-        |x: i64, y: i64| Vec2::from(camera.to_screen(Point::corner(x, y)).map(|it| it as f32)) / density;
-    let (corner, far) = (to_points(area.x, area.y), to_points(area.right(), area.bottom()));
     let [x, y, w, h] =
         [area.x - image.area.x, area.y - image.area.y, area.w, area.h].map(|it| it as f32 / block);
 
@@ -120,10 +152,21 @@ fn draw_image(state: ScreenState<'_>, image: &Texels, texture: &Texture2D, mater
         "GridPhase",
         vec2(image.area.x.rem_euclid(10) as f32, image.area.y.rem_euclid(10) as f32),
     );
-    let placing = DrawTextureParams {
-        dest_size: Some(far - corner),
-        source: Some(Rect::new(x, y, w, h)),
-        ..Default::default()
+    let has_hexagons =
+        camera.lattice() == Lattice::Hexagonal && image.block == 1 && camera.scale() >= HEXAGONS_FROM;
+    material.set_uniform("Honeycomb", if has_hexagons { vec4(x, y, w, h) } else { Vec4::ZERO });
+    // A hexagon's corners reach into the next cells.
+    let area = area.grown(has_hexagons.into());
+    let vertex = |(x, y): (i64, i64)| {
+        let at = Vec2::from(camera.to_screen(Point::corner(x, y)).map(|it| it as f32)) / density;
+        let in_texture = vec2((x - image.area.x) as f32, (y - image.area.y) as f32) / block / texture.size();
+        Vertex::new(at.x, at.y, 0.0, in_texture.x, in_texture.y, WHITE)
     };
-    draw_texture_ex(texture, corner.x, corner.y, WHITE, placing);
+    let corners =
+        [(area.x, area.y), (area.right(), area.y), (area.right(), area.bottom()), (area.x, area.bottom())];
+    draw_mesh(&Mesh {
+        vertices: corners.map(vertex).into(),
+        indices: vec![0, 1, 2, 0, 2, 3],
+        texture: Some(texture.clone()),
+    });
 }

@@ -28,7 +28,7 @@ fn path_field(ui: &mut Ui, path: &mut String) -> bool {
 
 pub(super) fn open(ui: &mut Ui, path: &mut String, board: &BoardState, controls: &mut Controls) -> Answer {
     ui.heading("Open a pattern");
-    note(ui, "RLE, plaintext, Life 1.05 or 1.06, macrocell or an apgcode, gzipped or not.");
+    note(ui, "RLE, plaintext, Life 1.05 or 1.06, macrocell, MCell, dblife or an apgcode, gzipped or not.");
     if path_field(ui, path) {
         controls.push(FileAction::ChooseToOpen);
     }

@@ -24,7 +24,7 @@ const RULES: [(&str, &str, u8, [bool; 2]); 4] = [
     ("Birth", "An empty cell with exactly three live neighbours comes alive.", 0b0100_0101, [false, true]),
 ];
 
-const TOPICS: [(&str, &str); 7] = [
+const TOPICS: [(&str, &str); 8] = [
     (
         "The goal",
         "There is nothing to win: you draw a start, and watch what it becomes. Five cells can crawl across the board, \
@@ -43,13 +43,18 @@ const TOPICS: [(&str, &str); 7] = [
     (
         "Walls and wrapping",
         "A solid border is a wall: nothing lives beyond it. A dashed border wraps: what leaves one side comes in on \
-         the other.",
+         the other. If it has arrows, what leaves at one comes in at the arrow with the same label.",
     ),
     (
         "The plane",
         "A board with no border is a plane, which goes on in every direction (New game, or open a file). There, Go to \
          generation can leap billions of generations at once. If you lose the pattern, F finds it, and auto-fit keeps \
          it in view as it grows. To follow a spaceship, select it and track it.",
+    ),
+    (
+        "Other rules",
+        "Life is one rule among many. Board settings has a picker with dozens more, each with a preview. Some give a cell more \
+         states, such as Brian's Brain and WireWorld: there a colour is a state, and a swatch under the tools picks the one to draw.",
     ),
     (
         "Sparks",

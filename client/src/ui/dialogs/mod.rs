@@ -9,6 +9,7 @@ mod lobby;
 mod new_game;
 mod parts;
 mod revert;
+mod rules;
 mod stamp;
 mod step;
 
@@ -31,7 +32,7 @@ pub(super) fn show(
     let board = state.board;
     let Some(dialog) = &mut forms.dialog else { return };
     let width: f32 = match dialog {
-        Dialog::Help => 700.0,
+        Dialog::Help | Dialog::Rule(_) => 700.0,
         Dialog::Lobby => 600.0,
         _ => 430.0,
     };
@@ -69,6 +70,7 @@ pub(super) fn show(
             Dialog::Revert(form) => revert::show(ui, form, board, state.palette, pictures, controls),
             Dialog::Lock { area, players } => group::lock(ui, *area, players, board, controls),
             Dialog::NameMoment { name, seq } => group::name_moment(ui, name, *seq, controls),
+            Dialog::Rule(form) => rules::show(ui, form, board, state.palette, pictures, controls),
             Dialog::Grow { size } => grow::show(ui, *size, board, controls),
             Dialog::KeepStamp { name, stamp } => stamp::show(ui, name, stamp, pictures, controls),
             Dialog::Confirm { title, detail, verb, .. } => {

@@ -50,11 +50,13 @@ pub(super) fn show(
     }
     if board.settings.sparks > 0.0 {
         note(ui, "A board with sparks cannot leap, so a long step is slow. Pause stops it.");
+    } else if board.settings.states.is_some() {
+        note(ui, "A rule with more than two states cannot leap, so a long step is slow. Pause stops it.");
     } else if !board.settings.is_plane() {
         note(ui, "Only a plane can leap, so a long step may be slow here. Pause stops it.");
     }
     let answer = footer(ui, if *is_to_generation { "Go" } else { "Step" }, goal.is_ok(), |ui| {
-        if board.settings.is_plane() {
+        if board.settings.is_endless() {
             controls.checkbox(ui, Shortcut::AutoFit, is_auto_fitting);
         }
     });
@@ -71,7 +73,7 @@ fn read_goal(typed: &str, is_to_generation: bool, board: &BoardState) -> Result<
     } else {
         (StepGoal::By(number), board.cells.generation().saturating_add(number))
     };
-    let last = if board.settings.is_plane() { MAX_PLANE_GENERATION } else { MAX_INTEGER };
+    let last = if board.settings.is_endless() { MAX_PLANE_GENERATION } else { MAX_INTEGER };
     if end <= last { Ok(goal) } else { Err(BadGoal::PastTheLast(last)) }
 }
 

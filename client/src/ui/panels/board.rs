@@ -1,14 +1,16 @@
 //! The settings that everyone on the board shares.
 
 use egui::Ui;
-use lifeboard_engine::{Rule, Shape};
+use lifeboard_engine::Shape;
 use lifeboard_protocol::command::{Configure, Randomize};
-use lifeboard_protocol::{Command, Edges, MAX_INTEGER, OnEnd, Settings, Theme};
+use lifeboard_protocol::{Command, MAX_INTEGER, OnEnd, Settings, Theme};
 
+use super::edges;
 use crate::action::{BoardAction, ToolAction};
 use crate::convert::space_and_rule;
+use crate::shortcut::Shortcut;
 use crate::ui::controls::Controls;
-use crate::ui::fields::{field, pair, speed_field, within};
+use crate::ui::fields::{field, pair, rule_field, speed_field, within};
 use crate::ui::style::WARNING;
 use crate::ui::widgets::{self, button, choice, note, pick, row, section};
 use crate::words;
@@ -29,32 +31,28 @@ pub(super) fn show(ui: &mut Ui, settings: &Settings, density: f64, controls: &mu
     let mut change = Configure::new();
 
     section(ui, "Rule");
-    let known = Rule::WELL_KNOWN.iter().map(|(name, rule)| (rule.to_string(), format!("{name}   {rule}")));
     let name = words::rule_name(&settings.rule).unwrap_or("Another rule");
-    let picked = row(ui, "Well known", |ui| pick(ui, "Well-known rules", name, &settings.rule, known));
-    let parse = |text: &str| text.parse::<Rule>().map(|rule| rule.to_string());
-    let tip = "The neighbour counts for birth and survival, as in B36/S23";
-    change.rule = picked.or(row(ui, "Any", |ui| field(ui, tip, &settings.rule, 136.0, parse)));
+    row(ui, "Well known", |ui| {
+        let opener = egui::Button::new(name).shortcut_text("…").truncate().min_size(egui::vec2(150.0, 0.0));
+        controls.bind(ui.add(opener), Shortcut::ChooseRule);
+    });
+    let tip = "A rule as Golly spells it, such as B36/S23, B2-a/S12 or 345/2/4";
+    change.rule = row(ui, "Any", |ui| rule_field(ui, tip, &settings.rule, 136.0));
 
     section(ui, "Shape");
     let (size, tip) = (
         format!("{} x {}", settings.width, settings.height),
-        if settings.is_plane() {
+        if settings.is_endless() {
             "Width x height of the dotted area, where refills and sparks land"
         } else {
             "Width x height. Shrinking keeps the top-left corner."
         },
     );
-    let label = if settings.is_plane() { "Home area" } else { "Size" };
+    let label = if settings.is_endless() { "Home area" } else { "Size" };
     if let Some(size) = row(ui, label, |ui| field(ui, tip, size, 136.0, pair(1..=Shape::MAX_SIDE))) {
         controls.push(BoardAction::Resize(size));
     }
-    let edges = [
-        (Edges::Wall, "Wall", "Nothing lives beyond the edge"),
-        (Edges::Wrap, "Wrap", "Each edge joins the opposite one"),
-        (Edges::Unbounded, "None", "A plane: patterns can grow and travel for ever"),
-    ];
-    change.edges = row(ui, "Edges", |ui| choice(ui, settings.edges, &edges));
+    edges::show(ui, settings, &mut change);
 
     section(ui, "Running");
     if let Some(speed) =

@@ -2,6 +2,7 @@
 
 mod board;
 mod census;
+mod edges;
 mod invitations;
 mod lead;
 mod music;

@@ -24,9 +24,15 @@ pub(super) fn show(
     let board = if settings.is_plane() {
         "the plane".into()
     } else {
-        format!("{}, with {} edges", words::board_size(settings), settings.edges)
+        format!("{} ({})", words::board_size(settings), words::edges(settings.edges))
     };
     note(ui, format!("For {} on {board}.", settings.rule));
+    if settings.is_endless() && !settings.is_plane() {
+        note(
+            ui,
+            "Here a run ends only when the whole board repeats, so one that sends a spaceship away never does.",
+        );
+    }
     if records.is_empty() {
         ui.label("No run has ended yet. Draw something, start it, and see how long it lasts.");
     }

@@ -1,0 +1,70 @@
+//! A well-known rule's sample, running round and round on a small torus.
+
+use std::time::{Duration, Instant};
+
+use lifeboard_engine::{Grid, NOBODY, NamedRule, Rect, Space, Topology};
+
+use super::inks::StateInks;
+use super::lattice::Lattice;
+use super::palette::Palette;
+use super::raster::Image;
+
+const SIDE: i64 = 64;
+const GENERATION: Duration = Duration::from_millis(100);
+const GENERATIONS_A_ROUND: u64 = 120;
+
+pub(crate) struct Demo {
+    start: Grid,
+    now: Grid,
+    generation: u64,
+    stepped_at: Instant,
+}
+
+impl Demo {
+    pub(crate) fn new(named: &NamedRule) -> Self {
+        let space = Space::new(SIDE as u32, SIDE as u32, Topology::Wrap).expect("the side is in range");
+        let (mut start, sample) = (Grid::new(space, named.rule()), named.sample());
+        let bounds = sample.bounds().unwrap_or_default();
+        start.paint(
+            &sample.translated((SIDE - bounds.w) / 2 - bounds.x, (SIDE - bounds.h) / 2 - bounds.y),
+            NOBODY,
+        );
+        Self { now: start.clone(), start, generation: 0, stepped_at: Instant::now() }
+    }
+
+    pub(crate) fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// Takes a generation if one is due, and returns how long it is until the next.
+    pub(crate) fn keep_up(&mut self) -> Duration {
+        if self.stepped_at.elapsed() >= GENERATION {
+            // Every other generation of a rule that alternates is left out, so that it does not flash.
+            let steps = 1 + u64::from(self.now.rule().alternates());
+            for _ in 0..steps {
+                self.now.step();
+            }
+            (self.generation, self.stepped_at) = (self.generation + 1, Instant::now());
+            if self.generation.is_multiple_of(GENERATIONS_A_ROUND) {
+                self.now = self.start.clone();
+            }
+        }
+        GENERATION.saturating_sub(self.stepped_at.elapsed())
+    }
+
+    /// Two texels a cell each way, so that a honeycomb's rows can lie half a cell apart.
+    pub(crate) fn image(&self, palette: &Palette) -> Image {
+        let rule = self.now.rule();
+        let (inks, is_slanted) =
+            (StateInks::of(rule, palette), Lattice::of(Some(rule)) == Lattice::Hexagonal);
+        let cells = self.now.cells();
+        Image::from_fn(Rect::new(0, 0, 2 * SIDE, 2 * SIDE), |x, y| {
+            let slant = if is_slanted { y / 2 - SIDE / 2 } else { 0 };
+            match (cells.state((x + slant).rem_euclid(2 * SIDE) / 2, y / 2), &inks) {
+                (0, _) => palette.dead,
+                (state, Some(inks)) => inks.get(state),
+                (_, None) => palette.live,
+            }
+        })
+    }
+}
