@@ -14,7 +14,7 @@ import { Hand } from "./hand.js";
 import { takeToken, tidyAddress } from "./identity.js";
 import { LostWork } from "./lost.js";
 import { Moments } from "./moments.js";
-import { find, write } from "./page.js";
+import { endlessAxes, find, write } from "./page.js";
 import { Painter } from "./painter.js";
 import { Patterns } from "./patterns.js";
 import { People } from "./people.js";
@@ -22,6 +22,7 @@ import { Pointers } from "./pointer.js";
 import { Replica } from "./replica.js";
 import { closedAreas, describeNewRole, includes, whyNot } from "./rights.js";
 import { Sharing, placeIn } from "./sharing.js";
+import { StatePicker, inState } from "./states.js";
 import { advise, offer, showConnection, showCounts, showEnding, showPlace, showRun, toast, warn, withdraw } from "./status.js";
 import { Undo } from "./undo.js";
 import { Viewport } from "./viewport.js";
@@ -55,7 +56,12 @@ const moments = new Moments(() => {
 const connection = new Connection(token, { onEvent: receive, onTrouble: noteTrouble, onRecovery: showState, view: () => viewport.firstView });
 const drafts = new Drafts(connection, showState);
 const undo = new Undo(connection, drafts);
-const hand = new Hand(camera, drafts, { rule: () => settings?.rule ?? "", closedAreas: () => (you ? closedAreas(company.locks, you) : []) });
+const states = new StatePicker();
+const hand = new Hand(camera, drafts, {
+  rule: () => settings?.rule ?? "",
+  state: () => states.chosen,
+  closedAreas: () => (you ? closedAreas(company.locks, you) : []),
+});
 const patterns = new Patterns(pickUp);
 const viewport = new Viewport(connection, camera, replica, moments, { onChange: redraw, onRefusal: warn });
 const framing = new Framing(connection, camera, { isDrawing: () => pointers.stroke !== null, onChange: redraw });
@@ -128,7 +134,7 @@ function pickUp(stamp, madeFor) {
 
 /** @param {import("./stamp.js").Turn} turn */
 function turnStamp(turn) {
-  hand.stamp?.turn(turn);
+  hand.stamp?.turn(turn, camera.isHexagonal);
   redraw();
 }
 
@@ -136,7 +142,8 @@ function turnStamp(turn) {
 function preview() {
   const place = hover();
   const middle = tool() === "stamp" && (caret.cell ?? (place && camera.cellAt(place)));
-  return pointers.stroke ?? (middle && hand.stamp ? { cells: hand.stamp.cellsAround(middle), erases: false } : null);
+  if (pointers.stroke) return { cells: inState(pointers.stroke.cells, states.chosen), erases: pointers.stroke.erases };
+  return middle && hand.stamp ? { cells: hand.stamp.cellsAround(middle), erases: false } : null;
 }
 
 /** Esc leaves one thing at a time. */
@@ -204,7 +211,7 @@ async function adoptLocks(locks) {
 /** The pointer's place on the screen, unless that is so far out that no cell can be there. */
 function hover() {
   const place = pointers.hover;
-  const isLost = place && camera.isPlane && !contains(camera.extent, { ...camera.cellAt(place), w: 1, h: 1 });
+  const isLost = place && camera.isEndless && !contains(camera.extent, { ...camera.cellAt(place), w: 1, h: 1 });
   return isLost ? null : place;
 }
 
@@ -219,20 +226,23 @@ function describeCursor() {
 function adopt(changed) {
   if (changed.speed !== settings?.speed) showSpeed(changed.speed);
   settings = changed;
-  painter.theme = themeOf(changed);
+  states.adopt(changed);
   showEnding(ended, changed);
   shapeBoard(moments.settings ?? changed);
 }
 
 /** @param {Settings} shown */
-function shapeBoard({ width, height, edges }) {
-  const [wasPlane, isPlane] = [camera.isPlane, edges === "none"];
-  if (width === camera.home.w && height === camera.home.h && isPlane === wasPlane) return;
-  camera.home = { x: 0, y: 0, w: width, h: height };
-  camera.isPlane = isPlane;
-  viewport.forget();
+function shapeBoard(shown) {
+  const [before, wasHexagonal] = [camera.extent, camera.isHexagonal];
+  const isResized = shown.width !== camera.home.w || shown.height !== camera.home.h;
+  camera.home = { x: 0, y: 0, w: shown.width, h: shown.height };
+  camera.endless = endlessAxes(shown);
+  camera.isHexagonal = shown.neighbourhood === "hexagonal";
   // A plane's cells stay where they are when its home area changes.
-  if (!wasPlane || !isPlane) framing.open();
+  const isReshaped = before.w !== camera.extent.w || before.h !== camera.extent.h;
+  if (isResized || isReshaped) viewport.forget();
+  if (isReshaped) framing.open();
+  else if (camera.isHexagonal !== wasHexagonal) framing.refit();
 }
 
 /** @param {You} identity */
@@ -264,7 +274,7 @@ function welcome(identity, given) {
 /** @param {Remark} activity */
 function noteActivity({ player, name, text, command, loss }) {
   // A new board on the same plane changes no size, and may lie anywhere.
-  if (camera.isPlane && (command === "load" || command === "new_game")) thenRedraw(() => framing.open());
+  if (camera.isEndless && (command === "load" || command === "new_game")) thenRedraw(() => framing.open());
   if (people.isOpen && (command === "name_moment" || command === "unname_moment")) listMoments();
   if (loss?.players.includes(you?.id ?? 0)) lostWork.add(name, loss);
   else if (player !== you?.id) toast(`${name} ${text}`);
@@ -345,12 +355,14 @@ function draw() {
   if (!settings || !you) return;
   const [shown, cells] = moments.seq === null ? [settings, replica] : [moments.settings ?? settings, moments.replica];
   shapeBoard(shown);
+  painter.theme = themeOf({ ...shown, theme: settings.theme });
+  states.show(tool() === "paint");
   showRun(settings, shown, stepping);
   framing.update(replica.seq, settings.running || stepping !== null);
   if (!framing.isAiming) viewport.update();
   cursor.update();
   showLeader();
-  const place = camera.isPlane ? hover() : null;
+  const place = camera.isEndless ? hover() : null;
   showPlace(place && camera.cellAt(place));
   find("#far", HTMLElement).hidden = !viewport.isFar;
   if (!cells.isWhole && connection.isLive) return;
@@ -361,7 +373,7 @@ function draw() {
   if (moments.seq !== null) return;
 
   for (const shape of [...drafts.shapes, preview()]) {
-    if (shape) painter.draft(shape.cells.map(([x, y]) => ({ x, y, w: 1, h: 1 })), you.id, shape.erases);
+    if (shape) painter.draft(shape.cells.map(([x, y, state]) => ({ x, y, w: 1, h: 1, state })), you.id, shape.erases);
   }
   if (caret.cell) painter.marker({ x: caret.cell.x + 0.5, y: caret.cell.y + 0.5 }, you.id, "", Math.max(0.7 * camera.zoom, 6));
   if (company.paint(painter, you.id, (player) => people.nameOf(player))) redraw();

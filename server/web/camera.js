@@ -5,15 +5,19 @@ const MARGIN = 12;
 
 /** Cells start within 2^50 and travel at most as far again. Twice this is still an exact number. */
 const REACH = 3 * 2 ** 50;
-const PLANE = { x: -REACH, y: -REACH, w: 2 * REACH, h: 2 * REACH };
+/** How far apart a honeycomb's rows are, for cells that are 1 apart. */
+const ROW_HEIGHT = Math.sqrt(3) / 2;
 
 export class Camera {
   /** The cell at the screen's middle. At 2^50 a number holds only quarters, so the fraction is kept apart. */
   #origin = { x: 0, y: 0 };
   #fraction = { x: 0, y: 0 };
-  /** A bounded board, or a plane's home area. */
+  /** A bounded board, or the home area of one with no end. */
   home = { x: 0, y: 0, w: 0, h: 0 };
-  isPlane = false;
+  /** Whether the board has no end sideways, and up and down. */
+  endless = { x: false, y: false };
+  /** Whether each row lies half a cell left of the one above. */
+  isHexagonal = false;
   screen = { w: 1, h: 1 };
   /** Pixels a cell. */
   zoom = 1;
@@ -22,7 +26,30 @@ export class Camera {
 
   /** Everywhere that a cell can be. */
   get extent() {
-    return this.isPlane ? PLANE : this.home;
+    const [across, down] = [this.endless.x && { x: -REACH, w: 2 * REACH }, this.endless.y && { y: -REACH, h: 2 * REACH }];
+    return { ...this.home, ...across, ...down };
+  }
+
+  get isEndless() {
+    return this.endless.x || this.endless.y;
+  }
+
+  /**
+   * So many columns and rows as a distance on the screen, in widths of a cell.
+   * @param {Point} cells
+   */
+  project({ x, y }) {
+    return this.isHexagonal ? { x: x - y / 2, y: y * ROW_HEIGHT } : { x, y };
+  }
+
+  /**
+   * A distance on the screen, as columns and rows.
+   * @param {number} dx
+   * @param {number} dy
+   */
+  #inCells(dx, dy) {
+    const [x, y] = [dx / this.zoom, dy / this.zoom];
+    return this.isHexagonal ? { x: x + y / ROW_HEIGHT / 2, y: y / ROW_HEIGHT } : { x, y };
   }
 
   /**
@@ -31,7 +58,8 @@ export class Camera {
    */
   zoomFor({ w, h }) {
     const room = (/** @type {number} */ side) => Math.max(side - 2 * MARGIN, 1);
-    return Math.min(room(this.screen.w) / w, room(this.screen.h) / h, MAX_ZOOM);
+    const size = this.project({ x: w, y: -h });
+    return Math.min(room(this.screen.w) / size.x, room(this.screen.h) / -size.y, MAX_ZOOM);
   }
 
   /**
@@ -60,7 +88,8 @@ export class Camera {
    * @param {Area} view
    */
   fillWith(view) {
-    const zoom = Math.min(this.screen.w / view.w, this.screen.h / view.h);
+    const size = this.project({ x: view.w, y: -view.h });
+    const zoom = Math.min(this.screen.w / size.x, this.screen.h / -size.y);
     this.show(view, clamp(zoom, this.zoomFor(this.extent) / 2, MAX_ZOOM));
   }
 
@@ -69,7 +98,8 @@ export class Camera {
    * @returns {Area}
    */
   outline() {
-    const [w, h] = [this.screen.w, this.screen.h].map((side) => clamp(Math.floor(side / this.zoom), 1, 2 * REACH));
+    const size = this.#inCells(this.screen.w, -this.screen.h);
+    const [w, h] = [size.x, -size.y].map((side) => clamp(Math.floor(side), 1, 2 * REACH));
     return { x: this.#origin.x - Math.floor(w / 2), y: this.#origin.y - Math.floor(h / 2), w, h };
   }
 
@@ -78,7 +108,8 @@ export class Camera {
    * @param {number} dy
    */
   pan(dx, dy) {
-    this.#move(-dx / this.zoom, -dy / this.zoom);
+    const { x, y } = this.#inCells(-dx, -dy);
+    this.#move(x, y);
     this.isMoved ||= dx !== 0 || dy !== 0;
   }
 
@@ -100,7 +131,11 @@ export class Camera {
    */
   cellAt(point) {
     const { x, y } = this.#fromOrigin(point);
-    return { x: this.#origin.x + Math.floor(x), y: this.#origin.y + Math.floor(y) };
+    const distance = (/** @type {Point} */ cell) => Math.hypot(...Object.values(this.project({ x: x - cell.x - 0.5, y: y - cell.y - 0.5 })));
+    // A hexagon's corners reach into the squares beside its own.
+    const near = this.isHexagonal ? [[0, 0], [-1, 0], [1, 0], [0, -1], [0, 1]] : [[0, 0]];
+    const [cell] = near.map(([dx, dy]) => ({ x: Math.floor(x) + dx, y: Math.floor(y) + dy })).sort((a, b) => distance(a) - distance(b));
+    return { x: this.#origin.x + cell.x, y: this.#origin.y + cell.y };
   }
 
   /**
@@ -114,10 +149,8 @@ export class Camera {
 
   /** @param {Point} point */
   toScreen({ x, y }) {
-    return {
-      x: this.screen.w / 2 + (x - this.#origin.x - this.#fraction.x) * this.zoom,
-      y: this.screen.h / 2 + (y - this.#origin.y - this.#fraction.y) * this.zoom,
-    };
+    const offset = this.project({ x: x - this.#origin.x - this.#fraction.x, y: y - this.#origin.y - this.#fraction.y });
+    return { x: this.screen.w / 2 + offset.x * this.zoom, y: this.screen.h / 2 + offset.y * this.zoom };
   }
 
   /**
@@ -139,8 +172,8 @@ export class Camera {
    * @param {Point} point
    */
   #fromOrigin({ x, y }) {
-    const { screen, zoom } = this;
-    return { x: this.#fraction.x + (x - screen.w / 2) / zoom, y: this.#fraction.y + (y - screen.h / 2) / zoom };
+    const offset = this.#inCells(x - this.screen.w / 2, y - this.screen.h / 2);
+    return { x: this.#fraction.x + offset.x, y: this.#fraction.y + offset.y };
   }
 
   /**

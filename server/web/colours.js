@@ -13,7 +13,14 @@ const PLAYERS_ON_LIGHT = [
   0x8c69ff, 0xff2d9b, 0x004b96, 0x876969, 0x64415a, 0x0000f5, 0xd2697d, 0x7319ff,
 ];
 
-/** @typedef {{ wall: number, inks: number[] }} Theme Its inks are for dead cells, ownerless ones, then players. */
+/**
+ * @typedef {{ wall: number, inks: number[], states?: number[] }} Theme Its inks are for dead cells, ownerless ones, then
+ * players. Under a rule with more than two states, a cell has its state's colour and not its owner's.
+ */
+
+/** What dying states run through, and WireWorld's tail and wire: on a dark board, and on a light one. */
+const FADES = [[0xff8a3c, 0xc83278, 0x463cb4], [0xd23c14, 0xd264be, 0x96aaf0]];
+const CIRCUITS = [[0x3c8cff, 0xa86914], [0x1e78f0, 0xe6aa46]];
 
 /** The opacity of a block with any life in it, out of 255. */
 const FAINTEST = 130;
@@ -32,7 +39,32 @@ const THEMES = new Map([
 
 /** @param {Settings} settings */
 export function themeOf(settings) {
-  return THEMES.get(settings.theme) ?? MIDNIGHT;
+  const theme = THEMES.get(settings.theme) ?? MIDNIGHT;
+  if (!settings.states) return theme;
+  const [dead, live] = theme.inks;
+  const side = Number(channels(dead).reduce((sum, channel) => sum + channel) > 382);
+  const further = settings.rule === "WireWorld" ? CIRCUITS[side] : fade(FADES[side], settings.states - 2);
+  return { ...theme, states: [dead, live, ...further] };
+}
+
+/** @param {number} colour */
+function channels(colour) {
+  return [colour >> 16, (colour >> 8) & 255, colour & 255];
+}
+
+/**
+ * So many colours, from the first of three by way of the middle one to the last. One alone is the middle one.
+ * @param {number[]} stops
+ * @param {number} count
+ */
+function fade([first, middle, last], count) {
+  const steps = Math.max(count - 1, 1);
+  return Array.from({ length: count }, (_, step) => {
+    const beyond = 2 * step - (count - 1);
+    const [from, to, share] = beyond < 0 ? [first, middle, 2 * step] : [middle, last, beyond];
+    const mixed = channels(from).map((channel, index) => Math.floor((channel * (steps - share) + channels(to)[index] * share) / steps));
+    return mixed.reduce((colour, channel) => (colour << 8) | channel);
+  });
 }
 
 /** @param {number} player */

@@ -73,5 +73,5 @@ export class Company {
  */
 function piecesOf({ area: { x, y, w, h }, pattern }) {
   if (pattern === undefined) return [{ x, y, w, h: 1 }, { x, y: y + h - 1, w, h: 1 }, { x, y, w: 1, h }, { x: x + w - 1, y, w: 1, h }];
-  return runsOf(pattern).map((run) => ({ x: x + run.x, y: y + run.y, w: Math.min(run.w, w), h: 1 }));
+  return runsOf(pattern).map((run) => ({ x: x + run.x, y: y + run.y, w: Math.min(run.w, w), h: 1, state: run.state }));
 }

@@ -93,7 +93,7 @@ export class Connection {
   }
 
   #open() {
-    const url = new URL(`${location.pathname}/ws?encoding=packed&owners=true&presence=true&paced=true&pulse=true`, location.href);
+    const url = new URL(`${location.pathname}/ws?encoding=packed&owners=true&states=true&presence=true&paced=true&pulse=true`, location.href);
     url.protocol = url.protocol.replace("http", "ws");
     const { x, y, w, h } = this.#listener.view();
     // The server knows a returning player's name, which may be newer than this tab's.

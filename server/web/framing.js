@@ -57,7 +57,7 @@ export class Framing {
   open() {
     this.#edition++;
     this.#bounds = null;
-    if (!this.leader) this.#aimAt(this.#camera.isPlane ? "pattern" : "board");
+    if (!this.leader) this.#aimAt(this.#camera.isEndless ? "pattern" : "board");
     this.refit();
   }
 
@@ -79,7 +79,7 @@ export class Framing {
 
   /** On a bounded board, a second Fit goes from the speck back to the whole. */
   fit() {
-    const showsBoard = !this.#camera.isPlane && (this.#wantsPattern || !this.#connection.isLive);
+    const showsBoard = !this.#camera.isEndless && (this.#wantsPattern || !this.#connection.isLive);
     this.#aimAt(showsBoard ? "board" : "pattern");
     if (showsBoard) this.refit();
   }
@@ -108,7 +108,7 @@ export class Framing {
     const ack = await this.#connection.ask({ type: "bounds" }).catch(() => null);
     this.isAiming = false;
     // Without an answer, a plane asks again and a bounded board is shown whole.
-    if (mayMove() && (ack || !this.#camera.isPlane)) {
+    if (mayMove() && (ack || !this.#camera.isEndless)) {
       this.#boundsKey = key;
       this.#follow(ack?.bounds ?? null, isRunning);
     }
@@ -136,7 +136,7 @@ export class Framing {
     const zoom = this.#zoomFor(wanted);
     this.#bounds = bounds;
     this.#isFresh = false;
-    if (!camera.isPlane && (!wanted || zoom < camera.zoomFor(camera.home) * (isFresh ? SPECK_GAIN : 1))) {
+    if (!camera.isEndless && (!wanted || zoom < camera.zoomFor(camera.home) * (isFresh ? SPECK_GAIN : 1))) {
       this.#subject = "board";
       return this.refit();
     }

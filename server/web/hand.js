@@ -3,6 +3,7 @@
 import { contains } from "./area.js";
 import { count, find, write } from "./page.js";
 import { toRle } from "./rle.js";
+import { inState } from "./states.js";
 import { advise, toast, warn } from "./status.js";
 import { MAX_CELLS, Stroke } from "./stroke.js";
 
@@ -18,7 +19,7 @@ export class Hand {
   /**
    * @param {import("./camera.js").Camera} camera
    * @param {import("./drafts.js").Drafts} drafts
-   * @param {{ rule: () => string, closedAreas: () => Area[] }} board Closed areas are locked against this player.
+   * @param {{ rule: () => string, state: () => number, closedAreas: () => Area[] }} board Closed areas are locked against this player.
    */
   constructor(camera, drafts, board) {
     this.#camera = camera;
@@ -51,7 +52,9 @@ export class Hand {
     const closed = this.#board.closedAreas();
     if (stroke.keepOnly((cell) => !closed.some((area) => contains(area, cell)))) advise("A host has locked that area, so you cannot draw in it.");
     const { cells, erases } = stroke;
-    if (cells.length > 0) this.#send({ type: erases ? "erase" : "paint", cells }, { cells, erases });
+    const state = erases ? 1 : this.#board.state();
+    const shape = { cells: inState(cells, state), erases };
+    if (cells.length > 0) this.#send({ type: erases ? "erase" : "paint", cells, ...(state > 1 && { state }) }, shape);
   }
 
   /**

@@ -44,7 +44,7 @@ function paint(canvas, thumbnail, settings) {
   const image = thumbnail ? densityImage(thumbnail, theme) : new ImageData(1, 1);
   // A plane's thumbnail ends where its cells do. Space all round keeps that from looking like an edge.
   const side = Math.max(Math.ceil(1.2 * Math.max(image.width, image.height)), MIN_PLANE_SIDE);
-  [canvas.width, canvas.height] = settings.edges === "none" ? [side, side] : [image.width, image.height];
+  [canvas.width, canvas.height] = ["none", "tube", "strip"].includes(settings.edges) ? [side, side] : [image.width, image.height];
   context.putImageData(image, Math.floor((canvas.width - image.width) / 2), Math.floor((canvas.height - image.height) / 2));
   context.globalCompositeOperation = "destination-over";
   context.fillStyle = css(theme.inks[DEAD]);

@@ -2,9 +2,9 @@
 
 const [SNAPSHOT, MORE, SIGNED_PLACES, EXACT_POPULATION] = [1, 2, 4, 8];
 const BASES = /** @type {const} */ (["current", "prior", "blank"]);
-const HAS_OWNERS = 4;
+const [HAS_OWNERS, HAS_STATES] = [4, 8];
 
-/** @typedef {{ column: number, row: number, base: typeof BASES[number], runs: number[], owners: number[] }} PackedTile */
+/** @typedef {{ column: number, row: number, base: typeof BASES[number], runs: number[], owners: number[], states: number[] }} PackedTile */
 /** @typedef {Omit<Frame, "patches"> & { isSnapshot: boolean, tiles: PackedTile[] }} PackedFrame */
 
 class Reader {
@@ -78,7 +78,7 @@ export function unpack(message) {
 /**
  * @param {Reader} reader
  * @param {boolean} isSigned
- * @returns {PackedTile} With runs and owners as a JSON patch has them.
+ * @returns {PackedTile} With runs, owners and states as a JSON patch has them.
  */
 function readTile(reader, isSigned) {
   const signed = (/** @type {number} */ value) => (value % 2 === 0 ? value / 2 : -(value + 1) / 2);
@@ -89,5 +89,8 @@ function readTile(reader, isSigned) {
     runs.push((reader.unary() << lowBits) + reader.bits(lowBits) + Math.min(pair, 1), reader.unary() + 1);
   }
   const owners = flags & HAS_OWNERS ? Array.from({ length: reader.varint() }, () => reader.varint()) : [];
-  return { column, row, base: BASES[flags & 3], runs, owners };
+  const [count, width] = flags & HAS_STATES ? [reader.varint(), reader.byte()] : [0, 0];
+  const states = [];
+  for (let cell = 0; cell < count; cell++) states.push(1, reader.bits(width) + 1);
+  return { column, row, base: BASES[flags & 3], runs, owners, states };
 }

@@ -41,15 +41,44 @@ export function count(number, noun) {
   return `${number.toLocaleString("en")} ${noun}${Number(number) === 1 ? "" : "s"}`;
 }
 
-const EDGES = new Map([["wrap", "wrapping"], ["wall", "walled"]]);
-
-/** @param {Settings} settings */
-export function describe({ width, height, edges, rule, sparks }) {
-  const shape = edges === "none" ? ["No edges"] : [`${width}×${height}`, EDGES.get(edges) ?? `edges: ${edges}`];
-  return [...shape, rule, ...(sparks > 0 ? ["sparks"] : [])].join(" · ");
-}
+const EDGES = new Map([
+  ["wrap", "wrapping"],
+  ["wall", "walled"],
+  ["shifted", "shifted torus"],
+  ["klein", "Klein bottle"],
+  ["cross", "cross-surface"],
+  ["sphere", "sphere"],
+]);
+/** A MAP string has up to 89 characters. */
+const LONGEST_RULE_SHOWN = 40;
 
 /**
+ * The directions in which a board has no end.
+ * @param {Settings} settings
+ */
+export function endlessAxes({ edges, edge_pair }) {
+  const isEndlessOneWay = edges === "tube" || edges === "strip";
+  return {
+    x: edges === "none" || (isEndlessOneWay && edge_pair === "horizontal"),
+    y: edges === "none" || (isEndlessOneWay && edge_pair === "vertical"),
+  };
+}
+
+/** @param {Settings} settings */
+function describeShape(settings) {
+  const { width, height, edges } = settings;
+  const endless = endlessAxes(settings);
+  if (endless.x && endless.y) return ["No edges"];
+  if (endless.x || endless.y) return [`Endless ${edges}, ${endless.x ? `${height} high` : `${width} wide`}`];
+  return [`${width}×${height}`, EDGES.get(edges) ?? `edges: ${edges}`];
+}
+
+/** @param {Settings} settings */
+export function describe(settings) {
+  const { rule, sparks } = settings;
+  const shownRule = rule.length > LONGEST_RULE_SHOWN ? `${rule.slice(0, LONGEST_RULE_SHOWN - 1)}…` : rule;
+  return [...describeShape(settings), shownRule, ...(sparks > 0 ? ["sparks"] : [])].join(" · ");
+}/**
  * The command that opens a link in the desktop app.
  * @param {string} link
  */

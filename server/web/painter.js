@@ -11,6 +11,9 @@ const MAX_BLOCK_PIXELS = 64;
 /** So few blocks are easily missed, and are drawn as dots. */
 const FEW_BLOCKS = 100;
 const DOT_PIXELS = 3;
+const JOINED = ["wrap", "tube", "shifted", "klein", "cross", "sphere"];
+/** From these zooms, a honeycomb's live cells are hexagons, and its dead ones too. */
+const [HEXAGONS_FROM_ZOOM, EMPTY_HEXAGONS_FROM_ZOOM] = [8, 16];
 
 export class Painter {
   #context;
@@ -29,28 +32,25 @@ export class Painter {
   }
 
   /**
-   * Starts a frame with an empty board. A wall is a solid line, a wrapping edge a dashed one, and any other has none.
+   * Starts a frame with an empty board. A wall is a solid line, and an edge that joins another a dashed one.
    * @param {string} edges
    */
   begin(edges) {
-    const [context, { screen, home, isPlane }] = [this.#context, this.#camera];
+    const [context, { screen }] = [this.#context, this.#camera];
     const [width, height] = [screen.w, screen.h].map((side) => Math.round(side * devicePixelRatio));
     if (context.canvas.width !== width || context.canvas.height !== height) Object.assign(context.canvas, { width, height });
     context.clearRect(0, 0, width, height);
     context.fillStyle = css(this.theme.inks[DEAD]);
-    const [x, y, w, h] = isPlane ? [0, 0, width, height] : this.#pixels(this.#camera.visible(16));
-    context.fillRect(x, y, w, h);
-
-    const wraps = edges === "wrap";
-    if (!wraps && edges !== "wall") return;
-    const line = (wraps ? 1 : 4) * Math.round(devicePixelRatio);
-    const [left, top, across, down] = this.#pixels(home);
+    const near = this.#camera.visible(Math.ceil(16 / Math.min(this.#camera.zoom, 1)));
+    context.fill(this.#outline(near));
+    const isWall = edges === "wall" || edges === "strip";
+    if (!isWall && !JOINED.includes(edges)) return;
+    const line = (isWall ? 4 : 1) * Math.round(devicePixelRatio);
     // Dashes along a side of millions of pixels would take seconds, so the frame ends just off the screen.
-    const [fromX, fromY] = [left, top].map((edge) => Math.max(edge - line / 2, -line));
-    const [toX, toY] = [Math.min(left + across + line / 2, width + line), Math.min(top + down + line / 2, height + line)];
+    const beyond = this.#camera.visible(Math.ceil(line / this.#camera.zoom) + 1);
     Object.assign(context, { lineWidth: line, strokeStyle: css(this.theme.wall) });
-    context.setLineDash(wraps ? [6 * line, 5 * line] : []);
-    context.strokeRect(fromX, fromY, toX - fromX, toY - fromY);
+    context.setLineDash(isWall ? [] : [6 * line, 5 * line]);
+    context.stroke(this.#outline(beyond, line / 2));
     context.setLineDash([]);
   }
 
@@ -61,16 +61,18 @@ export class Painter {
   cells(replica, covered) {
     const visible = this.#camera.visible();
     const area = covered && overlap(visible, covered);
-    if (area) this.#stretch(this.#imageOf(replica, area), area);
-    if (this.#camera.zoom >= GRID_FROM_ZOOM) this.#grid(visible);
+    const { isHexagonal, zoom } = this.#camera;
+    if (area && isHexagonal && zoom >= HEXAGONS_FROM_ZOOM) this.#hexagons(replica, area);
+    else if (area) this.#stretch(this.#imageOf(replica, area), area);
+    if (zoom >= GRID_FROM_ZOOM && !isHexagonal) this.#grid(visible);
   }
 
   /** @param {Overview} overview */
   density(overview) {
     const { x, y, scale, columns, rows } = overview;
-    const { home, isPlane, zoom } = this.#camera;
+    const { extent, zoom } = this.#camera;
     const blocks = { x, y, w: columns * scale, h: rows * scale };
-    const area = isPlane ? blocks : overlap(blocks, home);
+    const area = overlap(blocks, extent);
     if (!area || scale * zoom > MAX_BLOCK_PIXELS) return;
     this.#stretch(densityImage(overview, this.theme), area);
     if (scale * zoom < DOT_PIXELS) this.#dots(overview);
@@ -78,14 +80,20 @@ export class Painter {
 
   /**
    * Cells that have not landed yet.
-   * @param {Area[]} runs
+   * @param {(Area & { state?: number })[]} runs
    * @param {number} player
    * @param {boolean} erases
    */
   draft(runs, player, erases) {
-    Object.assign(this.#context, { globalAlpha: 0.65, fillStyle: css(erases ? this.theme.wall : this.theme.inks[inkOf(player)]) });
-    for (const [x, y, w, h] of runs.map((run) => this.#pixels(run))) this.#context.fillRect(x, y, w || 1, h || 1);
-    this.#context.globalAlpha = 1;
+    const [context, { wall, inks, states }] = [this.#context, this.theme];
+    context.globalAlpha = 0.65;
+    for (const run of runs) {
+      context.fillStyle = css(erases ? wall : (states?.[run.state ?? 1] ?? inks[inkOf(player)]));
+      const [x, y, w, h] = this.#pixels(run);
+      if (this.#camera.isHexagonal && h > 1) context.fill(this.#outline(run));
+      else context.fillRect(x, y, w || 1, h || 1);
+    }
+    context.globalAlpha = 1;
   }
 
   /**
@@ -98,16 +106,14 @@ export class Painter {
   lock(area, player, label, isMine) {
     const near = overlap(area, this.#camera.visible(Math.ceil(8 / this.#camera.zoom)));
     if (!near) return;
-    const [context, [x, y, w, h], colour] = [this.#context, this.#pixels(near), css(this.theme.inks[inkOf(player)])];
+    const [context, [x, y, , h], colour] = [this.#context, this.#pixels(near), css(this.theme.inks[inkOf(player)])];
     const [line, font] = [(isMine ? 3 : 1) * Math.round(devicePixelRatio), 12 * devicePixelRatio];
     context.save();
     Object.assign(context, { strokeStyle: colour, fillStyle: colour, lineWidth: line, font: `${font}px system-ui, sans-serif` });
-    context.strokeRect(x - line / 2, y - line / 2, w + line, h + line);
-    context.beginPath();
-    context.rect(x, y, w, h);
-    context.clip();
+    context.stroke(this.#outline(near, line / 2));
+    context.clip(this.#outline(near));
     context.globalAlpha = isMine ? 0 : 0.08;
-    context.fill();
+    context.fill(this.#outline(near));
     if (h > 1.5 * font) {
       // The label has a backing, because its player's cells have the same colour.
       const [left, top] = [Math.max(x, 0), Math.max(y, 0)];
@@ -166,10 +172,10 @@ export class Painter {
     const [, , w, h] = this.#pixels(area);
     const image = new ImageData(Math.min(area.w, w || 1), Math.min(area.h, h || 1));
     const [across, down, { width }] = [image.width / area.w, image.height / area.h, image];
-    const [pixels, inks] = [new Uint32Array(image.data.buffer), this.theme.inks.map((ink) => pixel(ink))];
+    const [pixels, inks] = [new Uint32Array(image.data.buffer), (this.theme.states ?? this.theme.inks).map((ink) => pixel(ink))];
     for (let row = Math.floor(area.y / TILE); row * TILE < area.y + area.h; row++) {
       for (let column = Math.floor(area.x / TILE); column * TILE < area.x + area.w; column++) {
-        const cells = replica.tile(column, row);
+        const cells = this.#inksOf(replica, column, row);
         if (!cells) continue;
         // These count from the area's corner, so they are small.
         const [left, top] = [column * TILE - area.x, row * TILE - area.y];
@@ -185,13 +191,64 @@ export class Painter {
   }
 
   /**
-   * An area's left, top, width and height, in whole pixels of the canvas.
+   * An area's top left corner, its width and its height, in whole pixels of the canvas, and how far right of its top
+   * edge its bottom edge starts.
    * @param {Area} area
    */
   #pixels({ x, y, w, h }) {
-    const [from, to] = [this.#camera.toScreen({ x, y }), this.#camera.toScreen({ x: x + w, y: y + h })];
-    const [left, top, right, bottom] = [from.x, from.y, to.x, to.y].map((edge) => Math.round(edge * devicePixelRatio));
-    return [left, top, right - left, bottom - top];
+    const [from, to, below] = [{ x, y }, { x: x + w, y }, { x, y: y + h }].map((corner) => this.#camera.toScreen(corner));
+    const [left, top, right, bottom, foot] = [from.x, from.y, to.x, below.y, below.x].map((edge) => Math.round(edge * devicePixelRatio));
+    return [left, top, right - left, bottom - top, foot - left];
+  }
+
+  /**
+   * The line so many pixels outside an area. On a honeycomb that is a parallelogram.
+   * @param {Area} area
+   */
+  #outline(area, margin = 0) {
+    const [[x, y, w, h, slant], path] = [this.#pixels(area), new Path2D()];
+    path.moveTo(x - margin, y - margin);
+    path.lineTo(x + w + margin, y - margin);
+    path.lineTo(x + w + slant + margin, y + h + margin);
+    path.lineTo(x + slant - margin, y + h + margin);
+    path.closePath();
+    return path;
+  }
+
+  /**
+   * @param {import("./replica.js").Replica} replica
+   * @param {Area} area
+   */
+  #hexagons(replica, area) {
+    const [context, { zoom, screen }, colours] = [this.#context, this.#camera, this.theme.states ?? this.theme.inks];
+    const radius = (zoom * devicePixelRatio - 1) / Math.sqrt(3);
+    const corners = [0, 1, 2, 3, 4, 5].map((corner) => [Math.sin, Math.cos].map((along) => radius * along((corner * Math.PI) / 3)));
+    for (let y = area.y; y < area.y + area.h; y++) {
+      for (let x = area.x; x < area.x + area.w; x++) {
+        const middle = this.#camera.toScreen({ x, y });
+        const [column, row] = [Math.floor(x / TILE), Math.floor(y / TILE)];
+        if (middle.x < -2 * zoom || middle.x > screen.w + zoom) continue;
+        const ink = this.#inksOf(replica, column, row)?.[(y - row * TILE) * TILE + x - column * TILE] ?? DEAD;
+        if (ink === DEAD && zoom < EMPTY_HEXAGONS_FROM_ZOOM) continue;
+        // Far out on a plane a number holds no halves, so they are added on the screen.
+        const half = this.#camera.project({ x: zoom / 2, y: zoom / 2 });
+        Object.assign(context, { globalAlpha: ink === DEAD ? 0.06 : 1, fillStyle: css(colours[ink || OWNERLESS] ?? 0) });
+        context.beginPath();
+        for (const [dx, dy] of corners) context.lineTo((middle.x + half.x) * devicePixelRatio + dx, (middle.y + half.y) * devicePixelRatio + dy);
+        context.fill();
+      }
+    }
+    context.globalAlpha = 1;
+  }
+
+  /**
+   * For each cell of a tile, its index among the theme's states if it has those, and else among its inks.
+   * @param {import("./replica.js").Replica} replica
+   * @param {number} column
+   * @param {number} row
+   */
+  #inksOf(replica, column, row) {
+    return this.theme.states ? replica.states(column, row) : replica.tile(column, row);
   }
 
   /**
@@ -204,9 +261,11 @@ export class Painter {
       Object.assign(canvas, { width: image.width, height: image.height });
     }
     this.#scratch.putImageData(image, 0, 0);
-    const [x, y, w, h] = this.#pixels(area);
+    const [x, y, w, h, slant] = this.#pixels(area);
     Object.assign(this.#context, { imageSmoothingEnabled: w < image.width, imageSmoothingQuality: "high" });
-    this.#context.drawImage(canvas, x, y, w, h);
+    this.#context.setTransform(1, 0, slant / (h || 1), 1, x, y);
+    this.#context.drawImage(canvas, 0, 0, w, h);
+    this.#context.resetTransform();
   }
 
   /** @param {Area} area */

@@ -89,5 +89,5 @@ function paint(canvas, cells) {
   const side = (canvas.width = canvas.height = Math.max(w, h, MIN_PICTURE_SIDE));
   context.fillStyle = getComputedStyle(document.body).getPropertyValue("--accent");
   context.translate(Math.floor((side - w) / 2) - x, Math.floor((side - h) / 2) - y);
-  for (const cell of cells) context.fillRect(...cell, 1, 1);
+  for (const cell of cells) context.fillRect(cell[0], cell[1], 1, 1);
 }

@@ -11,6 +11,8 @@ export class Replica {
   #latest = null;
   /** @type {Map<string, Uint8Array>} Each tile as it was before a packed frame last named it. */
   #priors = new Map();
+  /** @type {Map<string, Uint8Array>} Each cell's state. A tile with none above 1 gets its own only when it is asked for. */
+  #states = new Map();
   seq = 0;
   generation = 0;
   /** A plane can hold more cells than a number can count. */
@@ -29,6 +31,18 @@ export class Replica {
   }
 
   /**
+   * Each cell's state, row by row.
+   * @param {number} column
+   * @param {number} row
+   */
+  states(column, row) {
+    const key = `${column} ${row}`;
+    const states = this.#states.get(key) ?? this.#tiles.get(key)?.map((ink) => Number(ink !== DEAD));
+    if (states) this.#states.set(key, states);
+    return states;
+  }
+
+  /**
    * @param {Frame} frame
    * @param {boolean} isSnapshot
    */
@@ -41,13 +55,13 @@ export class Replica {
   /** @param {import("./packed.js").PackedFrame} frame */
   applyPacked(frame) {
     if (frame.isSnapshot) this.#clear();
-    for (const { column, row, base, runs, owners } of frame.tiles) {
+    for (const { column, row, base, runs, owners, states } of frame.tiles) {
       const [key, current] = [`${column} ${row}`, this.#tileToChange(column, row)];
       const [prior, before] = [this.#priors.get(key), current.slice()];
       if (base === "prior" && prior) current.set(prior);
       else if (base !== "current") current.fill(DEAD);
       this.#priors.set(key, before);
-      this.#applyPatch({ x: column * TILE, y: row * TILE, w: TILE, h: TILE, runs, owners });
+      this.#applyPatch({ x: column * TILE, y: row * TILE, w: TILE, h: TILE, runs, owners, states });
     }
     this.#noteMoment(frame);
   }
@@ -55,6 +69,7 @@ export class Replica {
   #clear() {
     this.#tiles.clear();
     this.#priors.clear();
+    this.#states.clear();
     this.#latest = null;
   }
 
@@ -85,6 +100,22 @@ export class Replica {
         left--;
       }
     });
+    this.#applyStates(patch);
+  }
+
+  /** @param {Patch} patch One with states is a tile. */
+  #applyStates({ x, y, states = [] }) {
+    const [column, row] = [Math.floor(x / TILE), Math.floor(y / TILE)];
+    const [key, cells] = [`${column} ${row}`, this.tile(column, row)];
+    this.#states.delete(key);
+    if (!cells || states.length === 0) return;
+    let [pair, left, state] = [0, 0, 1];
+    this.#states.set(key, cells.map((ink) => {
+      if (ink === DEAD) return 0;
+      while (left === 0) [left, state] = [states[pair++] ?? Infinity, states[pair++] ?? 1];
+      left--;
+      return state;
+    }));
   }
 
   /**

@@ -8,13 +8,28 @@ export function toRle(cells) {
   const sorted = [...cells].sort((a, b) => a[1] - b[1] || a[0] - b[0]);
   const area = boundsOf(sorted);
   const run = (/** @type {number} */ length, /** @type {string} */ tag) => (length > 1 ? length + tag : tag.repeat(length));
-  let [pattern, atX, atY, live] = ["", area.x, area.y, 0];
-  for (const [x, y] of sorted) {
+  let [pattern, atX, atY, live, tag] = ["", area.x, area.y, 0, ""];
+  for (const [x, y, state = 1] of sorted) {
     const gap = run(y - atY, "$") + run(x - (y > atY ? area.x : atX), "b");
-    if (gap) [pattern, live] = [pattern + run(live, "o") + gap, 0];
-    [atX, atY, live] = [x + 1, y, live + 1];
+    if (gap || tagOf(state) !== tag) [pattern, live] = [pattern + run(live, tag) + gap, 0];
+    [atX, atY, live, tag] = [x + 1, y, live + 1, tagOf(state)];
   }
-  return { area, pattern: `${pattern}${run(live, "o")}!` };
+  return { area, pattern: `${pattern}${run(live, tag)}!` };
+}
+
+/**
+ * States 1 to 24 are `A` to `X`, and each of `p` to `y` before one adds 24 more. `o` is state 1 too.
+ * @param {number} state
+ */
+function tagOf(state) {
+  const [high, low] = [Math.floor((state - 1) / 24), (state - 1) % 24];
+  return state === 1 ? "o" : `${high > 0 ? String.fromCharCode(111 + high) : ""}${String.fromCharCode(65 + low)}`;
+}
+
+/** @param {string} tag */
+function stateOf(tag) {
+  const high = tag.length > 1 ? tag.charCodeAt(0) - 111 : 0;
+  return /[A-X]/.test(tag) ? 24 * high + tag.charCodeAt(tag.length - 1) - 64 : Number(tag === "o");
 }
 
 /**
@@ -30,14 +45,14 @@ export function boundsOf(cells) {
 /**
  * The rows of live cells, from (0,0).
  * @param {string} pattern
- * @returns {Area[]}
+ * @returns {(Area & { state: number })[]}
  */
 export function runsOf(pattern) {
   const runs = [];
   let [x, y] = [0, 0];
-  for (const [, digits, tag] of pattern.replace(/^[#x].*|\s/gm, "").matchAll(/(\d*)(\D)/g)) {
+  for (const [, digits, tag] of pattern.replace(/^[#x].*|\s/gm, "").matchAll(/(\d*)([p-y][A-X]|\D)/g)) {
     const length = Number(digits || 1);
-    if (tag === "o") runs.push({ x, y, w: length, h: 1 });
+    if (stateOf(tag) > 0) runs.push({ x, y, w: length, h: 1, state: stateOf(tag) });
     [x, y] = tag === "$" ? [0, y + length] : [x + length, y];
   }
   return runs;

@@ -2,7 +2,8 @@
 
 interface Point { x: number; y: number }
 interface Area extends Point { w: number; h: number }
-type Cell = [x: number, y: number];
+/** With no state, it is in state 1. */
+type Cell = [x: number, y: number, state?: number];
 
 interface Settings {
   width: number;
@@ -16,11 +17,15 @@ interface Settings {
   theme: string;
   access: string;
   guests_watch: boolean;
+  edge_pair?: string;
+  edge_shift?: number;
+  states?: number;
+  neighbourhood?: string;
 }
 
 interface Player { id: number; name: string; role: string }
 interface You extends Player { key: string }
-interface Patch extends Area { runs: number[]; reset?: boolean; owners?: number[] }
+interface Patch extends Area { runs: number[]; reset?: boolean; owners?: number[]; states?: number[] }
 interface Frame { seq: number; generation: number; population: number; population_text?: string; patches: Patch[]; more?: boolean }
 interface Overview extends Point { scale: number; columns: number; rows: number; density: string }
 interface Draft { area: Area; pattern?: string; erase?: boolean }

@@ -114,7 +114,7 @@ export class Viewport {
     if (key === this.#overviewKey && this.overview) return false;
     this.#overviewKey = key;
     const cellsPerBlock = Math.max(1 / this.#camera.zoom, Math.sqrt((area.w * area.h) / MAX_BLOCKS), 1);
-    const scale = Math.min(2 ** Math.ceil(Math.log2(cellsPerBlock)), this.#camera.isPlane ? MAX_PLANE_SCALE : MAX_BOUNDED_SCALE);
+    const scale = Math.min(2 ** Math.ceil(Math.log2(cellsPerBlock)), this.#camera.isEndless ? MAX_PLANE_SCALE : MAX_BOUNDED_SCALE);
     this.overview = (await this.#connection.ask({ type: "overview", scale, area, seq })).overview ?? null;
     if (this.#view?.w !== 1 || this.#view.h !== 1) await this.#setView(ONE_CELL);
     return true;

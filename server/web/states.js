@@ -1,0 +1,56 @@
+// The state that the player paints, where the rule has more than two.
+
+import { css, themeOf } from "./colours.js";
+import { find } from "./page.js";
+
+const WIREWORLD = ["Electron head", "Electron tail", "Wire"];
+
+export class StatePicker {
+  #box = find("#states", HTMLElement);
+  #list = find("#state", HTMLSelectElement);
+  #rule = "";
+  /** @type {number[]} */
+  #colours = [];
+
+  constructor() {
+    this.#list.addEventListener("change", () => {
+      this.#showSwatch();
+      // A list that kept the focus would take the board's keys.
+      if (!this.#list.matches(":focus-visible")) this.#list.blur();
+    });
+  }
+
+  get chosen() {
+    return Number(this.#list.value) || 1;
+  }
+
+  /** @param {Settings} settings */
+  adopt(settings) {
+    this.#colours = themeOf(settings).states ?? [];
+    if (settings.rule !== this.#rule) {
+      this.#rule = settings.rule;
+      const names = settings.rule === "WireWorld" ? WIREWORLD : this.#colours.slice(1).map((_, index) => (index === 0 ? "Alive" : "Dying"));
+      // A circuit is drawn wire first.
+      this.#list.replaceChildren(...names.map((name, index) => new Option(`${index + 1}: ${name}`, String(index + 1), false, name === "Wire")));
+    }
+    this.#showSwatch();
+  }
+
+  /** @param {boolean} isPainting */
+  show(isPainting) {
+    this.#box.hidden = !isPainting || this.#colours.length === 0;
+  }
+
+  #showSwatch() {
+    find("span", HTMLElement, this.#box).style.background = css(this.#colours[this.chosen] ?? 0);
+  }
+}
+
+/**
+ * @param {Cell[]} cells
+ * @param {number} state
+ * @returns {Cell[]}
+ */
+export function inState(cells, state) {
+  return state === 1 ? cells : cells.map(([x, y]) => [x, y, state]);
+}
