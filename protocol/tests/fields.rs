@@ -190,7 +190,10 @@ fn a_whole_number_is_read_exactly_however_it_is_spelt() {
 fn a_refusal_says_what_was_expected_and_what_came() {
     for (fields, message) in [
         (r#""configure","width":1.5"#, "width: expected a whole number from 0 to 4294967295, not 1.5"),
-        (r#""configure","edges":7"#, "edges: expected one of wall, wrap, none, not 7"),
+        (
+            r#""configure","edges":7"#,
+            "edges: expected one of wall, wrap, none, tube, strip, shifted, klein, cross, sphere, not 7",
+        ),
         (r#""paint","cells":[[1,2],3]"#, "cells[1]: expected an array of two numbers, not 3"),
         (r#""paint","cells":[[1,2,3]]"#, "cells[0]: expected an array of two numbers, not of 3"),
         (r#""cursor","draft":{"area":"all"}"#, "draft.area: expected an object, not a string"),

@@ -14,7 +14,7 @@ fn a_refusal_names_its_cause_and_keeps_the_id() {
         (r#"{"id":1,"type":"pause","now":true}"#, ErrorCode::Invalid, "`now`"),
         (r#"{"id":1,"type":"step","count":-1}"#, ErrorCode::Invalid, "count"),
         (
-            r#"{"id":1,"type":"configure","edges":"klein"}"#,
+            r#"{"id":1,"type":"configure","edges":"mobius"}"#,
             ErrorCode::Invalid,
             "edges: expected one of wall, wrap",
         ),
@@ -48,7 +48,7 @@ fn a_later_servers_events_still_decode() {
     assert_eq!(replica.receive_text(r#"{"type":"weather","rain":true}"#).unwrap(), Event::Unknown);
     let mut settings = serde_json::to_value(Settings::default()).unwrap();
     assert_eq!(settings["speed"], json!(10));
-    (settings["edges"], settings["gravity"]) = (json!("klein"), json!(9.8));
+    (settings["edges"], settings["gravity"]) = (json!("mobius"), json!(9.8));
     replica.receive_text(&json!({"type": "settings", "settings": settings}).to_string()).unwrap();
     assert_eq!(replica.settings().edges, Edges::Unknown);
 }

@@ -78,7 +78,9 @@ export function describe(settings) {
   const { rule, sparks } = settings;
   const shownRule = rule.length > LONGEST_RULE_SHOWN ? `${rule.slice(0, LONGEST_RULE_SHOWN - 1)}…` : rule;
   return [...describeShape(settings), shownRule, ...(sparks > 0 ? ["sparks"] : [])].join(" · ");
-}/**
+}
+
+/**
  * The command that opens a link in the desktop app.
  * @param {string} link
  */

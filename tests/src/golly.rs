@@ -4,26 +4,45 @@ use std::path::Path;
 use std::process::Command;
 
 use lifeboard_engine::pattern::{self, Format, Pattern};
-use lifeboard_engine::{Cells, Grid};
+use lifeboard_engine::{Cells, Grid, Rule};
 
 pub fn write_rle(pattern: &Pattern, path: &Path) {
     std::fs::write(path, pattern::write(pattern, Format::Rle, usize::MAX).unwrap()).unwrap();
 }
 
-/// Runs QuickLife on a file, printing nothing.
-pub fn bgolly(file: &Path, flags: &[&str]) {
-    let output = Command::new("bgolly").args(["-q", "-q", "-a", "QuickLife"]).args(flags).arg(file).output();
-    assert!(output.expect("bgolly is installed").status.success());
+/// Those of bgolly's algorithms that can run a rule.
+pub fn algorithms_for(rule: Rule) -> &'static [&'static str] {
+    match rule.states() {
+        _ if rule.is_wireworld() => &["RuleLoader"],
+        2 => &["QuickLife", "HashLife"],
+        _ => &["Generations"],
+    }
 }
 
-/// The live cells that bgolly gives for this board, with its edges, after some generations. They count from the
-/// corner of their bounding box, because bgolly's RLE has no position.
+/// Whether bgolly ran a file, printing nothing.
+pub fn bgolly(algorithm: &str, file: &Path, flags: &[&str]) -> bool {
+    let mut golly = Command::new("bgolly");
+    golly.args(["-q", "-q", "-s", "/usr/share/golly/Rules/", "-a", algorithm]).args(flags).arg(file);
+    golly.output().expect("bgolly is installed").status.success()
+}
+
+/// What bgolly saves of a file at a generation. `None` if the algorithm cannot run it.
+pub fn saved_by_golly(algorithm: &str, file: &Path, generation: u64, format: Format) -> Option<Vec<u8>> {
+    let scratch = tempfile::tempdir().unwrap();
+    let end = scratch.path().join("end").with_extension(format.extension());
+    bgolly(algorithm, file, &["-m", &generation.to_string(), "-o", end.to_str().unwrap()]);
+    std::fs::read(end).ok()
+}
+
+/// The cells that bgolly gives for this board, with its edges, after some generations. They count from the corner of
+/// their bounding box, because bgolly's RLE has no position.
 pub fn evolved_by_golly(grid: &Grid, generations: u64) -> Cells {
     let scratch = tempfile::tempdir().unwrap();
-    let (start, end) = (scratch.path().join("start.rle"), scratch.path().join("end.rle"));
-    write_rle(&Pattern::from_board(&grid.cells(), grid.shape(), grid.rule(), 0), &start);
-    bgolly(&start, &["-m", &generations.to_string(), "-o", end.to_str().unwrap()]);
-    pattern::read(&std::fs::read(end).unwrap(), usize::MAX).unwrap().cells.normalized()
+    let start = scratch.path().join("start.rle");
+    write_rle(&Pattern::from_board(&grid.cells(), grid.space(), grid.rule(), 0), &start);
+    let end = saved_by_golly(algorithms_for(grid.rule())[0], &start, generations, Format::Rle);
+    let end = end.unwrap_or_else(|| panic!("bgolly refuses {grid:?}"));
+    pattern::read_for_plane(&end, usize::MAX >> 16).unwrap().cells.normalized()
 }
 
 /// Where Debian keeps Golly's patterns.

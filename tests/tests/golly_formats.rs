@@ -1,22 +1,18 @@
 //! Golly opens what we write, and we open what Golly writes.
 
-use std::process::Command;
-
 use lifeboard_engine::pattern::{self, Format, Pattern};
-use lifeboard_engine::{Cells, Edges, Grid, NOBODY, Rect, Shape};
+use lifeboard_engine::{Cells, Edges, Grid, NOBODY, Rect, Rule, Shape, Space, Suffix};
 use lifeboard_tests::TestServer;
+use lifeboard_tests::golly::{algorithms_for, saved_by_golly};
 use serde_json::json;
 
 /// What bgolly makes of a file after some generations. Its macrocell files keep the position, and its RLE does not.
 fn through_golly(file: &[u8], from: Format, generations: u64, to: Format) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
-    let [input, output] =
-        [("in", from), ("out", to)].map(|(name, it)| folder.path().join(name).with_extension(it.extension()));
+    let input = folder.path().join("in").with_extension(from.extension());
     std::fs::write(&input, file).unwrap();
-    let mut golly = Command::new("bgolly");
-    golly.args(["-a", "HashLife", "-m", &generations.to_string(), "-o"]).args([&output, &input]);
-    let run = golly.output().expect("bgolly is not installed");
-    std::fs::read(&output).unwrap_or_else(|_| panic!("{run:?}"))
+    let hashing = algorithms_for(read(file).rule).last().unwrap();
+    saved_by_golly(hashing, &input, generations, to).expect("bgolly reads it")
 }
 
 fn read(file: &[u8]) -> Pattern {
@@ -87,4 +83,28 @@ fn a_board_goes_from_a_server_through_golly_and_back() {
     let evolved = through_golly(&exported, Format::Rle, 100, Format::Macrocell);
     assert_eq!(server.request("PUT", "/boards/copy/pattern", &[], evolved).status, 200);
     assert_eq!(server.join_at("/boards/copy/ws").cells(), player.cells());
+}
+
+#[test]
+#[ignore = "needs Golly"]
+fn golly_evolves_states_and_seams_from_our_files_to_the_same_place() {
+    for rule in ["/2/3", "345/2/4", "2/13/25", "12/2-a/256", "WireWorld", "B2-a/S12"] {
+        let rule: Rule = rule.parse().unwrap();
+        for suffix in ["P0,0", "T31,20", "K20,31*", "T64+3,65", "C33,20", "S21", "T0,21"] {
+            let Suffix { width, height, topology, .. } = suffix.parse().unwrap();
+            let space = Space::new(width.max(9), height.max(9), topology).unwrap();
+            let mut grid = Grid::new(space, rule);
+            for state in [rule.last_state(), rule.last_state() / 2 + 1, 1] {
+                grid.paint(&Cells::random(space.home().rect(), 0.3, state.into()).in_state(state), NOBODY);
+            }
+            let now = |grid: &Grid, generation| Pattern::from_board(&grid.cells(), space, rule, generation);
+            let start = now(&grid, 3);
+            (3..10).for_each(|_| grid.step());
+            for format in [Format::Rle, Format::Macrocell] {
+                let file = pattern::write(&start, format, usize::MAX).unwrap();
+                let evolved = read(&through_golly(file.as_bytes(), format, 10, Format::Macrocell));
+                assert!(evolved == now(&grid, 10), "{rule}:{suffix} as {format:?}");
+            }
+        }
+    }
 }

@@ -79,7 +79,7 @@ fn a_bad_message_is_named_and_changes_nothing() {
         (json!({"type": "dance"}), "unknown_command", "dance"),
         (json!({"type": "step", "count": 0}), "invalid", "count"),
         (json!({"type": "randomize", "density": 1.5}), "invalid", "density"),
-        (json!({"type": "configure", "speed": 5, "rule": "B03/S23"}), "invalid", "B0"),
+        (json!({"type": "configure", "speed": 5, "rule": "B03/S23/C3"}), "invalid", "B0"),
         (json!({"type": "configure", "speed": 5, "width": 0}), "invalid", "0x256"),
         (json!({"type": "configure", "height": 65_537}), "too_large", "256x65537"),
         (

@@ -234,7 +234,7 @@ fn a_port_in_use_or_a_bad_flag_gives_one_line() {
     assert!(complaint(&["--memory", "--listen", &server.address.to_string()]).contains("port is in use"));
     for (flag, value, cause) in [
         ("--size", "0x9", "0x9"),
-        ("--rule", "B0/S1", "B0"),
+        ("--rule", "B0/S1/C3", "B0"),
         ("--preset", "jazz", "classic"),
         ("--speed", "-", "max"),
         ("--nope", "1", "--nope"),

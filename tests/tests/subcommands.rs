@@ -230,11 +230,11 @@ fn a_long_step_is_not_called_paused() {
 fn a_later_servers_rule_and_edges_are_not_guessed() {
     let shell = Shell::new(TestServer::start(&[]));
     let mut board = shell.json("status");
-    board["settings"]["rule"] = "B2-a/S12".into();
-    board["settings"]["edges"] = "klein".into();
+    board["settings"]["rule"] = "R2,C0,S2-3,B3".into();
+    board["settings"]["edges"] = "mobius".into();
     let status = shell.text(&format!("status -s {}", serve_once(board)));
     assert!(
-        ["256x256 unknown", "B2-a/S12", "needs updating"].iter().all(|words| status.contains(words)),
+        ["256x256 unknown", "R2,C0,S2-3,B3", "needs updating"].iter().all(|words| status.contains(words)),
         "{status}"
     );
 }

@@ -178,7 +178,7 @@ fn with_unknown_edges_a_stamp_stays_inside_with_no_wall_or_forecast() {
     assert_eq!(known.lit_columns(), [0, 1, 2, 254, 255]);
     assert!(!known.server.received("forecast").is_empty() && !known.says("needs updating"));
 
-    let mut screen = Screen::new(json!({"edges": "klein"}));
+    let mut screen = Screen::new(json!({"edges": "mobius"}));
     screen.hold_bar_at_edge();
     assert_eq!(screen.lit_columns(), [0, 1, 2, 3, 4]);
     assert!(screen.server.received("forecast").is_empty());
@@ -187,8 +187,8 @@ fn with_unknown_edges_a_stamp_stays_inside_with_no_wall_or_forecast() {
 
 #[test]
 fn with_an_unknown_rule_edits_name_no_rule_and_nothing_is_copied() {
-    let mut screen = Screen::new(json!({"rule": "B2-a/S12"}));
-    assert!(screen.says("does not know the rule B2-a/S12"));
+    let mut screen = Screen::new(json!({"rule": "R2,C0,S2-3,B3"}));
+    assert!(screen.says("does not know the rule R2,C0,S2-3,B3"));
     let at = screen.hold_bar_at_edge();
     assert!(screen.server.received("forecast").is_empty());
     screen.input(Input::Press(Press { button: Button::Left, at, shift: false, alt: false }));
@@ -203,7 +203,7 @@ fn with_an_unknown_rule_edits_name_no_rule_and_nothing_is_copied() {
 
 #[test]
 fn the_settings_panel_sends_back_no_setting_that_it_does_not_know() {
-    let mut screen = Screen::new(json!({"rule": "B2-a/S12", "edges": "klein"}));
+    let mut screen = Screen::new(json!({"rule": "R2,C0,S2-3,B3", "edges": "mobius"}));
     screen.app.perform(Shortcut::Show(Panel::Board));
     screen.settle();
     screen.click(screen.find("Off")[0]);

@@ -74,14 +74,13 @@ impl Bench {
     fn gather<V: Lanes>(&mut self, around: &Around<'_>) {
         for y in (0..ROWS).step_by(V::COUNT) {
             let row = around.rows::<V>(y, around.last_columns());
-            for side in 0..3 {
-                row[side].store(&mut self.cells[side][MAX_LANES + y..]);
+            for (vector, cells) in row.into_iter().zip(&mut self.cells) {
+                vector.store(&mut cells[MAX_LANES + y..]);
             }
         }
         for y in [-1, around.height() as isize] {
-            let row = around.row(y);
-            for side in 0..3 {
-                self.cells[side][MAX_LANES.wrapping_add_signed(y)] = row[side];
+            for (word, cells) in around.row(y).into_iter().zip(&mut self.cells) {
+                cells[MAX_LANES.wrapping_add_signed(y)] = word;
             }
         }
     }
@@ -99,11 +98,10 @@ impl Bench {
             }
             for [dead, live] in gates.iter().map(|wires| wires.map(usize::from)) {
                 wire = wire.wrapping_add(1);
-                for vector in 0..BAND / V::COUNT {
+                for (vector, &cell) in cell[..BAND / V::COUNT].iter().enumerate() {
                     let y = vector * V::COUNT;
                     let (dead, live) = (V::load(&self.wires[dead][y..]), V::load(&self.wires[live][y..]));
-                    (dead.unless(cell[vector]) | live & cell[vector])
-                        .store(&mut self.wires[usize::from(wire)][y..]);
+                    (dead.unless(cell) | live & cell).store(&mut self.wires[usize::from(wire)][y..]);
                 }
             }
         }

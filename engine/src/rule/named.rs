@@ -184,17 +184,16 @@ const CIRCUITS: &[NamedRule] = &[
 
 #[rustfmt::skip]
 const NON_TOTALISTIC: &[NamedRule] = &[
-    named("Just Friends", "B2-a/S12", Soup(48, 0.2), "Two parents give a birth only if they do not touch."),
-    named("tlife", "B3/S2-i34q", Soup(48, 0.35), "Life with two small changes, in which the T-tetromino flies."),
-    named("Snowflakes", "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e", Soup(40, 0.35), "Soup freezes into flakes that ships can push about."),
-    named("Salad", "B2i34c/S2-i3", Soup(48, 0.35), "A relative of Life with many small oscillators and ships."),
+    named("Just Friends", "B2-a/S12", Soup(64, 0.1), "Two parents give a birth only if they do not touch."),
+    named("tlife", "B3/S2-i34q", Soup(64, 0.3), "Life with two small changes, in which the T-tetromino flies."),
+    named("tDryLife", "B37/S2-i34q", Soup(64, 0.35), "A cross of tlife and DryLife, which has a knightship."),
+    named("Salad", "B2i34c/S2-i3", Soup(64, 0.3), "A relative of Life with many small oscillators and ships."),
 ];
 
 #[rustfmt::skip]
 const OTHER_NEIGHBOURHOODS: &[NamedRule] = &[
     named("Hexagonal Life", "B2/S34H", Soup(48, 0.35), "Soup on a honeycomb settles into small oscillators."),
     named("Hexagonal Snowflake", "B1/S0123456H", Rle("o!"), "Norman Packard's crystal: one cell grows six arms."),
-    named("Hexagonal Brain", "/2/3H", Soup(24, 0.3), "Brian's Brain on a honeycomb."),
     named("Parity", "B13/S13V", Rle("bo$2bo$3o!"), "With four neighbours, every pattern turns into four copies."),
     named("Ulam-Warburton", "B1/S01234V", Rle("o!"), "One cell grows a square fractal, branch by branch."),
 ];
@@ -222,6 +221,7 @@ const OTHER_NAMES: &[(&str, &str)] = &[
     ("Cooties", "23/2/8"), ("Ebb and Flow", "012478/36/18"), ("Lines", "012345/458/3"),
     ("Meteor Guns", "01245678/3/8"), ("Nova", "45678/2478/25"), ("SediMental", "45678/25678/4"),
     ("Swirl", "23/34/8"), ("Worms", "3467/25/6"), ("Xtasy", "1456/2356/16"),
+    ("Snowflakes", "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e"),
 ];
 
 fn names() -> impl Iterator<Item = (&'static str, &'static str)> {

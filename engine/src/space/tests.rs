@@ -8,7 +8,7 @@ fn space(suffix: &str) -> Space {
 
 /// The cells are lettered in reading order, and each picture has the ring of cells beyond the edge.
 #[test]
-fn the_edges_join_as_golly_documents() {
+fn the_edges_join_as_in_golly() {
     for (suffix, picture) in [
         ("P2,1", ".... .AB. ...."),
         ("T4,3", "LIJKLI DABCDA HEFGHE LIJKLI DABCDA"),
@@ -16,8 +16,8 @@ fn the_edges_join_as_golly_documents() {
         ("T4,3+1", "HIJKLA LABCDE DEFGHI HIJKLA LABCDE"),
         ("K4*,3", "ILKJIL DABCDA HEFGHE LIJKLI ADCBAD"),
         ("K4,3*", "DIJKLA LABCDI HEFGHE DIJKLA LABCDI"),
-        ("K4*+1,3", "JILKJI DABCDA HEFGHE LIJKLI BADCBA"),
-        ("K3,4*+1", "FJKLD CABCA LDEFJ IGHIG FJKLD CABCA"),
+        ("K4*+1,3", "LKJILK DABCDA HEFGHE LIJKLI DCBADC"),
+        ("K3,4*+1", "LJKLJ IABCG FDEFD CGHIA LJKLJ IABCG"),
         ("C4,3", "ALKJID LABCDI HEFGHE DIJKLA IDCBAL"),
         ("S3", "AADGC AABCG BDEFH CGHII GCFII"),
     ] {

@@ -131,7 +131,8 @@ impl Topology {
     fn start_of_band(self, crossings: i64, length: i64) -> i64 {
         match self {
             Self::Shifted(_, shift) => -(crossings % length) * i64::from(shift) % length,
-            Self::Klein { is_shifted: true, .. } => crossings & 1,
+            // As Golly steps it. The picture in its help shifts the other way.
+            Self::Klein { is_shifted: true, .. } => -(crossings & 1),
             _ => 0,
         }
     }

@@ -98,7 +98,8 @@ fn check_states(cells: &Cells, rule: Rule) -> Refusable<()> {
     match (cells.highest_state(), rule.last_state()) {
         (state, last) if state > last => Err(refusal!(
             BadPattern,
-            "the pattern has cells in state {state}, and the rule {rule} has only the states 0 to {last}"
+            "the pattern has cells in state {state}, and the rule {rule} has only the states 0 to {last}: \
+             change the board's rule, or load the pattern with its own"
         )),
         _ => Ok(()),
     }

@@ -1,8 +1,8 @@
-//! The bare engine, beside bgolly's QuickLife.
+//! The bare engine, beside bgolly.
 
 use lifeboard_engine::pattern::Pattern;
 use lifeboard_engine::{Cells, Edges, Grid, Kernel, NOBODY, Rect, Shape, library, on_all_cores};
-use lifeboard_tests::golly::{bgolly, evolved_by_golly, write_rle};
+use lifeboard_tests::golly::{algorithms_for, bgolly, evolved_by_golly, write_rle};
 
 use crate::{best_of_several, timed};
 
@@ -43,15 +43,20 @@ fn time_and_check(start: &Grid, generations: u64) -> (f64, Grid) {
     (seconds, end)
 }
 
-/// QuickLife on the same cells, unbounded, less its load time, at the faster of two step sizes.
-fn time_quicklife(start: &Grid, generations: u64) -> f64 {
+/// bgolly on the same cells, unbounded, less its load time, at the faster of two step sizes.
+fn time_golly(algorithm: &str, start: &Grid, generations: u64) -> f64 {
     let scratch = tempfile::tempdir().unwrap();
     let file = scratch.path().join("start.rle");
     write_rle(&Pattern::new(start.cells(), start.rule()), &file);
-    let run = |generations: u64, step: &str| {
-        best_of_several(|| timed(|| bgolly(&file, &["-m", &generations.to_string(), "-i", step])))
+    let run = |generations: u64, step: u64| {
+        let flags = ["-m", &generations.to_string(), "-i", &step.to_string()];
+        best_of_several(|| timed(|| assert!(bgolly(algorithm, &file, &flags))))
     };
-    run(generations, "1").min(run(generations, "1000")) - run(0, "1")
+    run(generations, 1).min(run(generations, generations)) - run(0, 1)
+}
+
+fn time_quicklife(start: &Grid, generations: u64) -> f64 {
+    time_golly("QuickLife", start, generations)
 }
 
 fn report(what: &str, start: &Grid, generations: u64, ours: f64, theirs: f64) {
@@ -111,6 +116,30 @@ pub fn rules() {
     let life = time_engine(&soup(1_024, "B3/S23"), 300).0;
     for rule in ["B36/S23", "B34/S34", "B2/S", "B1357/S02468"] {
         println!("{rule}: {:.2} of the speed of B3/S23", life / time_and_check(&soup(1_024, rule), 300).0);
+    }
+}
+
+/// bgolly's algorithms that hash take seconds for a few generations of soup, so those rules run fewer.
+pub fn families() {
+    let two_states =
+        ["B2-a/S12", "B3/S2-i34q", "B2ein3cijn4cnrwy5cnq6e/S1c2-ai3acny4anqy"].map(|rule| (rule, 256));
+    for (rule, generations) in two_states.into_iter().chain([("/2/3", 64), ("345/2/4", 64)]) {
+        let start = soup(1_024, rule);
+        let (ours, end) = time_and_check(&start, generations);
+        let times = algorithms_for(start.rule()).iter().map(|it| (time_golly(it, &start, generations), it));
+        let (theirs, algorithm) = times.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+        let [our_step, their_step] = [ours, theirs].map(|seconds| seconds * 1e6 / generations as f64);
+        println!(
+            "{rule}, generations 0 to {generations}: {:.1}x. Lifeboard {our_step:.1} µs a generation; {algorithm} {their_step:.1}",
+            theirs / ours
+        );
+        for kernel in Kernel::available().into_iter().filter(|kernel| *kernel != Kernel::fastest()) {
+            let mut start = start.clone();
+            start.set_kernel(kernel);
+            let (seconds, other_end) = time_engine(&start, generations);
+            assert!(other_end.same_cells(&end));
+            println!("  with the {} kernel: {:.1}x", kernel.name(), theirs / seconds);
+        }
     }
 }
 

@@ -18,10 +18,11 @@ mod window;
 
 use std::time::Instant;
 
-const PARTS: [(&str, fn()); 15] = [
+const PARTS: [(&str, fn()); 16] = [
     ("soups", engine::soups),
     ("guns", engine::guns),
     ("rules", engine::rules),
+    ("families", engine::families),
     ("threads", engine::threads),
     ("colours", engine::colours),
     ("step", server::step),

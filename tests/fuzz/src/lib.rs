@@ -1,7 +1,7 @@
 //! What the pattern targets check.
 
 use lifeboard_engine::Tree;
-use lifeboard_engine::pattern::{self, Format, Pattern};
+use lifeboard_engine::pattern::{self, Format, Pattern, PatternError};
 
 const MAX_TILES: usize = 64;
 const MAX_WRITTEN_BYTES: usize = 1 << 14;
@@ -16,12 +16,16 @@ pub fn read_and_rewrite(opening: &str, body: &[u8]) -> Option<Pattern> {
         Ok(text) => {
             let back = pattern::read(text.as_bytes(), usize::MAX).expect("what was written cannot be read");
             assert_eq!(back.rule, pattern.rule);
+            if matches!(format, Format::Rle | Format::Macrocell) {
+                assert_eq!(back.suffix(), pattern.suffix());
+            }
             if pattern.positioned && format != Format::Plaintext {
                 assert_eq!(back.cells, pattern.cells);
             } else {
                 assert_eq!(back.cells.normalized(), pattern.cells.normalized());
             }
         }
+        Err(PatternError::OnlyTwoStates) => assert!(pattern.cells.highest_state() > 1),
         Err(error) => assert!(error.is_too_large()),
     }
     Some(pattern)

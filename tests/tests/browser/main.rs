@@ -307,8 +307,8 @@ fn unknown_edges_are_not_taken_for_a_wall() {
     let wall = browser.pixel(on_wall);
 
     let mut settings = server.get("/boards/main").json()["settings"].take();
-    settings["edges"] = "klein".into();
+    settings["edges"] = "mobius".into();
     say(&mut browser, json!({"type": "settings", "settings": settings}));
-    browser.wait_for("#settings", "edges: klein");
+    browser.wait_for("#settings", "edges: mobius");
     eventually("the wall goes", || (browser.pixel(on_wall) != wall).then_some(()));
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use lifeboard_engine::{Cells, Rect, Rule, pattern};
 use lifeboard_protocol::command::{Configure, Invite, NewGame, Paint, Step};
 use lifeboard_protocol::http::{Fork, NewBoard};
-use lifeboard_protocol::{Access, Command, Preset, Role};
+use lifeboard_protocol::{Access, Command, Edges, Preset, Role};
 use lifeboard_server::Config;
 use serde_json::json;
 
@@ -157,12 +157,10 @@ fn a_pattern_that_is_too_large_brings_an_offer_to_enlarge() {
     ada.perform(Shortcut::Undo);
     ada.until(|app| app.board().cells.population() == 40);
 
-    // A file with edges gets no plane, so it may still need a larger board.
+    // A file with edges gets those, and no plane.
     std::fs::write(folder.path().join("tube.rle"), "x = 500, y = 1, rule = B36/S23:T0,32\n500o!").unwrap();
     ada.perform(FileAction::Open(folder.path().join("tube.rle").to_str().unwrap().into()));
-    ada.until(|app| app.forms.dialog.is_some());
-    ada.agree();
-    ada.until(|app| app.board().cells.population() == 500 && app.board().settings.rule == "B36/S23");
+    ada.until(|app| app.board().cells.population() == 500 && app.board().settings.edges == Edges::Tube);
 }
 
 #[test]
@@ -291,7 +289,7 @@ fn a_stamp_too_large_for_a_message_still_lands_as_one_edit() {
 
 #[test]
 fn nothing_is_rendered_under_a_guessed_rule_or_edges_but_the_server_still_writes_patterns() {
-    for (setting, value) in [("rule", "B2-a/S12"), ("edges", "klein")] {
+    for (setting, value) in [("rule", "R2,C0,S2-3,B3"), ("edges", "mobius")] {
         let (_hosting, mut ada) = host(32);
         ada.run(Command::NewGame(NewGame::new(Preset::Jam)));
         let mut settings = json!(ada.board().settings);
