@@ -30,7 +30,7 @@ pub(super) fn middle_through<V: Lanes>(
     rows: &Rows,
     generations: usize,
 ) -> [u32; 32] {
-    let (mut rows, mut next, mut bench) = (*rows, *rows, Bench::new());
+    let (mut rows, mut next, mut bench) = (*rows, *rows, Bench::new(&circuits));
     for generation in 0..generations {
         // The last generation needs only the middle rows.
         let wanted = if generation + 1 == generations { 0xffff_ffff << 16 } else { u64::MAX };

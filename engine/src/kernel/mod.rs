@@ -164,10 +164,10 @@ fn step_with<V: Lanes>(program: &Program, slots: SlotRun<'_>) {
     match &program.method {
         Method::Conway => step_awake_tiles::<V>(Counted(&Conway, Sums::new()), slots),
         Method::Counting(polynomial) => step_awake_tiles::<V>(Counted(&**polynomial, Sums::new()), slots),
-        Method::Circuits(circuits) => step_awake_tiles::<V>(
-            Wired(&circuits[usize::from(program.rule.is_odd())], &mut Bench::new()),
-            slots,
-        ),
+        Method::Circuits(circuits) => {
+            let circuit = &*circuits[usize::from(program.rule.is_odd())];
+            step_awake_tiles::<V>(Wired(circuit, &mut Bench::new(&[circuit])), slots);
+        }
     }
 }
 

@@ -28,13 +28,13 @@ impl Program {
     pub(crate) fn new(rule: Rule) -> Self {
         let [even, odd] = [0, 1].map(|generation| rule.at(generation).emulated());
         let method = if even != odd {
-            Method::Circuits([even, odd].map(|table| Arc::new(Circuit::new(&table))))
+            Method::Circuits([even, odd].map(|table| Circuit::of(&table)))
         } else if even == Table::LIFE {
             Method::Conway
         } else if rule.is_life_like() || even.counts().is_some() {
             Method::Counting(Arc::new(Polynomial::new(&even)))
         } else {
-            let circuit = Arc::new(Circuit::new(&even));
+            let circuit = Circuit::of(&even);
             Method::Circuits([Arc::clone(&circuit), circuit])
         };
         Self { rule, method }
@@ -43,7 +43,7 @@ impl Program {
     /// In units of a tile's generation under Life.
     #[inline]
     pub(crate) fn work_per_tile(&self) -> usize {
-        if matches!(self.method, Method::Circuits(_)) { 4 } else { 1 }
+        if matches!(self.method, Method::Circuits(_)) { 3 } else { 1 }
     }
 
     #[inline]
