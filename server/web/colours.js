@@ -37,7 +37,10 @@ const THEMES = new Map([
   ["chalk", { wall: 0x7c8491, inks: [0x000000, 0xffffff, ...PLAYERS_ON_DARK] }],
 ]);
 
-/** @param {Settings} settings */
+/**
+ * @param {Settings} settings
+ * @returns {Theme}
+ */
 export function themeOf(settings) {
   const theme = THEMES.get(settings.theme) ?? MIDNIGHT;
   if (!settings.states) return theme;

@@ -149,10 +149,6 @@ fn rules_are_spelt_and_run_as_in_golly() {
         let saved = saved_by_golly(algorithms_for(rule)[0], &file, 0, Format::Rle).expect(text);
         let saved = String::from_utf8(saved).unwrap();
         let spelling = saved.lines().find_map(|line| line.split_once("rule = ")).unwrap().1;
-        assert_eq!(spelling.parse::<Rule>().unwrap(), rule, "{text}");
-        // Golly leaves a MAP string as it is, even if there is a shorter way to say it.
-        if !text.starts_with("MAP") {
-            assert_eq!(rule.to_string(), spelling);
-        }
+        assert_eq!(rule.to_string(), spelling);
     }
 }

@@ -1,7 +1,7 @@
 //! A board's edges. A wall is solid, and an edge that joins another is dashed. Where the join is shifted, twisted or
 //! turned, arrows with the same label lie on the same stretch of it, and point the same way along it.
 
-use egui::{Align2, Stroke, Vec2};
+use egui::{Align2, Stroke};
 use lifeboard_engine::{Rect as Area, Space, Topology};
 
 use super::overlay::Overlay;
@@ -86,11 +86,12 @@ fn arrow(
     let forward = overlay.direction(along);
     let outward = forward.rot90() * forward.rot90().dot(overlay.direction(out)).signum();
     let middle = on_edge + outward * 2.0;
-    let tip = middle + forward * 7.0;
-    let barbs = [1.0, -1.0].map(|sign| middle - forward * 5.0 + outward * 5.5 * sign);
+    let tip = middle + forward * 9.0;
+    let barbs = [1.0, -1.0].map(|sign| middle - forward * 7.0 + outward * 4.5 * sign);
     overlay.painter.add(egui::Shape::convex_polygon(vec![tip, barbs[0], barbs[1]], shade, Stroke::NONE));
-    // Beside the arrow where the edge is level, since a fitted board leaves little room above it.
-    let offset = if outward.y.abs() > 0.9 { Vec2::new(20.0, 0.0) + outward * 5.0 } else { outward * 18.0 };
+    // Along the edge from the arrow, since a fitted board leaves little room round it.
+    let rightwards_or_down = forward * (forward.x + 2.0 * forward.y).signum();
+    let offset = rightwards_or_down * 20.0 + outward * if outward.y.abs() > 0.9 { 5.0 } else { 7.0 };
     overlay.painter.text(middle + offset, Align2::CENTER_CENTER, label, style::bold(10.5), shade);
 }
 

@@ -132,10 +132,11 @@ impl Inputs {
                 }
                 None
             }
-            // Signs are taken as typed, wherever the layout has them. Letters are taken by key.
-            WindowEvent::Char(sign, modifiers, repeat) => (sign.is_ascii_punctuation()
-                && !is_command(modifiers))
-            .then_some(Input::Key { key: Key::Plain(sign), repeat }),
+            // Signs and digits are taken as typed, wherever the layout has them. Letters are taken by key.
+            WindowEvent::Char(sign, modifiers, repeat) => {
+                ((sign.is_ascii_punctuation() || sign.is_ascii_digit()) && !is_command(modifiers))
+                    .then_some(Input::Key { key: Key::Plain(sign), repeat })
+            }
             WindowEvent::KeyDown(KeyCode::V, modifiers, _)
                 if typing && modifiers.ctrl && cfg!(target_os = "linux") =>
             {

@@ -1,5 +1,5 @@
 use super::*;
-use crate::{Edges, Grid, NOBODY, Rect, library, pattern};
+use crate::{EdgePair, Edges, Grid, NOBODY, Neighbourhood, Rect, Topology, library, pattern};
 
 fn cells(text: &str) -> Cells {
     library::find(text)
@@ -90,6 +90,36 @@ fn edges_can_unsettle_an_object() {
 fn other_rules_have_other_objects() {
     let census = take(&cells("b2o$o2bo!"), None, "Seeds".parse().unwrap(), &|| false).unwrap();
     assert_eq!((census.objects[0].period, census.objects[0].speed.as_deref()), (1, Some("c orthogonal")));
+}
+
+#[test]
+fn an_object_counts_alike_wherever_it_lies_on_any_edges_under_any_family() {
+    for (rule, runs, period, is_ship) in [
+        ("B3/S2-i34q", "3o$bo!", 5, true),
+        ("B2/S34H", "2o!", 2, false),
+        ("B0123478/S01234678", "bo$2bo$3o!", 4, true),
+        ("/2/3", "2A$2B!", 1, true),
+        ("WireWorld", ".BAC$C3.C$.3C!", 8, false),
+    ] {
+        let (cells, rule) = (cells(&format!("x = 0, y = 0, rule = {rule}\n{runs}")), rule.parse().unwrap());
+        let alone = take_in(&cells, Space::PLANE, rule, &|| false).unwrap();
+        let [object] = &alone.objects[..] else { panic!("{rule} gave {alone:?}") };
+        assert_eq!((object.period, object.speed.is_some(), alone.unsettled), (period, is_ship, 0), "{rule}");
+        // A mirror image is another object on a honeycomb.
+        let is_square = rule.neighbourhood() == Neighbourhood::Moore;
+        let mirroring = [Topology::CrossSurface, Topology::Sphere].into_iter().filter(|_| is_square);
+        for topology in mirroring
+            .chain([Topology::Shifted(EdgePair::Horizontal, 7), Topology::Tube(EdgePair::Horizontal)])
+        {
+            let space = Space::new(40, 40, topology).unwrap();
+            let across_the_top = cells.translated(20, -1).fitted(space);
+            assert_eq!(
+                take_in(&across_the_top, space, rule, &|| false).unwrap(),
+                alone,
+                "{rule} on {topology:?}"
+            );
+        }
+    }
 }
 
 #[test]

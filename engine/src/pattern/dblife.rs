@@ -7,9 +7,9 @@ use super::{Pattern, PatternError};
 
 /// A line such as `6k3h@!`, which moves that program's cursor to where the picture starts.
 fn is_offset(line: Line<'_>) -> bool {
-    line.text
-        .strip_suffix("@!")
-        .is_some_and(|moves| moves.bytes().all(|byte| b"0123456789hjkl ".contains(&byte)))
+    line.text.strip_suffix("@!").is_some_and(|moves| {
+        moves.bytes().all(|byte| b"0123456789hjkl ".contains(&byte.to_ascii_lowercase()))
+    })
 }
 
 /// With no offset, only the counts tell it from plaintext, and only the comments from an RLE with no header.

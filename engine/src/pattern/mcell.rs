@@ -68,14 +68,19 @@ fn scan_cells(
     sink: &mut dyn Sink,
 ) -> Result<(), PatternError> {
     let (mut x, mut y, mut count, mut prefix) = (0, 0, 0, 0);
-    for (line, runs) in lines.filter_map(|line| Some((line, line.text.strip_prefix("#L ")?))) {
+    let is_all_small =
+        !fields(lines.clone(), "#L").any(|(_, runs)| runs.contains(|c: char| c.is_ascii_uppercase()));
+    for (line, runs) in fields(lines, "#L") {
         for c in runs.chars().filter(|c| !c.is_ascii_whitespace()) {
-            match c {
+            match if is_all_small { c.to_ascii_uppercase() } else { c } {
+                c if prefix > 0 && !c.is_ascii_uppercase() => {
+                    return Err(line.error("a small letter must have a capital after it"));
+                }
                 '0'..='9' => count = count * 10 + i64::from(c as u8 - b'0'),
                 'a'..='j' => prefix = 24 * u64::from(c as u8 - b'a' + 1),
                 '$' => (x, y) = (0, y + std::mem::take(&mut count).max(1)),
                 '.' => x += std::mem::take(&mut count).max(1),
-                'A'..='X' => {
+                c @ 'A'..='X' => {
                     let (length, state) = (std::mem::take(&mut count).max(1), std::mem::take(&mut prefix));
                     // Under two states, the further ones are only the colours of a cell's age.
                     let state = if rule.states() == 2 { 1 } else { state + u64::from(c as u8 - b'@') };

@@ -3,7 +3,7 @@ use std::io::Write;
 use proptest::prelude::*;
 
 use super::*;
-use crate::Rect;
+use crate::{Rect, Rng, naive};
 
 const GLIDER: &str = ".O/..O/OOO";
 
@@ -16,6 +16,9 @@ const GLIDERS: &[&str] = &[
     "#Life 1.06\n1 1\n0 -1\n-1 1\n1 0\n0 1\n",
     "[M2] (example)\n#R B3/S23\n.*$..*$***$\n4 0 0 0 1\n",
     "xq4_456\n",
+    "#MCell 4.20\n#GAME Life\n#RULE 23/3\n#D A glider\n#L .A$..A$\n#L 3A\n",
+    "! A glider\n4k2h@!\n.O\n2.O\n3O\n",
+    ".#.\n..#\n###\n",
 ];
 
 fn parsed(text: impl AsRef<[u8]>) -> Pattern {
@@ -47,6 +50,15 @@ fn each_kind_of_text_gives_its_cells() {
         ("x = 3, y = 3,\nrule = Life\nb o $ 2b o $ 3o !", GLIDER),
         ("x = 3, y = 3, rule = B3/S23 bo$2bo $3o!", GLIDER),
         ("4o!", "OOOO"),
+        ("! a row\n2k9h@!\n3O4.2O\n", "OOO....OO"),
+        ("! no offset\n2O\n\n2.O\n", "OO//..O"),
+        ("#MCell 4.20\n#RULE 23/3\n#CCOLORS 9\n#L .C$2.A$A2H\n", GLIDER),
+        ("# A title\n\n.#.\n..#\n###", GLIDER),
+        ("##\n##", "OO/OO"),
+        (" #\n  #\n###", GLIDER),
+        (". # .\n. . #\n# # #", GLIDER),
+        ("x = 5, y = 3, rule = LifeSuper\n.G2.B$2.I$AKM!", GLIDER),
+        ("x = 3, y = 3, rule = B2-a/S12History\n.CD$2.E$3A!", GLIDER),
         (".A$2.A$3A!", GLIDER),
         ("x = 3, y = 3\nbo$2bo$3o!\nbooks on 3 oscillators", GLIDER),
         ("x = 3, y = 3\nbo$ # one row\n#C two more rows!\n2bo$3o!", GLIDER),
@@ -136,6 +148,43 @@ fn rules_and_bounds_are_read_wherever_they_stand() {
 }
 
 #[test]
+fn further_states_are_read_from_each_format_that_has_them() {
+    for (text, rule, states) in [
+        ("x = 4, y = 1, rule = WireWorld\nAB.C!", "WireWorld", vec![1, 2, 3]),
+        ("x = 4, y = 1, rule = B2/S/C256\noX2pAyO!", "/2/256", vec![1, 24, 25, 25, 255]),
+        ("x = 2, y = 1, rule = MAPHmlphg==/3\nBA!", "MAPHmlphg/3", vec![2, 1]),
+        ("[M2]\n#R 345/2/4\n1 3 0 1 2\n", "345/2/4", vec![3, 1, 2]),
+        ("#MCell 4.20\n#GAME Generations\n#RULE 2/13/40\n#L 2BaA\n", "2/13/40", vec![2, 2, 25]),
+    ] {
+        let pattern = parsed(text);
+        assert_eq!(pattern.rule, rule.parse().unwrap(), "{text}");
+        assert_eq!(
+            Vec::from_iter(
+                pattern.cells.normalized().iter().map(|(x, y)| pattern.cells.normalized().state(x, y))
+            ),
+            states,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn any_rule_states_and_edges_are_written_and_read_back() {
+    for seed in 0..200 {
+        let mut rng = Rng::new(seed);
+        let (rule, space) = (naive::any_rule(&mut rng), naive::any_space(&mut rng));
+        let mut cells = naive::any_cells(&mut rng, space.home().rect(), 0.1, rule);
+        cells.insert(0, 0);
+        let pattern = Pattern::from_board(&cells, space, rule, seed + 1);
+        for format in [Format::Rle, Format::Macrocell] {
+            let file = write(&pattern, format, MAX_BYTES).unwrap();
+            assert_eq!(parsed(&file), pattern, "{file}");
+            assert!(memory_to_write(&pattern.cells, format) >= file.len(), "{rule} as {format:?}");
+        }
+    }
+}
+
+#[test]
 fn positions_are_those_of_golly() {
     for (text, corner) in [
         ("x = 3, y = 1\n3o!", None),
@@ -204,6 +253,10 @@ fn what_is_no_pattern_is_refused_with_its_line_and_cause() {
         ("[M2]\n*$\n5 0 0 0 1\n", "line 3: node 1 has level 3"),
         ("[M2]\n........*$", "line 2: a macrocell leaf is larger"),
         ("[M2]\n1 0 0 2 0", "line 2: the rule has no state 2"),
+        ("#MCell 4.20\n#GAME Cyclic CA\n#RULE R1/T3/C3/NM\n#L A", "line 3: MCell's game \"Cyclic CA\""),
+        ("#MCell 4.20\n#GAME Generations\n#RULE /2/3\n#L AC", "line 4: the rule has no state 3"),
+        ("#MCell 4.20\n#L Aa.A", "line 2: a small letter"),
+        ("! a row\n2k@!\n3O4", "line 3: the row ends in a count"),
         ("xs5_33", "promises 5 cells but has 4"),
     ] {
         let error = refusal(text);

@@ -153,7 +153,7 @@ fn check_letter(letter: char, count: u32, neighbourhood: Neighbourhood) -> Resul
     } else if known.is_empty() {
         Err(format!("{count} takes no letters"))
     } else if !known.contains(letter) {
-        Err(format!("{count} takes only the letters {known}, not {letter:?}"))
+        Err(format!("the count {count} takes only the letters {known}, not {letter:?}"))
     } else {
         Ok(())
     }

@@ -10,6 +10,7 @@ mod outage;
 mod people;
 mod plane;
 mod remote;
+mod rules;
 mod tools;
 
 use browser::Browser;

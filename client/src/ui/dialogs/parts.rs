@@ -15,10 +15,18 @@ pub(super) enum Answer {
 /// A field that has the keyboard whenever nothing else does.
 pub(super) fn focused(ui: &mut Ui, field: egui::TextEdit<'_>) -> egui::Response {
     let response = ui.add(field);
-    if ui.memory(|memory| memory.focused().is_none()) && !ui.input(|input| input.key_pressed(Key::Escape)) {
-        response.request_focus();
-    }
+    focus_if_free(ui, &response);
     response
+}
+
+/// Returns whether the field took the keyboard just now.
+pub(super) fn focus_if_free(ui: &Ui, field: &egui::Response) -> bool {
+    let is_free =
+        ui.memory(|memory| memory.focused().is_none()) && !ui.input(|input| input.key_pressed(Key::Escape));
+    if is_free {
+        field.request_focus();
+    }
+    is_free
 }
 
 /// The accepting button and Cancel, with `extras` at the other end.

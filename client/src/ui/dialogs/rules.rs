@@ -1,20 +1,19 @@
 //! The rule picker: the well-known rules by family, each at work on its sample, and a field for any other.
 
 use egui::{ScrollArea, Ui, vec2};
-use lifeboard_engine::pattern;
-use lifeboard_engine::{NamedRule, RuleFamily};
+use lifeboard_engine::{NamedRule, Rect, RuleFamily, pattern};
 use lifeboard_protocol::Command;
 use lifeboard_protocol::command::{Configure, Load};
 
-use super::parts::{Answer, footer, title};
+use super::parts::{Answer, focus_if_free, footer, title};
 use crate::action::{BoardAction, CameraAction, RuleForm};
 use crate::convert::{to_rle, typed_rule};
 use crate::session::BoardState;
 use crate::ui::controls::Controls;
-use crate::ui::fields::{marked_text_box, typo_in};
+use crate::ui::fields::{marked_text_box, select_all, typo_in};
 use crate::ui::pictures::Pictures;
 use crate::ui::widgets::{self, muted, note, strong};
-use crate::view::Palette;
+use crate::view::{Demo, Palette};
 
 const PREVIEW: f32 = 96.0;
 /// What the dialog takes besides its list.
@@ -50,7 +49,10 @@ pub(super) fn show(
     let parsed = typed_rule(&form.typed);
     widgets::row(ui, "Any rule", |ui| {
         let (width, typo) = (ui.available_width() - 14.0, |text: &str| typo_in(&typed_rule(text)));
-        marked_text_box(ui, egui::Id::new("typed rule"), &mut form.typed, width, &typo);
+        let field = marked_text_box(ui, egui::Id::new("typed rule"), &mut form.typed, width, &typo);
+        if focus_if_free(ui, &field) {
+            select_all(ui, field.id, &form.typed);
+        }
     });
     ui.allocate_ui(vec2(ui.available_width(), 36.0), |ui| {
         ui.set_min_height(36.0);
@@ -114,8 +116,7 @@ fn start_from_sample(named: &NamedRule, board: &BoardState, controls: &mut Contr
         verb: "Start",
         command: Command::Load(Load::new().pattern(text).grow(true)),
     });
-    let (space, side) = (board.space(), 128);
-    let middle =
-        lifeboard_engine::Rect::new(space.centre().0 - side / 2, space.centre().1 - side / 2, side, side);
+    let (space, side) = (board.space(), 2 * Demo::side_for(named));
+    let middle = Rect::new(space.centre().0 - side / 2, space.centre().1 - side / 2, side, side);
     controls.push(CameraAction::Fit(middle.intersection(space.rect())));
 }
