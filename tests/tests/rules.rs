@@ -126,6 +126,39 @@ fn a_rule_with_fewer_states_keeps_every_cell_and_undo_brings_their_states_back()
 }
 
 #[test]
+fn a_state_that_another_paints_over_is_lost_work_and_comes_back() {
+    let server = TestServer::start(&["--rule", "WireWorld"]);
+    let [mut ada, mut bob, mut cy] = [(); 3].map(|()| server.join_at("/ws?states=true"));
+    let row = [[1, 1], [2, 1], [3, 1]];
+    paint(&mut ada, 3, &row);
+    let wire = states(&mut ada);
+    bob.refused(json!({"type": "paint", "cells": row, "careful": true}), "others_work");
+    let fill = json!({"type": "fill", "area": {"x": 1, "y": 1, "w": 3, "h": 1}, "density": 1});
+    for edit in [json!({"type": "paint", "cells": row}), fill.clone()] {
+        let seq = bob.ok(edit)["seq"].take();
+        let ack = ada.ok(json!({"type": "reclaim", "seq": seq, "careful": true}));
+        assert_eq!((&ack["undone"], states(&mut ada)), (&json!({"restored": 3, "total": 3}), wire.clone()));
+    }
+    let seq = bob.ok(fill)["seq"].take();
+    paint(&mut cy, 2, &[[2, 1]]);
+    assert_eq!(ada.ok(json!({"type": "reclaim", "seq": seq}))["undone"], json!({"restored": 2, "total": 3}));
+    assert_eq!(states(&mut ada), [[1, 1, 3], [2, 1, 2], [3, 1, 3]]);
+    bob.ok(json!({"type": "paint", "cells": [[1, 1]], "state": 3, "careful": true}));
+}
+
+#[test]
+fn a_revert_that_brings_a_sphere_back_keeps_what_was_drawn_on_a_wider_board() {
+    let server = TestServer::start(&["--size", "20x20", "--edges", "sphere"]);
+    let (mut host, mut guest) = (server.join_as_admin(), server.join());
+    guest.ok(json!({"type": "configure", "edges": "wrap"}));
+    host.ok(json!({"type": "configure", "width": 30}));
+    host.paint(&[[25, 1]]);
+    host.ok(json!({"type": "revert", "player": guest.id(), "since": 0, "settings": true}));
+    assert!(export(&server, "format=rle").contains(":S30"));
+    assert_eq!(host.cells(), [[25, 1]]);
+}
+
+#[test]
 fn a_lock_guards_the_states_of_its_cells() {
     let server = TestServer::start(&["--rule", "WireWorld"]);
     let (mut host, mut guest) = (server.join_as_admin(), server.join());
@@ -290,6 +323,10 @@ fn a_retry_under_b0_starts_from_a_generation_of_the_same_parity() {
     client.ok(json!({"type": "fill", "area": {"x": 9, "y": 9, "w": 12, "h": 12}, "density": 0.4}));
     client.step(6);
     let first_time = client.cells();
+    assert!(
+        export(&server, "format=rle").contains("Gen=7")
+            && export(&server, "format=cells").contains("step once")
+    );
     client.ok(json!({"type": "retry"}));
     client.step(6);
     assert_eq!(client.cells(), first_time);

@@ -51,6 +51,11 @@ pub enum PatternError {
         "this format holds only live and dead cells, and the pattern has further states: choose rle or mc"
     )]
     OnlyTwoStates,
+    #[error(
+        "this format cannot say that the generation is odd, which matters under this B0 rule: choose rle or mc, or \
+         step once"
+    )]
+    OddGeneration,
 }
 
 impl PatternError {

@@ -185,8 +185,12 @@ fn read_within(bytes: &[u8], room: Room) -> Result<Pattern, PatternError> {
 /// Writes a file, or gives up as soon as it is longer than `max_bytes`. A [`Pattern::tree`] must be written as a
 /// macrocell file.
 pub fn write(pattern: &Pattern, format: Format, max_bytes: usize) -> Result<String, PatternError> {
-    if matches!(format, Format::Plaintext | Format::Life106) && pattern.cells.highest_state() > 1 {
-        return Err(PatternError::OnlyTwoStates);
+    if matches!(format, Format::Plaintext | Format::Life106) {
+        if pattern.cells.highest_state() > 1 {
+            return Err(PatternError::OnlyTwoStates);
+        } else if pattern.rule.at(pattern.generation.unwrap_or(0)).is_odd() {
+            return Err(PatternError::OddGeneration);
+        }
     }
     let height = pattern.cells.bounds().map_or(0, |bounds| bounds.h as u64);
     let longest = match &pattern.tree {

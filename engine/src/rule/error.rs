@@ -3,8 +3,7 @@
 #[non_exhaustive]
 pub enum RuleError {
     #[error(
-        "the rule {0:?} is not supported: empty space would come alive, which works only for a rule of two states \
-         with B0 or MAP"
+        "the rule {0:?} is not supported: with B0 empty space would come alive, which works only with two states"
     )]
     BirthFromNothing(String),
     #[error("the rule {0:?} is not supported: a rule lists birth and survival counts, as in B3/S23")]

@@ -23,7 +23,7 @@ impl FromStr for Rule {
             return Err(RuleError::Unsupported(quoted()));
         }
         let error = match read(text) {
-            Ok(rule) if rule.table.get(0) && !can_emulate_b0(rule) => {
+            Ok(rule) if rule.table.get(0) && rule.states > 2 => {
                 return Err(RuleError::BirthFromNothing(quoted()));
             }
             Ok(rule) => return Ok(rule),
@@ -41,10 +41,6 @@ impl FromStr for Rule {
             Err(RuleError::Misspelt { text: quoted(), position: error.position, cause: error.cause })
         }
     }
-}
-
-fn can_emulate_b0(rule: Rule) -> bool {
-    rule.states == 2 && !matches!(rule.notation, Notation::Wolfram(_))
 }
 
 fn read(text: &str) -> Result<Rule, Typo> {
@@ -76,6 +72,12 @@ pub(super) fn number_of_states(digits: &[Typed], end: usize) -> Result<u16, Typo
 /// One of Stephen Wolfram's rules for a line of cells. Each row stays, and makes the row below it.
 fn wolfram(digits: &[Typed], end: usize) -> Result<Rule, Typo> {
     let number = number(digits, end, 0, 255, "a Wolfram rule's number")? as u8;
+    if let Some((position, _)) = digits.last().filter(|_| number % 2 == 1) {
+        return Err(Typo::at(
+            *position,
+            "a Wolfram rule's number must be even, or empty space would come alive",
+        ));
+    }
     let table = Table::from_fn(|block| block & CENTRE != 0 || number >> (block >> 6) & 1 == 1);
     Ok(Rule::of(table, Neighbourhood::Moore, Notation::Wolfram(number), 2))
 }

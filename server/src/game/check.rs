@@ -69,7 +69,16 @@ pub(super) fn outside(x: i64, y: i64, space: Space) -> Refusal {
     if space.is_endless() && space.locate(x, y).is_some() || space.is_plane() {
         return refusal!(OutOfBounds, "cell ({x}, {y}) is too far: coordinates go up to 2^50 in size");
     }
-    refusal!(OutOfBounds, "cell ({x}, {y}) is outside the {}x{} board", space.width(), space.height())
+    let (width, height) = (space.width(), space.height());
+    match space.topology().is_endless() {
+        [true, _] => refusal!(OutOfBounds, "cell ({x}, {y}) is outside the board, which is {height} high"),
+        [_, true] => refusal!(OutOfBounds, "cell ({x}, {y}) is outside the board, which is {width} wide"),
+        _ if space.topology().has_seams() => refusal!(
+            OutOfBounds,
+            "the area at ({x}, {y}) is outside the {width}x{height} board, and an area does not cross its edges"
+        ),
+        _ => refusal!(OutOfBounds, "cell ({x}, {y}) is outside the {width}x{height} board"),
+    }
 }
 
 /// The parts of the board that a rectangle covers: up to four where it wraps, or what a wall leaves of it.

@@ -1,6 +1,6 @@
-//! The command `reclaim`. It only paints, so it takes nothing from anyone, and a painter may send it.
+//! The command `reclaim`. It only paints, so a painter may send it.
 
-use lifeboard_engine::{Cells, Space};
+use lifeboard_engine::{Cells, NOBODY, Owner, Space};
 use lifeboard_protocol::Role;
 use lifeboard_protocol::reply::Undone;
 
@@ -8,22 +8,18 @@ use super::check;
 use super::state::{Author, Game};
 use super::work::{Answer, Hold, Work};
 use crate::area::rect_of;
-use crate::history::{Edit, LossLookup, Past, Physics};
+use crate::history::{Edit, Life, LossLookup, LostWork, Past, Physics};
 use crate::refuse::Refusable;
 
 pub(crate) fn start(game: &Game, author: Author, seq: u64) -> Refusable<Work> {
     let lookup = LossLookup::of(author.player, seq, game.history())?;
     let author = Author { mends: Some(seq), ..author };
-    Ok(Work::edit(
-        Hold::Nothing,
-        |job| lookup.run(job),
-        move |game, lost| put_back(game, author, &lost.cells, lost.space),
-    ))
+    Ok(Work::edit(Hold::Nothing, |job| lookup.run(job), move |game, lost| put_back(game, author, &lost)))
 }
 
-/// `space` is the board that the cells were on. If they no longer fit, an editor gets that much room back too.
-fn put_back(game: &mut Game, author: Author, lost: &Cells, space: Space) -> Refusable<Work> {
-    let now = game.life().space();
+/// If the cells no longer fit, an editor gets that much room back too.
+fn put_back(game: &mut Game, author: Author, work: &LostWork) -> Refusable<Work> {
+    let (lost, space, now) = (&work.cells, work.space, game.life().space());
     let fits = lost.bounds().is_none_or(|bounds| now.rect().covers(bounds));
     let room = (!fits && author.role.includes(Role::Editor)).then(|| room_for_both(now, space));
     let mut cells = lost.cropped(check::drawable(room.as_ref().map_or(now, |room| room.space_from(now))));
@@ -36,13 +32,27 @@ fn put_back(game: &mut Game, author: Author, lost: &Cells, space: Space) -> Refu
             "your cells lay where the board is now locked, or beyond its edge: ask a host"
         ));
     }
-    let undone = Undone::new(cells.population(), lost.population());
-    let cells = cells.without(&game.life().living(&cells));
+    let reachable = cells.population();
+    let (cells, in_the_way) = missing(game.life(), &cells, [NOBODY, author.player, work.taken_by]);
+    let undone = Undone::new(reachable - in_the_way, lost.population());
     if let Some(room) = room {
         game.commit(author, Edit::Configure(room), Past::Nothing, |_| {})?;
     }
     game.commit(author, Edit::stroke(Cells::new(), cells), Past::Nothing, |_| {})?;
     Ok(Work::done(Answer::with(|ack| ack.undone(undone))))
+}
+
+/// Those of `cells` that need painting, and how many more would, but are in another state and not one of these owners'.
+fn missing(life: &Life, cells: &Cells, owners: [Owner; 3]) -> (Cells, u64) {
+    let living = life.living(cells, None);
+    if life.rule().states() == 2 {
+        return (cells.without(&living), 0);
+    }
+    let mut in_the_way = living.without(&life.matching(cells, None));
+    for owner in owners {
+        in_the_way = in_the_way.without(&life.living(cells, Some(owner)));
+    }
+    (cells.without(&life.matching(cells, None)).without(&in_the_way), in_the_way.population())
 }
 
 fn room_for_both(now: Space, then: Space) -> Physics {

@@ -218,11 +218,11 @@ impl Life {
         rows.unwrap_or([0; 64])
     }
 
-    /// Those of `cells` that live, in any state.
-    pub(crate) fn living(&self, cells: &Cells) -> Cells {
+    /// Those of `cells` that live in any state, with that owner or with any.
+    pub(crate) fn living(&self, cells: &Cells, owner: Option<Owner>) -> Cells {
         let mut found = Cells::new();
         for (key, _) in cells.tiles() {
-            found.insert_tile(key, &self.owned(key, None));
+            found.insert_tile(key, &self.owned(key, owner));
         }
         cells.intersection(&found)
     }

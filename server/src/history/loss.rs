@@ -12,7 +12,7 @@ use lifeboard_protocol::{PlayerId, Refusal};
 
 use super::drawings::{Drawings, MAX_ENTRIES};
 use super::edit::{Edit, Entry};
-use super::life::{Layers, bytes_of_listed_tiles};
+use super::life::{Layers, Life, bytes_of_listed_tiles};
 use super::lineage::{ancestors, goes_back_to};
 use super::log::History;
 use super::origins::shift_since;
@@ -22,11 +22,12 @@ use crate::job::Job;
 use crate::memory::Claim;
 use crate::refuse::Refusable;
 
-/// `None` for an entry that removes no cell as such. A revert is a host's ruling on that very work, and growing only
-/// moves it.
-fn removal_by(entry: &Entry, space: Space) -> Option<Removal<'_>> {
-    let is_exempt = entry.edit.left_out().is_some() || matches!(entry.edit, Edit::Grow { .. });
-    (!is_exempt && goes_back_to(entry).is_none()).then(|| Removal::of(entry, space))
+/// `None` for an entry that removes no cell as such. A revert is a host's ruling on that very work, growing only
+/// moves it, and putting it back replaces at most the states that replaced it.
+fn removal_by<'a>(entry: &'a Entry, before: &Life) -> Option<Removal<'a>> {
+    let is_exempt =
+        entry.edit.left_out().is_some() || matches!(entry.edit, Edit::Grow { .. }) || entry.mends.is_some();
+    (!is_exempt && goes_back_to(entry).is_none()).then(|| Removal::of(entry, before))
 }
 
 /// The first of the edits that lead up to a moment with no generation between them.
@@ -43,7 +44,7 @@ fn lost_drawings(entry: &Entry, before: &World, history: &History) -> Layers {
         let passed_over = ancestors(history, entry.before(), Some(to));
         return Drawings::trace(history, passed_over, space.rect(), 0, |_, _| [!0; 64]);
     }
-    let Some(removal) = removal_by(entry, space) else { return Layers::new() };
+    let Some(removal) = removal_by(entry, life) else { return Layers::new() };
     let Some(reach) = removal.reach().reduce(Rect::union) else { return Layers::new() };
     let at_rest_since = at_rest_since(history, entry.before());
     Drawings::trace(
@@ -58,7 +59,7 @@ fn lost_drawings(entry: &Entry, before: &World, history: &History) -> Layers {
                 false if entry.overwrites() && !before.has_colours() => [!0; 64],
                 false => life.owned(key, Some(NOBODY)),
             };
-            both(&removal.mask(key), &there)
+            both(&removal.mask(life, key), &there)
         },
     )
 }
@@ -70,7 +71,7 @@ pub(crate) fn losers(entry: &Entry, now: &World, history: &History) -> Vec<Playe
     let is_another = |player: &PlayerId| ![NOBODY, entry.player].contains(player);
     // That spares going through a whole board tile by tile.
     let is_all_harmless = entry.overwrites() && life.sole_owner().is_some_and(|owner| !is_another(&owner));
-    if let Some(removal) = removal_by(entry, space).filter(|_| now.has_colours() && !is_all_harmless) {
+    if let Some(removal) = removal_by(entry, life).filter(|_| now.has_colours() && !is_all_harmless) {
         losers.extend(removal.owners(life, space.rect()));
     }
     losers.into_iter().filter(is_another).collect()
@@ -87,6 +88,7 @@ pub(crate) struct LostWork {
     pub cells: Cells,
     /// The board that they were on.
     pub space: Space,
+    pub taken_by: PlayerId,
     _claim: Claim,
 }
 
@@ -100,8 +102,8 @@ impl LossLookup {
 
     pub(crate) fn run(self, job: &Job) -> Refusable<LostWork> {
         let route = self.history.route(self.entry.before())?;
-        let space = route.space()?;
-        let removal = removal_by(&self.entry, space);
+        let blank = route.blank_world()?.life;
+        let (space, removal) = (blank.space(), removal_by(&self.entry, &blank));
         let reach: Vec<Rect> = removal.iter().flat_map(Removal::reach).collect();
         let before = route.replay_within(Some(reach.clone()), job)?;
         let life = &before.world.life;
@@ -128,7 +130,7 @@ impl LossLookup {
             return Err(nothing_lost(self.entry.seq));
         }
         let (dx, dy) = shift_since(&self.history, self.entry.seq);
-        Ok(LostWork { cells: cells.translated(dx, dy), space, _claim: claim })
+        Ok(LostWork { cells: cells.translated(dx, dy), space, taken_by: self.entry.player, _claim: claim })
     }
 }
 

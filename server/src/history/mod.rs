@@ -34,7 +34,7 @@ pub(crate) use leap::{LeapCache, Leapt, tree_refusal};
 pub(crate) use life::{Life, bytes_of_listed_tiles, can_be_tree};
 pub(crate) use log::History;
 pub(crate) use lookup::{Lookup, Outcome, Past};
-pub(crate) use loss::{LossLookup, losers};
+pub(crate) use loss::{LossLookup, LostWork, losers};
 pub(crate) use physics::Physics;
 pub(crate) use play::{PlayChange, PlaySettings};
 pub(crate) use recorder::{Recorder, WORK_BETWEEN_CHECKPOINTS};

@@ -25,10 +25,12 @@ impl Physics {
         Self { width, height, topology: Some(space.topology()), rule: Some(rule), ..Self::default() }
     }
 
-    /// `space`, with these changes. Sizes are checked before they get here.
+    /// `space`, with these changes. Sizes are checked before they get here. An undo or a revert can still bring a sphere
+    /// and unequal sides together, and it then grows to hold them both.
     pub(crate) fn space_from(&self, space: Space) -> Space {
         let (width, height) = (self.width.unwrap_or(space.width()), self.height.unwrap_or(space.height()));
-        Space::new(width, height, self.topology.unwrap_or(space.topology())).unwrap_or(space)
+        let (topology, side) = (self.topology.unwrap_or(space.topology()), width.max(height));
+        Space::new(width, height, topology).or_else(|_| Space::new(side, side, topology)).unwrap_or(space)
     }
 
     /// The fields of `self` that differ from `other`'s, where `witness` still agrees with `other`.

@@ -20,18 +20,21 @@ pub(super) fn without(one: &Rows, other: &Rows) -> Rows {
     std::array::from_fn(|y| one[y] & !other[y])
 }
 
-/// The places that an entry empties and does not paint again. It says nothing true of a jump or a return.
+/// The places that an entry empties and does not paint again, or paints in another state. It says nothing true of a jump
+/// or a return.
 pub(super) struct Removal<'a> {
     entry: &'a Entry,
     /// What is wiped, replaced or cut off.
     areas: Vec<Rect>,
+    has_states: bool,
 }
 
 impl<'a> Removal<'a> {
-    /// `space` is the board's before the entry.
-    pub(super) fn of(entry: &'a Entry, space: Space) -> Self {
+    /// Only the size, edges and rule of `before` are looked at.
+    pub(super) fn of(entry: &'a Entry, before: &Life) -> Self {
+        let (space, has_states) = (before.space(), before.rule().states() > 2);
         if entry.overwrites() {
-            return Self { entry, areas: vec![space.rect()] };
+            return Self { entry, areas: vec![space.rect()], has_states };
         }
         let (board, kept) = (space.rect(), space_after(entry, space).rect());
         let cut_off = [
@@ -41,29 +44,36 @@ impl<'a> Removal<'a> {
             Rect { y: kept.bottom(), h: board.bottom() - kept.bottom(), ..board },
         ];
         let areas = entry.wipes().0.iter().copied().map(rect_of).chain(cut_off);
-        Self { entry, areas: areas.filter(|area| !area.is_empty()).collect() }
+        Self { entry, areas: areas.filter(|area| !area.is_empty()).collect(), has_states }
     }
 
     /// Rectangles that hold all of it.
     pub(super) fn reach(&self) -> impl Iterator<Item = Rect> {
-        let erased = self.entry.erased().into_iter().flat_map(Cells::tiles).map(|(key, _)| key.rect());
-        self.areas.iter().copied().chain(erased)
+        let painted = self.entry.painted().filter(|_| self.has_states).map(|(_, cells)| cells);
+        let listed = self.entry.erased().into_iter().chain(painted).flat_map(Cells::tiles);
+        self.areas.iter().copied().chain(listed.map(|(key, _)| key.rect()))
     }
 
-    pub(super) fn mask(&self, key: TileKey) -> Rows {
+    pub(super) fn mask(&self, life: &Life, key: TileKey) -> Rows {
         let mut rows = self.entry.erased().and_then(|cells| cells.tile(key)).copied().unwrap_or([0; 64]);
         for covered in self.areas.iter().map(|area| area.mask(key)) {
             rows = std::array::from_fn(|y| rows[y] | covered[y]);
         }
-        let repainted = self.entry.painted().filter_map(|(_, cells)| cells.tile(key));
-        repainted.fold(rows, |rows, painted| without(&rows, painted))
+        for (painted, states) in
+            self.entry.painted().filter_map(|(_, cells)| Some((cells.tile(key)?, cells.states(key))))
+        {
+            let unlike = life.states(key).differences(states);
+            let changed = if self.has_states { both(&unlike, &life.owned(key, None)) } else { [0; 64] };
+            rows = std::array::from_fn(|y| rows[y] & !painted[y] | changed[y] & painted[y]);
+        }
+        rows
     }
 
     /// Calls `visit` with each owner's live cells that go from each tile, perhaps more than once.
     pub(super) fn each(&self, life: &Life, within: Rect, mut visit: impl FnMut(Owner, TileKey, &Rows)) {
         for area in self.reach().map(|area| area.intersection(within)).filter(|area| !area.is_empty()) {
             life.each_layer(area, |owner, key, rows, _| {
-                let removed = both(&both(rows, &area.mask(key)), &self.mask(key));
+                let removed = both(&both(rows, &area.mask(key)), &self.mask(life, key));
                 if count_cells(&removed) > 0 {
                     visit(owner, key, &removed);
                 }
@@ -131,7 +141,7 @@ pub(crate) fn changes_area(entry: &Entry, now: &World, result: Option<&World>, a
         || lowers_states
         || fills(entry, new_space, area)
         || paints(entry, life, has_colours, area)
-        || !Removal::of(entry, space).owners(life, area).is_empty()
+        || !Removal::of(entry, life).owners(life, area).is_empty()
 }
 
 /// Whether it puts cells there that it does not list.

@@ -252,7 +252,7 @@ impl Reversal {
             physics.topology = physics.topology.filter(|_| !now.life.space().is_endless());
         }
         let owners_are_known = now.has_colours() && self.after_physics.colours == Some(true);
-        let mut unchanged = emptied.without(&now.life.living(&emptied));
+        let mut unchanged = emptied.without(&now.life.living(&emptied, None));
         for (owner, cells) in &difference.became {
             unchanged.add(&now.life.matching(cells, owners_are_known.then_some(*owner)));
         }

@@ -25,6 +25,7 @@ pub fn read_and_rewrite(opening: &str, body: &[u8]) -> Option<Pattern> {
                 assert_eq!(back.cells.normalized(), pattern.cells.normalized());
             }
         }
+        Err(PatternError::OddGeneration) => assert!(pattern.rule.alternates()),
         Err(PatternError::OnlyTwoStates) => assert!(pattern.cells.highest_state() > 1),
         Err(error) => assert!(error.is_too_large()),
     }
