@@ -255,6 +255,25 @@ impl Cells {
         self.filtered(|key| *other.tile(key).unwrap_or(&EMPTY_ROWS))
     }
 
+    /// The cells that `other` lacks, or has in another state.
+    pub fn unlike(&self, other: &Self) -> Self {
+        self.filtered(|key| {
+            let (twins, changed) =
+                (other.tile(key).unwrap_or(&EMPTY_ROWS), self.states(key).differences(other.states(key)));
+            std::array::from_fn(|row| !twins[row] | changed[row])
+        })
+    }
+
+    /// With each cell sent elsewhere, one by one.
+    pub fn mapped(&self, moved: impl Fn(i64, i64) -> (i64, i64)) -> Self {
+        let mut mapped = Self::new();
+        for (x, y) in self.iter() {
+            let to = moved(x, y);
+            mapped.set(to.0, to.1, self.state(x, y));
+        }
+        mapped
+    }
+
     fn filtered(&self, mask_of: impl Fn(TileKey) -> Rows) -> Self {
         let mut kept = Self::new();
         for (key, rows) in self.tiles() {

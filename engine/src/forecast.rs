@@ -10,6 +10,10 @@ pub struct Forecast {
     pub trail: Cells,
     /// The last generation's live cells, in the tiles that the new ones could have reached by then.
     pub last: Cells,
+    /// In the last generation: the cells that would be alive, or in another state, only because of the edit.
+    pub gained: Cells,
+    /// And those that would be alive only without it.
+    pub lost: Cells,
 }
 
 impl Grid {
@@ -27,9 +31,17 @@ impl Grid {
 
     /// Steps only the neighbourhood of `added`, with those cells and without. Sparks are not foreseen.
     pub fn forecast(&self, added: &Cells, generations: u32) -> Forecast {
-        let added = added.fitted(self.space());
-        let mut without = self.surroundings(&added, generations);
+        self.forecast_edit(&Cells::new(), added, generations)
+    }
+
+    /// As [`Self::forecast`], for an edit that first erases some cells.
+    pub fn forecast_edit(&self, erased: &Cells, added: &Cells, generations: u32) -> Forecast {
+        let (erased, added) = (erased.fitted(self.space()), added.fitted(self.space()));
+        let mut edited = erased.clone();
+        edited.add(&added);
+        let mut without = self.surroundings(&edited, generations);
         let mut with = without.clone();
+        with.erase(&erased);
         with.paint(&added, NOBODY);
 
         let mut forecast = Forecast::default();
@@ -46,9 +58,11 @@ impl Grid {
                 );
             }
         }
-        for tile in self.reached_by(&added, generations).keys().filter_map(|key| with.tile(key)) {
+        for tile in self.reached_by(&edited, generations).keys().filter_map(|key| with.tile(key)) {
             forecast.last.set_tile(tile.key(), tile.rows(), &tile.states());
         }
+        let (with, without) = (with.cells(), without.cells());
+        (forecast.gained, forecast.lost) = (with.unlike(&without), without.without(&with));
         forecast
     }
 

@@ -22,6 +22,7 @@ use catalogue::Catalogue;
 use map::Map;
 
 pub use memory::memory_to_take;
+pub(crate) use naming::speed;
 
 /// The longest period that is recognised.
 pub const MAX_PERIOD: u64 = 1024;

@@ -35,7 +35,7 @@ pub(super) fn object(bitmap: &Bitmap, cycle: Cycle, rule: Rule, symmetries: &[Sy
         name,
         count: 0,
         period: cycle.period,
-        speed: cycle.moves().then(|| speed(cycle, is_hexagonal)),
+        speed: cycle.moves().then(|| speed(cycle.period, cycle.shift, rule)),
     }
 }
 
@@ -59,7 +59,8 @@ fn canonical_code(bitmap: &Bitmap, cycle: Cycle, rule: Rule, symmetries: &[Symme
     }
 }
 
-fn speed(Cycle { period, shift: (dx, dy), .. }: Cycle, is_hexagonal: bool) -> String {
+pub(crate) fn speed(period: u64, (dx, dy): (i64, i64), rule: Rule) -> String {
+    let is_hexagonal = rule.neighbourhood() == Neighbourhood::Hexagonal;
     let mut lengths = [dx, dy, if is_hexagonal { dx - dy } else { 0 }].map(i64::unsigned_abs);
     lengths.sort_unstable();
     // A honeycomb has three axes, and the longest of the three lengths is the sum of the others.
@@ -67,7 +68,8 @@ fn speed(Cycle { period, shift: (dx, dy), .. }: Cycle, is_hexagonal: bool) -> St
     if near != 0 && near != far {
         return format!("({far},{near})c/{period} oblique");
     }
-    let common = (1..=far).rfind(|divisor| far % divisor == 0 && period % divisor == 0).unwrap_or(1);
+    let common =
+        (1..=far).rfind(|divisor| far % divisor == 0 && period.is_multiple_of(*divisor)).unwrap_or(1);
     let direction = if near == 0 { "orthogonal" } else { "diagonal" };
     match (far / common, period / common) {
         (_, 1) => format!("c {direction}"),

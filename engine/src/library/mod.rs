@@ -9,8 +9,9 @@ mod tests;
 use std::fmt;
 use std::sync::LazyLock;
 
+use crate::pattern::{self, Pattern};
 use crate::rule::name_key;
-use crate::{Cells, pattern};
+use crate::{Cells, Rule};
 
 /// What a pattern does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,6 +69,7 @@ pub struct Entry {
     pub description: &'static str,
     /// Its header and runs, without comments.
     pub rle: &'static str,
+    comments: &'static str,
 }
 
 impl Entry {
@@ -76,10 +78,31 @@ impl Entry {
         pattern::read(self.rle.as_bytes(), usize::MAX).map(|pattern| pattern.cells).unwrap_or_default()
     }
 
+    /// With its name, discoverer and description.
+    pub fn pattern(&self) -> Pattern {
+        let mut pattern = Pattern::new(self.cells(), Rule::LIFE);
+        pattern.name = Some(self.name.into());
+        pattern.author = self.discoverer.map(Into::into);
+        pattern.comments = vec![self.description.into()];
+        pattern
+    }
+
+    /// The `#I` lines: the ships that an eater or a reflector takes.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &'static str> {
+        self.comments.lines().filter_map(|line| line.strip_prefix("#I "))
+    }
+
     fn parse(kind: Kind, text: &'static str) -> Option<Self> {
         let (comments, rle) = text.split_at(text.find("x = ")?);
         let field = |tag| comments.lines().find_map(|line| line.strip_prefix(tag));
-        Some(Self { name: field("#N ")?, kind, discoverer: field("#O "), description: field("#C ")?, rle })
+        Some(Self {
+            name: field("#N ")?,
+            kind,
+            discoverer: field("#O "),
+            description: field("#C ")?,
+            rle,
+            comments,
+        })
     }
 }
 

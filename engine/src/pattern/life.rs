@@ -1,5 +1,6 @@
 //! Life 1.05, which has blocks of rows, and Life 1.06, which lists coordinates.
 
+use super::about::Tags;
 use super::metadata::{self, is_in_reach};
 use super::runs::{Sink, each_run};
 use super::text::{Line, Lines, Output, excerpt};
@@ -54,6 +55,7 @@ fn coordinates(text: &str, line: Line<'_>) -> Result<(i64, i64), PatternError> {
 
 pub(super) fn write_coordinates(pattern: &Pattern, out: &mut Output) -> Result<(), PatternError> {
     writeln!(out, "#Life 1.06")?;
+    pattern.about().write(Tags::LIFE, out)?;
     if pattern.rule != Rule::LIFE {
         writeln!(out, "#R {}", pattern.rule)?;
     }

@@ -20,6 +20,11 @@ const GUNZIP_BYTES: usize = 320 << 10;
 /// Names, notices, messages and the smallest maps.
 const SMALL_BYTES: usize = 8 << 10;
 
+/// Two layers of marks at their limit, with their kinds, and their runs.
+const MAX_MARKS_BYTES: usize = 8 << 20;
+/// The comments and the labels at their limits.
+const MAX_WORDS_BYTES: usize = 512 << 10;
+
 /// The most tiles along a side of a pattern that is not too wide.
 const MAX_TILES_ACROSS: usize = Shape::MAX_SIDE as usize / TILE as usize + 1;
 
@@ -58,7 +63,14 @@ pub fn memory_to_read(bytes: &[u8], max_tiles: usize) -> usize {
     // The survey is dropped before the cells are made.
     let cells = (tiles.min(max_tiles) * BYTES_PER_TILE).max(surveyed_rows * BYTES_PER_SURVEYED_ROW);
     let nodes = if file.may_be_macrocell() { (file.line_ends + 2).min(MAX_NODES + 1) } else { 0 };
-    SMALL_BYTES + file.bytes_to_decode(unpacking) + nodes * BYTES_PER_NODE + cells
+    // A few bytes can stand for a long run of marks.
+    let has = |word: &str| bytes.windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()));
+    let is_opaque = file.length > SHORT_BYTES || unpacking > 0 || file.is_wide() || file.high > 0;
+    let marks =
+        if is_opaque || ["History", "Super", "marks:"].into_iter().any(has) { MAX_MARKS_BYTES } else { 0 };
+    let has_words = is_opaque || bytes.contains(&b'#') || bytes.starts_with(b"!");
+    let notes = marks + if has_words { (32 * file.length).min(MAX_WORDS_BYTES) } else { 0 };
+    SMALL_BYTES + notes + file.bytes_to_decode(unpacking) + nodes * BYTES_PER_NODE + cells
 }
 
 /// An upper estimate of the heap, in bytes, that [`Pattern::from_board`](super::Pattern::from_board) and then

@@ -42,11 +42,8 @@ impl States {
     }
 }
 
-/// A rule that has marks added to another: its ending, how many states it has, and what is said of it.
-const MARKED_RULES: [(&str, u16, &str); 2] = [
-    ("History", 7, "LifeHistory was flattened to two states: its trails, marks and boundaries were dropped"),
-    ("Super", 26, "LifeSuper was flattened to two states: its trails, marks and boundaries were dropped"),
-];
+/// A rule that has marks added to another: its ending, and how many states it has.
+const MARKED_RULES: [(&str, u16); 2] = [("History", 7), ("Super", 26)];
 
 impl Pattern {
     /// Takes a rule such as `B3/S23`, `LifeHistory` or `23/3:T40,30`.
@@ -60,14 +57,13 @@ impl Pattern {
                 source: RuleError::Unsupported(excerpt(name)),
             });
         }
-        let marked = MARKED_RULES.into_iter().find_map(|(ending, states, notice)| {
+        let marked = MARKED_RULES.into_iter().find_map(|(ending, states)| {
             let (base, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
             let base = base.parse().ok().filter(|base: &Rule| base.states() == 2)?;
-            end.eq_ignore_ascii_case(ending).then_some((base, states, notice))
+            end.eq_ignore_ascii_case(ending).then_some((base, states))
         });
-        let states = if let Some((rule, states, notice)) = marked {
+        let states = if let Some((rule, states)) = marked {
             self.rule = rule;
-            self.notice(notice);
             States::Marked(states)
         } else {
             if !name.is_empty() {
@@ -98,8 +94,13 @@ impl Pattern {
     }
 
     /// The rule with its bounds, as Golly spells them.
-    pub(super) fn bounded_rule(&self) -> String {
-        self.suffix().map_or_else(|| self.rule.to_string(), |suffix| format!("{}:{suffix}", self.rule))
+    pub(super) fn bounded_rule(&self, is_history: bool) -> String {
+        let rule = match is_history {
+            true if self.rule == Rule::LIFE => "LifeHistory".into(),
+            true => format!("{}History", self.rule),
+            false => self.rule.to_string(),
+        };
+        self.suffix().map_or_else(|| rule.clone(), |suffix| format!("{rule}:{suffix}"))
     }
 }
 

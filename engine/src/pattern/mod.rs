@@ -9,6 +9,7 @@
 //! # Ok::<(), pattern::PatternError>(())
 //! ```
 
+mod about;
 pub(crate) mod apgcode;
 mod dblife;
 mod decode;
@@ -21,6 +22,7 @@ mod macrocell;
 mod mcell;
 mod memory;
 mod metadata;
+mod notation;
 mod plaintext;
 mod rle;
 mod runs;
@@ -30,12 +32,14 @@ mod text;
 
 use std::str::FromStr;
 
-use crate::{Cells, EdgePair, Edges, Rule, Space, Suffix, Topology, Tree};
+use crate::{Annotations, Cells, EdgePair, Edges, Rule, Space, Suffix, Topology, Tree};
 use detect::Syntax;
 use runs::Room;
 
+pub use about::About;
 pub use error::PatternError;
 pub use memory::{memory_to_read, memory_to_write, memory_to_write_tree};
+pub(crate) use runs::{each_run, words};
 
 /// The longest file that is read, once unpacked. A board's file that is written within this limit reads back.
 pub const MAX_BYTES: usize = 256 << 20;
@@ -57,6 +61,12 @@ pub struct Pattern {
     pub notices: Vec<String>,
     /// In place of `cells`, where they are too many to list. Only [`read_for_plane`] gives one.
     pub tree: Option<Tree>,
+    pub author: Option<String>,
+    pub comments: Vec<String>,
+    /// In the same coordinates as the cells. Only RLE holds them.
+    pub annotations: Annotations,
+    /// Write an RLE of two states as `[Rule]History` even if it has no marks.
+    pub is_history: bool,
     /// What `bounds` has no room for.
     pub(crate) seams: Option<Topology>,
 }
@@ -86,6 +96,14 @@ impl Pattern {
         };
         pattern.set_suffix(space.into());
         pattern
+    }
+
+    pub fn about(&self) -> About {
+        About { name: self.name.clone(), author: self.author.clone(), comments: self.comments.clone() }
+    }
+
+    pub fn set_about(&mut self, about: About) {
+        About { name: self.name, author: self.author, comments: self.comments } = about;
     }
 
     /// The board that it was made for, unless that is the plane.
@@ -176,6 +194,7 @@ fn read_within(bytes: &[u8], room: Room) -> Result<Pattern, PatternError> {
         Syntax::Hashes => runs::expand(room, |sink| hashes::scan(lines.clone(), sink)),
         Syntax::Macrocell => macrocell::read(lines.clone(), room),
     }?;
+    pattern.set_about(About::read(lines.clone(), syntax));
     if lines.skipped() > 0 {
         pattern.notices.push(format!("the text before line {} was skipped", lines.skipped() + 1));
     }
@@ -202,7 +221,7 @@ pub fn write(pattern: &Pattern, format: Format, max_bytes: usize) -> Result<Stri
         Some(tree) if format == Format::Macrocell => tree.memory(),
         Some(_) => return Err(PatternError::OutputTooLarge { limit: max_bytes }),
     };
-    let mut out = text::Output::new(longest, max_bytes);
+    let mut out = text::Output::new(longest.saturating_add(pattern.about().longest_text()), max_bytes);
     match format {
         Format::Rle => rle::write(pattern, &mut out),
         Format::Plaintext => plaintext::write(pattern, &mut out),

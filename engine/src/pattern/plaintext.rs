@@ -1,7 +1,8 @@
 //! Plaintext `.cells`: a picture of dots and `O`s.
 
+use super::about::Tags;
 use super::runs::{Sink, each_run};
-use super::text::{Line, Lines, Output, excerpt, one_line};
+use super::text::{Line, Lines, Output, excerpt};
 use super::{Pattern, PatternError};
 use crate::Rule;
 
@@ -54,9 +55,7 @@ fn read_comment(line: Line<'_>, pattern: &mut Pattern) -> Result<(), PatternErro
         return Err(line.error("# starts a comment here: write all live cells as O, or all as #"));
     }
     let comment = Line { text: line.text[1..].trim_start(), ..line };
-    if let Some(name) = comment.after("Name:") {
-        pattern.name = one_line(name);
-    } else if let Some(rule) = comment.after("Rule:") {
+    if let Some(rule) = comment.after("Rule:") {
         // The format has no rule field, so this may be mere prose.
         if pattern.read_rule(rule, line).is_err() && pattern.notices.is_empty() {
             pattern.notice(&format!(
@@ -107,9 +106,9 @@ pub(super) fn write(pattern: &Pattern, out: &mut Output) -> Result<(), PatternEr
     if area.w > MAX_WRITTEN_WIDTH {
         return Err(PatternError::RowsTooLong { width: area.w as u64, limit: MAX_WRITTEN_WIDTH as u64 });
     }
-    match pattern.name.as_deref().and_then(one_line) {
-        Some(name) => writeln!(out, "!Name: {name}")?,
-        None => writeln!(out, "!")?,
+    match pattern.about() {
+        about if about.is_empty() => writeln!(out, "!")?,
+        about => about.write(Tags::PLAINTEXT, out)?,
     }
     if pattern.rule != Rule::LIFE {
         writeln!(out, "!Rule: {}", pattern.rule)?;

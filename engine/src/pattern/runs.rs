@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::notation::FoundMarks;
 use super::{Pattern, PatternError};
 use crate::geometry::{bit_span, set_bits};
-use crate::{Cells, Shape, TILE};
+use crate::{Cells, Mark, Shape, TILE};
 
 const MAX_SIDE: i64 = Shape::MAX_SIDE as i64;
 
@@ -12,6 +13,8 @@ const MAX_SIDE: i64 = Shape::MAX_SIDE as i64;
 pub(super) trait Sink {
     /// The state is above 0.
     fn run(&mut self, x: i64, y: i64, length: i64, state: u8);
+
+    fn mark(&mut self, _x: i64, _y: i64, _length: i64, _mark: Mark) {}
 }
 
 /// What a pattern may come to.
@@ -38,7 +41,7 @@ pub(super) fn expand(
     }
 
     let mut builder = Builder { max_tiles: room, ..Builder::default() };
-    let pattern = scan(&mut builder)?;
+    let mut pattern = scan(&mut builder)?;
     builder.flush();
     if builder.is_overfull() {
         return Err(PatternError::TooManyWideTiles {
@@ -47,6 +50,7 @@ pub(super) fn expand(
             limit: max_tiles,
         });
     }
+    builder.marks.give_to(&mut pattern);
     Ok(Pattern { cells: builder.cells, ..pattern })
 }
 
@@ -105,7 +109,7 @@ impl Sink for Survey {
 }
 
 /// The aligned words that cover `from..to`, each with its first position.
-fn words(from: i64, to: i64) -> impl Iterator<Item = (i64, u64)> {
+pub(crate) fn words(from: i64, to: i64) -> impl Iterator<Item = (i64, u64)> {
     (from >> 6..=(to - 1) >> 6).map(move |word| (word << 6, bit_span(from - (word << 6), to - (word << 6))))
 }
 
@@ -113,6 +117,7 @@ fn words(from: i64, to: i64) -> impl Iterator<Item = (i64, u64)> {
 #[derive(Default)]
 struct Builder {
     cells: Cells,
+    marks: FoundMarks,
     place: (i64, i64),
     word: u64,
     state: u8,
@@ -130,6 +135,10 @@ impl Builder {
 }
 
 impl Sink for Builder {
+    fn mark(&mut self, x: i64, y: i64, length: i64, mark: Mark) {
+        self.marks.add(x, y, length, mark);
+    }
+
     fn run(&mut self, x: i64, y: i64, length: i64, state: u8) {
         for (start, bits) in words(x, x + length) {
             if (self.place, self.state) != ((start, y), state) {
@@ -145,7 +154,7 @@ impl Sink for Builder {
 }
 
 /// Calls `visit` with the `x`, `y`, length and state of each longest run, in reading order.
-pub(super) fn each_run(
+pub(crate) fn each_run(
     cells: &Cells,
     mut visit: impl FnMut(i64, i64, i64, u8) -> Result<(), PatternError>,
 ) -> Result<(), PatternError> {

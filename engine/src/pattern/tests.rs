@@ -143,7 +143,7 @@ fn rules_and_bounds_are_read_wherever_they_stand() {
         ("!Rule: HighLife\nOOO", "B36/S23"),
         ("[M2]\n#R B2/S:P9,8\n*$", "B2/S:P9,8"),
     ] {
-        assert_eq!(parsed(text).bounded_rule(), rule, "{text:?}");
+        assert_eq!(parsed(text).bounded_rule(false), rule, "{text:?}");
     }
 }
 
@@ -208,7 +208,9 @@ fn positions_are_those_of_golly() {
 fn a_doubtful_reading_comes_with_a_notice() {
     let far_away: String = (4..100).map(|level| format!("{level} {} 0 0 0\n", level - 3)).collect();
     for (text, notice) in [
-        ("x = 1, y = 1, rule = LifeHistory\nA!", "LifeHistory was flattened"),
+        ("[M2]\n#R LifeHistory\n1 0 1 3 4\n", "flattened"),
+        ("x = 1, y = 1, rule = LifeHistory\nAD99999999B!", "only its other marks"),
+        ("x = 1, y = 1, rule = LifeHistory\nA99999999D!", "more marks than"),
         ("x = 3, y = 3\nbo$2bo", "cut short"),
         ("x = 1, y = 1\no!\nx = 1, y = 1\no!", "several patterns"),
         ("Title\nx = 1, y = 1\no!", "before line 2"),

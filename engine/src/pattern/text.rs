@@ -79,11 +79,14 @@ pub(super) fn excerpt(text: &str) -> String {
     }
 }
 
-/// A name that fits on one comment line, and cannot leave it.
-pub(super) fn one_line(name: &str) -> Option<String> {
-    let plain =
-        name.trim().chars().take(60).map(|c| if c.is_control() || c.is_whitespace() { ' ' } else { c });
-    Some(plain.collect::<String>().trim().to_owned()).filter(|name| !name.is_empty())
+/// Text that fits on one comment line, and cannot leave it.
+pub(super) fn plain_line(text: &str, max_chars: usize) -> String {
+    let plain = text
+        .trim()
+        .chars()
+        .take(max_chars)
+        .map(|c| if c.is_control() || c.is_whitespace() { ' ' } else { c });
+    plain.collect::<String>().trim().to_owned()
 }
 
 /// A file being written.

@@ -1,11 +1,14 @@
 //! Pictures of cells: a PNG of one moment, or an animated GIF of the next generations.
 
+mod animation;
+mod canvas;
 mod colours;
+mod shot;
 
-use std::borrow::Cow;
+use crate::{Cells, Grid, Rect, Rule};
+use canvas::Canvas;
 
-use crate::geometry::{bit_span, set_bits};
-use crate::{Cells, Grid, Neighbourhood, Rect, Rows, Rule, TILE, TileKey, TileStates};
+pub use animation::{Animation, Length};
 
 const MAX_PNG_SIDE: i64 = 8192;
 const MAX_GIF_SIDE: i64 = 2048;
@@ -15,9 +18,6 @@ pub const MAX_GENERATIONS: u32 = 10_000;
 
 /// The longest GIF, in bytes.
 pub const MAX_GIF_BYTES: usize = 256 << 20;
-
-/// From this many pixels a cell, a line of background separates the cells.
-const SMALLEST_CELL_WITH_GAP: i64 = 6;
 
 /// How a picture looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +48,10 @@ pub enum PictureError {
     TooLong,
     #[error("the picture could not be encoded: {0}")]
     Encoding(String),
+    #[error(
+        "the picture does not repeat within {MAX_GENERATIONS} generations, so it has no period to loop: crop it, or select one object"
+    )]
+    NoPeriod,
 }
 
 fn encoding(error: impl ToString) -> PictureError {
@@ -89,148 +93,16 @@ pub fn memory_for_png(rule: Rule, area: Rect, style: &Style) -> usize {
 ///
 /// `progress` is told how many frames are done. When it answers `false`, the result is `None`.
 pub fn gif(
-    mut grid: Grid,
+    grid: Grid,
     area: Rect,
     generations: u32,
     frames_per_second: f64,
     style: &Style,
     progress: &mut dyn FnMut(u32) -> bool,
 ) -> Result<Option<Vec<u8>>, PictureError> {
-    if generations > MAX_GENERATIONS {
-        return Err(PictureError::TooLong);
-    }
-    let canvas = Canvas::new(area, style, grid.rule(), 640, MAX_GIF_SIDE)?;
-    let (width, height) = (canvas.width() as u16, canvas.height() as u16);
-    // Browsers slow down anything shorter than two hundredths of a second.
-    let delay = ((100.0 / frames_per_second).round() as u16).max(2);
-    let mut encoder =
-        gif::Encoder::new(Vec::new(), width, height, &canvas.palette(style)).map_err(encoding)?;
-    encoder.set_repeat(gif::Repeat::Infinite).map_err(encoding)?;
-    for done in 1..=generations.max(1) {
-        let pixels =
-            canvas.draw(grid.tiles_in(area).into_iter().map(|tile| (tile.key(), tile.rows(), tile.states())));
-        let frame = gif::Frame { width, height, delay, buffer: Cow::Owned(pixels), ..gif::Frame::default() };
-        encoder.write_frame(&frame).map_err(encoding)?;
-        if encoder.get_ref().len() > MAX_GIF_BYTES {
-            return Err(PictureError::TooLong);
-        }
-        if !progress(done) {
-            return Ok(None);
-        }
-        grid.step();
-    }
-    encoder.into_inner().map(Some).map_err(encoding)
-}
-
-/// How an area maps to pixels. One of `cell` and `block` is 1.
-struct Canvas {
-    area: Rect,
-    /// Pixels a cell.
-    cell: i64,
-    /// Cells a pixel.
-    block: i64,
-    has_gaps: bool,
-    rule: Rule,
-}
-
-impl Canvas {
-    fn for_png(area: Rect, style: &Style, rule: Rule) -> Result<Self, PictureError> {
-        Self::new(area, style, rule, 1024, MAX_PNG_SIDE)
-    }
-
-    fn new(area: Rect, style: &Style, rule: Rule, good_side: i64, limit: i64) -> Result<Self, PictureError> {
-        if area.is_empty() || style.cell == Some(0) {
-            return Err(PictureError::Empty);
-        }
-        let side = area.w.max(area.h);
-        let (cell, block) = match style.cell {
-            Some(cell) => (cell.into(), 1),
-            None => ((good_side / side).clamp(1, 16), (side - 1) / (limit / 2) + 1),
-        };
-        let canvas = Self {
-            area,
-            cell,
-            block,
-            rule,
-            has_gaps: style.cell.is_none() && cell >= SMALLEST_CELL_WITH_GAP,
-        };
-        let (width, height) = (canvas.width(), canvas.height());
-        if width.max(height) > limit {
-            Err(PictureError::TooLarge { width, height, limit })
-        } else {
-            Ok(canvas)
-        }
-    }
-
-    fn width(&self) -> i64 {
-        ((self.area.w - 1) / self.block + 1).saturating_mul(self.cell).saturating_add(self.indent(0))
-    }
-
-    /// How many pixels from the left a row starts.
-    fn indent(&self, row: i64) -> i64 {
-        let is_slanted = self.rule.neighbourhood() == Neighbourhood::Hexagonal && self.block == 1;
-        if is_slanted { (self.area.h - 1 - row).saturating_mul(self.cell) / 2 } else { 0 }
-    }
-
-    fn shows_states(&self) -> bool {
-        self.rule.states() > 2 && self.block == 1
-    }
-
-    /// Each state's colour, or else 256 shades from dead to live.
-    fn palette(&self, style: &Style) -> Vec<u8> {
-        let colour = |index: u8| {
-            if self.shows_states() {
-                style.colour_of(self.rule, index)
-            } else {
-                colours::mix(style.dead, style.live, index.into(), 255)
-            }
-        };
-        (0..=255).flat_map(colour).collect()
-    }
-
-    fn height(&self) -> i64 {
-        ((self.area.h - 1) / self.block + 1).saturating_mul(self.cell)
-    }
-
-    /// An index of the palette for each pixel, row by row.
-    fn draw<'a>(&self, tiles: impl Iterator<Item = (TileKey, &'a Rows, TileStates)>) -> Vec<u8> {
-        let (width, size) = (self.width(), (self.width() * self.height()) as usize);
-        let layers = tiles
-            .flat_map(|(key, rows, states)| states.split(rows).into_iter().map(move |layer| (key, layer)));
-        let words = layers.flat_map(|(key, (state, rows))| {
-            let (x, y) = (key.x * TILE, key.y * TILE);
-            let inside = self.area.mask(key).into_iter().zip(rows).map(|(mask, row)| mask & row);
-            let words = (y..).zip(inside).filter(|(_, word)| *word != 0);
-            words.map(move |(y, word)| (x - self.area.x, y - self.area.y, word, state))
-        });
-        if self.block > 1 {
-            let mut counts = vec![0u32; size];
-            for (x, y, mut word, _) in words {
-                while word != 0 {
-                    let column = (x + i64::from(word.trailing_zeros())) / self.block;
-                    let part = word & bit_span(0, (column + 1) * self.block - x);
-                    counts[(y / self.block * width + column) as usize] += part.count_ones();
-                    word ^= part;
-                }
-            }
-            // The root keeps a lone glider visible, where its true share of a pixel would not be.
-            let shade = |count: u32| (255.0 * f64::from(count).sqrt() / self.block as f64).ceil() as u8;
-            return counts.into_iter().map(shade).collect();
-        }
-        let mut pixels = vec![0; size];
-        let side = self.cell - i64::from(self.has_gaps);
-        for (x, y, word, state) in words {
-            for (bit, line) in set_bits(word).flat_map(|bit| (0..side).map(move |line| (bit as i64, line))) {
-                let start = (y * self.cell + line) * width + self.indent(y) + (x + bit) * self.cell;
-                pixels[start as usize..(start + side) as usize].fill(if self.shows_states() {
-                    state
-                } else {
-                    255
-                });
-            }
-        }
-        pixels
-    }
+    let animation =
+        Animation { length: Length::Generations(generations), frames_per_second, ..Animation::default() };
+    animation.gif(grid, area, style, &mut |done, _| progress(done))
 }
 
 #[cfg(test)]

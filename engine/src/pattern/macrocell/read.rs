@@ -2,7 +2,7 @@ use super::nodes::{FileNodes, MAX_LEVEL, MAX_NODES};
 use super::{LEAF, QUADRANTS, unexpanded};
 use crate::pattern::metadata::{self, MAX_NUMBER, States, TOO_FAR};
 use crate::pattern::runs::{Room, Sink, Survey, check_size, planes_for};
-use crate::pattern::text::{Line, Lines, excerpt, one_line};
+use crate::pattern::text::{Line, Lines, excerpt};
 use crate::pattern::{Pattern, PatternError};
 use crate::{Cells, Rows, Shape, TileKey, TileStates};
 
@@ -26,14 +26,15 @@ pub(in crate::pattern) fn read(lines: Lines<'_>, room: Room) -> Result<Pattern, 
             states = pattern.read_rule(rule, line)?;
         } else if let Some(generation) = line.directive("#G") {
             pattern.read_generation(generation);
-        } else if let Some(name) = line.directive("#N") {
-            pattern.name = one_line(name);
         } else if line.text.starts_with(['.', '*', '$']) {
             nodes.add_square(LEAF, leaf(line)?, [0; 4]);
         } else if is_node(line) {
             add_node(&mut nodes, line, states)?;
             has_nodes = true;
         }
+    }
+    if matches!(states, States::Marked(_)) {
+        pattern.notice("the file was flattened to two states: marks are read only from RLE");
     }
     if nodes.has_loose_nodes() {
         pattern

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::{LEAF, QUADRANTS, TILE_LEVEL};
 use crate::geometry::EMPTY_ROWS;
-use crate::pattern::text::{Output, one_line};
+use crate::pattern::about::Tags;
+use crate::pattern::text::Output;
 use crate::pattern::{Pattern, PatternError, memory_to_write_tree};
 use crate::tree::node::{Id, Nodes, Root};
 use crate::tree::reshape::translated;
@@ -12,13 +13,11 @@ use crate::tree::store::Store;
 use crate::{Cells, Rows, TileKey, Tree};
 
 pub(in crate::pattern) fn write(pattern: &Pattern, out: &mut Output) -> Result<(), PatternError> {
-    writeln!(out, "[M2] (Lifeboard)\n#R {}", pattern.bounded_rule())?;
+    writeln!(out, "[M2] (Lifeboard)\n#R {}", pattern.bounded_rule(false))?;
     if let Some(generation) = pattern.generation.filter(|generation| *generation > 0) {
         writeln!(out, "#G {generation}")?;
     }
-    if let Some(name) = pattern.name.as_deref().and_then(one_line) {
-        writeln!(out, "#N {name}")?;
-    }
+    pattern.about().write(Tags::RLE, out)?;
 
     let mut writer = Writer { out, numbers: FxHashMap::default() };
     match &pattern.tree {

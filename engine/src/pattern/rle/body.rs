@@ -1,6 +1,7 @@
 //! The runs of an RLE file.
 
 use super::header::Preamble;
+use crate::Mark;
 use crate::pattern::metadata::{MAX_SPAN, States};
 use crate::pattern::runs::Sink;
 use crate::pattern::text::{Line, excerpt};
@@ -46,6 +47,11 @@ impl Body {
         Self { states, has_header, declared, corner: corner.or(centred), ..Self::default() }
     }
 
+    /// Where the first cell goes.
+    pub fn corner(&self) -> (i64, i64) {
+        self.corner.unwrap_or_default()
+    }
+
     /// Reads a line, and tells whether it held the final mark.
     pub fn read(&mut self, line: Line<'_>, sink: &mut dyn Sink) -> Result<bool, PatternError> {
         let mut has_spaces = false;
@@ -75,8 +81,11 @@ impl Body {
                     let state = self.state_of(c, length, has_spaces).ok_or_else(|| {
                         line.error(format!("{c:?} in {:?} is not a cell of this RLE", excerpt(line.text)))
                     })?;
+                    let (left, top) = self.corner();
+                    if let (States::Marked(_), Some(mark)) = (self.states, Mark::in_history_state(state)) {
+                        sink.mark(left + self.x, top + self.y, length, mark);
+                    }
                     if let state @ 1.. = self.states.check(state, line)? {
-                        let (left, top) = self.corner.unwrap_or_default();
                         sink.run(left + self.x, top + self.y, length, state);
                         self.extent = (self.extent.0.max(self.x + length), self.y + 1);
                     }

@@ -1,7 +1,7 @@
 //! The comments and the header line above an RLE body.
 
 use crate::pattern::metadata::{self, States, TOO_FAR};
-use crate::pattern::text::{Line, excerpt, one_line};
+use crate::pattern::text::{Line, excerpt};
 use crate::pattern::{Pattern, PatternError};
 
 pub(in crate::pattern) fn is_header(text: &str) -> bool {
@@ -51,8 +51,6 @@ impl Preamble {
             }
         } else if let Some(rule) = metadata::rule_directive(line) {
             self.states = self.pattern.read_rule(rule, line)?;
-        } else if let Some(name) = line.directive("#N") {
-            self.pattern.name = one_line(name);
         }
         Ok(())
     }

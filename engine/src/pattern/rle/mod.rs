@@ -6,7 +6,7 @@ mod write;
 
 use super::runs::Sink;
 use super::text::Lines;
-use super::{Pattern, PatternError};
+use super::{Pattern, PatternError, notation};
 use body::Body;
 use header::Preamble;
 
@@ -15,7 +15,7 @@ pub(super) use header::is_header;
 pub(super) use write::write;
 
 pub(super) fn scan(mut lines: Lines<'_>, sink: &mut dyn Sink) -> Result<Pattern, PatternError> {
-    let mut preamble = Preamble::default();
+    let (mut preamble, all_lines) = (Preamble::default(), lines.clone());
     let mut line = loop {
         if let Some(first_of_body) = preamble.read(lines.next().ok_or(PatternError::Empty)?)? {
             break first_of_body;
@@ -26,8 +26,12 @@ pub(super) fn scan(mut lines: Lines<'_>, sink: &mut dyn Sink) -> Result<Pattern,
         let Some(next) = lines.next() else { break };
         line = next;
     }
-    if lines.any(|line| is_header(line.text)) {
+    let second_header = lines.find(|line| is_header(line.text));
+    if second_header.is_some() {
         preamble.pattern.notice("the text holds several patterns, and only the first was read");
     }
+    // Between two patterns, comments are the second's.
+    let own_lines = all_lines.take_while(|own| second_header.is_none() || own.number <= line.number);
+    notation::read_comments(own_lines, body.corner(), &mut preamble.pattern, sink);
     body.finish(line, preamble.pattern)
 }

@@ -1,11 +1,15 @@
+use crate::pattern::about::Tags;
 use crate::pattern::runs::each_run;
-use crate::pattern::text::{Output, one_line};
-use crate::pattern::{Pattern, PatternError};
+use crate::pattern::text::Output;
+use crate::pattern::{Pattern, PatternError, notation};
 
 const MAX_LINE: usize = 70;
 
 pub(in crate::pattern) fn write(pattern: &Pattern, out: &mut Output) -> Result<(), PatternError> {
-    let area = pattern.cells.bounds().unwrap_or_default();
+    let is_history = notation::is_history(pattern);
+    let marked = is_history.then(|| notation::history_cells(pattern));
+    let cells = marked.as_ref().unwrap_or(&pattern.cells);
+    let area = cells.bounds().unwrap_or_default();
     // Golly looks for this on the first line only.
     match (pattern.positioned, pattern.generation.filter(|generation| *generation > 0)) {
         (true, Some(generation)) => writeln!(out, "#CXRLE Pos={},{} Gen={generation}", area.x, area.y)?,
@@ -13,10 +17,9 @@ pub(in crate::pattern) fn write(pattern: &Pattern, out: &mut Output) -> Result<(
         (false, Some(generation)) => writeln!(out, "#CXRLE Gen={generation}")?,
         (false, None) => {}
     }
-    if let Some(name) = pattern.name.as_deref().and_then(one_line) {
-        writeln!(out, "#N {name}")?;
-    }
-    writeln!(out, "x = {}, y = {}, rule = {}", area.w, area.h, pattern.bounded_rule())?;
+    pattern.about().write(Tags::RLE, out)?;
+    notation::write_comments(pattern, (area.x, area.y), out)?;
+    writeln!(out, "x = {}, y = {}, rule = {}", area.w, area.h, pattern.bounded_rule(is_history))?;
 
     let mut column = 0;
     let mut token = |count: i64, (prefix, tag): Tag| {
@@ -38,9 +41,9 @@ pub(in crate::pattern) fn write(pattern: &Pattern, out: &mut Output) -> Result<(
         }
         out.push(tag)
     };
-    let is_lettered = pattern.rule.states() > 2 || pattern.cells.highest_state() > 1;
+    let is_lettered = is_history || pattern.rule.states() > 2 || cells.highest_state() > 1;
     let mut at = (area.x, area.y);
-    each_run(&pattern.cells, |x, y, length, state| {
+    each_run(cells, |x, y, length, state| {
         token(y - at.1, (None, '$'))?;
         token(x - if y > at.1 { area.x } else { at.0 }, tag_of(0, is_lettered))?;
         at = (x + length, y);

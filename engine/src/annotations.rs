@@ -1,0 +1,158 @@
+//! What people note on a board. Stepping never reads any of it.
+
+use std::collections::BTreeMap;
+
+use crate::pattern::{each_run, words};
+use crate::{Cells, Rect, Space, TILE};
+
+/// A kind of mark. In [`Annotations::marks`], it is the cell's state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mark {
+    /// LifeHistory's states 3 and 4.
+    Plain = 1,
+    /// Its state 2: a cell that has been alive.
+    Trail = 2,
+    /// Its state 5.
+    Start = 3,
+    /// Its state 6. Here it kills nothing.
+    Boundary = 4,
+}
+
+impl Mark {
+    pub const ALL: &[Self] = &[Self::Plain, Self::Trail, Self::Start, Self::Boundary];
+
+    pub fn of_state(state: u8) -> Option<Self> {
+        Self::ALL.iter().copied().find(|mark| *mark as u8 == state)
+    }
+
+    /// The mark in a state of `[Rule]History` or `[Rule]Super`.
+    pub(crate) fn in_history_state(state: u64) -> Option<Self> {
+        match state {
+            0 | 1 => None,
+            2 => Some(Self::Trail),
+            5 => Some(Self::Start),
+            6 => Some(Self::Boundary),
+            _ => Some(Self::Plain),
+        }
+    }
+
+    pub(crate) fn history_state(self, is_alive: bool) -> u8 {
+        match (self, is_alive) {
+            (Self::Trail, true) => 1,
+            (Self::Trail, false) => 2,
+            (Self::Plain | Self::Boundary, true) => 3,
+            (Self::Plain | Self::Start, false) => 4,
+            (Self::Start, true) => 5,
+            (Self::Boundary, false) => 6,
+        }
+    }
+}
+
+/// Marks and text labels, each on a cell.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Annotations {
+    /// Each one's state is its [`Mark`].
+    pub marks: Cells,
+    pub labels: BTreeMap<(i64, i64), String>,
+}
+
+impl Annotations {
+    /// The most horizontal runs of marks, and tiles that they lie in.
+    pub const MAX_MARK_RUNS: usize = 15_000;
+    pub const MAX_MARK_TILES: usize = 1_024;
+    pub const MAX_LABELS: usize = 500;
+    pub const MAX_LABEL_CHARS: usize = 100;
+
+    pub fn new(marks: Cells, labels: BTreeMap<(i64, i64), String>) -> Self {
+        Self { marks, labels }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.marks.is_empty() && self.labels.is_empty()
+    }
+
+    /// About how many bytes they take.
+    pub fn memory(&self) -> usize {
+        self.marks.memory() + self.labels.values().map(|text| 64 + text.len()).sum::<usize>()
+    }
+
+    pub fn bounds(&self) -> Option<Rect> {
+        let labels = self.labels.keys().map(|(x, y)| Rect::new(*x, *y, 1, 1));
+        labels.chain(self.marks.bounds()).reduce(Rect::union)
+    }
+
+    /// The `x`, `y`, length and kind of each horizontal run of marks, in reading order.
+    pub fn mark_runs(&self) -> Vec<(i64, i64, i64, u8)> {
+        let mut runs = Vec::new();
+        let listed = each_run(&self.marks, |x, y, length, kind| {
+            runs.push((x, y, length, kind));
+            Ok(())
+        });
+        listed.map(|()| runs).unwrap_or_default()
+    }
+
+    /// The marks of such runs. `None` if a run has an unknown kind, or they are far more than the limits allow.
+    pub fn marks_of_runs(runs: impl IntoIterator<Item = (i64, i64, i64, u8)>) -> Option<Cells> {
+        let mut marks = Cells::new();
+        for (x, y, length, kind) in runs {
+            let is_sound = (1..=4 * Self::MAX_MARK_TILES as i64 * TILE).contains(&length)
+                && x.unsigned_abs().max(y.unsigned_abs()) < 1 << 60;
+            Mark::of_state(kind).filter(|_| is_sound && marks.tile_count() <= 16 * Self::MAX_MARK_TILES)?;
+            for (start, bits) in words(x, x + length) {
+                marks.set_word(start, y, bits, kind);
+            }
+        }
+        Some(marks)
+    }
+
+    pub fn has_too_many_marks(&self) -> bool {
+        self.marks.tile_count() > Self::MAX_MARK_TILES || self.mark_runs().len() > Self::MAX_MARK_RUNS
+    }
+
+    pub fn translated(&self, dx: i64, dy: i64) -> Self {
+        Self::new(self.marks.translated(dx, dy), self.labels_moved(|x, y| Some((x + dx, y + dy))))
+    }
+
+    /// With each cell sent elsewhere, one by one.
+    pub fn mapped(&self, moved: impl Fn(i64, i64) -> (i64, i64)) -> Self {
+        Self::new(self.marks.mapped(&moved), self.labels_moved(|x, y| Some(moved(x, y))))
+    }
+
+    pub fn cropped(&self, area: Rect) -> Self {
+        Self::new(self.marks.cropped(area), self.labels_moved(|x, y| area.contains(x, y).then_some((x, y))))
+    }
+
+    /// Where they land on a board: carried across the edges that join, or cut off by a wall.
+    pub fn fitted(&self, space: Space) -> Self {
+        Self::new(self.marks.fitted(space), self.labels_moved(|x, y| space.locate(x, y)))
+    }
+
+    /// Adds all of `other`, in place of any on the same cells.
+    pub fn add(&mut self, other: &Self) {
+        self.marks.add(&other.marks);
+        self.labels.extend(other.labels.clone());
+    }
+
+    /// Those on cells where `other` has no mark, or no label.
+    pub fn without(&self, other: &Self) -> Self {
+        let labels = self.labels_moved(|x, y| (!other.labels.contains_key(&(x, y))).then_some((x, y)));
+        Self::new(self.marks.without(&other.marks), labels)
+    }
+
+    /// Those on cells where `other` has a mark too, or a label too.
+    pub fn intersection(&self, other: &Self) -> Self {
+        self.without(&self.without(other))
+    }
+
+    /// Those that `other` lacks, or has with another kind or text.
+    pub fn unlike(&self, other: &Self) -> Self {
+        let is_unlike = |place: &(i64, i64)| self.labels.get(place) != other.labels.get(place);
+        Self::new(self.marks.unlike(&other.marks), self.labels_moved(|x, y| Some((x, y)).filter(is_unlike)))
+    }
+
+    fn labels_moved(&self, moved: impl Fn(i64, i64) -> Option<(i64, i64)>) -> BTreeMap<(i64, i64), String> {
+        self.labels.iter().filter_map(|((x, y), text)| Some((moved(*x, *y)?, text.clone()))).collect()
+    }
+}

@@ -1,0 +1,128 @@
+//! A file's name, author and comments, which every format keeps on its comment lines.
+
+use super::detect::Syntax;
+use super::text::{Line, Lines, Output, plain_line};
+use super::{PatternError, notation};
+
+/// What a file says of its pattern, in words.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct About {
+    pub name: Option<String>,
+    pub author: Option<String>,
+    /// One for each line.
+    pub comments: Vec<String>,
+}
+
+/// How a format starts the line of the name, of the author and of a comment.
+pub(super) struct Tags(pub [&'static str; 3]);
+
+impl Tags {
+    pub const RLE: Self = Self(["#N ", "#O ", "#C "]);
+    pub const PLAINTEXT: Self = Self(["!Name: ", "!Author: ", "!"]);
+    pub const LIFE: Self = Self(["#D Name: ", "#D Author: ", "#D "]);
+}
+
+impl About {
+    pub const MAX_NAME_CHARS: usize = 60;
+    pub const MAX_AUTHOR_CHARS: usize = 200;
+    pub const MAX_LINE_CHARS: usize = 1_000;
+    pub const MAX_COMMENT_LINES: usize = 1_000;
+    pub const MAX_COMMENT_BYTES: usize = 32 << 10;
+
+    pub fn new(name: Option<String>, author: Option<String>, comments: Vec<String>) -> Self {
+        Self { name, author, comments }
+    }
+
+    /// Whether the comments are few and short enough to be read back whole.
+    pub fn has_room_for_comments(&self) -> bool {
+        let bytes: usize = self.comments.iter().map(String::len).sum();
+        self.comments.len() < Self::MAX_COMMENT_LINES && bytes + "…".len() <= Self::MAX_COMMENT_BYTES
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Comments beyond the limits are left out, and a last line of `…` says so.
+    pub(super) fn read(lines: Lines<'_>, syntax: Syntax) -> Self {
+        let (mut about, mut bytes) = (Self::default(), 0);
+        let mut headers =
+            lines.clone().filter(|line| syntax == Syntax::Rle && super::rle::is_header(line.text));
+        // Between two patterns, comments are the second's.
+        let end =
+            headers.next().filter(|_| headers.next().is_some()).map_or(usize::MAX, |first| first.number);
+        let own = lines.take_while(|line| line.number < end);
+        for line in own.filter(|line| line.text.starts_with(['#', '!'])) {
+            let Some(text) = about.read_line(line, syntax) else { continue };
+            let text = plain_line(text, Self::MAX_LINE_CHARS);
+            bytes += text.len();
+            if bytes + "…".len() > Self::MAX_COMMENT_BYTES
+                || about.comments.len() + 1 >= Self::MAX_COMMENT_LINES
+            {
+                about.comments.push("…".into());
+                break;
+            } else if !text.is_empty() || !about.comments.is_empty() {
+                about.comments.push(text);
+            }
+        }
+        while about.comments.pop_if(|line| line.is_empty()).is_some() {}
+        about
+    }
+
+    /// Takes a name or an author, and gives back a comment.
+    fn read_line<'a>(&mut self, line: Line<'a>, syntax: Syntax) -> Option<&'a str> {
+        let has_tags = matches!(syntax, Syntax::Rle | Syntax::Macrocell);
+        let (name, author) = (line.directive("#N").filter(|_| has_tags), line.directive("#O"));
+        let text = match line.text.strip_prefix('!') {
+            Some(text) => Some(text.trim()),
+            None if line.after("#CXRLE").is_some() => None,
+            None => line.directive("#C").or(line.directive("#D")).or(line.after("# ")),
+        };
+        let comment = text.map(|text| Line { text, ..line });
+        let field = |label: &str| comment.filter(|_| !has_tags).and_then(|comment| comment.after(label));
+        let filled = |text: &str, most: usize| Some(plain_line(text, most)).filter(|text| !text.is_empty());
+        if let Some(name) = name.or(field("Name:")) {
+            self.name = self.name.take().or(filled(name, Self::MAX_NAME_CHARS));
+        } else if let Some(author) = author.or(field("Author:")) {
+            if self.author.is_some() {
+                return Some(author);
+            }
+            self.author = filled(author, Self::MAX_AUTHOR_CHARS);
+        } else if field("Rule:").is_none() {
+            return text.filter(|text| syntax != Syntax::Rle || !notation::is_annotation(text));
+        }
+        None
+    }
+
+    pub(super) fn write(
+        &self,
+        Tags([name, author, comment]): Tags,
+        out: &mut Output,
+    ) -> Result<(), PatternError> {
+        for (tag, text, most) in
+            [(name, &self.name, Self::MAX_NAME_CHARS), (author, &self.author, Self::MAX_AUTHOR_CHARS)]
+        {
+            if let Some(text) =
+                text.as_deref().map(|text| plain_line(text, most)).filter(|text| !text.is_empty())
+            {
+                writeln!(out, "{tag}{text}")?;
+            }
+        }
+        for text in &self.comments {
+            let text = plain_line(text, Self::MAX_LINE_CHARS);
+            let line = Line { number: 0, text: &text, indentation: "" };
+            let is_field = name != "#N "
+                && ["Name:", "Author:", "Rule:"].iter().any(|label| line.after(label).is_some());
+            // Or it would be read back as something else.
+            let quote = if is_field || notation::is_annotation(&text) { "> " } else { "" };
+            writeln!(out, "{}", format!("{comment}{quote}{text}").trim_end())?;
+        }
+        Ok(())
+    }
+
+    /// The most bytes that [`Self::write`] takes.
+    pub(super) fn longest_text(&self) -> usize {
+        self.name.iter().chain(&self.author).chain(&self.comments).map(|text| text.len() + 16).sum()
+    }
+}

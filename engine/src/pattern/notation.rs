@@ -1,0 +1,144 @@
+//! Marks and labels in RLE. Labels are comments that LifeViewer shows. Marks are LifeHistory's states, or comments of
+//! our own where the rule needs the states for itself.
+
+use super::metadata::{MAX_SPAN, integer, is_in_reach};
+use super::runs::Sink;
+use super::text::{Line, Output, plain_line};
+use super::{Pattern, PatternError};
+use crate::{Annotations, Cells, Mark, TILE};
+
+const MARKS_TAG: &str = "Lifeboard marks:";
+const RUNS_IN_LINE: usize = 5;
+/// The zoom at which LifeViewer shows a label at its natural size.
+const LABEL_ZOOM: u32 = 8;
+
+/// Whether a comment holds labels or marks.
+pub(super) fn is_annotation(comment: &str) -> bool {
+    comment.starts_with(MARKS_TAG) || labels_in(comment).next().is_some()
+}
+
+/// Each `LABEL x y zoom "text"` in a line of a LifeViewer script.
+fn labels_in(comment: &str) -> impl Iterator<Item = ((i64, i64), String)> {
+    let mut rest = comment.strip_prefix("[[").unwrap_or_default();
+    std::iter::from_fn(move || {
+        let (numbers, quoted) = rest.split_once("LABEL ")?.1.split_once('"')?;
+        let mut numbers = numbers.split_whitespace().map(|word| integer(word.split('.').next()?));
+        let place = Some((numbers.next()??, numbers.next()??)).filter(|place| is_in_reach(*place))?;
+        let (mut text, mut chars) = (String::new(), quoted.chars());
+        while let Some(c) = chars.next().filter(|c| *c != '"') {
+            let c = if c == '\\' { chars.next().filter(|c| *c != 'n').unwrap_or(' ') } else { c };
+            text.extend(Some(c).filter(|_| text.len() < 8 * Annotations::MAX_LABEL_CHARS));
+        }
+        rest = chars.as_str();
+        Some((place, plain_line(&text, Annotations::MAX_LABEL_CHARS)))
+    })
+}
+
+/// `corner` is where the file's first cell goes.
+pub(super) fn read_comments<'a>(
+    lines: impl Iterator<Item = Line<'a>>,
+    corner: (i64, i64),
+    pattern: &mut Pattern,
+    sink: &mut dyn Sink,
+) {
+    for comment in lines.filter_map(|line| line.directive("#C")) {
+        for ((x, y), text) in labels_in(comment).filter(|(_, text)| !text.is_empty()) {
+            if pattern.annotations.labels.len() < Annotations::MAX_LABELS {
+                pattern.annotations.labels.insert((corner.0 + x, corner.1 + y), text);
+            } else {
+                pattern.notice("the file has too many labels, and the last ones were dropped");
+            }
+        }
+        for run in comment.strip_prefix(MARKS_TAG).unwrap_or_default().split_whitespace() {
+            let numbers: Option<Vec<i64>> = run.split(',').take(5).map(integer).collect();
+            if let Some(&[x, y, length @ 1..MAX_SPAN, kind]) = numbers.as_deref()
+                && let Some(mark) =
+                    u8::try_from(kind).ok().and_then(Mark::of_state).filter(|_| is_in_reach((x, y)))
+            {
+                sink.mark(corner.0 + x, corner.1 + y, length, mark);
+            }
+        }
+    }
+}
+
+/// Whether a pattern's marks go in its cells' states.
+pub(super) fn is_history(pattern: &Pattern) -> bool {
+    (pattern.is_history || !pattern.annotations.marks.is_empty()) && pattern.rule.states() == 2
+}
+
+/// The cells in LifeHistory's states.
+pub(super) fn history_cells(pattern: &Pattern) -> Cells {
+    let mut cells = pattern.cells.clone();
+    for (kind, marked) in pattern.annotations.marks.by_state() {
+        let mark = Mark::of_state(kind).unwrap_or(Mark::Plain);
+        cells.add(&marked.intersection(&pattern.cells).in_state(mark.history_state(true)));
+        cells.add(&marked.without(&pattern.cells).in_state(mark.history_state(false)));
+    }
+    cells
+}
+
+/// `corner` is the file's first cell.
+pub(super) fn write_comments(
+    pattern: &Pattern,
+    corner: (i64, i64),
+    out: &mut Output,
+) -> Result<(), PatternError> {
+    for ((x, y), text) in &pattern.annotations.labels {
+        let text = plain_line(text, Annotations::MAX_LABEL_CHARS).replace('\\', "\\\\").replace('"', "\\\"");
+        writeln!(out, "#C [[ LABEL {} {} {LABEL_ZOOM} \"{text}\" ]]", x - corner.0, y - corner.1)?;
+    }
+    if !is_history(pattern) {
+        for runs in pattern.annotations.mark_runs().chunks(RUNS_IN_LINE) {
+            write!(out, "#C {MARKS_TAG}")?;
+            for (x, y, length, kind) in runs {
+                write!(out, " {},{},{length},{kind}", x - corner.0, y - corner.1)?;
+            }
+            writeln!(out)?;
+        }
+    }
+    Ok(())
+}
+
+/// A file's marks, as they are read. Trails are kept apart, since they are the first to go if there are too many.
+#[derive(Default)]
+pub(super) struct FoundMarks {
+    trails: Layer,
+    others: Layer,
+}
+
+#[derive(Default)]
+struct Layer {
+    cells: Cells,
+    is_overfull: bool,
+}
+
+impl FoundMarks {
+    pub fn add(&mut self, x: i64, y: i64, length: i64, mark: Mark) {
+        let layer = if mark == Mark::Trail { &mut self.trails } else { &mut self.others };
+        layer.is_overfull |= length / TILE > Annotations::MAX_MARK_TILES as i64;
+        if !layer.is_overfull {
+            for (start, bits) in super::runs::words(x, x + length) {
+                layer.cells.set_word(start, y, bits, mark as u8);
+            }
+            layer.is_overfull = layer.cells.tile_count() > Annotations::MAX_MARK_TILES;
+        }
+    }
+
+    pub fn give_to(self, pattern: &mut Pattern) {
+        let Self { mut trails, others } = self;
+        trails.cells.add(&others.cells);
+        pattern.annotations.marks = trails.cells;
+        if !trails.is_overfull && !others.is_overfull && !pattern.annotations.has_too_many_marks() {
+            return;
+        }
+        pattern.annotations.marks = others.cells;
+        if others.is_overfull || pattern.annotations.has_too_many_marks() {
+            pattern.annotations.marks = Cells::new();
+            pattern.notice("the file has more marks than a board can hold, so they were dropped");
+        } else {
+            pattern.notice(
+                "the file's trails are more than a board can hold, so only its other marks were kept",
+            );
+        }
+    }
+}
