@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize};
 
+use crate::building::{About, Label, PasteMode};
 use crate::policy::{Announcement, Cost, Policy, Writes};
 use crate::settings::present;
 use crate::{Access, Area, EdgePair, Edges, OnEnd, PlayerId, Preset, Role, Scale, Speed, Theme};
@@ -161,6 +162,22 @@ commands! {
     UnnameMoment(UnnameMoment) = "unname_moment" [Host, Stored, Quick, Always("took a moment's name away")],
     /// Moves everyone's view to an area.
     Bring(Area) = "bring" [Host, Nothing, Quick, Remark],
+    /// Pauses, and goes back to the last edit that the board has run from, with its generation.
+    Reset = "reset" [Editor, Board, Slow, Always("reset the board")],
+    /// Says what some cells are as a whole. The ack has `identity`.
+    Identify(Census) = "identify" [Viewer, Nothing, Slow, Silent],
+    /// Finds the paths of the spaceships near a cell. The ack has `lanes`, and perhaps `snap`.
+    Lanes(Lanes) = "lanes" [Viewer, Nothing, Slow, Silent],
+    /// Finds every cell that has been alive. The ack has `envelope`.
+    Envelope(EnvelopeOf) = "envelope" [Viewer, Nothing, Slow, Silent],
+    /// Marks cells, or takes their marks away.
+    Mark(Mark) = "mark" [Painter, Board, Quick, Silent],
+    /// Puts a text on a cell, or takes it away.
+    Label(Label) = "label" [Painter, Board, Quick, Silent],
+    /// Replaces the pattern's name, author and comments.
+    SetAbout(About) = "set_about" [Editor, Board, Quick, Silent],
+    /// Lists all that is written on the board. The ack has `annotations`.
+    Annotations(AnnotationsOf) = "annotations" [Viewer, Nothing, Slow, Silent],
 }
 
 impl Command {
@@ -224,6 +241,8 @@ messages! {
         density: f64,
         /// The same seed and size give the same board. It becomes the board's seed.
         seed: u64,
+        /// As for `fill`.
+        symmetry: String,
     ]
 
     /// The settings to change; absent ones stay.
@@ -277,6 +296,16 @@ messages! {
         y: i64,
         /// A rectangle to empty first, in the same edit: that is how a selection moves.
         erase: Area,
+        /// `erase` takes the rectangle's marks and labels too.
+        erase_annotations: bool,
+        /// `or` if absent.
+        mode: PasteMode,
+        /// The rectangle that `and` and `copy` act in. If absent, the pattern's bounding box.
+        frame: Area,
+        /// First run the pattern alone for so many generations, under the board's rule. It is not recentred.
+        advance: u64,
+        /// If it is a library eater or reflector near a lane, put it where it works. The ack then has `snap`.
+        snap: bool,
     ]
 
     /// Give `pattern` or `name`.
@@ -295,6 +324,10 @@ messages! {
         density: f64,
     } [
         seed: u64,
+        /// One of apgsearch's names, such as `C2_4` or `D8_1`. The soup takes as much of the area as can have it.
+        symmetry: String,
+        /// Take the rectangle's marks and labels away too.
+        erase_annotations: bool,
     ]
 
     NewGame {
@@ -394,6 +427,42 @@ messages! {
     } [
         /// One for each of `cells`. If absent, all are in state 1.
         states: Vec<u8>,
+        /// These three are as for `place`.
+        erase: Area,
+        mode: PasteMode,
+        frame: Area,
+    ]
+
+    Lanes {
+        x: i64,
+        y: i64,
+    } [
+        /// As if these had been painted.
+        cells: Vec<[i64; 2]>,
+        /// And this rectangle emptied before that.
+        erase: Area,
+        /// If `cells` are a library eater or reflector, find where near the cell it works instead.
+        snap: bool,
+    ]
+
+    EnvelopeOf {
+        /// At most as large as a view.
+        area: Area,
+    } [
+        /// The `seq` of an envelope that the sender has. If absent, from the start of the board.
+        since: u64,
+    ]
+
+    Mark {
+        cells: Vec<[i64; 2]>,
+    } [
+        /// 1 plain, 2 trail, 3 start or 4 boundary; 1 if absent. 0 takes marks away.
+        kind: u8,
+    ]
+
+    AnnotationsOf {} [
+        /// A past moment. If absent, the present.
+        seq: u64,
     ]
 
     Invite {

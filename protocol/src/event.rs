@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::building::Annotations;
 use crate::command::Cursor;
 use crate::{Ack, Area, Patch, PlayerId, Refusal, Role, Settings};
 
@@ -57,6 +58,8 @@ pub enum Event {
     Bring(Bringing),
     /// With `pulse=true`: the connection is alive, and has had nothing else to carry for a second.
     Pulse,
+    /// The marks, the labels or the pattern's credit have changed. If there are any, it follows `welcome` too.
+    Annotations(AnnotationsChanged),
     /// An event that this version does not know.
     #[serde(other)]
     #[schemars(skip)]
@@ -98,6 +101,8 @@ names! {
         Groups = "groups",
         /// `once` on any command.
         Once = "once",
+        /// Paste modes, lanes, marks, labels, `reset`, and all else for building circuits.
+        Building = "building",
     }
 
     /// Why a connection is closed.
@@ -250,6 +255,13 @@ messages! {
         /// Who may change it, besides hosts.
         players: Vec<PlayerId>,
     }
+
+    AnnotationsChanged {
+        seq: u64,
+    } [
+        /// All of them. If they are long they are left out, and the command `annotations` fetches them.
+        annotations: Annotations,
+    ]
 
     Bringing {
         player: PlayerId,

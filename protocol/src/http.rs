@@ -6,7 +6,7 @@ use crate::command::Configure;
 use crate::event::Stepping;
 use crate::reply::Overview;
 use crate::request::{known, read_command, read_object, take_field, take_object};
-use crate::{Command, Preset, Refusal, Role, Settings};
+use crate::{Command, PlayerId, Preset, Refusal, Role, Settings};
 
 /// The most player keys that `GET /boards?keys=` takes.
 pub const MAX_LISTING_KEYS: usize = 100;
@@ -104,6 +104,18 @@ messages! {
     } [
         name: String,
     ]
+
+    /// `GET /boards/NAME/owners`: the board's cells, by owner.
+    Owners {
+        layers: Vec<OwnedCells>,
+    }
+
+    OwnedCells {
+        /// 0 is nobody, who is always listed.
+        player: PlayerId,
+        /// As RLE, with the board's rule, bounds and generation.
+        pattern: String,
+    }
 
     /// The moment of another board that a new one starts from.
     Fork {

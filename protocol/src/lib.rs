@@ -24,6 +24,7 @@ mod macros;
 
 mod board;
 mod board_name;
+pub mod building;
 pub mod command;
 pub mod event;
 pub mod http;

@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 
+use crate::building::{Annotations, Envelope, Identity, Lane, Snap};
 use crate::event::{Ended, LockedArea, Outcome, Player};
 use crate::settings::present;
 use crate::{Area, Id, Patch, PlayerId, Role, Settings};
@@ -85,6 +86,12 @@ messages! {
         repeated: bool,
         /// For `inspect`, as Golly numbers them. Any but 0 is `alive`.
         state: u8,
+        identity: Identity,
+        /// Nearest first.
+        lanes: Vec<Lane>,
+        snap: Snap,
+        envelope: Envelope,
+        annotations: Annotations,
     ]
 
     /// A command or an HTTP request was refused, and nothing of it was applied.
@@ -237,7 +244,12 @@ messages! {
         trail: Vec<Patch>,
         /// The live cells nearby in the last of those generations.
         last: Vec<Patch>,
-    }
+    } [
+        /// In that generation: the cells that would be alive, or in another state, only because of the edit.
+        gained: Vec<Patch>,
+        /// And those that would be alive only without it.
+        lost: Vec<Patch>,
+    ]
 }
 
 impl Refusal {

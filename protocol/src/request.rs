@@ -7,7 +7,7 @@ use serde::de::value::MapDeserializer;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
-use crate::command::{Configure, Invite, NewGame, SetRole};
+use crate::command::{Configure, Forecast, Invite, NewGame, Place, SetRole};
 use crate::json::{Fields, Json};
 use crate::{Command, ErrorCode, Refusal, UnknownName};
 
@@ -215,6 +215,7 @@ fn check_names(command: &Command) -> Result<(), Refusal> {
         Command::Invite(Invite { role, .. }) | Command::SetRole(SetRole { role, .. }) => {
             known("role", Some(role))
         }
+        Command::Place(Place { mode, .. }) | Command::Forecast(Forecast { mode, .. }) => known("mode", mode),
         _ => Ok(()),
     }
 }

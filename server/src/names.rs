@@ -31,24 +31,24 @@ pub(crate) fn appearance(text: &str) -> String {
 }
 
 /// The text without its outer spaces; `None` if it is blank.
-fn check(field: &str, text: &str, max_chars: usize) -> Refusable<Option<String>> {
-    let text = text.trim();
+pub(crate) fn check_text(field: &str, text: &str, max_chars: usize) -> Refusable<Option<String>> {
+    let (text, a) = (text.trim(), if field.starts_with('a') { "an" } else { "a" });
     let breaks_the_line = |character: char| character.is_control() || "\u{2028}\u{2029}".contains(character);
     let hides = |character: &char| is_invisible(*character) && !shapes_its_neighbours(*character);
     if text.is_empty() {
         Ok(None)
     } else if text.chars().count() > max_chars {
-        Err(refusal!(TooLarge, "{field}: a {field} is at most {max_chars} characters"))
+        Err(refusal!(TooLarge, "{field}: {a} {field} is at most {max_chars} characters"))
     } else if text.chars().any(breaks_the_line) {
-        Err(refusal!(Invalid, "{field}: a {field} cannot hold line breaks or other control characters"))
+        Err(refusal!(Invalid, "{field}: {a} {field} cannot hold line breaks or other control characters"))
     } else if let Some(hidden) = text.chars().find(hides) {
         Err(refusal!(
             Invalid,
-            "{field}: a {field} cannot hold the invisible character U+{:04X}",
+            "{field}: {a} {field} cannot hold the invisible character U+{:04X}",
             hidden as u32
         ))
     } else if appearance(text).chars().all(is_combining_mark) {
-        Err(refusal!(Invalid, "{field}: a {field} needs at least one character that can be seen"))
+        Err(refusal!(Invalid, "{field}: {a} {field} needs at least one character that can be seen"))
     } else {
         Ok(Some(text.into()))
     }
@@ -56,12 +56,12 @@ fn check(field: &str, text: &str, max_chars: usize) -> Refusable<Option<String>>
 
 /// A player's name; `None` if it is blank.
 pub(crate) fn check_name(name: &str) -> Refusable<Option<String>> {
-    check("name", name, MAX_NAME_CHARS)
+    check_text("name", name, MAX_NAME_CHARS)
 }
 
 /// The name of a link or of a moment; `None` if it is blank.
 pub(crate) fn check_label(field: &str, label: &str) -> Refusable<Option<String>> {
-    check(field, label, MAX_LABEL_CHARS)
+    check_text(field, label, MAX_LABEL_CHARS)
 }
 
 /// A name that sets this player apart from a namesake. It is still short enough to connect with.

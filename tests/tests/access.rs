@@ -22,6 +22,10 @@ fn commands() -> Vec<(u8, Value)> {
         (VIEWER, json!({"type": "peek", "seq": 0})),
         (VIEWER, json!({"type": "overview", "scale": 8})),
         (VIEWER, json!({"type": "forecast", "cells": [[1, 1]], "generations": 2})),
+        (VIEWER, json!({"type": "lanes", "x": 0, "y": 0})),
+        (VIEWER, json!({"type": "envelope", "area": area})),
+        (PAINTER, json!({"type": "mark", "cells": [[1, 1]]})),
+        (PAINTER, json!({"type": "label", "x": 1, "y": 1, "text": "here"})),
         (VIEWER, json!({"type": "rename", "name": "Ada"})),
         (VIEWER, json!({"type": "chat", "text": "hello"})),
         (PAINTER, json!({"type": "cursor", "draft": {"area": area}})),
@@ -51,8 +55,11 @@ fn commands() -> Vec<(u8, Value)> {
         (HOST, json!({"type": "unname_moment", "seq": 999})),
         (HOST, json!({"type": "bring", "x": 0, "y": 0, "w": 9, "h": 9})),
     ];
-    let viewers = bare(VIEWER, "sync subscribe library records timeline census players cursor bounds locks");
-    let editors = bare(EDITOR, "resume pause step step_back clear randomize retry");
+    let viewers = bare(
+        VIEWER,
+        "sync subscribe library records timeline census players cursor bounds locks identify annotations",
+    );
+    let editors = bare(EDITOR, "resume pause step step_back clear randomize retry reset set_about");
     [with_fields, viewers, editors, bare(PAINTER, "undo redo"), bare(HOST, "cancel invites")].concat()
 }
 
@@ -161,6 +168,7 @@ fn every_command_and_route_as_every_role_on_each_kind_of_board() {
                 ("GET", "", VIEWER, 200),
                 ("GET", "/pattern", VIEWER, 200),
                 ("GET", "/image.png", VIEWER, 200),
+                ("GET", "/owners", VIEWER, 200),
                 ("POST", "/pattern", PAINTER, 200),
                 ("PUT", "/pattern", EDITOR, 200),
                 ("DELETE", "", HOST, 204),
@@ -197,7 +205,7 @@ fn behind_a_lock(server: &TestServer, name: &str, who: &str) -> (Client, String)
 
 #[test]
 fn every_command_and_route_against_a_lock() {
-    const CHANGE_THE_CORNER: &str = "paint erase place fill reclaim grow load new_game rewind restore step_back clear randomize retry undo redo";
+    const CHANGE_THE_CORNER: &str = "mark label paint erase place fill reclaim grow load new_game rewind restore step_back clear randomize retry undo redo";
     let server = TestServer::start(&["--max-boards", "1000"]);
     let guests_commands =
         commands().into_iter().filter(|(needed, it)| *needed < HOST && it["guests_watch"].is_null());
@@ -248,7 +256,7 @@ fn every_command_and_route_against_a_lock() {
 fn a_private_board_looks_like_no_board() {
     let server = TestServer::start(&[]);
     let look = || {
-        let routes = ["", "/pattern", "/image.png", "/pattern?token=guess", "/pattern?key=guess"]
+        let routes = ["", "/pattern", "/image.png", "/owners", "/pattern?token=guess", "/pattern?key=guess"]
             .map(|route| server.get(&format!("/boards/den{route}")));
         let sockets = ["", "?key=guess"].map(|query| {
             Client::connect(server.address, &format!("/boards/den/ws{query}"), &[]).err().unwrap()

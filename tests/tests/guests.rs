@@ -125,9 +125,10 @@ fn real_memory_stays_near_the_budget_and_small_boards_still_work() {
 
 #[cfg(target_os = "linux")]
 #[test]
-#[cfg(target_os = "linux")]
 fn real_memory_stays_near_the_budget_while_many_threads_take_and_free_it() {
     let server = TestServer::start_stored(&["--max-memory-mib", "64"]);
+    // The program's own code is no part of the budget.
+    let idle = server.peak_mib();
     for (board, side) in [("a", 3_000), ("b", 2_048), ("c", 1_500)] {
         server.create(board, json!({"width": side, "height": side}));
     }
@@ -151,7 +152,8 @@ fn real_memory_stays_near_the_budget_while_many_threads_take_and_free_it() {
         guests.collect::<Vec<_>>().into_iter().map(|guest| guest.join().unwrap()).sum()
     });
     assert!(carried_out > 90, "only {carried_out} of 270 commands were carried out");
-    assert!(server.peak_mib() < 1.25 * 64.0, "the server took {} MiB", server.peak_mib());
+    let taken = server.peak_mib() - idle;
+    assert!(taken < 1.1 * 64.0, "the server took {taken} MiB more than when idle");
 }
 
 #[test]

@@ -110,7 +110,7 @@ impl Board {
         let wiped_tiles =
             entry.wipes().0.iter().map(|area| rect_of(*area).tile_count()).fold(0, usize::saturating_add);
         self.must_store_run |= entry.overwrites() || wiped_tiles >= TILES_WORTH_NOT_REPLAYING;
-        entry.edit.starts_a_run() && self.progress.run.restart(entry.seq, entry.player)
+        entry.starts_a_run() && self.progress.run.restart(entry.seq, entry.player)
     }
 
     pub(super) fn sample_graph(&mut self) {
@@ -182,7 +182,10 @@ impl Board {
     }
 
     fn usage(&self) -> Usage {
-        let other = self.history().bytes() + self.progress.run.bytes() + self.progress.records.bytes();
+        let other = self.history().bytes()
+            + self.progress.run.bytes()
+            + self.progress.records.bytes()
+            + self.world().writing.memory();
         Usage { cells: self.life().memory(), other }
     }
 

@@ -6,10 +6,14 @@ use lifeboard_protocol::{Area, Role, Settings};
 
 use super::check;
 use super::drawing::Drawing;
+use super::soup::Soup;
 use super::state::{Author, Game};
 use super::work::{Answer, Hold, Work};
-use crate::area::area_of;
-use crate::history::{Edit, Lookup, Past, Physics, bytes_of_listed_tiles, next_reversal};
+use super::writing::{WholeEdit, annotations_in};
+use crate::area::{area_of, rect_of};
+use crate::history::{
+    Edit, Lookup, Past, Physics, Rewriting, bytes_of_listed_tiles, next_reversal, start_of_run,
+};
 use crate::memory::Purpose;
 use crate::refuse::Refusable;
 
@@ -26,7 +30,7 @@ pub(super) fn pause(settings: &mut Settings) {
 pub(super) fn commit(
     game: &mut Game,
     author: Author,
-    edit: Edit,
+    edit: impl Into<WholeEdit>,
     also: impl FnOnce(&mut Settings),
 ) -> Refusable<Work> {
     game.commit(author, edit, Past::Nothing, also)?;
@@ -76,8 +80,19 @@ pub(crate) fn fill(game: &mut Game, author: Author, fill: &Fill) -> Refusable<Wo
         true => areas_to_fill(fill.area, game.life().space(), MAX_FILLED_SIDE)?,
         false => check::areas_on_board(fill.area, game.life().space())?,
     };
-    let fill = Some((check::share("density", fill.density)?, author.seed(fill.seed)?));
-    commit(game, author, Edit::Draw { wipe, fill, erase: Cells::new(), paint: Cells::new() }, |_| {})
+    let (density, seed) = (check::share("density", fill.density)?, author.seed(fill.seed)?);
+    let erased = wipe.iter().copied().map(rect_of).filter(|_| fill.erase_annotations == Some(true));
+    let change = Rewriting { remove: annotations_in(&game.world().writing, erased), ..Rewriting::default() };
+    let soup = Soup::symmetric(fill.symmetry.as_deref(), fill.area, game.life().space(), density, seed)?;
+    let (fill, Soup { cells: paint, answer }) =
+        (soup.is_none().then_some((density, seed)), soup.unwrap_or_else(Soup::none));
+    commit(
+        game,
+        author,
+        WholeEdit::rewriting(Edit::Draw { wipe, fill, erase: Cells::new(), paint }, change),
+        |_| {},
+    )?;
+    Ok(Work::done(answer))
 }
 
 pub(crate) fn clear(game: &mut Game, author: Author) -> Refusable<Work> {
@@ -86,8 +101,18 @@ pub(crate) fn clear(game: &mut Game, author: Author) -> Refusable<Work> {
 
 pub(crate) fn randomize(game: &mut Game, author: Author, wanted: &Randomize) -> Refusable<Work> {
     let density = check::share("density", wanted.density.unwrap_or(DEFAULT_DENSITY))?;
-    let physics = Physics { seed: Some(author.seed(wanted.seed)?), ..Physics::default() };
-    commit(game, author, Edit::start(physics, density, Cells::new()), |_| {})
+    let (seed, space) = (author.seed(wanted.seed)?, game.life().space());
+    let soup =
+        Soup::symmetric(wanted.symmetry.as_deref(), area_of(space.home().rect()), space, density, seed)?;
+    let (density, Soup { cells, answer }) =
+        (if soup.is_some() { 0.0 } else { density }, soup.unwrap_or_else(Soup::none));
+    commit(
+        game,
+        author,
+        Edit::start(Physics { seed: Some(seed), ..Physics::default() }, density, cells),
+        |_| {},
+    )?;
+    Ok(Work::done(answer))
 }
 
 pub(crate) fn configure(game: &mut Game, author: Author, wanted: &Configure) -> Refusable<Work> {
@@ -110,7 +135,12 @@ pub(crate) fn retry(game: &mut Game, author: Author, record: Option<u64>) -> Ref
         (None, Some(drawing)) => (Physics::default(), drawing.clone()),
         (None, None) => return Err(refusal!(NotKept, "no run's starting cells are kept to try again")),
     };
-    commit(game, author, Edit::Start { physics, generation: is_odd.into(), density: 0.0, cells }, pause)
+    commit(
+        game,
+        author,
+        WholeEdit::keeping(Edit::Start { physics, generation: is_odd.into(), density: 0.0, cells }),
+        pause,
+    )
 }
 
 /// An edit that needs a replay. Which edit it is can depend on the present.
@@ -120,6 +150,7 @@ pub(crate) enum Revisit {
     Redo,
     Rewind(u64),
     StepBack(Option<u64>),
+    Reset,
     Restore(Restore),
     Grow(Grow),
 }
@@ -139,6 +170,7 @@ impl Revisit {
             Self::Undo => reversal(game, author, false)?,
             Self::Redo => reversal(game, author, true)?,
             Self::Rewind(to) => Edit::Rewind { to: *to },
+            Self::Reset => Edit::Rewind { to: start_of_run(game.history()).unwrap_or(game.seq()) },
             Self::StepBack(count) => {
                 let earlier = game.history().generations_back(check::count(*count)?);
                 if earlier.generations == 0 {
@@ -167,7 +199,7 @@ fn reversal(game: &Game, author: Author, redo: bool) -> Refusable<Edit> {
     let edit = next_reversal(game.history(), author.player, redo)?;
     if let Edit::Reverse { root, .. } = edit
         && let Some(root) = game.history().entry(root)
-        && !matches!(root.edit, Edit::Draw { .. })
+        && !(matches!(root.edit, Edit::Draw { .. } | Edit::Write) && root.kind != "set_about")
         && !author.role.includes(Role::Editor)
     {
         return Err(refusal!(Forbidden, "a {} cannot {} a `{}`", author.role, author.kind, root.kind));
@@ -191,20 +223,32 @@ fn growth(game: &Game, &Grow { width, height, .. }: &Grow) -> Refusable<Edit> {
     Ok(Edit::growth(game.seq(), width, height, space))
 }
 
+pub(crate) fn reset(game: &mut Game, author: Author) -> Refusable<Work> {
+    if start_of_run(game.history()).is_some() {
+        return revisit(game, author, Revisit::Reset);
+    }
+    game.set_running(false);
+    Ok(Work::acknowledged())
+}
+
 /// The edit takes its place in the order when its replay is done. If it would mean another by then, it starts again.
 pub(crate) fn revisit(game: &Game, author: Author, wanted: Revisit) -> Refusable<Work> {
     let meaning = wanted.meaning(game, author)?;
     let lookup = Lookup::of(&meaning.edit, game.history())?;
-    let counts_from_now = matches!(wanted, Revisit::StepBack(_) | Revisit::Grow(_));
+    let counts_from_now = matches!(wanted, Revisit::StepBack(_) | Revisit::Reset | Revisit::Grow(_));
     let hold = if counts_from_now { Hold::Generations } else { Hold::Nothing };
     let finish = move |game: &mut Game, past: Past| {
         if wanted.meaning(game, author)? != meaning {
             return revisit(game, author, wanted);
         }
         let mut answer = Answer::plain();
-        answer.ack.undone = game.commit(author, meaning.edit, past, |_| {})?;
+        // Marks are for lining things up between tries, so going back in generations leaves them.
+        let is_another_try = matches!(wanted, Revisit::StepBack(_) | Revisit::Reset);
+        let edit =
+            if is_another_try { WholeEdit::keeping(meaning.edit) } else { WholeEdit::from(meaning.edit) };
+        answer.ack.undone = game.commit(author, edit, past, |_| {})?;
         answer.ack.stepped = meaning.stepped;
-        if meaning.stepped.is_some() {
+        if is_another_try {
             game.set_running(false);
         }
         Ok(Work::done(answer))

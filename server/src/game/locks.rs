@@ -1,6 +1,7 @@
 //! The areas that only hosts and named players may change. Stepping never reads them.
 
 use bytes::Bytes;
+use lifeboard_engine::Rect;
 use lifeboard_protocol::event::{self, LockedArea};
 use lifeboard_protocol::{Area, Event, PlayerId, Role};
 use serde::{Deserialize, Serialize};
@@ -69,8 +70,14 @@ impl Locks {
         now: &World,
         result: Option<&World>,
     ) -> Refusable<()> {
-        match self.closed_to(entry.player, role).find(|area| changes_area(entry, now, result, rect_of(*area)))
-        {
+        let (written, rewritten) =
+            (&now.writing.annotations, result.unwrap_or(now).writing_after(entry).annotations);
+        let is_rewritten = *written != rewritten;
+        let changes = |area: Rect| {
+            changes_area(entry, now, result, area)
+                || is_rewritten && written.cropped(area) != rewritten.cropped(area)
+        };
+        match self.closed_to(entry.player, role).find(|area| changes(rect_of(*area))) {
             Some(Area { x, y, w, h }) => Err(refusal!(
                 Forbidden,
                 "that would change the {w}x{h} area at ({x}, {y}), which a host has locked"

@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows of sockets, threads, SQL, the clock, or how messages are encoded.
 
+pub(crate) mod annotating;
 mod board;
 mod bulletin;
 pub(crate) mod check;
@@ -9,13 +10,22 @@ mod density;
 mod drawing;
 mod edge_watch;
 pub(crate) mod edits;
+mod excerpt;
+pub(crate) mod exports;
 mod footprint;
+pub(crate) mod foresight;
 mod graph;
+mod landing;
+pub(crate) mod lanes;
 mod leaps;
 mod locks;
 mod lookout;
 pub(crate) mod looks;
+pub(crate) mod naming;
+mod opening;
+mod pasting;
 pub(crate) mod patterns;
+mod placing;
 pub(crate) mod preset;
 pub(crate) mod reclaim;
 mod records;
@@ -24,6 +34,7 @@ mod run;
 pub(crate) mod saving;
 mod slice;
 mod snapshot;
+mod soup;
 mod state;
 mod stepper;
 mod study;
@@ -31,8 +42,11 @@ mod study;
 mod tests;
 mod upgrade;
 mod work;
+mod writing;
 
+pub(crate) use excerpt::claim_to_look;
 pub(crate) use footprint::BoardLimits;
+pub(crate) use placing::Placing;
 pub(crate) use slice::{MAX_NUMBERED_GENERATIONS, Slice};
 pub(crate) use snapshot::Snapshot;
 pub(crate) use state::{Author, Game};

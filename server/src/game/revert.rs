@@ -8,7 +8,7 @@ use super::bulletin::fit_settings;
 use super::density::{self, Blocks};
 use super::state::{Author, Game};
 use super::work::{Answer, Hold, Work};
-use crate::history::{History, LeftOut, Past, Revert};
+use crate::history::{Edit, History, LeftOut, Past, Revert};
 use crate::job::Job;
 use crate::refuse::Refusable;
 
@@ -68,7 +68,9 @@ fn go_on(game: &Game, author: Author, asked: LeftOut, begun: Option<Revert>) -> 
         }
         let mut settings = game.settings().clone();
         put_back_play(left_out, game.history(), &mut settings);
-        game.commit(author, left_out.into(), Past::Novel(Box::new(revert.finish())), |now| *now = settings)?;
+        game.commit(author, Edit::from(left_out), Past::Novel(Box::new(revert.finish())), |now| {
+            *now = settings
+        })?;
         Ok(Work::done(answer_for(asked, left_out)))
     };
     Work::edit(Hold::GenerationsForRevert, replay, finish)

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::density::{self, Blocks};
-use crate::history::{Life, Physics, World, bytes_of_listed_tiles, can_be_tree};
+use crate::history::{Life, Physics, World, Writing, bytes_of_listed_tiles, can_be_tree};
 use crate::memory::Claim;
 use crate::refuse::Refusable;
 
@@ -21,6 +21,7 @@ pub(crate) struct Snapshot {
     space: Space,
     rule: Rule,
     generation: u64,
+    writing: Writing,
     /// The cells are in one of these two.
     tiles: Vec<(TileKey, Rows)>,
     tree: Option<Tree>,
@@ -75,7 +76,19 @@ impl Snapshot {
         let states =
             tiles.iter().take_while(|_| rule.states() > 2).map(|(key, _)| (*key, world.life.states(*key)));
         let states = states.filter(|(_, states)| !states.are_ones()).collect();
-        Ok(Self { physics, space, rule, generation, tiles, tree, states, bounds, overviews, claim })
+        Ok(Self {
+            physics,
+            space,
+            rule,
+            generation,
+            writing: world.writing.clone(),
+            tiles,
+            tree,
+            states,
+            bounds,
+            overviews,
+            claim,
+        })
     }
 
     pub(super) fn space(&self) -> Space {
@@ -88,6 +101,10 @@ impl Snapshot {
 
     pub(super) fn generation(&self) -> u64 {
         self.generation
+    }
+
+    pub(super) fn writing(&self) -> &Writing {
+        &self.writing
     }
 
     fn tiles(&self) -> impl Iterator<Item = (TileKey, &Rows)> {
@@ -151,9 +168,7 @@ impl Snapshot {
     pub(super) fn cells_in(&self, parts: &[Rect]) -> (Cells, Rect) {
         let (mut cells, mut covered) = (Cells::new(), parts.first().copied().unwrap_or_default());
         for part in parts {
-            let shift = |start: i64, first: i64, side: u32| if start < first { side.into() } else { 0 };
-            let dx = shift(part.x, covered.x, self.space.width());
-            let dy = shift(part.y, covered.y, self.space.height());
+            let (dx, dy) = self.shift_to_join(*part, covered);
             for (key, rows) in self.tiles_in(*part) {
                 let mut tile = Cells::new();
                 tile.set_tile(*key, rows, self.states(*key));
@@ -164,6 +179,12 @@ impl Snapshot {
             covered.h = covered.h.max(part.bottom() + dy - covered.y);
         }
         (cells, covered)
+    }
+
+    /// How far a part of a rectangle that wraps must move to lie beside the first.
+    pub(super) fn shift_to_join(&self, part: Rect, first: Rect) -> (i64, i64) {
+        let shift = |start: i64, first: i64, side: u32| if start < first { side.into() } else { 0 };
+        (shift(part.x, first.x, self.space.width()), shift(part.y, first.y, self.space.height()))
     }
 
     pub(super) fn physics(&self) -> &Physics {
@@ -179,9 +200,11 @@ impl Snapshot {
         }
     }
 
-    /// Gives an empty world its cells, as nobody's.
+    /// Gives an empty world its writing, and its cells as nobody's.
     pub(super) fn paint_on(&self, world: &mut World) {
         let space = world.life.space();
+        world.writing = self.writing.clone();
+        world.writing.crop(space.rect());
         match &self.tree {
             Some(tree) if can_be_tree(space, world.life.rule()) => world.set_tree(tree.clone(), NOBODY),
             Some(tree) => tree

@@ -16,6 +16,7 @@ use super::locks::Locks;
 use super::slice::Slice;
 use super::stepper::Stepper;
 use super::study::{Finding, Study};
+use super::writing::{self, WholeEdit, WritingEdit};
 use crate::history::{
     Edit, Effect, Entry, History, Life, MemoryNeed, Outcome, Past, Physics, PlayChange, PlaySettings, Scope,
     World, losers, next_stroke,
@@ -109,6 +110,10 @@ impl Game {
 
     pub(crate) fn locks(&self) -> &Locks {
         &self.locks
+    }
+
+    pub(crate) fn annotations_event(&self) -> Event {
+        writing::event(&self.world().writing, self.seq())
     }
 
     pub(super) fn take_unsaved_locks(&mut self) -> Option<Bytes> {
@@ -251,19 +256,29 @@ impl Game {
     pub(super) fn commit(
         &mut self,
         author: Author,
-        edit: Edit,
+        edit: impl Into<WholeEdit>,
         past: Past,
         also: impl FnOnce(&mut Settings),
     ) -> Refusable<Option<Undone>> {
-        let Outcome { effect, mut world, undone } =
-            past.against(&edit, author.player, self.world(), self.history());
+        let WholeEdit { edit, writing } = edit.into();
+        let mut outcome = past.against(&edit, author.player, self.world(), self.history());
+        match writing {
+            WritingEdit::AsItComes => {}
+            WritingEdit::Keep => outcome.carry_writing_over(self.world()),
+            WritingEdit::Change(change) => outcome.writing = *change,
+        }
+        let Outcome { effect, mut world, undone, writing } = outcome;
         let by_author = |edit, effect, seq| Entry {
             player: author.player,
             mends: author.mends,
             ..Entry::note(seq, author.kind, edit, effect)
         };
         let no_colours = Physics { colours: Some(false), ..Physics::default() };
-        let mut entry = by_author(edit, effect, self.seq() + 1);
+        let mut entry = Entry { writing: writing.if_any(), ..by_author(edit, effect, self.seq() + 1) };
+        let written = self.world().writing.clone();
+        if world.is_none() && entry.writing.is_some() {
+            writing::check_limits(&written, &self.world().writing_after(&entry))?;
+        }
         let losers = self.check_rights(author, &entry, world.as_ref().map(|replayed| &replayed.world))?;
         let colours_off = by_author(Edit::Configure(no_colours.clone()), Effect::AsWritten, entry.seq);
         let ends_colours =
@@ -319,6 +334,9 @@ impl Game {
         self.note_entry(&entry);
         self.bulletin.adopt(settings);
         self.bulletin.note_loss(entry.seq, losers);
+        if self.world().writing != written {
+            self.bulletin.announce(self.annotations_event());
+        }
         // The edit was admitted. Only running needs more room than that.
         drop(self.board.settle_memory());
         Ok(undone)

@@ -108,3 +108,36 @@ pub(super) mod packed_tree {
         Tree::unpack(&Bytes::deserialize(from)?).map_err(D::Error::custom)
     }
 }
+
+/// As runs of marks, and labels.
+pub(super) mod stored_annotations {
+    use lifeboard_engine::Annotations;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+    type Stored = (Vec<(i64, i64, i64, u8)>, Vec<((i64, i64), String)>);
+
+    pub(crate) fn serialize<S: Serializer>(annotations: &Annotations, to: S) -> Result<S::Ok, S::Error> {
+        (annotations.mark_runs(), Vec::from_iter(&annotations.labels)).serialize(to)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Annotations, D::Error> {
+        let (runs, labels) = Stored::deserialize(from)?;
+        let marks =
+            Annotations::marks_of_runs(runs).ok_or_else(|| D::Error::custom("its marks make no sense"))?;
+        Ok(Annotations::new(marks, labels.into_iter().collect()))
+    }
+}
+
+/// As the name, the author and the comments.
+pub(super) mod stored_about {
+    use lifeboard_engine::pattern::About;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub(crate) fn serialize<S: Serializer>(about: &Option<About>, to: S) -> Result<S::Ok, S::Error> {
+        about.as_ref().map(|about| (&about.name, &about.author, &about.comments)).serialize(to)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<About>, D::Error> {
+        Ok(Option::deserialize(from)?.map(|(name, author, comments)| About::new(name, author, comments)))
+    }
+}

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::codecs::{packed_cells, packed_layers, packed_tree};
 use super::physics::Physics;
 use super::play::PlayChange;
+use super::writing::Rewriting;
 use crate::rows::{Damage, from_json, to_json};
 
 /// About how much memory a tile of [`Cells`] takes, with all of them in state 1.
@@ -93,6 +94,8 @@ pub(crate) enum Edit {
         /// How far that moved them.
         shift: (i64, i64),
     },
+    /// Changes only the writing.
+    Write,
 }
 
 /// What a revert leaves out.
@@ -154,7 +157,7 @@ impl Edit {
         !matches!(self, Self::Gap { .. } | Self::Cycle { .. } | Self::Leap { .. })
     }
 
-    /// Whether it is about cells rather than settings.
+    /// Whether it is about cells, or what is written on them, rather than settings.
     pub(crate) fn is_cell_edit(&self) -> bool {
         self.has_author() && !matches!(self, Self::Configure(_) | Self::Grow { .. } | Self::Skipped)
     }
@@ -165,15 +168,6 @@ impl Edit {
             Self::Configure(physics) => physics.changes_game(),
             Self::Grow { .. } => true,
             Self::Reverse { .. } => false,
-            other => other.is_cell_edit(),
-        }
-    }
-
-    /// Whether the count towards an ending starts again.
-    pub(crate) fn starts_a_run(&self) -> bool {
-        match self {
-            Self::Configure(physics) => physics.changes_game() || physics.sparks.is_some(),
-            Self::Grow { .. } => true,
             other => other.is_cell_edit(),
         }
     }
@@ -198,6 +192,7 @@ pub(crate) struct Change {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Effect {
+    /// An undo or a redo has this only if it takes back an [`Edit::Write`].
     AsWritten,
     Change(Box<Change>),
     /// The checkpoint at the entry's `seq` holds the result.
@@ -226,6 +221,8 @@ pub(crate) struct Entry {
     /// The `seq` of the edit whose harm it puts right. A revert that leaves that one out leaves this out too.
     #[serde(skip)]
     pub mends: Option<u64>,
+    #[serde(skip)]
+    pub writing: Option<Box<Rewriting>>,
 }
 
 /// Several edits of one player that are a single step of undo.
@@ -246,21 +243,34 @@ struct Trailer {
     stroke: Option<Stroke>,
     #[serde(skip_serializing_if = "Option::is_none")]
     mends: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    writing: Option<Box<Rewriting>>,
 }
 
 impl Entry {
     /// An entry that no player made.
     pub(crate) fn note(seq: u64, kind: &str, edit: Edit, effect: Effect) -> Self {
-        Self { seq, player: 0, kind: kind.into(), edit, effect, play: None, stroke: None, mends: None }
+        Self {
+            seq,
+            player: 0,
+            kind: kind.into(),
+            edit,
+            effect,
+            play: None,
+            stroke: None,
+            mends: None,
+            writing: None,
+        }
     }
 
     pub(crate) fn to_row(&self) -> Bytes {
         let mut row = postcard::to_stdvec(self).expect("an entry has a postcard form");
-        if self.play.is_some() || self.stroke.is_some() || self.mends.is_some() {
+        if self.play.is_some() || self.stroke.is_some() || self.mends.is_some() || self.writing.is_some() {
             row.extend_from_slice(&to_json(&Trailer {
                 play: self.play.clone(),
                 stroke: self.stroke,
                 mends: self.mends,
+                writing: self.writing.clone(),
             }));
         }
         row.into()
@@ -269,7 +279,8 @@ impl Entry {
     pub(crate) fn from_row(row: &[u8]) -> Result<Self, Damage> {
         let (mut entry, rest) = postcard::take_from_bytes::<Self>(row).map_err(Damage::from_error)?;
         if !rest.is_empty() {
-            Trailer { play: entry.play, stroke: entry.stroke, mends: entry.mends } = from_json(rest)?;
+            Trailer { play: entry.play, stroke: entry.stroke, mends: entry.mends, writing: entry.writing } =
+                from_json(rest)?;
         }
         // A replay relies on these to end.
         let looks_ahead = entry.before() >= entry.seq || entry.returns_to().is_some_and(|to| to >= entry.seq);
@@ -278,6 +289,16 @@ impl Entry {
             return Err(Damage(format!("the entry of moment {} makes no sense", entry.seq)));
         }
         Ok(entry)
+    }
+
+    /// Whether the count towards an ending starts again.
+    pub(crate) fn starts_a_run(&self) -> bool {
+        match (&self.edit, &self.effect) {
+            (Edit::Configure(physics), _) => physics.changes_game() || physics.sparks.is_some(),
+            (Edit::Grow { .. }, _) => true,
+            (Edit::Write, _) | (Edit::Reverse { .. }, Effect::AsWritten) => false,
+            (other, _) => other.is_cell_edit(),
+        }
     }
 
     /// The `seq` that an undo of it names as its root.
@@ -381,6 +402,8 @@ impl Entry {
 
     /// About how much memory it takes, which is more than it takes on disk.
     pub(crate) fn bytes(&self) -> usize {
-        600 + self.listed().map(Cells::memory).sum::<usize>() + self.tree().map_or(0, Tree::memory)
+        600 + self.listed().map(Cells::memory).sum::<usize>()
+            + self.tree().map_or(0, Tree::memory)
+            + self.writing.as_deref().map_or(0, Rewriting::memory)
     }
 }

@@ -46,3 +46,21 @@ pub(super) fn ancestors(history: &History, moment: u64, other: Option<u64>) -> i
         }
     })
 }
+
+/// The last edit that the present board has run from, or the oldest moment. `None` if it has not run since it was
+/// started or reset.
+pub(crate) fn start_of_run(history: &History) -> Option<u64> {
+    let (mut at, mut has_run) = (history.seq(), false);
+    while let Some(entry) = history.entry_by(at) {
+        has_run |= at > entry.seq
+            || matches!(entry.edit, Edit::Cycle { .. } | Edit::Leap { .. } | Edit::RewindAndLeap { .. });
+        let is_final = entry.edit.starts_at().is_some() || entry.kind == "reset";
+        at = match goes_back_to(entry) {
+            _ if is_final && !has_run => return None,
+            Some(to) => to,
+            None if has_run && entry.starts_a_run() => return Some(entry.seq),
+            None => entry.before(),
+        };
+    }
+    (has_run || at > history.oldest()).then(|| history.oldest())
+}

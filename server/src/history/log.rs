@@ -160,7 +160,12 @@ impl History {
             return;
         }
         let last_edit = self.entries_after(0).rfind(|entry| entry.edit.is_undoable());
-        let needed = [self.seq, last_edit.map_or(self.seq, |entry| entry.before())];
+        // Where `undo` and `reset` go.
+        let needed = [
+            self.seq,
+            last_edit.map_or(self.seq, |entry| entry.before()),
+            last_edit.map_or(self.seq, |entry| entry.seq),
+        ];
         retention::thin(&mut self.segments, &mut self.landmarks, &needed, budget, unsaved);
         self.bytes = retention::bytes_of(&self.segments);
         self.bytes_after_thinning = self.bytes;

@@ -9,11 +9,13 @@ use super::edit::{Change, Edit, Effect};
 use super::leap::LeapCache;
 use super::life::{Layers, bytes_of_listed_tiles};
 use super::log::History;
+use super::origins::shift_since;
 use super::physics::Physics;
 use super::replay::Replayed;
 use super::route::Route;
 use super::undo::{Reversal, ReversalLookup, Reversed};
 use super::world::World;
+use super::writing::Rewriting;
 use crate::area::rect_of;
 use crate::job::Job;
 use crate::memory::Claim;
@@ -51,6 +53,19 @@ pub(crate) struct Outcome {
     /// The world that a jump or a return goes to.
     pub world: Option<Box<Replayed>>,
     pub undone: Option<Undone>,
+    pub writing: Rewriting,
+}
+
+impl Outcome {
+    pub(super) fn of(effect: Effect, world: Option<Box<Replayed>>) -> Self {
+        Self { effect, world, undone: None, writing: Rewriting::default() }
+    }
+
+    /// Has an edit that replaces the board leave the writing as it is now.
+    pub(crate) fn carry_writing_over(&mut self, now: &World) {
+        let otherwise = self.world.as_ref().map(|past| past.world.writing.clone()).unwrap_or_default();
+        self.writing = Rewriting::carrying_over(&now.writing, &otherwise);
+    }
 }
 
 impl Lookup {
@@ -108,8 +123,7 @@ impl Lookup {
 
 impl Past {
     pub(crate) fn against(self, edit: &Edit, player: PlayerId, now: &World, history: &History) -> Outcome {
-        let change =
-            |change: Change| Outcome { effect: Effect::Change(Box::new(change)), world: None, undone: None };
+        let change = |change: Change| Outcome::of(Effect::Change(Box::new(change)), None);
         let keeping_colours = Physics { colours: Some(now.has_colours()), ..Physics::default() };
         match (self, edit) {
             (Self::World(to, past), _) => going_back(Some(to), past, &keeping_colours, history),
@@ -117,10 +131,16 @@ impl Past {
                 going_back(None, past, &Physics::default(), history)
             }
             (Self::Novel(past), _) => going_back(None, past, &keeping_colours, history),
+            (Self::Reversal(reversal), Edit::Reverse { of, root, .. })
+                if history.entry(*root).is_some_and(|root| root.edit == Edit::Write) =>
+            {
+                let writing = reversal.rewriting(&now.writing, shift_since(history, *of));
+                Outcome { writing, undone: Some(Undone::new(0, 0)), ..Outcome::of(Effect::AsWritten, None) }
+            }
             (Self::Reversal(reversal), _) => {
                 let (reversed, undone) = reversal.against(now, history, player);
                 let outcome = match reversed {
-                    Reversed::Partly(part) => change(part),
+                    Reversed::Partly(part, writing) => Outcome { writing: *writing, ..change(part) },
                     Reversed::Wholly { to, past, physics } => going_back(Some(to), past, &physics, history),
                 };
                 Outcome { undone: Some(undone), ..outcome }
@@ -136,7 +156,7 @@ impl Past {
                     ..Change::default()
                 })
             }
-            _ => Outcome { effect: Effect::AsWritten, world: None, undone: None },
+            _ => Outcome::of(Effect::AsWritten, None),
         }
     }
 }
@@ -148,5 +168,5 @@ fn going_back(to: Option<u64>, mut past: Box<Replayed>, physics: &Physics, histo
         |to: &u64| history.route(*to).is_ok_and(|route| route.visits.len() <= MAX_SEGMENTS_PER_ROUTE);
     let effect =
         to.filter(is_near).map_or(Effect::Jump, |to| Effect::Return { to, physics: past.world.physics() });
-    Outcome { effect, world: Some(past), undone: None }
+    Outcome::of(effect, Some(past))
 }

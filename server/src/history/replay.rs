@@ -121,7 +121,7 @@ impl Route {
     }
 
     /// The world that it leads to, without its cells.
-    pub(super) fn blank_world(&self) -> Refusable<World> {
+    pub(crate) fn blank_world(&self) -> Refusable<World> {
         let (_, mut world) = self.start()?;
         for leg in &self.legs {
             pass_over(leg, &mut world);
@@ -238,12 +238,14 @@ impl Route {
     }
 }
 
-/// Takes a leg's physics and generations, and leaves out its cells.
+/// Takes a leg's physics, writing and generations, and leaves out its cells.
 fn pass_over(leg: &Leg, world: &mut World) {
     match leg {
         Leg::Generations { count, .. } => world.add_generations(*count),
         _ if let Some(generations) = leg.leap() => world.add_generations(generations),
-        Leg::Edit(entry) if matches!(entry.edit, Edit::Draw { .. }) => {}
+        Leg::Edit(entry) if matches!(entry.edit, Edit::Draw { .. }) => {
+            world.writing = world.writing_after(entry)
+        }
         Leg::Edit(entry) => _ = world.apply(entry, &Scope::nothing()),
     }
 }

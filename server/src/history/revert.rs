@@ -120,6 +120,7 @@ impl Revert {
     }
 
     fn redo(&mut self, entry: &Arc<Entry>, history: &History, job: &Job) -> Refusable<()> {
+        let carries_over = entry.writing.as_ref().is_some_and(|writing| writing.carries_over);
         let generations =
             if let Edit::Cycle { leap, .. } = entry.edit { Some(1 + leap) } else { entry.leap() };
         let (edit, outcome) = if let Some(generations) = generations {
@@ -127,14 +128,20 @@ impl Revert {
                 return self.leap(generations, job);
             }
             let leapt = advanced(self.recorder.world(), generations, job)?;
-            (Edit::Skipped, Outcome { effect: Effect::Jump, world: Some(Box::new(leapt)), undone: None })
+            (Edit::Skipped, Outcome::of(Effect::Jump, Some(Box::new(leapt))))
         } else if self.is_left_out(entry, history) {
-            (Edit::Skipped, Outcome { effect: Effect::AsWritten, world: None, undone: None })
-        } else if matches!(entry.effect, Effect::AsWritten) {
+            (Edit::Skipped, Outcome::of(Effect::AsWritten, None))
+        } else if matches!(entry.effect, Effect::AsWritten)
+            && !carries_over
+            && !matches!(entry.edit, Edit::Reverse { .. })
+        {
             let [real, own] = self.origins.each_ref().map(|origins| origins.at(entry.seq));
             let entry = match between(real, own) {
                 (0, 0) => Arc::clone(entry),
-                shift => Arc::new(Entry { edit: entry.edit.shifted(shift), ..Entry::clone(entry) }),
+                shift => {
+                    let writing = entry.writing.as_ref().map(|writing| Box::new(writing.shifted(shift)));
+                    Arc::new(Entry { edit: entry.edit.shifted(shift), writing, ..Entry::clone(entry) })
+                }
             };
             self.make_room(self.recorder.world().memory_for(&entry, &Scope::Whole).peak, job)?;
             self.recorder.append(entry);
@@ -147,12 +154,18 @@ impl Revert {
                 }
                 _ => entry.edit.clone(),
             };
-            let outcome =
+            let mut outcome =
                 Lookup::of(&edit, own_history)?.run(job)?.against(&edit, entry.player, world, own_history);
+            if carries_over {
+                outcome.carry_writing_over(world);
+            }
             (edit, outcome)
         };
-        let redone =
-            Entry { player: entry.player, ..Entry::note(entry.seq, &entry.kind, edit, outcome.effect) };
+        let redone = Entry {
+            player: entry.player,
+            writing: outcome.writing.if_any(),
+            ..Entry::note(entry.seq, &entry.kind, edit, outcome.effect)
+        };
         self.recorder.commit(redone, outcome.world, false, |_| None);
         Ok(())
     }

@@ -83,7 +83,7 @@ impl Route {
     }
 }
 
-fn add_generations(legs: &mut Vec<Leg>, count: u64, period: Option<u64>) {
+pub(super) fn add_generations(legs: &mut Vec<Leg>, count: u64, period: Option<u64>) {
     if count > 0 {
         legs.push(Leg::Generations { count, steps: period.map_or(count, |period| count % period) });
     }

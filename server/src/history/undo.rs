@@ -21,6 +21,7 @@ use super::replay::Replayed;
 use super::route::Route;
 use super::stacks::standing_edits;
 use super::world::{Scope, World};
+use super::writing::{Rewriting, Writing};
 use crate::area::rect_of;
 use crate::job::Job;
 use crate::refuse::Refusable;
@@ -45,12 +46,13 @@ pub(crate) struct Reversal {
     replaced_the_board: bool,
     after_physics: Physics,
     after_generation: u64,
+    after_writing: Writing,
     /// `Err` with about how many cells changed, if they are too many to list.
     difference: Result<Difference, u64>,
 }
 
 pub(super) enum Reversed {
-    Partly(Change),
+    Partly(Change, Box<Rewriting>),
     /// The board is that of the moment `to`, with these physics laid over it.
     Wholly {
         to: u64,
@@ -167,6 +169,7 @@ impl Reversal {
             replaced_the_board: entry.overwrites(),
             after_physics: after.world.physics(),
             after_generation: after.world.generation,
+            after_writing: after.world.writing.clone(),
             difference,
             before: Box::new(before),
         })
@@ -206,15 +209,25 @@ impl Reversal {
             replaced_the_board: false,
             after_physics: before.world.physics(),
             after_generation: generation,
+            after_writing: before.world.writing.clone(),
             difference: Ok(difference),
             before: Box::new(before),
         })
     }
 
+    /// `shift` is how far the board's growth has moved it since.
+    pub(super) fn rewriting(&self, now: &Writing, shift: (i64, i64)) -> Rewriting {
+        let (mut before, mut after) = (self.before.world.writing.clone(), self.after_writing.clone());
+        before.shift(shift);
+        after.shift(shift);
+        Rewriting::undoing(&before, &after, now)
+    }
+
     /// What `player` taking the entry back does to the present.
     pub(super) fn against(mut self, now: &World, history: &History, player: PlayerId) -> (Reversed, Undone) {
+        let shift = shift_since(history, self.seq);
         if let Ok(difference) = &mut self.difference {
-            difference.shift(shift_since(history, self.seq));
+            difference.shift(shift);
         }
         let others = standing_edits(history, self.seq, player);
         let has_run = now.generation != self.after_generation;
@@ -240,7 +253,10 @@ impl Reversal {
             .entry(self.seq)
             .is_some_and(|entry| matches!(root_of(entry, history).edit, Edit::Grow { .. }));
         let (Ok((emptied, became, difference)), false) = (changed, moved_all) else {
-            return (Reversed::Partly(Change::default()), Undone::new(0, total).rewind_to(self.seq - 1));
+            return (
+                Reversed::Partly(Change::default(), Box::default()),
+                Undone::new(0, total).rewind_to(self.seq - 1),
+            );
         };
 
         // Otherwise each setting and each cell goes back only if it is still as the entry left it.
@@ -271,7 +287,7 @@ impl Reversal {
                 .map(|(owner, cells)| (*owner, cells.intersection(&restored)))
                 .collect(),
         };
-        (Reversed::Partly(change), undone)
+        (Reversed::Partly(change, Box::new(self.rewriting(&now.writing, shift))), undone)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Everything that decides a board's next generation.
+//! Everything that decides a board's next generation, and what is written on it.
 
 use bytes::Bytes;
 use lifeboard_engine::{
@@ -10,8 +10,9 @@ use serde::Deserialize;
 use super::edit::{Edit, Effect, Entry};
 use super::life::{Life, bytes_of_tiles, can_be_tree};
 use super::physics::Physics;
+use super::writing::{Rewriting, Writing};
 use crate::area::{EdgeSettings, neighbourhood_of, rect_of};
-use crate::rows::{Damage, encode};
+use crate::rows::{Damage, encode, from_json, to_json};
 
 /// What an edit costs to replay, in tile-generations.
 const WORK_PER_EDIT: u64 = 100;
@@ -25,12 +26,15 @@ const MAX_TILES_EDITED_IN_TREE: usize = 16_384;
 
 /// Cutting or tidying a tree holds it this many times over.
 const COPIES_OF_EDITED_TREE: usize = 4;
+/// In a checkpoint, this owner's layer holds the writing instead of cells.
+const WRITER: Owner = Owner::MAX;
 
 #[derive(Clone)]
 pub(crate) struct World {
     pub life: Life,
     /// Change it only by the methods: a rule with B0 must be told.
     pub generation: u64,
+    pub writing: Writing,
     sparks: f64,
     seed: u64,
     colours: bool,
@@ -77,9 +81,11 @@ pub(super) struct Checkpoint<'a> {
     generation: u64,
     #[serde(borrow)]
     layers: Vec<(Owner, &'a [u8])>,
-    /// For a tree there are no layers. Its owner follows them, and then its packed form.
+    /// For a tree there are no layers of cells. Its owner follows them, and then its packed form.
     #[serde(skip)]
     tree: Option<(Owner, &'a [u8])>,
+    #[serde(skip)]
+    writing: Rewriting,
 }
 
 impl<'a> Checkpoint<'a> {
@@ -87,6 +93,9 @@ impl<'a> Checkpoint<'a> {
         let (mut checkpoint, rest) = postcard::take_from_bytes::<Self>(bytes).map_err(Damage::from_error)?;
         if !rest.is_empty() {
             checkpoint.tree = Some(postcard::take_from_bytes(rest).map_err(Damage::from_error)?);
+        }
+        if let Some((_, json)) = checkpoint.layers.pop_if(|(owner, _)| *owner == WRITER) {
+            checkpoint.writing = from_json(json)?;
         }
         Ok(checkpoint)
     }
@@ -97,7 +106,9 @@ impl<'a> Checkpoint<'a> {
 
     /// Its world, with no cells yet.
     pub(super) fn outline(&self) -> World {
-        World::empty(&self.physics, self.generation)
+        let mut world = World::empty(&self.physics, self.generation);
+        world.writing.rewrite(&self.writing);
+        world
     }
 
     /// About how much memory its cells take when unpacked.
@@ -144,23 +155,32 @@ impl World {
     /// Where the physics are silent, it is the smallest board.
     pub(crate) fn empty(physics: &Physics, generation: u64) -> Self {
         let space = Space::new(1, 1, Topology::Wrap).expect("1x1 is a valid size");
-        let mut world =
-            Self { life: Life::empty(space, Rule::LIFE), generation, sparks: 0.0, seed: 0, colours: true };
+        let mut world = Self {
+            life: Life::empty(space, Rule::LIFE),
+            generation,
+            writing: Writing::default(),
+            sparks: 0.0,
+            seed: 0,
+            colours: true,
+        };
         world.configure(physics);
         world
     }
 
     /// The postcard form of a [`Checkpoint`]. It is built round the largest layer, so that is never held twice.
     pub(crate) fn to_checkpoint(&self) -> Bytes {
+        let writing = Rewriting::between(&Writing::default(), &self.writing).if_any();
+        let writing = Vec::from_iter(writing.map(|writing| (WRITER, to_json(&writing).to_vec())));
         let mut layers: Vec<(Owner, Vec<u8>)> = match &self.life {
             Life::Tiles(grid) => grid.pack_by_owner().into_iter().collect(),
             Life::Tree { tree, owner, .. } => {
-                let (no_layers, mut bytes) = (0usize, tree.pack());
-                bytes.splice(..0, encode(&(self.physics(), self.generation, no_layers, owner)));
+                let mut bytes = tree.pack();
+                bytes.splice(..0, encode(&(self.physics(), self.generation, writing, owner)));
                 return bytes.into_boxed_slice().into();
             }
         };
         layers.sort_by_key(|(_, cells)| std::cmp::Reverse(cells.len()));
+        layers.extend(writing);
         let start = encode(&(self.physics(), self.generation, layers.len()));
         let mut layers = layers.into_iter();
         let Some((owner, mut bytes)) = layers.next() else { return start };
@@ -202,7 +222,7 @@ impl World {
 
     /// A copy that is right within `areas`, on tiles.
     pub(super) fn excerpt(&self, areas: &[Rect]) -> Self {
-        Self { life: Life::Tiles(Box::new(self.life.copy_of(areas))), ..*self }
+        Self { life: Life::Tiles(Box::new(self.life.copy_of(areas))), writing: self.writing.clone(), ..*self }
     }
 
     /// Enlarges a bounded board to at least this size, and moves its cells.
@@ -220,6 +240,7 @@ impl World {
             moved.expanded().paint(&tile.translated(dx, dy), owner);
         });
         self.life = moved;
+        self.writing.shift((dx, dy));
     }
 
     /// Takes the result of a leap.
@@ -267,6 +288,7 @@ impl World {
             let (space, rule) =
                 (physics.space_from(self.life.space()), physics.rule.unwrap_or(self.life.rule()));
             self.life = self.life.rebuilt(space, rule.at(self.generation), colours);
+            self.writing.crop(space.rect());
         }
         self.colours = colours;
         self.sparks = physics.sparks.unwrap_or(self.sparks);
@@ -312,6 +334,7 @@ impl World {
             self.add_generations(leap);
             return WORK_PER_EDIT + self.life.work() - work_before;
         }
+        self.writing = self.writing_after(entry);
         if let Some(generation) = entry.edit.starts_at() {
             self.life = Life::empty(self.life.space(), self.life.rule());
             self.set_generation(generation);
@@ -351,6 +374,20 @@ impl World {
             }
         }
         WORK_PER_EDIT + WORK_PER_EDITED_TILE * tiles as u64
+    }
+
+    /// What [`Self::apply`] leaves of the writing.
+    pub(crate) fn writing_after(&self, entry: &Entry) -> Writing {
+        let mut writing =
+            if entry.edit.starts_at().is_some() { Writing::default() } else { self.writing.clone() };
+        if let Some(change) = &entry.writing {
+            writing.rewrite(change);
+        }
+        if entry.writing.is_some() || entry.physics().is_some() {
+            let space = self.life.space();
+            writing.crop(entry.physics().map_or(space, |physics| physics.space_from(space)).rect());
+        }
+        writing
     }
 
     /// A tile at a time, so that the fill is never held twice. Returns how many tiles it went through.

@@ -10,7 +10,7 @@ use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
 use bytes::Bytes;
 use lifeboard_engine::pattern::{self, Format};
-use lifeboard_protocol::command::Invite;
+use lifeboard_protocol::command::{Invite, Place};
 use lifeboard_protocol::http::{
     BoardList, CODE_DIGITS, CodeTarget, Health, JoinByCode, NewBoard, NewCode, ShortCode,
 };
@@ -22,9 +22,9 @@ use super::codes::{self, Miss};
 use super::extract::{Call, Refused, as_text, in_background};
 use super::state::ServerState;
 use super::{guard, metrics, pasted, socket};
-use crate::game::looks::Export;
+use crate::game::exports::{Export, PatternFile};
 use crate::game::patterns::{Placement, library};
-use crate::game::{Answer, Attachment};
+use crate::game::{Answer, Attachment, Placing};
 use crate::room::{Manner, Task};
 use crate::web;
 
@@ -49,6 +49,7 @@ pub(super) fn router(server: Arc<ServerState>) -> Router {
         .route("/boards/{name}/command", post(command))
         .route("/boards/{name}/pattern", get(export).post(upload).put(upload))
         .route("/boards/{name}/image.png", get(image))
+        .route("/boards/{name}/owners", get(owners))
         .merge(web::assets())
         .fallback(async |uri: Uri| Refused(refusal!(NotFound, "there is no route {}", uri.path())))
         .method_not_allowed_fallback(async |method: Method| {
@@ -204,7 +205,12 @@ async fn upload(call: Call, method: Method, body: Body) -> Reply {
     let board = call.board()?;
     let placement = match method {
         Method::PUT => Placement::Replace { grow: call.flag("grow")?, unbounded: call.flag("unbounded")? },
-        _ => Placement::Add { x: call.param("x")?, y: call.param("y")?, erase: None },
+        _ => {
+            let mut place = Place::new();
+            (place.x, place.y, place.mode, place.advance) =
+                (call.param("x")?, call.param("y")?, call.param("mode")?, call.param("advance")?);
+            Placement::Add(Placing::from(&place))
+        }
     };
     // Asking first spares the server a stranger's 256 MiB.
     let role = Task::Upload(Bytes::new(), placement).policy().role;
@@ -215,7 +221,16 @@ async fn upload(call: Call, method: Method, body: Body) -> Reply {
 
 async fn export(call: Call) -> Reply {
     let format = call.param("format")?.unwrap_or(Format::Rle);
-    send_file(&call, Export::Pattern(format), "text/plain; charset=utf-8", format.extension()).await
+    let file = PatternFile {
+        format,
+        has_marks: call.flag("marks")?,
+        has_bounds: call.param("bounds")?.unwrap_or(true),
+    };
+    send_file(&call, Export::Pattern(file), "text/plain; charset=utf-8", format.extension()).await
+}
+
+async fn owners(call: Call) -> Reply {
+    send_file(&call, Export::Owners, "application/json", "json").await
 }
 
 async fn image(call: Call) -> Reply {

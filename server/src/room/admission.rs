@@ -44,6 +44,9 @@ pub(super) fn join(room: &mut Parts, id: SessionId, join: Join, unix_seconds: u6
     if !room.game.locks().is_empty() {
         room.publisher.tell(id, Class::Promised, event_message(&room.game.locks().event()));
     }
+    if !room.game.world().writing.is_empty() {
+        room.publisher.tell(id, Class::Promised, event_message(&room.game.annotations_event()));
+    }
     room.presence.arrive(player);
     if wants.presence {
         room.add_listener(id);

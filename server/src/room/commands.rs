@@ -14,7 +14,10 @@ use super::task::Task;
 use crate::access::Terms;
 use crate::game::edits::{self, Revisit};
 use crate::game::patterns::{self, Placement, Source};
-use crate::game::{Answer, Attachment, Author, Work, check, looks, preset, reclaim, revert};
+use crate::game::{
+    Answer, Attachment, Author, Placing, Work, annotating, check, exports, foresight, lanes, looks, naming,
+    preset, reclaim, revert,
+};
 use crate::names::check_name;
 use crate::refuse::Refusable;
 use crate::secret::{Digest, new_secret};
@@ -38,7 +41,7 @@ pub(super) fn start(room: &mut Parts, call: Call, task: Task) -> Refusable<Optio
         Task::Upload(file, placement) => {
             patterns::bring_in(&mut room.game, call.author, Source::File(file), placement)?
         }
-        Task::Export { export, seq, area } => looks::export(&room.game, export, seq, area)?,
+        Task::Export { export, seq, area } => exports::export(&room.game, export, seq, area)?,
         Task::Fork(seq) => looks::fork(&room.game, seq)?,
         Task::Describe => Work::done(describe(room, call.session)),
         Task::CheckRole(..) => Work::acknowledged(),
@@ -57,8 +60,12 @@ fn start_command(room: &mut Parts, call: Call, command: Command) -> Refusable<Wo
         Command::Randomize(wanted) => edits::randomize(game, author, &wanted),
         Command::NewGame(wanted) => preset::new_game(game, author, &wanted),
         Command::Retry(retry) => edits::retry(game, author, retry.record),
+        Command::Reset => edits::reset(game, author),
+        Command::Mark(wanted) => annotating::mark(game, author, &wanted),
+        Command::Label(wanted) => annotating::label(game, author, &wanted),
+        Command::SetAbout(wanted) => annotating::set_about(game, author, wanted),
         Command::Place(place) => {
-            let placement = Placement::Add { x: place.x, y: place.y, erase: place.erase };
+            let placement = Placement::Add(Placing::from(&place));
             patterns::bring_in(game, author, Source::choose(place.pattern, place.name)?, placement)
         }
         Command::Load(load) => {
@@ -110,9 +117,13 @@ fn start_command(room: &mut Parts, call: Call, command: Command) -> Refusable<Wo
         Command::Inspect(point) => looks::inspect(game, point.x, point.y).map(Work::done),
         Command::Timeline => Ok(Work::done(looks::timeline(game))),
         Command::Bounds => looks::bounds(game),
-        Command::Census(census) => looks::census(game, census.area),
+        Command::Census(census) => naming::census(game, census.area),
+        Command::Identify(wanted) => naming::identify(game, wanted.area),
+        Command::Lanes(wanted) => lanes::near(game, &wanted),
+        Command::Envelope(wanted) => foresight::envelope(game, &wanted),
+        Command::Annotations(wanted) => annotating::list(game, wanted.seq),
         Command::Overview(wanted) => looks::overview(game, &wanted),
-        Command::Forecast(wanted) => looks::forecast(game, &wanted),
+        Command::Forecast(wanted) => foresight::forecast(game, &wanted),
         Command::Library => Ok(Work::done(Answer::with(|ack| ack.library(patterns::library())))),
         Command::Records => {
             let records = game.records(|player| room.roster.name_of(player));

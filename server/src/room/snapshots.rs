@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::input::SessionId;
-use crate::game::looks::claim_to_look;
+use crate::game::claim_to_look;
 use crate::game::{Game, Snapshot, SnapshotLook};
 use crate::refuse::Refusable;
 

@@ -5,7 +5,7 @@ use lifeboard_protocol::command::{Census, Load, Place};
 use lifeboard_protocol::policy::Policy;
 use lifeboard_protocol::{Area, Command, Id, Refusal, Role};
 
-use crate::game::looks::Export;
+use crate::game::exports::Export;
 use crate::game::patterns::Placement;
 
 pub(crate) enum Task {
@@ -37,7 +37,7 @@ impl Task {
     pub(crate) fn policy(&self) -> Policy {
         match self {
             Self::Command(command) => command.policy(),
-            Self::Upload(_, Placement::Add { .. }) => Command::Place(Place::new()).policy(),
+            Self::Upload(_, Placement::Add(_)) => Command::Place(Place::new()).policy(),
             Self::Upload(_, Placement::Replace { .. }) => Command::Load(Load::new()).policy(),
             Self::Export { .. } | Self::Fork(_) => Command::Census(Census::new()).policy(),
             Self::Refused(_) | Self::Describe => Command::Sync.policy(),
@@ -52,7 +52,7 @@ impl Task {
     pub(super) fn name(&self) -> &'static str {
         match self {
             Self::Command(command) => command.name(),
-            Self::Upload(_, Placement::Add { .. }) => "place",
+            Self::Upload(_, Placement::Add(_)) => "place",
             Self::Upload(_, Placement::Replace { .. }) => "load",
             Self::CheckRole(action, _) => action,
             Self::Refused(_) | Self::Export { .. } | Self::Fork(_) | Self::Describe => "look",

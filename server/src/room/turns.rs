@@ -151,6 +151,7 @@ impl Room {
 
         room.announce(Event::Settings(SettingsChanged::new(room.game.settings().clone())));
         room.announce(room.game.locks().event());
+        room.announce(room.game.annotations_event());
         if self.had_ended {
             room.announce(Event::NewRun(NewRun::new(room.game.seq())));
         }

@@ -89,7 +89,7 @@ impl Played {
             Command::Configure(wanted) => edits::configure(game, author, &wanted),
             Command::NewGame(wanted) => preset::new_game(game, author, &wanted),
             Command::Place(place) => {
-                let placement = Placement::Add { x: place.x, y: place.y, erase: place.erase };
+                let placement = Placement::Add((&place).into());
                 patterns::bring_in(game, author, Source::choose(place.pattern, place.name)?, placement)
             }
             Command::Undo => edits::revisit(game, author, Revisit::Undo),

@@ -1,0 +1,77 @@
+//! The commands that write on a board, and that read what is written.
+
+use lifeboard_engine::pattern::About;
+use lifeboard_engine::{self as engine, Annotations};
+use lifeboard_protocol::building::{self, Label};
+use lifeboard_protocol::command::Mark;
+
+use super::state::{Author, Game};
+use super::work::{Answer, Work};
+use super::writing::{self, WholeEdit};
+use super::{check, edits};
+use crate::history::{Edit, Rewriting};
+use crate::names::check_text;
+use crate::refuse::Refusable;
+
+fn write(game: &mut Game, author: Author, change: Rewriting) -> Refusable<Work> {
+    edits::commit(game, author, WholeEdit::rewriting(Edit::Write, change), |_| {})
+}
+
+pub(crate) fn mark(game: &mut Game, author: Author, wanted: &Mark) -> Refusable<Work> {
+    let cells = check::cells(&wanted.cells, game.life().space(), |tiles| {
+        match tiles <= Annotations::MAX_MARK_TILES {
+            true => Ok(()),
+            false => Err(refusal!(
+                TooLarge,
+                "marks may touch at most {} tiles of 64x64",
+                Annotations::MAX_MARK_TILES
+            )),
+        }
+    })?;
+    let mut change = Rewriting::default();
+    match wanted.kind.unwrap_or(1) {
+        0 => change.remove.marks = game.world().writing.annotations.marks.intersection(&cells),
+        kind if engine::Mark::of_state(kind).is_some() => change.add.marks = cells.in_state(kind),
+        kind => return Err(refusal!(Invalid, "kind: expected 0 to {}, not {kind}", engine::Mark::ALL.len())),
+    }
+    write(game, author, change)
+}
+
+pub(crate) fn label(game: &mut Game, author: Author, wanted: &Label) -> Refusable<Work> {
+    let (cell, mut change) = (check::cell(wanted.x, wanted.y, game.life().space())?, Rewriting::default());
+    match check_text("text", &wanted.text, Annotations::MAX_LABEL_CHARS)? {
+        Some(text) => change.add.labels.insert(cell, text),
+        None => change.remove.labels.insert(cell, String::new()),
+    };
+    write(game, author, change)
+}
+
+pub(crate) fn set_about(game: &mut Game, author: Author, wanted: building::About) -> Refusable<Work> {
+    let line = |field, text: Option<String>, most| check_text(field, &text.unwrap_or_default(), most);
+    let comment = |text| Ok(line("comment", Some(text), About::MAX_LINE_CHARS)?.unwrap_or_default());
+    let about = About::new(
+        line("name", wanted.name, About::MAX_NAME_CHARS)?,
+        line("author", wanted.author, About::MAX_AUTHOR_CHARS)?,
+        wanted
+            .comments
+            .into_iter()
+            .flatten()
+            .take(About::MAX_COMMENT_LINES)
+            .map(comment)
+            .collect::<Refusable<_>>()?,
+    );
+    if !about.has_room_for_comments() {
+        let (lines, kib) = (About::MAX_COMMENT_LINES, About::MAX_COMMENT_BYTES >> 10);
+        return Err(refusal!(TooLarge, "comments: they must be under {lines} lines and {kib} KiB"));
+    }
+    write(game, author, Rewriting { about: Some(about), ..Rewriting::default() })
+}
+
+pub(crate) fn list(game: &Game, seq: Option<u64>) -> Refusable<Work> {
+    let (route, present) =
+        (seq.map(|seq| game.history().route(seq)).transpose()?, game.world().writing.clone());
+    Ok(Work::look(move |_| {
+        let past = route.map(|route| route.blank_world()).transpose()?;
+        Ok(Answer::with(|ack| ack.annotations(writing::message(&past.map_or(present, |past| past.writing)))))
+    }))
+}

@@ -1,0 +1,175 @@
+//! Adding a pattern to a board.
+
+use lifeboard_engine::circuit::{Part, Traffic};
+use lifeboard_engine::pattern::{About, Pattern};
+use lifeboard_engine::{Annotations, Cells, Grid, NOBODY, Rect, Rule, Space};
+use lifeboard_protocol::building::MAX_ADVANCE;
+use lifeboard_protocol::command::Place;
+
+use super::landing::{bounds_of, check_fits, check_states, moved, natural_corner};
+use super::pasting::{Pasted, Pasting};
+use super::state::{Author, Game};
+use super::work::{Answer, Hold, Work};
+use super::writing::{WholeEdit, annotations_in, credit_with};
+use super::{check, lanes};
+use crate::area::{area_of, rect_of};
+use crate::history::{Edit, Past, Rewriting};
+use crate::job::Job;
+use crate::memory::Purpose;
+use crate::refuse::Refusable;
+
+/// In tile-generations: a few seconds.
+const MAX_ADVANCE_WORK: u64 = 50_000_000;
+
+/// The fields of a `place` besides its pattern.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Placing {
+    pub x: Option<i64>,
+    pub y: Option<i64>,
+    pub pasting: Pasting,
+    pub advance: u64,
+    pub erases_annotations: bool,
+    pub snaps: bool,
+}
+
+impl From<&Place> for Placing {
+    fn from(place: &Place) -> Self {
+        Self {
+            x: place.x,
+            y: place.y,
+            pasting: Pasting { erase: place.erase, mode: place.mode, frame: place.frame },
+            advance: place.advance.unwrap_or(0),
+            erases_annotations: place.erase_annotations == Some(true),
+            snaps: place.snap == Some(true),
+        }
+    }
+}
+
+/// A pattern in its place, before it meets the cells that are there.
+pub(super) struct Addition {
+    placing: Placing,
+    cells: Cells,
+    /// Before they were carried across any edge.
+    bounds: Option<Rect>,
+    annotations: Annotations,
+    about: About,
+    part: Option<&'static Part>,
+}
+
+/// Cells after so many generations alone on a plane.
+fn advanced(cells: &Cells, rule: Rule, generations: u64, job: &Job) -> Refusable<Cells> {
+    if generations > MAX_ADVANCE {
+        return Err(refusal!(TooLarge, "advance: at most {MAX_ADVANCE} generations, not {generations}"));
+    }
+    let mut claim = job.claim(cells.tile_count() * Grid::bytes_per_tile(rule))?;
+    let mut grid = Grid::new(Space::PLANE, rule);
+    grid.paint(cells, NOBODY);
+    for generation in 0..generations {
+        job.check()?;
+        job.grow(&mut claim, 2 * grid.memory())?;
+        if grid.work() > MAX_ADVANCE_WORK {
+            return Err(refusal!(
+                TooLarge,
+                "advance: this pattern takes too long beyond {generation} generations"
+            ));
+        }
+        grid.step();
+    }
+    Ok(grid.cells())
+}
+
+impl Addition {
+    /// Only one with a job can be advanced.
+    pub(super) fn new(
+        mut pattern: Pattern,
+        placing: Placing,
+        (space, rule): (Space, Rule),
+        job: Option<&Job>,
+    ) -> Refusable<Self> {
+        let first = bounds_of(&pattern);
+        check_states(&pattern.cells, rule)?;
+        check_fits(first, space)?;
+        let natural = natural_corner(first, pattern.positioned, space);
+        let dx = check::coordinate("x", placing.x.unwrap_or(natural.0))? - first.x;
+        let dy = check::coordinate("y", placing.y.unwrap_or(natural.1))? - first.y;
+        if let Some(job) = job.filter(|_| placing.advance > 0) {
+            pattern.cells =
+                advanced(&pattern.cells, rule.at(pattern.generation.unwrap_or(0)), placing.advance, job)?;
+        }
+        let bounds = pattern.cells.bounds();
+        let placed = bounds.unwrap_or(first).moved(dx, dy);
+        check_fits(placed, space)?;
+        if space.is_endless() {
+            check::cell(placed.x, placed.y, space)?;
+            check::cell(placed.x + (placed.w - 1).max(0), placed.y + (placed.h - 1).max(0), space)?;
+        }
+        Ok(Self {
+            placing,
+            cells: moved(&pattern, bounds.unwrap_or(first), (placed.x, placed.y), space)?,
+            bounds: bounds.map(|_| placed),
+            annotations: pattern.annotations.translated(dx, dy).fitted(space).cropped(check::drawable(space)),
+            about: pattern.about(),
+            part: placing.snaps.then(|| Part::recognise(&pattern.cells, rule)).flatten(),
+        })
+    }
+
+    pub(super) fn commit(self, game: &mut Game, author: Author, answer: Answer) -> Refusable<Work> {
+        if let Some((part, bounds)) = self.part.zip(self.bounds) {
+            return self.snap(game, author, answer, part, (bounds.x + bounds.w / 2, bounds.y + bounds.h / 2));
+        }
+        self.land(game, author, answer, &Cells::new())
+    }
+
+    /// Generations wait for the proof, since it holds only for this one.
+    fn snap(
+        mut self,
+        game: &Game,
+        author: Author,
+        mut answer: Answer,
+        part: &'static Part,
+        middle: (i64, i64),
+    ) -> Refusable<Work> {
+        let (seq, middle) = (game.seq(), game.life().space().locate(middle.0, middle.1).unwrap_or(middle));
+        let (nearby, claim) = lanes::surroundings(game, middle, self.placing.pasting, Purpose::Editing)?;
+        let prove = move |_: &Job| Ok((Traffic::around(nearby, middle).snap(part), claim));
+        Ok(Work::edit(Hold::Generations, prove, move |game, (snap, _claim)| {
+            if game.seq() != seq {
+                return self.commit(game, author, answer);
+            }
+            let told = lanes::snap_message(part, &snap);
+            answer
+                .ack
+                .warnings
+                .get_or_insert_default()
+                .extend(told.problem.iter().map(|problem| format!("It did not snap: {problem}.")));
+            answer.ack.warnings.take_if(|warnings| warnings.is_empty());
+            answer.ack.snap = Some(told);
+            let Ok(snap) = snap else { return self.land(game, author, answer, &Cells::new()) };
+            (self.cells, self.placing.pasting.mode) = (snap.cells, None);
+            self.land(game, author, answer, &snap.cleared)
+        }))
+    }
+
+    fn land(self, game: &mut Game, author: Author, answer: Answer, cleared: &Cells) -> Refusable<Work> {
+        let (Placing { pasting, erases_annotations, .. }, life, writing) =
+            (self.placing, game.life(), &game.world().writing);
+        let Pasted { wipe, mut erase, paint } = pasting.onto(life, self.cells, self.bounds.map(area_of))?;
+        erase.add(cleared);
+        let erased = pasting.erased_areas(life)?.into_iter().map(rect_of).filter(|_| erases_annotations);
+        let is_blank =
+            writing.is_empty() && life.known_population().unwrap_or(life.tile_count() as u128) == 0;
+        let change = Rewriting {
+            remove: annotations_in(writing, erased),
+            add: self.annotations,
+            about: credit_with(&writing.about, is_blank, self.about),
+            carries_over: false,
+        };
+        game.commit(
+            author,
+            WholeEdit::rewriting(Edit::Draw { wipe, fill: None, erase, paint }, change),
+            Past::Nothing,
+            |_| {},
+        )?;
+        Ok(Work::done(answer))
+    }
+}

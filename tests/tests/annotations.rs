@@ -1,0 +1,192 @@
+//! Marks, labels and credit, through a server.
+
+use lifeboard_tests::{Client, TestServer};
+use serde_json::{Value, json};
+
+const CREDITED: &str = "#N Glider\n#O Richard K. Guy\n#C The smallest spaceship.\nx = 3, y = 3\nbo$2bo$3o!";
+
+fn written(client: &mut Client) -> Value {
+    client.ok(json!({"type": "annotations"}))["annotations"].clone()
+}
+
+fn texts(client: &mut Client) -> Vec<String> {
+    written(client)["labels"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|label| label["text"].as_str().unwrap().into())
+        .collect()
+}
+
+fn label(client: &mut Client, x: i64, text: &str) -> Value {
+    client.ok(json!({"type": "label", "x": x, "y": 1, "text": text}))
+}
+
+#[test]
+fn everyone_is_told_of_them_and_they_outlast_a_crash_and_go_into_a_fork() {
+    let mut server = TestServer::start_stored(&["--edges", "none"]);
+    let (mut ada, mut bo) = (server.join(), server.join());
+    ada.ok(json!({"type": "load", "pattern": CREDITED}));
+    ada.ok(json!({"type": "mark", "cells": [[-1, 4], [0, 4], [1, 4]], "kind": 4}));
+    let before = ada.seq();
+    label(&mut ada, 7, " <b>入口</b> ");
+    let all = json!({
+        "marks": [[-1, 4, 3, 4]],
+        "labels": [{"x": 7, "y": 1, "text": "<b>入口</b>"}],
+        "about": {"name": "Glider", "author": "Richard K. Guy", "comments": ["The smallest spaceship."]},
+    });
+    bo.sync();
+    assert_eq!(bo.drain("annotations").pop().unwrap()["annotations"], all);
+
+    // First from the journal, then from the checkpoint of a tree.
+    for generations in [1, 1 << 30] {
+        server.join().step(generations);
+        server.kill();
+        server.restart_elsewhere();
+        assert_eq!(server.join().event("annotations")["annotations"], all);
+    }
+    assert_eq!(
+        server.join().ok(json!({"type": "annotations", "seq": before}))["annotations"]["labels"],
+        json!([])
+    );
+    server.create("copy", json!({"fork": {"board": "main"}}));
+    assert_eq!(written(&mut server.join_at("/boards/copy/ws")), all);
+}
+
+#[test]
+fn they_change_neither_the_life_nor_the_count_towards_an_ending() {
+    let server = TestServer::start(&["--size", "64x64"]);
+    let mut client = server.join();
+    let mut run = |is_written_on: bool| {
+        client.ok(json!({"type": "load", "name": "r-pentomino"}));
+        for x in (0..20).filter(|_| is_written_on) {
+            client.step(7);
+            client.ok(json!({"type": "mark", "cells": client.cells(), "kind": 1 + x % 4}));
+            label(&mut client, x, "here");
+            client.ok(json!({"type": "undo"}));
+        }
+        let ended = client.step(if is_written_on { 4_860 } else { 5_000 })["ended"].clone();
+        (client.cells(), ended["lifespan"].as_u64().unwrap())
+    };
+    assert_eq!(run(true), run(false));
+}
+
+#[test]
+fn undo_takes_back_only_ones_own_and_revert_leaves_a_players_out() {
+    let server = TestServer::start(&[]);
+    let (mut ada, mut bo) = (server.join_as_admin(), server.join());
+    label(&mut ada, 1, "one");
+    label(&mut ada, 1, "uno");
+    label(&mut bo, 2, "two");
+    ada.ok(json!({"type": "undo"}));
+    assert_eq!(texts(&mut ada), ["one", "two"]);
+    ada.ok(json!({"type": "redo"}));
+    label(&mut bo, 1, "mine");
+    ada.ok(json!({"type": "undo"}));
+    assert_eq!(texts(&mut ada), ["mine", "two"]);
+
+    ada.ok(json!({"type": "clear"}));
+    assert!(texts(&mut ada).is_empty());
+    label(&mut bo, 3, "three");
+    ada.ok(json!({"type": "undo"}));
+    assert_eq!(texts(&mut ada), ["mine", "two", "three"]);
+
+    ada.paint(&[[9, 9], [9, 10], [9, 11]]);
+    ada.step(3);
+    label(&mut ada, 4, "four");
+    for command in ["step_back", "reset", "retry"] {
+        ada.ok(json!({"type": command}));
+        assert_eq!(texts(&mut ada).len(), 4, "{command}");
+    }
+    ada.ok(json!({"type": "revert", "player": bo.id(), "since": 0}));
+    assert_eq!(texts(&mut ada), ["one", "four"]);
+}
+
+#[test]
+fn they_move_with_a_selection_and_with_a_board_that_grows_and_a_lock_guards_them() {
+    let server = TestServer::start(&["--size", "20x20"]);
+    let (mut ada, mut bo) = (server.join_as_admin(), server.join());
+    ada.paint(&[[2, 2]]);
+    ada.ok(json!({"type": "mark", "cells": [[2, 2], [3, 2]]}));
+    label(&mut ada, 1, "a \"quoted\" word");
+    let copied = server.get("/boards/main/pattern?marks=true&x=0&y=0&w=5&h=5").text();
+    let erase = json!({"x": 0, "y": 0, "w": 5, "h": 5});
+    ada.ok(json!({"type": "place", "pattern": copied, "x": 12, "y": 12, "erase": erase, "erase_annotations": true}));
+    let at = |shift: i64| json!({"marks": [[12 + shift, 12 + shift, 2, 1]], "labels": [{"x": 11 + shift, "y": 11 + shift, "text": "a \"quoted\" word"}], "about": {}});
+    assert_eq!((written(&mut ada), ada.cells()), (at(0), vec![[12, 12]]));
+
+    ada.ok(json!({"type": "grow", "width": 30, "height": 30}));
+    assert_eq!(written(&mut ada), at(5));
+    ada.ok(json!({"type": "configure", "width": 10}));
+    assert_eq!(written(&mut ada)["marks"], json!([]));
+    ada.ok(json!({"type": "undo"}));
+    assert_eq!(written(&mut ada), at(5));
+
+    ada.ok(json!({"type": "lock", "area": {"x": 16, "y": 16, "w": 1, "h": 1}}));
+    for command in [
+        json!({"type": "label", "x": 16, "y": 16, "text": ""}),
+        json!({"type": "mark", "cells": [[16, 16]]}),
+        json!({"type": "clear"}),
+    ] {
+        bo.refused(command, "forbidden");
+    }
+    label(&mut bo, 1, "elsewhere");
+}
+
+#[test]
+fn life_history_goes_out_as_it_came_in() {
+    let server = TestServer::start(&["--size", "32x32"]);
+    let mut client = server.join();
+    let ack = client.ok(json!({"type": "load", "pattern": "x = 6, y = 1, rule = LifeHistory\nABCDEF!"}));
+    assert_eq!((client.cells().len(), ack["warnings"].as_array().unwrap().len()), (3, 1));
+    let marked = server.get("/boards/main/pattern?marks=true&bounds=false").text();
+    assert!(marked.ends_with("x = 6, y = 1, rule = LifeHistory\nABCDEF!\n"), "{marked}");
+    assert!(server.get("/boards/main/pattern?marks=true").text().contains("rule = LifeHistory:T32,32\n"));
+    assert!(server.get("/boards/main/pattern?bounds=false").text().ends_with("rule = B3/S23\nobobo!\n"));
+    assert_eq!(server.get("/boards/main/pattern?marks=true&format=cells").status, 400);
+}
+
+#[test]
+fn credit_survives_every_format_and_each_added_part_is_credited_once() {
+    let server = TestServer::start(&[]);
+    let mut client = server.join();
+    client.ok(json!({"type": "place", "pattern": CREDITED}));
+    for x in [0, 50] {
+        client.ok(json!({"type": "place", "name": "gosper gun", "x": x, "y": 0}));
+    }
+    let about = written(&mut client)["about"].clone();
+    assert_eq!(
+        about["comments"],
+        json!(["The smallest spaceship.", "Includes Gosper glider gun, by Bill Gosper."])
+    );
+    for format in ["rle", "cells", "life106", "mc"] {
+        let file = server.get(&format!("/boards/main/pattern?format={format}")).text();
+        client.ok(json!({"type": "clear"}));
+        client.ok(json!({"type": "load", "pattern": file}));
+        assert_eq!(written(&mut client)["about"], about, "{format}");
+    }
+    client.ok(json!({"type": "set_about", "author": "Ada"}));
+    assert!(server.get("/boards/main/pattern").text().contains("#O Ada\n"));
+    client.refused(json!({"type": "set_about", "comments": ["one\nx = 1, y = 1"]}), "invalid");
+}
+
+#[test]
+fn many_are_fetched_and_too_many_are_refused() {
+    let server = TestServer::start(&[]);
+    let mut client = server.join();
+    let dots =
+        |rows: std::ops::Range<i64>| Vec::from_iter(rows.flat_map(|y| (0..100).map(move |x| [2 * x, y])));
+    client.ok(json!({"type": "mark", "cells": dots(0..150)}));
+    assert_eq!(client.event("annotations").get("annotations"), None);
+    assert!(client.refused(json!({"type": "mark", "cells": dots(150..151)}), "too_large").contains("15000"));
+    assert_eq!(written(&mut client)["marks"].as_array().unwrap().len(), 15_000);
+    client.refused(json!({"type": "mark", "cells": [[0, 0]], "kind": 5}), "invalid");
+    client.refused(json!({"type": "label", "x": 0, "y": 0, "text": "x".repeat(101)}), "too_large");
+
+    let labels: String =
+        (0..500).map(|n| format!("#C [[ LABEL {} {} 8 \"{n}\" ]]\n", n % 25, n / 25)).collect();
+    client.ok(json!({"type": "load", "pattern": labels + "x = 1, y = 1\no!"}));
+    assert!(
+        client.refused(json!({"type": "label", "x": 0, "y": 0, "text": "more"}), "too_large").contains("500")
+    );
+}
