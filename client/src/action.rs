@@ -1,21 +1,23 @@
 //! Everything that can be asked of the app. Panels, keys, the pointer and finished jobs all return these.
 
 use std::net::IpAddr;
+use std::path::PathBuf;
 
 use lifeboard_engine::pattern::Pattern;
-use lifeboard_engine::{Cells, Rect, Rule, RuleFamily};
+use lifeboard_engine::{Mark, Rect, Rule, RuleFamily, SoupSymmetry, library};
+use lifeboard_protocol::building::Identity;
 use lifeboard_protocol::command::{Configure, Invite, Revert, Revoke, Rewind};
 use lifeboard_protocol::http::{BoardInfo, NewBoard, ShortCode};
 use lifeboard_protocol::reply::RevertPreview;
 use lifeboard_protocol::{Command, PlayerId, Role, Speed};
 
 use crate::api::ApiError;
-use crate::files::{Export, ExportKind, PatternFile};
+use crate::files::{Export, ExportKind, Folder, PatternFile, Preview};
 use crate::link::BoardLink;
 use crate::session::{BoundsUse, StepWish};
 use crate::shortcut::{Panel, Shortcut};
 use crate::store::{OwnStamp, Preference};
-use crate::tools::{CellEdit, Stamp, Tool, Turn};
+use crate::tools::{Adjustment, CellEdit, Stamp, Tool};
 use crate::view::{Pixel, Point, Ship};
 
 /// Declares [`Action`], with a `From` for what each variant holds.
@@ -98,6 +100,8 @@ pub(crate) enum BoardAction {
     SetRole(PlayerId, Role),
     /// Of a selection, or of the whole board.
     Census(Option<Rect>),
+    /// What the server has found a selection to be.
+    Identified(Rect, Identity),
     /// Gets the cells of a selection, from the server if they are not at hand.
     ReadSelection(Rect, SelectionUse),
     /// Finds where the live cells are.
@@ -123,7 +127,7 @@ impl BoardAction {
 pub(crate) enum SelectionUse {
     Copy,
     Cut,
-    Turn(Turn),
+    Lift(Adjustment),
     KeepAsStamp,
 }
 
@@ -134,26 +138,38 @@ pub(crate) enum ToolAction {
     SetState(u8),
     /// The share of cells that a random fill brings to life.
     SetDensity(f64),
+    SetSymmetry(SoupSymmetry),
+    SetMark(Mark),
     Select(Option<Rect>),
     /// Puts a pattern in the player's hand, with a warning if it was made for another rule.
     PickUp {
-        name: String,
-        cells: Cells,
+        stamp: Stamp,
         made_for: Option<Rule>,
     },
-    PutStampDown {
+    /// Takes the selection, which holds this, into the hand, and adjusts it.
+    Lift {
+        area: Rect,
+        stamp: Stamp,
+        then: Adjustment,
+    },
+    Adjust(Adjustment),
+    NextMode,
+    /// Puts what is in hand on the board.
+    Drop {
         keep_in_hand: bool,
     },
-    TurnStamp(Turn),
-    TurnSelection {
-        turn: Turn,
-        area: Rect,
-        cells: Cells,
-    },
-    /// Drops the drag, else the stamp, else the selection.
+    /// Shows this generation of the forecast, or its last.
+    ShowForecast(Option<u32>),
+    /// Ends one thing: what is in hand, a drag, a tool for building, or the selection.
     Cancel,
     /// The pencil and no selection, for a new game.
     Reset,
+}
+
+impl ToolAction {
+    pub(crate) fn from_library(entry: &library::Entry) -> Self {
+        Self::PickUp { stamp: Stamp::of(&entry.pattern()), made_for: Some(Rule::LIFE) }
+    }
 }
 
 pub(crate) enum CameraAction {
@@ -178,6 +194,7 @@ pub(crate) enum CameraAction {
 pub(crate) enum LayoutAction {
     ShowPanel(Option<Panel>),
     ShowTimeline(bool),
+    ShowEnvelope(bool),
     /// Closes the card of the ending with this `seq`.
     DismissEnding(u64),
     /// Whether the links to pass on open at the player's view.
@@ -193,17 +210,60 @@ pub(crate) enum Dialog {
     Help,
     NewGame,
     Lobby,
-    Open { path: String },
-    Step { is_to_generation: bool, typed: String },
+    /// A relative path starts from the folder.
+    Open {
+        folder: PathBuf,
+        path: String,
+    },
+    Commands {
+        typed: String,
+        chosen: usize,
+    },
+    GoToCell {
+        typed: String,
+    },
+    Label {
+        cell: (i64, i64),
+        text: String,
+    },
+    /// The comments are one text.
+    About {
+        name: String,
+        author: String,
+        comments: String,
+    },
+    Step {
+        is_to_generation: bool,
+        typed: String,
+    },
     Export(Export),
-    KeepStamp { name: String, stamp: Stamp },
-    Fork { name: String, seq: u64 },
+    KeepStamp {
+        name: String,
+        stamp: Stamp,
+    },
+    Fork {
+        name: String,
+        seq: u64,
+    },
     Revert(RevertForm),
-    Lock { area: Rect, players: Vec<PlayerId> },
-    NameMoment { name: String, seq: u64 },
-    Grow { size: [u32; 2] },
+    Lock {
+        area: Rect,
+        players: Vec<PlayerId>,
+    },
+    NameMoment {
+        name: String,
+        seq: u64,
+    },
+    Grow {
+        size: [u32; 2],
+    },
     Rule(RuleForm),
-    Confirm { title: String, detail: String, verb: &'static str, action: Box<Action> },
+    Confirm {
+        title: String,
+        detail: String,
+        verb: &'static str,
+        action: Box<Action>,
+    },
 }
 
 #[derive(Default)]
@@ -268,7 +328,7 @@ pub(crate) enum ClipboardAction {
     /// From a field, where it needs no word.
     CopyTyped(String),
     CopyCells {
-        cells: Cells,
+        stamp: Stamp,
         then_clear: Option<Rect>,
     },
     Paste,
@@ -286,6 +346,12 @@ pub(crate) enum FileAction {
         file: PatternFile,
         grow: bool,
     },
+    /// Opens the dialog, with this path in it.
+    OfferOpen(String),
+    Listed(Folder),
+    /// Of these files in the folder that is listed.
+    WantPreviews(Vec<PathBuf>),
+    Previewed(Vec<(PathBuf, Preview)>),
     ChooseToOpen,
     /// With the path to suggest.
     ChooseToSave(String),
@@ -388,11 +454,11 @@ impl Actions {
 
     /// Picks up a pattern that was read from text, and says what was odd about the text.
     pub(crate) fn pick_up(&mut self, pattern: Pattern, fallback_name: &str) {
-        for notice in pattern.notices {
+        for notice in &pattern.notices {
             self.warning(notice);
         }
-        let name = pattern.name.unwrap_or_else(|| fallback_name.into());
-        self.push(ToolAction::PickUp { name, cells: pattern.cells, made_for: Some(pattern.rule) });
+        let stamp = Stamp::of(&pattern).named(pattern.name.as_deref().unwrap_or(fallback_name));
+        self.push(ToolAction::PickUp { stamp, made_for: Some(pattern.rule) });
     }
 }
 

@@ -2,9 +2,9 @@
 
 use lifeboard_engine::pattern::{self, Format, Pattern, PatternError};
 use lifeboard_engine::{
-    Cells, EdgePair, Rect, Rule, RuleError, Shape, Space, Suffix, SuffixError, TileStates, Topology,
+    Cells, EdgePair, Rect, Rule, RuleError, Shape, Space, Suffix, SuffixError, TILE, TileStates, Topology,
 };
-use lifeboard_protocol::{Area, Board, Edges, MAX_PLANE_COORDINATE, Settings};
+use lifeboard_protocol::{Area, Board, Edges, MAX_PLANE_COORDINATE, Patch, Settings};
 
 pub(crate) fn to_area(rect: Rect) -> Area {
     Area::new(rect.x, rect.y, rect.w, rect.h)
@@ -126,6 +126,30 @@ pub(crate) fn cells_in(board: &Board, area: Rect) -> Cells {
         }
     }
     cells.cropped(area)
+}
+
+/// The cells that some patches of at most a tile each flip.
+pub(crate) fn cells_of_patches(patches: &[Patch]) -> Cells {
+    let (mut cells, plane) = (Cells::new(), viewable(Space::PLANE));
+    for patch in
+        patches.iter().filter(|patch| (1..=TILE).contains(&patch.w) && plane.contains(patch.x, patch.y))
+    {
+        let mut at = 0;
+        for pair in patch.runs.chunks_exact(2) {
+            at += i64::from(pair[0]);
+            let end = (at + i64::from(pair[1])).min(patch.w * TILE);
+            while at < end {
+                let length = (end - at).min(patch.w - at % patch.w);
+                cells.insert_word(
+                    patch.x + at % patch.w,
+                    patch.y + at / patch.w,
+                    u64::MAX >> (TILE - length),
+                );
+                at += length;
+            }
+        }
+    }
+    cells
 }
 
 pub(crate) fn to_pairs(cells: &Cells) -> Vec<[i64; 2]> {

@@ -1,11 +1,16 @@
 //! The images that make up the board in this frame.
 
-use lifeboard_engine::{Cells, Space};
+use lifeboard_engine::{Cells, Mark, Space};
+use lifeboard_protocol::building::PasteMode;
 
 use crate::state::ScreenState;
 use crate::tools::CellEdit;
-use crate::view::palette::mix;
+use crate::view::palette::{mark_colour, mix};
 use crate::view::{Image, Rgb, StateInks};
+
+const MARK_OPACITY: f32 = 0.42;
+/// For the cells that a forecast says would not be there.
+const LOST: Rgb = [0xff, 0x6a, 0x00];
 
 /// Images to draw in order. Their memory is kept from frame to frame.
 #[derive(Default)]
@@ -47,8 +52,26 @@ impl Scene {
             Some(inks) => self.images[0].draw_states(board.shown_cells(), visible, camera.scale(), inks),
             None => self.images[0].draw_board(board.shown_cells(), visible, camera.scale(), palette),
         }
+        draw_marks(&mut self.images[0], &board.shown_writing().annotations.marks, (0, 0), palette.dead);
+        if let Some(envelope) = board.envelope.latest() {
+            self.images[0].underlay(
+                &envelope.cells,
+                palette.dead,
+                mix(palette.dead, mark_colour(Mark::Trail as u8), 0.3),
+            );
+        }
         if board.viewport.past().is_none() {
             draw_coming_edits(&mut self.images[0], state, inks.as_ref());
+        }
+    }
+}
+
+/// A trail shows only where nothing lives.
+fn draw_marks(image: &mut Image, marks: &Cells, (dx, dy): (i64, i64), dead: Rgb) {
+    for (kind, cells) in marks.cropped(image.area.moved(-dx, -dy)).translated(dx, dy).by_state() {
+        match Mark::of_state(kind) {
+            Some(Mark::Trail) => image.underlay(&cells, dead, mix(dead, mark_colour(kind), MARK_OPACITY)),
+            _ => image.tint(&cells, (0, 0), mark_colour(kind), MARK_OPACITY),
         }
     }
 }
@@ -60,9 +83,9 @@ fn draw_coming_edits(image: &mut Image, state: ScreenState<'_>, inks: Option<&St
     let shows_owners = board.settings.colours && state.preferences.owner_colours;
     let mine = if shows_owners { palette.of(board.my_id()) } else { palette.live };
     if let Some(forecast) = &board.answers.forecast {
-        for (cells, strength) in [(&forecast.last, 0.24), (&forecast.trail, 0.10)] {
-            image.underlay(cells, palette.dead, mix(palette.dead, mine, strength));
-        }
+        image.underlay(&forecast.gained, palette.dead, mix(palette.dead, mine, 0.36));
+        image.underlay(&forecast.trail, palette.dead, mix(palette.dead, mine, 0.10));
+        image.tint(&forecast.lost, (0, 0), LOST, 0.5);
     }
     for (player, cursor) in board.roster.cursors() {
         if let Some(draft) = &cursor.draft {
@@ -77,11 +100,11 @@ fn draw_coming_edits(image: &mut Image, state: ScreenState<'_>, inks: Option<&St
     }
     let own = Inks { live: mine, dead: palette.dead, states: inks };
     for edit in state.requests.edits() {
-        draw_edit(image, edit, space, own, 1.0);
+        draw_edit(image, &edit.as_shown(), space, own, 1.0);
     }
     if let Some(edit) = state.editor.preview() {
         let opacity = if edit.frame.is_some() { 0.7 } else { 0.9 };
-        draw_edit(image, edit, space, own, opacity);
+        draw_edit(image, &edit.as_shown(), space, own, opacity);
     }
 }
 
@@ -103,6 +126,13 @@ fn draw_edit(
     if let Some(vacated) = edit.vacates {
         image.tint(&Cells::filled(vacated.intersection(image.area)), (0, 0), dead, opacity);
     }
+    if let Some(frame) = edit.frame.filter(|_| matches!(edit.mode, PasteMode::Copy | PasteMode::And)) {
+        image.tint(&Cells::filled(frame.intersection(image.area)), (0, 0), dead, opacity);
+    }
+    if edit.is_marks && !edit.erases {
+        return draw_marks(image, &edit.cells, edit.offset, dead);
+    }
+    draw_marks(image, &edit.annotations.marks, edit.offset, dead);
     let Some(bounds) = edit.bounds() else { return };
     let colour = if edit.erases { dead } else { live };
     for copy in space.copies_of(bounds) {

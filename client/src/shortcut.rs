@@ -54,6 +54,7 @@ pub(crate) enum Shortcut {
     Slower,
     Clear,
     NewGame,
+    Reset,
     TryAgain,
     ChooseRule,
     Use(Tool),
@@ -74,6 +75,18 @@ pub(crate) enum Shortcut {
     Identify,
     KeepStamp,
     Cancel,
+    /// These act on what is in hand.
+    Nudge(i8, i8),
+    Phase(i8),
+    Drop,
+    NextMode,
+    Snapping,
+    StepForecast(i8),
+    ForecastLength,
+    GoToCell,
+    Envelope,
+    About,
+    Commands,
     ZoomIn,
     ZoomOut,
     Fit,
@@ -112,8 +125,11 @@ const fn bind(shortcut: Shortcut, label: &'static str, keys: &'static [Key]) -> 
     Binding { shortcut, label, keys }
 }
 
+/// The keys under this heading have their other meanings while the hand is empty.
+const IN_HAND: &str = "With something in hand";
+
 /// Every shortcut, under the headings that help shows. Keys follow Golly's where they are free.
-pub(crate) const BINDINGS: [(&str, &[Binding]); 6] = {
+pub(crate) const BINDINGS: [(&str, &[Binding]); 8] = {
     use Key::{Ctrl, CtrlShift, Named, Plain, Shift};
     [
         (
@@ -128,7 +144,8 @@ pub(crate) const BINDINGS: [(&str, &[Binding]); 6] = {
                 bind(Shortcut::Slower, "Slower", &[Plain('-'), Plain('_')]),
                 bind(Shortcut::Clear, "Clear the board", &[Plain('r')]),
                 bind(Shortcut::NewGame, "New game", &[Ctrl('n')]),
-                bind(Shortcut::TryAgain, "Try again", &[Ctrl('r')]),
+                bind(Shortcut::Reset, "Reset to the file or drawing", &[Ctrl('r')]),
+                bind(Shortcut::TryAgain, "Try again", &[CtrlShift('r')]),
                 bind(Shortcut::ChooseRule, "Choose a rule", &[Shift('r')]),
             ],
         ),
@@ -216,7 +233,37 @@ pub(crate) const BINDINGS: [(&str, &[Binding]); 6] = {
                 bind(Shortcut::Open, "Open a pattern", &[Ctrl('o')]),
                 bind(Shortcut::Save, "Save a pattern", &[Ctrl('s')]),
                 bind(Shortcut::Export, "Export a picture", &[Ctrl('e')]),
+                bind(Shortcut::Commands, "Find a command", &[Plain('/'), Ctrl('p')]),
                 bind(Shortcut::Help, "Help", &[Named("F1"), Plain('?')]),
+            ],
+        ),
+        (
+            IN_HAND,
+            &[
+                bind(Shortcut::Nudge(-1, 0), "Nudge left", &[Named("Left")]),
+                bind(Shortcut::Nudge(1, 0), "Nudge right", &[Named("Right")]),
+                bind(Shortcut::Nudge(0, -1), "Nudge up", &[Named("Up")]),
+                bind(Shortcut::Nudge(0, 1), "Nudge down", &[Named("Down")]),
+                bind(Shortcut::Turn(Turn::Clockwise), "Rotate clockwise", &[Plain('r')]),
+                bind(Shortcut::Phase(1), "Next phase", &[Plain('.')]),
+                bind(Shortcut::Phase(-1), "Previous phase", &[Plain(',')]),
+                bind(Shortcut::NextMode, "Next paste mode", &[Plain('m')]),
+                bind(Shortcut::Drop, "Drop it here", &[Named("Enter")]),
+            ],
+        ),
+        (
+            "Circuits",
+            &[
+                bind(Shortcut::Snapping, "Snap to lanes", &[Shift('s')]),
+                bind(Shortcut::StepForecast(1), "Step the forecast on", &[Plain('0')]),
+                bind(Shortcut::StepForecast(-1), "Step the forecast back", &[Plain('9')]),
+                bind(Shortcut::ForecastLength, "Next forecast length", &[Shift('g')]),
+                bind(Shortcut::Use(Tool::Ruler), "Ruler and lanes", &[Shift('d')]),
+                bind(Shortcut::Use(Tool::Mark), "Mark cells", &[Shift('x')]),
+                bind(Shortcut::Use(Tool::Label), "Write a label", &[Shift('a')]),
+                bind(Shortcut::GoToCell, "Go to a coordinate", &[Shift('j')]),
+                bind(Shortcut::Envelope, "Envelope", &[Shift('e')]),
+                bind(Shortcut::About, "About the pattern", &[Shift('i')]),
             ],
         ),
     ]
@@ -227,8 +274,14 @@ fn bindings() -> impl Iterator<Item = &'static Binding> {
 }
 
 impl Shortcut {
-    pub(crate) fn of(key: Key) -> Option<Self> {
-        bindings().find(|binding| binding.keys.contains(&key)).map(|binding| binding.shortcut)
+    /// `is_in_hand` says whether there is something for a shortcut of the hand to act on.
+    pub(crate) fn of(key: Key, is_in_hand: impl Fn(Self) -> bool) -> Option<Self> {
+        let among = |of_the_hand: bool| {
+            let groups =
+                BINDINGS.into_iter().filter(move |(heading, _)| (*heading == IN_HAND) == of_the_hand);
+            groups.flat_map(|(_, bindings)| bindings).find(|it| it.keys.contains(&key)).map(|it| it.shortcut)
+        };
+        among(true).filter(|shortcut| is_in_hand(*shortcut)).or_else(|| among(false))
     }
 
     pub(crate) fn label(self) -> &'static str {
@@ -253,6 +306,9 @@ impl Shortcut {
                 | ZoomIn
                 | ZoomOut
                 | Pan(..)
+                | Nudge(..)
+                | Phase(_)
+                | StepForecast(_)
                 | BiggerBrush
                 | SmallerBrush
                 | NextState
@@ -267,9 +323,11 @@ mod tests {
 
     #[test]
     fn no_key_has_two_meanings() {
-        for binding in bindings() {
-            for key in binding.keys {
-                assert_eq!(Shortcut::of(*key), Some(binding.shortcut), "{key}");
+        for (heading, bindings) in BINDINGS {
+            for binding in bindings {
+                for key in binding.keys {
+                    assert_eq!(Shortcut::of(*key, |_| heading == IN_HAND), Some(binding.shortcut), "{key}");
+                }
             }
         }
     }

@@ -1,6 +1,7 @@
 //! How numbers and the protocol's names read to a player.
 
 use lifeboard_engine::{NamedRule, Rule};
+use lifeboard_protocol::building::{Identity, ObjectKind};
 use lifeboard_protocol::command::MAX_NAME_CHARS;
 use lifeboard_protocol::event::{Ended, Outcome, Stepping};
 use lifeboard_protocol::{Edges, MAX_INTEGER, OnEnd, Preset, Role, Settings, Speed};
@@ -223,6 +224,18 @@ pub(crate) fn ending(ended: &Ended) -> String {
 }
 
 /// `Ada is stepping: 1,200 of 5,000 generations`.
+/// As in "Gun, period 30".
+pub(crate) fn identity(Identity { kind, period, speed, .. }: &Identity) -> String {
+    let name = capitalised(kind.name().replace('_', " "));
+    match (kind, period) {
+        (ObjectKind::StillLife, _) | (_, None) => name,
+        (_, Some(period)) => format!(
+            "{name}, period {period}{}",
+            speed.as_ref().map(|speed| format!(", {speed}")).unwrap_or_default()
+        ),
+    }
+}
+
 pub(crate) fn stepping(stepping: &Stepping) -> String {
     let name = if stepping.name.is_empty() { "A script" } else { &stepping.name };
     format!("{name} is stepping: {} of {}", number(stepping.done), count(stepping.total, "generation"))

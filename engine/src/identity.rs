@@ -56,19 +56,19 @@ impl Identity {
     /// `None` if they are none of the kinds, or `spend` has said no. That is told each step's work, in tile-generations.
     /// The rule must be [at](Rule::at) the cells' generation.
     pub fn of(cells: &Cells, rule: Rule, spend: &mut dyn FnMut(u64) -> bool) -> Option<Self> {
-        if let Some(Motion { period, shift, .. }) = Motion::search(cells, rule, Self::MAX_PERIOD, spend) {
-            let kind = match (period, shift) {
-                (1, (0, 0)) => ObjectKind::StillLife,
-                (_, (0, 0)) => ObjectKind::Oscillator,
-                _ => ObjectKind::Spaceship,
-            };
-            return Some(Self::new(kind, period, shift, rule, Vec::new()));
-        }
         // A stream must have had time to reach whatever stops it.
         let least_horizon = cells.bounds().map(|bounds| 8 * bounds.w.max(bounds.h))?;
         let mut run = Run { grid: Grid::new(Space::PLANE, rule), populations: Vec::new(), spend };
         run.grid.paint(cells, NOBODY);
-        for horizon in HORIZONS.into_iter().filter(|horizon| *horizon as i64 >= least_horizon) {
+        for horizon in HORIZONS {
+            let may_repeat = horizon as u64 <= Self::MAX_PERIOD;
+            if let Some(motion) =
+                may_repeat.then(|| Motion::search(cells, rule, horizon as u64, run.spend)).flatten()
+            {
+                return Some(Self::of_motion(motion, rule));
+            } else if (horizon as i64) < least_horizon {
+                continue;
+            }
             run.advance(horizon.saturating_sub(run.populations.len()) as u64)?;
             // Where two streams of the output cross, their collisions keep a time of their own, and blur the growth.
             let blurred = || (horizon == HORIZONS[3]).then(|| usual_period_of_growth(&run.populations))?;
@@ -88,6 +88,15 @@ impl Identity {
     fn new(kind: ObjectKind, period: u64, shift: (i64, i64), rule: Rule, output: Vec<Object>) -> Self {
         let speed = (shift != (0, 0)).then(|| census::speed(period, shift, rule));
         Self { kind, period, shift, speed, output }
+    }
+
+    fn of_motion(Motion { period, shift, .. }: Motion, rule: Rule) -> Self {
+        let kind = match (period, shift) {
+            (1, (0, 0)) => ObjectKind::StillLife,
+            (_, (0, 0)) => ObjectKind::Oscillator,
+            _ => ObjectKind::Spaceship,
+        };
+        Self::new(kind, period, shift, rule, Vec::new())
     }
 
     /// `samples` are a period apart.

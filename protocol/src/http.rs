@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::building::Annotations;
 use crate::command::Configure;
 use crate::event::Stepping;
 use crate::reply::Overview;
@@ -103,6 +104,8 @@ messages! {
         warnings: Vec<String>,
     } [
         name: String,
+/// Its marks, labels and credit, from the corner of `pattern`.
+annotations: Annotations,
     ]
 
     /// `GET /boards/NAME/owners`: the board's cells, by owner.

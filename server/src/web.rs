@@ -53,6 +53,7 @@ const ASSETS: &[(&str, &str)] = files![
     "stroke.js",
     "undo.js",
     "viewport.js",
+    "writing.js",
 ];
 
 /// The list of boards.

@@ -26,6 +26,7 @@ import { StatePicker, inState } from "./states.js";
 import { advise, offer, showConnection, showCounts, showEnding, showPlace, showRun, toast, warn, withdraw } from "./status.js";
 import { Undo } from "./undo.js";
 import { Viewport } from "./viewport.js";
+import { Writing } from "./writing.js";
 
 const POINTED_MS = 10_000;
 
@@ -57,6 +58,7 @@ const connection = new Connection(token, { onEvent: receive, onTrouble: noteTrou
 const drafts = new Drafts(connection, showState);
 const undo = new Undo(connection, drafts);
 const states = new StatePicker();
+const writing = new Writing(connection, redraw);
 const hand = new Hand(camera, drafts, {
   rule: () => settings?.rule ?? "",
   state: () => states.chosen,
@@ -268,6 +270,7 @@ function welcome(identity, given) {
   if (place) camera.goTo(place.cell, place.zoom);
   people.forgetChat();
   company.forget();
+  writing.forget();
   cursor.forget();
 }
 
@@ -315,6 +318,9 @@ function receive(event) {
       follow(event.player, event.area);
       // A script has no view to go on following.
       if (event.player === 0) framing.stopFollowingPlayer();
+      break;
+    case "annotations":
+      writing.change(event.annotations);
       break;
     case "locks":
       adoptLocks(event.locks);
@@ -370,6 +376,7 @@ function draw() {
   painter.begin(shown.edges);
   if (viewport.overview) painter.density(viewport.overview);
   else painter.cells(cells, viewport.covered);
+  writing.paint(painter, moments.seq);
   if (moments.seq !== null) return;
 
   for (const shape of [...drafts.shapes, preview()]) {

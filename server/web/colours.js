@@ -25,6 +25,8 @@ const CIRCUITS = [[0x3c8cff, 0xa86914], [0x1e78f0, 0xe6aa46]];
 /** The opacity of a block with any life in it, out of 255. */
 const FAINTEST = 130;
 
+/** For the kinds of mark from 1 on: plain, trail, start and boundary. */
+export const MARKS = [0xe6465a, 0x3c64e6, 0xf0c828, 0x8c8c96];
 export const DEAD = 0;
 export const OWNERLESS = 1;
 

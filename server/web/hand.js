@@ -70,7 +70,7 @@ export class Hand {
     const cells = this.stamp.cellsAround(cell);
     const { area, pattern } = toRle(cells);
     const header = `x = ${area.w}, y = ${area.h}, rule = ${this.#board.rule()}\n`;
-    this.#send({ type: "place", pattern: header + pattern, x: area.x, y: area.y }, { cells, erases: false });
+    this.#send({ type: "place", pattern: this.stamp.comments() + header + pattern, x: area.x, y: area.y }, { cells, erases: false });
   }
 
   /**

@@ -1,7 +1,7 @@
 // Drawing on the canvas.
 
 import { overlap } from "./area.js";
-import { DEAD, MIDNIGHT, OWNERLESS, css, densityImage, inkOf, pixel } from "./colours.js";
+import { DEAD, MARKS, MIDNIGHT, OWNERLESS, css, densityImage, inkOf, pixel } from "./colours.js";
 import { contextOf } from "./page.js";
 import { TILE } from "./replica.js";
 
@@ -94,6 +94,50 @@ export class Painter {
       else context.fillRect(x, y, w || 1, h || 1);
     }
     context.globalAlpha = 1;
+  }
+
+  /** @param {MarkRun[]} runs */
+  marks(runs) {
+    const [context, visible] = [this.#context, this.#camera.visible()];
+    context.globalAlpha = 0.42;
+    for (const [x, y, w, kind] of runs) {
+      const run = overlap({ x, y, w, h: 1 }, visible);
+      if (!run) continue;
+      context.fillStyle = css(MARKS[kind - 1] ?? MARKS[0]);
+      context.fill(this.#outline(run));
+    }
+    context.globalAlpha = 1;
+  }
+
+  /**
+   * One that would cover another shows only its dot.
+   * @param {Label[]} labels
+   */
+  labels(labels) {
+    const [context, { inks }, { screen }] = [this.#context, this.theme, this.#camera];
+    /** @type {Area[]} */
+    const taken = [];
+    context.save();
+    context.scale(devicePixelRatio, devicePixelRatio);
+    context.font = "13px system-ui, sans-serif";
+    for (const label of labels) {
+      const { x, y } = this.#camera.toScreen({ x: label.x + 0.5, y: label.y + 0.5 });
+      if (x < 0 || y < 0 || x > screen.w || y > screen.h) continue;
+      Object.assign(context, { fillStyle: css(inks[OWNERLESS]), strokeStyle: css(inks[DEAD]), lineWidth: 1 });
+      context.beginPath();
+      context.arc(x, y, 3, 0, 2 * Math.PI);
+      context.fill();
+      context.stroke();
+      const w = Math.min(context.measureText(label.text).width + 10, screen.w);
+      const place = { x: Math.min(x + 4, screen.w - w), y: Math.max(y - 24, 0), w, h: 20 };
+      if (taken.some((other) => overlap(other, place))) continue;
+      taken.push(place);
+      Object.assign(context, { globalAlpha: 0.85, fillStyle: css(inks[DEAD]) });
+      context.fillRect(place.x, place.y, place.w, place.h);
+      Object.assign(context, { globalAlpha: 1, fillStyle: css(inks[OWNERLESS]) });
+      context.fillText(label.text, place.x + 5, place.y + 14, w - 10);
+    }
+    context.restore();
   }
 
   /**

@@ -14,12 +14,21 @@ export class Patterns {
   #list = find("#library", HTMLElement);
   #search = find("#search", HTMLInputElement);
   #onPick;
+  /** @type {HTMLElement[]} In the library's order. */
+  #items = [];
 
   /** @param {(stamp: Stamp, madeFor: string) => void} onPick With the rule that it was made for. */
   constructor(onPick) {
     this.#onPick = onPick;
     const text = find("#pattern-text", HTMLTextAreaElement);
     this.#search.addEventListener("input", () => this.#filter());
+    this.#search.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || !this.#search.value.trim()) return;
+      // The board has the focus by the time that the key would press anything.
+      event.preventDefault();
+      event.stopPropagation();
+      this.#list.querySelector("li:not([hidden])")?.querySelector("button")?.click();
+    });
     find("#use-text", HTMLButtonElement).addEventListener("click", () => this.#read(text.value));
     document.addEventListener("paste", ({ target, clipboardData }) => {
       const isInField = target instanceof Element && target.closest("input, textarea");
@@ -33,13 +42,19 @@ export class Patterns {
     if (this.#list.children.length > 0) return;
     /** @type {{ patterns: LibraryEntry[] } | void} */
     const library = await call(ROUTE, null).catch((error) => this.#complain(error.message));
-    this.#list.replaceChildren(...(library?.patterns ?? []).map((entry) => this.#item(entry)));
+    this.#items = (library?.patterns ?? []).map((entry) => this.#item(entry));
     this.#filter();
   }
 
+  /** Those whose names match come first. */
   #filter() {
     const wanted = this.#search.value.trim().toLowerCase();
-    for (const item of this.#list.querySelectorAll("li")) item.hidden = !item.textContent?.toLowerCase().includes(wanted);
+    const rank = (/** @type {HTMLElement} */ item) => {
+      const name = item.querySelector("b")?.textContent?.toLowerCase() ?? "";
+      return [name === wanted, name.startsWith(wanted), name.includes(wanted), true].indexOf(true);
+    };
+    for (const item of this.#items) item.hidden = !item.textContent?.toLowerCase().includes(wanted);
+    this.#list.replaceChildren(...[...this.#items].sort((one, other) => rank(one) - rank(other)));
   }
 
   /** @param {LibraryEntry} entry */
@@ -49,16 +64,16 @@ export class Patterns {
     write("small", discoverer ? `${kind} · ${discoverer}` : kind, item);
     paint(find("canvas", HTMLCanvasElement, item), new Stamp(name, pattern).cells);
     const button = Object.assign(find("button", HTMLButtonElement, item), { title: description });
-    button.addEventListener("click", () => this.#pick(new Stamp(name, pattern), "B3/S23"));
-    return item;
+    button.addEventListener("click", () => this.#pick(new Stamp(name, pattern, { about: { author: discoverer } }), "B3/S23"));
+    return find("li", HTMLElement, item);
   }
 
   /** @param {string} text */
   async #read(text) {
-    /** @type {{ pattern: string, rule: string, warnings: string[], name?: string } | void} */
+    /** @type {{ pattern: string, rule: string, warnings: string[], name?: string, annotations?: Annotations } | void} */
     const read = await call(ROUTE, null, { method: "POST", body: text }).catch((error) => this.#complain(error.message));
     if (!read) return;
-    const stamp = new Stamp(read.name?.slice(0, 40) || "Pasted pattern", read.pattern);
+    const stamp = new Stamp(read.name?.slice(0, 40) || "Pasted pattern", read.pattern, read.annotations);
     if (stamp.cells.length === 0) return this.#complain("That pattern has no live cells.");
     if (read.warnings.length > 0) warn(read.warnings.join(" "));
     this.#pick(stamp, read.rule);

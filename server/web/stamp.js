@@ -24,9 +24,14 @@ export class Stamp {
   /**
    * @param {string} name
    * @param {string} pattern As RLE.
+   * @param {Partial<Annotations>} written From the pattern's corner.
    */
-  constructor(name, pattern) {
+  constructor(name, pattern, { marks = [], labels = [], about = {} } = {}) {
     this.name = name;
+    this.author = about.author;
+    this.labels = labels;
+    /** @type {Cell[]} Each one's state is its kind. */
+    this.marks = marks.flatMap(([x, y, length, kind]) => Array.from({ length }, (_, along) => /** @type {Cell} */ ([x + along, y, kind])));
     /** @type {Cell[]} */
     this.cells = runsOf(pattern).flatMap(({ x, y, w, state }) => Array.from({ length: w }, (_, along) => /** @type {Cell} */ ([x + along, y, state])));
   }
@@ -36,10 +41,23 @@ export class Stamp {
    * @param {boolean} isHexagonal
    */
   turn(turn, isHexagonal) {
-    this.cells = this.cells.map((cell) => {
+    /** @type {(cell: Cell) => Cell} */
+    const turned = (cell) => {
       const [x, y] = (isHexagonal ? TURNS_IN_HONEYCOMB : TURNS)[turn](cell);
       return [x, y, cell[2]];
-    });
+    };
+    [this.cells, this.marks] = [this.cells.map(turned), this.marks.map(turned)];
+    this.labels = this.labels.map(({ x, y, text }) => ({ x: turned([x, y])[0], y: turned([x, y])[1], text }));
+  }
+
+  /** Its credit, marks and labels, as the comment lines of an RLE that starts at the corner of its cells. */
+  comments() {
+    const { x, y } = boundsOf(this.cells);
+    const credit = this.author ? [`#N ${this.name}`, `#O ${this.author}`] : [];
+    const labels = this.labels.map((label) => `#C [[ LABEL ${label.x - x} ${label.y - y} 8 "${label.text.replace(/["\\]/g, "\\$&")}" ]]`);
+    const runs = this.marks.map((mark) => `${mark[0] - x},${mark[1] - y},1,${mark[2]}`);
+    const marks = runs.length > 0 ? [`#C Lifeboard marks: ${runs.join(" ")}`] : [];
+    return [...credit, ...labels, ...marks].map((line) => `${line}\n`).join("");
   }
 
   /**

@@ -34,6 +34,10 @@ interface Remark { player: number; name: string; text: string; command?: string;
 interface Loss { seq: number; players: number[] }
 interface Pointing extends Point { player: number; name: string }
 interface LockedArea { areas: Area[]; players: number[] }
+type MarkRun = [x: number, y: number, length: number, kind: number];
+interface Label extends Point { text: string }
+interface About { name?: string; author?: string; comments?: string[] }
+interface Annotations { marks: MarkRun[]; labels: Label[]; about: About }
 interface NamedMoment { seq: number; name: string }
 interface Ended { outcome: string; lifespan: number; period: number; ships?: number }
 interface Stepping { name: string; done: number; total: number }
@@ -48,6 +52,7 @@ interface Ack {
   bounds?: Area | null;
   settings?: Settings;
   token?: string;
+  annotations?: Annotations;
   players?: Player[];
   timeline?: { named?: NamedMoment[] };
   undone?: { restored: number; total: number };
@@ -78,6 +83,7 @@ type ServerEvent =
   | ({ type: "spark" } & Point)
   | ({ type: "point" } & Pointing)
   | { type: "bring"; player: number; area: Area }
+  | { type: "annotations"; annotations?: Annotations }
   | { type: "locks"; locks: LockedArea[] }
   | { type: "players"; count: number; players: Player[] }
   | { type: "presence"; cursors: Cursor[] }

@@ -1,8 +1,10 @@
 //! Turns each [`BoardAction`] into commands.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use lifeboard_engine::{Cells, Rect};
+use lifeboard_protocol::building::{Identity, ObjectKind};
 use lifeboard_protocol::command::{Census, Configure, Reclaim, Revert, SetRole};
 use lifeboard_protocol::{Command, ErrorCode};
 
@@ -83,8 +85,12 @@ pub(super) fn perform(action: BoardAction, session: &mut Session, jobs: &mut Job
         BoardAction::Census(area) => {
             let mut census = Census::new();
             census.area = area.map(to_area);
-            session.send(Purpose::Census { of_selection: area.is_some() }, Command::Census(census));
+            session.send(Purpose::Census(area), Command::Census(census));
+            if let Some(area) = area.filter(|_| session.state().knows_building) {
+                identify(area, session, jobs);
+            }
         }
+        BoardAction::Identified(area, identity) => session.note_identity(area, Some(identity)),
         BoardAction::ReadSelection(area, wanted) => read_selection(area, wanted, session, jobs, actions),
         BoardAction::Measure(wanted) => session.measure(wanted),
         BoardAction::Track(area) => track(area, session, jobs, actions),
@@ -123,6 +129,19 @@ fn preview_revert(revert: Revert, session: &Session, jobs: &mut Jobs) {
     });
 }
 
+/// Over HTTP too, since proving that a soup is no gun takes seconds.
+fn identify(area: Rect, session: &mut Session, jobs: &mut Jobs) {
+    let (link, key) = (session.link().clone(), session.state().my_key());
+    session.note_identity(area, None);
+    jobs.spawn(move |actions| {
+        // The census that went with it reports any failure.
+        let ack = Api::new(&link).with_key(key).command(Command::Identify(Census::new().area(to_area(area))));
+        let identity =
+            ack.ok().and_then(|ack| ack.identity).unwrap_or(Identity::new(ObjectKind::Unknown, None));
+        actions.push(Action::IfOnBoard(link, Box::new(BoardAction::Identified(area, identity).into())));
+    });
+}
+
 /// Only cells that are at hand will do, since their generation must be known too.
 fn track(area: Rect, session: &Session, jobs: &mut Jobs, actions: &mut Actions) {
     let board = session.state();
@@ -158,11 +177,12 @@ fn send_edit(mut edit: CellEdit, session: &mut Session, jobs: &mut Jobs, actions
         actions.warning("A host has locked that area, so you cannot draw in it.");
     }
     let Err(edit) = session.send_edit(edit) else { return };
-    let Some(bounds) = edit.bounds().filter(|_| !edit.erases && edit.vacates.is_none()) else {
+    let Some(bounds) = edit.bounds().filter(|_| !edit.erases && !edit.is_marks && edit.vacates.is_none())
+    else {
         return actions.problem("That is too much to change in one go. Select it, then cut or delete it.");
     };
     let source = shown_source(session);
-    jobs.attempt(move |_| source.place(&edit.cells, bounds));
+    jobs.attempt(move |_| source.place(&edit.cells, bounds, edit.mode));
 }
 
 fn read_selection(
@@ -172,26 +192,33 @@ fn read_selection(
     jobs: &mut Jobs,
     actions: &mut Actions,
 ) {
-    if let Some(cells) = session.state().known_cells(area) {
-        return actions.push(use_selection(wanted, area, cells));
+    let (board, writing) = (session.state(), session.state().shown_writing());
+    let (annotations, about, population) =
+        (writing.annotations.cropped(area), Arc::clone(&writing.about), board.shown_cells().population());
+    let use_cells = move |cells: Cells| {
+        // A copy of the whole pattern keeps its credit.
+        let is_whole = cells.population() == population && !matches!(wanted, SelectionUse::Lift(_));
+        let about = if is_whole { about } else { Arc::default() };
+        use_selection(wanted, area, Stamp { about, ..Stamp::framed(&cells, &annotations, area) })
+    };
+    if let Some(cells) = board.known_cells(area) {
+        return actions.push(use_cells(cells));
     }
     let source = shown_source(session);
     jobs.spawn(move |actions| match source.cells(Some(area)) {
-        Ok(cells) => actions.push(Action::IfOnBoard(source.link, use_selection(wanted, area, cells).into())),
+        Ok(cells) => actions.push(Action::IfOnBoard(source.link, use_cells(cells).into())),
         Err(error) => actions.problem(error),
     });
 }
 
-fn use_selection(wanted: SelectionUse, area: Rect, cells: Cells) -> Action {
-    let nothing = || ToastAction::Show(Tone::Info, "There are no live cells in the selection.".into()).into();
+fn use_selection(wanted: SelectionUse, area: Rect, stamp: Stamp) -> Action {
     match wanted {
-        SelectionUse::Turn(turn) => ToolAction::TurnSelection { turn, area, cells }.into(),
-        SelectionUse::Copy | SelectionUse::Cut if cells.is_empty() => nothing(),
-        SelectionUse::Copy => ClipboardAction::CopyCells { cells, then_clear: None }.into(),
-        SelectionUse::Cut => ClipboardAction::CopyCells { cells, then_clear: Some(area) }.into(),
-        SelectionUse::KeepAsStamp => match Stamp::new("", &cells) {
-            Some(stamp) => Dialog::KeepStamp { name: String::new(), stamp }.into(),
-            None => nothing(),
-        },
+        SelectionUse::Lift(then) => ToolAction::Lift { area, stamp, then }.into(),
+        _ if stamp.is_empty() => {
+            ToastAction::Show(Tone::Info, "There are no live cells in the selection.".into()).into()
+        }
+        SelectionUse::Copy => ClipboardAction::CopyCells { stamp, then_clear: None }.into(),
+        SelectionUse::Cut => ClipboardAction::CopyCells { stamp, then_clear: Some(area) }.into(),
+        SelectionUse::KeepAsStamp => Dialog::KeepStamp { name: stamp.name().into(), stamp }.into(),
     }
 }

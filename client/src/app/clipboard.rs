@@ -1,16 +1,17 @@
 //! Copying and pasting.
 
+use lifeboard_engine::Rule;
 use lifeboard_engine::pattern::{self, PatternError};
-use lifeboard_engine::{Cells, Rule};
 use lifeboard_protocol::Command;
 use lifeboard_protocol::command::Fill;
 
 use super::jobs::Jobs;
 use crate::action::{Action, BoardAction, ClipboardAction};
 use crate::clipboard::{Clipboard, ClipboardError};
-use crate::convert::{Unsupported, read_cells, rule_of, to_area, to_rle};
+use crate::convert::{Unsupported, read_cells, rule_of, to_area};
 use crate::files::MAX_TILES;
 use crate::session::Session;
+use crate::tools::Stamp;
 use crate::words;
 
 #[derive(Debug, thiserror::Error)]
@@ -36,14 +37,16 @@ pub(super) fn perform(action: ClipboardAction, clipboard: &Clipboard, session: &
                 actions.info(done);
             }
             ClipboardAction::CopyTyped(text) => clipboard.set(text)?,
-            ClipboardAction::CopyCells { cells, then_clear: None } => {
-                copy_cells(&clipboard, &cells, rule?)?;
-                actions.info(format!("Copied {} as RLE.", words::count(cells.population(), "cell")));
+            ClipboardAction::CopyCells { stamp, then_clear: None } => {
+                copy_cells(&clipboard, &stamp, rule?)?;
+                actions.info(format!("Copied {} as RLE.", words::count(stamp.cells.population(), "cell")));
             }
-            ClipboardAction::CopyCells { cells, then_clear: Some(area) } => {
+            ClipboardAction::CopyCells { stamp, then_clear: Some(area) } => {
                 // Nothing is removed until it is safely on the clipboard.
-                copy_cells(&clipboard, &cells, rule?)?;
-                let clear = BoardAction::Send(Command::Fill(Fill::new(to_area(area), 0.0)));
+                copy_cells(&clipboard, &stamp, rule?)?;
+                let mut clear = Fill::new(to_area(area), 0.0);
+                clear.erase_annotations = (!stamp.annotations.is_empty()).then_some(true);
+                let clear = BoardAction::Send(Command::Fill(clear));
                 actions.push(Action::IfOnBoard(link, Box::new(clear.into())));
             }
             ClipboardAction::Paste => {
@@ -56,7 +59,7 @@ pub(super) fn perform(action: ClipboardAction, clipboard: &Clipboard, session: &
     });
 }
 
-fn copy_cells(clipboard: &Clipboard, cells: &Cells, rule: Rule) -> Result<(), CopyError> {
-    let rle = to_rle(cells, Some(rule), pattern::MAX_BYTES).map_err(CopyError::Unwritable)?;
+fn copy_cells(clipboard: &Clipboard, stamp: &Stamp, rule: Rule) -> Result<(), CopyError> {
+    let rle = stamp.to_rle(rule, pattern::MAX_BYTES).map_err(CopyError::Unwritable)?;
     Ok(clipboard.set(rle)?)
 }

@@ -1,10 +1,9 @@
 //! Opening and saving files, each in a job.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
 use lifeboard_engine::Rect;
-use lifeboard_engine::picture::Style;
 
 use super::board::shown_source;
 use super::jobs::Jobs;
@@ -12,11 +11,12 @@ use crate::action::{Action, Actions, BoardAction, Dialog, FileAction, FormAction
 use crate::api::ApiError;
 use crate::convert::exact_population;
 use crate::files::{
-    Export, ExportProgress, ExportTask, PatternFile, ReadError, Room, choose_to_open, choose_to_save,
-    typed_path,
+    Browser, Export, ExportProgress, ExportTask, Folder, PatternFile, Preview, ReadError, Room,
+    choose_to_open, choose_to_save, typed_path,
 };
 use crate::redraw::Redraw;
 use crate::session::{BoundsUse, Session};
+use crate::store::{Preference, Preferences};
 use crate::view::Palette;
 use crate::words;
 
@@ -25,6 +25,7 @@ pub(super) struct Shown<'a> {
     pub(super) session: &'a Session,
     pub(super) selection: Option<Rect>,
     pub(super) palette: &'a Palette,
+    pub(super) preferences: &'a Preferences,
 }
 
 pub(super) struct Files {
@@ -33,11 +34,12 @@ pub(super) struct Files {
     /// It lives for as long as the export's job does.
     export: Weak<ExportProgress>,
     export_replaces: bool,
+    browser: Browser,
 }
 
 impl Files {
     pub(super) fn new(first_to_open: Option<PatternFile>) -> Self {
-        Self { first_to_open, export: Weak::new(), export_replaces: false }
+        Self { first_to_open, export: Weak::new(), export_replaces: false, browser: Browser::default() }
     }
 
     pub(super) fn exported_share(&self) -> Option<f32> {
@@ -48,14 +50,25 @@ impl Files {
         self.export_replaces
     }
 
+    pub(super) fn browser(&self) -> &Browser {
+        &self.browser
+    }
+
     pub(super) fn open_first(&mut self, actions: &mut Actions) {
         if let Some(file) = self.first_to_open.take() {
             actions.push(FileAction::Load { file, grow: false });
         }
     }
 
-    /// Call in each frame, to look whether the export dialog names a file that exists.
-    pub(super) fn follow(&mut self, dialog: Option<&Dialog>, redraw: &Redraw) {
+    /// Call in each frame, to list the Open dialog's folder, and look whether the export dialog names a file that exists.
+    pub(super) fn follow(&mut self, dialog: Option<&Dialog>, jobs: &mut Jobs, redraw: &Redraw) {
+        if let Some(folder) = self.browser.show(if let Some(Dialog::Open { folder, .. }) = dialog {
+            Some(folder)
+        } else {
+            None
+        }) {
+            jobs.spawn(|actions| actions.push(FileAction::Listed(Folder::read(folder))));
+        }
         let replaces = matches!(dialog, Some(Dialog::Export(export)) if export.file().exists());
         if replaces != self.export_replaces {
             self.export_replaces = replaces;
@@ -72,25 +85,50 @@ impl Files {
     ) {
         match action {
             FileAction::Open(path) => jobs.attempt(move |actions| -> Result<(), ReadError> {
-                actions.push(FileAction::Load { file: PatternFile::read(&typed_path(&path))?, grow: false });
+                let file = read(&typed_path(&path), actions)?;
+                actions.push(FileAction::Load { file, grow: false });
                 Ok(())
             }),
             FileAction::Drop(path) if shown.session.state().roster.company().is_some() => {
-                actions.push(Dialog::Open { path })
+                actions.push(FileAction::OfferOpen(path))
             }
             FileAction::Drop(path) => actions.push(FileAction::Open(path)),
             FileAction::PickUp(path) => jobs.attempt(move |actions| -> Result<(), ReadError> {
-                let file = PatternFile::read(&typed_path(&path))?;
+                let file = read(&typed_path(&path), actions)?;
                 actions.pick_up(file.pattern()?, file.name());
                 Ok(())
             }),
             FileAction::Load { file, grow } => load(file, grow, shown.session, jobs),
+            FileAction::OfferOpen(path) => {
+                let last = shown.preferences.folder.clone().filter(|folder| folder.is_dir());
+                actions.push(Dialog::Open {
+                    folder: last.or_else(|| std::env::current_dir().ok()).unwrap_or_default(),
+                    path,
+                });
+            }
+            FileAction::Listed(folder) => self.browser.accept_folder(folder),
+            FileAction::WantPreviews(paths) => {
+                self.browser.begin_previews();
+                let with_preview = |path: PathBuf| {
+                    let preview = Preview::read(&path);
+                    (path, preview)
+                };
+                jobs.spawn(move |actions| {
+                    actions.push(FileAction::Previewed(paths.into_iter().map(with_preview).collect()))
+                });
+            }
+            FileAction::Previewed(previews) => self.browser.accept_previews(previews),
             FileAction::ChooseToOpen => choose(jobs, choose_to_open),
             FileAction::ChooseToSave(suggestion) => choose(jobs, move || {
                 choose_to_save(&typed_path(&suggestion).file_name().unwrap_or_default().to_string_lossy())
             }),
             FileAction::OfferExport(kind) => {
-                let export = Export::new(kind, &shown.session.link().board, shown.selection.is_some());
+                let (board, mut export) = (
+                    shown.session.state(),
+                    Export::new(kind, &shown.session.link().board, shown.selection.is_some()),
+                );
+                export.has_marks = !board.shown_writing().annotations.is_empty();
+                export.gif.frames_per_second = board.settings.speed.per_second().clamp(2.0, 25.0) as u32;
                 actions.push(Dialog::Export(export));
             }
             FileAction::Export(_) if self.export.strong_count() > 0 => {
@@ -106,16 +144,14 @@ impl Files {
     }
 
     fn start_export(&mut self, export: Export, shown: Shown<'_>, jobs: &mut Jobs) {
-        let progress = Arc::new(ExportProgress::new(export.generations));
+        let progress = Arc::new(ExportProgress::default());
         self.export = Arc::downgrade(&progress);
-        let mut style = Style::default();
-        (style.live, style.dead) = (shown.palette.live, shown.palette.dead);
         let task = ExportTask {
             source: shown_source(shown.session),
             area: shown.selection.filter(|_| export.only_selection),
             heard: shown.session.state().heard.iter().cloned().collect(),
             export,
-            style,
+            palette: shown.palette.clone(),
             progress,
         };
         jobs.spawn(|actions| match task.run() {
@@ -124,6 +160,15 @@ impl Files {
             Err(error) => actions.problem(format!("Nothing was saved: {error}")),
         });
     }
+}
+
+/// Its folder is where Open starts next time.
+fn read(path: &Path, actions: &mut Actions) -> Result<PatternFile, ReadError> {
+    let file = PatternFile::read(path)?;
+    if let Some(folder) = std::path::absolute(path).ok().and_then(|path| path.parent().map(Into::into)) {
+        actions.push(Preference::Folder(folder));
+    }
+    Ok(file)
 }
 
 fn load(file: PatternFile, grow: bool, session: &Session, jobs: &mut Jobs) {

@@ -32,6 +32,7 @@ use crate::shortcut::{Panel, Shortcut};
 use crate::sound::Sound;
 use crate::state::{Editor, Forms, Layout, ScreenState, Toasts, Welcome};
 use crate::store::{Identities, Preference};
+use crate::tools::Tool;
 use crate::view::{BoardPlace, Pixel};
 use connector::Connector;
 use files::{Files, Shown};
@@ -128,6 +129,7 @@ impl App {
             stamps: self.profile.stamps(),
             exported_share: self.files.exported_share(),
             export_replaces: self.files.export_replaces(),
+            browser: self.files.browser(),
         }
     }
 
@@ -174,8 +176,12 @@ impl App {
             Action::Form(action) => self.forms.perform(action, &mut next),
             Action::Clipboard(action) => clipboard::perform(action, &self.clipboard, session, jobs),
             Action::File(action) => {
-                let shown =
-                    Shown { session, selection: editor.tools().selection, palette: self.profile.palette() };
+                let shown = Shown {
+                    session,
+                    selection: editor.tools().selection,
+                    palette: self.profile.palette(),
+                    preferences: self.profile.preferences(),
+                };
                 self.files.perform(action, shown, jobs, &mut next);
             }
             Action::Lobby(action) => {
@@ -297,7 +303,10 @@ impl App {
     /// `is_free` says whether no panel covers a pixel.
     pub(crate) fn input(&mut self, input: Input, is_free: impl Fn(Pixel) -> bool) {
         if let Input::Key { key, repeat } = input {
-            if let Some(shortcut) = Shortcut::of(key).filter(|shortcut| !repeat || shortcut.repeats()) {
+            let states = self.state().shortcuts();
+            if let Some(shortcut) = Shortcut::of(key, |shortcut| states.is_in_hand(shortcut))
+                .filter(|shortcut| !repeat || shortcut.repeats())
+            {
                 self.perform(shortcut);
                 self.editor.follow_pointer(self.session.state().space());
             }
@@ -311,8 +320,8 @@ impl App {
     /// Call after the frame's input: it tells the server what the player now sees and holds.
     pub(crate) fn end_frame(&mut self) {
         let mut actions = Actions::default();
-        self.editor.end_frame(self.session.state().space(), &self.redraw, &mut actions);
         let preferences = self.profile.preferences();
+        self.editor.end_frame(self.session.state(), preferences.snapping, &self.redraw, &mut actions);
         let dialog = self.forms.dialog.as_ref();
         self.session.follow(&Interest {
             visible: self.editor.camera().visible(),
@@ -326,7 +335,9 @@ impl App {
                 || self.layout.panel() == Some(Panel::Lead)
                 || matches!(dialog, Some(Dialog::Revert(_))),
             chat: self.layout.panel() == Some(Panel::People),
-            forecast: preferences.forecast,
+            forecast: preferences.forecast.then(|| self.editor.forecast_step(preferences.forecast_length)),
+            lanes: self.editor.hovered_cell().filter(|_| self.editor.tools().tool == Tool::Ruler),
+            envelope: self.layout.shows_envelope(),
             owners: preferences.owner_colours,
         });
         if matches!(dialog, Some(Dialog::Lobby)) {
@@ -334,7 +345,7 @@ impl App {
         } else {
             self.lobby.stop_searching();
         }
-        self.files.follow(dialog, &self.redraw);
+        self.files.follow(dialog, &mut self.jobs, &self.redraw);
         self.sound.update(&self.session.state().settings, preferences.volume, preferences.muted);
         if let Some(problem) = self.sound.take_problem() {
             actions.warning(problem);

@@ -3,11 +3,10 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use lifeboard_engine::pattern;
 use lifeboard_protocol::{Settings, Theme};
 
 use crate::action::{Actions, LayoutAction, ProfileAction, ToolAction};
-use crate::convert::{rule_of, to_rle};
+use crate::convert::rule_of;
 use crate::redraw::Redraw;
 use crate::shortcut::Panel;
 use crate::store::{OwnStamp, Preference, Preferences, Stamps, StoreError, Stored};
@@ -76,9 +75,10 @@ impl Profile {
             }
             ProfileAction::KeepStamp { name, stamp } => self.keep_stamp(name, &stamp, settings, actions),
             ProfileAction::PickUpStamp(stamp) => match stamp.pattern() {
-                Ok(pattern::Pattern { cells, rule, .. }) => {
-                    actions.push(ToolAction::PickUp { name: stamp.name, cells, made_for: Some(rule) });
-                }
+                Ok(pattern) => actions.push(ToolAction::PickUp {
+                    stamp: Stamp::of(&pattern).named(&stamp.name),
+                    made_for: Some(pattern.rule),
+                }),
                 Err(error) => actions.problem(format!("That stamp is damaged: {error}")),
             },
             ProfileAction::DeleteStamp(stamp) => {
@@ -93,7 +93,7 @@ impl Profile {
             Ok(rule) => rule,
             Err(unsupported) => return actions.problem(unsupported),
         };
-        match to_rle(&stamp.cells, Some(rule), Stamps::MAX_RLE_BYTES) {
+        match stamp.to_rle(rule, Stamps::MAX_RLE_BYTES) {
             Ok(_) if self.stamps().len() >= Stamps::MAX_COUNT => {
                 actions.problem(format!("You have {} stamps already. Delete one first.", Stamps::MAX_COUNT));
             }

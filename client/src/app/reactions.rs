@@ -10,6 +10,7 @@ use crate::action::{
 };
 use crate::convert::editable;
 use crate::session::{BoardState, BoundsUse, SessionEvent, StepPlan, StepWish};
+use crate::shortcut::Shortcut;
 use crate::state::ScreenState;
 use crate::store::Preference;
 use crate::view::Point;
@@ -66,6 +67,13 @@ pub(super) fn react(event: &SessionEvent, state: ScreenState<'_>, actions: &mut 
         }
         SessionEvent::Pointed(Pointing { name, x, y, .. }) => {
             actions.push(ToastAction::Offer(format!("{name} points at {x}, {y}."), Offer::Look(*x, *y)))
+        }
+        SessionEvent::Credited(name, author) => {
+            let (name, author) = (
+                name.as_deref().unwrap_or("This pattern"),
+                words::shortened(author.trim_end_matches('.'), 60),
+            );
+            actions.info(format!("{name} is by {author}. {} tells more.", Shortcut::About.key()));
         }
         SessionEvent::Brought(host, view) => {
             actions.push(BoardAction::GoTo(None));

@@ -1,12 +1,12 @@
 //! The actions that each [`Shortcut`] stands for.
 
-use lifeboard_engine::Rule;
+use lifeboard_engine::{Rule, SoupSymmetry};
 use lifeboard_protocol::command::{Configure, Fill, Point, Retry, Step};
 use lifeboard_protocol::{Command, Role, Speed};
 
 use crate::action::{
-    Actions, BoardAction, CameraAction, ClipboardAction, Dialog, FileAction, FormAction, LayoutAction,
-    LobbyAction, NetworkAction, ProfileAction, RuleForm, SelectionUse, ToolAction,
+    Action, Actions, BoardAction, CameraAction, ClipboardAction, Dialog, FileAction, FormAction,
+    LayoutAction, LobbyAction, NetworkAction, ProfileAction, RuleForm, SelectionUse, ToolAction,
 };
 use crate::convert::{editable, nearest_in, to_area};
 use crate::files::ExportKind;
@@ -14,8 +14,8 @@ use crate::session::{BoardState, BoundsUse};
 use crate::shortcut::{Panel, Shortcut};
 use crate::state::ScreenState;
 use crate::store::Preference;
-use crate::tools::Tool;
 use crate::tools::shapes::MAX_BRUSH;
+use crate::tools::{Adjustment, Tool};
 
 /// Generations a second. Above the last comes "max".
 const SPEEDS: [f64; 16] =
@@ -24,6 +24,7 @@ const SPEEDS: [f64; 16] =
 const LEAPING_SPEEDS: [f64; 3] = [1e5, 1e6, 1e9];
 const BRUSHES: [i64; 9] = [1, 2, 3, 4, 6, 8, 12, 20, MAX_BRUSH];
 const PAN_PIXELS: f64 = 80.0;
+const FORECAST_LENGTHS: [u32; 5] = [16, 32, 64, 128, 256];
 
 pub(super) fn expand(
     shortcut: Shortcut,
@@ -43,7 +44,17 @@ pub(super) fn expand(
     let mut speeds = SPEEDS.into_iter().chain(LEAPING_SPEEDS.into_iter().filter(|_| board.can_leap()));
     // Those that need a selection have met an obstacle if there is none.
     let selection = tools.selection.unwrap_or_default();
-    let fill = |density| BoardAction::Send(Command::Fill(Fill::new(to_area(selection), density)));
+    let in_hand = tools.held.as_ref().map(|held| held.stamp().clone());
+    let adjust = |adjustment| -> Action {
+        if tools.held.is_some() {
+            ToolAction::Adjust(adjustment).into()
+        } else {
+            BoardAction::ReadSelection(selection, SelectionUse::Lift(adjustment)).into()
+        }
+    };
+    if editor.holds_selection() && matches!(shortcut, Shortcut::SelectAll | Shortcut::Deselect) {
+        actions.push(ToolAction::Drop { keep_in_hand: false });
+    }
     match shortcut {
         Shortcut::RunOrPause => actions.push(BoardAction::SetRunning(!will_advance)),
         // In the past, a step moves through history and leaves the board alone.
@@ -74,7 +85,12 @@ pub(super) fn expand(
         }),
         Shortcut::NewGame => actions.push(Dialog::NewGame),
         Shortcut::TryAgain => actions.push(BoardAction::Send(Command::Retry(Retry::new()))),
-        Shortcut::Use(Tool::Eraser) if tools.tool == Tool::Eraser => {
+        Shortcut::Reset => actions.push(BoardAction::Send(Command::Reset)),
+        Shortcut::Use(tool)
+            if tools.tool == tool
+                && in_hand.is_none()
+                && (tool == Tool::Eraser || tool.is_for_building()) =>
+        {
             actions.push(ToolAction::Use(Tool::Draw))
         }
         Shortcut::Use(tool) => actions.push(ToolAction::Use(tool)),
@@ -96,24 +112,61 @@ pub(super) fn expand(
             actions.push(ToolAction::SetState(next));
         }
         Shortcut::ChooseRule => actions.push(Dialog::Rule(RuleForm::new(&board.settings.rule))),
+        Shortcut::Undo if editor.holds_selection() => actions.push(ToolAction::Cancel),
         Shortcut::Undo => actions.push(BoardAction::Undo),
         Shortcut::Redo => actions.push(BoardAction::Redo),
         Shortcut::SelectAll if is_endless => actions.push(BoardAction::Measure(BoundsUse::Select)),
         Shortcut::SelectAll => actions.push(ToolAction::Select(Some(board.space().rect()))),
         Shortcut::Deselect => actions.push(ToolAction::Select(None)),
         Shortcut::Cut => actions.push(BoardAction::ReadSelection(selection, SelectionUse::Cut)),
-        Shortcut::Copy => actions.push(BoardAction::ReadSelection(selection, SelectionUse::Copy)),
+        Shortcut::Copy => match in_hand {
+            Some(stamp) => actions.push(ClipboardAction::CopyCells { stamp, then_clear: None }),
+            None => actions.push(BoardAction::ReadSelection(selection, SelectionUse::Copy)),
+        },
         Shortcut::Paste => actions.push(ClipboardAction::Paste),
-        Shortcut::Delete => actions.push(fill(0.0)),
-        Shortcut::Fill => actions.push(fill(editor.density())),
-        Shortcut::Turn(turn) if tools.stamp.is_some() => actions.push(ToolAction::TurnStamp(turn)),
-        Shortcut::Turn(turn) => actions.push(BoardAction::ReadSelection(selection, SelectionUse::Turn(turn))),
+        Shortcut::Delete => {
+            let mut fill = Fill::new(to_area(selection), 0.0);
+            fill.erase_annotations = board.knows_building.then_some(true);
+            actions.push(BoardAction::Send(Command::Fill(fill)));
+        }
+        Shortcut::Fill => {
+            let mut fill = Fill::new(to_area(selection), editor.density());
+            fill.symmetry = (editor.symmetry() != SoupSymmetry::NONE).then(|| editor.symmetry().to_string());
+            actions.push(BoardAction::Send(Command::Fill(fill)));
+        }
+        Shortcut::Turn(turn) => actions.push(adjust(Adjustment::Turn(turn))),
+        Shortcut::Nudge(dx, dy) => actions.push(adjust(Adjustment::Nudge(dx, dy))),
+        Shortcut::Phase(way) => actions.push(adjust(Adjustment::Phase(way))),
+        Shortcut::Drop => actions.push(ToolAction::Drop { keep_in_hand: false }),
+        Shortcut::NextMode => actions.push(ToolAction::NextMode),
+        Shortcut::Snapping => actions.push(Preference::Snapping(!preferences.snapping)),
+        Shortcut::StepForecast(way) => {
+            let length = preferences.forecast_length;
+            let step =
+                (i64::from(editor.forecast_step(length)) - 1 + i64::from(way)).rem_euclid(length.into());
+            actions.push(ToolAction::ShowForecast(Some(step as u32 + 1)));
+            actions.push(Preference::Forecast(true));
+        }
+        Shortcut::ForecastLength => {
+            let longer = FORECAST_LENGTHS.into_iter().find(|length| *length > preferences.forecast_length);
+            actions.push(Preference::ForecastLength(longer.unwrap_or(FORECAST_LENGTHS[0])));
+            actions.push(ToolAction::ShowForecast(None));
+            actions.push(Preference::Forecast(true));
+        }
+        Shortcut::GoToCell => actions.push(Dialog::GoToCell { typed: String::new() }),
+        Shortcut::Envelope => actions.push(LayoutAction::ShowEnvelope(!layout.shows_envelope())),
+        Shortcut::About => {
+            let about = &board.shown_writing().about;
+            let [name, author] = [&about.name, &about.author].map(|text| text.clone().unwrap_or_default());
+            actions.push(Dialog::About { name, author, comments: about.comments.join("\n") });
+        }
+        Shortcut::Commands => actions.push(Dialog::Commands { typed: String::new(), chosen: 0 }),
         Shortcut::Identify => {
             actions.push(LayoutAction::ShowPanel(Some(Panel::Census)));
             actions.push(BoardAction::Census(Some(selection)));
         }
-        Shortcut::KeepStamp => match tools.stamp.clone() {
-            Some(stamp) => actions.push(Dialog::KeepStamp { name: stamp.name.clone(), stamp }),
+        Shortcut::KeepStamp => match in_hand {
+            Some(stamp) => actions.push(Dialog::KeepStamp { name: stamp.name().into(), stamp }),
             None => actions.push(BoardAction::ReadSelection(selection, SelectionUse::KeepAsStamp)),
         },
         Shortcut::Cancel => cancel(state, actions),
@@ -171,7 +224,7 @@ pub(super) fn expand(
             actions.push(Dialog::Lobby);
             actions.push(LobbyAction::List(state.link.server()));
         }
-        Shortcut::Open => actions.push(Dialog::Open { path: String::new() }),
+        Shortcut::Open => actions.push(FileAction::OfferOpen(String::new())),
         Shortcut::Save => actions.push(FileAction::OfferExport(ExportKind::PATTERNS[0])),
         Shortcut::Export => actions.push(FileAction::OfferExport(ExportKind::Png)),
         Shortcut::Help if matches!(dialog, Some(Dialog::Help)) => actions.push(FormAction::CloseDialog),

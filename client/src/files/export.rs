@@ -44,6 +44,22 @@ impl ExportKind {
 }
 
 #[derive(Clone)]
+pub(crate) struct GifOptions {
+    /// Generations a frame.
+    pub(crate) step: u32,
+    pub(crate) frames_per_second: u32,
+    pub(crate) is_cropped: bool,
+    pub(crate) has_owners: bool,
+    /// In place of a number of generations.
+    pub(crate) is_one_period: bool,
+}
+
+impl GifOptions {
+    /// Browsers slow down anything faster.
+    pub(crate) const MAX_FRAME_RATE: u32 = 50;
+}
+
+#[derive(Clone)]
 pub(crate) struct Export {
     pub(crate) kind: ExportKind,
     pub(crate) path: String,
@@ -52,13 +68,37 @@ pub(crate) struct Export {
     pub(crate) generations: u32,
     /// For a tune: the beats that have just played, rather than those to come.
     pub(crate) as_heard: bool,
+    /// For a pattern: whether its rule names the board's size and edges, and whether it holds marks and labels.
+    pub(crate) has_bounds: bool,
+    pub(crate) has_marks: bool,
+    /// For a picture: pixels a cell, unless a good size is to be picked.
+    pub(crate) cell: Option<u32>,
+    pub(crate) gif: GifOptions,
 }
 
 impl Export {
+    pub(crate) const MAX_CELL_PIXELS: u32 = 64;
+
     pub(crate) fn new(kind: ExportKind, board: &str, has_selection: bool) -> Self {
         let file = std::env::current_dir().unwrap_or_default().join(board).with_extension(kind.extension());
         let path = file.to_string_lossy().into();
-        Self { kind, path, only_selection: has_selection, generations: 128, as_heard: false }
+        Self {
+            kind,
+            path,
+            only_selection: has_selection,
+            generations: 128,
+            as_heard: false,
+            has_bounds: true,
+            has_marks: false,
+            cell: None,
+            gif: GifOptions {
+                step: 1,
+                frames_per_second: 10,
+                is_cropped: false,
+                has_owners: false,
+                is_one_period: false,
+            },
+        }
     }
 
     pub(crate) fn file(&self) -> PathBuf {

@@ -5,20 +5,23 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
-use lifeboard_engine::Rect;
 use lifeboard_engine::pattern::Pattern;
-use lifeboard_engine::picture::{self, PictureError, Style};
+use lifeboard_engine::picture::{self, Animation, Length, PictureError, Style};
+use lifeboard_engine::{NOBODY, Rect};
 
-use super::export::{Export, ExportKind};
+use super::export::{Export, ExportKind, GifOptions};
 use super::source::{PatternSource, TransferError};
 use crate::convert::{editing_space, to_rect};
 use crate::sound::{self, Tune, TuneError};
 use crate::store::write_document;
+use crate::view::Palette;
 
 /// The pace of a saved tune when the board is too fast to play.
 const FALLBACK_BEATS_PER_SECOND: f64 = 8.0;
 /// The most empty cells on each side of an animation of a plane.
 const MAX_FLYING_ROOM: i64 = 128;
+/// Of a plane, a loop takes in what can reach its area within so many generations.
+const LOOP_REACH: u32 = 2_048;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ExportError {
@@ -35,19 +38,16 @@ pub(crate) enum ExportError {
 }
 
 /// Shared between an export's thread and the window.
+#[derive(Default)]
 pub(crate) struct ExportProgress {
-    generations: u32,
+    /// In thousandths.
     done: AtomicU32,
     cancelled: AtomicBool,
 }
 
 impl ExportProgress {
-    pub(crate) fn new(generations: u32) -> Self {
-        Self { generations, done: AtomicU32::new(0), cancelled: AtomicBool::new(false) }
-    }
-
     pub(crate) fn share_done(&self) -> f32 {
-        self.done.load(Ordering::Relaxed) as f32 / self.generations.max(1) as f32
+        self.done.load(Ordering::Relaxed) as f32 / 1000.0
     }
 
     pub(crate) fn cancel(&self) {
@@ -55,8 +55,8 @@ impl ExportProgress {
     }
 
     /// Returns whether to go on.
-    fn report(&self, done: u32) -> bool {
-        self.done.store(done, Ordering::Relaxed);
+    fn report(&self, done: u32, total: u32) -> bool {
+        self.done.store(1000 * done / total.max(1), Ordering::Relaxed);
         !self.cancelled.load(Ordering::Relaxed)
     }
 }
@@ -66,7 +66,7 @@ pub(crate) struct ExportTask {
     pub(crate) source: PatternSource,
     /// `None` for the whole board.
     pub(crate) area: Option<Rect>,
-    pub(crate) style: Style,
+    pub(crate) palette: Palette,
     /// The sounding rows of the latest beats.
     pub(crate) heard: Vec<Vec<u32>>,
     pub(crate) progress: Arc<ExportProgress>,
@@ -83,24 +83,47 @@ impl ExportTask {
         }
     }
 
-    fn render(&self) -> Result<Option<Vec<u8>>, ExportError> {
+    /// `None` if it was cancelled.
+    pub(crate) fn render(&self) -> Result<Option<Vec<u8>>, ExportError> {
         let bytes = match self.export.kind {
-            ExportKind::Pattern(format) => Some(self.source.file(format, self.area)?),
+            ExportKind::Pattern(format) => {
+                Some(self.source.file(format, self.area, self.export.has_bounds, self.export.has_marks)?)
+            }
             ExportKind::Png => {
                 let Pattern { cells, rule, .. } = self.source.pattern(self.area)?;
-                Some(picture::png_under(rule, &cells, self.pictured_area(cells.bounds(), 0), &self.style)?)
+                Some(picture::png_under(rule, &cells, self.pictured_area(cells.bounds(), 0), &self.style())?)
             }
-            ExportKind::Gif => {
-                let (grid, _) = self.source.grid_and_generation(self.area, self.export.generations)?;
-                let area = self.pictured_area(grid.bounds(), self.export.generations);
-                let pace = self.source.settings.speed.per_second().clamp(2.0, 25.0);
-                let mut report = |done| self.progress.report(done);
-                picture::gif(grid, area, self.export.generations, pace, &self.style, &mut report)?
-            }
+            ExportKind::Gif => self.gif()?,
             ExportKind::Wav => Some(self.tune()?.wav()?),
             ExportKind::Midi => Some(self.tune()?.midi()?),
         };
-        Ok(bytes.filter(|_| self.progress.report(self.export.generations)))
+        Ok(bytes.filter(|_| self.progress.report(1, 1)))
+    }
+
+    fn style(&self) -> Style {
+        Style { live: self.palette.live, dead: self.palette.dead, cell: self.export.cell }
+    }
+
+    fn gif(&self) -> Result<Option<Vec<u8>>, ExportError> {
+        let GifOptions { step, frames_per_second, is_cropped, has_owners, is_one_period } = self.export.gif;
+        let generations = if is_one_period { LOOP_REACH } else { self.export.generations };
+        let grid = if has_owners {
+            self.source.owned_grid()?
+        } else {
+            self.source.grid_and_generation(self.area, generations)?.0
+        };
+        let mut animation = Animation::default();
+        animation.length = if is_one_period { Length::OnePeriod } else { Length::Generations(generations) };
+        (animation.step, animation.frames_per_second, animation.is_cropped) =
+            (step, frames_per_second.into(), is_cropped);
+        let owners = grid
+            .tiles()
+            .flat_map(|tile| tile.layers())
+            .map(|(owner, _)| owner)
+            .filter(|owner| *owner != NOBODY);
+        animation.owner_colours = owners.map(|owner| (owner, self.palette.of(owner))).collect();
+        let area = self.pictured_area(grid.bounds(), if is_one_period { 128 } else { generations });
+        Ok(animation.gif(grid, area, &self.style(), &mut |done, total| self.progress.report(done, total))?)
     }
 
     /// The selection, else the board. Of a plane it is the live cells, with room for a glider to fly on.
@@ -127,7 +150,9 @@ impl ExportTask {
     fn coming_beats(&self, area: Rect) -> Result<Vec<Vec<u32>>, ExportError> {
         let (mut grid, first) = self.source.grid_and_generation(Some(area), self.export.generations)?;
         let mut beats = Vec::new();
-        for beat in (0..self.export.generations).take_while(|beat| self.progress.report(*beat)) {
+        for beat in (0..self.export.generations)
+            .take_while(|beat| self.progress.report(*beat, self.export.generations))
+        {
             grid.step();
             let generation = first.saturating_add(u64::from(beat) + 1);
             let column = self.source.settings.sequencer_column(generation).ok_or(ExportError::NoMusic)?;

@@ -1,13 +1,15 @@
 //! Patterns, pictures and tunes on their way between files and a board. All of it blocks, so it runs in jobs.
 
+mod browser;
 mod chooser;
 mod export;
 mod export_task;
 mod pattern_file;
 mod source;
 
+pub(crate) use browser::{Browser, Folder, FolderEntry, Preview};
 pub(crate) use chooser::{choose_to_open, choose_to_save};
-pub(crate) use export::{Export, ExportKind};
-pub(crate) use export_task::{ExportProgress, ExportTask};
+pub(crate) use export::{Export, ExportKind, GifOptions};
+pub(crate) use export_task::{ExportError, ExportProgress, ExportTask};
 pub(crate) use pattern_file::{MAX_TILES, PATTERN_EXTENSIONS, PatternFile, ReadError, Room, typed_path};
-pub(crate) use source::PatternSource;
+pub(crate) use source::{PatternSource, TransferError};

@@ -54,6 +54,10 @@ impl PatternFile {
         &self.name
     }
 
+    pub(super) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     pub(crate) fn pattern(&self) -> Result<Pattern, ReadError> {
         read_cells(&self.bytes, MAX_TILES)
             .map_err(|source| ReadError::NoPattern { name: self.name.clone(), source })

@@ -3,6 +3,8 @@
 use lifeboard_engine::pattern::{self, Format, Pattern, PatternError};
 use lifeboard_engine::{Cells, Grid, NOBODY, Rect};
 use lifeboard_protocol::Settings;
+use lifeboard_protocol::building::PasteMode;
+use lifeboard_protocol::http::Owners;
 use ureq::http::Method;
 
 use super::pattern_file::MAX_TILES;
@@ -42,9 +44,17 @@ impl PatternSource {
     }
 
     /// The board, or a part of it, as a file. The server writes it, so any rule and edges will do.
-    pub(super) fn file(&self, format: Format, area: Option<Rect>) -> Result<Vec<u8>, TransferError> {
+    pub(super) fn file(
+        &self,
+        format: Format,
+        area: Option<Rect>,
+        has_bounds: bool,
+        has_marks: bool,
+    ) -> Result<Vec<u8>, TransferError> {
         let name = if format == Format::Life106 { "life106" } else { format.extension() };
         let mut query = vec![("format", name.to_owned())];
+        query.extend((!has_bounds).then(|| ("bounds", "false".into())));
+        query.extend((has_marks && format == Format::Rle).then(|| ("marks", "true".into())));
         query.extend(self.seq.map(|seq| ("seq", seq.to_string())));
         if let Some(Rect { x, y, w, h }) = area {
             query.extend(
@@ -57,7 +67,7 @@ impl PatternSource {
     /// With its cells in board coordinates.
     pub(super) fn pattern(&self, area: Option<Rect>) -> Result<Pattern, TransferError> {
         let (space, _) = space_and_rule(&self.settings)?;
-        let mut pattern = read_cells(&self.file(Format::Rle, area)?, MAX_TILES)?;
+        let mut pattern = read_cells(&self.file(Format::Rle, area, true, false)?, MAX_TILES)?;
         let (x, y) = space.centre();
         pattern.cells = pattern.cells.translated(x, y);
         Ok(pattern)
@@ -84,10 +94,33 @@ impl PatternSource {
         Ok((grid, generation))
     }
 
+    /// A copy of the whole board, with its cells' owners.
+    pub(super) fn owned_grid(&self) -> Result<Grid, TransferError> {
+        let (space, rule) = space_and_rule(&self.settings)?;
+        let query = Vec::from_iter(self.seq.map(|seq| ("seq", seq.to_string())));
+        let owners: Owners = Api::new(&self.link).with_key(self.key.clone()).json(
+            Method::GET,
+            &["boards", &self.link.board, "owners"],
+            &query,
+            &[],
+        )?;
+        let (mut grid, (x, y)) = (Grid::new(space, rule), space.centre());
+        for layer in owners.layers {
+            let pattern = read_cells(layer.pattern.as_bytes(), MAX_TILES)?;
+            grid.set_generation(pattern.generation.unwrap_or(0));
+            grid.paint(&pattern.cells.translated(x, y), layer.player);
+        }
+        Ok(grid)
+    }
+
     /// Adds cells to the present, with their bounding box at `at`.
-    pub(crate) fn place(&self, cells: &Cells, at: Rect) -> Result<(), TransferError> {
+    pub(crate) fn place(&self, cells: &Cells, at: Rect, mode: PasteMode) -> Result<(), TransferError> {
         let rle = to_rle(cells, rule_of(&self.settings).ok(), pattern::MAX_BYTES)?;
-        self.call(Method::POST, vec![("x", at.x.to_string()), ("y", at.y.to_string())], rle.as_bytes())?;
+        self.call(
+            Method::POST,
+            vec![("x", at.x.to_string()), ("y", at.y.to_string()), ("mode", mode.to_string())],
+            rle.as_bytes(),
+        )?;
         Ok(())
     }
 }

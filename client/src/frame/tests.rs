@@ -94,7 +94,8 @@ impl Screen {
     /// Holds a bar of five cells with its middle on the board's left edge, and returns the pointer.
     fn hold_bar_at_edge(&mut self) -> [f64; 2] {
         let cells = Cells::filled(lifeboard_engine::Rect::new(0, 0, 5, 1));
-        self.app.perform(ToolAction::PickUp { name: "bar".into(), cells, made_for: None });
+        self.app
+            .perform(ToolAction::PickUp { stamp: crate::tools::Stamp::new("bar", &cells), made_for: None });
         let at = self.app.state().editor.camera().to_screen(Point::middle(0, 100));
         self.input(Input::Move(at));
         at

@@ -7,6 +7,7 @@ use lifeboard_protocol::{ErrorCode, Refusal};
 use serde_json::{Value, json};
 
 use crate::api::ApiError;
+use crate::files::{ExportError, TransferError};
 use crate::link::LinkError;
 
 pub(super) const EXIT_CODES: &str = "Exit codes: 0 done, 1 refused, 2 bad arguments, 3 no server, 4 not found, \
@@ -18,8 +19,14 @@ pub(super) enum Failure {
     BadLink(#[from] LinkError),
     #[error("the data folder holds no admin token: name the server's folder with --data, or give --token")]
     NoAdminToken,
+    #[error("{0}: end its name in .rle, .cells, .lif, .mc, .png or .gif, or give --format")]
+    UnknownEnding(String),
+    #[error("{flag} is only for {formats}")]
+    NotForFormat { flag: &'static str, formats: &'static str },
     #[error(transparent)]
     Api(#[from] ApiError),
+    #[error(transparent)]
+    Export(ExportError),
     #[error("cannot {action} {}: {source}", path.display())]
     File { action: &'static str, path: PathBuf, source: io::Error },
 }
@@ -30,6 +37,16 @@ impl From<Refusal> for Failure {
     }
 }
 
+impl From<ExportError> for Failure {
+    fn from(error: ExportError) -> Self {
+        if let ExportError::Transfer(TransferError::Api(error)) = error {
+            Self::Api(error)
+        } else {
+            Self::Export(error)
+        }
+    }
+}
+
 impl Failure {
     pub(super) fn file(action: &'static str, path: &Path, source: io::Error) -> Self {
         Self::File { action, path: path.into(), source }
@@ -37,7 +54,7 @@ impl Failure {
 
     pub(super) fn exit_code(&self) -> u8 {
         match self {
-            Self::BadLink(_) | Self::NoAdminToken => 2,
+            Self::BadLink(_) | Self::NoAdminToken | Self::UnknownEnding(_) | Self::NotForFormat { .. } => 2,
             Self::Api(ApiError::Refused(refusal)) => match refusal.code {
                 ErrorCode::NotFound => 4,
                 ErrorCode::Forbidden => 5,
@@ -45,6 +62,7 @@ impl Failure {
                 _ => 1,
             },
             Self::Api(_) => 3,
+            Self::Export(_) => 1,
             Self::File { .. } => 7,
         }
     }
@@ -54,7 +72,10 @@ impl Failure {
         let code = match self {
             Self::Api(ApiError::Refused(refusal)) => return json!(refusal),
             Self::Api(_) => "unreachable",
-            Self::BadLink(_) | Self::NoAdminToken => "usage",
+            Self::Export(_) => "invalid",
+            Self::BadLink(_) | Self::NoAdminToken | Self::UnknownEnding(_) | Self::NotForFormat { .. } => {
+                "usage"
+            }
             Self::File { .. } => "file",
         };
         json!({"code": code, "message": self.to_string()})

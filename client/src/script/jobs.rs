@@ -1,14 +1,13 @@
 //! What each subcommand asks of the server.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
-use flate2::{Compression, write::GzEncoder};
 use lifeboard_engine::{library, pattern};
-use lifeboard_protocol::command::{Census, Invite, Randomize, Step};
+use lifeboard_protocol::command::{Census, Fill, Invite, Randomize, Step};
 use lifeboard_protocol::http::{Fork, NewBoard};
-use lifeboard_protocol::{Ack, Area, Command, ErrorCode, Refusal};
+use lifeboard_protocol::{Ack, Command, ErrorCode, Refusal};
 use serde_json::json;
 use ureq::http::Method;
 
@@ -47,13 +46,14 @@ pub(super) fn perform(subcommand: Subcommand, mut root: clap::Command) -> Result
             let query: Vec<_> = flags.map(|(name, _)| (name, "true".into())).collect();
             report::pattern("Loaded", upload(&board.link()?, Method::PUT, &query, &pattern)?)
         }
-        Subcommand::Place { pattern, board, at } => {
-            let query: Vec<_> = ["x", "y"].into_iter().zip(at.iter().flatten().map(i64::to_string)).collect();
+        Subcommand::Place { pattern, board, at, mode, advance } => {
+            let mut query: Vec<_> =
+                ["x", "y"].into_iter().zip(at.iter().flatten().map(i64::to_string)).collect();
+            query.extend(mode.map(|mode| ("mode", mode.to_string())));
+            query.extend(advance.map(|generations| ("advance", generations.to_string())));
             report::pattern("Placed", upload(&board.link()?, Method::POST, &query, &pattern)?)
         }
-        Subcommand::Export { board, output, format, region } => {
-            export(&board.link()?, output.as_deref().filter(|path| *path != "-"), format, region.area())?
-        }
+        Subcommand::Export { board, file } => file.export(&board.link()?)?,
         Subcommand::Pause(board) => report::done("Paused", send(&board.link()?, Command::Pause)?),
         Subcommand::Resume(board) => report::done("Resumed", send(&board.link()?, Command::Resume)?),
         Subcommand::Step { board, count } => {
@@ -61,10 +61,27 @@ pub(super) fn perform(subcommand: Subcommand, mut root: clap::Command) -> Result
             report::done(&format!("Stepped {}, and paused", ack.stepped.unwrap_or(count)), ack)
         }
         Subcommand::Clear(board) => report::done("Cleared", send(&board.link()?, Command::Clear)?),
-        Subcommand::Randomize { board, density, seed } => {
-            let mut soup = Randomize::new().density(density);
-            soup.seed = seed;
-            report::done("Refilled", send(&board.link()?, Command::Randomize(soup))?)
+        Subcommand::Reset(board) => report::done("Reset", send(&board.link()?, Command::Reset)?),
+        Subcommand::Randomize { board, density, seed, symmetry, region } => {
+            let symmetry = symmetry.map(|symmetry| symmetry.to_string());
+            let (mut whole, part) =
+                (Randomize::new().density(density), region.area().map(|area| Fill::new(area, density)));
+            let command = match part {
+                Some(mut part) => {
+                    (part.seed, part.symmetry) = (seed, symmetry);
+                    Command::Fill(part)
+                }
+                None => {
+                    (whole.seed, whole.symmetry) = (seed, symmetry);
+                    Command::Randomize(whole)
+                }
+            };
+            report::done("Refilled", send(&board.link()?, command)?)
+        }
+        Subcommand::Identify { board, region } => {
+            let mut wanted = Census::new();
+            wanted.area = region.area();
+            report::identity(send(&board.link()?, Command::Identify(wanted))?)
         }
         Subcommand::Census { board, region } => {
             let mut census = Census::new();
@@ -110,7 +127,10 @@ fn read_pattern(source: &Path) -> Result<Vec<u8>, Failure> {
     let reader: Box<dyn Read> = match (File::open(source), source.to_str().and_then(library::find)) {
         _ if source == "-" => Box::new(io::stdin()),
         (Ok(file), _) if !source.is_dir() => Box::new(file),
-        (_, Some(entry)) if !source.is_file() => Box::new(entry.rle.as_bytes()),
+        (_, Some(entry)) if !source.is_file() => {
+            let credited = pattern::write(&entry.pattern(), pattern::Format::Rle, pattern::MAX_BYTES);
+            Box::new(io::Cursor::new(credited.unwrap_or_else(|_| entry.rle.into())))
+        }
         (Err(error), _) if error.kind() == io::ErrorKind::NotFound => {
             return Err(unreadable(io::Error::other(
                 "there is no such file, nor a pattern of that name in the library",
@@ -126,42 +146,4 @@ fn read_pattern(source: &Path) -> Result<Vec<u8>, Failure> {
         );
     }
     Ok(bytes)
-}
-
-fn export(
-    link: &BoardLink,
-    output: Option<&Path>,
-    format: Option<String>,
-    area: Option<Area>,
-) -> Result<Report, Failure> {
-    let name = output.and_then(Path::file_name).unwrap_or_default().to_string_lossy().to_lowercase();
-    let unpacked_name = name.strip_suffix(".gz").unwrap_or(&name);
-    let format = format.as_deref().unwrap_or(match unpacked_name.rsplit_once('.') {
-        Some((_, "lif" | "life")) => "life106",
-        Some((_, ending @ ("cells" | "mc" | "png"))) => ending,
-        _ => "rle",
-    });
-    let corners = area.into_iter().flat_map(|Area { x, y, w, h }| [("x", x), ("y", y), ("w", w), ("h", h)]);
-    let mut query: Vec<_> = corners.map(|(key, value)| (key, value.to_string())).collect();
-    query.extend((format != "png").then(|| ("format", format.to_owned())));
-    let route = ["boards", &link.board, if format == "png" { "image.png" } else { "pattern" }];
-    let mut bytes = Api::new(link).bytes(Method::GET, &route, &query, &[])?;
-
-    let Some(path) = output else {
-        return Ok(match format {
-            "png" => Report::File(bytes),
-            _ => {
-                let text = String::from_utf8_lossy(&bytes);
-                Report::new(text.trim_end().into(), json!({"format": format, "pattern": text}))
-            }
-        });
-    };
-    let unwritable = |error| Failure::file("write", path, error);
-    if unpacked_name != name {
-        let mut packer = GzEncoder::new(Vec::new(), Compression::default());
-        bytes = packer.write_all(&bytes).and_then(|()| packer.finish()).map_err(unwritable)?;
-    }
-    fs::write(path, &bytes).map_err(unwritable)?;
-    let file = path.display().to_string();
-    Ok(Report::new(format!("Wrote {file}"), json!({"format": format, "file": file, "bytes": bytes.len()})))
 }

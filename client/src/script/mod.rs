@@ -1,6 +1,7 @@
 //! The subcommands: everyday jobs on a running server, for people and for scripts.
 
 mod arguments;
+mod export;
 mod failure;
 mod jobs;
 mod report;

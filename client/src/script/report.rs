@@ -175,6 +175,18 @@ pub(super) fn census(ack: Ack) -> Report {
     Report::new(text, json!(ack))
 }
 
+pub(super) fn identity(ack: Ack) -> Report {
+    let mut text = ack.identity.as_ref().map(words::identity).unwrap_or_default();
+    for object in ack.identity.iter().flat_map(|identity| identity.output.iter().flatten()) {
+        text += &format!(
+            "\nIn each period: {} {}",
+            object.count,
+            object.name.as_ref().unwrap_or(&object.apgcode)
+        );
+    }
+    Report::new(text, json!(ack))
+}
+
 pub(super) fn library() -> Report {
     let entries = lifeboard_engine::library::all();
     let rows =

@@ -2,9 +2,12 @@
 
 use std::path::PathBuf;
 
+use lifeboard_engine::SoupSymmetry;
+use lifeboard_protocol::building::PasteMode;
 use lifeboard_protocol::{Preset, Role};
 
 use super::arguments::{self, BoardArguments, Changes, Region, ServerArguments};
+use super::export::ExportArguments;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Subcommand {
@@ -60,19 +63,19 @@ pub(crate) enum Subcommand {
         /// Where its top-left corner goes [default: where the file says, else centred]
         #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = arguments::numbers::<2>)]
         at: Option<[i64; 2]>,
+        /// How it is combined with the cells under it: or, xor, and or copy
+        #[arg(long)]
+        mode: Option<PasteMode>,
+        /// First run it alone for so many generations
+        #[arg(long, value_name = "N", value_parser = crate::count::parse)]
+        advance: Option<u64>,
     },
     /// Save a board as a pattern file or a picture
     Export {
         #[command(flatten)]
         board: BoardArguments,
-        /// The file to write [default: standard output]
-        #[arg(short, long, value_name = "FILE")]
-        output: Option<PathBuf>,
-        /// [default: by the file's ending, else rle]
-        #[arg(long, value_parser = ["rle", "cells", "life106", "mc", "png"])]
-        format: Option<String>,
         #[command(flatten)]
-        region: Region,
+        file: ExportArguments,
     },
     /// Stop a board
     Pause(BoardArguments),
@@ -88,7 +91,9 @@ pub(crate) enum Subcommand {
     },
     /// Empty a board
     Clear(BoardArguments),
-    /// Refill a board at random
+    /// Pause a board, and return to the file or drawing that it has run from
+    Reset(BoardArguments),
+    /// Refill a board, or a part of it, at random
     Randomize {
         #[command(flatten)]
         board: BoardArguments,
@@ -98,6 +103,18 @@ pub(crate) enum Subcommand {
         /// The same seed and size give the same board
         #[arg(long)]
         seed: Option<u64>,
+        /// One of apgsearch's, such as C2_4 or D8_1
+        #[arg(long, value_name = "NAME")]
+        symmetry: Option<SoupSymmetry>,
+        #[command(flatten)]
+        region: Region,
+    },
+    /// Say what a pattern is as a whole, such as a gun, and its period
+    Identify {
+        #[command(flatten)]
+        board: BoardArguments,
+        #[command(flatten)]
+        region: Region,
     },
     /// Count the still lifes, oscillators and spaceships on a board
     Census {
@@ -157,6 +174,8 @@ impl Subcommand {
             | Self::Resume(board)
             | Self::Step { board, .. }
             | Self::Clear(board)
+            | Self::Reset(board)
+            | Self::Identify { board, .. }
             | Self::Randomize { board, .. }
             | Self::Census { board, .. }
             | Self::Invite { board, .. }

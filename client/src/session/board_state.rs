@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use lifeboard_engine::{Cells, Rect, Rule, Space};
+use lifeboard_protocol::building::Identity;
 use lifeboard_protocol::event::{
     Ended, Feature, LockedArea, Pointing, Progress, Spark, Stepping, Welcome, You,
 };
@@ -12,11 +13,15 @@ use lifeboard_protocol::{Board, PlayerId, Role, Settings};
 use super::bounds::LiveBounds;
 use super::chat::ChatLog;
 use super::disconnect::Disconnect;
+use super::envelope::EnvelopeWatch;
 use super::recent::Recent;
 use super::roster::Roster;
 use super::silence::Silence;
+use super::traffic::TrafficWatch;
 use super::viewport::Viewport;
+use super::writing::{BoardWriting, Writing};
 use crate::convert::{cells_in, editing_space, rule_of, to_rect};
+use crate::tools::Stamp;
 
 const MAX_FLASHES: usize = 64;
 const MAX_HEARD_BEATS: usize = 1024;
@@ -36,13 +41,15 @@ pub(crate) struct CensusResult {
     pub(crate) objects: Vec<CensusEntry>,
     pub(crate) unsettled: u64,
     pub(crate) generation: u64,
-    pub(crate) of_selection: bool,
+    pub(crate) selection: Option<Rect>,
 }
 
 /// What an edit would do over the next generations.
 pub(crate) struct ForecastCells {
     pub(crate) trail: Cells,
-    pub(crate) last: Cells,
+    /// In the last generation: alive only with the edit, and only without it.
+    pub(crate) gained: Cells,
+    pub(crate) lost: Cells,
 }
 
 /// The latest answer to each question that is asked only when it is needed.
@@ -53,6 +60,8 @@ pub(crate) struct Answers {
     /// The role and token of the invitation that was made last. The server cannot show it again.
     pub(crate) new_invitation: Option<(Role, String)>,
     pub(crate) census: Option<CensusResult>,
+    /// The selection that was last identified, and what it is, once that is known.
+    pub(crate) identity: Option<(Rect, Option<Identity>)>,
     pub(crate) timeline: Option<Timeline>,
     pub(crate) forecast: Option<ForecastCells>,
 }
@@ -66,6 +75,8 @@ pub(crate) struct BoardState {
     pub(crate) you: Option<You>,
     /// An older server would refuse the fields that came with groups.
     pub(crate) knows_groups: bool,
+    /// And those that came with building.
+    pub(crate) knows_building: bool,
     pub(crate) settings: Settings,
     pub(crate) locks: Vec<LockedArea>,
     /// The present's.
@@ -78,6 +89,9 @@ pub(crate) struct BoardState {
     pub(crate) chat: ChatLog,
     pub(crate) viewport: Viewport,
     pub(crate) bounds: LiveBounds,
+    pub(super) writing: BoardWriting,
+    pub(crate) traffic: TrafficWatch,
+    pub(crate) envelope: EnvelopeWatch,
     pub(crate) sparks: Recent<(Spark, Instant), MAX_FLASHES>,
     pub(crate) pointings: Recent<(Pointing, Instant), MAX_FLASHES>,
     /// The sounding rows of the latest beats.
@@ -141,6 +155,10 @@ impl BoardState {
         self.viewport.past().map_or(&self.cells, |past| &past.cells)
     }
 
+    pub(crate) fn shown_writing(&self) -> &Writing {
+        self.writing.shown(self.viewport.past().is_some())
+    }
+
     /// The space in which to show and edit the moment on screen.
     pub(crate) fn space(&self) -> Space {
         editing_space(self.shown_settings())
@@ -158,6 +176,11 @@ impl BoardState {
     /// The shown cells in `area`, if all of them are at hand.
     pub(crate) fn known_cells(&self, area: Rect) -> Option<Cells> {
         self.viewport.known_area().covers(area).then(|| cells_in(self.shown_cells(), area))
+    }
+
+    /// All that is in `area`, if its cells are at hand.
+    pub(crate) fn known_stamp(&self, area: Rect) -> Option<Stamp> {
+        Some(Stamp::framed(&self.known_cells(area)?, &self.shown_writing().annotations.cropped(area), area))
     }
 
     /// The first moment after `seq` that history has kept.
@@ -187,7 +210,9 @@ impl BoardState {
         self.silence = Silence::default();
         self.you = Some(welcome.you);
         self.settings = welcome.settings;
-        self.knows_groups = welcome.features.is_some_and(|features| features.contains(&Feature::Groups));
+        let knows = |feature| welcome.features.as_ref().is_some_and(|features| features.contains(&feature));
+        (self.knows_groups, self.knows_building) = (knows(Feature::Groups), knows(Feature::Building));
+        (self.writing, self.traffic, self.envelope) = Default::default();
         self.locks.clear();
         self.ending = None;
         self.roster = Roster::default();
@@ -207,5 +232,6 @@ impl BoardState {
         self.reverting = None;
         self.roster.forget_cursors();
         self.answers.forecast = None;
+        self.traffic = TrafficWatch::default();
     }
 }

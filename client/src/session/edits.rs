@@ -1,11 +1,19 @@
-//! What the server is told about an edit: its draft, its forecast, and the command that it becomes.
+//! What the server is told about an edit: its draft, its forecast, its lanes, and the command that it becomes.
 
-use lifeboard_engine::Cells;
-use lifeboard_protocol::command::{Draft, MAX_DRAFT_BYTES, Paint, Place};
+use std::sync::Arc;
+
+use lifeboard_engine::Rect;
+use lifeboard_engine::circuit::Part;
+use lifeboard_engine::pattern::About;
+use lifeboard_protocol::building::PasteMode;
+use lifeboard_protocol::command::{Draft, Forecast, Lanes, MAX_DRAFT_BYTES, Mark, Paint, Place};
 use lifeboard_protocol::{Command, Settings};
 
-use crate::convert::{editing_space, rule_of, space_and_rule, to_area, to_pairs, to_rle};
-use crate::tools::CellEdit;
+use super::board_state::BoardState;
+use crate::convert::{
+    editable, editing_space, nearest_in, rule_of, space_and_rule, to_area, to_pairs, to_rle,
+};
+use crate::tools::{CellEdit, Stamp};
 
 /// Safely under the 4 MiB at which a server, by default, closes the connection.
 const MAX_COMMAND_BYTES: usize = 3 << 20;
@@ -16,9 +24,11 @@ fn is_small(edit: &CellEdit) -> bool {
     edit.cells.tile_count() as u64 <= SMALL_EDIT_CELLS && edit.cells.population() <= SMALL_EDIT_CELLS
 }
 
-/// `None` if it has no cells, or no message can hold it.
-pub(super) fn command_for(edit: &CellEdit, settings: &Settings) -> Option<Command> {
-    let bounds = edit.bounds()?;
+/// `None` if it is empty, or no message can hold it.
+pub(super) fn command_for(edit: &CellEdit, board: &BoardState) -> Option<Command> {
+    let settings = &board.settings;
+    let bounds =
+        edit.bounds().or_else(|| Some(edit.annotations.bounds()?.moved(edit.offset.0, edit.offset.1)))?;
     let cells = || {
         let mut paint = Paint::new(to_pairs(&edit.on_board(editing_space(settings))));
         paint.stroke = edit.spray.map(Into::into);
@@ -26,25 +36,52 @@ pub(super) fn command_for(edit: &CellEdit, settings: &Settings) -> Option<Comman
         paint.state = Some(edit.cells.highest_state()).filter(|state| *state > 1);
         paint
     };
-    if edit.erases {
+    if edit.erases || edit.is_marks {
         let longest = |first: i64, end: i64| first.to_string().len().max(end.to_string().len());
         let bytes_a_cell =
             longest(bounds.x, bounds.right()) + longest(bounds.y, bounds.bottom()) + "[,],".len();
         let fits = edit.cells.population() <= (MAX_COMMAND_BYTES / bytes_a_cell) as u64;
-        return fits.then(|| Command::Erase(cells()));
+        let marks =
+            || Mark::new(cells().cells).kind(if edit.erases { 0 } else { edit.cells.highest_state() });
+        return fits.then(|| if edit.is_marks { Command::Mark(marks()) } else { Command::Erase(cells()) });
     }
     if edit.frame.is_none() && is_small(edit) {
         return Some(Command::Paint(cells()));
     }
-    let text = to_rle(&edit.cells, rule_of(settings).ok(), MAX_COMMAND_BYTES).ok()?;
-    let mut place = Place::new().pattern(text).x(bounds.x).y(bounds.y);
+    let rule = rule_of(settings).ok();
+    let text = match rule.filter(|_| board.knows_building) {
+        Some(rule) => stamp_of(edit).to_rle(rule, MAX_COMMAND_BYTES),
+        None => to_rle(&edit.cells, rule, MAX_COMMAND_BYTES),
+    };
+    let mut place = Place::new().pattern(text.ok()?).x(bounds.x).y(bounds.y);
     place.erase = edit.vacates.map(to_area);
+    if board.knows_building {
+        place.erase_annotations = edit.vacates.and(Some(true));
+        (place.mode, place.frame) = mode_of(edit).map(|(mode, frame)| (mode, to_area(frame))).unzip();
+        place.snap = edit.snaps.then_some(true);
+    }
     Some(Command::Place(place))
+}
+
+/// Without its comments, which would make it the board's own pattern.
+fn stamp_of(edit: &CellEdit) -> Stamp {
+    let about = Arc::new(About::new(edit.about.name.clone(), edit.about.author.clone(), Vec::new()));
+    Stamp {
+        about,
+        cells: Arc::clone(&edit.cells),
+        annotations: Arc::clone(&edit.annotations),
+        ..Stamp::default()
+    }
+}
+
+/// Unless it is the usual one.
+fn mode_of(edit: &CellEdit) -> Option<(PasteMode, Rect)> {
+    Some((edit.mode, edit.frame?)).filter(|_| edit.mode != PasteMode::Or)
 }
 
 /// What the others see of it before it is made.
 pub(super) fn draft_of(edit: &CellEdit, settings: &Settings) -> Option<Draft> {
-    let is_small = is_small(edit);
+    let is_small = is_small(edit) && !edit.is_marks;
     let area = edit.frame.filter(|_| !is_small).or_else(|| edit.bounds())?;
     let mut draft = Draft::new(to_area(area)).erase(edit.erases);
     if is_small {
@@ -53,11 +90,36 @@ pub(super) fn draft_of(edit: &CellEdit, settings: &Settings) -> Option<Draft> {
     Some(draft)
 }
 
-/// Its cells on the board, if it can have a forecast.
-pub(super) fn cells_to_forecast(edit: &CellEdit, settings: &Settings) -> Option<Cells> {
-    let (space, _) = space_and_rule(settings).ok()?;
-    if edit.erases || edit.vacates.is_some() || !is_small(edit) {
+/// `None` if it can have none. A part that has snapped has its proof instead.
+pub(super) fn forecast_of(edit: &CellEdit, generations: u32, board: &BoardState) -> Option<Forecast> {
+    let (space, _) = space_and_rule(&board.settings).ok()?;
+    if edit.erases
+        || edit.is_marks
+        || edit.snapped.is_some()
+        || !is_small(edit)
+        || edit.vacates.is_some() && !board.knows_building
+    {
         return None;
     }
-    Some(edit.on_board(space)).filter(|cells| !cells.is_empty())
+    let cells = Some(edit.on_board(space)).filter(|cells| !cells.is_empty())?;
+    let mut forecast = Forecast::new(to_pairs(&cells), generations);
+    forecast.states =
+        (cells.highest_state() > 1).then(|| cells.iter().map(|(x, y)| cells.state(x, y)).collect());
+    forecast.erase = edit.vacates.map(to_area);
+    (forecast.mode, forecast.frame) = mode_of(edit).map(|(mode, frame)| (mode, to_area(frame))).unzip();
+    Some(forecast)
+}
+
+/// Around what is in hand, as if it had landed.
+pub(super) fn lanes_around(edit: &CellEdit, board: &BoardState) -> Option<Lanes> {
+    let (bounds, space) = (edit.frame.and(edit.bounds())?, board.space());
+    let middle = (bounds.x + bounds.w / 2, bounds.y + bounds.h / 2);
+    let (x, y) = nearest_in(editable(space), space.locate(middle.0, middle.1).unwrap_or(middle));
+    let mut lanes = Lanes::new(x, y);
+    lanes.erase = edit.vacates.map(to_area);
+    lanes.cells = (is_small(edit) && edit.cells.highest_state() == 1)
+        .then(|| to_pairs(&edit.cells.translated(edit.offset.0, edit.offset.1)));
+    let is_part = || board.rule().is_some_and(|rule| Part::recognise(&edit.cells, rule).is_some());
+    lanes.snap = (edit.snaps && is_part()).then_some(true);
+    Some(lanes)
 }

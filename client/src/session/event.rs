@@ -38,6 +38,8 @@ pub(crate) enum SessionEvent {
     NeedsConsent(Command, Vec<PlayerId>),
     /// The activity that tells of an edit that removed some of this player's work.
     LostWork(Remark),
+    /// The board's pattern has this name, if any, and this author now.
+    Credited(Option<String>, String),
     /// By another player.
     Pointed(Pointing),
     /// By a host, to this view.

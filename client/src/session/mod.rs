@@ -7,6 +7,7 @@ mod connection;
 mod disconnect;
 mod drafts;
 mod edits;
+mod envelope;
 mod event;
 #[cfg(test)]
 pub(crate) mod mock;
@@ -21,17 +22,21 @@ mod step;
 mod subscriptions;
 #[cfg(test)]
 mod tests;
+mod traffic;
 mod viewport;
+mod writing;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use lifeboard_engine::Rect;
+use lifeboard_protocol::building::{Identity, PasteMode};
+use lifeboard_protocol::command::Lanes;
 use lifeboard_protocol::event::{Feature, Remark};
 use lifeboard_protocol::policy::Writes;
 use lifeboard_protocol::{Ack, Board, Command, ErrorCode, Event, OnEnd, Request, Role, Settings};
 
-use crate::convert::editing_space;
-use crate::convert::space_and_rule;
+use crate::convert::{editing_space, space_and_rule};
 use crate::link::BoardLink;
 use crate::redraw::Redraw;
 use crate::tools::CellEdit;
@@ -72,7 +77,11 @@ pub(crate) struct Interest<'a> {
     pub(crate) minimap: bool,
     pub(crate) timeline: bool,
     pub(crate) chat: bool,
-    pub(crate) forecast: bool,
+    /// How many generations of forecast, if any.
+    pub(crate) forecast: Option<u32>,
+    /// The cell to show the lanes around, while the hand is empty.
+    pub(crate) lanes: Option<(i64, i64)>,
+    pub(crate) envelope: bool,
     pub(crate) owners: bool,
 }
 
@@ -159,14 +168,16 @@ impl Session {
     }
 
     /// Sends an edit, which is shown until the board has it. Gives it back if no message can hold it.
-    pub(crate) fn send_edit(&mut self, mut edit: CellEdit) -> Result<(), CellEdit> {
+    pub(crate) fn send_edit(&mut self, mut edit: CellEdit) -> Result<(), Box<CellEdit>> {
         edit.spray = edit.spray.filter(|_| self.state.knows_groups);
-        match edits::command_for(&edit, &self.state.settings) {
+        match edits::command_for(&edit, &self.state) {
             // What the hand draws or rubs out, cell by cell, it means to.
-            Some(command) if edit.vacates.is_none() => self.insist(Purpose::Edit(edit), command),
+            Some(command) if edit.vacates.is_none() && edit.mode == PasteMode::Or => {
+                self.insist(Purpose::Edit(edit), command)
+            }
             Some(command) => self.send(Purpose::Edit(edit), command),
             None if edit.cells.is_empty() => {}
-            None => return Err(edit),
+            None => return Err(Box::new(edit)),
         }
         Ok(())
     }
@@ -190,6 +201,14 @@ impl Session {
         self.go_to(None);
         self.send(Purpose::Running(false), Command::Pause);
         self.send(Purpose::BeforeStep(wish), Command::Players);
+    }
+
+    /// `None` while it is being found out.
+    pub(crate) fn note_identity(&mut self, selection: Rect, identity: Option<Identity>) {
+        let noted = &mut self.state.answers.identity;
+        if identity.is_none() || noted.as_ref().is_some_and(|(asked, _)| *asked == selection) {
+            *noted = Some((selection, identity));
+        }
     }
 
     pub(crate) fn forget_new_invitation(&mut self) {
@@ -233,17 +252,29 @@ impl Session {
         let drafted = interest.preview.filter(|_| point.is_some() && state.has_role(Role::Painter));
         subscriptions.show_cursor(
             point,
-            drafted.and_then(|edit| edits::draft_of(edit, &state.settings)),
+            drafted.and_then(|edit| edits::draft_of(&edit.as_shown(), &state.settings)),
             interest.view.filter(|_| state.knows_groups),
             requests,
         );
 
-        let to_forecast = interest.preview.filter(|_| interest.forecast && in_present);
-        if let Some(cells) = to_forecast.and_then(|edit| edits::cells_to_forecast(edit, &state.settings)) {
-            subscriptions.follow_forecast(seq, &cells, requests);
+        let preview = interest.preview.filter(|_| in_present);
+        if let Some(forecast) = preview.and_then(|edit| edits::forecast_of(edit, interest.forecast?, state)) {
+            subscriptions.follow_forecast(seq, forecast, requests);
         } else {
             state.answers.forecast = None;
             subscriptions.forget_forecast();
+        }
+        if state.knows_building {
+            let pointed_at = interest.lanes.filter(|_| in_present).map(|(x, y)| Lanes::new(x, y));
+            let lanes = preview.and_then(|edit| edits::lanes_around(edit, state)).or(pointed_at);
+            state.traffic.follow(lanes, seq, requests, redraw);
+            state.envelope.follow(
+                (interest.envelope && in_present).then_some(interest.visible),
+                seq,
+                requests,
+                redraw,
+            );
+            state.writing.follow(past, requests, redraw);
         }
         // The timeline holds still while the player is in the past.
         if interest.timeline && in_present {
@@ -255,8 +286,17 @@ impl Session {
     /// Takes in whatever has arrived. It never waits.
     pub(crate) fn receive(&mut self) -> Vec<SessionEvent> {
         if let Some((updates, cells)) = self.connection.as_mut().map(Connection::take) {
+            let before = Arc::clone(&self.state.writing.shown(false).about);
             for update in updates {
                 self.update(update);
+            }
+            let about = &self.state.writing.shown(false).about;
+            if let Some(author) = about
+                .author
+                .as_ref()
+                .filter(|_| (&about.name, &about.author) != (&before.name, &before.author))
+            {
+                self.events.push(SessionEvent::Credited(about.name.clone(), author.clone()));
             }
             if let Some(cells) = cells {
                 self.state.cells = cells;
@@ -312,6 +352,7 @@ impl Session {
                     }
                 }
             }
+            Event::Annotations(changed) => state.writing.note_change(changed.annotations),
             Event::Locks(changed) => state.locks = changed.locks,
             Event::Bring(bringing) if bringing.player != state.my_id() => {
                 let view = state.roster.set_view(bringing.player, Some(bringing.area));
@@ -381,7 +422,9 @@ impl Session {
 
     fn accept(&mut self, mut ack: Ack) {
         let Some((purpose, _)) = self.requests.take_answered(&ack.id) else { return };
-        self.events.extend(ack.warnings.take().into_iter().flatten().map(SessionEvent::Warning));
+        // The window has said all of that about a stamp while it was in hand.
+        let warnings = ack.warnings.take().filter(|_| !matches!(purpose, Purpose::Edit(_)));
+        self.events.extend(warnings.into_iter().flatten().map(SessionEvent::Warning));
         self.events.extend(replies::accept(&mut self.state, purpose, ack, self.peeked.take()));
     }
 

@@ -6,7 +6,7 @@ use crate::redraw::Redraw;
 
 /// `Q` is whatever the answer depends on. No question is repeated.
 pub(super) struct Poll<Q> {
-    last: Option<(Q, Instant)>,
+    last: Option<(Option<Q>, Instant)>,
 }
 
 impl<Q> Default for Poll<Q> {
@@ -19,7 +19,7 @@ impl<Q: PartialEq> Poll<Q> {
     /// Whether to ask now. If so, the question counts as asked.
     pub(super) fn is_due(&mut self, question: Q, spacing: Duration, redraw: &Redraw) -> bool {
         if let Some((asked, at)) = &self.last {
-            if *asked == question {
+            if asked.as_ref() == Some(&question) {
                 return false;
             }
             let wait = spacing.saturating_sub(at.elapsed());
@@ -28,8 +28,13 @@ impl<Q: PartialEq> Poll<Q> {
                 return false;
             }
         }
-        self.last = Some((question, Instant::now()));
+        self.last = Some((Some(question), Instant::now()));
         true
+    }
+
+    /// Has a question that was refused asked again, after the usual wait.
+    pub(super) fn postpone(&mut self) {
+        self.last = Some((None, Instant::now()));
     }
 
     /// Makes the next question a new one, whatever it is.

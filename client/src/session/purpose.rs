@@ -4,6 +4,7 @@ use lifeboard_engine::Rect;
 use lifeboard_protocol::{Role, Speed};
 
 use super::step::StepWish;
+use super::writing::Edition;
 use crate::tools::CellEdit;
 
 pub(crate) enum Purpose {
@@ -17,9 +18,8 @@ pub(crate) enum Purpose {
     Revert,
     Reclaim,
     Invite(Role),
-    Census {
-        of_selection: bool,
-    },
+    /// Of a selection, or of the whole board.
+    Census(Option<Rect>),
     /// A list, which the ack's own field identifies.
     List,
     View(Rect),
@@ -28,6 +28,9 @@ pub(crate) enum Purpose {
     Minimap,
     Timeline,
     Forecast,
+    Lanes,
+    Envelope(Rect),
+    Annotations(Edition),
     Bounds,
     /// An overview that measures a past moment.
     Survey {

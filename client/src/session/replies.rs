@@ -1,7 +1,7 @@
 //! What the answer to each command changes.
 
-use lifeboard_engine::{Cells, Space};
-use lifeboard_protocol::{Ack, Board, ErrorCode, Patch, Refusal};
+use lifeboard_engine::Space;
+use lifeboard_protocol::{Ack, Board, ErrorCode, Refusal};
 
 use super::board_state::{BoardState, CensusResult, ForecastCells};
 use super::event::SessionEvent;
@@ -9,10 +9,8 @@ use super::purpose::Purpose;
 use super::requests::RequestError;
 use super::step::StepPlan;
 use super::viewport::PastBoard;
-use crate::convert::{to_rect, viewable};
+use crate::convert::{cells_of_patches, to_rect, viewable};
 use crate::view::Density;
-
-const MAX_FORECAST_CELLS: usize = 1 << 18;
 
 /// `peeked` has the cells that came just before the ack of a `peek`.
 pub(super) fn accept(
@@ -36,12 +34,12 @@ pub(super) fn accept(
             answers.new_invitation = Some((role, token.clone()));
             return Some(SessionEvent::Invited(token));
         }
-        Purpose::Census { of_selection } => {
+        Purpose::Census(selection) => {
             answers.census = Some(CensusResult {
                 objects: ack.objects.unwrap_or_default(),
                 unsettled: ack.unsettled.unwrap_or(0),
                 generation: ack.generation,
-                of_selection,
+                selection,
             });
         }
         Purpose::List => match (ack.records, ack.invites, ack.players) {
@@ -70,16 +68,16 @@ pub(super) fn accept(
         Purpose::Timeline => answers.timeline = ack.timeline,
         Purpose::Forecast => {
             answers.forecast = ack.forecast.map(|forecast| ForecastCells {
-                trail: cells_of(&forecast.trail),
-                last: cells_of(&forecast.last),
+                trail: cells_of_patches(&forecast.trail),
+                gained: cells_of_patches(&forecast.gained.unwrap_or_default()),
+                lost: cells_of_patches(&forecast.lost.unwrap_or_default()),
             });
         }
+        Purpose::Lanes => state.traffic.accept(ack.lanes.unwrap_or_default(), ack.snap),
+        Purpose::Envelope(area) => state.envelope.accept(area, &ack.envelope?),
+        Purpose::Annotations(edition) => state.writing.accept(edition, ack.annotations?),
     }
     None
-}
-
-fn cells_of(patches: &[Patch]) -> Cells {
-    patches.iter().flat_map(Patch::cells).take(MAX_FORECAST_CELLS).collect()
 }
 
 pub(super) fn refuse(state: &mut BoardState, purpose: Purpose, refusal: Refusal) -> Option<SessionEvent> {
@@ -87,6 +85,9 @@ pub(super) fn refuse(state: &mut BoardState, purpose: Purpose, refusal: Refusal)
         Purpose::Revert => state.reverting = None,
         Purpose::Peek(..) => state.viewport.go_to(state.viewport.past().map(|past| past.seq)),
         Purpose::Bounds => state.bounds.give_up(),
+        Purpose::Forecast => state.answers.forecast = None,
+        Purpose::Lanes => state.traffic.accept(Vec::new(), None),
+        Purpose::Annotations(_) if refusal.code == ErrorCode::Busy => state.writing.ask_again(),
         Purpose::Survey { seq, block } => {
             state.bounds.refuse_survey(seq, block, refusal.code == ErrorCode::TooLarge)
         }
@@ -96,6 +97,7 @@ pub(super) fn refuse(state: &mut BoardState, purpose: Purpose, refusal: Refusal)
         // These are asked again and again, unbidden, and the next one may well work.
         (Purpose::Forecast | Purpose::Overview | Purpose::Minimap | Purpose::View(_), _) => None,
         (Purpose::Bounds | Purpose::Survey { .. }, _) => None,
+        (Purpose::Lanes | Purpose::Envelope(_) | Purpose::Annotations(_), _) => None,
         (_, ErrorCode::Cancelled) | (Purpose::Undo | Purpose::Redo, ErrorCode::NotFound) => {
             Some(SessionEvent::Declined(refusal))
         }

@@ -182,7 +182,7 @@ impl Requests {
     }
 
     pub(crate) fn is_awaiting_census(&self) -> bool {
-        self.is_awaiting(|purpose| matches!(purpose, Purpose::Census { .. }))
+        self.is_awaiting(|purpose| matches!(purpose, Purpose::Census(_)))
     }
 
     /// The edits that are not on the board yet.

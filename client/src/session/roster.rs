@@ -147,7 +147,6 @@ fn edit_of(draft: &Draft) -> Option<CellEdit> {
         cells: Arc::new(cells.unwrap_or_default()),
         offset: (area.x, area.y),
         erases: draft.erase == Some(true),
-        vacates: None,
-        spray: None,
+        ..CellEdit::default()
     })
 }

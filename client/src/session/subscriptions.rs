@@ -2,25 +2,24 @@
 
 use std::time::Duration;
 
-use lifeboard_engine::{Cells, Rect};
+use lifeboard_engine::Rect;
 use lifeboard_protocol::Command;
 use lifeboard_protocol::command::{Cursor, Draft, Forecast, Subscribe};
 
 use super::poll::Poll;
 use super::purpose::Purpose;
 use super::requests::Requests;
-use crate::convert::{to_area, to_pairs};
+use crate::convert::to_area;
 use crate::redraw::Redraw;
 
 const CURSOR_SPACING: Duration = Duration::from_millis(70);
 const FORECAST_SPACING: Duration = Duration::from_millis(60);
 const TIMELINE_SPACING: Duration = Duration::from_millis(400);
-const FORECAST_GENERATIONS: u32 = 64;
 
 /// What one socket has been told.
 pub(super) struct Subscriptions {
     cursor: Poll<Cursor>,
-    forecast: Poll<(u64, Cells)>,
+    forecast: Poll<(u64, Forecast)>,
     timeline: Poll<u64>,
     has_owners: bool,
     redraw: Redraw,
@@ -56,13 +55,10 @@ impl Subscriptions {
         }
     }
 
-    pub(super) fn follow_forecast(&mut self, seq: u64, cells: &Cells, requests: &mut Requests) {
+    pub(super) fn follow_forecast(&mut self, seq: u64, forecast: Forecast, requests: &mut Requests) {
         if !requests.is_awaiting(|purpose| matches!(purpose, Purpose::Forecast))
-            && self.forecast.is_due((seq, cells.clone()), FORECAST_SPACING, &self.redraw)
+            && self.forecast.is_due((seq, forecast.clone()), FORECAST_SPACING, &self.redraw)
         {
-            let mut forecast = Forecast::new(to_pairs(cells), FORECAST_GENERATIONS);
-            forecast.states =
-                (cells.highest_state() > 1).then(|| cells.iter().map(|(x, y)| cells.state(x, y)).collect());
             requests.send(Purpose::Forecast, Command::Forecast(forecast));
         }
     }

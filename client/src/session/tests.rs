@@ -14,7 +14,7 @@ fn welcomed() -> (Session, MockServer) {
 fn click(session: &mut Session) {
     let mut tools = Tools::new(0);
     tools.press((3, 4), false);
-    session.send_edit(tools.release(session.state().space()).unwrap()).unwrap();
+    session.send_edit(tools.preview(session.state().space()).unwrap()).unwrap();
 }
 
 fn failure(session: &mut Session) -> String {

@@ -1,17 +1,17 @@
 //! The player's side of the board: the camera, the tools, and the pointer that works them.
 
-use lifeboard_engine::{Cells, Rect, Rule, Shape, Space, Topology};
-use lifeboard_protocol::Command;
-use lifeboard_protocol::command::Configure;
+use lifeboard_engine::{Rect, Rule, SoupSymmetry, Space};
 
+use super::fit;
 use super::framing::Framing;
+use super::obstacle::Obstacle;
 use super::pointer::Pointer;
-use crate::action::{Actions, BoardAction, CameraAction, Dialog, ToolAction};
-use crate::convert::{editable, editing_space, rule_of, size_of_area};
+use crate::action::{Actions, BoardAction, CameraAction, ToolAction};
+use crate::convert::{editable, editing_space, size_of_area};
 use crate::input::Input;
 use crate::redraw::Redraw;
 use crate::session::{BoardState, Roster};
-use crate::tools::{CellEdit, Stamp, Tool, Tools, Turn};
+use crate::tools::{Adjustment, CellEdit, Held, Stamp, Tool, Tools};
 use crate::view::{BoardPlace, Camera, Lattice, Pixel, Point};
 
 pub(crate) struct Editor {
@@ -20,6 +20,10 @@ pub(crate) struct Editor {
     pointer: Pointer,
     preview: Option<CellEdit>,
     density: f64,
+    symmetry: SoupSymmetry,
+    is_snapping: bool,
+    /// The generation of the forecast that is shown, unless that is the last.
+    forecast_step: Option<u32>,
     /// The one that the tools' state was chosen under.
     rule: Option<Rule>,
     /// For when the board has first been given its place.
@@ -35,6 +39,9 @@ impl Editor {
             pointer: Pointer::default(),
             preview: None,
             density: 0.35,
+            symmetry: SoupSymmetry::NONE,
+            is_snapping: true,
+            forecast_step: None,
             rule: None,
             opening_moves: Vec::new(),
         }
@@ -66,6 +73,16 @@ impl Editor {
         self.density
     }
 
+    /// Of a random fill.
+    pub(crate) fn symmetry(&self) -> SoupSymmetry {
+        self.symmetry
+    }
+
+    /// The generation that a forecast of this length shows.
+    pub(crate) fn forecast_step(&self, length: u32) -> u32 {
+        self.forecast_step.unwrap_or(length).min(length)
+    }
+
     /// The cell under the pointer, if that is on the board.
     pub(crate) fn hovered_cell(&self) -> Option<(i64, i64)> {
         let (x, y) = self.camera().cell_at(self.pointer.at()?);
@@ -74,10 +91,11 @@ impl Editor {
 
     /// Where the others should see the pointer.
     pub(crate) fn shared_point(&self, space: Space) -> Option<[f64; 2]> {
-        let at = self.pointer.at().filter(|_| self.preview.is_some() || self.hovered_cell().is_some())?;
+        let at = self.pointer.at().filter(|_| self.preview.is_some() || self.hovered_cell().is_some());
+        let floating = self.tools.held.as_ref().and_then(Held::middle).map(|(x, y)| Point::middle(x, y));
         // A plane's last cells lie on its limit, so their far edges are beyond it.
         let area = if space.is_endless() { editable(space).grown(-1) } else { editable(space) };
-        Some(self.camera().to_board(at).kept_in(area).into())
+        Some(at.map(|at| self.camera().to_board(at)).or(floating)?.kept_in(area).into())
     }
 
     /// The minimap shows once most of a sizeable board is out of sight. On a plane, that goes for the pattern.
@@ -95,8 +113,9 @@ impl Editor {
     }
 
     pub(crate) fn leave_board(&mut self) {
-        self.tools.cancel();
-        self.tools.selection = None;
+        while self.tools.holds_something() {
+            self.tools.cancel();
+        }
     }
 
     /// With no `middle` and no `scale`, the board is fitted.
@@ -187,9 +206,27 @@ impl Editor {
     }
 
     /// Call after the frame's input.
-    pub(crate) fn end_frame(&mut self, space: Space, redraw: &Redraw, actions: &mut Actions) {
-        self.pointer.keep_spraying(&mut self.tools, space, redraw, actions);
-        self.preview = self.pointer.at().and_then(|_| self.tools.preview(space));
+    pub(crate) fn end_frame(
+        &mut self,
+        board: &BoardState,
+        is_snapping: bool,
+        redraw: &Redraw,
+        actions: &mut Actions,
+    ) {
+        self.pointer.keep_spraying(&mut self.tools, board.space(), redraw, actions);
+        self.is_snapping = is_snapping;
+        self.preview = self.coming_edit(board);
+        self.forecast_step = self.forecast_step.filter(|_| self.tools.held.is_some());
+    }
+
+    /// What follows the pointer goes out of sight with it.
+    fn coming_edit(&self, board: &BoardState) -> Option<CellEdit> {
+        let is_floating = self.tools.held.as_ref().is_some_and(|held| held.middle().is_some());
+        let mut edit =
+            (is_floating || self.pointer.at().is_some()).then(|| self.tools.preview(board.space()))??;
+        edit.snaps &= self.is_snapping;
+        edit.snapped = board.traffic.snapped().filter(|_| edit.snaps).cloned();
+        Some(edit)
     }
 
     pub(crate) fn move_camera(&mut self, action: CameraAction) {
@@ -199,117 +236,96 @@ impl Editor {
     pub(crate) fn use_tools(&mut self, action: ToolAction, board: &BoardState, actions: &mut Actions) {
         match action {
             ToolAction::Use(tool) => {
+                self.empty_hand(board, actions);
                 self.tools.tool = tool;
-                self.tools.stamp = None;
             }
             ToolAction::SetBrush(brush) => self.tools.brush = brush,
             ToolAction::SetState(state) => self.tools.state = state,
             ToolAction::SetDensity(density) => self.density = density,
-            ToolAction::Select(area) => self.tools.selection = area,
-            ToolAction::PickUp { name, cells, made_for } => {
-                self.pick_up(&name, &cells, made_for, board, actions)
+            ToolAction::SetSymmetry(symmetry) => self.symmetry = symmetry,
+            ToolAction::SetMark(mark) => self.tools.mark = mark,
+            ToolAction::Select(area) => {
+                if area.is_some() || self.holds_selection() {
+                    self.tools.put_back();
+                }
+                self.tools.selection = area;
             }
-            ToolAction::PutStampDown { keep_in_hand } => {
-                self.put_stamp_down(keep_in_hand, board.space(), actions)
-            }
-            ToolAction::TurnStamp(turn) => {
-                if let Some(stamp) = &mut self.tools.stamp {
-                    stamp.turn_on(self.framing.camera().lattice(), turn);
+            ToolAction::PickUp { stamp, made_for } => self.pick_up(stamp, made_for, board, actions),
+            ToolAction::Lift { area, stamp, then } => {
+                // Its cells may have come late.
+                if self.tools.selection == Some(area) {
+                    self.tools.lift(stamp);
+                }
+                if self.tools.held.as_ref().is_some_and(|held| held.origin() == Some(area)) {
+                    self.adjust(then, board, actions);
                 }
             }
-            ToolAction::TurnSelection { turn, area, cells } => {
-                self.turn_selection(turn, area, &cells, board.space(), actions)
-            }
+            ToolAction::Adjust(adjustment) => self.adjust(adjustment, board, actions),
+            ToolAction::NextMode => self.tools.held.iter_mut().for_each(Held::next_mode),
+            ToolAction::Drop { keep_in_hand } => self.drop_held(keep_in_hand, board, actions),
+            ToolAction::ShowForecast(step) => self.forecast_step = step,
             ToolAction::Cancel => self.tools.cancel(),
             ToolAction::Reset => {
-                self.tools.tool = Tool::Draw;
-                self.tools.selection = None;
+                self.tools.put_back();
+                (self.tools.tool, self.tools.selection, self.tools.ruler) = (Tool::Draw, None, None);
             }
         }
     }
 
-    fn pick_up(
-        &mut self,
-        name: &str,
-        cells: &Cells,
-        made_for: Option<Rule>,
-        board: &BoardState,
-        actions: &mut Actions,
-    ) {
-        let Some(stamp) = Stamp::new(name, cells) else {
-            return actions.info("That pattern has no live cells.");
+    pub(crate) fn holds_selection(&self) -> bool {
+        self.tools.held.as_ref().is_some_and(|held| held.origin().is_some())
+    }
+
+    /// A selection lands where it floats, so that moving it was not in vain.
+    fn empty_hand(&mut self, board: &BoardState, actions: &mut Actions) {
+        if self.holds_selection() && Obstacle::to_drawing(board).is_none() {
+            self.drop_held(false, board, actions);
+        }
+        self.tools.put_back();
+    }
+
+    fn pick_up(&mut self, stamp: Stamp, made_for: Option<Rule>, board: &BoardState, actions: &mut Actions) {
+        let space = editing_space(&board.settings);
+        if fit::can_be_picked_up(&stamp, made_for, &board.settings, actions)
+            && (stamp.fits(space) || fit::offer_room(&stamp, space, actions))
+        {
+            self.empty_hand(board, actions);
+            actions.push(BoardAction::GoTo(None));
+            (self.tools.held, self.tools.selection) = (Some(Held::following(stamp)), None);
+        }
+    }
+
+    fn adjust(&mut self, adjustment: Adjustment, board: &BoardState, actions: &mut Actions) {
+        let snapped = self.coming_edit(board).and_then(|edit| edit.snapped);
+        // With the pointer on a panel, the keys start from the middle of the view.
+        let pointer = self.camera().cell_at(self.pointer.at().unwrap_or(self.camera().middle()));
+        let Some(held) = &mut self.tools.held else { return };
+        if let Some(snapped) = snapped {
+            held.take_up(&snapped, board.space());
+        }
+        if let Err(no_phase) = held.adjust(adjustment, pointer, board.space(), board.rule()) {
+            actions.info(no_phase);
+        }
+    }
+
+    fn drop_held(&mut self, keep_in_hand: bool, board: &BoardState, actions: &mut Actions) {
+        let (space, edit) = (board.space(), self.coming_edit(board));
+        let Some(held) = &mut self.tools.held else { return };
+        let Some(edit) = edit else {
+            return actions.info("Point at the board first, or place it with the arrows.");
         };
-        if let Ok(rule) = rule_of(&board.settings)
-            && cells.highest_state() > rule.last_state()
-        {
-            let made_for = made_for.map(|rule| format!(" It was made for {rule}.")).unwrap_or_default();
-            return actions.problem(format!("That pattern has states that {rule} lacks.{made_for}"));
+        if !held.stamp().fits(space) {
+            fit::offer_room(held.stamp(), space, actions);
+            return;
         }
-        if let Some(rule) = made_for.filter(|rule| rule_of(&board.settings) != Ok(*rule)) {
-            actions.warning(format!(
-                "This pattern was made for {rule}, and the board runs {}.",
-                board.settings.rule
-            ));
-        }
-        actions.push(BoardAction::GoTo(None));
-        self.tools.stamp = Some(stamp);
-        self.tools.selection = None;
-        self.check_stamp_fits(editing_space(&board.settings), actions);
-    }
-
-    fn put_stamp_down(&mut self, keep_in_hand: bool, space: Space, actions: &mut Actions) {
-        if self.check_stamp_fits(space, actions)
-            && let Some(edit) = self.tools.preview(space)
-        {
-            actions.push(BoardAction::Edit(edit));
-            if !keep_in_hand {
-                self.tools.stamp = None;
-            }
-        }
-    }
-
-    /// If the stamp does not fit, offers to enlarge the board.
-    fn check_stamp_fits(&mut self, space: Space, actions: &mut Actions) -> bool {
-        let Some(stamp) = self.tools.stamp.as_ref().filter(|stamp| !stamp.fits(space)) else { return true };
-        let board = editable(space);
-        let sizes = format!(
-            "The pattern is {}×{}, and the board is {}×{}.",
-            stamp.width,
-            stamp.height,
-            space.width(),
-            space.height()
-        );
-        let limit = i64::from(Shape::MAX_SIDE);
-        if stamp.width.max(stamp.height) > limit {
-            actions.problem(format!("{sizes} No board is larger than {limit}×{limit}."));
-            self.tools.stamp = None;
+        if keep_in_hand {
+            held.follow_pointer();
         } else {
-            let roomy = |needed: i64, room: i64, side: u32| {
-                if needed > room { (needed + needed / 4 + 32).min(limit) as u32 } else { side }
-            };
-            let (width, height) =
-                (roomy(stamp.width, board.w, space.width()), roomy(stamp.height, board.h, space.height()));
-            let (width, height) = if space.topology() == Topology::Sphere {
-                (width.max(height), width.max(height))
-            } else {
-                (width, height)
-            };
-            let enlarge = Command::Configure(Configure::new().width(width).height(height));
-            let title = format!("Enlarge the board to {width}×{height}?");
-            actions.push(Dialog::confirm(title, sizes, "Enlarge", BoardAction::SendFromPresent(enlarge)));
+            self.tools.held = None;
+            let frame =
+                edit.vacates.and(edit.as_shown().frame).map(|frame| frame.intersection(editable(space)));
+            self.tools.selection = frame.filter(|frame| !frame.is_empty());
         }
-        false
-    }
-
-    /// About its middle.
-    fn turn_selection(&mut self, turn: Turn, area: Rect, cells: &Cells, space: Space, actions: &mut Actions) {
-        let mut lifted = Stamp::framed(cells, area);
-        lifted.turn_on(self.camera().lattice(), turn);
-        if !lifted.fits(space) {
-            return actions.problem("Turned, the selection would not fit on the board.");
-        }
-        let frame = lifted.frame_around((area.x + area.w / 2, area.y + area.h / 2), space);
-        self.tools.selection = Some(frame.intersection(editable(space)));
-        actions.push(BoardAction::Edit(CellEdit::stamp(&lifted, frame, Some(area))));
+        actions.push(BoardAction::Edit(edit));
     }
 }

@@ -24,7 +24,7 @@ impl Forms {
                 }
             }
             FormAction::ChosePath(choice) => match (choice, &mut self.dialog) {
-                (Some(choice), Some(Dialog::Open { path } | Dialog::Export(Export { path, .. }))) => {
+                (Some(choice), Some(Dialog::Open { path, .. } | Dialog::Export(Export { path, .. }))) => {
                     *path = choice
                 }
                 // A desktop with no file chooser answers just as Cancel does.

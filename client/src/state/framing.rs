@@ -32,11 +32,20 @@ pub(crate) struct Framing {
     camera: Camera,
     subject: Subject,
     space: Space,
+    place: BoardPlace,
+    /// The side panel has opened or closed since the subject was fitted. Fitting it again would move it under the pointer.
+    is_held: bool,
 }
 
 impl Default for Framing {
     fn default() -> Self {
-        Self { camera: Camera::default(), subject: Subject::Board, space: Space::PLANE }
+        Self {
+            camera: Camera::default(),
+            subject: Subject::Board,
+            space: Space::PLANE,
+            place: BoardPlace::default(),
+            is_held: false,
+        }
     }
 }
 
@@ -94,9 +103,16 @@ impl Framing {
 
     /// Call before each frame.
     pub(super) fn place(&mut self, place: BoardPlace, space: Space) {
+        let was = std::mem::replace(&mut self.place, place);
+        let is_resized = (was.size[0] + was.side_panel - place.size[0] - place.side_panel).abs() > 1.0
+            || (was.size[1], was.margin) != (place.size[1], place.margin);
+        self.is_held =
+            (self.is_held || was.side_panel != place.side_panel) && !is_resized && space == self.space;
         self.space = space;
         self.camera.frame(place, viewable(space));
-        self.refit();
+        if !self.is_held || !matches!(self.subject, Subject::Board | Subject::Pattern(_)) {
+            self.refit();
+        }
     }
 
     /// Keeps up with a growing pattern or a ship. `pattern` is the live cells' bounds in the moment on screen.
@@ -133,6 +149,7 @@ impl Framing {
     }
 
     pub(super) fn perform(&mut self, action: CameraAction) {
+        self.is_held = false;
         match action {
             CameraAction::Zoom(notches) => self.zoom(notches, self.camera.middle()),
             CameraAction::SetScale(scale) => {
@@ -195,7 +212,7 @@ mod tests {
     use super::*;
 
     fn square(side: f64) -> BoardPlace {
-        BoardPlace { corner: [0.0; 2], size: [side; 2], margin: [0.0; 2] }
+        BoardPlace { size: [side; 2], ..BoardPlace::default() }
     }
 
     fn framing(side: u32, topology: Topology) -> Framing {

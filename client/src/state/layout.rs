@@ -7,6 +7,7 @@ use crate::shortcut::Panel;
 pub(crate) struct Layout {
     panel: Option<Panel>,
     shows_timeline: bool,
+    shows_envelope: bool,
     dismissed_ending: Option<u64>,
     shares_place: bool,
 }
@@ -18,6 +19,10 @@ impl Layout {
 
     pub(crate) fn shows_timeline(&self) -> bool {
         self.shows_timeline
+    }
+
+    pub(crate) fn shows_envelope(&self) -> bool {
+        self.shows_envelope
     }
 
     pub(crate) fn shares_place(&self) -> bool {
@@ -33,6 +38,7 @@ impl Layout {
         match action {
             LayoutAction::ShowPanel(panel) => self.panel = panel,
             LayoutAction::ShowTimeline(is_shown) => self.shows_timeline = is_shown,
+            LayoutAction::ShowEnvelope(is_shown) => self.shows_envelope = is_shown,
             LayoutAction::DismissEnding(seq) => self.dismissed_ending = Some(seq),
             LayoutAction::SharePlace(is_on) => self.shares_place = is_on,
             LayoutAction::CloseWelcome { .. } => {}

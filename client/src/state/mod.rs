@@ -1,6 +1,7 @@
 //! What the window shows besides the board's own state. None of it touches the connection or a file.
 
 mod editor;
+mod fit;
 mod forms;
 mod framing;
 mod layout;

@@ -29,6 +29,10 @@ pub(crate) enum Obstacle {
     IdentifyingPast,
     #[error("Select something first (S).")]
     NoSelection,
+    #[error("Pick up a pattern (P), or select something (S), first.")]
+    NothingInHand,
+    #[error("This server's version of Lifeboard is too old for that.")]
+    OldServer,
     #[error("Zoom in to draw: from this far, the cells are too small.")]
     TooFarToDraw,
     #[error("That is too large to fill. Select at most {side}×{side} cells.", side = Shape::MAX_SIDE)]
@@ -73,11 +77,15 @@ pub(crate) struct ShortcutStates {
     selection: Option<Rect>,
     is_auto_fitting: bool,
     is_tracking: bool,
-    holds_stamp: bool,
+    is_holding: bool,
+    is_floating: bool,
+    old_server: Option<Obstacle>,
     tool: Tool,
     panel: Option<Panel>,
     shows_timeline: bool,
     shows_forecast: bool,
+    shows_envelope: bool,
+    is_snapping: bool,
 }
 
 impl ShortcutStates {
@@ -98,11 +106,15 @@ impl ShortcutStates {
             selection: tools.selection,
             is_auto_fitting: framing.is_auto_fitting(),
             is_tracking: framing.is_tracking(),
-            holds_stamp: tools.stamp.is_some(),
+            is_holding: tools.held.is_some(),
+            is_floating: tools.held.as_ref().is_some_and(|held| held.origin().is_some()),
+            old_server: (!board.knows_building).then_some(Obstacle::OldServer),
             tool: tools.tool,
             panel: layout.panel(),
             shows_timeline: layout.shows_timeline(),
             shows_forecast: preferences.forecast,
+            shows_envelope: layout.shows_envelope(),
+            is_snapping: preferences.snapping,
         }
     }
 
@@ -118,10 +130,18 @@ impl ShortcutStates {
         let no_selection = self.selection.is_none().then_some(&Obstacle::NoSelection);
         let is_vast = self.selection.is_some_and(|area| area.w.max(area.h) > Shape::MAX_SIDE.into());
         // Whatever is copied or kept names its rule.
-        let unknown_rule = self.unknown_rule.as_ref();
+        let (unknown_rule, old_server) = (self.unknown_rule.as_ref(), self.old_server.as_ref());
         match shortcut {
-            Turn(_) if self.holds_stamp => None,
-            KeepStamp if self.holds_stamp => unknown_rule,
+            Turn(_) | Nudge(..) | StepForecast(_) if self.is_holding => None,
+            Phase(_) | KeepStamp | Copy if self.is_holding => unknown_rule,
+            Drop if self.is_holding => drawing,
+            NextMode if self.is_holding => old_server,
+            Nudge(..) | Phase(_) if self.selection.is_some() => drawing,
+            Nudge(..) | Phase(_) | Drop | NextMode | StepForecast(_) => Some(&Obstacle::NothingInHand),
+            Use(Tool::Mark | Tool::Label) => drawing.or(old_server),
+            Envelope | About => old_server,
+            Reset => editing.or(old_server),
+            Undo if self.is_floating => None,
             Cut => no_selection.or(drawing).or(unknown_rule),
             Copy | KeepStamp => no_selection.or(unknown_rule),
             Track if self.is_tracking && self.selection.is_none() => None,
@@ -143,12 +163,21 @@ impl ShortcutStates {
         }
     }
 
+    /// Whether a key of the hand has something to act on. A selection is lifted by those that move it.
+    pub(crate) fn is_in_hand(&self, shortcut: Shortcut) -> bool {
+        let can_lift = self.selection.is_some() && self.tool == Tool::Select && self.drawing.is_none();
+        self.is_holding
+            || can_lift && matches!(shortcut, Shortcut::Nudge(..) | Shortcut::Phase(_) | Shortcut::Turn(_))
+    }
+
     pub(crate) fn is_chosen(&self, shortcut: Shortcut) -> bool {
         match shortcut {
-            Shortcut::Use(tool) => self.tool == tool && !self.holds_stamp,
+            Shortcut::Use(tool) => self.tool == tool && !self.is_holding,
             Shortcut::Show(panel) => self.panel == Some(panel),
             Shortcut::Timeline => self.shows_timeline,
             Shortcut::Forecast => self.shows_forecast,
+            Shortcut::Envelope => self.shows_envelope,
+            Shortcut::Snapping => self.is_snapping,
             Shortcut::AutoFit => self.is_auto_fitting,
             _ => false,
         }

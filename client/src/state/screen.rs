@@ -7,6 +7,7 @@ use super::obstacle::ShortcutStates;
 use super::openness::Openness;
 use super::toasts::Toasts;
 use super::welcome::Welcome;
+use crate::files::Browser;
 use crate::hosting::LocalServer;
 use crate::link::{BoardLink, Place};
 use crate::session::{BoardState, Requests};
@@ -33,6 +34,8 @@ pub(crate) struct ScreenState<'a> {
     pub(crate) exported_share: Option<f32>,
     /// Whether the export dialog names a file that exists.
     pub(crate) export_replaces: bool,
+    /// What the Open dialog lists.
+    pub(crate) browser: &'a Browser,
 }
 
 impl<'a> ScreenState<'a> {

@@ -11,6 +11,9 @@ use crate::view::Colours;
 fn preferences() -> Preferences {
     Preferences {
         is_first_run: false,
+        forecast_length: 64,
+        snapping: true,
+        folder: None,
         name: Some("Adá Lovelace".into()),
         colours: Some(Colours { live: [250, 240, 10], dead: [1, 2, 3], wall: [90, 80, 70] }),
         cell_size: Some(12.5),

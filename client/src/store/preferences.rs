@@ -1,7 +1,9 @@
 //! A player's own settings.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
+use lifeboard_protocol::building::MAX_FORECAST;
 use serde::{Deserialize, Serialize};
 
 use crate::view::{Camera, Colours};
@@ -24,6 +26,11 @@ pub(crate) struct Preferences {
     pub(crate) grid: bool,
     pub(crate) owner_colours: bool,
     pub(crate) forecast: bool,
+    /// In generations.
+    pub(crate) forecast_length: u32,
+    pub(crate) snapping: bool,
+    /// Where a pattern was last opened from.
+    pub(crate) folder: Option<PathBuf>,
     /// Latest first.
     pub(crate) recent_servers: Vec<String>,
     /// Whoever has a file without this has played before.
@@ -43,6 +50,9 @@ pub(crate) enum Preference {
     Grid(bool),
     OwnerColours(bool),
     Forecast(bool),
+    ForecastLength(u32),
+    Snapping(bool),
+    Folder(PathBuf),
     RecentServer(String),
     HasPlayed,
 }
@@ -60,6 +70,9 @@ impl Default for Preferences {
             grid: true,
             owner_colours: true,
             forecast: true,
+            forecast_length: 64,
+            snapping: true,
+            folder: None,
             recent_servers: Vec::new(),
             is_first_run: true,
         }
@@ -78,6 +91,7 @@ impl Preferences {
         self.window_size = self.window_size.map(|side| within(side, Self::WINDOW_SIDES));
         self.frame_cap = within(self.frame_cap, Self::FRAME_CAPS);
         self.volume = self.volume.clamp(0.0, 1.0);
+        self.forecast_length = self.forecast_length.clamp(1, MAX_FORECAST);
     }
 
     pub(crate) fn set(&mut self, preference: Preference) {
@@ -92,6 +106,12 @@ impl Preferences {
             Preference::Grid(is_on) => self.grid = is_on,
             Preference::OwnerColours(is_on) => self.owner_colours = is_on,
             Preference::Forecast(is_on) => self.forecast = is_on,
+            Preference::ForecastLength(generations) => self.forecast_length = generations,
+            Preference::Snapping(is_on) => self.snapping = is_on,
+            // JSON holds only text.
+            Preference::Folder(folder) => {
+                self.folder = Some(folder).filter(|folder| folder.to_str().is_some())
+            }
             Preference::RecentServer(server) => self.remember_server(server),
             Preference::HasPlayed => self.is_first_run = false,
         }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use lifeboard_engine::{Cells, Rect, Space};
+use lifeboard_engine::pattern::About;
+use lifeboard_engine::{Annotations, Cells, Rect, Space};
+use lifeboard_protocol::building::PasteMode;
 
 use super::shapes::Cell;
 use super::stamp::Stamp;
@@ -21,6 +23,34 @@ pub(crate) struct CellEdit {
     pub(crate) vacates: Option<Rect>,
     /// For a puff: the number that all of its spray shares, so that they are undone together.
     pub(crate) spray: Option<u32>,
+    /// Its cells are marks, whose states are their kinds.
+    pub(crate) is_marks: bool,
+    /// These four are for a stamp. Its marks and labels have the same origin as its cells.
+    pub(crate) annotations: Arc<Annotations>,
+    pub(crate) about: Arc<About>,
+    pub(crate) mode: PasteMode,
+    pub(crate) snaps: bool,
+    /// Where the server has said that it would snap to.
+    pub(crate) snapped: Option<Arc<Cells>>,
+}
+
+impl Default for CellEdit {
+    fn default() -> Self {
+        Self {
+            cells: Arc::default(),
+            offset: (0, 0),
+            erases: false,
+            frame: None,
+            vacates: None,
+            spray: None,
+            is_marks: false,
+            annotations: Arc::default(),
+            about: Arc::default(),
+            mode: PasteMode::Or,
+            snaps: false,
+            snapped: None,
+        }
+    }
 }
 
 impl CellEdit {
@@ -28,22 +58,33 @@ impl CellEdit {
     pub(super) fn stroke(cells: &Cells, state: u8, space: Space) -> Self {
         Self {
             cells: Arc::new(cells.cropped(editable(space)).in_state(state)),
-            offset: (0, 0),
             erases: state == 0,
-            frame: None,
-            vacates: None,
-            spray: None,
+            ..Self::default()
         }
     }
 
-    pub(crate) fn stamp(stamp: &Stamp, frame: Rect, vacates: Option<Rect>) -> Self {
+    pub(super) fn stamp(stamp: &Stamp, frame: Rect, vacates: Option<Rect>) -> Self {
         Self {
             cells: stamp.cells.clone(),
             offset: (frame.x, frame.y),
-            erases: false,
             frame: Some(frame),
             vacates,
-            spray: None,
+            annotations: Arc::clone(&stamp.annotations),
+            about: Arc::clone(&stamp.about),
+            ..Self::default()
+        }
+    }
+
+    /// As it will land, if it snaps.
+    pub(crate) fn as_shown(&self) -> Self {
+        match &self.snapped {
+            Some(cells) => Self {
+                cells: Arc::clone(cells),
+                frame: cells.bounds(),
+                vacates: self.vacates,
+                ..Self::default()
+            },
+            None => self.clone(),
         }
     }
 

@@ -1,17 +1,20 @@
 //! The editing tools: presses, moves and releases go in, and edits come out.
 
 mod cell_edit;
+mod held;
+mod phase;
 pub(crate) mod shapes;
 mod stamp;
 #[cfg(test)]
 mod tests;
 
-use lifeboard_engine::{Cells, Rect, Rng, Space};
+use lifeboard_engine::{Cells, Mark, Rect, Rng, Space};
 
 use crate::convert::{editable, nearest_in};
 use shapes::Cell;
 
 pub(crate) use cell_edit::CellEdit;
+pub(crate) use held::{Adjustment, Held};
 pub(crate) use stamp::{Stamp, Turn};
 
 /// How far a stroke goes from its start, in cells: across any bounded board. The view can leap much further.
@@ -28,15 +31,54 @@ pub(crate) enum Tool {
     Spray,
     Select,
     Hand,
+    Ruler,
+    Mark,
+    Label,
+}
+
+impl Tool {
+    /// These have no button on the rail, so Esc puts them away.
+    pub(crate) fn is_for_building(self) -> bool {
+        matches!(self, Self::Ruler | Self::Mark | Self::Label)
+    }
 }
 
 enum Drag {
-    Freehand { from: Cell, cells: Cells, erases: bool },
-    Line { from: Cell, erases: bool },
-    Rectangle { from: Cell, erases: bool },
-    Spray { erases: bool, stroke: u32 },
-    Select { from: Cell },
-    Move { from: Cell, origin: Rect, lifted: Stamp },
+    Freehand {
+        from: Cell,
+        cells: Cells,
+        erases: bool,
+    },
+    Line {
+        from: Cell,
+        erases: bool,
+    },
+    Rectangle {
+        from: Cell,
+        erases: bool,
+    },
+    Spray {
+        erases: bool,
+        stroke: u32,
+    },
+    Select {
+        from: Cell,
+    },
+    Ruler,
+    /// Of what is in hand, whose middle was at `start`.
+    Move {
+        from: Cell,
+        start: Cell,
+        was_floating: bool,
+    },
+}
+
+/// What letting go of the button comes to.
+pub(crate) enum Release {
+    Nothing,
+    Edit(CellEdit),
+    /// It was a click on what floats.
+    Drop,
 }
 
 pub(crate) struct Tools {
@@ -45,8 +87,12 @@ pub(crate) struct Tools {
     /// What the drawing tools give. It is above 0.
     pub(crate) state: u8,
     pub(crate) selection: Option<Rect>,
-    /// It follows the pointer, whatever the tool, until it is put down or dropped.
-    pub(crate) stamp: Option<Stamp>,
+    /// While there is one, it has the pointer, whatever the tool, and there is no selection.
+    pub(crate) held: Option<Held>,
+    /// What the mark tool gives.
+    pub(crate) mark: Mark,
+    /// The cells that the ruler lies between.
+    pub(crate) ruler: Option<(Cell, Cell)>,
     drag: Option<Drag>,
     pointer: Cell,
     rng: Rng,
@@ -60,7 +106,9 @@ impl Tools {
             brush: 1,
             state: 1,
             selection: None,
-            stamp: None,
+            held: None,
+            mark: Mark::Plain,
+            ruler: None,
             drag: None,
             pointer: (0, 0),
             rng,
@@ -75,8 +123,16 @@ impl Tools {
         matches!(self.drag, Some(Drag::Spray { .. }))
     }
 
+    pub(crate) fn pointer(&self) -> Cell {
+        self.pointer
+    }
+
     fn state_for(&self, erases: bool) -> u8 {
-        if erases { 0 } else { self.state }
+        match self.tool {
+            _ if erases => 0,
+            Tool::Mark => self.mark as u8,
+            _ => self.state,
+        }
     }
 
     /// Starts a drag with the present tool.
@@ -87,6 +143,10 @@ impl Tools {
             Tool::Line => Some(Drag::Line { from: cell, erases }),
             Tool::Rectangle => Some(Drag::Rectangle { from: cell, erases }),
             Tool::Spray => Some(Drag::Spray { erases, stroke: self.rng.word() as u32 }),
+            Tool::Ruler => {
+                self.ruler = (!erases).then_some((cell, cell));
+                Some(Drag::Ruler)
+            }
             Tool::Select if !erases => {
                 self.selection = None;
                 Some(Drag::Select { from: cell })
@@ -99,13 +159,20 @@ impl Tools {
         };
     }
 
-    /// Starts to drag the selection, which holds these cells.
-    pub(crate) fn lift(&mut self, cell: Cell, cells: &Cells) {
+    /// Takes the selection, which holds this, into the hand.
+    pub(crate) fn lift(&mut self, stamp: Stamp) {
+        if let Some(origin) = self.selection.take() {
+            self.held = Some(Held::lifted(stamp, origin));
+        }
+    }
+
+    /// Starts to drag what floats.
+    pub(crate) fn grab(&mut self, cell: Cell, was_floating: bool) {
         self.pointer = cell;
-        self.drag = self.selection.map(|origin| Drag::Move {
+        self.drag = self.held.as_ref().and_then(Held::middle).map(|start| Drag::Move {
             from: cell,
-            origin,
-            lifted: Stamp::framed(cells, origin),
+            start,
+            was_floating,
         });
     }
 
@@ -125,6 +192,15 @@ impl Tools {
                 let area = shapes::spanning(*from, cell).intersection(editable(space));
                 self.selection = Some(area).filter(|area| !area.is_empty());
             }
+            Some(Drag::Ruler) => {
+                self.ruler = self.ruler.map(|(from, _)| (from, nearest_in(editable(space), cell)))
+            }
+            Some(Drag::Move { from, start, .. }) => {
+                if let Some(held) = &mut self.held {
+                    let to = nearest_in(editable(space).union(Rect::new(from.0, from.1, 1, 1)), cell);
+                    held.drag_to((start.0 + to.0 - from.0, start.1 + to.1 - from.1));
+                }
+            }
             _ => {}
         }
     }
@@ -132,9 +208,10 @@ impl Tools {
     /// What would land if the button were released, or the stamp put down, now.
     pub(crate) fn preview(&self, space: Space) -> Option<CellEdit> {
         match &self.drag {
-            Some(Drag::Freehand { cells, erases, .. }) => {
-                Some(CellEdit::stroke(cells, self.state_for(*erases), space))
-            }
+            Some(Drag::Freehand { cells, erases, .. }) => Some(CellEdit {
+                is_marks: self.tool == Tool::Mark,
+                ..CellEdit::stroke(cells, self.state_for(*erases), space)
+            }),
             Some(Drag::Line { from, erases }) => {
                 let mut cells = Cells::new();
                 shapes::line(&mut cells, *from, self.pointer, self.brush);
@@ -144,19 +221,8 @@ impl Tools {
                 let area = shapes::spanning(*from, self.pointer).intersection(editable(space));
                 Some(CellEdit::stroke(&shapes::outline(area, self.brush), self.state_for(*erases), space))
             }
-            Some(Drag::Move { from, origin, lifted }) => {
-                let to = nearest_in(editable(space), self.pointer);
-                let frame = lifted.frame_at((origin.x + to.0 - from.0, origin.y + to.1 - from.1), space);
-                Some(CellEdit::stamp(lifted, frame, Some(*origin)))
-            }
-            Some(Drag::Spray { .. } | Drag::Select { .. }) => None,
-            None => self.stamp.as_ref().map(|stamp| {
-                CellEdit::stamp(
-                    stamp,
-                    stamp.frame_around(nearest_in(editable(space), self.pointer), space),
-                    None,
-                )
-            }),
+            Some(Drag::Spray { .. } | Drag::Select { .. } | Drag::Ruler) => None,
+            Some(Drag::Move { .. }) | None => self.held.as_ref().map(|held| held.edit(self.pointer, space)),
         }
     }
 
@@ -171,31 +237,45 @@ impl Tools {
         Some(CellEdit { spray: Some(stroke), ..puff })
     }
 
-    /// Ends the drag, and returns its edit if it has one.
-    pub(crate) fn release(&mut self, space: Space) -> Option<CellEdit> {
+    /// Ends the drag. What was moved floats on.
+    pub(crate) fn release(&mut self, space: Space) -> Release {
         let edit = self.drag.as_ref().and_then(|_| self.preview(space));
-        self.drag = None;
-        let edit = edit?;
-        if let Some(frame) = edit.frame {
-            self.selection = Some(frame.intersection(editable(space)));
+        match self.drag.take() {
+            Some(Drag::Move { start, .. }) if self.held.as_ref().and_then(Held::middle) != Some(start) => {}
+            Some(Drag::Move { was_floating: true, .. }) => return Release::Drop,
+            Some(Drag::Move { .. }) => self.put_back(),
+            _ => return edit.filter(|edit| !edit.cells.is_empty()).map_or(Release::Nothing, Release::Edit),
         }
-        let moved_nowhere = edit.vacates.is_some() && edit.vacates == edit.frame;
-        (!edit.cells.is_empty() && !moved_nowhere).then_some(edit)
+        Release::Nothing
     }
 
-    /// Whether [`Tools::cancel`] has anything to drop.
+    /// Empties the hand, and changes nothing on the board. A selection is where it was.
+    pub(crate) fn put_back(&mut self) {
+        self.drag.take_if(|drag| matches!(drag, Drag::Move { .. }));
+        self.selection = self.held.take().and_then(|held| held.origin()).or(self.selection);
+    }
+
+    /// Whether [`Tools::cancel`] has anything to end.
     pub(crate) fn holds_something(&self) -> bool {
-        self.drag.is_some() || self.stamp.is_some() || self.selection.is_some()
+        self.drag.is_some()
+            || self.held.is_some()
+            || self.selection.is_some()
+            || self.ruler.is_some()
+            || self.tool.is_for_building()
     }
 
-    /// Drops the drag, else the stamp, else the selection.
+    /// Ends one thing, the most passing first.
     pub(crate) fn cancel(&mut self) {
-        if self.drag.is_some() {
+        if self.held.is_some() {
+            self.put_back();
+        } else if self.drag.is_some() {
             self.drag = None;
-        } else if self.stamp.is_some() {
-            self.stamp = None;
-        } else {
+        } else if self.tool.is_for_building() {
+            (self.tool, self.ruler) = (Tool::Draw, None);
+        } else if self.selection.is_some() {
             self.selection = None;
+        } else {
+            self.ruler = None;
         }
     }
 }

@@ -1,4 +1,4 @@
-use lifeboard_engine::Topology;
+use lifeboard_engine::{Annotations, Rule, Topology, library};
 
 use super::*;
 
@@ -13,7 +13,11 @@ fn drag(tool: Tool, path: &[Cell]) -> Option<Cells> {
     for cell in &path[1..] {
         tools.move_to(*cell, space);
     }
-    tools.release(space).map(|edit| edit.on_board(space))
+    released(&mut tools, space).map(|edit| edit.on_board(space))
+}
+
+fn released(tools: &mut Tools, space: Space) -> Option<CellEdit> {
+    if let Release::Edit(edit) = tools.release(space) { Some(edit) } else { None }
 }
 
 #[test]
@@ -50,7 +54,7 @@ fn every_brush_is_as_wide_as_its_size() {
 #[test]
 fn a_stamp_wraps_round_an_edge_and_stops_at_a_wall() {
     let mut tools = Tools::new(1);
-    tools.stamp = Stamp::new("bar", &Cells::filled(Rect::new(7, 7, 3, 1)));
+    tools.held = Some(Held::following(Stamp::new("bar", &Cells::filled(Rect::new(7, 7, 3, 1)))));
     for (edges, cells) in
         [(Topology::Wrap, [(99, 5), (0, 5), (1, 5)]), (Topology::Wall, [(0, 5), (1, 5), (2, 5)])]
     {
@@ -60,34 +64,77 @@ fn a_stamp_wraps_round_an_edge_and_stops_at_a_wall() {
 }
 
 #[test]
-fn cells_turn_with_their_frame() {
+fn cells_marks_and_labels_turn_with_their_frame() {
     for (turn, cell) in [
         (Turn::Clockwise, (2, 1)),
         (Turn::Anticlockwise, (0, 3)),
         (Turn::LeftRight, (3, 0)),
         (Turn::TopBottom, (1, 2)),
     ] {
-        let mut stamp = Stamp::framed(&Cells::from_iter([(11, 10)]), Rect::new(10, 10, 5, 3));
+        let cells = Cells::from_iter([(11, 10)]);
+        let annotations = Annotations::new(cells.clone(), [((11, 10), "in".into())].into());
+        let mut stamp = Stamp::framed(&cells, &annotations, Rect::new(10, 10, 5, 3));
         stamp.turn(turn);
         assert_eq!(*stamp.cells, Cells::from_iter([cell]), "{turn:?}");
+        assert_eq!(
+            *stamp.annotations,
+            Annotations::new(Cells::from_iter([cell]), [(cell, "in".into())].into())
+        );
     }
 }
 
 #[test]
-fn a_selection_moves_as_one_edit() {
+fn a_moved_selection_floats_until_it_is_clicked_and_then_is_one_edit() {
     let (space, mut tools) = (board(Topology::Wall), Tools::new(1));
     tools.tool = Tool::Select;
     tools.press((10, 10), false);
     tools.move_to((14, 12), space);
-    assert!(tools.release(space).is_none());
-    tools.lift((12, 11), &Cells::from_iter([(11, 10)]));
+    tools.release(space);
+    tools.lift(Stamp::framed(
+        &Cells::from_iter([(11, 10)]),
+        &Annotations::default(),
+        tools.selection.unwrap(),
+    ));
+    tools.grab((12, 11), false);
     tools.move_to((32, 16), space);
-    let edit = tools.release(space).unwrap();
+    assert!(matches!(tools.release(space), Release::Nothing));
+    tools.grab((31, 16), true);
+    assert!(matches!(tools.release(space), Release::Drop));
+    let edit = tools.preview(space).unwrap();
     assert_eq!(
         (edit.vacates, edit.on_board(space)),
         (Some(Rect::new(10, 10, 5, 3)), Cells::from_iter([(31, 15)]))
     );
-    assert_eq!(tools.selection, Some(Rect::new(30, 15, 5, 3)));
+    tools.cancel();
+    assert_eq!(tools.selection, Some(Rect::new(10, 10, 5, 3)));
+}
+
+fn adjusted(name: &str, adjustments: &[Adjustment], space: Space) -> Result<Cells, phase::NoPhase> {
+    let mut held = Held::following(Stamp::of(&library::find(name).unwrap().pattern()));
+    for adjustment in adjustments {
+        held.adjust(*adjustment, (50, 50), space, Some(Rule::LIFE))?;
+    }
+    Ok(held.edit((50, 50), space).on_board(space))
+}
+
+#[test]
+fn phases_go_on_without_recentring_and_back_only_for_what_repeats() {
+    let at = |name, phase: i8| {
+        adjusted(name, &vec![Adjustment::Phase(phase.signum()); phase.unsigned_abs().into()], Space::PLANE)
+    };
+    assert_eq!(at("glider", 8).unwrap(), at("glider", 0).unwrap().translated(2, 2));
+    assert_eq!(at("glider", -3).unwrap(), at("glider", 1).unwrap().translated(-1, -1));
+    assert_eq!(at("gosper gun", -1), at("gosper gun", 29));
+    assert_eq!(at("r-pentomino", -1), Err(phase::NoPhase::NoPast));
+}
+
+#[test]
+fn a_nudge_stops_at_a_wall_and_goes_round_a_torus() {
+    let there_and_back = [&[Adjustment::Nudge(1, 0); 150][..], &[Adjustment::Nudge(-1, 0)]].concat();
+    for (edges, left) in [(Topology::Wall, 97), (Topology::Wrap, 98)] {
+        let cells = adjusted("block", &there_and_back, board(edges)).unwrap();
+        assert_eq!(cells, Cells::filled(Rect::new(left, 49, 2, 2)));
+    }
 }
 
 #[test]
@@ -96,9 +143,12 @@ fn on_a_plane_tools_work_anywhere_that_a_command_can_name() {
     let (space, mut tools) = (Space::PLANE, Tools::new(1));
     tools.press((-EDGE + 1, -7), false);
     tools.move_to((-EDGE - 5, -7), space);
-    assert_eq!(tools.release(space).unwrap().on_board(space), Cells::filled(Rect::new(-EDGE, -7, 2, 1)));
+    assert_eq!(
+        released(&mut tools, space).unwrap().on_board(space),
+        Cells::filled(Rect::new(-EDGE, -7, 2, 1))
+    );
 
-    tools.stamp = Stamp::new("bar", &Cells::filled(Rect::new(7, 7, 3, 1)));
+    tools.held = Some(Held::following(Stamp::new("bar", &Cells::filled(Rect::new(7, 7, 3, 1)))));
     for (pointer, left) in [(-40, -41), (2 * EDGE, EDGE - 2)] {
         tools.move_to((pointer, -5), space);
         assert_eq!(tools.preview(space).unwrap().bounds(), Some(Rect::new(left, -5, 3, 1)));
@@ -112,7 +162,7 @@ fn a_stroke_stays_bounded_when_the_view_leaps_away() {
         tools.tool = tool;
         tools.press((0, 0), false);
         tools.move_to((1 << 49, 1 << 49), Space::PLANE);
-        let bounds = tools.release(Space::PLANE).unwrap().bounds();
+        let bounds = released(&mut tools, Space::PLANE).unwrap().bounds();
         assert_eq!(bounds, Some(Rect::new(0, 0, MAX_STROKE_REACH + 1, MAX_STROKE_REACH + 1)));
     }
 }

@@ -38,6 +38,14 @@ impl Controls {
         self.states.obstacle(shortcut).is_none()
     }
 
+    pub(super) fn obstacle(&self, shortcut: Shortcut) -> Option<String> {
+        self.states.obstacle(shortcut).map(ToString::to_string)
+    }
+
+    pub(super) fn can_edit(&self) -> bool {
+        self.states.obstacle_to_editing().is_none()
+    }
+
     /// Greys out what follows, and says why, if the board cannot be changed.
     pub(super) fn require_editing(&self, ui: &mut Ui) {
         if let Some(obstacle) = self.states.obstacle_to_editing() {
@@ -48,7 +56,7 @@ impl Controls {
 
     /// Gives any control a shortcut's tooltip, and its effect when clicked.
     pub(super) fn bind(&mut self, response: Response, shortcut: Shortcut) -> Response {
-        let obstacle = self.states.obstacle(shortcut).map(ToString::to_string);
+        let obstacle = self.obstacle(shortcut);
         let response = widgets::with_key(response, shortcut.label(), &shortcut.key(), obstacle.as_deref());
         if response.clicked() {
             self.push(shortcut);

@@ -181,9 +181,12 @@ impl Marks<'_> {
         let Self { board, editor, palette, .. } = *self;
         let tools = editor.tools();
         let ink = colour(palette.ink);
-        let frame = editor.preview().and_then(|edit| edit.frame);
+        let frame = editor.preview().and_then(|edit| edit.as_shown().frame);
         if let Some(frame) = frame {
-            self.overlay.dashed(frame, 2.0, Stroke::new(1.0, ink.gamma_multiply(0.55)), 4.0);
+            match editor.preview().and_then(|edit| edit.snapped.as_ref()) {
+                Some(_) => self.overlay.dashed(frame, 3.0, Stroke::new(2.0, colour(palette.players[2])), 6.0),
+                None => self.overlay.dashed(frame, 2.0, Stroke::new(1.0, ink.gamma_multiply(0.55)), 4.0),
+            }
         } else if let Some(selection) = tools.selection {
             let blue = colour(palette.players[0]);
             self.overlay.outline(selection, blue.gamma_multiply(0.13), (1.5, blue));
@@ -197,6 +200,9 @@ impl Marks<'_> {
         let dab = Area::new(x - tools.brush / 2, y - tools.brush / 2, tools.brush, tools.brush);
         let brush = self.overlay.rect(dab);
         match tools.tool {
+            Tool::Ruler | Tool::Label => {
+                self.overlay.outline(Area::new(x, y, 1, 1), Color32::TRANSPARENT, faint)
+            }
             _ if Obstacle::to_drawing(board).is_some() => {}
             Tool::Select | Tool::Hand => {}
             Tool::Spray => {
@@ -216,7 +222,8 @@ impl Marks<'_> {
                 self.overlay.painter.rect_stroke(brush, rounding, faint, StrokeKind::Outside);
             }
         }
-        let owner = board.shown_cells().owner(x, y).filter(|_| !tools.is_dragging());
+        let owner =
+            board.shown_cells().owner(x, y).filter(|_| !tools.is_dragging() && !tools.tool.is_for_building());
         match owner {
             Some(owner) if owner != board.my_id() => {
                 self.tag(

@@ -6,6 +6,7 @@ mod controls;
 mod dialogs;
 mod edges;
 mod fields;
+mod guides;
 mod marks;
 mod minimap;
 mod overlay;

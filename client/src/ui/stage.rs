@@ -3,7 +3,7 @@
 use egui::{Context, CursorIcon, Order, Rect, Vec2, pos2, vec2};
 use lifeboard_protocol::Settings;
 
-use super::marks;
+use super::{guides, marks};
 use crate::state::{Editor, Forms, ScreenState};
 use crate::tools::Tool;
 use crate::view::{BoardPlace, Pixel};
@@ -12,6 +12,7 @@ pub(crate) struct Stage {
     /// In points.
     rect: Rect,
     margin: Vec2,
+    side_panel: f32,
     pixels_per_point: f32,
     /// Whether a dialog or a menu had the pointer when the frame began.
     is_blocked: bool,
@@ -21,7 +22,14 @@ impl Stage {
     pub(super) fn new(ctx: &Context, settings: &Settings, is_blocked: bool) -> Self {
         // The sequencer's rows have their names beside the board.
         let margin = vec2(if settings.sequencer.is_some() { 116.0 } else { 68.0 }, 12.0);
-        Self { rect: ctx.available_rect(), margin, pixels_per_point: ctx.pixels_per_point(), is_blocked }
+        let rect = ctx.available_rect();
+        Self {
+            rect,
+            side_panel: ctx.screen_rect().right() - rect.right(),
+            margin,
+            pixels_per_point: ctx.pixels_per_point(),
+            is_blocked,
+        }
     }
 
     pub(super) fn rect(&self) -> Rect {
@@ -35,6 +43,7 @@ impl Stage {
             corner: pixels(self.rect.min.to_vec2()),
             size: pixels(self.rect.size()),
             margin: pixels(self.margin),
+            side_panel: f64::from(self.side_panel * self.pixels_per_point),
         }
     }
 
@@ -48,6 +57,7 @@ impl Stage {
     /// Draws what lies on the board besides cells, and chooses the pointer's shape.
     pub(crate) fn paint_marks(&self, ctx: &Context, state: ScreenState<'_>, forms: &Forms) {
         if state.board.you.is_some() {
+            guides::paint(ctx, self.rect, state);
             marks::paint(ctx, self.rect, state);
         }
         if state.editor.pointer().at().is_some() && forms.dialog.is_none() {
@@ -63,9 +73,8 @@ impl Stage {
 /// Whether a drag from where the pointer is moves the view or the selection.
 fn would_move(editor: &Editor) -> bool {
     let tools = editor.tools();
-    let on_selection =
-        editor.hovered_cell().zip(tools.selection).is_some_and(|((x, y), area)| area.contains(x, y));
-    editor.pointer().is_panning()
-        || tools.tool == Tool::Hand
-        || (tools.tool == Tool::Select && on_selection && !tools.is_dragging())
+    let floating = tools.held.as_ref().and_then(|held| held.middle().and(editor.preview()?.as_shown().frame));
+    let movable = floating.or(tools.selection.filter(|_| tools.tool == Tool::Select && !tools.is_dragging()));
+    let on_movable = editor.hovered_cell().zip(movable).is_some_and(|((x, y), area)| area.contains(x, y));
+    editor.pointer().is_panning() || tools.tool == Tool::Hand || on_movable
 }

@@ -65,6 +65,7 @@ pub(super) fn show(
             run(ui, board);
             counters(ui, board, roomy, controls);
             ending(ui, board);
+            name(ui, board, controls);
             if let Some((x, y)) = editor.hovered_cell() {
                 coordinates(ui, format!("{x}, {y}"));
             }
@@ -93,6 +94,14 @@ fn view(ui: &mut Ui, board: &BoardState, editor: &Editor, roomy: bool, controls:
     if board.space().is_endless() && cells_a_pixel >= 2 && roomy {
         item(ui, format!("1:{}", words::short_number(cells_a_pixel)), MUTED)
             .on_hover_text(format!("A pixel is {} wide.", words::count(cells_a_pixel, "cell")));
+    }
+    if let Some(envelope) = board.envelope.latest() {
+        let since = if envelope.generation > 0 {
+            format!(" from {}", words::short_number(envelope.generation))
+        } else {
+            String::new()
+        };
+        controls.bind(item(ui, format!("envelope{since}"), ACCENT), Shortcut::Envelope);
     }
     if editor.framing().is_auto_fitting() {
         controls.bind(item(ui, "auto-fit", ACCENT), Shortcut::AutoFit);
@@ -202,5 +211,17 @@ fn ending(ui: &mut Ui, board: &BoardState) {
     let text = words::outcome(ended.outcome, ended.period, &board.settings);
     if width_of(ui, &text) <= ui.available_width() {
         item(ui, text, TEXT).on_hover_text(words::ending(ended));
+    }
+}
+
+/// It leaves room for the coordinates.
+fn name(ui: &mut Ui, board: &BoardState, controls: &mut Controls) {
+    let about = &board.shown_writing().about;
+    let Some(name) = about.name.as_ref().or(about.author.as_ref()).map(|name| words::shortened(name, 24))
+    else {
+        return;
+    };
+    if width_of(ui, &name) + width_of(ui, "-0000, -0000") <= ui.available_width() {
+        controls.bind(item(ui, name, TEXT), Shortcut::About);
     }
 }

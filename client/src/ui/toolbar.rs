@@ -72,7 +72,7 @@ fn panel_buttons(ui: &mut Ui, board: &BoardState, controls: &mut Controls) {
 
 fn menu(ui: &mut Ui, controls: &mut Controls) {
     const GROUPS: [&[Shortcut]; 5] = [
-        &[Shortcut::Lobby, Shortcut::NewGame, Shortcut::TryAgain, Shortcut::Show(Panel::Share)],
+        &[Shortcut::Lobby, Shortcut::NewGame, Shortcut::Reset, Shortcut::Show(Panel::Share)],
         &[Shortcut::Open, Shortcut::Save, Shortcut::Export, Shortcut::Paste],
         &[Shortcut::StepBy, Shortcut::GoToGeneration, Shortcut::AutoFit],
         &[
@@ -85,7 +85,7 @@ fn menu(ui: &mut Ui, controls: &mut Controls) {
             Shortcut::Show(Panel::Music),
             Shortcut::Show(Panel::Board),
         ],
-        &[Shortcut::Show(Panel::Preferences), Shortcut::Help],
+        &[Shortcut::Commands, Shortcut::Show(Panel::Preferences), Shortcut::Help],
     ];
     let opener = tool(ui, icon::LIST, "", 0.0, Look::Plain).on_hover_text("Menu");
     popup(ui, "menu", &opener, 230.0, PopupCloseBehavior::CloseOnClick, |ui| {

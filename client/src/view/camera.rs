@@ -9,12 +9,14 @@ use super::point::Point;
 pub(crate) type Pixel = [f64; 2];
 
 /// The part of the window that the panels leave for the board.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct BoardPlace {
     pub(crate) corner: Pixel,
     pub(crate) size: Pixel,
     /// What fitting leaves free on each side.
     pub(crate) margin: Pixel,
+    /// The width of the side panel, to the right of it.
+    pub(crate) side_panel: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -31,7 +33,7 @@ pub(crate) struct Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        let place = BoardPlace { corner: [0.0; 2], size: [1280.0, 800.0], margin: [0.0; 2] };
+        let place = BoardPlace { size: [1280.0, 800.0], ..BoardPlace::default() };
         Self {
             centre: Point::middle(0, 0),
             scale: 1.0,
@@ -51,6 +53,9 @@ impl Camera {
 
     /// Call before each frame.
     pub(crate) fn frame(&mut self, place: BoardPlace, board: Rect) {
+        // The middle of the viewport moves with the side panel, and the board must not.
+        self.centre =
+            self.centre.moved(self.in_cells([(self.place.side_panel - place.side_panel) / 2.0, 0.0]));
         self.place = BoardPlace { size: place.size.map(|side| side.max(1.0)), ..place };
         if board != self.board {
             self.board = board;
@@ -202,7 +207,10 @@ mod tests {
 
     fn camera(board: Rect) -> Camera {
         let mut camera = Camera::default();
-        camera.frame(BoardPlace { corner: [0.0, 40.0], size: [1280.0, 740.0], margin: [20.0; 2] }, board);
+        camera.frame(
+            BoardPlace { corner: [0.0, 40.0], size: [1280.0, 740.0], margin: [20.0; 2], side_panel: 0.0 },
+            board,
+        );
         camera.fit(board);
         camera
     }

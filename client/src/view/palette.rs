@@ -1,5 +1,6 @@
 //! The colours of a board and of its players.
 
+use lifeboard_engine::Mark;
 use lifeboard_protocol::{PlayerId, Theme};
 use serde::{Deserialize, Serialize};
 
@@ -67,6 +68,16 @@ const PLAYERS_ON_LIGHT: [u32; PLAYER_COLOURS] = [
     0x0000aa, 0x9182b9, 0xcd0069, 0xbe4119, 0x231e64, 0x9b0028, 0x829100, 0x7855aa,
     0x8c69ff, 0xff2d9b, 0x004b96, 0x876969, 0x64415a, 0x0000f5, 0xd2697d, 0x7319ff,
 ];
+
+/// What a cell with this mark is tinted with, as in LifeHistory. The page has the same colours.
+pub(crate) fn mark_colour(kind: u8) -> Rgb {
+    rgb(match Mark::of_state(kind) {
+        Some(Mark::Trail) => 0x3c64e6,
+        Some(Mark::Start) => 0xf0c828,
+        Some(Mark::Boundary) => 0x8c8c96,
+        _ => 0xe6465a,
+    })
+}
 
 /// The least contrast that WCAG asks of graphics.
 const MIN_CONTRAST: f32 = 3.0;

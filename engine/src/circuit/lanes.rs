@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::ship::{Flight, Point, ShipFinder, Track};
-use crate::{Cells, Grid, Rect, census};
+use crate::{Cells, Grid, Rect, Space, census};
 
 /// Ships are looked for at this interval, which is even for the sake of rules that alternate.
 const SAMPLE_SPACING: i64 = 8;
@@ -42,11 +42,26 @@ pub fn lane_number((x, y): (i64, i64), (dx, dy): (i64, i64)) -> Option<i64> {
     }
 }
 
+/// Where one ship was seen.
+pub(super) struct Sightings {
+    pub is_on_board: bool,
+    /// In shifts from its track's base.
+    first: i64,
+    last: i64,
+}
+
+impl Sightings {
+    /// It may have got a little further between two looks.
+    fn passes(&self, shifts: i64) -> bool {
+        (self.first - SAMPLE_SPACING..=self.last + SAMPLE_SPACING).contains(&shifts)
+    }
+}
+
 /// All of the ships that were seen on a track.
 pub(super) struct Stream {
     pub track: Track,
-    /// By each one's [`Flight::time`]: whether it is on the board already.
-    pub ships: BTreeMap<i64, bool>,
+    /// By each one's [`Flight::time`].
+    pub ships: BTreeMap<i64, Sightings>,
     /// The first and last places where one was seen, in shifts from the base.
     span: (i64, i64),
 }
@@ -57,15 +72,53 @@ impl Stream {
     }
 
     fn add(&mut self, time: i64, generation: i64) {
-        self.ships.entry(time).or_insert(generation == 0);
         let shifts = (generation - time).div_euclid(self.track.form.period());
+        self.ships
+            .entry(time)
+            .or_insert(Sightings { is_on_board: generation == 0, first: shifts, last: shifts })
+            .last = shifts;
         self.span = (self.span.0.min(shifts), self.span.1.max(shifts));
     }
 
-    /// In shifts from the base.
-    pub fn nearest_place(&self, (x, y): Point) -> i64 {
+    /// The place on the track that is level with a cell, in shifts from the base.
+    fn level_with(&self, (x, y): Point) -> i64 {
         let middle = self.track.middle(0);
-        self.track.form.shifts_to((x - middle.0, y - middle.1)).clamp(self.span.0, self.span.1)
+        self.track.form.shifts_to((x - middle.0, y - middle.1))
+    }
+
+    fn nearest_place(&self, cell: Point) -> i64 {
+        self.level_with(cell).clamp(self.span.0, self.span.1)
+    }
+
+    /// Ships may fly on several stretches of one track, as on both sides of an eater. Only the nearest is this stream.
+    fn keep_stretch_near(mut self, cell: Point) -> Self {
+        let mut spans = Vec::from_iter(self.ships.values().map(|seen| (seen.first, seen.last)));
+        spans.sort_unstable();
+        spans.dedup_by(|next, stretch| {
+            let is_joined = next.0 <= stretch.1 + 1;
+            stretch.1 = if is_joined { stretch.1.max(next.1) } else { stretch.1 };
+            is_joined
+        });
+        let level = self.level_with(cell);
+        self.span = spans
+            .into_iter()
+            .min_by_key(|(first, last)| level.abs_diff(level.clamp(*first, *last)))
+            .unwrap_or(self.span);
+        self.ships.retain(|_, seen| (self.span.0..=self.span.1).contains(&seen.first));
+        self
+    }
+
+    /// Of the ships that pass a place, in order. One that has come round the board again is not counted twice.
+    pub fn times_at(&self, shifts: i64, space: Space) -> Vec<i64> {
+        let (form, board) = (&self.track.form, space.rect());
+        let lap = (board.w.min(board.h) / form.shift.0.abs().max(form.shift.1.abs()).max(1))
+            .saturating_mul(form.period());
+        let is_to_come = |time: i64| time + (shifts + SAMPLE_SPACING) * form.period() >= 0;
+        let passing = self.ships.iter().filter(|(time, seen)| seen.passes(shifts) && is_to_come(**time));
+        let mut times: Vec<i64> = passing.map(|(time, _)| *time).collect();
+        let first = times.first().copied().unwrap_or_default();
+        times.retain(|time| time - first < lap);
+        times
     }
 
     fn distance(&self, to: Point) -> i64 {
@@ -114,7 +167,11 @@ impl Traffic {
             }
             (0..SAMPLE_SPACING).for_each(|_| grid.step());
         }
-        let mut streams: Vec<Stream> = streams.into_values().filter(Stream::has_flown).collect();
+        let mut streams: Vec<Stream> = streams
+            .into_values()
+            .map(|stream| stream.keep_stretch_near(centre))
+            .filter(Stream::has_flown)
+            .collect();
         streams.sort_by_key(|stream| (stream.distance(centre), stream.track.base, stream.track.form.shift));
         Self { present, centre, streams }
     }
@@ -125,7 +182,7 @@ impl Traffic {
 
     /// Nearest first.
     pub fn lanes(&self) -> Vec<Lane> {
-        let describe = |Stream { track, ships, span }: &Stream| {
+        let describe = |stream @ Stream { track, span, .. }: &Stream| {
             let census = census::take(track.form.cells(), None, self.present.rule(), &|| false);
             Lane {
                 ship: track.form.cells().clone(),
@@ -134,7 +191,7 @@ impl Traffic {
                 period: track.form.period() as u64,
                 from: track.middle(span.0),
                 to: track.middle(span.1),
-                gap: gaps(&Vec::from_iter(ships.keys().copied())).min(),
+                gap: gaps(&stream.times_at(stream.nearest_place(self.centre), self.present.space())).min(),
             }
         };
         self.streams_within(Self::NEAR).map(describe).collect()

@@ -67,7 +67,7 @@ impl Traffic {
         for stream in self.streams_within(size.w.max(size.h) / 2 + CATCH) {
             let mut error = SnapError::WrongShip { part: part.name() };
             for candidate in self.candidates(part, stream) {
-                let arrivals = candidate.arrivals();
+                let arrivals = candidate.arrivals(self.present.space());
                 if let Err(untimely) = candidate.check_timing(&arrivals) {
                     error = untimely;
                     continue;
@@ -128,8 +128,9 @@ impl Candidate<'_> {
     }
 
     /// Those that are still to come.
-    fn arrivals(&self) -> Vec<i64> {
-        self.stream.ships.keys().map(|time| self.arrival(*time)).filter(|arrival| *arrival >= 0).collect()
+    fn arrivals(&self, space: Space) -> Vec<i64> {
+        let times = self.stream.times_at(self.shifts, space).into_iter();
+        times.map(|time| self.arrival(time)).filter(|arrival| *arrival >= 0).collect()
     }
 
     fn check_timing(&self, arrivals: &[i64]) -> Result<(), SnapError> {
@@ -149,8 +150,10 @@ impl Candidate<'_> {
             [area.x, area.right()].map(|x| [area.y, area.bottom()].map(|y| track.form.shifts_to((x, y))));
         let far_side = corners.into_iter().flatten().max().unwrap_or_default();
         let mut cells = Cells::new();
-        for (time, is_on_board) in &self.stream.ships {
-            if *is_on_board && self.arrival(*time) < 0 && (-time).div_euclid(track.form.period()) <= far_side
+        for (time, seen) in &self.stream.ships {
+            if seen.is_on_board
+                && self.arrival(*time) < 0
+                && (-time).div_euclid(track.form.period()) <= far_side
             {
                 cells.add(&track.cells_after(-time));
             }

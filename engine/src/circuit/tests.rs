@@ -127,3 +127,19 @@ fn a_part_that_cannot_work_says_why() {
     }
     assert_eq!(snapped(&lined, "buckaroo", (74, 60)), Err(SnapError::NoRoom { part: "Buckaroo" }));
 }
+
+#[test]
+fn ships_that_would_come_round_a_torus_do_not_upset_the_beat() {
+    for (source, part, ships) in [("gosper gun", "Buckaroo", 3), ("glider", "Eater 1", 1)] {
+        let mut grid = Grid::new(Space::new(128, 128, crate::Topology::Wrap).unwrap(), Rule::LIFE);
+        grid.paint(&library::find(source).unwrap().cells().normalized().translated(20, 20), NOBODY);
+        let lane = Traffic::around(grid.clone(), (60, 50)).lanes().remove(0);
+        let on_the_lane = (60, 60 - lane_number(lane.from, lane.shift).unwrap());
+        let part = Part::all().iter().find(|it| it.name() == part).unwrap();
+        assert_eq!(
+            Traffic::around(grid, on_the_lane).snap(part).map(|snap| snap.ships),
+            Ok(ships),
+            "{source}"
+        );
+    }
+}

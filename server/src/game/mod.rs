@@ -52,3 +52,4 @@ pub(crate) use snapshot::Snapshot;
 pub(crate) use state::{Author, Game};
 pub(crate) use study::{Finding, Study};
 pub(crate) use work::{Answer, Attachment, Finish, Fork, Hold, PastView, SnapshotLook, Work};
+pub(crate) use writing::message as annotations_message;

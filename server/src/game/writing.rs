@@ -67,7 +67,7 @@ pub(super) fn annotations_in(writing: &Writing, areas: impl IntoIterator<Item = 
     found
 }
 
-pub(super) fn message(Writing { annotations, about }: &Writing) -> building::Annotations {
+pub(crate) fn message(Writing { annotations, about }: &Writing) -> building::Annotations {
     let marks = annotations.mark_runs().into_iter().map(|(x, y, length, kind)| [x, y, length, kind.into()]);
     let labels = annotations.labels.iter().map(|((x, y), text)| building::Label::new(*x, *y, text.clone()));
     let mut described = building::About::new();

@@ -2,11 +2,14 @@
 
 use axum::Json;
 use axum::body::Body;
+use lifeboard_engine::Cells;
 use lifeboard_engine::pattern::{self, Format, Pattern, PatternError};
 use lifeboard_protocol::Refusal;
 use lifeboard_protocol::http::ReadPattern;
 
 use super::extract::{Call, Refused, as_text, claim_when_free, in_background};
+use crate::game::annotations_message;
+use crate::history::Writing;
 use crate::refuse::Refusable;
 
 const MAX_TEXT_BYTES: usize = 1 << 20;
@@ -24,7 +27,15 @@ pub(super) async fn read(call: Call, body: Body) -> Result<Json<ReadPattern>, Re
 }
 
 fn convert(text: &[u8]) -> Refusable<ReadPattern> {
-    let Pattern { cells, rule, name, notices, .. } = pattern::read(text, MAX_TILES).map_err(unreadable)?;
+    let pattern = pattern::read(text, MAX_TILES).map_err(unreadable)?;
+    let (about, Pattern { cells, rule, name, mut notices, mut annotations, .. }) = (pattern.about(), pattern);
+    if annotations.marks.population() > MAX_CELLS {
+        annotations.marks = Cells::new();
+        notices.push(format!("at most {MAX_CELLS} marked cells can be pasted, so the marks were dropped"));
+    }
+    let corner = cells.bounds().unwrap_or_default();
+    let writing =
+        Writing { annotations: annotations.translated(-corner.x, -corner.y).into(), about: about.into() };
     if cells.population() > MAX_CELLS {
         return Err(refusal!(
             TooLarge,
@@ -35,6 +46,7 @@ fn convert(text: &[u8]) -> Refusable<ReadPattern> {
     let rle = pattern::write(&Pattern::new(cells, rule), Format::Rle, MAX_TEXT_BYTES).map_err(unreadable)?;
     let mut read = ReadPattern::new(rle, rule.to_string(), notices);
     read.name = name;
+    read.annotations = (!writing.is_empty()).then(|| annotations_message(&writing));
     Ok(read)
 }
 

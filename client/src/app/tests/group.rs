@@ -41,6 +41,9 @@ fn no_key_removes_anothers_work_unasked_and_one_click_puts_it_back() {
         bo.perform(ToolAction::SetDensity(0.001));
         bo.perform(Shortcut::SelectAll);
         bo.perform(key);
+        if key == turn {
+            bo.perform(Shortcut::Drop);
+        }
         bo.until(|app| app.is_asking("Remove work by guest 2?"));
         assert_eq!(bo.board().cells.cells(), BLINKER, "{key:?}");
 

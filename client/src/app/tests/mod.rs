@@ -1,5 +1,6 @@
 //! The app against a real server on a real socket, with no window.
 
+mod building;
 mod group;
 mod plane;
 
@@ -20,7 +21,7 @@ use crate::input::{Button, Press};
 use crate::scene::Scene;
 use crate::session::mock::MockServer;
 use crate::session::{BoardState, ConnectionStatus};
-use crate::tools::{Tool, Turn};
+use crate::tools::{Stamp, Tool, Turn};
 use crate::view::Point;
 
 const BLINKER: [[i64; 2]; 3] = [[4, 5], [5, 5], [6, 5]];
@@ -56,7 +57,7 @@ impl App {
         let started = Instant::now();
         loop {
             self.begin_frame();
-            self.place_board(BoardPlace { corner: [0.0; 2], size: [800.0; 2], margin: [0.0; 2] });
+            self.place_board(BoardPlace { size: [800.0; 2], ..BoardPlace::default() });
             self.end_frame();
             if !self.session.requests().is_awaiting(|_| true) && test(self) {
                 return;
@@ -82,7 +83,7 @@ impl App {
     }
 
     fn pick_up(&mut self, name: &str, cells: &Cells, rule: Rule) {
-        self.perform(ToolAction::PickUp { name: name.into(), cells: cells.clone(), made_for: Some(rule) });
+        self.perform(ToolAction::PickUp { stamp: Stamp::new(name, cells), made_for: Some(rule) });
     }
 
     fn agree(&mut self) {
@@ -92,13 +93,7 @@ impl App {
 
     fn save(&mut self, kind: ExportKind, path: &Path, generations: u32) {
         let path = path.to_str().unwrap().into();
-        self.perform(FileAction::Export(Export {
-            kind,
-            path,
-            only_selection: false,
-            generations,
-            as_heard: false,
-        }));
+        self.perform(FileAction::Export(Export { path, generations, ..Export::new(kind, "main", false) }));
     }
 }
 
@@ -169,6 +164,7 @@ fn a_selection_turns_in_place_and_is_identified() {
     ada.run(Command::Paint(Paint::new(BLINKER.into())));
     ada.perform(ToolAction::Select(Some(Rect::new(3, 4, 5, 3))));
     ada.perform(Shortcut::Turn(Turn::Clockwise));
+    ada.perform(Shortcut::Drop);
     ada.perform(Shortcut::Identify);
     ada.until(|app| app.board().answers.census.is_some());
     assert_eq!(ada.board().cells.cells(), [[5, 4], [5, 5], [5, 6]]);
@@ -271,6 +267,8 @@ fn a_huge_board_shows_as_density_from_afar_and_as_cells_up_close() {
 
     ada.perform(ToolAction::Select(Some(Rect::new(59_000, 50_000, 1001, 1))));
     ada.perform(Shortcut::Turn(Turn::LeftRight));
+    ada.until(|app| app.editor.holds_selection());
+    ada.perform(Shortcut::Drop);
     ada.until(|app| app.board().cells.seq() == 2);
 
     ada.perform(CameraAction::Fit(Rect::new(58_990, 49_990, 20, 20)));

@@ -83,6 +83,8 @@ fn an_opened_file_gets_a_plane_is_fitted_and_leaves_no_music_or_sparks() {
     ada.perform(Shortcut::SelectAll);
     ada.until(|app| app.editor.tools().selection.is_some());
     ada.perform(Shortcut::Turn(Turn::Clockwise));
+    ada.until(|app| app.editor.holds_selection());
+    ada.perform(Shortcut::Drop);
     ada.until(|app| app.board().bounds.latest().is_some_and(|bounds| (bounds.w, bounds.h) == (2, 5_000_004)));
 }
 

@@ -2,11 +2,13 @@
 
 mod connection;
 mod ending;
+mod hand;
 mod messages;
 mod outage;
 mod progress;
 mod selection;
 mod stack;
+mod tool;
 mod welcome;
 
 use egui::{Align2, Context, Margin, Rect, pos2, vec2};
@@ -48,8 +50,12 @@ pub(super) fn show(
         messages::standing(&mut top, board, state.editor.framing().followed_player(), controls);
     }
     let tools = state.editor.tools();
-    if tools.stamp.is_some() || (tools.selection.is_some() && !tools.is_dragging()) {
-        top.card("selection", Margin::same(4), |ui| selection::show(ui, tools, controls));
+    if let Some(held) = &tools.held {
+        top.card("hand", Margin::same(4), |ui| hand::show(ui, held, state, controls));
+    } else if tools.tool.is_for_building() {
+        top.card("tool", Margin::same(4), |ui| tool::show(ui, tools, controls));
+    } else if let Some(area) = tools.selection.filter(|_| !tools.is_dragging()) {
+        top.card("selection", Margin::same(4), |ui| selection::show(ui, area, controls));
     }
     if let Some(ended) = &board.ending
         && board.settings.on_end == OnEnd::Pause

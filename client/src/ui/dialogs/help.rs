@@ -158,7 +158,7 @@ fn keys(ui: &mut Ui) {
         for (label, key) in MOUSE {
             line(&mut columns[0], label, key);
         }
-        for ((heading, bindings), column) in BINDINGS.into_iter().zip([0, 1, 1, 2, 0, 2]) {
+        for ((heading, bindings), column) in BINDINGS.into_iter().zip([0, 1, 1, 2, 0, 2, 1, 0]) {
             let ui = &mut columns[column % count];
             section(ui, heading);
             for binding in bindings {

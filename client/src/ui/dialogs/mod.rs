@@ -1,12 +1,17 @@
 //! Dialogs, one at a time. Enter accepts and Esc closes.
 
-mod files;
+mod about;
+mod commands;
+mod export;
 mod fork;
+mod go_to;
 mod group;
 mod grow;
 mod help;
+mod label;
 mod lobby;
 mod new_game;
+mod open;
 mod parts;
 mod revert;
 mod rules;
@@ -33,7 +38,7 @@ pub(super) fn show(
     let Some(dialog) = &mut forms.dialog else { return };
     let width: f32 = match dialog {
         Dialog::Help | Dialog::Rule(_) => 700.0,
-        Dialog::Lobby => 600.0,
+        Dialog::Lobby | Dialog::Open { .. } | Dialog::About { .. } => 600.0,
         _ => 430.0,
     };
     let had_popup = ctx.memory(|memory| memory.any_popup_open());
@@ -53,7 +58,15 @@ pub(super) fn show(
                 };
                 lobby::show(ui, servers, &mut forms.lobby_address, pictures, controls)
             }
-            Dialog::Open { path } => files::open(ui, path, board, controls),
+            Dialog::Open { folder, path } => {
+                open::show(ui, folder, path, board, state.browser, pictures, controls)
+            }
+            Dialog::Commands { typed, chosen } => commands::show(ui, typed, chosen, controls),
+            Dialog::GoToCell { typed } => {
+                go_to::show(ui, typed, board.space(), state.editor.tools(), controls)
+            }
+            Dialog::Label { cell, text } => label::show(ui, *cell, text, board, controls),
+            Dialog::About { name, author, comments } => about::show(ui, name, author, comments, controls),
             Dialog::Step { is_to_generation, typed } => step::show(
                 ui,
                 is_to_generation,
@@ -64,7 +77,7 @@ pub(super) fn show(
             ),
             Dialog::Export(export) => {
                 let has_selection = state.editor.tools().selection.is_some();
-                files::export(ui, export, board, has_selection, state.export_replaces, controls)
+                export::show(ui, export, board, has_selection, state.export_replaces, controls)
             }
             Dialog::Fork { name, seq } => fork::show(ui, name, *seq, state.link, controls),
             Dialog::Revert(form) => revert::show(ui, form, board, state.palette, pictures, controls),

@@ -2,6 +2,7 @@
 
 use egui::{Key, Ui};
 
+use crate::ui::fields::text_box;
 use crate::ui::widgets::{self, at_right, primary, with_key};
 
 /// What the player did with a dialog in this frame.
@@ -27,6 +28,15 @@ pub(super) fn focus_if_free(ui: &Ui, field: &egui::Response) -> bool {
         field.request_focus();
     }
     is_free
+}
+
+/// Not every desktop has a file chooser, so a path can be typed. Returns whether Browse was clicked.
+pub(super) fn path_field(ui: &mut Ui, path: &mut String, hint: &str) -> bool {
+    let contents = |ui: &mut Ui| {
+        focused(ui, text_box(path, hint, ui.available_width() - 104.0)).on_hover_text(hint);
+        widgets::button(ui, "Browse…", "Use the system's file chooser")
+    };
+    ui.horizontal(contents).inner
 }
 
 /// The accepting button and Cancel, with `extras` at the other end.

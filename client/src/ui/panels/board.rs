@@ -2,6 +2,7 @@
 
 use egui::Ui;
 use lifeboard_engine::Shape;
+use lifeboard_engine::SoupSymmetry;
 use lifeboard_protocol::command::{Configure, Randomize};
 use lifeboard_protocol::{Command, MAX_INTEGER, OnEnd, Settings, Theme};
 
@@ -22,7 +23,12 @@ fn percentage(ui: &mut Ui, tip: &str, share: f64) -> Option<f64> {
         .map(|percent| percent / 100.0)
 }
 
-pub(super) fn show(ui: &mut Ui, settings: &Settings, density: f64, controls: &mut Controls) {
+pub(super) fn show(
+    ui: &mut Ui,
+    settings: &Settings,
+    soup: (f64, Option<SoupSymmetry>),
+    controls: &mut Controls,
+) {
     if let Err(unsupported) = space_and_rule(settings) {
         ui.label(egui::RichText::new(words::unsupported(&unsupported)).color(WARNING).small());
     }
@@ -84,14 +90,34 @@ pub(super) fn show(ui: &mut Ui, settings: &Settings, density: f64, controls: &mu
     }
 
     section(ui, "Random cells");
-    refill(ui, density, settings.seed, controls);
+    refill(ui, soup, settings.seed, controls);
 }
 
-fn refill(ui: &mut Ui, mut density: f64, board_seed: u64, controls: &mut Controls) {
+/// An older server knows no symmetries.
+fn refill(
+    ui: &mut Ui,
+    (mut density, symmetry): (f64, Option<SoupSymmetry>),
+    board_seed: u64,
+    controls: &mut Controls,
+) {
     if let Some(typed) = row(ui, "Density", |ui| percentage(ui, "The share of cells that live", density)) {
         // The click that leaves the field may be on the button below.
         density = typed;
         controls.push(ToolAction::SetDensity(typed));
+    }
+    if let Some(symmetry) = symmetry {
+        let name = |symmetry: SoupSymmetry| {
+            if symmetry == SoupSymmetry::NONE { "None".into() } else { symmetry.to_string() }
+        };
+        let (tip, all) = (
+            "By apgsearch's names. It goes for filling a selection too.",
+            SoupSymmetry::ALL.iter().map(|it| (*it, name(*it))),
+        );
+        if let Some(picked) =
+            row(ui, "Symmetry", |ui| widgets::pick(ui, tip, &name(symmetry), &symmetry, all))
+        {
+            controls.push(ToolAction::SetSymmetry(picked));
+        }
     }
     widgets::remembered(ui, "seed", |ui, seed: &mut Option<u64>| {
         let parse =
@@ -103,6 +129,7 @@ fn refill(ui: &mut Ui, mut density: f64, board_seed: u64, controls: &mut Control
         if row(ui, "", |ui| button(ui, "Refill the board", "Replace every cell, and start at generation 0")) {
             let mut randomize = Randomize::new().density(density);
             randomize.seed = *seed;
+            randomize.symmetry = symmetry.filter(|it| *it != SoupSymmetry::NONE).map(|it| it.to_string());
             let command = Command::Randomize(randomize);
             controls.push(BoardAction::SendForEveryone {
                 question: "Refill the board?".into(),

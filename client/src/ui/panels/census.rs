@@ -1,12 +1,14 @@
 //! What is on the board, by name.
 
 use egui::Ui;
-use lifeboard_engine::pattern;
+use lifeboard_engine::{Rect, pattern};
+use lifeboard_protocol::building::{Identity, ObjectKind};
 use lifeboard_protocol::reply::CensusEntry;
 
 use crate::action::{BoardAction, ToolAction};
 use crate::session::CensusResult;
 use crate::shortcut::Shortcut;
+use crate::tools::Stamp;
 use crate::ui::controls::Controls;
 use crate::ui::pictures::Pictures;
 use crate::ui::widgets::{self, at_left, at_right, note};
@@ -18,6 +20,7 @@ const MAX_OBJECT_TILES: usize = 4096;
 pub(super) fn show(
     ui: &mut Ui,
     census: Option<&CensusResult>,
+    identity: Option<&(Rect, Option<Identity>)>,
     is_counting: bool,
     pictures: &mut Pictures,
     controls: &mut Controls,
@@ -31,14 +34,29 @@ pub(super) fn show(
             ui.label(widgets::muted("Counting…"));
         }
     });
-    let Some(CensusResult { objects, unsettled, generation, of_selection }) = census else { return };
+    let Some(CensusResult { objects, unsettled, generation, selection }) = census else { return };
+    match identity.filter(|(area, _)| Some(*area) == *selection).map(|(_, identity)| identity) {
+        Some(None) => note(ui, "Running the selection alone…"),
+        Some(Some(identity)) if identity.kind != ObjectKind::Unknown => {
+            ui.label(widgets::strong(words::identity(identity)));
+            if let Some(output) = &identity.output {
+                note(ui, "In each period it makes:");
+                return list(ui, output, pictures, controls);
+            }
+        }
+        _ => {}
+    }
     let total = words::count(objects.iter().map(|object| u128::from(object.count)).sum::<u128>(), "object");
-    let place = if *of_selection { "in the selection" } else { "on the board" };
+    let place = if selection.is_some() { "in the selection" } else { "on the board" };
     note(ui, format!("{total} {place} at generation {}.", words::number(*generation)));
     if *unsettled > 0 {
         note(ui, format!("Not settled yet: {}.", words::count(*unsettled, "cell")));
     }
 
+    list(ui, objects, pictures, controls);
+}
+
+fn list(ui: &mut Ui, objects: &[CensusEntry], pictures: &mut Pictures, controls: &mut Controls) {
     ui.spacing_mut().item_spacing.y = 0.0;
     let cells_of = |object: &CensusEntry| {
         pattern::read(object.apgcode.as_bytes(), MAX_OBJECT_TILES)
@@ -55,7 +73,7 @@ pub(super) fn show(
             });
         });
         if row.on_hover_text(format!("{}\nClick to pick one up", object.apgcode)).clicked() {
-            controls.push(ToolAction::PickUp { name: name.clone(), cells: cells_of(object), made_for: None });
+            controls.push(ToolAction::PickUp { stamp: Stamp::new(name, &cells_of(object)), made_for: None });
         }
     }
     if objects.len() > MAX_ROWS {

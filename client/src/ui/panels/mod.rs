@@ -47,19 +47,33 @@ pub(super) fn show(
         });
         ui.push_id(panel as u8, |ui| match panel {
             Panel::Patterns => {
-                let in_hand = editor.tools().stamp.as_ref().map(|stamp| stamp.name.as_str());
+                let in_hand = editor.tools().held.as_ref().map(|held| held.stamp().name());
                 patterns::show(ui, state.stamps, in_hand, pictures, controls);
             }
             Panel::People => people::show(ui, board, state.requests, palette, wants_chat_focus, controls),
             Panel::Share => scrolling(ui, |ui| share::show(ui, state, controls)),
             Panel::Lead => scrolling(ui, |ui| lead::show(ui, board, controls)),
-            Panel::Board => scrolling(ui, |ui| board::show(ui, &board.settings, editor.density(), controls)),
+            Panel::Board => scrolling(ui, |ui| {
+                board::show(
+                    ui,
+                    &board.settings,
+                    (editor.density(), board.knows_building.then(|| editor.symmetry())),
+                    controls,
+                )
+            }),
             Panel::Music => {
                 scrolling(ui, |ui| music::show(ui, &board.settings, preferences, editor, controls))
             }
             Panel::Census => scrolling(ui, |ui| {
                 let is_counting = state.requests.is_awaiting_census();
-                census::show(ui, board.answers.census.as_ref(), is_counting, pictures, controls);
+                census::show(
+                    ui,
+                    board.answers.census.as_ref(),
+                    board.answers.identity.as_ref(),
+                    is_counting,
+                    pictures,
+                    controls,
+                );
             }),
             Panel::Records => scrolling(ui, |ui| {
                 records::show(ui, &board.settings, &board.answers.records, pictures, controls)

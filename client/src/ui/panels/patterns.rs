@@ -2,14 +2,15 @@
 
 use egui::Ui;
 use egui_phosphor::regular as icon;
-use lifeboard_engine::Rule;
+
 use lifeboard_engine::library::{self, Entry, Kind};
 
 use super::page::scrolling;
 use crate::action::{ProfileAction, ToolAction};
 use crate::store::OwnStamp;
+
 use crate::ui::controls::Controls;
-use crate::ui::fields::text_box;
+use crate::ui::fields::{self, text_box, was_entered};
 use crate::ui::pictures::Pictures;
 use crate::ui::widgets::{self, at_left, at_right, caption, note, section, tile};
 use crate::words;
@@ -33,6 +34,25 @@ impl Filter {
         self.kind.is_none_or(|wanted| wanted == *kind)
             && self.allows(&format!("{name} {kind} {} {description}", discoverer.unwrap_or_default()))
     }
+
+    fn is_searching(&self) -> bool {
+        !self.words.trim().is_empty()
+    }
+
+    /// While searching, those whose names match come first, the closest first. Otherwise they go by kind.
+    fn entries(&self) -> Vec<&'static Entry> {
+        let mut entries: Vec<&Entry> =
+            library::all().iter().filter(|entry| self.allows_entry(entry)).collect();
+        entries.sort_by_key(|entry| Kind::ALL.iter().position(|kind| *kind == entry.kind));
+        if self.is_searching() {
+            let typed = self.words.trim().to_lowercase();
+            entries.sort_by_cached_key(|entry| {
+                let name = entry.name.to_lowercase();
+                (name != typed, !name.starts_with(&typed), !self.allows(&name))
+            });
+        }
+        entries
+    }
 }
 
 pub(super) fn show(
@@ -42,10 +62,16 @@ pub(super) fn show(
     pictures: &mut Pictures,
     controls: &mut Controls,
 ) {
+    let mut is_entered = false;
     let filter = widgets::remembered(ui, "pattern filter", |ui, filter: &mut Filter| {
         ui.horizontal(|ui| {
             let search = text_box(&mut filter.words, &format!("{}  Search", icon::MAGNIFYING_GLASS), 98.0);
-            ui.add(search).on_hover_text("By name, discoverer or description");
+            let search =
+                ui.add(search).on_hover_text("By name, discoverer or description. Enter picks up the first.");
+            if search.gained_focus() {
+                fields::select_all(ui, search.id, &filter.words);
+            }
+            is_entered = was_entered(&search);
             let name = |kind: Option<Kind>| kind.map_or("Every kind".into(), words::capitalised);
             let kinds =
                 [None].into_iter().chain(Kind::ALL.iter().copied().map(Some)).map(|kind| (kind, name(kind)));
@@ -54,25 +80,27 @@ pub(super) fn show(
         });
         filter.clone()
     });
+    let stamps: Vec<_> =
+        stamps.iter().filter(|stamp| filter.kind.is_none() && filter.allows(&stamp.name)).collect();
+    let entries = filter.entries();
+    match (stamps.first(), entries.first()) {
+        _ if !is_entered || !filter.is_searching() => {}
+        (Some(stamp), _) => controls.push(ProfileAction::PickUpStamp((*stamp).clone())),
+        (_, Some(entry)) => controls.push(ToolAction::from_library(entry)),
+        _ => {}
+    }
     scrolling(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
-        let mut found = false;
-        let stamps = stamps.iter().filter(|stamp| filter.kind.is_none() && filter.allows(&stamp.name));
-        for (index, stamp) in stamps.enumerate() {
-            if index == 0 {
-                section(ui, "Your stamps");
-            }
-            found = true;
+        let found = !stamps.is_empty() || !entries.is_empty();
+        if !stamps.is_empty() {
+            section(ui, "Your stamps");
+        }
+        for stamp in stamps {
             own_stamp(ui, stamp, in_hand == Some(&stamp.name), pictures, controls);
         }
-        for kind in Kind::ALL {
-            let entries =
-                library::all().iter().filter(|entry| entry.kind == *kind && filter.allows_entry(entry));
-            for (index, entry) in entries.enumerate() {
-                if index == 0 {
-                    section(ui, &kind.to_string());
-                }
-                found = true;
+        for group in entries.chunk_by(|one, next| filter.is_searching() || one.kind == next.kind) {
+            section(ui, &if filter.is_searching() { "Library".into() } else { group[0].kind.to_string() });
+            for entry in group {
                 library_entry(ui, entry, in_hand == Some(entry.name), pictures, controls);
             }
         }
@@ -101,11 +129,7 @@ fn library_entry(
         caption(ui, entry.name, &format!("{}{credit}", entry.description));
     });
     if row.on_hover_text(PICK_UP_TIP).clicked() {
-        controls.push(ToolAction::PickUp {
-            name: entry.name.into(),
-            cells: entry.cells(),
-            made_for: Some(Rule::LIFE),
-        });
+        controls.push(ToolAction::from_library(entry));
     }
 }
 

@@ -1,0 +1,127 @@
+//! Placing, marks and labels.
+
+use lifeboard_engine::library;
+use lifeboard_protocol::building::Label;
+use lifeboard_protocol::command::{Fill, Mark};
+
+use super::*;
+use crate::convert::to_area;
+use crate::files::GifOptions;
+use crate::shortcut::Key;
+
+impl App {
+    fn press(&mut self, keys: &[Key]) {
+        for key in keys {
+            self.input(Input::Key { key: *key, repeat: false }, |_| true);
+        }
+        self.until(|_| true);
+    }
+
+    fn point_at(&mut self, x: i64, y: i64) {
+        self.input(Input::Move(self.editor.camera().to_screen(Point::middle(x, y))), |_| true);
+    }
+}
+
+#[test]
+fn four_turns_of_a_selection_leave_its_neighbours_whole() {
+    let (_hosting, mut ada) = host(64);
+    ada.run(Command::Fill(Fill::new(to_area(Rect::new(0, 0, 64, 64)), 0.4)));
+    let (cells, seq) = (ada.board().cells.cells(), ada.board().cells.seq());
+    ada.perform(ToolAction::Select(Some(Rect::new(18, 24, 28, 16))));
+    ada.press(&[Key::Plain('>'); 4]);
+    assert_eq!(ada.board().cells.seq(), seq);
+    ada.press(&[Key::Named("Enter")]);
+    assert_eq!((ada.board().cells.cells(), ada.board().cells.generation()), (cells, 0));
+    assert_eq!(ada.editor.tools().selection, Some(Rect::new(18, 24, 28, 16)));
+}
+
+#[test]
+fn with_a_stamp_in_hand_keys_move_it_and_leave_the_board_alone() {
+    let (_hosting, mut ada) = host(32);
+    ada.run(Command::Paint(Paint::new(BLINKER.into())));
+    ada.pick_up("bar", &Cells::filled(Rect::new(0, 0, 3, 1)), Rule::LIFE);
+    ada.point_at(7, 5);
+    // Upright, flat again in its next phase, and a cell to the left.
+    ada.press(&[Key::Plain('r'), Key::Plain('.'), Key::Named("Left"), Key::Plain('m')]);
+    ada.point_at(20, 20);
+    assert_eq!(ada.board().cells.cells(), BLINKER);
+    ada.until(|app| {
+        app.board().answers.forecast.as_ref().is_some_and(|forecast| forecast.lost.population() == 3)
+    });
+    ada.press(&[Key::Named("Enter")]);
+    assert_eq!((ada.board().cells.cells(), ada.board().cells.generation()), (vec![[4, 5], [7, 5]], 0));
+}
+
+#[test]
+fn marks_and_labels_go_with_a_selection_and_show_as_they_were_in_the_past() {
+    let (_hosting, mut ada) = host(256);
+    // So many that they must be fetched.
+    let dots = (0..1_000).map(|index| [2 * (index % 100), 100 + index / 100]);
+    ada.run(Command::Mark(Mark::new(dots.chain([[2, 2]]).collect())));
+    ada.run(Command::Label(Label::new(3, 3, "in".into())));
+    let (seq, labels) = (ada.board().cells.seq(), |app: &App| {
+        Vec::from_iter(app.board().shown_writing().annotations.labels.keys().copied())
+    });
+    ada.until(|app| labels(app) == [(3, 3)]);
+    ada.perform(Shortcut::Use(Tool::Select));
+    ada.perform(ToolAction::Select(Some(Rect::new(0, 0, 8, 8))));
+    ada.press(&[Key::Named("Right"), Key::Named("Right"), Key::Named("Enter")]);
+    ada.until(|app| labels(app) == [(5, 3)]);
+    assert_eq!(
+        ada.board().shown_writing().annotations.marks.cropped(Rect::new(0, 0, 50, 50)),
+        Cells::from_iter([(4, 2)])
+    );
+    ada.perform(BoardAction::GoTo(Some(seq)));
+    ada.until(|app| labels(app) == [(3, 3)]);
+}
+
+#[test]
+fn a_gun_is_identified_and_loops_in_its_painters_colour() {
+    let (_hosting, mut ada) = host(128);
+    ada.pick_up("gun", &library::find("gosper gun").unwrap().cells(), Rule::LIFE);
+    ada.click(30, 20);
+    ada.perform(ToolAction::Select(Some(Rect::new(0, 0, 60, 40))));
+    ada.until(|app| app.board().cells.population() == 36);
+    ada.perform(Shortcut::Identify);
+    let identity = |app: &App| app.board().answers.identity.clone().and_then(|(_, identity)| identity);
+    ada.until(|app| identity(app).is_some());
+    assert_eq!(crate::words::identity(&identity(&ada).unwrap()), "Gun, period 30");
+
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut export) = (folder.path().join("gun.gif"), Export::new(ExportKind::Gif, "main", true));
+    (export.path, export.cell) = (path.to_str().unwrap().into(), Some(2));
+    export.gif = GifOptions {
+        step: 2,
+        frames_per_second: 20,
+        is_cropped: false,
+        has_owners: true,
+        is_one_period: true,
+    };
+    ada.perform(FileAction::Export(export));
+    ada.until(|app| app.jobs.is_idle());
+    let mut gif = gif::Decoder::new(std::fs::File::open(path).unwrap()).unwrap();
+    let (palette, mut frames) = (gif.global_palette().unwrap().to_vec(), 0);
+    while let Some(frame) = gif.read_next_frame().unwrap() {
+        let ink = usize::from(*frame.buffer.iter().max().unwrap());
+        assert_eq!((frame.width, frame.height, frame.delay), (120, 80, 5));
+        assert_eq!(palette[3 * ink..][..3], ada.state().palette.of(ada.board().my_id()));
+        frames += 1;
+    }
+    assert_eq!(frames, 15);
+}
+
+#[test]
+fn the_side_panel_does_not_move_the_board() {
+    let (_hosting, mut ada) = host(64);
+    ada.until(|_| true);
+    let corners = |app: &App| [0, 64].map(|along| app.editor.camera().to_screen(Point::corner(along, along)));
+    let before = corners(&ada);
+    for side_panel in [300.0, 300.0, 0.0] {
+        ada.place_board(BoardPlace {
+            size: [800.0 - side_panel, 800.0],
+            side_panel,
+            ..BoardPlace::default()
+        });
+        assert_eq!(corners(&ada), before);
+    }
+}

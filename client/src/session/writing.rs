@@ -1,0 +1,96 @@
+//! The board's marks, labels and credit, in the present and in the moment on screen.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use lifeboard_engine::pattern::About;
+use lifeboard_engine::{Annotations, Space};
+use lifeboard_protocol::command::AnnotationsOf;
+use lifeboard_protocol::{Command, building};
+
+use super::poll::Poll;
+use super::purpose::Purpose;
+use super::requests::Requests;
+use crate::convert::viewable;
+use crate::redraw::Redraw;
+
+const SPACING: Duration = Duration::from_millis(200);
+
+#[derive(Default)]
+pub(crate) struct Writing {
+    pub(crate) annotations: Annotations,
+    pub(crate) about: Arc<About>,
+}
+
+impl From<building::Annotations> for Writing {
+    fn from(building::Annotations { marks, labels, about, .. }: building::Annotations) -> Self {
+        // A later server may have further kinds.
+        let known = |[x, y, length, kind]: [i64; 4]| {
+            (x, y, length, if (1..=4).contains(&kind) { kind as u8 } else { 1 })
+        };
+        let marks = Annotations::marks_of_runs(marks.into_iter().map(known)).unwrap_or_default();
+        let labels = labels.into_iter().map(|label| ((label.x, label.y), label.text)).collect();
+        Self {
+            annotations: Annotations::new(marks, labels).cropped(viewable(Space::PLANE)),
+            about: Arc::new(About::new(about.name, about.author, about.comments.unwrap_or_default())),
+        }
+    }
+}
+
+/// What was asked for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Edition {
+    /// The present's, after so many changes were announced.
+    Present(u64),
+    Past(u64),
+}
+
+#[derive(Default)]
+pub(crate) struct BoardWriting {
+    present: Writing,
+    changes_announced: u64,
+    changes_had: u64,
+    /// That of the latest past moment to have arrived.
+    past: Writing,
+    poll: Poll<Edition>,
+}
+
+impl BoardWriting {
+    pub(super) fn shown(&self, is_past: bool) -> &Writing {
+        if is_past { &self.past } else { &self.present }
+    }
+
+    /// An event holds them only if they are short.
+    pub(super) fn note_change(&mut self, all: Option<building::Annotations>) {
+        self.changes_announced += 1;
+        if let Some(all) = all {
+            self.accept(Edition::Present(self.changes_announced), all);
+        }
+    }
+
+    pub(super) fn accept(&mut self, edition: Edition, all: building::Annotations) {
+        match edition {
+            Edition::Present(changes) if changes <= self.changes_had => {}
+            Edition::Present(changes) => (self.present, self.changes_had) = (all.into(), changes),
+            Edition::Past(_) => self.past = all.into(),
+        }
+    }
+
+    pub(super) fn ask_again(&mut self) {
+        self.poll.postpone();
+    }
+
+    pub(super) fn follow(&mut self, past: Option<u64>, requests: &mut Requests, redraw: &Redraw) {
+        let (edition, mut question) =
+            (past.map_or(Edition::Present(self.changes_announced), Edition::Past), AnnotationsOf::new());
+        if past.is_none() && self.changes_had == self.changes_announced {
+            self.past = Writing::default();
+            self.poll.forget();
+        } else if !requests.is_awaiting(|purpose| matches!(purpose, Purpose::Annotations(_)))
+            && self.poll.is_due(edition, SPACING, redraw)
+        {
+            question.seq = past;
+            requests.send(Purpose::Annotations(edition), Command::Annotations(question));
+        }
+    }
+}

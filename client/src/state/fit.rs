@@ -1,0 +1,66 @@
+//! Whether a stamp can go on a board, and what to say if it cannot.
+
+use lifeboard_engine::{Rule, Shape, Space, Topology};
+use lifeboard_protocol::command::Configure;
+use lifeboard_protocol::{Command, Settings};
+
+use crate::action::{Actions, BoardAction, Dialog};
+use crate::convert::{editable, rule_of};
+use crate::tools::Stamp;
+
+/// It warns of a stamp that was made for another rule.
+pub(super) fn can_be_picked_up(
+    stamp: &Stamp,
+    made_for: Option<Rule>,
+    settings: &Settings,
+    actions: &mut Actions,
+) -> bool {
+    if stamp.is_empty() {
+        actions.info("That pattern has no live cells.");
+        return false;
+    }
+    if let Ok(rule) = rule_of(settings)
+        && stamp.cells.highest_state() > rule.last_state()
+    {
+        let made_for = made_for.map(|rule| format!(" It was made for {rule}.")).unwrap_or_default();
+        actions.problem(format!("That pattern has states that {rule} lacks.{made_for}"));
+        return false;
+    }
+    if let Some(rule) = made_for.filter(|rule| rule_of(settings) != Ok(*rule)) {
+        actions.warning(format!("This pattern was made for {rule}, and the board runs {}.", settings.rule));
+    }
+    true
+}
+
+/// For a stamp that does not fit. Returns whether any board could hold it.
+pub(super) fn offer_room(stamp: &Stamp, space: Space, actions: &mut Actions) -> bool {
+    let board = editable(space);
+    let sizes = format!(
+        "The pattern is {}×{}, and the board is {}×{}.",
+        stamp.width,
+        stamp.height,
+        space.width(),
+        space.height()
+    );
+    let limit = i64::from(Shape::MAX_SIDE);
+    if stamp.width.max(stamp.height) > limit {
+        actions.problem(format!("{sizes} No board is larger than {limit}×{limit}."));
+        return false;
+    }
+
+    let roomy = |needed: i64, room: i64, side: u32| {
+        if needed > room { (needed + needed / 4 + 32).min(limit) as u32 } else { side }
+    };
+    let (width, height) =
+        (roomy(stamp.width, board.w, space.width()), roomy(stamp.height, board.h, space.height()));
+    let (width, height) = if space.topology() == Topology::Sphere {
+        (width.max(height), width.max(height))
+    } else {
+        (width, height)
+    };
+    let enlarge = Command::Configure(Configure::new().width(width).height(height));
+    let title = format!("Enlarge the board to {width}×{height}?");
+    actions.push(Dialog::confirm(title, sizes, "Enlarge", BoardAction::SendFromPresent(enlarge)));
+
+    true
+}

@@ -1,0 +1,176 @@
+//! Saving a pattern, a picture or a tune.
+
+use egui::Ui;
+use lifeboard_engine::pattern::Format;
+use lifeboard_engine::picture::MAX_GENERATIONS;
+
+use super::parts::{Answer, footer, path_field};
+use crate::action::FileAction;
+use crate::convert::space_and_rule;
+use crate::files::{Export, ExportKind, GifOptions};
+use crate::session::BoardState;
+use crate::ui::controls::Controls;
+use crate::ui::fields::{self, field, within};
+use crate::ui::style::WARNING;
+use crate::ui::widgets::{choice, note, row};
+use crate::words;
+
+fn describe(kind: ExportKind) -> (ExportKind, &'static str, &'static str) {
+    let (label, tip) = match kind {
+        ExportKind::Pattern(Format::Plaintext) => ("Plaintext", "A grid of dots and Os"),
+        ExportKind::Pattern(Format::Life106) => ("Life 1.06", "A list of coordinates"),
+        ExportKind::Pattern(Format::Macrocell) => ("Macrocell", "Compact for huge, regular patterns"),
+        ExportKind::Pattern(_) => ("RLE", "The usual format. It keeps the rule, edges and position."),
+        ExportKind::Png => ("PNG", "A still picture"),
+        ExportKind::Gif => ("Animated GIF", "The coming generations"),
+        ExportKind::Wav => ("WAV", "The sound itself"),
+        ExportKind::Midi => ("MIDI", "The notes, for a music program"),
+    };
+    (kind, label, tip)
+}
+
+/// A row with a field for a whole number from 1 up. Returns whether all that was typed in it has applied.
+fn number(ui: &mut Ui, label: &str, tip: &str, value: &mut u32, most: u32) -> bool {
+    *value = row(ui, label, |ui| field(ui, tip, *value, 56.0, within(1..=most))).unwrap_or(*value);
+    !fields::is_unsettled(ui, tip)
+}
+
+fn tick(ui: &mut Ui, value: &mut bool, label: &str, tip: &str) {
+    ui.checkbox(value, label).on_hover_text(tip);
+}
+
+fn pattern_options(ui: &mut Ui, export: &mut Export, format: Format, is_whole: bool, board: &BoardState) {
+    let can_have_bounds =
+        is_whole && !board.shown_settings().is_plane() && matches!(format, Format::Rle | Format::Macrocell);
+    let can_have_marks = format == Format::Rle && !board.shown_writing().annotations.is_empty();
+    if board.knows_building && (can_have_bounds || can_have_marks) {
+        row(ui, "With", |ui| {
+            if can_have_bounds {
+                tick(ui, &mut export.has_bounds, "The board's bounds", "Leave them out for a forum post");
+            }
+            if can_have_marks {
+                tick(
+                    ui,
+                    &mut export.has_marks,
+                    "Marks and labels",
+                    "As LifeHistory, with LifeViewer's labels",
+                );
+            }
+        });
+    }
+}
+
+fn cell_size(ui: &mut Ui, cell: &mut Option<u32>) -> bool {
+    const TIP: &str = "Pixels a cell. Leave it empty for a size that suits the picture.";
+    let parse = |text: &str| {
+        if text.is_empty() || text == "auto" {
+            Ok(None)
+        } else {
+            within(1..=Export::MAX_CELL_PIXELS)(text).map(Some)
+        }
+    };
+    let shown = cell.map_or("auto".into(), |cell| cell.to_string());
+    *cell = row(ui, "Cell size", |ui| field(ui, TIP, shown, 56.0, parse)).unwrap_or(*cell);
+    !fields::is_unsettled(ui, TIP)
+}
+
+fn gif_options(ui: &mut Ui, export: &mut Export, board: &BoardState) -> bool {
+    let (gif, mut is_ready) = (&mut export.gif, true);
+    let lengths = [
+        (false, "Generations", "So many of the coming generations"),
+        (true, "One period", "A seamless loop. It follows a spaceship."),
+    ];
+    gif.is_one_period =
+        row(ui, "Length", |ui| choice(ui, gif.is_one_period, &lengths)).unwrap_or(gif.is_one_period);
+    ui.columns(2, |columns| {
+        is_ready &= cell_size(&mut columns[0], &mut export.cell);
+        is_ready &= number(
+            &mut columns[1],
+            "Frame rate",
+            "Frames a second",
+            &mut gif.frames_per_second,
+            GifOptions::MAX_FRAME_RATE,
+        );
+        is_ready &= number(&mut columns[0], "Step", "Generations a frame", &mut gif.step, MAX_GENERATIONS);
+        if !gif.is_one_period {
+            is_ready &= number(
+                &mut columns[1],
+                "Generations",
+                "How many generations",
+                &mut export.generations,
+                MAX_GENERATIONS,
+            );
+        }
+    });
+    row(ui, "", |ui| {
+        tick(ui, &mut gif.is_cropped, "Crop to the pattern", "Leave out the empty part");
+        if board.knows_building && board.shown_settings().colours && board.shown_settings().states.is_none() {
+            tick(ui, &mut gif.has_owners, "Players' colours", "Each cell in its owner's colour");
+        }
+    });
+    is_ready
+}
+
+pub(super) fn show(
+    ui: &mut Ui,
+    export: &mut Export,
+    board: &BoardState,
+    has_selection: bool,
+    replaces: bool,
+    controls: &mut Controls,
+) -> Answer {
+    let is_tune = matches!(export.kind, ExportKind::Wav | ExportKind::Midi);
+    ui.heading(match export.kind {
+        ExportKind::Pattern(_) => "Save a pattern",
+        _ if is_tune => "Save the tune",
+        _ => "Export a picture",
+    });
+    let kinds: Vec<_> = export.kind.family().iter().copied().map(describe).collect();
+    if let Some(kind) = row(ui, "Format", |ui| choice(ui, export.kind, &kinds)) {
+        export.set_kind(kind);
+    }
+    if is_tune && !board.heard.is_empty() {
+        let parts = [
+            (true, "Just played", "The beats that you have heard"),
+            (false, "To come", "The next beats, if nobody draws"),
+        ];
+        export.as_heard =
+            row(ui, "Which", |ui| choice(ui, export.as_heard, &parts)).unwrap_or(export.as_heard);
+    } else if !is_tune && has_selection {
+        let parts = [(true, "Selection", "Only the selected cells"), (false, "Whole board", "Every cell")];
+        export.only_selection =
+            row(ui, "Of", |ui| choice(ui, export.only_selection, &parts)).unwrap_or(export.only_selection);
+    }
+    let mut is_ready = !export.path.trim().is_empty();
+    match export.kind {
+        ExportKind::Pattern(format) => {
+            pattern_options(ui, export, format, !(has_selection && export.only_selection), board)
+        }
+        ExportKind::Png => is_ready &= cell_size(ui, &mut export.cell),
+        ExportKind::Gif => is_ready &= gif_options(ui, export, board),
+        ExportKind::Wav | ExportKind::Midi => {
+            is_ready &=
+                number(ui, "Generations", "How many generations", &mut export.generations, MAX_GENERATIONS)
+        }
+    }
+    if (is_tune || export.kind == ExportKind::Gif) && board.settings.sparks > 0.0 && !export.as_heard {
+        note(ui, "Sparks that have not landed yet are left out.");
+    }
+    if path_field(ui, &mut export.path, "The file's path") {
+        controls.push(FileAction::ChooseToSave(export.path.clone()));
+    }
+    export.follow_extension();
+    if let Err(unsupported) = space_and_rule(board.shown_settings())
+        && export.needs_engine()
+    {
+        ui.colored_label(WARNING, format!("{}.", words::capitalised(unsupported)));
+        is_ready = false;
+    } else if replaces {
+        ui.colored_label(WARNING, "That file exists already.");
+    }
+    let answer = footer(ui, if replaces { "Replace" } else { "Save" }, is_ready, |_| {});
+    if answer == Answer::Accepted {
+        controls.push(FileAction::Export(export.clone()));
+    }
+    answer
+}

@@ -1,0 +1,78 @@
+// What is written on the board: marks, labels, and its pattern's credit.
+
+import { find, write } from "./page.js";
+
+const SPACING_MS = 250;
+/** @type {Annotations} */
+const NOTHING = { marks: [], labels: [], about: {} };
+
+export class Writing {
+  #connection;
+  #onChange;
+  /** @type {Annotations | null} The present's, unless they have yet to be fetched. */
+  #present = NOTHING;
+  /** @type {{ seq: number, all: Annotations } | null} */
+  #past = null;
+  #changes = 0;
+  #isAsking = false;
+  /** They stay on screen until the next have come. */
+  #shown = NOTHING;
+
+  /**
+   * @param {import("./connection.js").Connection} connection
+   * @param {() => void} onChange
+   */
+  constructor(connection, onChange) {
+    this.#connection = connection;
+    this.#onChange = onChange;
+    find("#credit", HTMLButtonElement).addEventListener("click", () => find("#about", HTMLDialogElement).showModal());
+  }
+
+  /** A new connection is told afresh. */
+  forget() {
+    this.change(NOTHING);
+  }
+
+  /** @param {Annotations | undefined} all An event holds them only if they are short. */
+  change(all) {
+    this.#changes++;
+    this.#present = all ?? null;
+  }
+
+  /**
+   * @param {import("./painter.js").Painter} painter
+   * @param {number | null} seq The past moment on screen, if any.
+   */
+  paint(painter, seq) {
+    const wanted = seq === null ? this.#present : this.#past?.seq === seq ? this.#past.all : null;
+    if (!wanted) this.#fetch(seq);
+    else if (wanted !== this.#shown) showCredit((this.#shown = wanted).about);
+    painter.marks(this.#shown.marks);
+    painter.labels(this.#shown.labels);
+  }
+
+  /** @param {number | null} seq */
+  async #fetch(seq) {
+    if (this.#isAsking || !this.#connection.isLive) return;
+    this.#isAsking = true;
+    const changes = this.#changes;
+    const all = (await this.#connection.ask({ type: "annotations", ...(seq !== null && { seq }) }).catch(() => null))?.annotations;
+    if (seq !== null) this.#past = { seq, all: all ?? NOTHING };
+    else if (all && changes === this.#changes) this.#present = all;
+    this.#onChange();
+    setTimeout(() => {
+      this.#isAsking = false;
+      this.#onChange();
+    }, SPACING_MS);
+  }
+}
+
+/** @param {About} about */
+function showCredit({ name, author, comments = [] }) {
+  const credit = [name, author].filter(Boolean).join(", by ");
+  write("#credit", credit || "About");
+  find("#credit", HTMLElement).hidden = !credit && comments.length === 0;
+  write("#about-title", name ?? "About the pattern");
+  write("#about-author", author ? `By ${author}` : "");
+  write("#about-comments", comments.join("\n"));
+}
