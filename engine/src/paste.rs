@@ -47,3 +47,36 @@ impl PasteMode {
         Paste { erase: erase.in_state(1), paint }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_mode_combines_every_pair_of_states() {
+        const LAST: u8 = 2;
+        let (mut pattern, mut under) = (Cells::new(), Cells::new());
+        let pairs = || (0..=LAST).flat_map(|new| (0..=LAST).map(move |old| (new, old)));
+        for (new, old) in pairs() {
+            for (cells, state) in
+                [(&mut pattern, new), (&mut under, old)].into_iter().filter(|(_, state)| *state > 0)
+            {
+                cells.set(new.into(), old.into(), state);
+            }
+        }
+        for mode in [PasteMode::Or, PasteMode::Xor, PasteMode::And, PasteMode::Copy] {
+            let Paste { erase, paint } = mode.paste(&pattern, &under, LAST);
+            let mut result = under.without(&erase);
+            result.add(&paint);
+            for (new, old) in pairs() {
+                let expected = match mode {
+                    PasteMode::Or if new == 0 => old,
+                    PasteMode::Or | PasteMode::Copy => new,
+                    PasteMode::Xor => Some(new ^ old).filter(|state| *state <= LAST).unwrap_or(old),
+                    PasteMode::And => u8::from(new == old) * old,
+                };
+                assert_eq!(result.state(new.into(), old.into()), expected, "{mode:?} of {new} on {old}");
+            }
+        }
+    }
+}

@@ -139,3 +139,26 @@ impl FromStr for SoupSymmetry {
         Self::ALL.iter().copied().find(|it| it.name.eq_ignore_ascii_case(name)).ok_or(UnknownSymmetry)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_soup_has_as_many_images_as_its_name_says_and_its_middle_where_that_says() {
+        for symmetry in SoupSymmetry::ALL {
+            let (name, area) = (symmetry.to_string(), Rect::new(-7, 3, 41, 41));
+            let (soup, Rect { x, y, w, h }) = (symmetry.soup(area, 0.5, 1), symmetry.part_of(area));
+            let turned = |way: &Orientation| {
+                soup.mapped(|cx, cy| way.apply((cx - x, cy - y), (w - 1, h - 1))).translated(x, y)
+            };
+            let images = Orientation::ALL.iter().filter(|way| turned(way) == soup).count();
+            assert_eq!(images.to_string(), name[1..2], "{name}");
+            assert!((0.4..0.6).contains(&(soup.population() as f64 / (w * h) as f64)), "{name}");
+            // So many cells meet in the middle.
+            if let Some(cells) = name.chars().skip(3).last().and_then(|digit| digit.to_digit(10)) {
+                assert_eq!((2 - w % 2) * (2 - h % 2), cells.into(), "{name}");
+            }
+        }
+    }
+}

@@ -181,7 +181,8 @@ impl Desktop {
             ([left as f64, top as f64, (right - left) as f64 / f64::from(width)], background);
     }
 
-    fn pixel_of(&self, [x, y]: [i64; 2]) -> [usize; 2] {
+    /// The middle of a cell.
+    pub fn pixel_of(&self, [x, y]: [i64; 2]) -> [usize; 2] {
         let [left, top, cell] = self.board;
         [left + (x as f64 + 0.5) * cell, top + (y as f64 + 0.5) * cell].map(|along| along as usize)
     }

@@ -205,7 +205,7 @@ fn behind_a_lock(server: &TestServer, name: &str, who: &str) -> (Client, String)
 
 #[test]
 fn every_command_and_route_against_a_lock() {
-    const CHANGE_THE_CORNER: &str = "mark label paint erase place fill reclaim grow load new_game rewind restore step_back clear randomize retry undo redo";
+    const CHANGE_THE_CORNER: &str = "reset mark label paint erase place fill reclaim grow load new_game rewind restore step_back clear randomize retry undo redo";
     let server = TestServer::start(&["--max-boards", "1000"]);
     let guests_commands =
         commands().into_iter().filter(|(needed, it)| *needed < HOST && it["guests_watch"].is_null());
@@ -230,7 +230,8 @@ fn every_command_and_route_against_a_lock() {
             let corner = |player: &mut Client| {
                 let seq = player.sync()["seq"].clone();
                 let cells = (0..16).map(|at| json!({"type": "inspect", "x": at % 4, "y": at / 4}));
-                (seq, cells.map(|cell| player.call(cell)["owner"].clone()).collect::<Vec<_>>())
+                let written = player.ok(json!({"type": "annotations"}))["annotations"].clone();
+                (seq, Vec::from_iter(cells.map(|cell| player.call(cell)["owner"].clone()).chain([written])))
             };
             let before = corner(&mut player);
             let body = if route.starts_with("/pattern") { "3o!".into() } else { command.to_string() };

@@ -180,6 +180,9 @@ fn many_are_fetched_and_too_many_are_refused() {
     assert_eq!(client.event("annotations").get("annotations"), None);
     assert!(client.refused(json!({"type": "mark", "cells": dots(150..151)}), "too_large").contains("15000"));
     assert_eq!(written(&mut client)["marks"].as_array().unwrap().len(), 15_000);
+    let ack = client
+        .ok(json!({"type": "place", "pattern": "x = 1, y = 1, rule = LifeHistory\nC!", "x": 9, "y": 200}));
+    assert!(ack["warnings"][1].as_str().unwrap().contains("no room") && client.cells() == [[9, 200]]);
     client.refused(json!({"type": "mark", "cells": [[0, 0]], "kind": 5}), "invalid");
     client.refused(json!({"type": "label", "x": 0, "y": 0, "text": "x".repeat(101)}), "too_large");
 

@@ -38,3 +38,36 @@ fn the_python_example_mirrors_a_gun() {
     assert_eq!(String::from_utf8_lossy(&output.stdout), expected);
     assert_eq!(server.join().cells().len(), 56);
 }
+
+#[test]
+#[ignore = "needs Python"]
+fn the_soup_search_lists_rare_objects_with_seeds_that_give_them_again() {
+    let server = TestServer::start(&[]);
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/examples/soups.py");
+    let output = Command::new("python3")
+        .args([script, &server.url(""), "--soups", "40", "--symmetry", "C2_1"])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        text.starts_with("40 soups left") && text.lines().count() > 3 && !text.contains("(Block"),
+        "{text}"
+    );
+
+    let mut client = server.join();
+    client.ok(json!({"type": "configure", "edges": "none"}));
+    for line in text.lines().skip(1) {
+        let words: Vec<&str> = line.trim_end_matches(')').split_whitespace().collect();
+        let (area, seed) =
+            (json!({"x": 0, "y": 0, "w": 17, "h": 17}), words.last().unwrap().parse::<u64>().unwrap());
+        client.ok(json!({"type": "clear"}));
+        client.ok(json!({"type": "fill", "area": area, "density": 0.5, "seed": seed, "symmetry": "C2_1"}));
+        client.step(40_960);
+        let census = client.ok(json!({"type": "census"}));
+        assert!(
+            census["objects"].as_array().unwrap().iter().any(|object| object["apgcode"] == words[1]),
+            "{line}"
+        );
+    }
+}

@@ -238,3 +238,45 @@ fn a_later_servers_rule_and_edges_are_not_guessed() {
         "{status}"
     );
 }
+
+#[test]
+fn a_pattern_is_placed_in_time_identified_reset_and_filled_with_symmetry() {
+    let shell = Shell::new(TestServer::start(&["--size", "100x100"]));
+    shell.text("place gosper-gun --at 5,5 --advance 30");
+    assert_eq!(shell.text("identify"), "Gun, period 30\nIn each period: 1 Glider\n");
+    shell.text("step -n 50");
+    assert_eq!(shell.text("reset"), "Reset at generation 0\n");
+    assert!(shell.text("export --no-bounds").contains("Bill Gosper"));
+    shell.text("place gosper-gun --at 5,5 --advance 30 --mode xor");
+    assert_eq!(shell.text("bounds"), "none\n");
+
+    shell.text("randomize --area 10,20,16,16 --symmetry D8_4 --density 0.5 --seed 3");
+    assert_eq!(shell.text("bounds"), "10,20,16,16\n");
+    let cells = shell.server.join().cells();
+    assert!(cells.iter().all(|[x, y]| cells.contains(&[y - 10, x + 10])));
+    assert_eq!(shell.run("randomize --symmetry D9").status.code(), Some(2));
+}
+
+#[test]
+fn a_gif_is_a_gif_and_an_unknown_ending_is_refused() {
+    let shell = Shell::new(TestServer::start(&["--edges", "none"]));
+    shell.text("place glider");
+    let frames_of = |flags: &str| {
+        shell.text(&format!("export -o x.gif {flags}"));
+        let mut gif =
+            gif::Decoder::new(std::fs::File::open(shell.folder.path().join("x.gif")).unwrap()).unwrap();
+        Vec::from_iter(std::iter::from_fn(|| {
+            gif.read_next_frame().unwrap().map(|frame| (frame.width, frame.delay))
+        }))
+    };
+    assert_eq!(frames_of("--generations 40 --step 4 --fps 25 --cell 3 --area 120,120,30,20"), [(90, 4); 10]);
+    assert_eq!(frames_of("--one-period --colours --cell 1"), [(8, 10); 4]);
+    assert!(frames_of("--generations 8 --crop --cell 1")[0].0 < 12);
+
+    for line in ["export -o x.jpeg", "export -o x.rle --fps 5", "export -o x.gif --step 0"] {
+        assert_eq!(shell.run(line).status.code(), Some(2), "{line}");
+    }
+    assert_eq!(shell.run("export -o x.gif --area 0,0,-5,9223372036854775807").status.code(), Some(1));
+    assert!(!shell.folder.path().join("x.jpeg").exists());
+    shell.text("export -o x.txt --format rle");
+}

@@ -231,6 +231,10 @@ fn a_challenge_is_played_to_its_end_and_tried_again() {
     until_shown(&ada, WARNING);
     ada.press("ctrl+r");
     until_cells(&mut script, &diagonal);
+    ada.press("Return");
+    until_cells(&mut script, &[[51, 51]]);
+    ada.press("ctrl+shift+r");
+    until_cells(&mut script, &diagonal);
 
     ada.press("c");
     ada.enter("rather short, <b>that</b>");

@@ -58,7 +58,8 @@ pub(super) fn react(event: &SessionEvent, state: ScreenState<'_>, actions: &mut 
         SessionEvent::NeedsConsent(command, players) => {
             actions.push(BoardAction::AskToRemoveWork(command.clone(), players.clone()))
         }
-        SessionEvent::LostWork(Remark { name, loss, .. }) => {
+        SessionEvent::LostWork(Remark { player, name, loss, .. }) => {
+            let name = if *player == 0 { words::capitalised(name) } else { name.clone() };
             let edits = loss.iter().map(|loss| loss.seq).collect();
             actions.push(ToastAction::Offer(
                 format!("{name} removed some of your work."),

@@ -422,9 +422,7 @@ impl Session {
 
     fn accept(&mut self, mut ack: Ack) {
         let Some((purpose, _)) = self.requests.take_answered(&ack.id) else { return };
-        // The window has said all of that about a stamp while it was in hand.
-        let warnings = ack.warnings.take().filter(|_| !matches!(purpose, Purpose::Edit(_)));
-        self.events.extend(warnings.into_iter().flatten().map(SessionEvent::Warning));
+        self.events.extend(ack.warnings.take().into_iter().flatten().map(SessionEvent::Warning));
         self.events.extend(replies::accept(&mut self.state, purpose, ack, self.peeked.take()));
     }
 

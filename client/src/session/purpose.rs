@@ -4,8 +4,16 @@ use lifeboard_engine::Rect;
 use lifeboard_protocol::{Role, Speed};
 
 use super::step::StepWish;
-use super::writing::Edition;
+
 use crate::tools::CellEdit;
+
+/// Which of a board's marks and labels were asked for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Edition {
+    /// The present's, after so many changes were announced.
+    Present(u64),
+    Past(u64),
+}
 
 pub(crate) enum Purpose {
     /// Anything whose effect shows by itself.

@@ -9,7 +9,7 @@ use lifeboard_protocol::command::AnnotationsOf;
 use lifeboard_protocol::{Command, building};
 
 use super::poll::Poll;
-use super::purpose::Purpose;
+use super::purpose::{Edition, Purpose};
 use super::requests::Requests;
 use crate::convert::viewable;
 use crate::redraw::Redraw;
@@ -35,14 +35,6 @@ impl From<building::Annotations> for Writing {
             about: Arc::new(About::new(about.name, about.author, about.comments.unwrap_or_default())),
         }
     }
-}
-
-/// What was asked for.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Edition {
-    /// The present's, after so many changes were announced.
-    Present(u64),
-    Past(u64),
 }
 
 #[derive(Default)]

@@ -217,7 +217,12 @@ fn ending(ui: &mut Ui, board: &BoardState) {
 /// It leaves room for the coordinates.
 fn name(ui: &mut Ui, board: &BoardState, controls: &mut Controls) {
     let about = &board.shown_writing().about;
-    let Some(name) = about.name.as_ref().or(about.author.as_ref()).map(|name| words::shortened(name, 24))
+    let Some(name) = about
+        .name
+        .as_ref()
+        .or(about.author.as_ref())
+        .or(about.comments.first())
+        .map(|name| words::shortened(name, 24))
     else {
         return;
     };

@@ -58,14 +58,18 @@ impl Inputs {
     pub(super) fn take(&mut self, egui: &mut EguiMq, egui_has_keyboard: bool, is_ready: bool) -> Vec<Input> {
         let mut inputs = Vec::new();
         let mut used = 0;
-        let mut settled = is_ready;
+        let (mut settled, mut has_clicked) = (is_ready, false);
         while let Some(event) = self.waiting.get(used).copied() {
             if !settled && matches!(event, WindowEvent::Down(..) | WindowEvent::KeyDown(..)) {
                 break;
             }
-            if self.is_clipboard_wiped && copies(event) {
+            // A click on the board may open a label's field, and the keys after it are then text.
+            if has_clicked && matches!(event, WindowEvent::KeyDown(..))
+                || self.is_clipboard_wiped && copies(event)
+            {
                 break;
             }
+            has_clicked |= matches!(event, WindowEvent::Down(..));
             let input = self.translate(event, egui, egui_has_keyboard);
             settled &= match (event, input) {
                 (

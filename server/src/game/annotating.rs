@@ -30,7 +30,7 @@ pub(crate) fn mark(game: &mut Game, author: Author, wanted: &Mark) -> Refusable<
     })?;
     let mut change = Rewriting::default();
     match wanted.kind.unwrap_or(1) {
-        0 => change.remove.marks = game.world().writing.annotations.marks.intersection(&cells),
+        0 => change.remove.marks = cells,
         kind if engine::Mark::of_state(kind).is_some() => change.add.marks = cells.in_state(kind),
         kind => return Err(refusal!(Invalid, "kind: expected 0 to {}, not {kind}", engine::Mark::ALL.len())),
     }

@@ -9,8 +9,8 @@ use super::drawing::Drawing;
 use super::soup::Soup;
 use super::state::{Author, Game};
 use super::work::{Answer, Hold, Work};
-use super::writing::{WholeEdit, annotations_in};
-use crate::area::{area_of, rect_of};
+use super::writing::WholeEdit;
+use crate::area::area_of;
 use crate::history::{
     Edit, Lookup, Past, Physics, Rewriting, bytes_of_listed_tiles, next_reversal, start_of_run,
 };
@@ -81,8 +81,8 @@ pub(crate) fn fill(game: &mut Game, author: Author, fill: &Fill) -> Refusable<Wo
         false => check::areas_on_board(fill.area, game.life().space())?,
     };
     let (density, seed) = (check::share("density", fill.density)?, author.seed(fill.seed)?);
-    let erased = wipe.iter().copied().map(rect_of).filter(|_| fill.erase_annotations == Some(true));
-    let change = Rewriting { remove: annotations_in(&game.world().writing, erased), ..Rewriting::default() };
+    let erased = if fill.erase_annotations == Some(true) { wipe.clone() } else { Vec::new() };
+    let change = Rewriting { wipe: erased, ..Rewriting::default() };
     let soup = Soup::symmetric(fill.symmetry.as_deref(), fill.area, game.life().space(), density, seed)?;
     let (fill, Soup { cells: paint, answer }) =
         (soup.is_none().then_some((density, seed)), soup.unwrap_or_else(Soup::none));

@@ -7,8 +7,8 @@ use lifeboard_protocol::{MAX_INTEGER, MAX_PLANE_GENERATION};
 use super::edits::pause;
 use super::landing::{bounds_of, check_fits, check_states, moved, natural_corner};
 use super::state::{Author, Game};
-use super::writing::WholeEdit;
-use crate::history::{Edit, Past, Physics, Rewriting, tree_refusal};
+use super::writing::{WholeEdit, trim_to_fit};
+use crate::history::{Edit, Past, Physics, Rewriting, Writing, tree_refusal};
 use crate::refuse::Refusable;
 
 /// With `grow`, a pattern gets an eighth of the board's side as a margin, but needs no more than this.
@@ -115,8 +115,10 @@ impl Opening {
 
         let add = pattern.annotations.translated(x - bounds.x, y - bounds.y).fitted(board);
         let about = Some(pattern.about()).filter(|about| !about.is_empty());
+        let mut change = Rewriting { add, about, ..Rewriting::default() };
+        warnings.extend(trim_to_fit(&mut change, &Writing::default()));
         Ok(Self {
-            edit: WholeEdit::rewriting(edit, Rewriting { add, about, ..Rewriting::default() }),
+            edit: WholeEdit::rewriting(edit, change),
             may_reach_the_edge: !board.is_plane() && pattern.bounds.is_none(),
             ends_the_music: unbounded,
         })

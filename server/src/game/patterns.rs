@@ -131,8 +131,9 @@ impl Placed {
         let mut info = PatternInfo::new(pattern.rule.to_string(), bounds.w, bounds.h, population);
         info.population_text = population_text;
         let mut warnings = std::mem::take(&mut pattern.notices);
-        if !pattern.annotations.marks.is_empty() && pattern.rule.states() == 2 {
-            warnings.push("The file's extra states were kept as marks, which never change the life.".into());
+        let is_moved = matches!(placement, Placement::Add(placing) if placing.erases_annotations);
+        if !pattern.annotations.marks.is_empty() && pattern.rule.states() == 2 && !is_moved {
+            warnings.push("The pattern came with marks. They are kept, and never change the life.".into());
         }
         let landing = match placement {
             Placement::Add(placing) => {

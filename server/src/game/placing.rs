@@ -10,9 +10,9 @@ use super::landing::{bounds_of, check_fits, check_states, moved, natural_corner}
 use super::pasting::{Pasted, Pasting};
 use super::state::{Author, Game};
 use super::work::{Answer, Hold, Work};
-use super::writing::{WholeEdit, annotations_in, credit_with};
+use super::writing::{WholeEdit, credit, trim_to_fit};
 use super::{check, lanes};
-use crate::area::{area_of, rect_of};
+use crate::area::area_of;
 use crate::history::{Edit, Past, Rewriting};
 use crate::job::Job;
 use crate::memory::Purpose;
@@ -137,12 +137,7 @@ impl Addition {
                 return self.commit(game, author, answer);
             }
             let told = lanes::snap_message(part, &snap);
-            answer
-                .ack
-                .warnings
-                .get_or_insert_default()
-                .extend(told.problem.iter().map(|problem| format!("It did not snap: {problem}.")));
-            answer.ack.warnings.take_if(|warnings| warnings.is_empty());
+            answer.warn(told.problem.as_ref().map(|problem| format!("It did not snap: {problem}.")));
             answer.ack.snap = Some(told);
             let Ok(snap) = snap else { return self.land(game, author, answer, &Cells::new()) };
             (self.cells, self.placing.pasting.mode) = (snap.cells, None);
@@ -150,20 +145,18 @@ impl Addition {
         }))
     }
 
-    fn land(self, game: &mut Game, author: Author, answer: Answer, cleared: &Cells) -> Refusable<Work> {
+    fn land(self, game: &mut Game, author: Author, mut answer: Answer, cleared: &Cells) -> Refusable<Work> {
         let (Placing { pasting, erases_annotations, .. }, life, writing) =
             (self.placing, game.life(), &game.world().writing);
         let Pasted { wipe, mut erase, paint } = pasting.onto(life, self.cells, self.bounds.map(area_of))?;
         erase.add(cleared);
-        let erased = pasting.erased_areas(life)?.into_iter().map(rect_of).filter(|_| erases_annotations);
+        let erased = if erases_annotations { pasting.erased_areas(life)? } else { Vec::new() };
         let is_blank =
             writing.is_empty() && life.known_population().unwrap_or(life.tile_count() as u128) == 0;
-        let change = Rewriting {
-            remove: annotations_in(writing, erased),
-            add: self.annotations,
-            about: credit_with(&writing.about, is_blank, self.about),
-            carries_over: false,
-        };
+        let mut change = Rewriting { wipe: erased, add: self.annotations, ..Rewriting::default() };
+        credit(&mut change, &writing.about, is_blank, self.about);
+        // Marks that are only moved must not be lost, so then too many are a refusal.
+        answer.warn((!erases_annotations).then(|| trim_to_fit(&mut change, writing)).flatten());
         game.commit(
             author,
             WholeEdit::rewriting(Edit::Draw { wipe, fill: None, erase, paint }, change),

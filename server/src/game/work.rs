@@ -106,6 +106,12 @@ impl Answer {
         Self { ack: fields(Ack::new(0.into(), 0, 0)), attachment: Attachment::None }
     }
 
+    pub(crate) fn warn(&mut self, warning: Option<String>) {
+        if let Some(warning) = warning {
+            self.ack.warnings.get_or_insert_default().push(warning);
+        }
+    }
+
     pub(crate) fn attaching(self, attachment: Attachment) -> Self {
         Self { attachment, ..self }
     }

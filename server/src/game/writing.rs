@@ -1,7 +1,7 @@
 //! What is written on a board: its limits, how an edit asks to change it, and its form in messages.
 
 use lifeboard_engine::pattern::About;
-use lifeboard_engine::{Annotations, Rect};
+use lifeboard_engine::{Annotations, Cells};
 use lifeboard_protocol::event::AnnotationsChanged;
 use lifeboard_protocol::{Event, building};
 
@@ -61,10 +61,25 @@ pub(super) fn check_limits(before: &Writing, after: &Writing) -> Refusable<()> {
     }
 }
 
-pub(super) fn annotations_in(writing: &Writing, areas: impl IntoIterator<Item = Rect>) -> Annotations {
-    let mut found = Annotations::default();
-    areas.into_iter().for_each(|area| found.add(&writing.annotations.cropped(area)));
-    found
+/// Leaves out what a board has no room for, so that a pattern's cells still land. Returns a warning if it did.
+pub(super) fn trim_to_fit(change: &mut Rewriting, written: &Writing) -> Option<String> {
+    if change.add.is_empty() {
+        return None;
+    }
+    let mut after = written.clone();
+    after.rewrite(change);
+    let after = after.annotations;
+    let (too_many_marks, too_many_labels) = (
+        after.has_too_many_marks() && !change.add.marks.is_empty(),
+        after.labels.len() > Annotations::MAX_LABELS,
+    );
+    if too_many_marks {
+        change.add.marks = Cells::new();
+    }
+    change.add.labels.retain(|_, _| !too_many_labels);
+    let what = if too_many_marks { "marks" } else { "labels" };
+    (too_many_marks || too_many_labels)
+        .then(|| format!("The board has no room for the pattern's {what}, so they were left out."))
 }
 
 pub(crate) fn message(Writing { annotations, about }: &Writing) -> building::Annotations {
@@ -84,16 +99,17 @@ pub(super) fn event(writing: &Writing, seq: u64) -> Event {
     Event::Annotations(changed)
 }
 
-/// A board's credit once a pattern has been added to it, if that changes. A file's own becomes that of a blank board.
-pub(super) fn credit_with(board: &About, is_blank: bool, added: About) -> Option<About> {
+/// Credits a pattern that is added to a board. A file's own words become those of a blank board.
+pub(super) fn credit(change: &mut Rewriting, board: &About, is_blank: bool, added: About) {
     if is_blank && !added.comments.is_empty() {
-        return Some(added);
+        change.about = Some(added);
+    } else if let Some(author) =
+        added.author.as_ref().filter(|_| (&board.name, &board.author) != (&added.name, &added.author))
+    {
+        change.credit = Some(format!(
+            "Includes {}, by {}.",
+            added.name.as_deref().unwrap_or("a pattern"),
+            author.trim_end_matches('.')
+        ));
     }
-    let line =
-        format!("Includes {}, by {}.", added.name.as_deref().unwrap_or("a pattern"), added.author.as_ref()?);
-    let is_known =
-        board.comments.contains(&line) || (&board.name, &board.author) == (&added.name, &added.author);
-    let mut credit = board.clone();
-    credit.comments.push(line);
-    (!is_known && credit.has_room_for_comments()).then_some(credit)
 }

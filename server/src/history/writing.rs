@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use lifeboard_engine::pattern::About;
 use lifeboard_engine::{Annotations, Rect};
+use lifeboard_protocol::Area;
 use serde::{Deserialize, Serialize};
 
 use super::codecs::{stored_about, stored_annotations};
+use crate::area::rect_of;
 
 /// It is cheap to copy.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -15,10 +17,12 @@ pub(crate) struct Writing {
     pub about: Arc<About>,
 }
 
-/// What an edit does to the [`Writing`].
+/// What an edit does to the [`Writing`], in this order. It says what was meant, since a revert replays it on another board.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Rewriting {
+    /// All marks and labels go from these.
+    pub wipe: Vec<Area>,
     /// Only their places count.
     #[serde(with = "stored_annotations")]
     pub remove: Annotations,
@@ -26,6 +30,8 @@ pub(crate) struct Rewriting {
     pub add: Annotations,
     #[serde(with = "stored_about")]
     pub about: Option<About>,
+    /// A line for the comments, if they lack it and have room.
+    pub credit: Option<String>,
     /// It only carries the writing over to a board that replaces the present one, so a revert works it out anew.
     pub carries_over: bool,
 }
@@ -40,14 +46,27 @@ impl Writing {
         self.annotations.memory() + memory_of(&self.about)
     }
 
-    pub(super) fn rewrite(&mut self, change: &Rewriting) {
-        if !change.remove.is_empty() || !change.add.is_empty() {
+    pub(crate) fn rewrite(&mut self, change: &Rewriting) {
+        if !change.wipe.is_empty() && !self.annotations.is_empty()
+            || !change.remove.is_empty()
+            || !change.add.is_empty()
+        {
             let mut annotations = self.annotations.without(&change.remove);
+            for area in &change.wipe {
+                annotations = annotations.without(&annotations.cropped(rect_of(*area)));
+            }
             annotations.add(&change.add);
             self.annotations = Arc::new(annotations);
         }
         if let Some(about) = &change.about {
             self.about = Arc::new(about.clone());
+        }
+        if let Some(line) = change.credit.as_ref().filter(|line| !self.about.comments.contains(line)) {
+            let mut about = About::clone(&self.about);
+            about.comments.push(line.clone());
+            if about.has_room_for_comments() {
+                self.about = Arc::new(about);
+            }
         }
     }
 
@@ -72,7 +91,7 @@ impl Rewriting {
             remove: before.annotations.without(&after.annotations),
             add: after.annotations.unlike(&before.annotations),
             about: (before.about != after.about).then(|| About::clone(&after.about)),
-            carries_over: false,
+            ..Self::default()
         }
     }
 
@@ -88,7 +107,7 @@ impl Rewriting {
         let mut add = before.annotations.intersection(&still_there);
         add.add(&done.remove.without(&now.annotations));
         let about = done.about.filter(|about| *about == *now.about).map(|_| About::clone(&before.about));
-        Self { remove: still_there, add, about, carries_over: false }
+        Self { remove: still_there, add, about, ..Self::default() }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -99,8 +118,8 @@ impl Rewriting {
         Self {
             remove: self.remove.translated(dx, dy),
             add: self.add.translated(dx, dy),
-            about: self.about.clone(),
-            ..*self
+            wipe: self.wipe.iter().map(|area| Area { x: area.x + dx, y: area.y + dy, ..*area }).collect(),
+            ..self.clone()
         }
     }
 
@@ -110,6 +129,9 @@ impl Rewriting {
     }
 
     pub(super) fn memory(&self) -> usize {
-        self.remove.memory() + self.add.memory() + self.about.as_ref().map_or(0, memory_of)
+        self.remove.memory()
+            + self.add.memory()
+            + self.about.as_ref().map_or(0, memory_of)
+            + self.credit.as_ref().map_or(0, String::len)
     }
 }

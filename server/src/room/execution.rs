@@ -159,9 +159,7 @@ fn authorise(room: &Parts, id: SessionId) -> Refusable<()> {
 fn proceed(room: &mut Parts, id: SessionId, work: Work) {
     match work {
         Work::Done(mut answer) => {
-            if let Some(warning) = room.game.take_warning() {
-                answer.ack.warnings.get_or_insert_default().push(warning.into());
-            }
+            answer.warn(room.game.take_warning().map(Into::into));
             complete(room, id, Ok(Response::Plain(answer)));
         }
         Work::Edit(hold, prepare) => {

@@ -19,6 +19,10 @@ pub fn read_and_rewrite(opening: &str, body: &[u8]) -> Option<Pattern> {
             if matches!(format, Format::Rle | Format::Macrocell) {
                 assert_eq!(back.suffix(), pattern.suffix());
             }
+            if format == Format::Rle && pattern.positioned {
+                assert_eq!(back.annotations.labels, pattern.annotations.labels);
+            }
+            assert_eq!((&back.name, &back.author), (&pattern.name, &pattern.author));
             if pattern.positioned && format != Format::Plaintext {
                 assert_eq!(back.cells, pattern.cells);
             } else {

@@ -12,6 +12,7 @@ mod plane;
 mod remote;
 mod rules;
 mod tools;
+mod writing;
 
 use browser::Browser;
 use lifeboard_tests::desktop::Desktop;

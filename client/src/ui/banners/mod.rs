@@ -55,7 +55,7 @@ pub(super) fn show(
     } else if tools.tool.is_for_building() {
         top.card("tool", Margin::same(4), |ui| tool::show(ui, tools, controls));
     } else if let Some(area) = tools.selection.filter(|_| !tools.is_dragging()) {
-        top.card("selection", Margin::same(4), |ui| selection::show(ui, area, controls));
+        top.card("selection", Margin::same(4), |ui| selection::show(ui, area, width, controls));
     }
     if let Some(ended) = &board.ending
         && board.settings.on_end == OnEnd::Pause

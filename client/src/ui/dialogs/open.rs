@@ -55,7 +55,7 @@ pub(super) fn show(
     note(
         ui,
         format!(
-            "It replaces the board, and brings its own rule and edges. With no edges of its own, it gets a plane. Undo takes it back.{company}"
+            "A file replaces the board, with its rule and edges, or else a plane. Undo takes it back. Shift+click picks one up as a stamp.{company}"
         ),
     );
     let (is_ready, mut as_stamp) = (!typed.is_empty(), false);
@@ -126,13 +126,7 @@ fn list(
                         ui.add(Label::new(muted(caption).small()).truncate());
                     });
                 });
-                if (if *is_folder {
-                    row
-                } else {
-                    row.on_hover_text("Click to open it. Shift+click picks it up as a stamp.")
-                })
-                .clicked()
-                {
+                if row.clicked() {
                     clicked = Some(path);
                 }
             }

@@ -51,6 +51,9 @@ pub(super) fn show(
     note(ui, format!("{total} {place} at generation {}.", words::number(*generation)));
     if *unsettled > 0 {
         note(ui, format!("Not settled yet: {}.", words::count(*unsettled, "cell")));
+        if selection.is_none() {
+            note(ui, "A gun or a puffer never settles. Select it, and press Identify.");
+        }
     }
 
     list(ui, objects, pictures, controls);

@@ -53,7 +53,7 @@ fn blinker() -> Played {
 #[test]
 fn a_leap_is_one_moment_that_can_be_stored_stepped_back_from_and_reverted() {
     let mut played = blinker();
-    let (_, _, level) = played.state();
+    let (_, _, level, _) = played.state();
     played.send(2, &json!({"type": "place", "name": "block", "x": 50, "y": 50})).unwrap();
     played.advance(TRILLION + 1);
     assert!(played.game.seq() < 5_000);
@@ -63,7 +63,7 @@ fn a_leap_is_one_moment_that_can_be_stored_stepped_back_from_and_reverted() {
 
     played.send(2, &json!({"type": "step_back"})).unwrap();
     played.send(HOST, &json!({"type": "revert", "player": 2, "since": 1})).unwrap();
-    let (_, generation, cells) = played.state();
+    let (_, generation, cells, _) = played.state();
     assert!(generation == TRILLION + 1 && cells.len() == 3 && cells != level);
     played.send(HOST, &json!({"type": "undo"})).unwrap();
     let back = played.send(2, &json!({"type": "step_back", "count": 5_000})).unwrap().stepped.unwrap();

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lifeboard_engine::{Owner, Rect, Rng};
+use lifeboard_engine::{Annotations, Owner, Rect, Rng};
 use lifeboard_protocol::{Area, ErrorCode, PlayerId};
 use proptest::prelude::{ProptestConfig, proptest};
 use proptest::test_runner::RngSeed;
@@ -32,8 +32,12 @@ fn any_guest_command(rng: &mut Rng, moment: u64) -> Value {
     }
 }
 
-fn cells_in(played: &Played, area: Rect) -> BTreeMap<(i64, i64), Owner> {
-    played.state().2.into_iter().filter(|((x, y), _)| area.contains(*x, *y)).collect()
+fn cells_in(played: &Played, area: Rect) -> (BTreeMap<(i64, i64), Owner>, Annotations) {
+    let (_, _, cells, writing) = played.state();
+    (
+        cells.into_iter().filter(|((x, y), _)| area.contains(*x, *y)).collect(),
+        writing.annotations.cropped(area),
+    )
 }
 
 proptest! {

@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use crate::game::edits::{self, Revisit};
 use crate::game::patterns::{self, Placement, Source};
 use crate::game::saving::{self, Saver, Thoroughness};
-use crate::game::{Author, BoardLimits, Game, Slice, Work, preset, reclaim, revert};
-use crate::history::{Physics, World};
+use crate::game::{Author, BoardLimits, Game, Slice, Work, annotating, preset, reclaim, revert};
+use crate::history::{Physics, World, Writing};
 use crate::job::Job;
 use crate::memory::{MemoryBudget, Purpose};
 use crate::refuse::Refusable;
@@ -21,8 +21,8 @@ use crate::rows::{FORMAT, StoredRows};
 /// The only player who is a host.
 pub const HOST: PlayerId = 9;
 
-/// The physics, the generation, and each live cell's owner.
-pub type State = (Physics, u64, BTreeMap<(i64, i64), Owner>);
+/// The physics, the generation, each live cell's owner, and the writing.
+pub type State = (Physics, u64, BTreeMap<(i64, i64), Owner>, Writing);
 
 pub fn state_of(world: &World) -> State {
     let cells = world
@@ -31,7 +31,7 @@ pub fn state_of(world: &World) -> State {
         .iter()
         .map(|(x, y)| ((x, y), world.life.get(x, y).unwrap()))
         .collect();
-    (world.physics(), world.generation, cells)
+    (world.physics(), world.generation, cells, world.writing.clone())
 }
 
 pub struct Played {
@@ -92,6 +92,9 @@ impl Played {
                 let placement = Placement::Add((&place).into());
                 patterns::bring_in(game, author, Source::choose(place.pattern, place.name)?, placement)
             }
+            Command::Mark(wanted) => annotating::mark(game, author, &wanted),
+            Command::Label(wanted) => annotating::label(game, author, &wanted),
+            Command::Reset => edits::reset(game, author),
             Command::Undo => edits::revisit(game, author, Revisit::Undo),
             Command::Redo => edits::revisit(game, author, Revisit::Redo),
             Command::Rewind(rewind) => edits::revisit(game, author, Revisit::Rewind(rewind.seq)),
@@ -166,7 +169,7 @@ pub fn stroke(rng: &mut Rng) -> Value {
 pub fn any_edit(rng: &mut Rng, moment: u64) -> Value {
     let area =
         json!({"x": rng.below(60), "y": rng.below(60), "w": 1 + rng.below(40), "h": 1 + rng.below(40)});
-    match rng.below(22) {
+    match rng.below(26) {
         0 => json!({"type": "clear"}),
         1 => json!({"type": "randomize", "density": 0.3, "seed": rng.below(99)}),
         2 => json!({"type": "configure", "width": 100 + rng.below(40), "height": 100 + rng.below(20)}),
@@ -176,11 +179,17 @@ pub fn any_edit(rng: &mut Rng, moment: u64) -> Value {
         4 => json!({"type": "configure", "sparks": rng.below(2) as f64 / 2.0}),
         5 => json!({"type": "configure", "colours": rng.chance(0.8)}),
         6 => json!({"type": "fill", "area": area, "density": 0.4, "seed": 3}),
-        7 => json!({"type": "place", "name": "glider", "x": 60, "y": 60, "erase": area}),
+        7 => {
+            json!({"type": "place", "name": "glider", "x": 60, "y": 60, "erase": area, "erase_annotations": true})
+        }
         8 => json!({"type": "rewind", "seq": moment}),
         9 => json!({"type": "restore", "seq": moment, "area": area}),
         10..=12 => json!({"type": "undo"}),
         13..=14 => json!({"type": "redo"}),
+        15 | 16 => json!({"type": "mark", "cells": stroke(rng)["cells"], "kind": rng.below(5)}),
+        17 | 18 => {
+            json!({"type": "label", "x": 58 + rng.below(3), "y": 58, "text": (["", "in", "out"][rng.below(3) as usize])})
+        }
         _ => stroke(rng),
     }
 }

@@ -30,7 +30,8 @@ proptest! {
                 }
                 3 => drop(played.send(9, &json!({"type": "revert", "player": player, "since": moment})).unwrap()),
                 4 => drop(played.send(player, &json!({"type": "step_back", "count": 3}))),
-                5..=17 => played.step(),
+                5 => drop(played.send(player, &json!({"type": "reset"})).unwrap()),
+                6..=17 => played.step(),
                 _ => drop(played.send(player, &any_edit(&mut rng, moment))),
             }
             shown.push((played.game.seq(), played.state()));
@@ -98,9 +99,9 @@ proptest! {
                 assert_eq!(played.send(player, &json!({"type": "undo"})).unwrap_err().code, ErrorCode::NotFound);
             } else {
                 undoable[player as usize] -= 1;
-                let (_, _, before) = played.state();
+                let (_, _, before, _) = played.state();
                 played.send(player, &json!({"type": "undo"})).unwrap();
-                let (_, _, after) = played.state();
+                let (_, _, after, _) = played.state();
                 assert!(before.iter().all(|(cell, owner)| *owner == player || after.get(cell) == Some(owner)));
                 cells_changed += before.len().abs_diff(after.len());
             }
@@ -128,7 +129,8 @@ proptest! {
                 5 => json!({"type": "undo"}),
                 6 => json!({"type": "fill", "area": {"x": 0, "y": 0, "w": 150, "h": 150}, "density": 0.3, "seed": moment}),
                 7 | 8 => json!({"type": "fill", "area": place, "density": 0.4}),
-                9 | 10 => stroke(&mut rng),
+                9 => stroke(&mut rng),
+                10 => json!({"type": "place", "pattern": "x = 1, y = 1, rule = LifeHistory\nC!", "x": 5, "y": moment}),
                 11 => {
                     played.checkpoint();
                     continue;
@@ -143,7 +145,7 @@ proptest! {
         let (route, now) = (played.game.history().route(played.game.seq()).unwrap(), played.game.world());
         let parts: Vec<Rect> = now.life.space().parts_of(area(&mut rng)).collect();
         let partial = route.replay_within(Some(parts.clone()), &played.job()).unwrap().world;
-        assert!((partial.physics(), partial.generation) == (now.physics(), now.generation));
+        assert!((partial.physics(), partial.generation, &partial.writing) == (now.physics(), now.generation, &now.writing));
         for part in parts {
             assert!(partial.life.layers_in(part).iter().filter(|(_, cells)| !cells.is_empty()).eq(now.life.layers_in(part).iter().filter(|(_, cells)| !cells.is_empty())));
         }
