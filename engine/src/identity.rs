@@ -109,20 +109,39 @@ impl Identity {
             return None;
         }
 
+        let least = |kind, shift| {
+            Self::with_least_period(
+                kind,
+                &samples[2],
+                period,
+                shift,
+                tail(&samples[2], &samples[3], shift),
+                rule,
+            )
+        };
         // With no shift, a puffer's engine would pass for the tail.
         let are_ships =
-            |output: &Vec<Object>| !output.is_empty() && output.iter().all(|it| it.speed.is_some());
-        if let Some(output) =
-            is_steady(&(0, 0)).then(|| gain(&samples[2], &samples[3], rule)).flatten().filter(are_ships)
+            |output: Vec<Object>| !output.is_empty() && output.iter().all(|it| it.speed.is_some());
+        let votes = shift_votes(&samples[2], &samples[3]);
+        // A rake's stream can seem to stand still too, but nothing in that is one of a kind.
+        if votes.contains_key(&(0, 0))
+            && is_steady(&(0, 0))
+            && gain(&samples[2], &samples[3], rule).is_some_and(are_ships)
         {
-            return Some(Self::new(ObjectKind::Gun, period, (0, 0), rule, output));
+            return least(ObjectKind::Gun, (0, 0));
         }
-        let shift = likely_shifts(&samples[2], &samples[3], period).into_iter().find(is_steady)?;
-        Self::of_puffer(&samples[2], period, shift, tail(&samples[2], &samples[3], shift), rule)
+        least(ObjectKind::Puffer, likely_shifts(&votes, period).into_iter().find(is_steady)?)
     }
 
-    /// The population keeps time with any oscillators in the output too, so the puffer itself may repeat sooner.
-    fn of_puffer(cells: &Cells, period: u64, shift: (i64, i64), most_tail: u64, rule: Rule) -> Option<Self> {
+    /// The population keeps time with the phases of the output too, so what makes that may repeat sooner.
+    fn with_least_period(
+        kind: ObjectKind,
+        cells: &Cells,
+        period: u64,
+        shift: (i64, i64),
+        most_tail: u64,
+        rule: Rule,
+    ) -> Option<Self> {
         let mut grid = Grid::new(Space::PLANE, rule);
         grid.paint(cells, NOBODY);
         for generation in 1..=period {
@@ -131,13 +150,7 @@ impl Identity {
             if period.is_multiple_of(generation) && shift.0 % parts == 0 && shift.1 % parts == 0 {
                 let (later, shift) = (grid.cells(), (shift.0 / parts, shift.1 / parts));
                 if rule.repeats_after(generation) && tail(cells, &later, shift) <= most_tail {
-                    return Some(Self::new(
-                        ObjectKind::Puffer,
-                        generation,
-                        shift,
-                        rule,
-                        gain(cells, &later, rule)?,
-                    ));
+                    return Some(Self::new(kind, generation, shift, rule, gain(cells, &later, rule)?));
                 }
             }
         }
@@ -178,13 +191,13 @@ impl Run<'_> {
     }
 }
 
-/// The least number of generations in which the population always gains the same, in the later half of the run.
+/// The least number of generations in which the population gains the same again and again, in the later half of the run.
+/// How much may depend on the phase, as it does for a stream of ships that all swell together.
 fn period_of_growth(populations: &[u64]) -> Option<u64> {
     let late = &populations[populations.len() / 2..];
     let is_period = |period: &usize| {
-        let mut gains =
-            late.iter().zip(&late[*period..]).map(|(before, after)| *after as i64 - *before as i64);
-        gains.next().is_some_and(|first| first > 0 && gains.all(|gain| gain == first))
+        let mut thirds = late.iter().zip(&late[*period..]).zip(&late[2 * period..]);
+        thirds.all(|((first, second), third)| first < second && first + third == 2 * second)
     };
     (1..=late.len() / 3).find(is_period).map(|period| period as u64)
 }
@@ -215,14 +228,19 @@ fn gain(earlier: &Cells, later: &Cells, rule: Rule) -> Option<Vec<Object>> {
     Some(objects)
 }
 
-/// How an engine may have moved, likeliest first. Its output repeats, so the surroundings that occur once are its own.
-fn likely_shifts(earlier: &Cells, later: &Cells, period: u64) -> Vec<(i64, i64)> {
+/// How many cells have moved how far. An engine's output repeats, so the surroundings that occur once are its own.
+fn shift_votes(earlier: &Cells, later: &Cells) -> BTreeMap<(i64, i64), u32> {
     let (before, mut votes) = (unique_patches(earlier), BTreeMap::<(i64, i64), u32>::new());
     for (patch, to) in unique_patches(later) {
         if let Some((Some(from), Some(to))) = before.get(&patch).map(|from| (*from, to)) {
             *votes.entry((to.0 - from.0, to.1 - from.1)).or_default() += 1;
         }
     }
+    votes
+}
+
+/// How an engine may have moved, likeliest first.
+fn likely_shifts(votes: &BTreeMap<(i64, i64), u32>, period: u64) -> Vec<(i64, i64)> {
     let is_possible =
         |(dx, dy): &(i64, i64)| (1..=period).contains(&dx.unsigned_abs().max(dy.unsigned_abs()));
     let mut shifts: Vec<_> = votes.keys().copied().filter(is_possible).collect();
@@ -274,6 +292,14 @@ mod tests {
             "Noah's ark: Puffer 1344 c/12 diagonal, 42 Block",
         ];
         assert_eq!(Vec::from_iter(described), expected);
+    }
+
+    #[test]
+    fn a_stream_of_ships_that_swell_together_has_its_period() {
+        // Its spaceships have 9 cells in one generation, and 12 in the next.
+        let populations =
+            Vec::from_iter((0..512).map(|generation| 100 + generation / 46 * (9 + generation % 2 * 3)));
+        assert_eq!(period_of_growth(&populations), Some(46));
     }
 
     #[test]
