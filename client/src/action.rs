@@ -158,6 +158,10 @@ pub(crate) enum ToolAction {
     Drop {
         keep_in_hand: bool,
     },
+    /// The board has not taken the selection that was lifted from here, so it floats again.
+    TakeBack(Rect),
+    /// It has been sent after all.
+    LetGo(Rect),
     /// Shows this generation of the forecast, or its last.
     ShowForecast(Option<u32>),
     /// Ends one thing: what is in hand, a drag, a tool for building, or the selection.

@@ -115,6 +115,18 @@ fn a_reflector_and_an_eater_snap_to_a_running_gun_and_the_circuit_has_its_period
 }
 
 #[test]
+fn a_label_snaps_with_its_part() {
+    let (_server, mut client) = plane();
+    client.ok(json!({"type": "place", "name": "gosper gun", "x": 0, "y": 0}));
+    let pattern = "#C [[ LABEL 3 3 8 \"tail\" ]]\nx = 4, y = 4\n2o$obo$2bo$2b2o!";
+    let ack = client.ok(json!({"type": "place", "pattern": pattern, "x": 52, "y": 33, "snap": true}));
+    let cells: Vec<[i64; 2]> = serde_json::from_value(ack["snap"]["cells"].clone()).unwrap();
+    let label = &client.ok(json!({"type": "annotations"}))["annotations"]["labels"][0];
+    let at = ["x", "y"].map(|axis| label[axis].as_i64().unwrap());
+    assert!(at != [55, 36] && cells.contains(&at), "{at:?} {cells:?}");
+}
+
+#[test]
 fn a_part_that_cannot_work_says_why_and_lands_where_it_was_put() {
     let (_server, mut client) = plane();
     client.ok(json!({"type": "place", "name": "gosper gun", "x": 0, "y": 0}));

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use lifeboard_engine::{Cells, Rect};
 use lifeboard_protocol::building::{Identity, ObjectKind};
-use lifeboard_protocol::command::{Census, Configure, Reclaim, Revert, SetRole};
+use lifeboard_protocol::command::{Census, Configure, Place, Reclaim, Revert, SetRole};
 use lifeboard_protocol::{Command, ErrorCode};
 
 use super::consent;
@@ -15,7 +15,7 @@ use crate::action::{
     ToastAction, Tone, ToolAction,
 };
 use crate::api::{Api, ApiError};
-use crate::convert::to_area;
+use crate::convert::{to_area, to_rect};
 use crate::files::PatternSource;
 use crate::session::{Purpose, Session};
 use crate::tools::{CellEdit, Stamp};
@@ -38,6 +38,9 @@ pub(super) fn perform(action: BoardAction, session: &mut Session, jobs: &mut Job
                 Command::Redo => Purpose::Redo,
                 _ => Purpose::Change,
             };
+            if let Command::Place(Place { erase: Some(origin), .. }) = &command {
+                actions.push(ToolAction::LetGo(to_rect(*origin)));
+            }
             session.go_to(None);
             session.insist(purpose, command);
         }

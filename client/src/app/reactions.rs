@@ -34,6 +34,9 @@ pub(super) fn react(event: &SessionEvent, state: ScreenState<'_>, actions: &mut 
                 (None, true) => actions.push(BoardAction::Measure(BoundsUse::Fit)),
                 (None, false) => actions.push(CameraAction::FitBoard),
             }
+            if state.editor.holds_selection() {
+                actions.warning("The board has changed, so the selection in your hand was not moved.");
+            }
             actions.push(ToolAction::Select(None));
         }
         SessionEvent::Measured(wanted) => use_bounds(*wanted, state.board, actions),
@@ -58,6 +61,7 @@ pub(super) fn react(event: &SessionEvent, state: ScreenState<'_>, actions: &mut 
         SessionEvent::NeedsConsent(command, players) => {
             actions.push(BoardAction::AskToRemoveWork(command.clone(), players.clone()))
         }
+        SessionEvent::NotMoved(origin) => actions.push(ToolAction::TakeBack(*origin)),
         SessionEvent::LostWork(Remark { player, name, loss, .. }) => {
             let name = if *player == 0 { words::capitalised(name) } else { name.clone() };
             let edits = loss.iter().map(|loss| loss.seq).collect();

@@ -28,7 +28,9 @@ fn is_small(edit: &CellEdit) -> bool {
 pub(super) fn command_for(edit: &CellEdit, board: &BoardState) -> Option<Command> {
     let settings = &board.settings;
     let bounds =
-        edit.bounds().or_else(|| Some(edit.annotations.bounds()?.moved(edit.offset.0, edit.offset.1)))?;
+        edit.bounds().or_else(|| Some(edit.annotations.bounds()?.moved(edit.offset.0, edit.offset.1)));
+    // A selection that has died in the hand still leaves its place empty.
+    let bounds = bounds.or(edit.vacates.and(edit.frame))?;
     let cells = || {
         let mut paint = Paint::new(to_pairs(&edit.on_board(editing_space(settings))));
         paint.stroke = edit.spray.map(Into::into);

@@ -36,6 +36,8 @@ pub(crate) enum SessionEvent {
     Reclaimed(Undone),
     /// A command was not carried out, because it would remove these players' work.
     NeedsConsent(Command, Vec<PlayerId>),
+    /// The selection that was lifted from here is still there.
+    NotMoved(Rect),
     /// The activity that tells of an edit that removed some of this player's work.
     LostWork(Remark),
     /// The board's pattern has this name, if any, and this author now.

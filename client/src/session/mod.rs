@@ -342,7 +342,11 @@ impl Session {
             }
             Event::Ack(ack) => self.accept(*ack),
             Event::Error(refusal) => {
-                match refusal.id.as_ref().and_then(|id| self.requests.take_answered(id)) {
+                let answered = refusal.id.as_ref().and_then(|id| self.requests.take_answered(id));
+                if let Some((Purpose::Edit(edit), _)) = &answered {
+                    self.events.extend(edit.vacates.map(SessionEvent::NotMoved));
+                }
+                match answered {
                     Some((_, command)) if refusal.code == ErrorCode::OthersWork => self
                         .events
                         .push(SessionEvent::NeedsConsent(command, refusal.players.unwrap_or_default())),

@@ -5,6 +5,7 @@ use lifeboard_engine::{Rect, Rule, SoupSymmetry, Space};
 use super::fit;
 use super::framing::Framing;
 use super::obstacle::Obstacle;
+use super::origin::OriginWatch;
 use super::pointer::Pointer;
 use crate::action::{Actions, BoardAction, CameraAction, ToolAction};
 use crate::convert::{editable, editing_space, size_of_area};
@@ -19,6 +20,9 @@ pub(crate) struct Editor {
     tools: Tools,
     pointer: Pointer,
     preview: Option<CellEdit>,
+    origin: OriginWatch,
+    /// The selection that was dropped last, in case the board refuses it.
+    dropped: Option<Held>,
     density: f64,
     symmetry: SoupSymmetry,
     is_snapping: bool,
@@ -38,6 +42,8 @@ impl Editor {
             tools: Tools::new(spray_seed),
             pointer: Pointer::default(),
             preview: None,
+            origin: OriginWatch::default(),
+            dropped: None,
             density: 0.35,
             symmetry: SoupSymmetry::NONE,
             is_snapping: true,
@@ -113,6 +119,7 @@ impl Editor {
     }
 
     pub(crate) fn leave_board(&mut self) {
+        self.dropped = None;
         while self.tools.holds_something() {
             self.tools.cancel();
         }
@@ -215,6 +222,7 @@ impl Editor {
     ) {
         self.pointer.keep_spraying(&mut self.tools, board.space(), redraw, actions);
         self.is_snapping = is_snapping;
+        self.origin.follow(self.tools.held.as_mut(), board);
         self.preview = self.coming_edit(board);
         self.forecast_step = self.forecast_step.filter(|_| self.tools.held.is_some());
     }
@@ -263,6 +271,17 @@ impl Editor {
             ToolAction::Adjust(adjustment) => self.adjust(adjustment, board, actions),
             ToolAction::NextMode => self.tools.held.iter_mut().for_each(Held::next_mode),
             ToolAction::Drop { keep_in_hand } => self.drop_held(keep_in_hand, board, actions),
+            ToolAction::TakeBack(origin) => {
+                let refused = self.dropped.take_if(|held| held.origin() == Some(origin));
+                if refused.is_some() && self.tools.held.is_none() && !self.tools.is_dragging() {
+                    (self.tools.held, self.tools.selection) = (refused, None);
+                }
+            }
+            ToolAction::LetGo(origin) => {
+                if let Some(edit) = self.coming_edit(board).filter(|edit| edit.vacates == Some(origin)) {
+                    self.let_go(&edit, board.space());
+                }
+            }
             ToolAction::ShowForecast(step) => self.forecast_step = step,
             ToolAction::Cancel => self.tools.cancel(),
             ToolAction::Reset => {
@@ -296,7 +315,8 @@ impl Editor {
     }
 
     fn adjust(&mut self, adjustment: Adjustment, board: &BoardState, actions: &mut Actions) {
-        let snapped = self.coming_edit(board).and_then(|edit| edit.snapped);
+        let snapped =
+            self.coming_edit(board).filter(|edit| edit.snapped.is_some()).map(|edit| edit.as_shown());
         // With the pointer on a panel, the keys start from the middle of the view.
         let pointer = self.camera().cell_at(self.pointer.at().unwrap_or(self.camera().middle()));
         let Some(held) = &mut self.tools.held else { return };
@@ -314,6 +334,9 @@ impl Editor {
         let Some(edit) = edit else {
             return actions.info("Point at the board first, or place it with the arrows.");
         };
+        if let Some(obstacle) = Obstacle::to_drawing(board) {
+            return actions.warning(obstacle);
+        }
         if !held.stamp().fits(space) {
             fit::offer_room(held.stamp(), space, actions);
             return;
@@ -321,11 +344,13 @@ impl Editor {
         if keep_in_hand {
             held.follow_pointer();
         } else {
-            self.tools.held = None;
-            let frame =
-                edit.vacates.and(edit.as_shown().frame).map(|frame| frame.intersection(editable(space)));
-            self.tools.selection = frame.filter(|frame| !frame.is_empty());
+            self.let_go(&edit, space);
         }
         actions.push(BoardAction::Edit(edit));
+    }
+
+    fn let_go(&mut self, edit: &CellEdit, space: Space) {
+        self.dropped = self.tools.held.take().filter(|held| held.origin().is_some());
+        self.tools.selection = edit.landed_selection(space);
     }
 }

@@ -8,6 +8,7 @@ mod layout;
 mod listing;
 mod obstacle;
 mod openness;
+mod origin;
 mod pointer;
 mod screen;
 mod toasts;

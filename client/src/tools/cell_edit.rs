@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use lifeboard_engine::circuit::Part;
 use lifeboard_engine::pattern::About;
 use lifeboard_engine::{Annotations, Cells, Rect, Space};
 use lifeboard_protocol::building::PasteMode;
 
 use super::shapes::Cell;
-use super::stamp::Stamp;
+use super::stamp::{Stamp, extent};
 use crate::convert::editable;
 
 /// Cells that are not on the board yet: shown while they are drawn or held, and sent as one edit.
@@ -77,15 +78,23 @@ impl CellEdit {
 
     /// As it will land, if it snaps.
     pub(crate) fn as_shown(&self) -> Self {
-        match &self.snapped {
-            Some(cells) => Self {
-                cells: Arc::clone(cells),
-                frame: cells.bounds(),
-                vacates: self.vacates,
-                ..Self::default()
-            },
-            None => self.clone(),
+        let Some(cells) = &self.snapped else { return self.clone() };
+        let annotations = Part::carry(&self.annotations, &self.cells, cells);
+        Self {
+            cells: Arc::clone(cells),
+            frame: extent(cells, &annotations),
+            vacates: self.vacates,
+            annotations: Arc::new(annotations),
+            ..Self::default()
         }
+    }
+
+    /// What is selected once a moved selection has landed. One that lies across an edge is no rectangle any more.
+    pub(crate) fn landed_selection(&self, space: Space) -> Option<Rect> {
+        let shown = self.as_shown();
+        let frame = self.vacates.and(shown.frame)?.intersection(editable(space));
+        Some(frame)
+            .filter(|frame| !frame.is_empty() && shown.bounds().is_none_or(|cells| frame.covers(cells)))
     }
 
     /// The bounding box of its cells, before any wrapping.

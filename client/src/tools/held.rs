@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use lifeboard_engine::circuit::Part;
-use lifeboard_engine::{Annotations, Cells, Rect, Rule, Space};
+use lifeboard_engine::{Rect, Rule, Space};
 use lifeboard_protocol::building::PasteMode;
 
 use super::cell_edit::CellEdit;
 use super::phase::{self, NoPhase};
+use super::pose::Pose;
 use super::shapes::Cell;
 use super::stamp::{Stamp, Turn, extent};
 use crate::convert::{editable, nearest_in};
@@ -26,7 +27,10 @@ pub(crate) enum Adjustment {
 }
 
 pub(crate) struct Held {
-    /// In phase 0.
+    /// As it was picked up, or as it is on the board.
+    source: Stamp,
+    pose: Pose,
+    /// In its pose, and in phase 0.
     first: Stamp,
     stamp: Stamp,
     phase: i64,
@@ -44,6 +48,8 @@ pub(crate) struct Held {
 impl Held {
     pub(crate) fn following(stamp: Stamp) -> Self {
         Self {
+            source: stamp.clone(),
+            pose: Pose::default(),
             first: stamp.clone(),
             stamp,
             phase: 0,
@@ -63,6 +69,16 @@ impl Held {
     /// As it is shown.
     pub(crate) fn stamp(&self) -> &Stamp {
         &self.stamp
+    }
+
+    pub(crate) fn source(&self) -> &Stamp {
+        &self.source
+    }
+
+    /// It keeps its pose and its place, and its phase if the new cells have that.
+    pub(crate) fn replace_source(&mut self, source: Stamp, rule: Option<Rule>) {
+        self.source = source;
+        self.show_pose(self.pose, rule);
     }
 
     pub(crate) fn phase(&self) -> i64 {
@@ -119,15 +135,29 @@ impl Held {
         CellEdit { mode: self.mode, snaps: self.may_snap && self.mode == PasteMode::Or, ..edit }
     }
 
-    /// Becomes what snapping has made of it, for the keys to go on from.
-    pub(crate) fn take_up(&mut self, snapped: &Cells, space: Space) {
-        let Some(frame) = snapped.bounds() else { return };
-        self.first = Stamp {
-            about: Arc::clone(&self.first.about),
-            ..Stamp::framed(snapped, &Annotations::default(), frame)
-        };
-        (self.stamp, self.phase, self.drift) = (self.first.clone(), 0, (0, 0));
-        self.pin((frame.x, frame.y), space);
+    /// Takes the pose, phase and place that snapping has given it, for the keys to go on from.
+    pub(crate) fn take_up(&mut self, snapped: &CellEdit, space: Space) {
+        let (rule, wanted) = (Rule::LIFE, snapped.cells.bounds().unwrap_or_default());
+        let period = Part::recognise(&snapped.cells, rule).map_or(0, Part::period) as i64;
+        let (own_pose, own_phase) = (self.pose, self.phase);
+        for pose in std::iter::once(own_pose).chain(Pose::all(Lattice::Square)) {
+            (self.pose, self.first) = (pose, pose.given_to(&self.source, Lattice::Square));
+            for phase in 0..period {
+                let Ok(Some(found)) = self.show_phase(phase, Some(rule)).map(|()| self.stamp.cells.bounds())
+                else {
+                    continue;
+                };
+                let (x, y) = (wanted.x - found.x, wanted.y - found.y);
+                if self.stamp.cells.translated(x, y) == *snapped.cells
+                    && self.stamp.annotations.translated(x, y) == *snapped.annotations
+                {
+                    return self.pin((x, y), space);
+                }
+            }
+        }
+        // The snap was of what it held a moment ago.
+        self.phase = own_phase;
+        self.show_pose(own_pose, Some(rule));
     }
 
     fn pin(&mut self, corner: Cell, space: Space) {
@@ -157,11 +187,7 @@ impl Held {
                 self.pin((frame.x + i64::from(dx), frame.y + i64::from(dy)), space);
             }
             Adjustment::MoveTo(corner) => self.pin(corner, space),
-            Adjustment::Turn(turn) => {
-                self.first.turn_on(Lattice::of(rule), turn);
-                // A rule that tells directions apart may give the turned pattern no such phase.
-                self.show_phase(self.phase, rule).or_else(|_| self.show_phase(0, rule))?;
-            }
+            Adjustment::Turn(turn) => self.show_pose(self.pose.turned(turn, Lattice::of(rule)), rule),
             Adjustment::Phase(way) => {
                 // Under B0, every other generation is stored inverted.
                 let stride = if rule.is_some_and(Rule::alternates) { 2 } else { 1 };
@@ -171,9 +197,21 @@ impl Held {
         Ok(())
     }
 
+    fn show_pose(&mut self, pose: Pose, rule: Option<Rule>) {
+        (self.pose, self.first) = (pose, pose.given_to(&self.source, Lattice::of(rule)));
+        // A rule that tells directions apart may give the turned pattern no such phase.
+        if self.show_phase(self.phase, rule).is_err() {
+            self.show_first_phase();
+        }
+    }
+
+    fn show_first_phase(&mut self) {
+        (self.stamp, self.phase, self.drift) = (self.first.clone(), 0, (0, 0));
+    }
+
     fn show_phase(&mut self, phase: i64, rule: Option<Rule>) -> Result<(), NoPhase> {
         let Some(rule) = rule.filter(|_| phase != 0) else {
-            (self.stamp, self.phase, self.drift) = (self.first.clone(), 0, (0, 0));
+            self.show_first_phase();
             return Ok(());
         };
         let (cells, first) = (phase::cells_at(&self.first.cells, rule, phase)?, &self.first);

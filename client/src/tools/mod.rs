@@ -3,6 +3,7 @@
 mod cell_edit;
 mod held;
 mod phase;
+mod pose;
 pub(crate) mod shapes;
 mod stamp;
 #[cfg(test)]

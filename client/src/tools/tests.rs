@@ -84,6 +84,23 @@ fn cells_marks_and_labels_turn_with_their_frame() {
 }
 
 #[test]
+fn a_pose_is_what_its_turns_come_to() {
+    use crate::view::Lattice;
+    let (source, mut rng) =
+        (Stamp::new("", &Cells::from_iter([(0, 0), (1, 0), (4, 0), (1, 2)])), Rng::new(1));
+    for lattice in [Lattice::Square, Lattice::Hexagonal] {
+        let (mut pose, mut turned) = (pose::Pose::default(), source.clone());
+        for _ in 0..100 {
+            let turn = [Turn::Clockwise, Turn::Anticlockwise, Turn::LeftRight, Turn::TopBottom]
+                [rng.word() as usize % 4];
+            turned.turn_on(lattice, turn);
+            pose = pose.turned(turn, lattice);
+            assert_eq!(pose.given_to(&source, lattice).cells, turned.cells);
+        }
+    }
+}
+
+#[test]
 fn a_moved_selection_floats_until_it_is_clicked_and_then_is_one_edit() {
     let (space, mut tools) = (board(Topology::Wall), Tools::new(1));
     tools.tool = Tool::Select;

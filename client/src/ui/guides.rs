@@ -35,7 +35,8 @@ pub(super) fn paint(ctx: &Context, stage: Rect, ScreenState { board, editor, pal
         board,
         taken: Vec::new(),
     };
-    let held = editor.preview().and_then(|edit| edit.as_shown().frame);
+    let shown = editor.preview().map(|edit| edit.as_shown());
+    let held = shown.as_ref().and_then(|edit| edit.frame);
     let (x, y) = editor.tools().pointer();
     let focus = guides.overlay.rect(held.unwrap_or(Area::new(x, y, 1, 1)));
     for lane in board.traffic.lanes() {
@@ -44,7 +45,7 @@ pub(super) fn paint(ctx: &Context, stage: Rect, ScreenState { board, editor, pal
     if let Some(ends) = editor.tools().ruler {
         guides.ruler(ends);
     }
-    if let Some(edit) = editor.preview().filter(|edit| edit.snapped.is_none()) {
+    if let Some(edit) = &shown {
         guides.labels(&edit.annotations.translated(edit.offset.0, edit.offset.1), None);
     }
     guides.labels(&board.shown_writing().annotations, editor.preview().and_then(|edit| edit.vacates));

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::ship::{Flight, ShipFinder, phases_of};
 use crate::library::{self, Entry, Kind};
 use crate::symmetry::Orientation;
-use crate::{Cells, Motion, Rule, pattern};
+use crate::{Annotations, Cells, Motion, Rule, pattern};
 
 const MAX_PERIOD: u64 = 64;
 const MAX_CELLS: u64 = 500;
@@ -50,6 +50,24 @@ impl Part {
         });
         let is_possible = rule == Rule::LIFE && cells.tile_count() <= 4 && cells.population() <= MAX_CELLS;
         is_possible.then(|| SHAPES.get(&cells.normalized()).copied())?
+    }
+
+    /// The marks and labels of a part, turned and moved with it as it snaps `from` some cells `to` others. There are none if
+    /// those are not one part.
+    pub fn carry(annotations: &Annotations, from: &Cells, to: &Cells) -> Annotations {
+        let part = Self::recognise(from, Rule::LIFE).filter(|_| !annotations.is_empty());
+        let Some((part, goal)) = part.zip(to.bounds()) else { return Annotations::default() };
+        let phases = phases_of(from, Rule::LIFE, part.period);
+        let carried = |(orientation, phase): (Orientation, &Cells)| {
+            let turn = |x, y| orientation.apply((x, y), (0, 0));
+            let turned = phase.mapped(turn);
+            let (dx, dy) = turned.bounds().map(|bounds| (goal.x - bounds.x, goal.y - bounds.y))?;
+            (turned.translated(dx, dy) == *to).then(|| annotations.mapped(turn).translated(dx, dy))
+        };
+        let mut ways = Orientation::ALL
+            .into_iter()
+            .flat_map(|orientation| phases.iter().map(move |phase| (orientation, phase)));
+        ways.find_map(carried).unwrap_or_default()
     }
 
     pub fn name(&self) -> &'static str {

@@ -143,3 +143,11 @@ fn ships_that_would_come_round_a_torus_do_not_upset_the_beat() {
         );
     }
 }
+
+#[test]
+fn a_parts_labels_turn_and_move_with_it_into_any_phase() {
+    let (from, turn) = (named("buckaroo"), |x: i64, y: i64| (100 - y, x - 7));
+    let noted = crate::Annotations::new(Cells::from_iter([(-3, 2)]), [((5, -4), "in".into())].into());
+    assert_eq!(Part::carry(&noted, &from, &after(&from, 11).mapped(turn)), noted.mapped(turn));
+    assert!(Part::carry(&noted, &from, &named("eater 1")).is_empty());
+}

@@ -1,7 +1,7 @@
 //! A file's name, author and comments, which every format keeps on its comment lines.
 
 use super::detect::Syntax;
-use super::text::{Line, Lines, Output, plain_line};
+use super::text::{Line, Lines, Output, indented_line, plain_line};
 use super::{PatternError, notation};
 
 /// What a file says of its pattern, in words.
@@ -55,7 +55,7 @@ impl About {
         let own = lines.take_while(|line| line.number < end);
         for line in own.filter(|line| line.text.starts_with(['#', '!'])) {
             let Some(text) = about.read_line(line, syntax) else { continue };
-            let text = plain_line(text, Self::MAX_LINE_CHARS);
+            let text = indented_line(text, Self::MAX_LINE_CHARS);
             bytes += text.len();
             if bytes + "…".len() > Self::MAX_COMMENT_BYTES
                 || about.comments.len() + 1 >= Self::MAX_COMMENT_LINES
@@ -67,6 +67,9 @@ impl About {
             }
         }
         while about.comments.pop_if(|line| line.is_empty()).is_some() {}
+        let indentation = |line: &String| line.find(|c| c != ' ');
+        let margin = about.comments.iter().filter_map(indentation).min().unwrap_or(0);
+        about.comments.iter_mut().for_each(|line| line.replace_range(..margin.min(line.len()), ""));
         about
     }
 
@@ -74,23 +77,25 @@ impl About {
     fn read_line<'a>(&mut self, line: Line<'a>, syntax: Syntax) -> Option<&'a str> {
         let has_tags = matches!(syntax, Syntax::Rle | Syntax::Macrocell);
         let (name, author) = (line.directive("#N").filter(|_| has_tags), line.directive("#O"));
+        let tagged =
+            |tag| line.directive(tag).and(line.after(tag)).map(|rest| rest.strip_prefix(' ').unwrap_or(rest));
         let text = match line.text.strip_prefix('!') {
-            Some(text) => Some(text.trim()),
+            Some(text) => Some(text),
             None if line.after("#CXRLE").is_some() => None,
-            None => line.directive("#C").or(line.directive("#D")).or(line.after("# ")),
+            None => tagged("#C").or(tagged("#D")).or(line.after("# ")),
         };
-        let comment = text.map(|text| Line { text, ..line });
+        let comment = text.map(|text| Line { text: text.trim(), ..line });
         let field = |label: &str| comment.filter(|_| !has_tags).and_then(|comment| comment.after(label));
         let filled = |text: &str, most: usize| Some(plain_line(text, most)).filter(|text| !text.is_empty());
         if let Some(name) = name.or(field("Name:")) {
             self.name = self.name.take().or(filled(name, Self::MAX_NAME_CHARS));
         } else if let Some(author) = author.or(field("Author:")) {
             if self.author.is_some() {
-                return Some(author);
+                return Some(author.trim());
             }
             self.author = filled(author, Self::MAX_AUTHOR_CHARS);
         } else if field("Rule:").is_none() {
-            return text.filter(|text| syntax != Syntax::Rle || !notation::is_annotation(text));
+            return text.filter(|text| syntax != Syntax::Rle || !notation::is_annotation(text.trim()));
         }
         None
     }
@@ -110,12 +115,12 @@ impl About {
             }
         }
         for text in &self.comments {
-            let text = plain_line(text, Self::MAX_LINE_CHARS);
-            let line = Line { number: 0, text: &text, indentation: "" };
+            let text = indented_line(text, Self::MAX_LINE_CHARS);
+            let line = Line { number: 0, text: text.trim_start(), indentation: "" };
             let is_field = name != "#N "
                 && ["Name:", "Author:", "Rule:"].iter().any(|label| line.after(label).is_some());
             // Or it would be read back as something else.
-            let quote = if is_field || notation::is_annotation(&text) { "> " } else { "" };
+            let quote = if is_field || notation::is_annotation(line.text) { "> " } else { "" };
             writeln!(out, "{}", format!("{comment}{quote}{text}").trim_end())?;
         }
         Ok(())

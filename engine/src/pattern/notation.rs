@@ -1,5 +1,5 @@
 //! Marks and labels in RLE. Labels are comments that LifeViewer shows. Marks are LifeHistory's states, or comments of
-//! our own where the rule needs the states for itself.
+//! our own where no state fits.
 
 use super::metadata::{MAX_SPAN, integer, is_in_reach};
 use super::runs::Sink;
@@ -77,6 +77,25 @@ pub(super) fn history_cells(pattern: &Pattern) -> Cells {
     cells
 }
 
+/// The marks that would not be read back from the cells' states.
+fn marks_without_state(pattern: &Pattern) -> Cells {
+    if !is_history(pattern) {
+        return pattern.annotations.marks.clone();
+    }
+    let mut marks = Cells::new();
+    for (kind, marked) in pattern.annotations.marks.by_state() {
+        let mark = Mark::of_state(kind).unwrap_or(Mark::Plain);
+        for (is_alive, cells) in
+            [(true, marked.intersection(&pattern.cells)), (false, marked.without(&pattern.cells))]
+        {
+            if Mark::in_history_state(mark.history_state(is_alive).into()) != Some(mark) {
+                marks.add(&cells.in_state(kind));
+            }
+        }
+    }
+    marks
+}
+
 /// `corner` is the file's first cell.
 pub(super) fn write_comments(
     pattern: &Pattern,
@@ -87,14 +106,13 @@ pub(super) fn write_comments(
         let text = plain_line(text, Annotations::MAX_LABEL_CHARS).replace('\\', "\\\\").replace('"', "\\\"");
         writeln!(out, "#C [[ LABEL {} {} {LABEL_ZOOM} \"{text}\" ]]", x - corner.0, y - corner.1)?;
     }
-    if !is_history(pattern) {
-        for runs in pattern.annotations.mark_runs().chunks(RUNS_IN_LINE) {
-            write!(out, "#C {MARKS_TAG}")?;
-            for (x, y, length, kind) in runs {
-                write!(out, " {},{},{length},{kind}", x - corner.0, y - corner.1)?;
-            }
-            writeln!(out)?;
+    let unstated = Annotations { marks: marks_without_state(pattern), ..Annotations::default() };
+    for runs in unstated.mark_runs().chunks(RUNS_IN_LINE) {
+        write!(out, "#C {MARKS_TAG}")?;
+        for (x, y, length, kind) in runs {
+            write!(out, " {},{},{length},{kind}", x - corner.0, y - corner.1)?;
         }
+        writeln!(out)?;
     }
     Ok(())
 }

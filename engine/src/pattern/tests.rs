@@ -328,6 +328,31 @@ fn a_name_stays_a_comment() {
 }
 
 #[test]
+fn a_diagram_in_the_comments_keeps_its_shape() {
+    let diagram = ["in", "  \\", "", "   out"];
+    let mut pattern = parsed("!  in\n!    \\\n!\n!     out\n.O\n..O\nOOO\n");
+    assert_eq!(pattern.about().comments, diagram);
+    pattern.set_about(About::new(None, None, Vec::from_iter(["   ^", "here"].map(String::from))));
+    for format in Format::ALL {
+        assert_eq!(
+            parsed(write(&pattern, *format, 1000).unwrap()).about().comments,
+            ["   ^", "here"],
+            "{format:?}"
+        );
+    }
+}
+
+#[test]
+fn every_kind_of_mark_is_read_back_on_live_cells_and_on_dead_ones() {
+    let mut pattern = Pattern::new(Cells::filled(Rect::new(0, 0, 4, 1)), Rule::LIFE);
+    for (x, mark) in (0..).zip(crate::Mark::ALL) {
+        (0..2).for_each(|y| pattern.annotations.marks.set(x, y, *mark as u8));
+    }
+    let back = parsed(write(&pattern, Format::Rle, 1000).unwrap());
+    assert_eq!((back.cells, back.annotations), (pattern.cells, pattern.annotations));
+}
+
+#[test]
 fn writing_stops_at_its_limit() {
     let pattern = Pattern::new(Cells::random(Rect::new(0, 0, 100, 100), 0.5, 1), Rule::LIFE);
     for format in Format::ALL {

@@ -81,12 +81,14 @@ pub(super) fn excerpt(text: &str) -> String {
 
 /// Text that fits on one comment line, and cannot leave it.
 pub(super) fn plain_line(text: &str, max_chars: usize) -> String {
-    let plain = text
-        .trim()
-        .chars()
-        .take(max_chars)
-        .map(|c| if c.is_control() || c.is_whitespace() { ' ' } else { c });
-    plain.collect::<String>().trim().to_owned()
+    indented_line(text.trim_start(), max_chars).trim_start().to_owned()
+}
+
+/// Likewise, with the spaces at its start, which a diagram needs.
+pub(super) fn indented_line(text: &str, max_chars: usize) -> String {
+    let plain =
+        text.chars().take(max_chars).map(|c| if c.is_control() || c.is_whitespace() { ' ' } else { c });
+    plain.collect::<String>().trim_end().to_owned()
 }
 
 /// A file being written.

@@ -48,7 +48,12 @@ pub(crate) fn label(game: &mut Game, author: Author, wanted: &Label) -> Refusabl
 
 pub(crate) fn set_about(game: &mut Game, author: Author, wanted: building::About) -> Refusable<Work> {
     let line = |field, text: Option<String>, most| check_text(field, &text.unwrap_or_default(), most);
-    let comment = |text| Ok(line("comment", Some(text), About::MAX_LINE_CHARS)?.unwrap_or_default());
+    let comment = |text: String| {
+        // A diagram needs the spaces at the start of its lines.
+        let indentation = text.bytes().take_while(|byte| *byte == b' ').count().min(About::MAX_LINE_CHARS);
+        let words = line("comment", Some(text), About::MAX_LINE_CHARS - indentation)?;
+        Ok(words.map(|words| " ".repeat(indentation) + &words).unwrap_or_default())
+    };
     let about = About::new(
         line("name", wanted.name, About::MAX_NAME_CHARS)?,
         line("author", wanted.author, About::MAX_AUTHOR_CHARS)?,

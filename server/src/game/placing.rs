@@ -21,6 +21,9 @@ use crate::refuse::Refusable;
 /// In tile-generations: a few seconds.
 const MAX_ADVANCE_WORK: u64 = 50_000_000;
 
+/// A part is tried so many times, if edits keep changing the cells around it meanwhile.
+const MAX_SNAP_TRIALS: usize = 8;
+
 /// The fields of a `place` besides its pattern.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Placing {
@@ -53,7 +56,15 @@ pub(super) struct Addition {
     bounds: Option<Rect>,
     annotations: Annotations,
     about: About,
-    part: Option<&'static Part>,
+    snapping: Option<Snapping>,
+}
+
+/// A part that is to snap, as its pattern has it.
+struct Snapping {
+    part: &'static Part,
+    cells: Cells,
+    annotations: Annotations,
+    trials: usize,
 }
 
 /// Cells after so many generations alone on a plane.
@@ -76,6 +87,10 @@ fn advanced(cells: &Cells, rule: Rule, generations: u64, job: &Job) -> Refusable
         grid.step();
     }
     Ok(grid.cells())
+}
+
+fn on_board(annotations: &Annotations, space: Space) -> Annotations {
+    annotations.fitted(space).cropped(check::drawable(space))
 }
 
 impl Addition {
@@ -103,21 +118,29 @@ impl Addition {
             check::cell(placed.x, placed.y, space)?;
             check::cell(placed.x + (placed.w - 1).max(0), placed.y + (placed.h - 1).max(0), space)?;
         }
+        let part = placing.snaps.then(|| Part::recognise(&pattern.cells, rule)).flatten();
         Ok(Self {
             placing,
             cells: moved(&pattern, bounds.unwrap_or(first), (placed.x, placed.y), space)?,
             bounds: bounds.map(|_| placed),
-            annotations: pattern.annotations.translated(dx, dy).fitted(space).cropped(check::drawable(space)),
+            annotations: on_board(&pattern.annotations.translated(dx, dy), space),
             about: pattern.about(),
-            part: placing.snaps.then(|| Part::recognise(&pattern.cells, rule)).flatten(),
+            snapping: part.map(|part| Snapping {
+                part,
+                cells: pattern.cells,
+                annotations: pattern.annotations,
+                trials: 0,
+            }),
         })
     }
 
-    pub(super) fn commit(self, game: &mut Game, author: Author, answer: Answer) -> Refusable<Work> {
-        if let Some((part, bounds)) = self.part.zip(self.bounds) {
-            return self.snap(game, author, answer, part, (bounds.x + bounds.w / 2, bounds.y + bounds.h / 2));
+    pub(super) fn commit(mut self, game: &mut Game, author: Author, answer: Answer) -> Refusable<Work> {
+        match self.snapping.take().zip(self.bounds) {
+            Some((snapping, bounds)) => {
+                self.snap(game, author, answer, snapping, (bounds.x + bounds.w / 2, bounds.y + bounds.h / 2))
+            }
+            None => self.land(game, author, answer, &Cells::new()),
         }
-        self.land(game, author, answer, &Cells::new())
     }
 
     /// Generations wait for the proof, since it holds only for this one.
@@ -126,20 +149,30 @@ impl Addition {
         game: &Game,
         author: Author,
         mut answer: Answer,
-        part: &'static Part,
+        mut snapping: Snapping,
         middle: (i64, i64),
     ) -> Refusable<Work> {
-        let (seq, middle) = (game.seq(), game.life().space().locate(middle.0, middle.1).unwrap_or(middle));
-        let (nearby, claim) = lanes::surroundings(game, middle, self.placing.pasting, Purpose::Editing)?;
+        snapping.trials += 1;
+        if snapping.trials > MAX_SNAP_TRIALS {
+            return Err(refusal!(Busy, "snap: the cells around it keep being edited; try again"));
+        }
+        let (space, part, pasting) = (game.life().space(), snapping.part, self.placing.pasting);
+        let middle = space.locate(middle.0, middle.1).unwrap_or(middle);
+        let (nearby, claim) = lanes::surroundings(game, middle, pasting, Purpose::Editing)?;
+        let assumed = (space, nearby.rule(), nearby.cells());
         let prove = move |_: &Job| Ok((Traffic::around(nearby, middle).snap(part), claim));
-        Ok(Work::edit(Hold::Generations, prove, move |game, (snap, _claim)| {
-            if game.seq() != seq {
-                return self.commit(game, author, answer);
+        Ok(Work::edit(Hold::Generations, prove, move |game, (snap, claim)| {
+            drop(claim);
+            let (now, _claim) = lanes::surroundings(game, middle, pasting, Purpose::Editing)?;
+            if (now.space(), now.rule(), now.cells()) != assumed {
+                return self.snap(game, author, answer, snapping, middle);
             }
             let told = lanes::snap_message(part, &snap);
             answer.warn(told.problem.as_ref().map(|problem| format!("It did not snap: {problem}.")));
             answer.ack.snap = Some(told);
             let Ok(snap) = snap else { return self.land(game, author, answer, &Cells::new()) };
+            self.annotations =
+                on_board(&Part::carry(&snapping.annotations, &snapping.cells, &snap.cells), space);
             (self.cells, self.placing.pasting.mode) = (snap.cells, None);
             self.land(game, author, answer, &snap.cleared)
         }))

@@ -2,7 +2,7 @@
 
 use lifeboard_engine::library;
 use lifeboard_protocol::building::Label;
-use lifeboard_protocol::command::{Fill, Mark};
+use lifeboard_protocol::command::{Fill, Mark, Place};
 
 use super::*;
 use crate::convert::to_area;
@@ -33,6 +33,67 @@ fn four_turns_of_a_selection_leave_its_neighbours_whole() {
     ada.press(&[Key::Named("Enter")]);
     assert_eq!((ada.board().cells.cells(), ada.board().cells.generation()), (cells, 0));
     assert_eq!(ada.editor.tools().selection, Some(Rect::new(18, 24, 28, 16)));
+}
+
+#[test]
+fn a_floating_selection_takes_along_what_is_drawn_under_it_meanwhile() {
+    let (_hosting, mut ada) = host(32);
+    ada.run(Command::Paint(Paint::new(vec![[2, 2]])));
+    ada.perform(ToolAction::Select(Some(Rect::new(2, 2, 4, 4))));
+    ada.press(&[Key::Plain('x')]);
+    ada.run(Command::Paint(Paint::new(vec![[2, 5]])));
+    ada.run(Command::Label(Label::new(3, 3, "new".into())));
+    ada.until(|app| app.editor.preview().is_some_and(|edit| !edit.annotations.is_empty()));
+    ada.press(&[Key::Named("Enter")]);
+    assert_eq!(ada.board().cells.cells(), [[5, 2], [5, 5]]);
+    ada.until(|app| app.board().shown_writing().annotations.labels.keys().eq([&(4, 3)]));
+}
+
+#[test]
+fn a_selection_that_dies_in_the_hand_leaves_its_place_empty_but_not_from_the_past() {
+    let (_hosting, mut ada) = host(32);
+    let empty = ada.board().cells.seq();
+    ada.run(Command::Paint(Paint::new(vec![[2, 2]])));
+    ada.perform(ToolAction::Select(Some(Rect::new(0, 0, 4, 4))));
+    ada.press(&[Key::Plain('x'), Key::Plain('.')]);
+    ada.perform(BoardAction::GoTo(Some(empty)));
+    ada.until(|app| app.board().viewport.past().is_some());
+    ada.perform(ToolAction::Drop { keep_in_hand: false });
+    ada.perform(BoardAction::GoTo(None));
+    ada.until(|app| !app.board().is_in_past());
+    assert_eq!((ada.board().cells.population(), ada.editor.holds_selection()), (1, true));
+    ada.press(&[Key::Named("Enter")]);
+    assert_eq!(ada.board().cells.population(), 0);
+}
+
+#[test]
+fn a_selection_that_lands_across_an_edge_is_not_selected_in_part() {
+    let (_hosting, mut ada) = host(32);
+    ada.run(Command::Paint(Paint::new(vec![[0, 2], [1, 2]])));
+    ada.perform(Shortcut::Use(Tool::Select));
+    ada.perform(ToolAction::Select(Some(Rect::new(0, 2, 2, 1))));
+    ada.press(&[Key::Named("Left"), Key::Named("Enter")]);
+    assert_eq!((ada.board().cells.cells(), ada.editor.tools().selection), (vec![[0, 2], [31, 2]], None));
+}
+
+#[test]
+fn a_nudge_goes_on_from_where_a_part_has_snapped_with_its_label() {
+    let (_hosting, mut ada) = host(128);
+    ada.run(Command::Place(Place::new().name("gosper gun".into()).x(0).y(0)));
+    let mut part = library::find("buckaroo").unwrap().pattern();
+    part.annotations.labels.insert((0, -2), "out".into());
+    ada.perform(ToolAction::PickUp { stamp: Stamp::of(&part), made_for: None });
+    ada.point_at(55, 40);
+    ada.until(|app| app.editor.preview().is_some_and(|edit| edit.snapped.is_some()));
+    let shown = |app: &App, dx| {
+        let edit = app.editor.preview().unwrap().as_shown();
+        let (x, y) = (edit.offset.0 + dx, edit.offset.1);
+        (edit.cells.translated(x, y), edit.annotations.translated(x, y))
+    };
+    let expected = shown(&ada, 1);
+    ada.press(&[Key::Named("Right")]);
+    assert_eq!(expected.1.labels.len(), 1);
+    assert_eq!(shown(&ada, 0), expected);
 }
 
 #[test]

@@ -46,8 +46,10 @@ fn no_key_removes_anothers_work_unasked_and_one_click_puts_it_back() {
         }
         bo.until(|app| app.is_asking("Remove work by guest 2?"));
         assert_eq!(bo.board().cells.cells(), BLINKER, "{key:?}");
+        assert_eq!(bo.editor.holds_selection(), key == turn);
 
         bo.agree();
+        assert!(!bo.editor.holds_selection());
         ada.until(|app| app.offer().is_some());
         let Some(Offer::Reclaim(edits)) = ada.offer() else { panic!("{key:?}: {:?}", ada.messages()) };
         ada.perform(BoardAction::Reclaim(edits));
