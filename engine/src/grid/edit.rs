@@ -1,8 +1,8 @@
 //! Changing a grid between generations.
 
-use super::owners::TileOwners;
-use super::{Grid, Owner};
+use super::{Grid, NOBODY, Owner};
 use crate::geometry::{is_blank, rows_and_columns};
+use crate::kernel::Code;
 use crate::{Cells, Rect, Rows, Rule, Space, TileKey, TileStates};
 
 impl Grid {
@@ -68,8 +68,22 @@ impl Grid {
         if is_blank(&added) {
             return;
         }
-        let slot = self.slots.find(key).unwrap_or_else(|| self.add_tile(key, owner));
+        let slot = self.slots.find(key).unwrap_or_else(|| {
+            let code = self.owners.code_of(owner);
+            self.add_tile(key, code)
+        });
         self.edit_tile(slot, &added, Some(owner), &states.limited_to(self.rule().last_state()));
+    }
+
+    /// Replaces a tile. `owner_runs` are as [`Tile::owner_runs`](super::Tile::owner_runs) gives them.
+    pub fn set_tile(&mut self, key: TileKey, rows: &Rows, states: &TileStates, owner_runs: &[u32]) {
+        if self.tile(key).is_some_and(|tile| !is_blank(tile.rows)) {
+            self.erase_tile(key, &[u64::MAX; 64]);
+        }
+        self.paint_states(key, rows, states, owner_runs.get(1).copied().unwrap_or(NOBODY));
+        if let Some(slot) = self.slots.find(key).filter(|_| owner_runs.len() > 3) {
+            self.owners.set_runs((self.phase, slot), &self.slots, rows, owner_runs);
+        }
     }
 
     fn erase_tile(&mut self, key: TileKey, rows: &Rows) {
@@ -80,15 +94,7 @@ impl Grid {
 
     /// Gives the cells in `mask` to `painter`, or kills them if there is none.
     fn edit_tile(&mut self, slot: usize, mask: &Rows, painter: Option<Owner>, states: &TileStates) {
-        let tile = self.tile_in(slot);
-        if painter.is_some_and(|painter| tile.sole_owner() != Some(painter)) || tile.sole_owner().is_none() {
-            let others =
-                tile.layers().map(|(owner, rows)| (owner, std::array::from_fn(|y| rows[y] & !mask[y])));
-            let layers = others.chain(painter.map(|painter| (painter, *mask))).collect();
-            let owners = TileOwners::from_layers(layers, tile.owners.rest());
-            self.owners.set(self.phase, slot, owners, &self.slots.links[slot]);
-        }
-
+        self.owners.edit((self.phase, slot), &self.slots, mask, painter);
         let count = |grid: &Self| grid.kernel.population(&grid.slots.cells[grid.phase][slot..=slot]);
         let count_before = count(self);
 
@@ -116,10 +122,10 @@ impl Grid {
         }
     }
 
-    pub(super) fn add_tile(&mut self, key: TileKey, likely_owner: Owner) -> usize {
+    pub(super) fn add_tile(&mut self, key: TileKey, likely_code: Code) -> usize {
         let slot = self.slots.add(key);
         self.owners.resize(self.slots.capacity());
-        self.owners.adopt(slot, likely_owner, &self.slots.links[slot]);
+        self.owners.adopt(slot, likely_code, &self.slots.links[slot]);
         slot
     }
 }

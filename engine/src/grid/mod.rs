@@ -5,7 +5,7 @@
 //! ago, that older copy is already the right answer, so still lifes and blinkers cost nothing.
 
 mod edit;
-mod inherit;
+
 mod owners;
 mod planes;
 #[cfg(test)]
@@ -60,7 +60,7 @@ pub struct Tile<'a> {
     key: TileKey,
     rows: &'a Rows,
     digits: &'a [Rows],
-    owners: &'a TileOwners,
+    owners: TileOwners<'a>,
 }
 
 impl<'a> Tile<'a> {
@@ -79,6 +79,11 @@ impl<'a> Tile<'a> {
     /// The owner of every live cell here, if they all have the same one.
     pub fn sole_owner(self) -> Option<Owner> {
         self.owners.sole()
+    }
+
+    /// Pairs of a count and an owner, which walk the live cells in reading order. There are none if nobody owns a cell.
+    pub fn owner_runs(self) -> Vec<u32> {
+        self.owners.runs(self.rows)
     }
 
     /// Each owner's live cells, by ascending owner.
@@ -163,7 +168,7 @@ impl Grid {
 
     /// About how many bytes the board takes.
     pub fn memory(&self) -> usize {
-        self.tile_count() * Self::bytes_per_tile(self.rule()) + self.owners.layer_bytes()
+        self.tile_count() * Self::bytes_per_tile(self.rule()) + self.owners.plane_bytes()
     }
 
     /// The effort spent stepping so far, in units of one tile's generation. It does not depend on the machine.

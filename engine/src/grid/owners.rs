@@ -1,9 +1,11 @@
 //! Who owns each live cell. Liveness never reads this plane.
 
-use super::slots::VOID;
-use crate::Rows;
-use crate::geometry::is_blank;
-use crate::kernel::Links;
+use rustc_hash::FxHashMap;
+
+use super::planes::now_and_next;
+use super::slots::{Slots, VOID, fit};
+use crate::kernel::{Births, Code, Digits, Links, Nursery, Side, Stepped, TileCodes};
+use crate::{Kernel, Rows, Rule, count_cells};
 
 /// Whoever a live cell belongs to.
 pub type Owner = u32;
@@ -11,149 +13,237 @@ pub type Owner = u32;
 /// The owner of cells that nobody painted.
 pub const NOBODY: Owner = 0;
 
+/// What each plane of a tile's codes costs, in tile-generations: in Life, and under any other rule.
+const WORK_PER_PLANE: (u64, u64) = (1, 4);
+
+/// For each direction, the side of the tile there that faces this one. A corner is part of either of its sides.
+const FACING: [Side; 8] =
+    [Side::East, Side::South, Side::West, Side::East, Side::West, Side::East, Side::North, Side::West];
+
 /// The owners of one tile's live cells.
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct TileOwners {
-    /// Ascending by owner, disjoint and never blank.
-    layers: Vec<(Owner, Rows)>,
-    /// Owns the live cells that no layer holds, so a tile with one owner needs no layer.
-    rest: Owner,
+#[derive(Clone, Copy)]
+pub(super) struct TileOwners<'a> {
+    codes: &'a TileCodes,
+    by_code: &'a [Owner],
 }
 
-impl TileOwners {
-    /// From disjoint layers that cover the live cells. A blank tile goes to `fallback`.
-    pub(super) fn from_layers(mut layers: Vec<(Owner, Rows)>, fallback: Owner) -> Self {
-        layers.retain(|(_, rows)| !is_blank(rows));
-        layers.sort_unstable_by_key(|(owner, _)| *owner);
-        layers.dedup_by(|(owner, rows), (kept_owner, kept)| {
-            if owner == kept_owner {
-                kept.iter_mut().zip(rows).for_each(|(kept, row)| *kept |= *row);
-            }
-            owner == kept_owner
-        });
-        let rest = layers.pop().map_or(fallback, |(owner, _)| owner);
-        layers.shrink_to_fit();
-        Self { layers, rest }
+impl<'a> TileOwners<'a> {
+    fn owner(self, code: Code) -> Owner {
+        self.by_code.get(code as usize).copied().unwrap_or(NOBODY)
     }
 
-    pub(super) fn rest(&self) -> Owner {
-        self.rest
+    pub(super) fn sole(self) -> Option<Owner> {
+        self.codes.sole().map(|code| self.owner(code))
     }
 
-    pub(super) fn sole(&self) -> Option<Owner> {
-        self.layers.is_empty().then_some(self.rest)
+    pub(super) fn owner_at(self, y: usize, bit: u64) -> Owner {
+        self.owner(self.codes.at(y, bit))
     }
 
-    pub(super) fn owner_at(&self, y: usize, bit: u64) -> Owner {
-        self.layers.iter().find(|(_, rows)| rows[y] & bit != 0).map_or(self.rest, |(owner, _)| *owner)
-    }
-
-    /// The owners with a layer of their own, which is all but [`Self::rest`].
-    pub(super) fn stored_layers(&self) -> &[(Owner, Rows)] {
-        &self.layers
-    }
-
-    /// The cells of [`Self::rest`].
-    pub(super) fn remainder(&self, live: &Rows) -> Rows {
-        let mut rest = *live;
-        for (_, rows) in &self.layers {
-            rest.iter_mut().zip(rows).for_each(|(rest, row)| *rest &= !row);
+    pub(super) fn runs(self, live: &Rows) -> Vec<u32> {
+        let mut runs = Vec::new();
+        match self.sole() {
+            Some(owner) => runs.extend([count_cells(live) as u32, owner]),
+            None => self.codes.each_run(live, |length, code| match (&mut runs[..], self.owner(code)) {
+                ([.., count, last], owner) if *last == owner => *count += length,
+                (_, owner) => runs.extend([length, owner]),
+            }),
         }
-        rest
+        if matches!(runs[..], [_, NOBODY] | [0, _]) { Vec::new() } else { runs }
     }
 
-    pub(super) fn layers(&self, live: &Rows) -> impl Iterator<Item = (Owner, Rows)> + use<'_> {
-        let rest = Some((self.rest, self.remainder(live))).filter(|(_, rows)| !is_blank(rows));
-        self.layers.iter().copied().chain(rest)
+    /// By ascending owner.
+    pub(super) fn layers(self, live: &Rows) -> impl Iterator<Item = (Owner, Rows)> + use<'a> {
+        let mut layers = self.codes.layers(live).map(|(code, rows)| (self.owner(code), rows));
+        // Most tiles have one owner, and need no list.
+        let (sole, mut several) =
+            if self.sole().is_some() { (layers.next(), Vec::new()) } else { (None, Vec::from_iter(layers)) };
+        several.sort_by_cached_key(|(owner, _)| *owner);
+        sole.into_iter().chain(several)
     }
 }
 
 /// Every slot's owners, in both phases.
 #[derive(Clone)]
 pub(super) struct OwnerPlane {
-    tiles: Vec<[TileOwners; 2]>,
+    tiles: [Vec<TileCodes>; 2],
+    /// Codes are given out in turn, so that few owners take few planes whatever their numbers.
+    by_code: Vec<Owner>,
+    codes: FxHashMap<Owner, Code>,
     /// False only where a tile and its neighbours all have one and the same owner, so births there need no thought.
     border: Vec<bool>,
-    /// The only owner there has ever been, while that is so.
-    monopoly: Option<Owner>,
-    has_borders: bool,
-    layer_count: usize,
+    plane_count: usize,
 }
 
 impl OwnerPlane {
     pub(super) fn new(capacity: usize) -> Self {
         let mut plane = Self {
-            tiles: Vec::new(),
+            tiles: Default::default(),
+            by_code: Vec::new(),
+            codes: FxHashMap::default(),
             border: Vec::new(),
-            monopoly: None,
-            has_borders: false,
-            layer_count: 0,
+            plane_count: 0,
         };
         plane.resize(capacity);
         plane
     }
 
     pub(super) fn resize(&mut self, capacity: usize) {
-        self.tiles.resize_with(capacity, Default::default);
-        self.border.resize(capacity, false);
+        self.tiles.iter_mut().for_each(|tiles| fit(tiles, capacity, TileCodes::of_one(0)));
+        fit(&mut self.border, capacity, false);
     }
 
-    pub(super) fn of(&self, phase: usize, slot: usize) -> &TileOwners {
-        &self.tiles[slot][phase]
+    pub(super) fn of(&self, phase: usize, slot: usize) -> TileOwners<'_> {
+        TileOwners { codes: &self.tiles[phase][slot], by_code: &self.by_code }
     }
 
+    /// Whether there has been more than one owner.
     pub(super) fn has_borders(&self) -> bool {
-        self.has_borders
+        self.by_code.len() > 1
     }
 
-    pub(super) fn layer_bytes(&self) -> usize {
-        self.layer_count * size_of::<(Owner, Rows)>()
+    pub(super) fn plane_bytes(&self) -> usize {
+        self.plane_count * size_of::<Rows>()
     }
 
-    /// Starts a new, blank tile off as `owner`'s.
-    pub(super) fn adopt(&mut self, slot: usize, owner: Owner, links: &Links) {
-        self.tiles[slot].fill(TileOwners { layers: Vec::new(), rest: owner });
-        if self.has_borders || *self.monopoly.get_or_insert(owner) != owner {
+    pub(super) fn code_of(&mut self, owner: Owner) -> Code {
+        *self.codes.entry(owner).or_insert_with(|| {
+            self.by_code.push(owner);
+            self.by_code.len() as Code - 1
+        })
+    }
+
+    /// A guess at the code of whoever spreads from a tile. It may be nobody's code at all.
+    pub(super) fn likely_code(&self, phase: usize, slot: usize) -> Code {
+        !self.tiles[phase][slot].all().zeros
+    }
+
+    /// Starts a new, blank tile off with a code.
+    pub(super) fn adopt(&mut self, slot: usize, code: Code, links: &Links) {
+        self.tiles.iter_mut().for_each(|tiles| tiles[slot] = TileCodes::of_one(code));
+        if self.has_borders() {
             self.mark_border(slot, links);
         }
     }
 
-    /// Returns whether that changed anything.
-    pub(super) fn set(&mut self, phase: usize, slot: usize, owners: TileOwners, links: &Links) -> bool {
-        let old = &mut self.tiles[slot][phase];
-        let changed = *old != owners;
-        if changed {
-            self.layer_count = self.layer_count + owners.layers.len() - old.layers.len();
-            *old = owners;
+    /// Call before the cells in `mask` are given to `painter`, or killed if there is none.
+    pub(super) fn edit(
+        &mut self,
+        (phase, slot): (usize, usize),
+        slots: &Slots,
+        mask: &Rows,
+        painter: Option<Owner>,
+    ) {
+        let (painter, links) = (painter.map(|owner| self.code_of(owner)), &slots.links[slot]);
+        let tile = &mut self.tiles[phase][slot];
+        if tile.sole().is_none_or(|sole| painter.is_some_and(|painter| painter != sole)) {
+            self.plane_count -= tile.plane_count();
+            tile.edit(&slots.cells[phase][slot].0, mask, painter, links);
+            self.plane_count += tile.plane_count();
             self.mark_border(slot, links);
         }
-        changed
+    }
+
+    /// Gives all of a tile's cells their owners. `runs` walk `cells`, of which some may be off the board.
+    pub(super) fn set_runs(
+        &mut self,
+        (phase, slot): (usize, usize),
+        slots: &Slots,
+        cells: &Rows,
+        runs: &[u32],
+    ) {
+        let runs = Vec::from_iter(runs.chunks_exact(2).map(|run| (run[0], self.code_of(run[1]))));
+        let tile = &mut self.tiles[phase][slot];
+        self.plane_count -= tile.plane_count();
+        tile.set_runs(&runs, cells, &slots.cells[phase][slot].0, &slots.links[slot]);
+        self.plane_count += tile.plane_count();
+        self.mark_border(slot, &slots.links[slot]);
     }
 
     fn mark_border(&mut self, slot: usize, links: &Links) {
-        self.has_borders = true;
         self.border[slot] = true;
         links.neighbours.iter().for_each(|neighbour| self.border[*neighbour as usize] = true);
     }
 
-    /// Whether more than one owner may be a parent in this tile. A "no" is remembered.
-    #[inline]
-    pub(super) fn is_border(&mut self, slot: usize, links: &Links) -> bool {
-        if self.border[slot] {
-            let owner = Some(self.tiles[slot][0].rest);
-            let mut nearby =
-                links.neighbours.iter().map(|slot| *slot as usize).filter(|slot| *slot != VOID).chain([slot]);
-            self.border[slot] =
-                nearby.any(|slot| self.tiles[slot].iter().any(|owners| owners.sole() != owner));
+    /// Works out the owners of the tiles that have just been stepped into `phase`, and adds where those changed. Returns
+    /// the work that took.
+    pub(super) fn inherit(
+        &mut self,
+        stepped: &mut [Stepped],
+        slots: &Slots,
+        phase: usize,
+        (kernel, rule): (Kernel, Rule),
+    ) -> u64 {
+        let (mut nursery, mut planes, cells) = (Nursery::default(), 0, &slots.cells[phase ^ 1]);
+        let firing = if slots.states.are_used() { &slots.states.firing[phase ^ 1] } else { cells };
+        for step in stepped {
+            let slot = step.slot as usize;
+            if !self.border[slot] {
+                continue;
+            }
+            let (links, (codes, next)) = (&slots.links[slot], now_and_next(&mut self.tiles, phase ^ 1));
+            let (digits, was) = (digits_reaching(slot, links, codes), next[slot].sole());
+            if digits.mixed() == 0 && was == Some(digits.ones) {
+                let is_foreign = |other: &u32| {
+                    *other as usize != VOID
+                        && [&codes[..], &next[..]].iter().any(|tiles| tiles[*other as usize].sole() != was)
+                };
+                self.border[slot] = links.neighbours.iter().any(is_foreign);
+                continue;
+            }
+            self.plane_count -= next[slot].plane_count();
+            let (key, next_cells) = (slots.keys[slot], &slots.cells[phase][slot].0);
+            let pair = pair_reaching(slot, links, codes, digits.mixed());
+            let births = Births {
+                rule,
+                slot,
+                key,
+                links,
+                cells,
+                firing,
+                codes,
+                digits,
+                pair,
+                next_cells,
+                next_codes: &mut next[slot],
+            };
+            let (rows, columns) = kernel.inherit(births, &mut nursery);
+            (step.rows, step.columns) = (step.rows | rows, step.columns | columns);
+            self.plane_count += next[slot].plane_count();
+            planes += if pair.is_some() { 1 } else { u64::from(digits.mixed().count_ones()) };
+            if next[slot].sole() != was {
+                self.mark_border(slot, links);
+            }
         }
-        self.border[slot]
+        planes * if rule == Rule::LIFE { WORK_PER_PLANE.0 } else { WORK_PER_PLANE.1 }
     }
 
     /// Drops a slot's owners and moves those of `last` into it.
     pub(super) fn swap_remove(&mut self, slot: usize, last: usize) {
-        self.tiles.swap(slot, last);
         self.border.swap(slot, last);
-        self.layer_count -=
-            std::mem::take(&mut self.tiles[last]).iter().map(|owners| owners.layers.len()).sum::<usize>();
+        for tiles in &mut self.tiles {
+            tiles.swap(slot, last);
+            self.plane_count -= std::mem::replace(&mut tiles[last], TileCodes::of_one(0)).plane_count();
+        }
     }
+}
+
+/// Those of the codes in and beside a tile.
+#[inline(always)]
+fn digits_reaching(slot: usize, links: &Links, codes: &[TileCodes]) -> Digits {
+    let neighbours = links.neighbours.iter().zip(FACING).filter(|(other, _)| **other as usize != VOID);
+    neighbours.fold(codes[slot].all(), |digits, (other, side)| digits.and(codes[*other as usize].along(side)))
+}
+
+/// One of the codes in and beside a tile, if there are just two.
+#[inline(always)]
+fn pair_reaching(slot: usize, links: &Links, codes: &[TileCodes], mixed: Code) -> Option<Code> {
+    let (own, mut neighbours) =
+        (&codes[slot], links.neighbours.iter().zip(FACING).filter(|(other, _)| **other as usize != VOID));
+    let one = own.sample().filter(|one| mixed != 0 && own.keeps_to_pair(own.all(), *one, mixed))?;
+    neighbours
+        .all(|(other, side)| {
+            codes[*other as usize].keeps_to_pair(codes[*other as usize].along(side), one, mixed)
+        })
+        .then_some(one)
 }

@@ -3,10 +3,10 @@
 
 use std::collections::BTreeMap;
 
-use super::inherit::elect;
 use super::{Grid, Owner};
 use crate::Cells;
 use crate::geometry::set_bits;
+use crate::kernel::elect;
 use crate::random::number_of_place;
 use crate::rule::{Block, OFFSETS};
 
@@ -79,5 +79,5 @@ fn heir(parents: impl Iterator<Item = ((i64, i64), Owner)>, (x, y): (i64, i64)) 
         *blocks.entry(owner).or_default() |= 1 << (4 - 3 * dx - dy);
     }
     let winner = elect(blocks.values().copied(), number_of_place(x, y));
-    blocks.into_keys().nth(winner)
+    blocks.into_iter().find(|(_, block)| block >> winner & 1 == 1).map(|(owner, _)| owner)
 }

@@ -61,7 +61,14 @@ impl Grid {
 
         self.last_step_work = reports.iter().map(|report| report.stepped.len()).sum();
         if self.owners.has_borders() {
-            reports.iter_mut().for_each(|report| self.inherit_owners(&mut report.stepped));
+            for report in &mut reports {
+                self.work += self.owners.inherit(
+                    &mut report.stepped,
+                    &self.slots,
+                    self.phase,
+                    (self.kernel, self.program.rule),
+                );
+            }
         }
         // Where much is awake, looking at every group is cheaper than flagging the ones that matter.
         let is_crowded = self.last_step_work > self.tile_count() / 8;
@@ -188,7 +195,7 @@ impl Grid {
         // On a narrow torus several directions lead to one tile, which may just have been made.
         let key = self.slots.neighbour_key(self.slots.keys[slot], direction);
         if let Some(key) = key.filter(|key| self.slots.find(*key).is_none()) {
-            self.add_tile(key, self.owners.of(self.phase, slot).rest());
+            self.add_tile(key, self.owners.likely_code(self.phase, slot));
         }
     }
 

@@ -44,6 +44,9 @@ fn step_and_check(grid: &mut Grid) {
     assert_eq!((grid.population(), grid.rule().is_odd()), (after.len() as u64, rule.after(1).is_odd()));
     assert!(after == board_of(&fresh), "owners depend on more than the previous board");
     assert_eq!(grid.fingerprint(), fresh.fingerprint());
+    let mut copy = Grid::new(space, rule);
+    grid.tiles().for_each(|tile| copy.set_tile(tile.key(), tile.rows(), &tile.states(), &tile.owner_runs()));
+    assert!(after == board_of(&copy), "runs of owners do not give the board back");
     for (cell, (_, owner)) in &after {
         let expected = before.get(cell).map_or_else(|| heir(*cell, &before, grid), |(_, owner)| *owner);
         assert_eq!(*owner, expected, "the owner of {cell:?} in {grid:?}");

@@ -4,6 +4,8 @@
 //! compiled for one instruction set.
 
 mod circuit;
+mod codes;
+mod heirs;
 mod lanes;
 mod leap;
 mod logic;
@@ -20,6 +22,8 @@ use logic::Conway;
 use program::Method;
 use tile::{Counted, Sums, TileStep};
 
+pub(crate) use codes::{Code, Digits, Side, TileCodes};
+pub(crate) use heirs::{Births, Nursery, elect};
 pub(crate) use program::Program;
 pub(crate) use tile::{Around, Links, fingerprint};
 
@@ -129,6 +133,22 @@ impl Kernel {
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
             InstructionSet::Avx512 => unsafe { x86::step_avx512(program, slots) },
+        }
+    }
+
+    /// Passes a tile's owners on. Returns the rows and the columns in which they differ from two generations ago.
+    #[allow(unsafe_code)]
+    pub(crate) fn inherit(self, births: Births<'_>, nursery: &mut Nursery) -> (u64, u64) {
+        match self.0 {
+            InstructionSet::Portable => heirs::inherit::<Portable<2>>(births, nursery),
+            #[cfg(test)]
+            InstructionSet::PortableWide => heirs::inherit::<Portable<8>>(births, nursery),
+            // SAFETY: `available` makes this value only on a CPU that has the instructions.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx2 => unsafe { x86::inherit_avx2(births, nursery) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx512 => unsafe { x86::inherit_avx512(births, nursery) },
         }
     }
 

@@ -9,7 +9,7 @@ use std::arch::x86_64::*;
 use std::ops::{BitAnd, BitOr, BitXor};
 
 use super::lanes::Lanes;
-use super::{Aligned, Program, SlotRun, leap_with, step_with};
+use super::{Aligned, Births, Nursery, Program, SlotRun, heirs, leap_with, step_with};
 use crate::{Rows, count_cells};
 
 pub(super) fn has_avx2() -> bool {
@@ -33,6 +33,16 @@ pub(super) fn step_avx2(program: &Program, slots: SlotRun<'_>) {
 #[target_feature(enable = "avx512f,bmi1,bmi2,lzcnt,popcnt")]
 pub(super) fn step_avx512(program: &Program, slots: SlotRun<'_>) {
     step_with::<Avx512>(program, slots);
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+pub(super) fn inherit_avx2(births: Births<'_>, nursery: &mut Nursery) -> (u64, u64) {
+    heirs::inherit::<Avx2>(births, nursery)
+}
+
+#[target_feature(enable = "avx512f,bmi1,bmi2,lzcnt,popcnt")]
+pub(super) fn inherit_avx512(births: Births<'_>, nursery: &mut Nursery) -> (u64, u64) {
+    heirs::inherit::<Avx512>(births, nursery)
 }
 
 #[target_feature(enable = "avx2")]

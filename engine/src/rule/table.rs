@@ -57,6 +57,14 @@ impl Neighbourhood {
         }
     }
 
+    /// How far each neighbour is, sideways and down, in the order in which a tie between owners counts them.
+    pub fn offsets(self) -> impl Iterator<Item = (i64, i64)> {
+        OFFSETS
+            .into_iter()
+            .map(|(dy, dx)| (dx, dy))
+            .filter(move |(dx, dy)| self.mask() & bit_at(*dx, *dy) != 0)
+    }
+
     pub(super) fn size(self) -> u32 {
         self.mask().count_ones()
     }
