@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::packed::{Base, PackedTile};
 use crate::patch::span;
+use crate::predicted::{self, MAX_PREDICTION, Predictor, TileCells};
 use crate::{Area, MAX_VIEW_SIDE, Patch, PlayerId, ReplicaError, TileRows};
 
 /// A view's patches may overhang it by a tile on each side.
@@ -11,6 +12,9 @@ const MAX_PATCH_SIDE: i64 = MAX_VIEW_SIDE + 128;
 
 /// Four times what the largest view needs: this bounds what a faulty server can make a client allocate.
 const MAX_TILES: usize = 4 * 66 * 66;
+
+/// Likewise for its time. It is twice what a server spends on one prediction before it gives up.
+const MAX_PREDICTION_WORK: u64 = 8 * MAX_PREDICTION as u64;
 
 /// A board, or the viewed part of one, at some moment.
 #[derive(Clone, Debug, Default)]
@@ -33,6 +37,15 @@ pub struct BoardTile {
 }
 
 impl BoardTile {
+    fn as_cells(&self, (column, row): (i64, i64)) -> TileCells<'_> {
+        TileCells::new(column, row, &self.rows, &self.owners, &self.states)
+    }
+
+    fn set(&mut self, cells: TileCells<'_>) {
+        (self.rows, self.owners, self.states) =
+            (*cells.rows, cells.owners.into_owned(), cells.states.into_owned());
+    }
+
     pub fn rows(&self) -> &TileRows {
         &self.rows
     }
@@ -57,6 +70,13 @@ impl BoardTile {
         });
         places.map(move |(x, y)| (x, y, owners.next().unwrap_or(0)))
     }
+}
+
+fn fits(area: Area, board: Area) -> bool {
+    let fits = |start: i64, side: i64, first: i64, room: i64| {
+        (1..=MAX_PATCH_SIDE).contains(&side) && (first..=first + room - side).contains(&start)
+    };
+    fits(area.x, area.w, board.x, board.w) && fits(area.y, area.h, board.y, board.h)
 }
 
 impl Board {
@@ -151,10 +171,7 @@ impl Board {
     /// Applies a patch that must lie inside `board`.
     pub(crate) fn apply(&mut self, patch: &Patch, board: Area) -> Result<(), ReplicaError> {
         let Patch { x, y, w, h, .. } = *patch;
-        let fits = |start: i64, side: i64, first: i64, room: i64| {
-            (1..=MAX_PATCH_SIDE).contains(&side) && (first..=first + room - side).contains(&start)
-        };
-        if !fits(x, w, board.x, board.w) || !fits(y, h, board.y, board.h) {
+        if !fits(Area { x, y, w, h }, board) {
             return Err(ReplicaError::BadFrame("a patch lies outside the board"));
         }
         if patch.runs.iter().map(|run| i64::from(*run)).sum::<i64>() > w * h {
@@ -179,8 +196,46 @@ impl Board {
         Ok(())
     }
 
+    fn all_cells(&self) -> impl Iterator<Item = TileCells<'_>> {
+        self.tiles.iter().map(|(place, tile)| tile.as_cells(*place))
+    }
+
+    pub(crate) fn checksum(&self) -> u32 {
+        predicted::checksum(self.all_cells())
+    }
+
+    /// Begins a stepped frame: the cells go on by so many generations, and each tile's prior copy is what it was.
+    pub(crate) fn step(
+        &mut self,
+        predictor: Option<&Predictor>,
+        (steps, area): (u64, Area),
+        board: Area,
+    ) -> Result<(), ReplicaError> {
+        self.tiles.retain(|_, tile| tile.rows != [0; 64]);
+        self.tiles.values_mut().for_each(|tile| tile.prior = tile.rows);
+        if steps == 0 {
+            return Ok(());
+        } else if !fits(area, board) {
+            return Err(ReplicaError::BadFrame("the area to step lies outside the board"));
+        }
+        let predict = |predictor: &Predictor| {
+            predictor.predict(self.all_cells(), (self.generation, steps), area, MAX_PREDICTION_WORK)
+        };
+        let stepped = predictor.and_then(predict).ok_or(ReplicaError::Astray)?;
+        self.tiles.values_mut().for_each(|tile| tile.set(TileCells::blank(0, 0)));
+        for cells in stepped {
+            self.tile_mut(cells.column, cells.row)?.set(cells);
+        }
+        Ok(())
+    }
+
     /// `board` starts at a tile's corner.
-    pub(crate) fn apply_packed(&mut self, packed: PackedTile, board: Area) -> Result<(), ReplicaError> {
+    pub(crate) fn apply_packed(
+        &mut self,
+        packed: PackedTile,
+        is_stepped: bool,
+        board: Area,
+    ) -> Result<(), ReplicaError> {
         let cells_inside = |tile: i64, first: i64, room: i64| match tile.checked_mul(64) {
             Some(start) if start >= first => (first + room - start).min(64),
             _ => 0,
@@ -194,6 +249,15 @@ impl Board {
         }
         let tile = self.tile_mut(packed.column, packed.row)?;
         match packed.base {
+            Base::Current if is_stepped => {
+                let change = TileCells::new(0, 0, &packed.flips, &packed.owners, &packed.states);
+                tile.set(tile.as_cells((0, 0)).corrected(&change));
+                return Ok(());
+            }
+            Base::Prior if is_stepped => {
+                return Err(ReplicaError::BadFrame("a stepped frame has no prior base"));
+            }
+            Base::Blank if is_stepped => tile.rows = [0; 64],
             Base::Current => tile.prior = tile.rows,
             Base::Prior => std::mem::swap(&mut tile.prior, &mut tile.rows),
             Base::Blank => tile.prior = std::mem::replace(&mut tile.rows, [0; 64]),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::building::{About, Label, PasteMode};
 use crate::policy::{Announcement, Cost, Policy, Writes};
+use crate::predicted::Encoding;
 use crate::settings::present;
 use crate::{Access, Area, EdgePair, Edges, OnEnd, PlayerId, Preset, Role, Scale, Speed, Theme};
 
@@ -178,6 +179,8 @@ commands! {
     SetAbout(About) = "set_about" [Editor, Board, Quick, Silent],
     /// Lists all that is written on the board. The ack has `annotations`.
     Annotations(AnnotationsOf) = "annotations" [Viewer, Nothing, Slow, Silent],
+    /// Says that a predicted frame's checksum did not match. A snapshot follows.
+    Resync = "resync" [Viewer, Nothing, Quick, Silent],
 }
 
 impl Command {
@@ -283,6 +286,10 @@ messages! {
         presence: bool,
         /// `states` in patches. A snapshot follows a change.
         states: bool,
+        /// The form of frames. A snapshot follows a change to or from `json`.
+        encoding: Encoding,
+        /// For `predicted`: the most tiles times generations that one frame may ask this client to step.
+        max_prediction: u32,
     ]
 
     /// Give `pattern` or `name`.

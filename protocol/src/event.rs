@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::building::Annotations;
 use crate::command::Cursor;
+use crate::predicted::Physics;
 use crate::{Ack, Area, Patch, PlayerId, Refusal, Role, Settings};
 
 /// A message from the server.
@@ -60,6 +61,8 @@ pub enum Event {
     Pulse,
     /// The marks, the labels or the pattern's credit have changed. If there are any, it follows `welcome` too.
     Annotations(AnnotationsChanged),
+    /// With `encoding=predicted`: how to step the board, from the next frame on.
+    Physics(Physics),
     /// An event that this version does not know.
     #[serde(other)]
     #[schemars(skip)]
@@ -103,6 +106,8 @@ names! {
         Once = "once",
         /// Paste modes, lanes, marks, labels, `reset`, and all else for building circuits.
         Building = "building",
+        /// `encoding=predicted`, a change of `encoding` by `subscribe`, and `resync`.
+        Predicted = "predicted",
     }
 
     /// Why a connection is closed.

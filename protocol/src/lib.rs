@@ -32,6 +32,7 @@ mod json;
 pub mod packed;
 mod patch;
 pub mod policy;
+pub mod predicted;
 mod replica;
 pub mod reply;
 mod request;

@@ -3,13 +3,16 @@
 //! A message is a [`Header`], then any number of tiles. The layout is in the manual's page on packed frames.
 
 use crate::patch::{span, tile_runs};
-use crate::{ReplicaError, TileRows};
+use crate::{Area, ReplicaError, TileRows};
 
 const TILE_CELLS: u32 = 64 * 64;
 const SNAPSHOT: u8 = 1;
 const MORE: u8 = 2;
 const SIGNED: u8 = 4;
 const EXACT_POPULATION: u8 = 8;
+const CHECKSUM: u8 = 16;
+const STEPPED: u8 = 32;
+const RUNS_ON: u8 = 64;
 /// An exact population is written in two halves, of this many bits each.
 const HALF_BITS: u32 = 56;
 const HAS_OWNERS: u8 = 4;
@@ -43,6 +46,12 @@ pub struct Header {
     pub signed: bool,
     /// Where `population` has stopped at 2^53 - 1. It is below 2^112.
     pub exact_population: Option<u128>,
+    /// The rest are for [predicted](crate::predicted) frames. This is of the board after the message.
+    pub checksum: Option<u32>,
+    /// The tiles correct the board after so many generations, within an area that starts at a tile's corner.
+    pub stepped: Option<(u64, Area)>,
+    /// The client should show the next generations by itself.
+    pub runs_on: bool,
 }
 
 impl Header {
@@ -52,6 +61,9 @@ impl Header {
             (self.more, MORE),
             (self.signed, SIGNED),
             (self.exact_population.is_some(), EXACT_POPULATION),
+            (self.checksum.is_some(), CHECKSUM),
+            (self.stepped.is_some(), STEPPED),
+            (self.runs_on, RUNS_ON),
         ];
         out.push(flags.into_iter().map(|(is_set, flag)| u8::from(is_set) * flag).sum());
         for number in [self.seq, self.generation, self.population] {
@@ -61,6 +73,20 @@ impl Header {
             write_varint((population % (1 << HALF_BITS)) as u64, out);
             write_varint((population >> HALF_BITS) as u64, out);
         }
+        out.extend(self.checksum.into_iter().flat_map(u32::to_le_bytes));
+        if let Some((steps, area)) = self.stepped {
+            write_varint(steps, out);
+            write_place(area.x >> 6, area.y >> 6, self.signed, out);
+            for side in [area.w, area.h] {
+                write_varint(side as u64, out);
+            }
+        }
+    }
+}
+
+fn write_place(column: i64, row: i64, is_signed: bool, out: &mut Vec<u8>) {
+    for number in [column, row] {
+        write_varint(if is_signed { number << 1 ^ number >> 63 } else { number } as u64, out);
     }
 }
 
@@ -100,9 +126,7 @@ impl<'a> TileChange<'a> {
 
     /// `is_signed` is the header's.
     pub fn write(&self, is_signed: bool, out: &mut Vec<u8>) {
-        for number in [self.column, self.row] {
-            write_varint(if is_signed { number << 1 ^ number >> 63 } else { number } as u64, out);
-        }
+        write_place(self.column, self.row, is_signed, out);
         let flags = self.base as u8
             | (u8::from(!self.owners.is_empty()) * HAS_OWNERS)
             | (u8::from(!self.states.is_empty()) * HAS_STATES);
@@ -199,7 +223,7 @@ impl<'a> Reader<'a> {
     pub(crate) fn open(bytes: &'a [u8]) -> Result<(Header, Self), ReplicaError> {
         let mut reader = Self { bytes, position: 0, is_signed: false };
         let flags = reader.bits(8)? as u8;
-        if flags & !(SNAPSHOT | MORE | SIGNED | EXACT_POPULATION) != 0 {
+        if flags & !(SNAPSHOT | MORE | SIGNED | EXACT_POPULATION | CHECKSUM | STEPPED | RUNS_ON) != 0 {
             return Err(DAMAGED);
         }
         let (seq, generation, population) = (reader.varint()?, reader.varint()?, reader.varint()?);
@@ -209,7 +233,31 @@ impl<'a> Reader<'a> {
         }
         let (snapshot, more, signed) = (flags & SNAPSHOT != 0, flags & MORE != 0, flags & SIGNED != 0);
         reader.is_signed = signed;
-        Ok((Header { snapshot, more, seq, generation, population, signed, exact_population }, reader))
+        let checksum = (flags & CHECKSUM != 0).then(|| reader.bits(32)).transpose()?;
+        let stepped = (flags & STEPPED != 0)
+            .then(|| Ok::<_, ReplicaError>((reader.varint()?, reader.area()?)))
+            .transpose()?;
+        let runs_on = flags & RUNS_ON != 0;
+        Ok((
+            Header {
+                snapshot,
+                more,
+                seq,
+                generation,
+                population,
+                signed,
+                exact_population,
+                checksum,
+                stepped,
+                runs_on,
+            },
+            reader,
+        ))
+    }
+
+    fn area(&mut self) -> Result<Area, ReplicaError> {
+        let mut start = || self.place()?.checked_mul(64).ok_or(DAMAGED);
+        Ok(Area { x: start()?, y: start()?, w: self.varint()?, h: self.varint()? })
     }
 
     /// A tile's column or row.

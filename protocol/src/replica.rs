@@ -1,7 +1,8 @@
 //! A client's mirror of one board.
 
 use crate::event::{Ended, Frame, You};
-use crate::packed::Reader;
+use crate::packed::{Header, Reader};
+use crate::predicted::Predictor;
 use crate::{Area, Board, Event, Settings};
 
 /// Where a plane's cells can be. A past moment's patches must fit it too, since its size is not known until the `ack`.
@@ -15,6 +16,9 @@ pub enum ReplicaError {
     NotAnEvent(#[from] serde_json::Error),
     #[error("the server sent a bad frame: {0}")]
     BadFrame(&'static str),
+    /// Send `resync`. Until its snapshot comes, diffs are passed over.
+    #[error("the predicted board is not the server's")]
+    Astray,
 }
 
 /// Feed it every message of a connection, in order, and it holds the board as the server last described it.
@@ -27,6 +31,9 @@ pub struct Replica {
     ending: Option<Ended>,
     past: Board,
     past_continues: bool,
+    predictor: Option<Predictor>,
+    is_astray: bool,
+    runs_on: bool,
 }
 
 impl Replica {
@@ -52,6 +59,20 @@ impl Replica {
         self.whole
     }
 
+    /// Whether the server has left it to this client to show the next generations: see [`Coast`](crate::predicted::Coast).
+    pub fn runs_on(&self) -> bool {
+        self.runs_on && self.whole && self.settings.running
+    }
+
+    /// A copy of a whole board, so many generations on.
+    pub(crate) fn run_on(&self, board: &Board, steps: u64) -> Option<Board> {
+        let (mut board, whole) = (board.clone(), extent_of(&self.settings));
+        board.step(self.predictor.as_ref(), (steps, whole), whole).ok()?;
+        board.generation += steps;
+        board.population = board.tiles().map(|(.., tile)| lifeboard_engine::count_cells(tile.rows())).sum();
+        Some(board)
+    }
+
     /// How the present run ended, if it has.
     pub fn ending(&self) -> Option<&Ended> {
         self.ending.as_ref()
@@ -69,18 +90,41 @@ impl Replica {
         Ok(event)
     }
 
-    /// Applies a binary message, and returns it as a `snapshot` or `diff` with its patches left out.
+    /// Applies a binary message, packed or predicted, and returns it as a `snapshot` or `diff` with its patches left out.
     pub fn receive_packed(&mut self, bytes: &[u8]) -> Result<Event, ReplicaError> {
-        let (header, mut reader) = Reader::open(bytes)?;
+        let (header, reader) = Reader::open(bytes)?;
         let mut frame = Frame::new(header.seq, header.generation, header.population, Vec::new());
         frame.more = header.more.then_some(true);
         frame.population_text = header.exact_population.map(|population| population.to_string());
         let event = if header.snapshot { Event::Snapshot(frame) } else { Event::Diff(frame) };
-        self.apply(&event)?;
-        while let Some(tile) = reader.next_tile()? {
-            self.board.apply_packed(tile, extent_of(&self.settings))?;
+        if header.snapshot || !self.is_astray {
+            let applied = self.apply_packed(&event, header, reader);
+            self.is_astray = matches!(applied, Err(ReplicaError::Astray));
+            self.whole &= applied.is_ok();
+            applied?;
         }
         Ok(event)
+    }
+
+    fn apply_packed(
+        &mut self,
+        event: &Event,
+        header: Header,
+        mut tiles: Reader<'_>,
+    ) -> Result<(), ReplicaError> {
+        let extent = extent_of(&self.settings);
+        if let Some(stepped) = header.stepped {
+            self.board.step(self.predictor.as_ref(), stepped, extent)?;
+        }
+        self.apply(event)?;
+        while let Some(tile) = tiles.next_tile()? {
+            self.board.apply_packed(tile, header.stepped.is_some(), extent)?;
+        }
+        self.runs_on = header.runs_on;
+        if header.checksum.is_some_and(|checksum| checksum != self.board.checksum()) {
+            return Err(ReplicaError::Astray);
+        }
+        Ok(())
     }
 
     pub fn apply(&mut self, event: &Event) -> Result<(), ReplicaError> {
@@ -94,7 +138,7 @@ impl Replica {
             }
             Event::Snapshot(frame) | Event::Diff(frame) => {
                 let fresh = matches!(event, Event::Snapshot(_));
-                self.whole = false;
+                (self.whole, self.runs_on) = (false, false);
                 apply_frame(&mut self.board, frame, fresh, extent_of(&self.settings))?;
                 self.whole = frame.more != Some(true);
             }
@@ -107,6 +151,7 @@ impl Replica {
                 self.whole &= layout(&changed.settings) == layout(&self.settings);
                 self.settings = changed.settings.clone();
             }
+            Event::Physics(physics) => self.predictor = Predictor::of(physics),
             Event::You(changed) => self.you = Some(changed.you.clone()),
             Event::Ended(ended) => self.ending = Some(ended.clone()),
             Event::NewRun(_) => self.ending = None,

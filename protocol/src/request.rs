@@ -7,7 +7,7 @@ use serde::de::value::MapDeserializer;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
-use crate::command::{Configure, Forecast, Invite, NewGame, Place, SetRole};
+use crate::command::{Configure, Forecast, Invite, NewGame, Place, SetRole, Subscribe};
 use crate::json::{Fields, Json};
 use crate::{Command, ErrorCode, Refusal, UnknownName};
 
@@ -216,6 +216,7 @@ fn check_names(command: &Command) -> Result<(), Refusal> {
             known("role", Some(role))
         }
         Command::Place(Place { mode, .. }) | Command::Forecast(Forecast { mode, .. }) => known("mode", mode),
+        Command::Subscribe(Subscribe { encoding, .. }) => known("encoding", encoding),
         _ => Ok(()),
     }
 }

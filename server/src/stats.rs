@@ -14,6 +14,7 @@ pub(crate) struct Stats {
     received_bytes: AtomicU64,
     sent_bytes: AtomicU64,
     skipped_frames: AtomicU64,
+    resyncs: AtomicU64,
     storage_errors: AtomicU64,
     storage_failing: AtomicU64,
 }
@@ -63,12 +64,16 @@ impl Stats {
         self.skipped_frames.fetch_add(frames, Relaxed);
     }
 
+    pub(crate) fn count_resync(&self) {
+        self.resyncs.fetch_add(1, Relaxed);
+    }
+
     pub(crate) fn count_storage_error(&self) {
         self.storage_errors.fetch_add(1, Relaxed);
     }
 
     /// Each figure's name, meaning and value. Those that only rise end in `_total`.
-    pub(crate) fn figures(&self) -> [(&'static str, &'static str, f64); 11] {
+    pub(crate) fn figures(&self) -> [(&'static str, &'static str, f64); 12] {
         let read = |counter: &AtomicU64| counter.load(Relaxed) as f64;
         [
             ("clients", "Open WebSocket connections.", read(&self.connections)),
@@ -80,6 +85,7 @@ impl Stats {
             ("received_bytes_total", "Bytes of WebSocket messages received.", read(&self.received_bytes)),
             ("sent_bytes_total", "Bytes sent over WebSockets.", read(&self.sent_bytes)),
             ("skipped_frames_total", "Frames that a slow reader was not sent.", read(&self.skipped_frames)),
+            ("resyncs_total", "Snapshots for predicting clients that had gone astray.", read(&self.resyncs)),
             (
                 "storage_errors_total",
                 "Failures to read or write the board's file.",

@@ -13,13 +13,13 @@ import { Framing } from "./framing.js";
 import { Hand } from "./hand.js";
 import { takeToken, tidyAddress } from "./identity.js";
 import { LostWork } from "./lost.js";
+import { Mirror } from "./mirror.js";
 import { Moments } from "./moments.js";
 import { endlessAxes, find, write } from "./page.js";
 import { Painter } from "./painter.js";
 import { Patterns } from "./patterns.js";
 import { People } from "./people.js";
 import { Pointers } from "./pointer.js";
-import { Replica } from "./replica.js";
 import { closedAreas, describeNewRole, includes, whyNot } from "./rights.js";
 import { Sharing, placeIn } from "./sharing.js";
 import { StatePicker, inState } from "./states.js";
@@ -45,7 +45,6 @@ tidyAddress();
 const canvas = find("#board", HTMLCanvasElement);
 const token = takeToken();
 const camera = new Camera();
-const replica = new Replica();
 const company = new Company();
 const painter = new Painter(canvas, camera);
 const sharing = new Sharing(camera, ask);
@@ -55,6 +54,7 @@ const moments = new Moments(() => {
 });
 /** @type {Connection} */
 const connection = new Connection(token, { onEvent: receive, onTrouble: noteTrouble, onRecovery: showState, view: () => viewport.firstView });
+const mirror = new Mirror(connection, redraw);
 const drafts = new Drafts(connection, showState);
 const undo = new Undo(connection, drafts);
 const states = new StatePicker();
@@ -65,7 +65,7 @@ const hand = new Hand(camera, drafts, {
   closedAreas: () => (you ? closedAreas(company.locks, you) : []),
 });
 const patterns = new Patterns(pickUp);
-const viewport = new Viewport(connection, camera, replica, moments, { onChange: redraw, onRefusal: warn });
+const viewport = new Viewport(connection, camera, mirror.replica, moments, { onChange: redraw, onRefusal: warn });
 const framing = new Framing(connection, camera, { isDrawing: () => pointers.stroke !== null, onChange: redraw });
 const pointers = new Pointers(canvas, camera, {
   tool,
@@ -228,6 +228,7 @@ function describeCursor() {
 function adopt(changed) {
   if (changed.speed !== settings?.speed) showSpeed(changed.speed);
   settings = changed;
+  mirror.follow(changed);
   states.adopt(changed);
   showEnding(ended, changed);
   shapeBoard(moments.settings ?? changed);
@@ -264,6 +265,7 @@ function welcome(identity, given) {
   const place = you ? null : placeIn(location.search, warn);
   ended = null;
   drafts.resume(!you || identity.key === you.key);
+  mirror.resume();
   viewport.resume();
   adopt(given);
   become(identity);
@@ -295,8 +297,10 @@ function receive(event) {
     case "settings":
       adopt(event.settings);
       break;
+    case "physics":
+      return mirror.learn(event);
     case "packed":
-      replica.applyPacked(event);
+      if (settings) mirror.receive(event, settings);
       break;
     case "ended":
     case "new_run":
@@ -359,12 +363,12 @@ function draw() {
   isDrawDue = false;
   showControls(tool(), may, framing.isFollowingPattern);
   if (!settings || !you) return;
-  const [shown, cells] = moments.seq === null ? [settings, replica] : [moments.settings ?? settings, moments.replica];
+  const [shown, cells] = moments.seq === null ? [settings, mirror.shown()] : [moments.settings ?? settings, moments.replica];
   shapeBoard(shown);
   painter.theme = themeOf({ ...shown, theme: settings.theme });
   states.show(tool() === "paint");
   showRun(settings, shown, stepping);
-  framing.update(replica.seq, settings.running || stepping !== null);
+  framing.update(mirror.replica.seq, settings.running || stepping !== null);
   if (!framing.isAiming) viewport.update();
   cursor.update();
   showLeader();

@@ -13,6 +13,8 @@ const PATIENCE_MS = 2400;
 /** Then the socket is given up. That doubles each time in a row, or a long message would never cross a slow link. */
 const FIRST_LIMIT_MS = 8000;
 const LAST_LIMIT_MS = 64_000;
+/** The most tiles times generations that a frame may ask the page to step. It takes a few hundredths of a second. */
+const MAX_PREDICTION = 2048;
 /** The server answers these at once, so a wait for one is the connection's fault. */
 const QUICK_COMMANDS = ["paint", "erase", "chat", "pause", "resume", "configure", "rename", "view"];
 
@@ -93,7 +95,7 @@ export class Connection {
   }
 
   #open() {
-    const url = new URL(`${location.pathname}/ws?encoding=packed&owners=true&states=true&presence=true&paced=true&pulse=true`, location.href);
+    const url = new URL(`${location.pathname}/ws?encoding=predicted&max_prediction=${MAX_PREDICTION}&owners=true&states=true&presence=true&paced=true&pulse=true`, location.href);
     url.protocol = url.protocol.replace("http", "ws");
     const { x, y, w, h } = this.#listener.view();
     // The server knows a returning player's name, which may be newer than this tab's.

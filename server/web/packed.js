@@ -1,11 +1,14 @@
-// Reads binary frames, which take about an eighth of the bytes of JSON ones.
+// Reads binary frames, packed or predicted.
 
-const [SNAPSHOT, MORE, SIGNED_PLACES, EXACT_POPULATION] = [1, 2, 4, 8];
+import { TILE } from "./tile.js";
+
+const [SNAPSHOT, MORE, SIGNED_PLACES, EXACT_POPULATION, CHECKSUM, STEPPED, RUNS_ON] = [1, 2, 4, 8, 16, 32, 64];
 const BASES = /** @type {const} */ (["current", "prior", "blank"]);
 const [HAS_OWNERS, HAS_STATES] = [4, 8];
 
 /** @typedef {{ column: number, row: number, base: typeof BASES[number], runs: number[], owners: number[], states: number[] }} PackedTile */
-/** @typedef {Omit<Frame, "patches"> & { isSnapshot: boolean, tiles: PackedTile[] }} PackedFrame */
+/** @typedef {{ checksum?: number, stepped?: { steps: number, area: Area }, runsOn: boolean }} Prediction */
+/** @typedef {Omit<Frame, "patches"> & Prediction & { isSnapshot: boolean, tiles: PackedTile[] }} PackedFrame */
 
 class Reader {
   /** In bits. */
@@ -70,9 +73,32 @@ export function unpack(message) {
   const reader = new Reader(message);
   const [flags, seq, generation, population] = [reader.byte(), reader.varint(), reader.varint(), reader.varint()];
   const exact = flags & EXACT_POPULATION ? String(reader.bigVarint() + (reader.bigVarint() << 56n)) : undefined;
+  const isSigned = Boolean(flags & SIGNED_PLACES);
+  const checksum = flags & CHECKSUM ? reader.bits(32) : undefined;
+  const stepped = flags & STEPPED ? { steps: reader.varint(), area: readArea(reader, isSigned) } : undefined;
   const tiles = [];
-  while (reader.hasMore) tiles.push(readTile(reader, Boolean(flags & SIGNED_PLACES)));
-  return { seq, generation, population, population_text: exact, more: Boolean(flags & MORE), isSnapshot: Boolean(flags & SNAPSHOT), tiles };
+  while (reader.hasMore) tiles.push(readTile(reader, isSigned));
+  const [more, isSnapshot, runsOn] = [MORE, SNAPSHOT, RUNS_ON].map((flag) => Boolean(flags & flag));
+  return { seq, generation, population, population_text: exact, more, isSnapshot, checksum, stepped, runsOn, tiles };
+}
+
+/**
+ * A column and a row of tiles.
+ * @param {Reader} reader
+ * @param {boolean} isSigned
+ */
+function readPlace(reader, isSigned) {
+  const signed = (/** @type {number} */ value) => (value % 2 === 0 ? value / 2 : -(value + 1) / 2);
+  return [reader.varint(), reader.varint()].map((value) => (isSigned ? signed(value) : value));
+}
+
+/**
+ * @param {Reader} reader
+ * @param {boolean} isSigned
+ */
+function readArea(reader, isSigned) {
+  const [column, row] = readPlace(reader, isSigned);
+  return { x: column * TILE, y: row * TILE, w: reader.varint(), h: reader.varint() };
 }
 
 /**
@@ -81,8 +107,7 @@ export function unpack(message) {
  * @returns {PackedTile} With runs, owners and states as a JSON patch has them.
  */
 function readTile(reader, isSigned) {
-  const signed = (/** @type {number} */ value) => (value % 2 === 0 ? value / 2 : -(value + 1) / 2);
-  const [column, row] = [reader.varint(), reader.varint()].map((value) => (isSigned ? signed(value) : value));
+  const [column, row] = readPlace(reader, isSigned);
   const [flags, pairs, runs] = [reader.byte(), reader.varint(), /** @type {number[]} */ ([])];
   const lowBits = flags >> 4;
   for (let pair = 0; pair < pairs; pair++) {

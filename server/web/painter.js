@@ -3,7 +3,7 @@
 import { overlap } from "./area.js";
 import { DEAD, MARKS, MIDNIGHT, OWNERLESS, css, densityImage, inkOf, pixel } from "./colours.js";
 import { contextOf } from "./page.js";
-import { TILE } from "./replica.js";
+import { TILE } from "./tile.js";
 
 const GRID_FROM_ZOOM = 7;
 /** An overview left from much further out would fill the screen with one block, however few cells it stands for. */
@@ -292,7 +292,8 @@ export class Painter {
    * @param {number} row
    */
   #inksOf(replica, column, row) {
-    return this.theme.states ? replica.states(column, row) : replica.tile(column, row);
+    const tile = replica.tile(column, row);
+    return this.theme.states ? tile?.states : tile?.inks;
   }
 
   /**

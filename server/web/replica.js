@@ -1,25 +1,19 @@
 // The cells that the server has sent.
 
-import { DEAD, OWNERLESS, inkOf } from "./colours.js";
-
-export const TILE = 64;
+import { TILE, Tile, keyOf } from "./tile.js";
 
 export class Replica {
-  /** @type {Map<string, Uint8Array>} Each cell's ink, row by row. */
+  /** @type {import("./physics.js").Tiles} None of them is blank. */
   #tiles = new Map();
-  /** @type {{ column: number, row: number, cells: Uint8Array } | null} Saves making a key for each run of a patch. */
-  #latest = null;
-  /** @type {Map<string, Uint8Array>} Each tile as it was before a packed frame last named it. */
+  /** @type {Map<string, Tile | undefined>} Each tile as it was before a frame last changed it. */
   #priors = new Map();
-  /** @type {Map<string, Uint8Array>} Each cell's state. A tile with none above 1 gets its own only when it is asked for. */
-  #states = new Map();
   seq = 0;
   generation = 0;
   /** A plane can hold more cells than a number can count. */
   population = 0n;
   /** False if it is more, and the frame had no room to say so. */
   isPopulationExact = true;
-  /** False between the messages of a frame that takes several. */
+  /** False between the messages of a frame that takes several, and while the cells are known to be wrong. */
   isWhole = true;
 
   /**
@@ -27,50 +21,75 @@ export class Replica {
    * @param {number} row
    */
   tile(column, row) {
-    return this.#tiles.get(`${column} ${row}`);
+    return this.#tiles.get(keyOf(column, row));
   }
 
   /**
-   * Each cell's state, row by row.
-   * @param {number} column
-   * @param {number} row
-   */
-  states(column, row) {
-    const key = `${column} ${row}`;
-    const states = this.#states.get(key) ?? this.#tiles.get(key)?.map((ink) => Number(ink !== DEAD));
-    if (states) this.#states.set(key, states);
-    return states;
-  }
-
-  /**
-   * @param {Frame} frame
+   * @param {Frame} frame Each of its patches starts at a tile's corner, and stays in that tile.
    * @param {boolean} isSnapshot
    */
   apply(frame, isSnapshot) {
-    if (isSnapshot) this.#clear();
-    frame.patches.forEach((patch) => this.#applyPatch(patch));
-    this.#noteMoment(frame);
-  }
-
-  /** @param {import("./packed.js").PackedFrame} frame */
-  applyPacked(frame) {
-    if (frame.isSnapshot) this.#clear();
-    for (const { column, row, base, runs, owners, states } of frame.tiles) {
-      const [key, current] = [`${column} ${row}`, this.#tileToChange(column, row)];
-      const [prior, before] = [this.#priors.get(key), current.slice()];
-      if (base === "prior" && prior) current.set(prior);
-      else if (base !== "current") current.fill(DEAD);
-      this.#priors.set(key, before);
-      this.#applyPatch({ x: column * TILE, y: row * TILE, w: TILE, h: TILE, runs, owners, states });
+    if (isSnapshot) this.#tiles.clear();
+    for (const patch of frame.patches) {
+      const [column, row] = [patch.x / TILE, patch.y / TILE];
+      this.#put((this.tile(column, row) ?? new Tile(column, row)).changed(patch, { width: patch.w }));
     }
     this.#noteMoment(frame);
   }
 
-  #clear() {
-    this.#tiles.clear();
-    this.#priors.clear();
-    this.#states.clear();
-    this.#latest = null;
+  /**
+   * Returns false if that fails the frame's checksum.
+   * @param {import("./packed.js").PackedFrame} frame
+   * @param {import("./physics.js").Physics | null} physics
+   */
+  applyPacked(frame, physics) {
+    const { stepped, checksum } = frame;
+    if (frame.isSnapshot) [this.#tiles, this.#priors] = [new Map(), new Map()];
+    if (stepped) this.#priors = new Map(this.#tiles);
+    if (stepped?.steps && physics) {
+      const tiles = this.#after(stepped.steps, physics);
+      this.#tiles = new Map();
+      tiles.forEach((tile) => this.#put(tile.cutTo(stepped.area)));
+    }
+    for (const change of frame.tiles) {
+      const { column, row } = change;
+      const bases = { current: this.tile(column, row), prior: this.#priors.get(keyOf(column, row)), blank: undefined };
+      if (!stepped) this.#priors.set(keyOf(column, row), bases.current);
+      this.#put((bases[change.base] ?? new Tile(column, row)).changed(change, { isStepped: Boolean(stepped) }));
+    }
+    this.#noteMoment(frame);
+    const isRight = checksum === undefined || checksum === [...this.#tiles.values()].reduce((sum, tile) => (sum + tile.hash) | 0, 0);
+    this.isWhole &&= isRight;
+    return isRight;
+  }
+
+  /**
+   * A copy of a whole board, so many generations on.
+   * @param {number} steps
+   * @param {import("./physics.js").Physics} physics
+   */
+  runOn(steps, physics) {
+    const later = new Replica();
+    later.#tiles = this.#after(steps, physics);
+    const population = [...later.#tiles.values()].reduce((sum, tile) => sum + tile.population, 0);
+    later.#noteMoment({ seq: this.seq, generation: this.generation + steps, population });
+    return later;
+  }
+
+  /**
+   * @param {number} steps
+   * @param {import("./physics.js").Physics} physics
+   */
+  #after(steps, physics) {
+    let tiles = this.#tiles;
+    for (let step = 0; step < steps; step++) tiles = physics.step(tiles, this.generation + step);
+    return tiles;
+  }
+
+  /** @param {Tile} tile */
+  #put(tile) {
+    if (tile.population > 0) this.#tiles.set(keyOf(tile.column, tile.row), tile);
+    else this.#tiles.delete(keyOf(tile.column, tile.row));
   }
 
   /** @param {Omit<Frame, "patches">} frame */
@@ -80,82 +99,4 @@ export class Replica {
     this.isPopulationExact = frame.population_text !== undefined || frame.population < Number.MAX_SAFE_INTEGER;
     this.isWhole = !frame.more;
   }
-
-  /** @param {Patch} patch */
-  #applyPatch(patch) {
-    if (patch.reset) this.#eachSpan(patch, 0, patch.w * patch.h, (cells, from, to) => cells.fill(DEAD, from, to));
-    let start = 0;
-    patch.runs.forEach((length, index) => {
-      if (index % 2 === 1) this.#eachSpan(patch, start, length, flip);
-      start += length;
-    });
-
-    const owners = patch.owners ?? [];
-    let [pair, left, ink] = [0, 0, OWNERLESS];
-    this.#eachSpan(patch, 0, patch.w * patch.h, (cells, from, to) => {
-      for (let index = from; index < to; index++) {
-        if (cells[index] === DEAD) continue;
-        while (left === 0) [left, ink] = [owners[pair++] ?? Infinity, inkOf(owners[pair++] ?? 0)];
-        cells[index] = ink;
-        left--;
-      }
-    });
-    this.#applyStates(patch);
-  }
-
-  /** @param {Patch} patch One with states is a tile. */
-  #applyStates({ x, y, states = [] }) {
-    const [column, row] = [Math.floor(x / TILE), Math.floor(y / TILE)];
-    const [key, cells] = [`${column} ${row}`, this.tile(column, row)];
-    this.#states.delete(key);
-    if (!cells || states.length === 0) return;
-    let [pair, left, state] = [0, 0, 1];
-    this.#states.set(key, cells.map((ink) => {
-      if (ink === DEAD) return 0;
-      while (left === 0) [left, state] = [states[pair++] ?? Infinity, states[pair++] ?? 1];
-      left--;
-      return state;
-    }));
-  }
-
-  /**
-   * Visits a stretch of a rectangle's cells, in pieces that each lie in one row of one tile.
-   * @param {Area} area
-   * @param {number} start
-   * @param {number} length
-   * @param {(cells: Uint8Array, from: number, to: number) => void} visit
-   */
-  #eachSpan(area, start, length, visit) {
-    for (let at = start; at < start + length; ) {
-      const x = area.x + (at % area.w);
-      const y = area.y + Math.floor(at / area.w);
-      const [column, row] = [Math.floor(x / TILE), Math.floor(y / TILE)];
-      const [across, down] = [x - column * TILE, y - row * TILE];
-      const span = Math.min(start + length - at, area.x + area.w - x, TILE - across);
-      const from = down * TILE + across;
-      visit(this.#tileToChange(column, row), from, from + span);
-      at += span;
-    }
-  }
-
-  /**
-   * @param {number} column
-   * @param {number} row
-   */
-  #tileToChange(column, row) {
-    if (this.#latest?.column !== column || this.#latest.row !== row) {
-      this.#latest = { column, row, cells: this.tile(column, row) ?? new Uint8Array(TILE * TILE) };
-      this.#tiles.set(`${column} ${row}`, this.#latest.cells);
-    }
-    return this.#latest.cells;
-  }
-}
-
-/**
- * @param {Uint8Array} cells
- * @param {number} from
- * @param {number} to
- */
-function flip(cells, from, to) {
-  for (let index = from; index < to; index++) cells[index] = cells[index] === DEAD ? OWNERLESS : DEAD;
 }

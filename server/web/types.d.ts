@@ -25,7 +25,7 @@ interface Settings {
 
 interface Player { id: number; name: string; role: string }
 interface You extends Player { key: string }
-interface Patch extends Area { runs: number[]; reset?: boolean; owners?: number[]; states?: number[] }
+interface Patch extends Area { runs: number[]; owners?: number[]; states?: number[] }
 interface Frame { seq: number; generation: number; population: number; population_text?: string; patches: Patch[]; more?: boolean }
 interface Overview extends Point { scale: number; columns: number; rows: number; density: string }
 interface Draft { area: Area; pattern?: string; erase?: boolean }
@@ -58,6 +58,17 @@ interface Ack {
   undone?: { restored: number; total: number };
 }
 
+interface PhysicsEvent {
+  states: number;
+  table: string;
+  odd_table?: string;
+  wireworld?: boolean;
+  neighbours: [dx: number, dy: number][];
+  wraps: [across: boolean, down: boolean];
+  width?: number;
+  height?: number;
+}
+
 interface BoardInfo {
   name: string;
   settings: Settings;
@@ -75,6 +86,7 @@ type ServerEvent =
   | { type: "you"; you: You }
   | { type: "settings"; settings: Settings }
   | ({ type: "past" } & Frame)
+  | ({ type: "physics" } & PhysicsEvent)
   | ({ type: "packed" } & import("./packed.js").PackedFrame)
   | ({ type: "ack" } & Ack)
   | { type: "error"; id?: number; message: string }

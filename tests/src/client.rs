@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::net::{SocketAddr, TcpStream};
 
-use lifeboard_protocol::{Event, Replica};
+use lifeboard_protocol::{Event, Replica, ReplicaError};
 use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::http::HeaderName;
@@ -17,6 +17,8 @@ pub struct Client {
     pub events: VecDeque<Value>,
     /// The size of all messages read.
     pub bytes_read: usize,
+    /// A wrong checksum is then answered with `resync`, and is no failure.
+    pub may_stray: bool,
     pub close_code: Option<u16>,
     pub socket: WebSocket<TcpStream>,
     last_id: u64,
@@ -44,6 +46,7 @@ impl Client {
                 replica: Replica::new(),
                 events: VecDeque::new(),
                 bytes_read: 0,
+                may_stray: false,
                 close_code: None,
                 socket,
                 last_id: 0,
@@ -120,7 +123,13 @@ impl Client {
         self.bytes_read += message.len();
         let mut event = match &message {
             Message::Text(text) => self.replica.receive_text(text).unwrap(),
-            other => self.replica.receive_packed(&other.clone().into_data()).unwrap(),
+            other => match self.replica.receive_packed(&other.clone().into_data()) {
+                Err(ReplicaError::Astray) if self.may_stray => {
+                    self.send_text(r#"{"type":"resync"}"#);
+                    return Some(json!({"type": "astray"}));
+                }
+                event => event.unwrap(),
+            },
         };
         if let Event::Snapshot(frame) | Event::Diff(frame) = &mut event {
             frame.patches.clear();

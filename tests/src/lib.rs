@@ -4,6 +4,7 @@ mod client;
 pub mod conversation;
 pub mod desktop;
 pub mod golly;
+mod play;
 mod proxy;
 mod server;
 
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 pub use client::Client;
+pub use play::RandomPlay;
 pub use proxy::Proxy;
 pub use server::{Reply, TestServer};
 

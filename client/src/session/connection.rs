@@ -5,13 +5,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use futures_util::{Sink, SinkExt, Stream, StreamExt};
-use lifeboard_protocol::{Board, Event, Replica};
+use lifeboard_protocol::{Board, Event, Request};
 use tokio::sync::mpsc;
-use tokio::time::{sleep, timeout};
+use tokio::time::{sleep, sleep_until, timeout};
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::disconnect::Disconnect;
+use super::mirror::Mirror;
 use super::silence::PATIENCE;
 use crate::link::BoardLink;
 use crate::redraw::Redraw;
@@ -153,27 +154,31 @@ impl Worker {
             Err(_) => return Disconnect::NoAnswer,
         };
         let (commands, unsent) = mpsc::channel(MAX_UNSENT);
-        self.tell(Update::Opened(commands)).await;
+        self.tell(Update::Opened(commands.clone())).await;
         // Reading comes first: after a write fails, the reason may still be waiting to be read.
         tokio::select! {
             biased;
-            cause = self.read(stream) => cause,
+            cause = self.read(stream, commands) => cause,
             cause = write(sink, unsent) => cause,
         }
     }
 
-    async fn read(&mut self, mut stream: impl Stream<Item = Result<Message, Error>> + Unpin) -> Disconnect {
-        let mut replica = Replica::new();
+    async fn read(
+        &mut self,
+        mut stream: impl Stream<Item = Result<Message, Error>> + Unpin,
+        commands: mpsc::Sender<String>,
+    ) -> Disconnect {
+        let mut mirror = Mirror::new();
         loop {
-            let mut message = timeout(PATIENCE, stream.next()).await;
+            let mut message = timeout(PATIENCE, self.next_message(&mut stream, &mut mirror)).await;
             if message.is_err() {
                 self.tell(Update::Quiet(true)).await;
                 message = timeout(self.silence_limit - PATIENCE, stream.next()).await;
                 self.tell(Update::Quiet(false)).await;
             }
             let received = match message {
-                Ok(Some(Ok(Message::Text(text)))) => replica.receive_text(&text),
-                Ok(Some(Ok(Message::Binary(bytes)))) => replica.receive_packed(&bytes),
+                Ok(Some(Ok(Message::Text(text)))) => mirror.receive_text(&text).map(Some),
+                Ok(Some(Ok(Message::Binary(bytes)))) => mirror.receive_frame(&bytes).map(|()| None),
                 Ok(Some(Ok(Message::Close(Some(frame))))) if !frame.reason.is_empty() => {
                     return Disconnect::Closed(Some(frame.reason.to_string()));
                 }
@@ -184,26 +189,45 @@ impl Worker {
                 Ok(Some(Err(error))) => return error.into(),
                 Err(_) => return Disconnect::Silent,
             };
+            self.show(&mut mirror);
             match received {
-                Ok(Event::Closing(closing)) => return Disconnect::Announced(closing),
-                Ok(event) => self.pass_on(event, &replica).await,
+                Ok(Some(Event::Closing(closing))) => return Disconnect::Announced(closing),
+                Ok(Some(event)) => self.pass_on(event, &mirror).await,
+                Ok(None) => {}
                 Err(error) => return Disconnect::Garbled(error.into()),
+            }
+            for command in mirror.take_commands() {
+                // This fails only if the socket has, which the next read shows.
+                let _ = commands.send(Request::new(command).to_json()).await;
             }
         }
     }
 
-    async fn pass_on(&mut self, event: Event, replica: &Replica) {
+    /// Shows the generations that pass meanwhile.
+    async fn next_message<S: Stream + Unpin>(&self, stream: &mut S, mirror: &mut Mirror) -> Option<S::Item> {
+        while let Some(deadline) = mirror.deadline() {
+            tokio::select! {
+                biased;
+                message = stream.next() => return message,
+                () = sleep_until(deadline.into()) => mirror.coast(),
+            }
+            self.show(mirror);
+        }
+        stream.next().await
+    }
+
+    fn show(&self, mirror: &mut Mirror) {
+        if let Some(board) = mirror.take_board() {
+            // The frame that this replaces is freed after the lock is released.
+            let _skipped = self.newest.lock().unwrap_or_else(PoisonError::into_inner).replace(board);
+            self.redraw.now();
+        }
+    }
+
+    async fn pass_on(&mut self, event: Event, mirror: &Mirror) {
         match &event {
-            Event::Snapshot(_) | Event::Diff(_) if replica.is_whole() => {
-                let board = replica.board().clone();
-                // The frame that this replaces is freed after the lock is released.
-                let _skipped = self.newest.lock().unwrap_or_else(PoisonError::into_inner).replace(board);
-                return self.redraw.now();
-            }
-            Event::Snapshot(_) | Event::Diff(_) | Event::Past(_) => return,
-            Event::Ack(ack) if ack.settings.is_some() => {
-                self.tell(Update::Past(replica.past().clone())).await
-            }
+            Event::Snapshot(_) | Event::Diff(_) | Event::Past(_) | Event::Physics(_) => return,
+            Event::Ack(ack) if ack.settings.is_some() => self.tell(Update::Past(mirror.past().clone())).await,
             Event::Welcome(welcome) => self.credentials.key = Some(welcome.you.key.clone()),
             Event::You(changed) if self.credentials.name.is_some() => {
                 self.credentials.name = Some(changed.you.name.clone());

@@ -9,6 +9,7 @@ mod drafts;
 mod edits;
 mod envelope;
 mod event;
+mod mirror;
 #[cfg(test)]
 pub(crate) mod mock;
 mod poll;
@@ -18,6 +19,7 @@ mod replies;
 mod requests;
 mod roster;
 mod silence;
+mod stamina;
 mod step;
 mod subscriptions;
 #[cfg(test)]

@@ -56,7 +56,7 @@ pub(super) struct Addition {
     bounds: Option<Rect>,
     annotations: Annotations,
     about: About,
-    snapping: Option<Snapping>,
+    snapping: Option<Box<Snapping>>,
 }
 
 /// A part that is to snap, as its pattern has it.
@@ -125,11 +125,8 @@ impl Addition {
             bounds: bounds.map(|_| placed),
             annotations: on_board(&pattern.annotations.translated(dx, dy), space),
             about: pattern.about(),
-            snapping: part.map(|part| Snapping {
-                part,
-                cells: pattern.cells,
-                annotations: pattern.annotations,
-                trials: 0,
+            snapping: part.map(|part| {
+                Box::new(Snapping { part, cells: pattern.cells, annotations: pattern.annotations, trials: 0 })
             }),
         })
     }
@@ -149,7 +146,7 @@ impl Addition {
         game: &Game,
         author: Author,
         mut answer: Answer,
-        mut snapping: Snapping,
+        mut snapping: Box<Snapping>,
         middle: (i64, i64),
     ) -> Refusable<Work> {
         snapping.trials += 1;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use lifeboard_engine::Rect;
 use lifeboard_protocol::Area;
+use lifeboard_protocol::predicted::{Encoding, MAX_PREDICTION};
 use tokio::sync::{oneshot, watch};
 
 use super::extract::Call;
@@ -16,7 +17,6 @@ use crate::refuse::Refusable;
 use crate::room::{Input, Join, SessionId, Wants};
 use crate::secret::Digest;
 use crate::stats::Stats;
-use crate::wire::Encoding;
 
 /// Dropping it leaves the room.
 pub(super) struct Connection {
@@ -45,10 +45,14 @@ impl Connection {
         let encoding = match call.param::<String>("encoding")?.as_deref() {
             None | Some("json") => Encoding::Json,
             Some("packed") => Encoding::Packed,
-            Some(other) => return Err(refusal!(Invalid, "encoding={other}: expected json or packed")),
+            Some("predicted") => Encoding::Predicted,
+            Some(other) => {
+                return Err(refusal!(Invalid, "encoding={other}: expected json, packed or predicted"));
+            }
         };
         let wants = Wants {
             encoding,
+            max_prediction: call.param("max_prediction")?.unwrap_or(MAX_PREDICTION),
             notes: call.flag("notes")?,
             owners: call.flag("owners")?,
             states: call.flag("states")?,

@@ -34,12 +34,13 @@ pub(super) async fn write_all(socket: &mut WriteHalf<'_>, connection: &Connectio
     loop {
         let mut mail = next_mail(connection).await?;
         if mail.needs_snapshot {
-            sent = SentPictures::default();
+            sent.forget();
         }
         let mut board = None;
         if let Some((picture, subscription)) =
             mail.picture.take().filter(|(picture, _)| !sent.is_current(picture))
         {
+            mail.before_frame.extend(sent.physics_for(&picture, subscription));
             board = sent.quick_messages(&picture, subscription);
             if board.is_none() {
                 board = Some(Box::pin(encode_aside(&sent, &picture, subscription, connection)).await?);

@@ -139,6 +139,7 @@ fn start_command(room: &mut Parts, call: Call, command: Command) -> Refusable<Wo
             room.publisher.change(call.session, wants, Some(view));
             Ok(Work::acknowledged())
         }
+        Command::Resync => resync(room, call.session).map(done),
         Command::Subscribe(wanted) => subscribe(room, call.session, &wanted).map(done),
 
         Command::Invite(invite) => {
@@ -226,7 +227,8 @@ fn subscribe(room: &mut Parts, id: SessionId, wanted: &Subscribe) -> Refusable<(
         owners: wanted.owners.unwrap_or(old.owners),
         states: wanted.states.unwrap_or(old.states),
         presence: wanted.presence.unwrap_or(old.presence),
-        encoding: old.encoding,
+        encoding: wanted.encoding.unwrap_or(old.encoding),
+        max_prediction: wanted.max_prediction.unwrap_or(old.max_prediction),
     };
     room.publisher.change(id, wants, None);
     match (old.presence, wants.presence) {
@@ -234,6 +236,13 @@ fn subscribe(room: &mut Parts, id: SessionId, wanted: &Subscribe) -> Refusable<(
         (true, false) => room.presence.remove_listener(),
         _ => {}
     }
+    Ok(())
+}
+
+fn resync(room: &mut Parts, id: SessionId) -> Refusable<()> {
+    interests(room, id)?;
+    room.setup.stats.count_resync();
+    room.publisher.start_afresh(id);
     Ok(())
 }
 

@@ -9,11 +9,11 @@ use lifeboard_protocol::{Command, Event, Role};
 
 use super::announcements;
 use super::commands::{self, Call};
+use super::event_log::Audience;
 use super::input::{Input, Manner, Now, Request, Response, SessionId};
 use super::output::Class;
 use super::pacer::Step;
 use super::parts::Parts;
-use super::publisher::Audience;
 use super::receipts::{Once, Outcome};
 use super::scheduler::{Running, SlowPart};
 use super::sessions::{Attendance, Sessions};

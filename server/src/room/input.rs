@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use lifeboard_engine::Rect;
+use lifeboard_protocol::predicted::Encoding;
 
 use super::chat::Chat;
 use super::receipts::Receipts;
@@ -14,7 +15,7 @@ use crate::game::{Answer, Finding, Finish, Game};
 use crate::job::Job;
 use crate::refuse::Refusable;
 use crate::secret::Digest;
-use crate::wire::{EncodedAnswer, Encoding};
+use crate::wire::EncodedAnswer;
 
 /// Unique in the whole server, so that a late message can never reach the wrong session.
 pub(crate) type SessionId = u64;
@@ -61,6 +62,7 @@ pub(crate) struct Join {
 #[derive(Clone, Copy)]
 pub(crate) struct Wants {
     pub encoding: Encoding,
+    pub max_prediction: u32,
     pub notes: bool,
     pub owners: bool,
     pub states: bool,

@@ -7,6 +7,7 @@ mod announcements;
 mod chat;
 mod commands;
 mod cpu_share;
+mod event_log;
 mod execution;
 mod input;
 mod output;
@@ -25,6 +26,7 @@ mod task;
 #[cfg(test)]
 mod tests;
 mod turns;
+mod watcher;
 mod workers;
 
 pub(crate) use chat::Chat;

@@ -122,6 +122,12 @@ impl Pacer {
         std::mem::take(&mut self.steps)
     }
 
+    /// The generations a second, if they come one by one and on time.
+    pub(super) fn steady_speed(&self, conditions: Conditions) -> Option<f64> {
+        Some(conditions.rate())
+            .filter(|rate| *rate <= MAX_AUDIBLE_SPEED && self.steps.is_empty() && self.owed < 2.0)
+    }
+
     pub(super) fn deadline(&self, conditions: Conditions) -> Option<Instant> {
         let rate = conditions.rate();
         let due = if conditions.is_held || conditions.is_leaping || rate == 0.0 && self.steps.is_empty() {

@@ -10,13 +10,14 @@ use rustc_hash::FxHashSet;
 
 use super::chat::Chat;
 use super::cpu_share::CpuShare;
+use super::event_log::Audience;
 use super::input::{Input, Loaded, SessionId};
 use super::output::{Class, ListingChange, Output};
 use super::pacer::Pacer;
 use super::persistence::Persistence;
 use super::presence::Presence;
 use super::progress::ProgressReports;
-use super::publisher::{Audience, Publisher};
+use super::publisher::Publisher;
 use super::receipts::Receipts;
 use super::replies::Replies;
 use super::scheduler::Scheduler;

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 use lifeboard_protocol::event::{Progress, Stepping};
 use lifeboard_protocol::{Event, MAX_INTEGER};
 
+use super::event_log::Audience;
 use super::output::{Class, ListingChange, Output};
 use super::pacer::Pacer;
-use super::publisher::{Audience, Publisher};
+use super::publisher::Publisher;
 use super::scheduler::Scheduler;
 use crate::access::Roster;
 

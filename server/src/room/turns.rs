@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 use lifeboard_protocol::Event;
 use lifeboard_protocol::event::{CloseReason, NewRun, SettingsChanged};
 
+use super::event_log::Audience;
 use super::input::{Input, Loaded, Now};
 use super::output::{Class, Output};
 use super::pacer::Conditions;
 use super::parts::{Parts, Setup};
 use super::persistence::storage_refusal;
-use super::publisher::Audience;
 use super::replies::Released;
 use super::{admission, execution};
 use crate::game::Slice;
@@ -256,7 +256,8 @@ impl Room {
 
     /// Stores, publishes and answers whatever is due.
     fn send_out(&mut self, now: Instant) {
-        let room = &mut self.parts;
+        let (pace, room) = (self.parts.pacer.steady_speed(self.conditions()), &mut self.parts);
+        room.publisher.note_pace(pace, &room.game);
         if !room.sessions.is_empty() {
             self.last_visited_at = now;
         }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use lifeboard_engine::{Rect, TILE, TileSet};
 use rustc_hash::FxHashMap;
 
-use super::encode::{SharedPicture, Subscription};
 use super::picture::{BYTES_PER_WATCHED_TILE, Moment, Picture};
+use super::sharing::SharedPicture;
+use super::subscription::Subscription;
 use crate::game::Game;
 use crate::memory::{Claim, MemoryBudget, Purpose};
 use crate::refuse::Refusable;

@@ -1,149 +1,23 @@
-//! Bringing a connection from the picture that it was last sent to the newest one.
-//!
-//! Joining, panning and lagging are all this one path. Connections at the same point share whole messages;
-//! the others still share each tile's bytes.
-
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+//! The messages of one frame, from the pictures before it and after.
 
 use bytes::Bytes;
 use lifeboard_engine::{Rect, Rows, TileKey};
 use lifeboard_protocol::packed::{Base, Header, TileChange};
+use lifeboard_protocol::predicted::{Encoding, TileCells};
 use lifeboard_protocol::{Area, Patch, population_fields};
-use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
-use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
 
-use super::framing::{MAX_MESSAGE_BYTES, framed};
+use super::framing::MAX_MESSAGE_BYTES;
 use super::picture::{Moment, Picture, PictureTile};
+use super::prediction;
+use super::subscription::Subscription;
 use crate::area::area_of;
-use crate::memory::{MemoryBudget, Purpose};
 
 /// A message is closed once it is this long. What is left is more than any one tile takes.
 const FULL_MESSAGE_BYTES: usize = MAX_MESSAGE_BYTES - (128 << 10);
-const MAX_SHARED_MESSAGES: usize = 256;
-const MAX_SHARED_BYTES: usize = 16 << 20;
 const MAX_SHARED_TILE_ENCODINGS: usize = 4;
-/// A shorter message is part of what a connection is counted as.
-const SMALLEST_COUNTED_BYTES: usize = 16 << 10;
-/// A frame of more tiles than this takes over a millisecond to encode.
-const QUICK_TILES: usize = 100;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Encoding {
-    Json,
-    Packed,
-}
-
-/// What a connection wants to see, and how.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Subscription {
-    /// Counted in tiles, and not clipped to the board.
-    pub span: Rect,
-    /// Whether it reaches out of the home area of a board with no end. If not, it gets frames as for a board of that size, which is
-    /// all that a client from before the plane can read.
-    pub leaves_home: bool,
-    pub encoding: Encoding,
-    pub owners: bool,
-    pub states: bool,
-}
-
-impl Subscription {
-    /// What its patches are clipped to.
-    fn board(self, picture: &Picture) -> Rect {
-        if self.leaves_home { picture.space.rect() } else { picture.space.home().rect() }
-    }
-}
-
-type Messages = Arc<[Bytes]>;
-
-/// A subscription, and the ids of the pictures that a message builds on.
-type MessageKey = (Subscription, [u64; 2]);
-
-/// A picture, with the messages that have been made of it.
-pub(crate) struct SharedPicture {
-    picture: Arc<Picture>,
-    messages: Mutex<FxHashMap<MessageKey, Arc<OnceLock<Messages>>>>,
-    encoded_bytes: AtomicUsize,
-    budget: Arc<MemoryBudget>,
-}
-
-impl SharedPicture {
-    pub(super) fn new(picture: Picture, budget: &Arc<MemoryBudget>) -> Self {
-        let (picture, budget) = (Arc::new(picture), Arc::clone(budget));
-        Self { picture, messages: Mutex::default(), encoded_bytes: 0.into(), budget }
-    }
-
-    pub(super) fn picture(&self) -> &Picture {
-        &self.picture
-    }
-
-    pub(super) fn seq(&self) -> u64 {
-        self.picture.moment.seq
-    }
-}
-
-/// The last two pictures that a connection was sent, latest first. With none, it needs a snapshot.
-#[derive(Clone, Default)]
-pub(crate) struct SentPictures([Option<Arc<Picture>>; 2]);
-
-impl SentPictures {
-    pub(crate) fn is_current(&self, shared: &SharedPicture) -> bool {
-        self.0[0].as_ref().is_some_and(|last| last.moment.seq == shared.picture.moment.seq)
-    }
-
-    /// The messages that bring the connection up to a picture.
-    pub(crate) fn messages(&self, shared: &SharedPicture, subscription: Subscription) -> Messages {
-        let (subscription, bases, slot) = self.look_up(shared, subscription);
-        Arc::clone(slot.get_or_init(|| {
-            let kinds = [if bases[0].is_some() { "diff" } else { "snapshot" }, "diff"];
-            let opcode =
-                OpCode::Data(if subscription.encoding == Encoding::Json { Data::Text } else { Data::Binary });
-            let messages = encode(&shared.picture, bases, subscription, kinds);
-            shared.encoded_bytes.fetch_add(messages.iter().map(Vec::len).sum(), Relaxed);
-            let counted = |message: Bytes| match message.len() < SMALLEST_COUNTED_BYTES {
-                true => message,
-                false => shared.budget.claim(Purpose::Looking).attach(message),
-            };
-            messages.into_iter().map(|message| counted(framed(opcode, &message))).collect()
-        }))
-    }
-
-    /// As [`Self::messages`], unless that would take long enough to hold up other connections.
-    pub(crate) fn quick_messages(
-        &self,
-        shared: &SharedPicture,
-        subscription: Subscription,
-    ) -> Option<Messages> {
-        let (subscription, bases, slot) = self.look_up(shared, subscription);
-        let tiles = bases[0].map_or(0, Picture::tile_count).max(shared.picture.tile_count());
-        let is_quick = tiles.min((subscription.span.w * subscription.span.h) as usize) <= QUICK_TILES;
-        slot.get().cloned().or_else(|| is_quick.then(|| self.messages(shared, subscription)))
-    }
-
-    fn look_up(
-        &self,
-        shared: &SharedPicture,
-        mut subscription: Subscription,
-    ) -> (Subscription, [Option<&Picture>; 2], Arc<OnceLock<Messages>>) {
-        subscription.span = subscription.span.intersection(subscription.board(&shared.picture).in_tiles());
-        let [last, before_last] = self.0.each_ref().map(Option::as_deref);
-        let bases = [last, before_last.filter(|_| subscription.encoding == Encoding::Packed)];
-        let key = (subscription, bases.map(|base| base.map_or(0, |base| base.id)));
-        let mut messages = shared.messages.lock();
-        let has_room =
-            messages.len() < MAX_SHARED_MESSAGES && shared.encoded_bytes.load(Relaxed) < MAX_SHARED_BYTES;
-        let slot = match has_room {
-            true => Arc::clone(messages.entry(key).or_default()),
-            false => messages.get(&key).cloned().unwrap_or_default(),
-        };
-        (subscription, bases, slot)
-    }
-
-    pub(crate) fn advance_to(&mut self, shared: &SharedPicture) {
-        self.0[1] = self.0[0].replace(Arc::clone(&shared.picture));
-    }
-}
+/// The picture that a connection was last sent, and the one before. With neither, the frame is a snapshot.
+type Bases<'a> = [Option<&'a Picture>; 2];
 
 /// A whole picture as `past` events.
 pub(super) fn past_messages(picture: &Picture, span: Rect, (owners, states): (bool, bool)) -> Vec<Vec<u8>> {
@@ -153,22 +27,52 @@ pub(super) fn past_messages(picture: &Picture, span: Rect, (owners, states): (bo
         encoding: Encoding::Json,
         owners,
         states,
+        max_prediction: 0,
+        runs_on: false,
     };
-    encode(picture, [None, None], subscription, ["past", "past"])
+    json_messages(picture.moment, ["past", "past"], &bodies(picture, [None, None], subscription, usize::MAX))
 }
 
-/// `kinds` are the `type` of the first message and of the rest.
-fn encode(
+pub(super) fn frame_messages(
     picture: &Picture,
-    bases: [Option<&Picture>; 2],
+    bases: Bases<'_>,
     subscription: Subscription,
-    kinds: [&str; 2],
 ) -> Vec<Vec<u8>> {
+    let is_snapshot = bases[0].is_none();
+    if subscription.encoding == Encoding::Json {
+        let kinds = [if is_snapshot { "snapshot" } else { "diff" }, "diff"];
+        return json_messages(picture.moment, kinds, &bodies(picture, bases, subscription, usize::MAX));
+    }
+    let is_predicted = subscription.encoding == Encoding::Predicted;
+    let closing = if is_predicted {
+        prediction::closing_header(picture, subscription)
+    } else {
+        subscription.header(picture)
+    };
+    let stepped = bases[0].filter(|_| is_predicted).and_then(|last| {
+        prediction::stepped_message(last, picture, subscription, closing, FULL_MESSAGE_BYTES)
+    });
+
+    // The packed form is made only as far as it takes to see which is shorter.
+    let bodies = bodies(picture, bases, subscription, stepped.as_ref().map_or(usize::MAX, Vec::len));
+    let packed = Vec::from_iter(bodies.iter().enumerate().map(|(index, body)| {
+        let more = index + 1 < bodies.len();
+        let mut header = if more { subscription.header(picture) } else { closing };
+        (header.snapshot, header.more) = (is_snapshot && index == 0, more);
+        binary_message(header, body)
+    }));
+    match stepped {
+        Some(stepped) if stepped.len() < packed.iter().map(Vec::len).sum() => vec![stepped],
+        _ => packed,
+    }
+}
+
+/// The tiles that have changed, in as many parts as they take messages. It stops short once the first is over `enough` bytes.
+fn bodies(picture: &Picture, bases: Bases<'_>, subscription: Subscription, enough: usize) -> Vec<Vec<u8>> {
     let [mut now, mut last, mut before_last] = [Some(picture), bases[0], bases[1]].map(|picture| {
         picture.into_iter().flat_map(|picture| picture.tiles_in(subscription.span)).peekable()
     });
-    let (board, mut bodies) = (subscription.board(picture), Vec::new());
-    let mut body = Vec::new();
+    let (mut bodies, mut body) = (Vec::new(), Vec::new());
     while let Some(key) = [now.peek(), last.peek()].into_iter().flatten().map(|tile| tile.key).min() {
         while before_last.next_if(|tile| tile.key < key).is_some() {}
         let [now, last, before_last] =
@@ -182,41 +86,38 @@ fn encode(
         if now.zip(last).is_some_and(same) {
             continue;
         }
-        if body.len() > FULL_MESSAGE_BYTES {
+        if body.len() > enough {
+            break;
+        } else if body.len() > FULL_MESSAGE_BYTES {
             bodies.push(std::mem::take(&mut body));
         }
         if subscription.encoding == Encoding::Json && !body.is_empty() {
             body.push(b',');
         }
-        // The client's prior copy of a tile is the picture before last only if the last frame named the tile.
+        // The client's prior copy of a tile is the picture before last only if the last frame changed the tile.
         let prior = (bases[1].is_some() && rows_of(before_last) != rows_of(last)).then_some(before_last);
-        let is_clipped = picture.space.is_endless() && !board.covers(key.rect());
-        TileUpdate { key, board, is_clipped, now, last, prior, subscription }.append_to(&mut body);
+        TileUpdate { key, picture, now, last, prior, subscription }.append_to(&mut body);
     }
     bodies.push(body);
-
-    let count = bodies.len();
-    let wrap = |(index, body): (usize, Vec<u8>)| {
-        wrap(picture, kinds[index.min(1)], index + 1 < count, subscription, &body)
-    };
-    bodies.into_iter().enumerate().map(wrap).collect()
+    bodies
 }
 
-fn wrap(picture: &Picture, kind: &str, more: bool, subscription: Subscription, body: &[u8]) -> Vec<u8> {
-    let Moment { seq, generation, population: exact } = picture.moment;
-    let (population, text) = population_fields(exact);
-    if subscription.encoding == Encoding::Json {
-        let text = text.map_or_else(String::new, |text| format!(r#""population_text":"{text}","#));
+/// `kinds` are the `type` of the first message and of the rest.
+fn json_messages(moment: Moment, kinds: [&str; 2], bodies: &[Vec<u8>]) -> Vec<Vec<u8>> {
+    let (Moment { seq, generation, .. }, (population, text)) = (moment, population_fields(moment.population));
+    let text = text.map_or_else(String::new, |text| format!(r#""population_text":"{text}","#));
+    let message = |(index, body): (usize, &Vec<u8>)| {
+        let (kind, more) = (kinds[index.min(1)], index + 1 < bodies.len());
         let start = format!(
             r#"{{"type":"{kind}","seq":{seq},"generation":{generation},"population":{population},{text}"patches":["#
         );
-        return [start.as_bytes(), body, if more { br#"],"more":true}"# } else { b"]}" }].concat();
-    }
-    let (mut header, mut message) = (Header::default(), Vec::with_capacity(body.len() + 32));
-    (header.snapshot, header.more) = (kind == "snapshot", more);
-    (header.seq, header.generation, header.population) = (seq, generation, population);
-    header.signed = subscription.leaves_home;
-    header.exact_population = (header.signed && text.is_some()).then_some(exact);
+        [start.as_bytes(), body, if more { br#"],"more":true}"# } else { b"]}" }].concat()
+    };
+    bodies.iter().enumerate().map(message).collect()
+}
+
+fn binary_message(header: Header, body: &[u8]) -> Vec<u8> {
+    let mut message = Vec::with_capacity(body.len() + 32);
     header.write(&mut message);
     message.extend_from_slice(body);
     message
@@ -229,9 +130,7 @@ fn rows_of(tile: Option<&PictureTile>) -> &Rows {
 /// One tile's change. An absent tile is blank.
 struct TileUpdate<'a> {
     key: TileKey,
-    board: Rect,
-    /// Whether it may have cells outside `board`, which must be left out.
-    is_clipped: bool,
+    picture: &'a Picture,
     now: Option<&'a PictureTile>,
     last: Option<&'a PictureTile>,
     /// What the client holds as this tile's prior copy, if that is known.
@@ -249,7 +148,7 @@ impl TileUpdate<'_> {
             | (area.h as u64) << 8
             | u64::from(self.subscription.states) << 3
             | u64::from(self.subscription.leaves_home) << 2
-            | (self.subscription.encoding as u64) << 1
+            | u64::from(self.subscription.encoding == Encoding::Json) << 1
             | u64::from(self.subscription.owners);
         let key = [id(self.last), self.prior.map_or(u64::MAX, id), options];
 
@@ -266,34 +165,19 @@ impl TileUpdate<'_> {
     }
 
     fn area(&self) -> Area {
-        area_of(self.key.rect().intersection(self.board))
+        area_of(self.key.rect().intersection(self.subscription.board(self.picture)))
     }
 
     fn write(&self, body: &mut Vec<u8>) {
-        let now = rows_of(self.now);
-        let Area { w, h, .. } = self.area();
-        let flips_from = |base: &Rows| -> Rows {
-            let mut flips: Rows = std::array::from_fn(|y| now[y] ^ base[y]);
-            if self.is_clipped {
-                flips =
-                    std::array::from_fn(|y| if (y as i64) < h { flips[y] & u64::MAX >> (64 - w) } else { 0 });
-            }
-            flips
-        };
-        let owners = match self.now.filter(|_| self.subscription.owners) {
-            Some(tile) if self.is_clipped => &tile.owners_within(w, h),
-            Some(tile) => &tile.owners,
-            None => &[][..],
-        };
-        let states = match self.now.filter(|_| self.subscription.states) {
-            Some(tile) if self.is_clipped => &tile.states_within(w, h),
-            Some(tile) => &tile.states,
-            None => &[][..],
-        };
+        let (Area { w, h, .. }, TileKey { x, y }) = (self.area(), self.key);
+        let TileCells { rows, owners, states, .. } =
+            self.now.map_or(TileCells::blank(x, y), |tile| self.subscription.sees(tile, self.picture));
+        let inside = |y: usize| if (y as i64) < h { u64::MAX >> (64 - w) } else { 0 };
+        let flips_from = |base: &Rows| -> Rows { std::array::from_fn(|y| rows[y] ^ base[y] & inside(y)) };
         if self.subscription.encoding == Encoding::Json {
             let mut patch = Patch::from_tile(self.area(), &flips_from(rows_of(self.last)));
             patch.owners = owners.to_vec();
-            patch.set_states(states);
+            patch.set_states(&states);
             return serde_json::to_writer(body, &patch).expect("a Vec takes any write");
         }
         let bases = [
@@ -305,8 +189,8 @@ impl TileUpdate<'_> {
         // The size follows the number of runs, so count where a run of flips starts.
         let runs = |flips: &Rows| flips.iter().map(|row| (row & !(row << 1)).count_ones()).sum::<u32>();
         let Some((base, flips)) = choices.min_by_key(|(_, flips)| runs(flips)) else { return };
-        let mut tile = TileChange::new(self.key.x, self.key.y, base, &flips);
-        (tile.owners, tile.states) = (owners, states);
+        let mut tile = TileChange::new(x, y, base, &flips);
+        (tile.owners, tile.states) = (&owners, &states);
         tile.write(self.subscription.leaves_home, body);
     }
 }

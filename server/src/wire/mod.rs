@@ -5,8 +5,12 @@ mod camera;
 mod encode;
 mod framing;
 mod picture;
+mod prediction;
+mod sharing;
+mod subscription;
 
 pub(crate) use answer::{EncodedAnswer, error_message};
 pub(crate) use camera::Camera;
-pub(crate) use encode::{Encoding, SentPictures, SharedPicture, Subscription};
 pub(crate) use framing::{close_message, event_message, ping_message, pong_message};
+pub(crate) use sharing::{SentPictures, SharedPicture};
+pub(crate) use subscription::Subscription;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytes::Bytes;
-use lifeboard_engine::{NOBODY, Owner, Rect, Rows, Space, Tile, TileKey, count_cells};
+use lifeboard_engine::{NOBODY, Owner, Rect, Rows, Space, TileKey, count_cells};
+use lifeboard_protocol::predicted::Predictor;
 use parking_lot::Mutex;
 
 use crate::history::Life;
@@ -34,6 +35,8 @@ pub(super) struct Picture {
     pub id: u64,
     pub moment: Moment,
     pub space: Space,
+    pub predictor: Arc<Predictor>,
+    pub has_states: bool,
     /// In reading order. A tile that has not changed is shared with the previous picture.
     tiles: Vec<Arc<PictureTile>>,
     /// For the tiles that are not shared.
@@ -54,61 +57,6 @@ pub(super) struct PictureTile {
 
 fn sole_owner_runs(rows: &Rows, owner: Owner) -> Vec<u32> {
     if owner == NOBODY { Vec::new() } else { vec![count_cells(rows) as u32, owner] }
-}
-
-fn owner_runs(tile: Tile<'_>) -> Vec<u32> {
-    if let Some(owner) = tile.sole_owner() {
-        return sole_owner_runs(tile.rows(), owner);
-    }
-    let layers: Vec<(Owner, Rows)> = tile.layers().collect();
-    let mut runs: Vec<u32> = Vec::new();
-    for (y, row) in tile.rows().iter().enumerate() {
-        let mut left = *row;
-        while let Some((owner, rows)) =
-            layers.iter().find(|(_, rows)| rows[y] & left & left.wrapping_neg() != 0)
-        {
-            // This owner's cells, up to the first that is someone else's.
-            let others = left & !rows[y];
-            let run = left & others.wrapping_sub(1) & !others;
-            left &= !run;
-            match &mut runs[..] {
-                [.., count, last] if last == owner => *count += run.count_ones(),
-                _ => runs.extend([run.count_ones(), *owner]),
-            }
-        }
-    }
-    runs
-}
-
-impl PictureTile {
-    /// The states of the cells in its first so many columns and rows.
-    pub(super) fn states_within(&self, columns: i64, rows: i64) -> Vec<u8> {
-        let (mut rest, mut inside) = (&self.states[..], Vec::new());
-        for row in &self.rows[..rows as usize] {
-            let Some((own, below)) = rest.split_at_checked(row.count_ones() as usize) else { break };
-            inside.extend_from_slice(&own[..(row << (64 - columns)).count_ones() as usize]);
-            rest = below;
-        }
-        inside
-    }
-
-    /// The runs of owners for the cells in its first so many columns and rows.
-    pub(super) fn owners_within(&self, columns: i64, rows: i64) -> Vec<u32> {
-        let mut owners =
-            self.owners.chunks_exact(2).flat_map(|run| std::iter::repeat_n(run[1], run[0] as usize));
-        let mut runs: Vec<u32> = Vec::new();
-        for row in &self.rows[..rows as usize] {
-            let inside = (row << (64 - columns)).count_ones() as usize;
-            for (index, owner) in owners.by_ref().take(row.count_ones() as usize).enumerate() {
-                match &mut runs[..] {
-                    _ if index >= inside => {}
-                    [.., count, last] if *last == owner => *count += 1,
-                    _ => runs.extend([1, owner]),
-                }
-            }
-        }
-        runs
-    }
 }
 
 impl Picture {
@@ -149,7 +97,7 @@ impl Picture {
         let tiles = match life {
             Life::Tiles(grid) => {
                 let live = keys.filter_map(|key| grid.tile(key)).filter(|tile| *tile.rows() != [0; 64]);
-                live.map(|tile| copy(tile.key(), tile.rows(), with_owners.then(|| owner_runs(tile))))
+                live.map(|tile| copy(tile.key(), tile.rows(), with_owners.then(|| tile.owner_runs())))
                     .collect()
             }
             Life::Tree { tree, owner, .. } => {
@@ -159,7 +107,10 @@ impl Picture {
             }
         };
         claim.force(fresh_bytes);
-        Self { id: next_id(), moment, space: life.space(), tiles, _claim: claim }
+        let predictor = Predictor::new(life.rule(), life.space());
+        let known = previous.map(|previous| &previous.predictor).filter(|known| ***known == predictor);
+        let predictor = known.cloned().unwrap_or_else(|| Arc::new(predictor));
+        Self { id: next_id(), moment, space: life.space(), predictor, has_states, tiles, _claim: claim }
     }
 
     /// The tiles inside a rectangle counted in tiles, in reading order.

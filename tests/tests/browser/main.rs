@@ -9,6 +9,7 @@ mod lesson;
 mod outage;
 mod people;
 mod plane;
+mod predicted;
 mod remote;
 mod rules;
 mod tools;

@@ -58,6 +58,20 @@ fn no_key_removes_anothers_work_unasked_and_one_click_puts_it_back() {
 }
 
 #[test]
+fn in_a_crowd_the_window_shows_generations_that_it_has_no_frame_for() {
+    let (_hosting, mut ada) = host(64);
+    let address = ada.session.link().socket(&[]).to_string();
+    let _crowd = Vec::from_iter((0..70).map(|_| tokio_tungstenite::tungstenite::connect(&address).unwrap()));
+    ada.run(Command::Paint(Paint::new(vec![[1, 0], [2, 1], [0, 2], [1, 2], [2, 2]])));
+    ada.run(Command::Resume);
+    // Each generation has its own `seq`, but one that is only guessed at keeps that of the last frame.
+    ada.until(|app| app.board().cells.generation() > app.board().cells.seq());
+    ada.run(Command::Pause);
+    let cells = &ada.board().cells;
+    assert_eq!((cells.generation() + 1, cells.population()), (cells.seq(), 5));
+}
+
+#[test]
 fn going_to_an_earlier_generation_asks_too() {
     let (_hosting, mut bo, mut ada) = class(32);
     bo.run(Command::Step(Step::new().count(5)));

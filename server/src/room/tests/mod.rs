@@ -1,5 +1,6 @@
 //! A room on virtual time, with jobs and writes that finish when the test says.
 
+mod coasting;
 mod failures;
 mod fairness;
 mod leaps;

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use lifeboard_engine::Rng;
 use lifeboard_protocol::http::NewBoard;
+use lifeboard_protocol::predicted::{Encoding, MAX_PREDICTION};
 use lifeboard_protocol::{Event, Replica};
 use serde_json::{Value, json};
 
@@ -20,7 +21,7 @@ use crate::room::{
 use crate::rows::{FORMAT, StoredRows};
 use crate::secret::Digest;
 use crate::stats::Stats;
-use crate::wire::{Encoding, SentPictures};
+use crate::wire::SentPictures;
 
 /// How long each part of a turn takes. A slice of generations is one.
 pub const POLL_TIME: Duration = Duration::from_micros(500);
@@ -41,6 +42,10 @@ impl Client {
             127 => 10,
             _ => 2,
         };
+        if message[0] & 0xf == 2 {
+            self.frames += 1;
+            return drop(self.replica.receive_packed(&message[header..]).unwrap());
+        }
         let text = std::str::from_utf8(&message[header..]).unwrap();
         match self.replica.receive_text(text).unwrap() {
             Event::Snapshot(_) | Event::Diff(_) => self.frames += 1,
@@ -52,10 +57,11 @@ impl Client {
         let (before, after): (Vec<_>, _) =
             delivery.messages.into_iter().partition(|(class, _)| *class == Class::BeforeFrame);
         if delivery.needs_snapshot {
-            self.sent = SentPictures::default();
+            self.sent.forget();
         }
         let mut messages: Vec<_> = before.into_iter().map(|(_, message)| message).collect();
         if let Some((picture, subscription)) = delivery.picture {
+            messages.extend(self.sent.physics_for(&picture, subscription));
             messages.extend_from_slice(&self.sent.messages(&picture, subscription));
             self.sent.advance_to(&picture);
         }
@@ -250,12 +256,18 @@ impl Simulation {
         }
     }
 
-    fn join_as(&mut self, is_admin: bool, key: Option<String>) -> SessionId {
+    fn join_as(&mut self, is_admin: bool, key: Option<String>, encoding: Encoding) -> SessionId {
         self.last_id += 1;
         let credentials =
             Credentials { is_admin, key: key.as_deref().map(Digest::of), ..Credentials::default() };
-        let wants =
-            Wants { encoding: Encoding::Json, notes: false, owners: true, states: true, presence: false };
+        let wants = Wants {
+            encoding,
+            max_prediction: MAX_PREDICTION,
+            notes: false,
+            owners: true,
+            states: true,
+            presence: false,
+        };
         self.clients.insert(self.last_id, Client::default());
         self.handle(Input::Join(
             self.last_id,
@@ -267,16 +279,20 @@ impl Simulation {
 
     /// As a host.
     pub fn join(&mut self) -> SessionId {
-        self.join_as(true, None)
+        self.join_as(true, None, Encoding::Json)
     }
 
     pub fn join_as_guest(&mut self) -> SessionId {
-        self.join_as(false, None)
+        self.join_as(false, None, Encoding::Json)
+    }
+
+    pub fn join_predicting(&mut self) -> SessionId {
+        self.join_as(false, None, Encoding::Predicted)
     }
 
     /// Another connection of the same player.
     pub fn join_twin(&mut self, id: SessionId) -> SessionId {
-        self.join_as(true, Some(self.clients[&id].replica.you().unwrap().key.clone()))
+        self.join_as(true, Some(self.clients[&id].replica.you().unwrap().key.clone()), Encoding::Json)
     }
 
     /// Hands in a command, and returns its `id`.

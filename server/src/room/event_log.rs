@@ -1,0 +1,49 @@
+//! The events that some connection may still lack.
+
+use bytes::Bytes;
+use lifeboard_protocol::Event;
+
+use super::output::Class;
+use crate::wire::event_message;
+
+/// Past this many events between two frames, those that may be missed are.
+const MAX_EVENTS_FOR_EXTRAS: usize = 8_192;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Audience {
+    Everyone,
+    Notes,
+    Presence,
+}
+
+#[derive(Default)]
+pub(super) struct EventLog {
+    events: Vec<(Class, Audience, Bytes)>,
+    /// How many came before the first that is kept.
+    forgotten: usize,
+}
+
+impl EventLog {
+    pub(super) fn is_empty(&self) -> bool {
+        self.events.is_empty()
+    }
+
+    pub(super) fn end(&self) -> usize {
+        self.forgotten + self.events.len()
+    }
+
+    pub(super) fn add(&mut self, class: Class, audience: Audience, event: &Event) {
+        if class != Class::Extra || self.events.len() < MAX_EVENTS_FOR_EXTRAS {
+            self.events.push((class, audience, event_message(event)));
+        }
+    }
+
+    pub(super) fn since(&self, position: usize) -> &[(Class, Audience, Bytes)] {
+        &self.events[position - self.forgotten..]
+    }
+
+    pub(super) fn forget_until(&mut self, position: usize) {
+        self.events.drain(..position - self.forgotten);
+        self.forgotten = position;
+    }
+}

@@ -1,0 +1,86 @@
+// The present board, and what must be asked of the server to keep it right.
+
+import { Coast } from "./coast.js";
+import { Physics } from "./physics.js";
+import { Replica } from "./replica.js";
+import { Stamina } from "./stamina.js";
+
+export class Mirror {
+  /** As of the last frame. */
+  replica = new Replica();
+  /** That, or a later generation of it. */
+  #shown = this.replica;
+  #shownGeneration = 0;
+  /** @type {Physics | null} */
+  #physics = null;
+  #coast = new Coast();
+  #stamina = this.#freshStamina();
+  /** A checksum has failed, and the snapshot has yet to come. */
+  #isAstray = false;
+  #runsOn = false;
+  #timer = 0;
+  #connection;
+  #onChange;
+
+  /**
+   * @param {import("./connection.js").Connection} connection
+   * @param {() => void} onChange
+   */
+  constructor(connection, onChange) {
+    this.#connection = connection;
+    this.#onChange = onChange;
+  }
+
+  /** For a new socket. */
+  resume() {
+    this.#stamina = this.#freshStamina();
+    this.#runsOn = false;
+  }
+
+  /** @param {PhysicsEvent} given */
+  learn(given) {
+    this.#physics = new Physics(given);
+  }
+
+  /**
+   * @param {import("./packed.js").PackedFrame} frame
+   * @param {Settings} settings
+   */
+  receive(frame, settings) {
+    if (this.#isAstray && !frame.isSnapshot) return;
+    const started = performance.now();
+    this.#isAstray = !this.replica.applyPacked(frame, this.#physics);
+    this.#runsOn = frame.runsOn && !this.#isAstray;
+    if (this.#isAstray) {
+      this.#stamina.noteStray();
+      this.#connection.tell({ type: "resync" });
+    }
+    this.#stamina.noteWork(started);
+    this.follow(settings);
+  }
+
+  /** @param {Settings} settings Call when they change. */
+  follow({ running, speed }) {
+    if (this.#runsOn && running && speed !== "max") this.#coast.follow(this.replica.generation, speed, this.#shownGeneration);
+    else this.#coast.stop();
+    this.#shown = this.replica;
+  }
+
+  /** The board to draw now. Nothing is worked out between frames unless it is drawn, so a hidden tab is spared that. */
+  shown() {
+    const [started, { lead, waitMs }] = [performance.now(), this.#coast.read()];
+    const steps = this.replica.generation + lead - this.#shown.generation;
+    if (steps > 0 && this.#physics) {
+      this.#shown = this.#shown.runOn(steps, this.#physics);
+      this.#stamina.noteWork(started);
+    }
+    clearTimeout(this.#timer);
+    if (waitMs !== null) this.#timer = setTimeout(this.#onChange, waitMs - (performance.now() - started));
+    this.#shownGeneration = this.#shown.generation;
+    return this.#shown;
+  }
+
+  #freshStamina() {
+    return new Stamina((encoding) => this.#connection.tell({ type: "subscribe", encoding }));
+  }
+}
