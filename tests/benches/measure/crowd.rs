@@ -15,12 +15,13 @@ use crate::process::{cpu_seconds, on_first_core, on_second_core, resident_kib};
 use crate::server::start_soup;
 use crate::{bare, percentile};
 
-const DRAWERS: usize = 100;
 const WARM_UP: Duration = Duration::from_secs(2);
 const MEASURED: Duration = Duration::from_secs(10);
 
 struct Figures {
     slowest_rate: f64,
+    /// Of the checked clients.
+    slowest_generations: f64,
     frames: u64,
     frame_bytes: usize,
     cores: f64,
@@ -35,6 +36,7 @@ async fn gather(
 ) -> Rc<Tally> {
     let tally = Rc::new(Tally::default());
     tally.watchers.borrow_mut().resize_with(watchers, Default::default);
+    tally.generations.borrow_mut().resize(watchers, 0);
     // Both kinds are spread through the crowd, so that they are served early, late and in between.
     let nth_of = |count: usize, index: usize| {
         (count > 0 && index.is_multiple_of(clients / count)).then(|| index / (clients / count))
@@ -59,27 +61,27 @@ async fn measure(tally: &Tally, pid: u32) -> Figures {
     let frames: u64 = counts.iter().sum();
     Figures {
         slowest_rate: *counts.iter().min().unwrap() as f64 / seconds,
+        slowest_generations: tally
+            .generations
+            .borrow()
+            .iter()
+            .min()
+            .map_or(0.0, |least| *least as f64 / seconds),
         frames,
         frame_bytes: (tally.bytes.get() / frames) as usize,
         cores: (cpu_seconds(pid) - cpu_before) / seconds,
     }
 }
 
-fn lifeboard(encoding: &str, clients: usize) -> Figures {
+fn lifeboard(encoding: &str, clients: usize, drawers: usize) -> Figures {
     let server = TestServer::start_with(on_first_core(program("server-under-test")), &["--speed", "30"]);
     let mut host = server.join();
     start_soup(&mut host, 256);
     host.step(1_000);
     let memory_before = resident_kib(server.pid());
     load::run(async {
-        let tally = gather(
-            server.address,
-            &format!("encoding={encoding}"),
-            clients,
-            DRAWERS.min(clients / 10),
-            CHECKED_REPLICAS,
-        )
-        .await;
+        let tally =
+            gather(server.address, &format!("encoding={encoding}"), clients, drawers, CHECKED_REPLICAS).await;
         sleep(WARM_UP).await;
         let idle_kib = (resident_kib(server.pid()) - memory_before) / clients as f64;
         host.ok(json!({"type": "resume"}));
@@ -101,13 +103,17 @@ fn lifeboard(encoding: &str, clients: usize) -> Figures {
         assert_eq!(tally.dropped.get(), 0, "clients were dropped");
 
         let mut latencies = tally.latencies();
+        let mut share = |share| if drawers == 0 { 0.0 } else { percentile(&mut latencies, share) };
         println!(
-            "{clients} {encoding} clients: at least {:.1} frames a second of {} bytes; an edit is seen in {:.0} ms (median), {:.0} ms (p99); \
+            "{clients} {encoding} clients, {drawers} drawing: at least {:.1} frames a second of {} bytes, at most {} ms apart, and {:.1} generations shown; \
+             an edit is seen in {:.0} ms (median), {:.0} ms (p99); \
              {:.2} of a core; {idle_kib:.1} KiB for each idle connection",
             figures.slowest_rate,
             figures.frame_bytes,
-            percentile(&mut latencies, 0.5),
-            percentile(&mut latencies, 0.99),
+            tally.longest_gap.get().as_millis(),
+            figures.slowest_generations,
+            share(0.5),
+            share(0.99),
             figures.cores,
         );
         figures
@@ -126,20 +132,36 @@ fn bare_axum(clients: usize, frame_bytes: usize) -> Figures {
     figures
 }
 
-pub fn all() {
+fn beside_bare_axum(encoding: &str, clients: usize, drawers: usize) {
+    let ours = lifeboard(encoding, clients, drawers);
+    let theirs = bare_axum(clients, ours.frame_bytes);
+    println!(
+        "  bare axum: at least {:.1} frames a second, {:.2} of a core. Lifeboard uses {:.2}x its CPU, and {:.2}x for each frame",
+        theirs.slowest_rate,
+        theirs.cores,
+        ours.cores / theirs.cores,
+        ours.cores / ours.frames as f64 / (theirs.cores / theirs.frames as f64),
+    );
+}
+
+pub fn others() {
     on_second_core(|| {
-        lifeboard("packed", 200);
-        for (encoding, clients) in [("packed", 2_000), ("json", 1_000)] {
-            let ours = lifeboard(encoding, clients);
-            let theirs = bare_axum(clients, ours.frame_bytes);
-            println!(
-                "  bare axum: at least {:.1} frames a second, {:.2} of a core. Lifeboard uses {:.2}x its CPU, and {:.2}x for each frame",
-                theirs.slowest_rate,
-                theirs.cores,
-                ours.cores / theirs.cores,
-                ours.cores / ours.frames as f64 / (theirs.cores / theirs.frames as f64),
-            );
-        }
-        lifeboard("packed", 10_000);
+        lifeboard("packed", 200, 20);
+        beside_bare_axum("packed", 2_000, 100);
+        beside_bare_axum("json", 1_000, 100);
+    });
+}
+
+pub fn predicting() {
+    on_second_core(|| {
+        beside_bare_axum("predicted", 2_000, 100);
+        lifeboard("predicted", 2_000, 0);
+    });
+}
+
+pub fn huge() {
+    on_second_core(|| {
+        lifeboard("predicted", 10_000, 10);
+        lifeboard("packed", 10_000, 10);
     });
 }

@@ -1,7 +1,7 @@
 //! The bare engine, beside bgolly.
 
 use lifeboard_engine::pattern::Pattern;
-use lifeboard_engine::{Cells, Edges, Grid, Kernel, NOBODY, Rect, Shape, library, on_all_cores};
+use lifeboard_engine::{Cells, Edges, Grid, Kernel, NOBODY, Shape, library, on_all_cores};
 use lifeboard_tests::golly::{algorithms_for, bgolly, evolved_by_golly, write_rle};
 
 use crate::{best_of_several, timed};
@@ -155,33 +155,5 @@ pub fn threads() {
         );
         assert!(shared.same_cells(&alone));
         println!("{side}² soup on all cores: {:.2}x one thread", one / all);
-    }
-}
-
-pub fn colours() {
-    let plain = soup(1_024, "B3/S23");
-    let (unowned, expected) = time_engine(&plain, 1_000);
-    let owned_by = |owner_at: &dyn Fn(i64, i64) -> u32| {
-        let mut layers = vec![Cells::new(); 9];
-        plain.cells().iter().for_each(|(x, y)| layers[owner_at(x, y) as usize].insert(x, y));
-        let mut grid = Grid::new(plain.shape(), plain.rule());
-        (0..).zip(&layers).for_each(|(owner, cells)| grid.paint(cells, owner));
-        grid
-    };
-    for (what, grid) in [
-        ("one owner", owned_by(&|_, _| 1)),
-        (
-            "one owner's 20x20 patch in an unowned soup",
-            owned_by(&|x, y| Rect::new(500, 500, 20, 20).contains(x, y).into()),
-        ),
-        (
-            "eight owners, a region each",
-            owned_by(&|x, y| (1 + (x + 30) / 256 % 4 + 4 * ((y + 30) / 512 % 2)) as u32),
-        ),
-        ("eight owners, mixed cell by cell", owned_by(&|x, y| (1 + (x + 3 * y) % 8) as u32)),
-    ] {
-        let (seconds, end) = time_engine(&grid, 1_000);
-        assert!(end.same_cells(&expected));
-        println!("{what}: {:.2}x the time with colours off", seconds / unowned);
     }
 }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::{SinkExt, StreamExt};
 use lifeboard_engine::Rng;
+use lifeboard_protocol::predicted::Coast;
 use lifeboard_protocol::{Event, Replica};
 use serde_json::json;
 use tokio::net::TcpStream;
@@ -28,6 +29,10 @@ pub struct Tally {
     /// By client.
     pub frames: RefCell<Vec<u64>>,
     pub bytes: Cell<u64>,
+    /// The longest that any client has gone without a frame.
+    pub longest_gap: Cell<Duration>,
+    /// For each checked client: how many generations it has shown.
+    pub generations: RefCell<Vec<u64>>,
     pub dropped: Cell<usize>,
     /// When each stroke was sent, and the `seq` of its ack.
     pub strokes: RefCell<Vec<(Instant, u64)>>,
@@ -79,11 +84,17 @@ pub async fn client(mut socket: Socket, part: Part, tally: Rc<Tally>) {
     let index = tally.frames.borrow().len();
     tally.frames.borrow_mut().push(0);
     let (mut rng, mut sent_at) = (Rng::new(index as u64), Vec::new());
+    let (mut coast, mut shown, mut framed_at) = (Coast::new(), 0, None);
     let mut strokes = tokio::time::interval_at(
         (Instant::now() + STROKE_INTERVAL.mul_f64(rng.below(1_000) as f64 / 1e3)).into(),
         STROKE_INTERVAL,
     );
     loop {
+        if let Part::Watcher(watcher) = part {
+            let generation = coast.board(&tally.watchers.borrow()[watcher].0).generation();
+            tally.generations.borrow_mut()[watcher] += u64::from(generation > shown && tally.measuring.get());
+            shown = shown.max(generation);
+        }
         let message = tokio::select! {
             biased;
             _ = strokes.tick(), if part == Part::Drawer => {
@@ -93,17 +104,27 @@ pub async fn client(mut socket: Socket, part: Part, tally: Rc<Tally>) {
                 }
                 continue;
             }
+            () = async { tokio::time::sleep_until(coast.deadline().unwrap().into()).await }, if coast.deadline().is_some() => {
+                if let Part::Watcher(watcher) = part {
+                    coast.advance(&tally.watchers.borrow()[watcher].0, Instant::now());
+                }
+                continue;
+            }
             message = socket.next() => message,
         };
         let Some(Ok(message)) = message else { return tally.dropped.set(tally.dropped.get() + 1) };
         let starts_with = |prefix: &str| matches!(&message, Message::Text(text) if text.starts_with(prefix));
         if tally.measuring.get() && (message.is_binary() || starts_with(r#"{"type":"diff""#)) {
             tally.frames.borrow_mut()[index] += 1;
+            let gap = framed_at.replace(Instant::now()).map(|at| at.elapsed());
+            tally.longest_gap.set(tally.longest_gap.get().max(gap.unwrap_or_default()));
             tally.bytes.set(tally.bytes.get() + message.len() as u64);
         }
         if let Part::Watcher(watcher) = part {
             let (replica, arrivals) = &mut tally.watchers.borrow_mut()[watcher];
-            apply(replica, &message);
+            if let Some(Event::Snapshot(_) | Event::Diff(_) | Event::Settings(_)) = apply(replica, &message) {
+                coast.follow(replica, Instant::now());
+            }
             arrivals.push((replica.board().seq(), Instant::now()));
         } else if starts_with(r#"{"type":"ack""#)
             && tally.measuring.get()

@@ -4,6 +4,7 @@
 //! part stops by itself.
 
 mod bare;
+mod colours;
 mod crowd;
 mod engine;
 mod guests;
@@ -15,23 +16,27 @@ mod server;
 mod slow_link;
 mod soak;
 mod window;
+mod wire;
 
 use std::time::Instant;
 
-const PARTS: [(&str, fn()); 16] = [
+const PARTS: [(&str, fn()); 19] = [
     ("soups", engine::soups),
     ("guns", engine::guns),
     ("rules", engine::rules),
     ("families", engine::families),
     ("threads", engine::threads),
-    ("colours", engine::colours),
+    ("colours", colours::all),
     ("step", server::step),
     ("leaps", leaps::all),
     ("history", server::history),
-    ("wire", server::wire),
+    ("wire", wire::packed),
+    ("predicted", wire::predicted),
     ("latency", server::latency),
     ("slow-link", slow_link::all),
-    ("crowd", crowd::all),
+    ("crowd", crowd::others),
+    ("predicting-crowd", crowd::predicting),
+    ("huge-crowd", crowd::huge),
     ("huge", huge::all),
     ("guests", guests::all),
     ("window", window::all),

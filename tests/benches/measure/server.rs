@@ -20,7 +20,7 @@ pub fn view(client: &mut Client, x: i64, y: i64, w: i64, h: i64) {
     client.ok(json!({"type": "view", "x": x, "y": y, "w": w, "h": h}));
 }
 
-fn assert_same(board: &Board, grid: &Grid) {
+pub fn assert_same(board: &Board, grid: &Grid) {
     assert_eq!(board.population(), grid.population());
     assert!(
         grid.tiles().all(|tile| board
@@ -72,30 +72,6 @@ pub fn history() {
         let (median, worst) = (percentile(&mut times, 0.5), percentile(&mut times, 1.0));
         println!(
             "{rule}, 1024², 40 moments of 100,000 generations: median {median:.0} ms, worst {worst:.0} ms"
-        );
-    }
-}
-
-pub fn wire() {
-    let server = TestServer::start(&[]);
-    let (mut driver, mut packed) = (server.join(), server.join_at("/ws?encoding=packed"));
-    start_soup(&mut driver, 1_024);
-    let (mut grid, mut at) = (soup(1_024, "B3/S23"), 0);
-    for generation in [10, 100, 1_000, 5_000] {
-        let mut bytes = [0; 2];
-        // Frames of single generations come first, as they would for anyone watching.
-        for count in [generation - at - 3, 1, 1, 1] {
-            let before = [driver.bytes_read, packed.bytes_read];
-            driver.step(count);
-            packed.until(|replica| replica.board().seq() == driver.seq());
-            bytes = [driver.bytes_read - before[0], packed.bytes_read - before[1]];
-        }
-        advance(&mut grid, generation - std::mem::replace(&mut at, generation));
-        [&driver, &packed].into_iter().for_each(|client| assert_same(client.replica.board(), &grid));
-        println!(
-            "generation {generation}: JSON {:.1} kB, packed {:.1} kB",
-            bytes[0] as f64 / 1e3,
-            bytes[1] as f64 / 1e3
         );
     }
 }
