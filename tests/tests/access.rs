@@ -57,7 +57,7 @@ fn commands() -> Vec<(u8, Value)> {
     ];
     let viewers = bare(
         VIEWER,
-        "sync subscribe library records timeline census players cursor bounds locks identify annotations",
+        "sync resync subscribe library records timeline census players cursor bounds locks identify annotations",
     );
     let editors = bare(EDITOR, "resume pause step step_back clear randomize retry reset set_about");
     [with_fields, viewers, editors, bare(PAINTER, "undo redo"), bare(HOST, "cancel invites")].concat()
