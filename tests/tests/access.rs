@@ -140,7 +140,7 @@ fn every_command_and_route_as_every_role_on_each_kind_of_board() {
                 }
                 let over_http = status("POST", "/command", &command.to_string());
                 let success = match command["type"].as_str().unwrap() {
-                    "view" | "subscribe" | "peek" | "cursor" => 400,
+                    "view" | "subscribe" | "resync" | "peek" | "cursor" => 400,
                     // Only a player can undo or be renamed, and these requests show no key.
                     "undo" | "redo" => 400,
                     "rename" => 404,
