@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::planes::now_and_next;
 use super::slots::{Slots, VOID, fit};
-use crate::kernel::{Births, Code, Digits, Links, Nursery, Side, Stepped, TileCodes};
+use crate::kernel::{Aligned, Births, Code, Digits, Links, Nursery, Side, Stepped, TileCodes};
 use crate::{Kernel, Rows, Rule, count_cells};
 
 /// Whoever a live cell belongs to.
@@ -73,6 +73,7 @@ pub(super) struct OwnerPlane {
     /// False only where a tile and its neighbours all have one and the same owner, so births there need no thought.
     border: Vec<bool>,
     plane_count: usize,
+    nursery: Nursery,
 }
 
 impl OwnerPlane {
@@ -83,6 +84,7 @@ impl OwnerPlane {
             codes: FxHashMap::default(),
             border: Vec::new(),
             plane_count: 0,
+            nursery: Nursery::default(),
         };
         plane.resize(capacity);
         plane
@@ -174,7 +176,7 @@ impl OwnerPlane {
         phase: usize,
         (kernel, rule): (Kernel, Rule),
     ) -> u64 {
-        let (mut nursery, mut planes, cells) = (Nursery::default(), 0, &slots.cells[phase ^ 1]);
+        let (mut planes, cells) = (0, &slots.cells[phase ^ 1]);
         let firing = if slots.states.are_used() { &slots.states.firing[phase ^ 1] } else { cells };
         for step in stepped {
             let slot = step.slot as usize;
@@ -182,18 +184,23 @@ impl OwnerPlane {
                 continue;
             }
             let (links, (codes, next)) = (&slots.links[slot], now_and_next(&mut self.tiles, phase ^ 1));
-            let (digits, was) = (digits_reaching(slot, links, codes), next[slot].sole());
+            let beside = Beside::of(links, cells, codes);
+            let (digits, was) = (beside.digits(&codes[slot]), next[slot].sole());
+            self.plane_count -= next[slot].plane_count();
             if digits.mixed() == 0 && was == Some(digits.ones) {
                 let is_foreign = |other: &u32| {
                     *other as usize != VOID
                         && [&codes[..], &next[..]].iter().any(|tiles| tiles[*other as usize].sole() != was)
                 };
                 self.border[slot] = links.neighbours.iter().any(is_foreign);
+                if !self.border[slot] {
+                    next[slot].shrink();
+                }
+                self.plane_count += next[slot].plane_count();
                 continue;
             }
-            self.plane_count -= next[slot].plane_count();
             let (key, next_cells) = (slots.keys[slot], &slots.cells[phase][slot].0);
-            let pair = pair_reaching(slot, links, codes, digits.mixed());
+            let pair = beside.pair(&codes[slot], digits.mixed());
             let births = Births {
                 rule,
                 slot,
@@ -207,7 +214,7 @@ impl OwnerPlane {
                 next_cells,
                 next_codes: &mut next[slot],
             };
-            let (rows, columns) = kernel.inherit(births, &mut nursery);
+            let (rows, columns) = kernel.inherit(births, &mut self.nursery);
             (step.rows, step.columns) = (step.rows | rows, step.columns | columns);
             self.plane_count += next[slot].plane_count();
             planes += if pair.is_some() { 1 } else { u64::from(digits.mixed().count_ones()) };
@@ -228,22 +235,48 @@ impl OwnerPlane {
     }
 }
 
-/// Those of the codes in and beside a tile.
-#[inline(always)]
-fn digits_reaching(slot: usize, links: &Links, codes: &[TileCodes]) -> Digits {
-    let neighbours = links.neighbours.iter().zip(FACING).filter(|(other, _)| **other as usize != VOID);
-    neighbours.fold(codes[slot].all(), |digits, (other, side)| digits.and(codes[*other as usize].along(side)))
+/// For each of a tile's neighbours, the digits of its cells that touch the tile, or perhaps of more.
+struct Beside<'a> {
+    links: &'a Links,
+    codes: &'a [TileCodes],
+    touching: [Digits; 8],
 }
 
-/// One of the codes in and beside a tile, if there are just two.
-#[inline(always)]
-fn pair_reaching(slot: usize, links: &Links, codes: &[TileCodes], mixed: Code) -> Option<Code> {
-    let (own, mut neighbours) =
-        (&codes[slot], links.neighbours.iter().zip(FACING).filter(|(other, _)| **other as usize != VOID));
-    let one = own.sample().filter(|one| mixed != 0 && own.keeps_to_pair(own.all(), *one, mixed))?;
-    neighbours
-        .all(|(other, side)| {
-            codes[*other as usize].keeps_to_pair(codes[*other as usize].along(side), one, mixed)
-        })
-        .then_some(one)
+impl<'a> Beside<'a> {
+    #[inline(always)]
+    fn of(links: &'a Links, cells: &[Aligned], codes: &'a [TileCodes]) -> Self {
+        let (mut touching, left) = ([Digits::default(); 8], links.west_last_column);
+        for direction in 0..8 {
+            let other = links.neighbours[direction] as usize;
+            let (bottom, top) = (cells[other].0[usize::from(links.north_last_row) % 64], cells[other].0[0]);
+            // Only one cell of a diagonal neighbour touches, and it is mostly dead.
+            let touches = match direction {
+                0 => bottom >> left & 1 == 1,
+                2 => bottom & 1 == 1,
+                5 => top >> left & 1 == 1,
+                7 => top & 1 == 1,
+                _ => other != VOID,
+            };
+            if touches {
+                touching[direction] = codes[other].along(FACING[direction]);
+            }
+        }
+        Self { links, codes, touching }
+    }
+
+    /// Those of the codes in and beside the tile.
+    #[inline(always)]
+    fn digits(&self, own: &TileCodes) -> Digits {
+        self.touching.into_iter().fold(own.all(), Digits::and)
+    }
+
+    /// One of the codes in and beside the tile, if there are just two.
+    #[inline(always)]
+    fn pair(&self, own: &TileCodes, mixed: Code) -> Option<Code> {
+        let one = own.sample().filter(|one| mixed != 0 && own.keeps_to_pair(own.all(), *one, mixed))?;
+        let mut neighbours = self.links.neighbours.into_iter().zip(self.touching);
+        neighbours
+            .all(|(other, digits)| self.codes[other as usize].keeps_to_pair(digits, one, mixed))
+            .then_some(one)
+    }
 }

@@ -71,7 +71,7 @@ impl Grid {
             }
         }
         // Where much is awake, looking at every group is cheaper than flagging the ones that matter.
-        let is_crowded = self.last_step_work > self.tile_count() / 8;
+        let is_crowded = self.last_step_work > self.tile_count() / 48;
         for report in &mut reports {
             if is_crowded {
                 self.wake_all::<false>(&report.stepped);
@@ -184,13 +184,22 @@ impl Grid {
     /// Wakes whatever touches a change in these rows and columns, making the tiles that life may spread to.
     #[inline(always)]
     pub(super) fn wake_around<const FLAG_GROUPS: bool>(&mut self, slot: usize, rows: u64, columns: u64) {
+        self.slots.wake::<FLAG_GROUPS>(slot, rows, columns);
+        if self.slots.awake_rows[VOID] != 0 {
+            self.spread(slot, rows, columns);
+        }
+    }
+
+    /// For a change that has reached a wall, or a place with no tile.
+    #[cold]
+    fn spread(&mut self, slot: usize, rows: u64, columns: u64) {
         for direction in self.slots.missing_neighbours(slot, rows, columns) {
             self.add_neighbour(slot, direction);
         }
-        self.slots.wake::<FLAG_GROUPS>(slot, rows, columns);
+        self.slots.wake::<true>(slot, rows, columns);
+        self.slots.awake_rows[VOID] = 0;
     }
 
-    #[cold]
     fn add_neighbour(&mut self, slot: usize, direction: usize) {
         // On a narrow torus several directions lead to one tile, which may just have been made.
         let key = self.slots.neighbour_key(self.slots.keys[slot], direction);

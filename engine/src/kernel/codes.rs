@@ -184,6 +184,7 @@ impl TileCodes {
             }
         }
         self.replace::<Portable<2>>(digits, &planes, live, links);
+        self.shrink();
     }
 
     /// Gives the cells in `mask` to `painter`, or has them die if there is none. `live` are the cells before that.
@@ -197,6 +198,7 @@ impl TileCodes {
             set_bits(digits.mixed().into()).map(|digit| with(self.plane(digit, live), has_one(digit))),
         );
         self.replace::<Portable<2>>(digits, &planes, &with(live, painter.is_some()).0, links);
+        self.shrink();
     }
 
     /// Takes a plane for each of the mixed `digits`. Returns the rows and the columns of the `live` cells whose codes
@@ -304,7 +306,15 @@ impl TileCodes {
         self.sides =
             sides.map(|side| if side.ones | side.zeros == Code::MAX { side } else { Digits::default() });
         if let Some(code) = self.sole() {
-            *self = Self::of_one(code);
+            // Beside another owner, the next step wants the planes again.
+            *self = Self { planes: std::mem::take(&mut self.planes), ..Self::of_one(code) };
+        }
+    }
+
+    /// Gives back the room that a tile with one code does not need.
+    pub(crate) fn shrink(&mut self) {
+        if self.sole().is_some() {
+            self.planes = Vec::new();
         }
     }
 

@@ -5,8 +5,9 @@
 
 use super::Aligned;
 use super::codes::{Code, Digits, TileCodes};
+use super::counter::Counter;
 use super::lanes::{Lanes, MAX_LANES};
-use super::tile::{Around, Links, ROWS, add};
+use super::tile::{Around, Links, ROWS};
 use crate::geometry::{EMPTY_ROWS, set_bits};
 use crate::random::{number_of_place, scramble};
 use crate::{Rows, Rule, TILE, TileKey};
@@ -29,161 +30,133 @@ pub(crate) struct Births<'a> {
     pub next_codes: &'a mut TileCodes,
 }
 
-const PAD: usize = MAX_LANES;
-
-/// For each cell of a plane: its left neighbour, itself and its right neighbour. Row `y` is at index `PAD + y`.
+/// One plane's 3x3 block around each cell of a vector of rows, column by column.
 #[derive(Clone)]
 #[repr(align(64))]
-struct Window([[u64; ROWS + 2 * PAD]; 3]);
+struct Blocks([[u64; MAX_LANES]; 9]);
 
-impl Window {
-    const BLANK: Self = Self([[0; ROWS + 2 * PAD]; 3]);
+impl Blocks {
+    const BLANK: Self = Self([[0; MAX_LANES]; 9]);
 
+    /// Returns the eight neighbours, and the middle.
     #[inline(always)]
-    fn fill<V: Lanes>(&mut self, around: &Around<'_>) {
-        for y in (0..ROWS).step_by(V::COUNT) {
-            let rows = around.rows::<V>(y, around.last_columns());
-            for (rows, column) in rows.into_iter().zip(&mut self.0) {
-                rows.store(&mut column[PAD + y..]);
-            }
+    fn fill<V: Lanes>(&mut self, around: &Around<'_>, y: usize) -> ([V; 8], V) {
+        let blocks = around.blocks::<V>(y);
+        for (cells, words) in blocks.into_iter().zip(&mut self.0) {
+            cells.store(words);
         }
-        let (above, below) = (around.row(-1), around.row(around.height() as isize));
-        for column in 0..3 {
-            (self.0[column][PAD - 1], self.0[column][PAD + around.height()]) = (above[column], below[column]);
-        }
+        let [a, b, c, d, middle, e, f, g, h] = blocks;
+        ([a, b, c, d, e, f, g, h], middle)
     }
 
-    /// The eight neighbours of a vector of rows.
+    /// One cell's block as nine bits, from the highest.
     #[inline(always)]
-    fn neighbours<V: Lanes>(&self, y: usize) -> [V; 8] {
-        let ([left, centre, right], y) = (&self.0, PAD + y);
-        [
-            V::load(&left[y - 1..]),
-            V::load(&left[y..]),
-            V::load(&left[y + 1..]),
-            V::load(&centre[y - 1..]),
-            V::load(&centre[y + 1..]),
-            V::load(&right[y - 1..]),
-            V::load(&right[y..]),
-            V::load(&right[y + 1..]),
-        ]
-    }
-
-    #[inline(always)]
-    fn centre<V: Lanes>(&self, y: usize) -> V {
-        V::load(&self.0[1][PAD + y..])
-    }
-
-    /// The 3x3 block around a cell as nine bits, column by column from the highest.
-    #[inline(always)]
-    fn block(&self, x: usize, y: usize) -> u32 {
-        let words = self.0.iter().flat_map(|column| &column[PAD + y - 1..][..3]);
-        words.fold(0, |block, row| block << 1 | (row >> x & 1) as u32)
+    fn block(&self, x: usize, lane: usize) -> u32 {
+        self.0.iter().fold(0, |block, rows| block << 1 | (rows[lane] >> x & 1) as u32)
     }
 
     /// One bit of that block.
     #[inline(always)]
-    fn bit(&self, x: usize, y: usize, bit: usize) -> u64 {
-        self.0[2 - bit / 3][PAD + y + 1 - bit % 3] >> x & 1
+    fn bit(&self, x: usize, lane: usize, bit: usize) -> u64 {
+        self.0[8 - bit][lane] >> x & 1
     }
 }
 
 /// Room to work in, which serves one tile after another.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Nursery {
-    /// The cells, and then a window for each digit.
-    windows: Vec<Window>,
+    counter: Counter,
+    /// These two are by mixed digit.
+    blocks: Vec<Blocks>,
     planes: Vec<Aligned>,
 }
 
 /// Returns the rows and the columns in which codes differ from two generations ago.
 #[inline(always)]
 pub(super) fn inherit<V: Lanes>(births: Births<'_>, nursery: &mut Nursery) -> (u64, u64) {
-    let Births { rule, slot, key, links, cells, firing, codes, digits, pair, next_cells, next_codes } =
-        births;
-    let depth = if pair.is_some() { 1 } else { digits.mixed().count_ones() as usize };
-    if nursery.windows.len() <= depth {
-        nursery.windows.resize(1 + depth, Window::BLANK);
+    let depth = if births.pair.is_some() { 1 } else { births.digits.mixed().count_ones() as usize };
+    if nursery.planes.len() < depth {
+        nursery.blocks.resize(depth, Blocks::BLANK);
         nursery.planes.resize(depth, Aligned(EMPTY_ROWS));
     }
-    let ((live, windows), planes) = (nursery.windows.split_at_mut(1), &mut nursery.planes[..depth]);
-    let (live, windows) = (&mut live[0], &mut windows[..depth]);
-    for (digit, window) in set_bits(digits.mixed().into()).zip(windows.iter_mut()) {
-        window.fill::<V>(&Around::of(links, slot, |slot| codes[slot].plane(digit, &cells[slot].0)));
-    }
-    let (old, mut contested, is_life) = (&cells[slot].0, Aligned(EMPTY_ROWS), rule == Rule::LIFE);
-    let mut rows = if is_life {
-        by_majority::<V>(windows, (old, next_cells), planes, &mut contested.0)
+    let (blocks, planes) = (&mut nursery.blocks[..depth], &mut nursery.planes[..depth]);
+    if births.rule == Rule::LIFE {
+        let split = births.by_majority::<V>(&mut nursery.counter, planes);
+        let mut vectors = 0;
+        for y in (0..ROWS).step_by(V::COUNT) {
+            vectors |= u64::from(V::load(&split.0[y..]).nonzero_lanes() != 0) << y;
+        }
+        for y in set_bits(vectors) {
+            let tied = births.three_way_ties::<V>(y, blocks) & V::load(&split.0[y..]);
+            births.hold_elections(tied, y, blocks, planes);
+        }
     } else {
-        live.fill::<V>(&Around::of(links, slot, |slot| &cells[slot].0));
-        by_agreement::<V>(live, windows, next_cells, planes, &mut contested.0)
-    };
-    if rows != 0 {
-        live.fill::<V>(&Around::of(links, slot, |slot| &firing[slot].0));
-        if is_life {
-            rows = keep_three_way_ties::<V>(live, windows, rows, &mut contested.0);
-        }
-        // Every neighbourhood is the same by columns as by rows.
-        let neighbours = u32::from(rule.neighbourhood().mask());
-        for y in set_bits(rows) {
-            for x in set_bits(contested.0[y]) {
-                let (parents, place) = (
-                    live.block(x, y) & neighbours,
-                    number_of_place(key.x * TILE + x as i64, key.y * TILE + y as i64),
-                );
-                let parent = if is_life {
-                    draw(parents, place)
-                } else {
-                    elect(families(parents, windows, x, y), place)
-                };
-                for (window, plane) in windows.iter().zip(planes.iter_mut()) {
-                    plane.0[y] = plane.0[y] & !(1 << x) | window.bit(x, y, parent) << x;
-                }
-            }
+        for y in (0..ROWS).step_by(V::COUNT) {
+            let contested = births.by_agreement::<V>(y, blocks, planes);
+            births.hold_elections(contested, y, blocks, planes);
         }
     }
+    let Births { links, digits, pair, next_cells, next_codes, .. } = births;
     match pair {
         Some(one) => next_codes.replace_pair::<V>(digits, one, &planes[0].0, next_cells, links),
         None => next_codes.replace::<V>(digits, planes, next_cells, links),
     }
 }
 
-/// For three parents. Returns the rows of `contested`: the births whose parents differ in two digits or more.
-#[inline(always)]
-fn by_majority<V: Lanes>(
-    windows: &[Window],
-    (old, new): (&Rows, &Rows),
-    planes: &mut [Aligned],
-    contested: &mut Rows,
-) -> u64 {
-    let mut rows = 0;
-    for y in (0..ROWS).step_by(V::COUNT) {
-        let (old, new) = (V::load(&old[y..]), V::load(&new[y..]));
-        let (born, mut once, mut twice) = (new.unless(old), V::splat(0), V::splat(0));
-        for (window, plane) in windows.iter().zip(planes.iter_mut()) {
-            let [a, b, c, d, e, f, g, h] = window.neighbours::<V>(y);
-            let ((left, left_two), (right, right_two)) = (add(a, b, c), add(f, g, h));
-            let (is_odd, across) = add(left, d ^ e, right);
-            let most = left_two | right_two | d & e | across;
-            (born & most | window.centre::<V>(y) & new).store(&mut plane.0[y..]);
-            let is_split = most ^ is_odd;
-            (once, twice) = (once | is_split, twice | once & is_split);
-        }
-        (twice & born).store(&mut contested[y..]);
-        rows |= (twice & born).nonzero_lanes() << y;
+impl<'a> Births<'a> {
+    #[inline(always)]
+    fn around(&self, tiles: &'a [Aligned]) -> Around<'a> {
+        Around::of(self.links, self.slot, |slot| &tiles[slot].0)
     }
-    rows
-}
 
-/// Compares each newborn's first, second and third parent. Returns the rows that are still contested.
-#[inline(always)]
-fn keep_three_way_ties<V: Lanes>(live: &Window, windows: &[Window], rows: u64, contested: &mut Rows) -> u64 {
-    let (mut tied_rows, nothing) = (0, V::splat(0));
-    for y in (0..ROWS).step_by(V::COUNT).filter(|y| rows >> y & ((1 << V::COUNT) - 1) != 0) {
-        let (parents, mut differences) = (live.neighbours::<V>(y), [nothing; 3]);
-        for window in windows {
-            let (digits, mut first, mut last, mut is_odd) =
-                (window.neighbours::<V>(y), nothing, nothing, nothing);
+    /// The cells whose codes have a 1 in that digit.
+    #[inline(always)]
+    fn around_digit(&self, digit: usize) -> Around<'a> {
+        Around::of(
+            self.links,
+            self.slot,
+            #[inline(always)]
+            |slot| self.codes[slot].plane(digit, &self.cells[slot].0),
+        )
+    }
+
+    #[inline(always)]
+    fn mixed_digits(&self) -> impl Iterator<Item = usize> + use<> {
+        set_bits(self.digits.mixed().into())
+    }
+
+    /// For three parents. Returns the births whose parents differ in two digits or more.
+    #[inline(always)]
+    fn by_majority<V: Lanes>(&self, counter: &mut Counter, planes: &mut [Aligned]) -> Aligned {
+        let (old, [mut once, mut twice]) = (&self.cells[self.slot].0, [Aligned(EMPTY_ROWS); 2]);
+        for (digit, plane) in self.mixed_digits().zip(planes) {
+            let around = self.around_digit(digit);
+            counter.each_vector::<V>(
+                &around,
+                around.is_whole(),
+                (0, ROWS),
+                #[inline(always)]
+                |y, count| {
+                    let new = V::load(&self.next_cells[y..]);
+                    let (born, most) = (new.unless(V::load(&old[y..])), count.twos | count.more_twos);
+                    (born & most | around.cells::<V>(y) & new).store(&mut plane.0[y..]);
+                    let (is_split, was_split) = ((most ^ count.ones) & born, V::load(&once.0[y..]));
+                    (V::load(&twice.0[y..]) | was_split & is_split).store(&mut twice.0[y..]);
+                    (was_split | is_split).store(&mut once.0[y..]);
+                },
+            );
+        }
+        twice
+    }
+
+    /// The cells of a vector of rows whose first, second and third parent all differ, if they have three.
+    #[inline(always)]
+    fn three_way_ties<V: Lanes>(&self, y: usize, blocks: &mut [Blocks]) -> V {
+        let (nothing, mut live) = (V::splat(0), Blocks::BLANK);
+        let ((parents, _), mut differences) = (live.fill::<V>(&self.around(self.cells), y), [nothing; 3]);
+        for (digit, blocks) in self.mixed_digits().zip(blocks) {
+            let (digits, _) = blocks.fill::<V>(&self.around_digit(digit), y);
+            let [mut first, mut last, mut is_odd] = [nothing; 3];
             for index in 0..8 {
                 last = digits[index] | last.unless(parents[index]);
                 first = digits[7 - index] | first.unless(parents[7 - index]);
@@ -196,49 +169,66 @@ fn keep_three_way_ties<V: Lanes>(live: &Window, windows: &[Window], rows: u64, c
                 differences[2] | is_odd ^ last,
             ];
         }
-        let tied = V::load(&contested[y..]) & differences[0] & differences[1] & differences[2];
-        tied.store(&mut contested[y..]);
-        tied_rows |= tied.nonzero_lanes() << y;
+        differences[0] & differences[1] & differences[2]
     }
-    tied_rows
-}
 
-/// For any number of parents. Returns the rows of `contested`: the births whose live neighbours differ.
-#[inline(always)]
-fn by_agreement<V: Lanes>(
-    live: &Window,
-    windows: &[Window],
-    new: &Rows,
-    planes: &mut [Aligned],
-    contested: &mut Rows,
-) -> u64 {
-    let mut rows = 0;
-    for y in (0..ROWS).step_by(V::COUNT) {
-        let (new, neighbours, mut is_split) = (V::load(&new[y..]), live.neighbours::<V>(y), V::splat(0));
-        let born = new.unless(live.centre(y));
-        for (window, plane) in windows.iter().zip(planes.iter_mut()) {
-            let (digits, mut ones, mut zeros) = (window.neighbours::<V>(y), V::splat(0), V::splat(0));
+    /// For any number of parents. Returns the births in a vector of rows whose live neighbours differ.
+    #[inline(always)]
+    fn by_agreement<V: Lanes>(&self, y: usize, blocks: &mut [Blocks], planes: &mut [Aligned]) -> V {
+        let (new, mut live, mut is_split) = (V::load(&self.next_cells[y..]), Blocks::BLANK, V::splat(0));
+        let (neighbours, old) = live.fill::<V>(&self.around(self.cells), y);
+        let born = new.unless(old);
+        for ((digit, blocks), plane) in self.mixed_digits().zip(blocks).zip(planes) {
+            let ((digits, own), mut ones, mut zeros) =
+                (blocks.fill::<V>(&self.around_digit(digit), y), V::splat(0), V::splat(0));
             for index in 0..8 {
                 (ones, zeros) = (ones | digits[index], zeros | neighbours[index].unless(digits[index]));
             }
-            (born & ones | window.centre::<V>(y) & new).store(&mut plane.0[y..]);
+            (born & ones | own & new).store(&mut plane.0[y..]);
             is_split = is_split | ones & zeros;
         }
-        (is_split & born).store(&mut contested[y..]);
-        rows |= (is_split & born).nonzero_lanes() << y;
+        is_split & born
     }
-    rows
+
+    /// Settles the `contested` births of the vector of rows from `top` on, one by one.
+    #[inline(always)]
+    fn hold_elections<V: Lanes>(&self, contested: V, top: usize, blocks: &[Blocks], planes: &mut [Aligned]) {
+        let lanes = contested.nonzero_lanes();
+        if lanes == 0 {
+            return;
+        }
+        let (mut rows, mut firing) = ([0; MAX_LANES], Blocks::BLANK);
+        contested.store(&mut rows);
+        firing.fill::<V>(&self.around(self.firing), top);
+        // Every neighbourhood is the same by columns as by rows.
+        let (neighbours, is_life) = (u32::from(self.rule.neighbourhood().mask()), self.rule == Rule::LIFE);
+        for lane in set_bits(lanes) {
+            let y = top + lane;
+            for x in set_bits(rows[lane]) {
+                let parents = firing.block(x, lane) & neighbours;
+                let place = number_of_place(self.key.x * TILE + x as i64, self.key.y * TILE + y as i64);
+                let parent = if is_life {
+                    draw(parents, place)
+                } else {
+                    elect(families(parents, blocks, x, lane), place)
+                };
+                for (blocks, plane) in blocks.iter().zip(planes.iter_mut()) {
+                    plane.0[y] = plane.0[y] & !(1 << x) | blocks.bit(x, lane, parent) << x;
+                }
+            }
+        }
+    }
 }
 
 /// A block of parents, split by code.
 #[inline(always)]
-fn families(mut parents: u32, windows: &[Window], x: usize, y: usize) -> impl Iterator<Item = u32> {
+fn families(mut parents: u32, by_digit: &[Blocks], x: usize, lane: usize) -> impl Iterator<Item = u32> {
     let mut blocks = [0; u32::BITS as usize];
-    blocks.iter_mut().zip(windows).for_each(|(block, window)| *block = window.block(x, y));
+    blocks.iter_mut().zip(by_digit).for_each(|(block, blocks)| *block = blocks.block(x, lane));
     std::iter::from_fn(move || {
         let first = Some(parents & parents.wrapping_neg()).filter(|first| *first != 0)?;
         let alike = |family: u32, block: &u32| family & if block & first == 0 { !block } else { *block };
-        let family = blocks[..windows.len()].iter().fold(parents, alike);
+        let family = blocks[..by_digit.len()].iter().fold(parents, alike);
         parents ^= family;
         Some(family)
     })

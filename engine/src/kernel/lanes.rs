@@ -24,12 +24,39 @@ pub(super) trait Lanes:
     /// A bit for each lane that is not zero.
     fn nonzero_lanes(self) -> u64;
 
+    /// Adds three bits in every position, giving the sum's low and high bits.
+    #[inline(always)]
+    fn add_bits([a, b, c]: [Self; 3]) -> (Self, Self) {
+        let half = a ^ b;
+        (half ^ c, (a & b) | (half & c))
+    }
+
+    /// The row above each of these. The first lane's is the last of the vector `before`.
+    #[inline(always)]
+    fn rows_above(self, before: Self) -> Self {
+        Self::load(&end_to_end(before, self)[Self::COUNT - 1..])
+    }
+
+    /// The row below each of these. The last lane's is the first of the vector `after`.
+    #[inline(always)]
+    fn rows_below(self, after: Self) -> Self {
+        Self::load(&end_to_end(self, after)[1..])
+    }
+
     #[inline(always)]
     fn fold(self, combine: impl Fn(u64, u64) -> u64) -> u64 {
         let mut words = [0; MAX_LANES];
         self.store(&mut words);
         words[1..Self::COUNT].iter().fold(words[0], |all, word| combine(all, *word))
     }
+}
+
+#[inline(always)]
+fn end_to_end<V: Lanes>(first: V, second: V) -> [u64; 2 * MAX_LANES] {
+    let mut words = [0; 2 * MAX_LANES];
+    first.store(&mut words);
+    second.store(&mut words[V::COUNT..]);
+    words
 }
 
 /// Plain integers, which the compiler vectorises with whatever the target always has.

@@ -7,7 +7,7 @@
 use super::circuit::{Bench, Circuit, Wired};
 use super::lanes::{Lanes, MAX_LANES};
 use super::logic::{Count, Logic};
-use super::tile::{Around, TileStep, add};
+use super::tile::{Around, TileStep};
 use crate::Rows;
 
 /// The middle 32 by 32 cells after up to 16 generations.
@@ -47,7 +47,7 @@ fn middle_of(rows: &Rows) -> [u32; 32] {
 
 #[inline(always)]
 fn sideways_sum<V: Lanes>(cells: V) -> (V, V) {
-    add(cells.wrapping_add(cells), cells, cells.shift_right(V::splat(1)))
+    V::add_bits([cells.wrapping_add(cells), cells, cells.shift_right(V::splat(1))])
 }
 
 /// Each lane takes the one before it, or after it. The lane at the end has only a row that is wrong already.
@@ -78,8 +78,8 @@ fn run<V: Lanes, const ROWS: usize>(logic: &impl Logic, rows: &mut [u64; ROWS], 
         let past_the_end = from_next_lane(vectors[0], false);
         for index in 0..band {
             let below = sideways_sum(if index + 1 < band { vectors[index + 1] } else { past_the_end });
-            let (ones, twos) = add(above.0, level.0, below.0);
-            let (more_twos, fours) = add(above.1, level.1, below.1);
+            let (ones, twos) = V::add_bits([above.0, level.0, below.0]);
+            let (more_twos, fours) = V::add_bits([above.1, level.1, below.1]);
             vectors[index] = logic.next(vectors[index], Count { ones, twos, more_twos, fours });
             (above, level) = (level, below);
         }

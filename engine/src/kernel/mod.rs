@@ -1,14 +1,18 @@
 //! Computing the next generation of many tiles, with the widest vectors that the CPU has.
 //!
-//! The algorithm is written once, in [`tile`], over the [`lanes::Lanes`] trait. A kernel is that code
+//! Each algorithm is written once, over the [`lanes::Lanes`] trait. A kernel is that code
 //! compiled for one instruction set.
 
 mod circuit;
 mod codes;
+mod counted;
+mod counter;
 mod heirs;
 mod lanes;
 mod leap;
 mod logic;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+mod neon;
 mod program;
 mod tile;
 #[cfg(target_arch = "x86_64")]
@@ -17,10 +21,12 @@ mod x86;
 use crate::Rows;
 use crate::geometry::{count_cells, set_bits};
 use circuit::{Bench, Wired};
+use counted::Counted;
+use counter::Counter;
 use lanes::{Lanes, Portable};
 use logic::Conway;
 use program::Method;
-use tile::{Counted, Sums, TileStep};
+use tile::TileStep;
 
 pub(crate) use codes::{Code, Digits, Side, TileCodes};
 pub(crate) use heirs::{Births, Nursery, elect};
@@ -45,6 +51,8 @@ enum InstructionSet {
     Avx2,
     #[cfg(target_arch = "x86_64")]
     Avx512,
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+    Neon,
 }
 
 /// A run of slots to advance by one generation. Slices that are borrowed mutably start at `first`.
@@ -98,6 +106,8 @@ impl Kernel {
             x86::has_avx2().then_some(InstructionSet::Avx2),
             #[cfg(target_arch = "x86_64")]
             x86::has_avx512().then_some(InstructionSet::Avx512),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            Some(InstructionSet::Neon),
         ];
         sets.into_iter().flatten().map(Self).collect()
     }
@@ -118,6 +128,8 @@ impl Kernel {
             InstructionSet::Avx2 => "AVX2",
             #[cfg(target_arch = "x86_64")]
             InstructionSet::Avx512 => "AVX-512",
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            InstructionSet::Neon => "NEON",
         }
     }
 
@@ -133,6 +145,8 @@ impl Kernel {
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
             InstructionSet::Avx512 => unsafe { x86::step_avx512(program, slots) },
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            InstructionSet::Neon => step_with::<neon::Neon>(program, slots),
         }
     }
 
@@ -149,6 +163,8 @@ impl Kernel {
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
             InstructionSet::Avx512 => unsafe { x86::inherit_avx512(births, nursery) },
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            InstructionSet::Neon => heirs::inherit::<neon::Neon>(births, nursery),
         }
     }
 
@@ -165,6 +181,8 @@ impl Kernel {
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
             InstructionSet::Avx512 => unsafe { x86::leap_avx512(program, rows, generations) },
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            InstructionSet::Neon => leap_with::<neon::Neon>(program, rows, generations),
         }
     }
 
@@ -182,8 +200,10 @@ impl Kernel {
 #[inline(always)]
 fn step_with<V: Lanes>(program: &Program, slots: SlotRun<'_>) {
     match &program.method {
-        Method::Conway => step_awake_tiles::<V>(Counted(&Conway, Sums::new()), slots),
-        Method::Counting(polynomial) => step_awake_tiles::<V>(Counted(&**polynomial, Sums::new()), slots),
+        Method::Conway => step_awake_tiles::<V>(Counted(&Conway, Counter::default()), slots),
+        Method::Counting(polynomial) => {
+            step_awake_tiles::<V>(Counted(&**polynomial, Counter::default()), slots)
+        }
         Method::Circuits(circuits) => {
             let circuit = &*circuits[usize::from(program.rule.is_odd())];
             step_awake_tiles::<V>(Wired(circuit, &mut Bench::new(&[circuit])), slots);

@@ -1,7 +1,6 @@
-//! One tile's step: sum each row sideways, then add the sums of three rows and apply the rule.
+//! What every way of stepping a tile shares: reading it with its neighbours, and noting what changed.
 
-use super::lanes::{Lanes, MAX_LANES, Portable};
-use super::logic::{Count, Logic};
+use super::lanes::{Lanes, Portable};
 use crate::geometry::EMPTY_ROWS;
 use crate::random::scramble;
 use crate::{Rng, Rows};
@@ -63,14 +62,52 @@ impl<'a> Around<'a> {
         (self.links.west_last_column.into(), self.links.last_column.into())
     }
 
+    /// Whether the tile and those to its west and north are 64 by 64.
+    #[inline(always)]
+    pub(super) fn is_whole(&self) -> bool {
+        let links = self.links;
+        links.last_column & links.last_row & links.west_last_column & links.north_last_row == 63
+    }
+
+    #[inline(always)]
+    pub(super) fn cells<V: Lanes>(&self, y: usize) -> V {
+        V::load(&self.tiles[1][1][y..])
+    }
+
     /// As [`Self::row`], for a vector of the tile's own rows.
     #[inline(always)]
-    pub(super) fn rows<V: Lanes>(&self, y: usize, (west_last_column, last_column): (u64, u64)) -> [V; 3] {
+    pub(super) fn rows<V: Lanes>(&self, y: usize, last_columns: (u64, u64)) -> [V; 3] {
         let [west, centre, east] = self.tiles[1];
-        let cells = V::load(&centre[y..]);
-        let left = cells.wrapping_add(cells) | V::load(&west[y..]).shift_right(V::splat(west_last_column));
-        let right = cells.shift_right(V::splat(1)) | V::load(&east[y..]).shift_left(V::splat(last_column));
-        [left, cells, right]
+        side_by_side([V::load(&west[y..]), V::load(&centre[y..]), V::load(&east[y..])], last_columns)
+    }
+
+    /// The 3x3 block around each cell of a vector of rows, column by column.
+    #[inline(always)]
+    pub(super) fn blocks<V: Lanes>(&self, y: usize) -> [V; 9] {
+        let (mut blocks, level) = ([V::splat(0); 9], self.rows::<V>(y, self.last_columns()));
+        let (above, below) = (self.row(y as isize - 1), self.row((y + V::COUNT) as isize));
+        for column in 0..3 {
+            let (level, after) = (level[column], V::splat(below[column]));
+            let filled = level | after.unless(rows_within(self.height(), y));
+            blocks[3 * column..][..3].copy_from_slice(&[
+                level.rows_above(V::splat(above[column])),
+                level,
+                filled.rows_below(after),
+            ]);
+        }
+        blocks
+    }
+
+    /// As [`Self::row`] of a whole tile, in every lane.
+    #[inline(always)]
+    pub(super) fn row_in_every_lane<V: Lanes>(&self, y: isize) -> [V; 3] {
+        let [west, centre, east] = match y {
+            ..0 => self.tiles[0],
+            0..64 => self.tiles[1],
+            _ => self.tiles[2],
+        };
+        let y = y as usize % ROWS;
+        side_by_side([V::splat(west[y]), V::splat(centre[y]), V::splat(east[y])], (63, 63))
     }
 
     /// Each cell's left neighbour, itself and its right neighbour, in a row from -1 to the tile's height.
@@ -92,113 +129,20 @@ impl<'a> Around<'a> {
     }
 }
 
-/// The two bits of each cell's sideways sum. Row `y` is at index `PAD + y`.
-#[repr(align(64))]
-pub(super) struct Sums {
-    low: [u64; ROWS + 2 * PAD],
-    high: [u64; ROWS + 2 * PAD],
-}
-
-const PAD: usize = MAX_LANES;
-
-impl Sums {
-    #[inline(always)]
-    pub(super) fn new() -> Self {
-        Self { low: [0; ROWS + 2 * PAD], high: [0; ROWS + 2 * PAD] }
-    }
-
-    #[inline(always)]
-    fn set_row(&mut self, index: usize, [left, centre, right]: [u64; 3]) {
-        self.low[index] = left ^ centre ^ right;
-        self.high[index] = left & centre | (left ^ centre) & right;
-    }
-}
-
-/// Adds three bits in every position, giving the sum's low and high bits.
 #[inline(always)]
-pub(super) fn add<V: Lanes>(a: V, b: V, c: V) -> (V, V) {
-    let half = a ^ b;
-    (half ^ c, (a & b) | (half & c))
-}
-
-#[inline(always)]
-fn add_rows<V: Lanes>(sums: &[u64], y: usize) -> (V, V) {
-    add(V::load(&sums[PAD + y - 1..]), V::load(&sums[PAD + y..]), V::load(&sums[PAD + y + 1..]))
+fn side_by_side<V: Lanes>(
+    [west, cells, east]: [V; 3],
+    (west_last_column, last_column): (u64, u64),
+) -> [V; 3] {
+    let left = cells.wrapping_add(cells) | west.shift_right(V::splat(west_last_column));
+    let right = cells.shift_right(V::splat(1)) | east.shift_left(V::splat(last_column));
+    [left, cells, right]
 }
 
 pub(super) trait TileStep {
     /// Computes at least the `wanted` rows of the next generation into `next`, which holds the generation before
     /// the present one. Returns the rows and the columns in which that changed `next`.
     fn step<V: Lanes>(&mut self, around: &Around<'_>, wanted: u64, next: &mut Rows) -> (u64, u64);
-}
-
-/// For a rule that only counts neighbours.
-pub(super) struct Counted<'a, L>(pub &'a L, pub Sums);
-
-impl<L: Logic> TileStep for Counted<'_, L> {
-    #[inline(always)]
-    fn step<V: Lanes>(&mut self, around: &Around<'_>, wanted: u64, next: &mut Rows) -> (u64, u64) {
-        step::<V>(self.0, around, wanted, &mut self.1, next)
-    }
-}
-
-#[inline(always)]
-fn step<V: Lanes>(
-    logic: &impl Logic,
-    around: &Around<'_>,
-    wanted: u64,
-    sums: &mut Sums,
-    next: &mut Rows,
-) -> (u64, u64) {
-    let (links, height) = (around.links, around.height());
-    let wanted = wanted & u64::MAX >> (ROWS - height);
-    if wanted == 0 {
-        return (0, 0);
-    }
-    let from = wanted.trailing_zeros() as usize / V::COUNT * V::COUNT;
-    let to = (ROWS - wanted.leading_zeros() as usize).next_multiple_of(V::COUNT);
-    // Literal arguments let the compiler drop the masks from whole tiles and unroll fully awake ones.
-    if links.last_column != 63 || links.west_last_column != 63 || height != ROWS {
-        step_rows::<V>(logic, around, (from, to), height, around.last_columns(), sums, next)
-    } else if to - from == ROWS {
-        step_rows::<V>(logic, around, (0, ROWS), ROWS, (63, 63), sums, next)
-    } else {
-        step_rows::<V>(logic, around, (from, to), ROWS, (63, 63), sums, next)
-    }
-}
-
-#[inline(always)]
-fn step_rows<V: Lanes>(
-    logic: &impl Logic,
-    around: &Around<'_>,
-    (from, to): (usize, usize),
-    height: usize,
-    last_columns: (u64, u64),
-    sums: &mut Sums,
-    next: &mut Rows,
-) -> (u64, u64) {
-    let centre = around.tiles[1][1];
-    let vectors = from / V::COUNT..to.min(ROWS) / V::COUNT;
-
-    sums.set_row(PAD + from - 1, around.row(from as isize - 1));
-    for vector in vectors.clone() {
-        let y = vector * V::COUNT;
-        let [left, cells, right] = around.rows::<V>(y, last_columns);
-        let (low, high) = add(left, cells, right);
-        low.store(&mut sums.low[PAD + y..]);
-        high.store(&mut sums.high[PAD + y..]);
-    }
-    let below = to.min(height);
-    sums.set_row(PAD + below, around.row(below as isize));
-
-    let mut changes = Changes::new(height, last_columns.1);
-    for vector in vectors {
-        let y = vector * V::COUNT;
-        let (ones, twos) = add_rows::<V>(&sums.low, y);
-        let (more_twos, fours) = add_rows::<V>(&sums.high, y);
-        changes.write(logic.next(V::load(&centre[y..]), Count { ones, twos, more_twos, fours }), y, next);
-    }
-    changes.finish()
 }
 
 /// Writes a tile's next rows, and notes where they differ from what was there.
@@ -219,7 +163,7 @@ impl<V: Lanes> Changes<V> {
     pub(super) fn write(&mut self, mut cells: V, y: usize, next: &mut Rows) {
         cells = cells & V::splat(u64::MAX >> (63 - self.last_column));
         if self.height < ROWS {
-            cells = cells & V::load(&ROWS_THEN_NOTHING[ROWS - self.height + y..]);
+            cells = cells & rows_within(self.height, y);
         }
         let change = cells ^ V::load(&next[y..]);
         cells.store(&mut next[y..]);
@@ -232,6 +176,12 @@ impl<V: Lanes> Changes<V> {
     pub(super) fn finish(self) -> (u64, u64) {
         (self.rows, self.columns.fold(|a, b| a | b))
     }
+}
+
+/// All ones in the lanes whose rows, from `y` on, are above a tile's bottom.
+#[inline(always)]
+fn rows_within<V: Lanes>(height: usize, y: usize) -> V {
+    V::load(&ROWS_THEN_NOTHING[ROWS - height + y..])
 }
 
 /// A window on this blanks the rows past a short tile's bottom.

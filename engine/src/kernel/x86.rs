@@ -70,7 +70,7 @@ macro_rules! vector {
         operators: { $($operator:ident::$symbol:ident = $logic:ident),* },
         methods: { $($method:ident = $intrinsic:ident),* },
         splat = $splat:ident, load = $load:ident, store = $store:ident, and_not = $and_not:ident,
-        multiply = $multiply:ident, shift = $shift:ident, nonzero = |$lanes:ident| $nonzero:expr
+        multiply = $multiply:ident, shift = $shift:ident, $($own_method:item)*
     ) => {
         #[derive(Clone, Copy)]
         struct $name($register);
@@ -118,11 +118,7 @@ macro_rules! vector {
                 Self(unsafe { $multiply(self.0, $shift::<32>(self.0)) })
             }
 
-            #[inline(always)]
-            fn nonzero_lanes(self) -> u64 {
-                let $lanes = self.0;
-                unsafe { $nonzero }
-            }
+            $(#[inline(always)] $own_method)*
         }
     };
 }
@@ -133,8 +129,18 @@ vector! {
     methods: { shift_left = _mm256_sllv_epi64, shift_right = _mm256_srlv_epi64, wrapping_add = _mm256_add_epi64 },
     splat = _mm256_set1_epi64x, load = _mm256_loadu_si256, store = _mm256_storeu_si256,
     and_not = _mm256_andnot_si256, multiply = _mm256_mul_epu32, shift = _mm256_srli_epi64,
-    nonzero = |lanes| {
-        _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(lanes, _mm256_setzero_si256()))) as u64 ^ 0xf
+
+    fn nonzero_lanes(self) -> u64 {
+        let is_zero = unsafe { _mm256_cmpeq_epi64(self.0, _mm256_setzero_si256()) };
+        unsafe { _mm256_movemask_pd(_mm256_castsi256_pd(is_zero)) as u64 ^ 0xf }
+    }
+
+    fn rows_above(self, before: Self) -> Self {
+        Self(unsafe { _mm256_alignr_epi8::<8>(self.0, _mm256_permute2x128_si256::<0x21>(before.0, self.0)) })
+    }
+
+    fn rows_below(self, after: Self) -> Self {
+        Self(unsafe { _mm256_alignr_epi8::<8>(_mm256_permute2x128_si256::<0x21>(self.0, after.0), self.0) })
     }
 }
 
@@ -144,5 +150,22 @@ vector! {
     methods: { shift_left = _mm512_sllv_epi64, shift_right = _mm512_srlv_epi64, wrapping_add = _mm512_add_epi64 },
     splat = _mm512_set1_epi64, load = _mm512_loadu_si512, store = _mm512_storeu_si512,
     and_not = _mm512_andnot_si512, multiply = _mm512_mul_epu32, shift = _mm512_srli_epi64,
-    nonzero = |lanes| u64::from(_mm512_test_epi64_mask(lanes, lanes))
+
+    fn nonzero_lanes(self) -> u64 {
+        unsafe { _mm512_test_epi64_mask(self.0, self.0) }.into()
+    }
+
+    // Left to itself, the compiler takes four instructions.
+    fn add_bits([Self(a), Self(b), Self(c)]: [Self; 3]) -> (Self, Self) {
+        let is_odd = unsafe { _mm512_ternarylogic_epi64::<0x96>(a, b, c) };
+        (Self(is_odd), Self(unsafe { _mm512_ternarylogic_epi64::<0xe8>(a, b, c) }))
+    }
+
+    fn rows_above(self, before: Self) -> Self {
+        Self(unsafe { _mm512_alignr_epi64::<7>(self.0, before.0) })
+    }
+
+    fn rows_below(self, after: Self) -> Self {
+        Self(unsafe { _mm512_alignr_epi64::<1>(after.0, self.0) })
+    }
 }

@@ -1,7 +1,6 @@
 //! Facts about a block that no turn or reflection changes. Between them they tell all of Hensel's letters apart.
 
 use crate::kernel::lanes::Lanes;
-use crate::kernel::tile::add;
 
 pub(super) const COUNT: usize = 12;
 
@@ -30,7 +29,7 @@ impl<V: Lanes> Four<V> {
 #[inline(always)]
 pub(super) fn of<V: Lanes>([se, s, sw, e, centre, w, ne, n, nw]: [V; 9]) -> [V; COUNT] {
     let (edges, corners) = (Four::of([n, e, s, w]), Four::of([ne, se, sw, nw]));
-    let (twos, carry) = add(edges.twos, corners.twos, edges.ones & corners.ones);
+    let (twos, carry) = V::add_bits([edges.twos, corners.twos, edges.ones & corners.ones]);
     // Each edge and corner that touch, clockwise.
     let pairs = [n & ne, ne & e, e & se, se & s, s & sw, sw & w, w & nw, nw & n];
     let (mut has_odd_pairs, mut has_three_in_a_row) = (V::splat(0), V::splat(0));
