@@ -15,6 +15,8 @@ use crate::room::{Delivery, SessionId};
 
 /// Waking a task from outside the runtime costs a system call; from inside, next to nothing.
 const MAX_WAKES_FROM_OUTSIDE: usize = 2;
+/// Writing to so many takes about half a millisecond, and then other cores or other work get a turn.
+const MAILBOXES_PER_TASK: usize = 64;
 
 enum Peer {
     Socket { mailbox: Arc<Mailbox>, verdict: Option<oneshot::Sender<Refusable<()>>> },
@@ -83,16 +85,13 @@ impl Connections {
     }
 
     pub(super) fn wake(&mut self, runtime: &Handle) {
-        let wake_all = |mailboxes: Vec<Arc<Mailbox>>| {
-            for mailbox in mailboxes {
-                mailbox.wake();
-            }
-        };
-        let mailboxes = std::mem::take(&mut self.to_wake);
-        if mailboxes.len() <= MAX_WAKES_FROM_OUTSIDE {
-            wake_all(mailboxes);
-        } else {
-            runtime.spawn(async move { wake_all(mailboxes) });
+        if self.to_wake.len() <= MAX_WAKES_FROM_OUTSIDE {
+            self.to_wake.drain(..).for_each(|mailbox| mailbox.wake());
+        }
+        let mut mailboxes = self.to_wake.drain(..);
+        while mailboxes.len() > 0 {
+            let share = Vec::from_iter(mailboxes.by_ref().take(MAILBOXES_PER_TASK));
+            runtime.spawn(async move { share.iter().for_each(|mailbox| mailbox.send_or_wake()) });
         }
     }
 

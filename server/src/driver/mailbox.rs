@@ -1,6 +1,6 @@
 //! What waits for one connection. It holds only the newest frame, so a slow reader skips frames and loses nothing.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock, Weak};
 
 use bytes::Bytes;
 use lifeboard_protocol::Event;
@@ -37,8 +37,9 @@ pub(crate) struct Mail {
 }
 
 impl Mail {
-    pub(crate) fn with(message: Bytes) -> Self {
-        Self { after_frame: vec![message], ..Self::default() }
+    /// Whether there is nothing to do but write it.
+    pub(crate) fn is_plain(&self) -> bool {
+        !self.needs_snapshot && self.close.is_none() && self.reply_bytes == 0 && self.permits.is_empty()
     }
 
     fn add(&mut self, class: Class, message: Bytes) {
@@ -66,14 +67,21 @@ impl Mail {
     }
 }
 
+/// Writes a connection's mail without its task. In a crowd, waking each task costs nearly as much as the write.
+pub(crate) trait Courier: Send + Sync {
+    /// Returns false if that leaves the task something to do.
+    fn try_send(&self, mailbox: &Mailbox) -> bool;
+}
+
 #[derive(Default)]
 pub(crate) struct Mailbox {
     mail: Mutex<Mail>,
     arrived: Notify,
+    courier: OnceLock<Weak<dyn Courier>>,
 }
 
 impl Mailbox {
-    /// Returns whether that replaced a picture. Follow with [`Self::wake`].
+    /// Returns whether that replaced a picture. Follow with [`Self::wake`] or [`Self::send_or_wake`].
     pub(super) fn deliver(&self, delivery: Delivery) -> bool {
         let mut mail = self.mail.lock();
         for (class, message) in delivery.messages {
@@ -89,6 +97,16 @@ impl Mailbox {
         self.arrived.notify_one();
     }
 
+    pub(super) fn send_or_wake(&self) {
+        if !self.courier.get().and_then(Weak::upgrade).is_some_and(|courier| courier.try_send(self)) {
+            self.wake();
+        }
+    }
+
+    pub(crate) fn set_courier(&self, courier: Weak<dyn Courier>) {
+        self.courier.get_or_init(|| courier);
+    }
+
     pub(crate) fn say_goodbye(&self, reason: CloseReason, message: &str) {
         self.change(|mail| mail.say_goodbye(reason, message));
     }
@@ -98,8 +116,17 @@ impl Mailbox {
         self.wake();
     }
 
-    pub(crate) async fn take(&self) -> Mail {
+    pub(crate) async fn woken(&self) {
         self.arrived.notified().await;
+    }
+
+    pub(crate) fn take(&self) -> Mail {
         std::mem::take(&mut self.mail.lock())
+    }
+
+    /// Takes the mail if `is_wanted`.
+    pub(crate) fn take_if(&self, is_wanted: impl FnOnce(&Mail) -> bool) -> Option<Mail> {
+        let mut mail = self.mail.lock();
+        is_wanted(&mail).then(|| std::mem::take(&mut *mail))
     }
 }

@@ -11,5 +11,5 @@ mod writer;
 
 pub(crate) use context::{Context, since_1970};
 pub(crate) use handle::RoomHandle;
-pub(crate) use mailbox::{Mail, Mailbox};
+pub(crate) use mailbox::{Courier, Mail, Mailbox};
 pub(crate) use message::{Inbox, Message};

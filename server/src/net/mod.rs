@@ -6,6 +6,7 @@ mod extract;
 mod guard;
 mod listener;
 mod metrics;
+mod outlet;
 mod pace;
 mod pasted;
 mod rate;

@@ -10,7 +10,7 @@ use futures_util::StreamExt;
 use lifeboard_protocol::Request;
 use lifeboard_protocol::policy::Announcement;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
-use tokio::net::tcp::ReadHalf;
+use tokio::net::tcp::OwnedReadHalf;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::error::ProtocolError;
@@ -38,9 +38,9 @@ const LAST_REPLIES_TIME: Duration = Duration::from_secs(2);
 
 /// The socket as tungstenite sees it. What it writes is dropped: pongs and closes go through the mailbox instead,
 /// so that they cannot land in the middle of another frame.
-struct ReadOnly<'a, 'b>(&'a mut ReadHalf<'b>);
+struct ReadOnly<'a>(&'a mut OwnedReadHalf);
 
-impl AsyncRead for ReadOnly<'_, '_> {
+impl AsyncRead for ReadOnly<'_> {
     fn poll_read(
         mut self: Pin<&mut Self>,
         context: &mut Context<'_>,
@@ -50,7 +50,7 @@ impl AsyncRead for ReadOnly<'_, '_> {
     }
 }
 
-impl AsyncWrite for ReadOnly<'_, '_> {
+impl AsyncWrite for ReadOnly<'_> {
     fn poll_write(self: Pin<&mut Self>, _: &mut Context<'_>, bytes: &[u8]) -> Poll<std::io::Result<usize>> {
         Poll::Ready(Ok(bytes.len()))
     }
@@ -88,7 +88,7 @@ async fn take_quota(
 }
 
 /// Reads until the connection should end. Returns the close frame to end it with.
-pub(super) async fn read_all(socket: &mut ReadHalf<'_>, early: Bytes, connection: &Connection) -> Bytes {
+pub(super) async fn read_all(socket: &mut OwnedReadHalf, early: Bytes, connection: &Connection) -> Bytes {
     let (server, mailbox) = (&connection.server, &connection.mailbox);
     let limit = Some(server.max_message_bytes());
     let config = WebSocketConfig::default()

@@ -11,10 +11,12 @@ use bytes::Bytes;
 use hyper_util::rt::TokioIo;
 use lifeboard_protocol::event::CloseReason;
 use tokio::net::TcpStream;
+use tokio::sync::Mutex;
 use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 
 use super::connection::Connection;
 use super::extract::{Call, Refused};
+use super::outlet::Outlet;
 use super::seats::Seat;
 use super::{reader, writer};
 
@@ -23,7 +25,7 @@ const LINGER: Duration = Duration::from_secs(5);
 
 const WEBSOCKET_VERSION: &str = "13";
 
-/// The handshake is done here rather than by axum's extractor, to get the bare socket: see [`writer`].
+/// The handshake is done here rather than by axum's extractor, to get the bare socket: see [`Outlet`].
 pub(super) async fn upgrade(call: Call, mut request: Request) -> Result<Response, Refused> {
     let headers = request.headers();
     let has = |name, wanted: &str| {
@@ -66,10 +68,12 @@ pub(super) async fn upgrade(call: Call, mut request: Request) -> Result<Response
     Ok((StatusCode::SWITCHING_PROTOCOLS, headers).into_response())
 }
 
-async fn serve(mut stream: TcpStream, early: Bytes, connection: Connection, seat: &Seat) {
-    let (mut incoming, mut outgoing) = stream.split();
+async fn serve(stream: TcpStream, early: Bytes, connection: Connection, seat: &Seat) {
+    let (mut incoming, outgoing) = stream.into_split();
+    let outlet = Arc::new(Mutex::new(Outlet::new(outgoing, &connection)));
+    connection.mailbox.set_courier(Arc::<Mutex<Outlet>>::downgrade(&outlet));
     {
-        let writing = writer::write_all(&mut outgoing, &connection);
+        let writing = writer::write_all(&outlet, &connection);
         tokio::pin!(writing);
         let reading = async {
             tokio::select! {
@@ -94,7 +98,8 @@ async fn serve(mut stream: TcpStream, early: Bytes, connection: Connection, seat
     }
     drop(connection);
     // Closing with input unread would reset the connection, and the last messages could be lost.
-    drop(tokio::io::AsyncWriteExt::shutdown(&mut outgoing).await);
+    // Dropping the outlet shuts only its half.
+    drop(outlet);
     drop(
         tokio::time::timeout(
             LINGER,

@@ -1,21 +1,19 @@
-//! Writing to a connection: take whatever waits, write all of it, and only then take more.
-//!
-//! Messages are framed once and shared, and go to the socket as they are. A WebSocket library's writer would copy
-//! each into a buffer of the connection's own, which then stays as large as the largest snapshot.
+//! A connection's writing task: take whatever waits, write all of it, and only then take more.
 
-use std::io::{self, ErrorKind, IoSlice};
+use std::io::{self, ErrorKind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use lifeboard_protocol::Event;
-use tokio::net::tcp::WriteHalf;
+use tokio::sync::{Mutex, MutexGuard};
 
 use super::connection::Connection;
+use super::outlet::Outlet;
 use super::pace::Pace;
 use crate::driver::Mail;
 use crate::room::Input;
-use crate::wire::{SentPictures, SharedPicture, Subscription, event_message, ping_message};
+use crate::wire::{SentPictures, SharedPicture, Subscription, event_message};
 
 /// The room hears how much of its replies has been read each time that comes to this much.
 const REPORTED_REPLY_BYTES: usize = 256 << 10;
@@ -25,71 +23,80 @@ const PULSE_INTERVAL: Duration = Duration::from_secs(1);
 const MEMORY_POLL: Duration = Duration::from_millis(50);
 
 /// Writes until a close frame has gone, or the socket fails.
-pub(super) async fn write_all(socket: &mut WriteHalf<'_>, connection: &Connection) -> io::Result<()> {
-    let (mut sent, mut reply_bytes) = (SentPictures::default(), 0);
-    // The first ping, on an empty link, measures its delay.
-    if let Some(ping) = pacing_ping(0, connection) {
-        write(socket, vec![IoSlice::new(&ping)], connection).await?;
-    }
+pub(super) async fn write_all(shared: &Mutex<Outlet>, connection: &Connection) -> io::Result<()> {
+    // Empty mail sends the first ping of a paced link, which measures its delay.
+    let (mut outlet, mut mail, mut reply_bytes) = (shared.lock().await, Mail::default(), 0);
     loop {
-        let mut mail = next_mail(connection).await?;
         if mail.needs_snapshot {
-            sent.forget();
+            outlet.sent.forget();
         }
-        let mut board = None;
+        let mut frame = None;
         if let Some((picture, subscription)) =
-            mail.picture.take().filter(|(picture, _)| !sent.is_current(picture))
+            mail.picture.as_ref().filter(|(picture, _)| !outlet.sent.is_current(picture))
         {
-            mail.before_frame.extend(sent.physics_for(&picture, subscription));
-            board = sent.quick_messages(&picture, subscription);
-            if board.is_none() {
-                board = Some(Box::pin(encode_aside(&sent, &picture, subscription, connection)).await?);
+            frame = outlet.sent.quick_messages(picture, *subscription);
+            if frame.is_none() {
+                frame = Some(Box::pin(encode_aside(&outlet.sent, picture, *subscription, connection)).await?);
             }
-            sent.advance_to(&picture);
         }
-
-        let control = mail.pong.iter().chain(&mail.ping);
-        let events = mail.after_frame.iter().chain(&mail.player_list).chain(&mail.close);
-        let messages = mail
-            .before_frame
-            .iter()
-            .chain(board.iter().flat_map(|board| board.iter()))
-            .chain(control)
-            .chain(events);
-        let mut slices: Vec<_> = messages.map(|message: &Bytes| IoSlice::new(message)).collect();
-        let ping = pacing_ping(slices.iter().map(|slice| slice.len()).sum(), connection);
-        slices.extend(ping.iter().filter(|_| mail.close.is_none()).map(|ping| IoSlice::new(ping)));
-        write(socket, slices, connection).await?;
+        outlet.queue(&mut mail, frame);
+        flush(&mut outlet, connection).await?;
         if mail.close.is_some() {
             return Ok(());
         }
-        reply_bytes += mail.reply_bytes;
+        // Dropping the mail gives its commands' quota back.
+        reply_bytes += std::mem::take(&mut mail).reply_bytes;
         if reply_bytes >= REPORTED_REPLY_BYTES {
             connection.send(Input::RepliesRead(connection.session, std::mem::take(&mut reply_bytes)));
+        }
+
+        let is_silent;
+        (outlet, is_silent) = idle(outlet, connection).await;
+        // A broadcast may have left part of a message.
+        flush(&mut outlet, connection).await?;
+        wait_for_room(connection).await?;
+        mail = connection.mailbox.take();
+        if is_silent {
+            mail.after_frame.insert(0, event_message(&Event::Pulse));
         }
     }
 }
 
-fn pacing_ping(written_bytes: usize, connection: &Connection) -> Option<Bytes> {
-    let mut payload = None;
-    connection.change_pace(|pace| payload = pace.note_write(written_bytes, Instant::now()));
-    payload.map(|payload| ping_message(&payload))
+/// Lends the outlet to broadcasts until there is mail that they leave, or else a pulse is due. Returns whether one is.
+async fn idle<'a>(
+    mut outlet: MutexGuard<'a, Outlet>,
+    connection: &Connection,
+) -> (MutexGuard<'a, Outlet>, bool) {
+    let shared = MutexGuard::mutex(&outlet);
+    outlet.is_idle = true;
+    loop {
+        let (queued_at, woken) = (outlet.queued_at, connection.mailbox.woken());
+        drop(outlet);
+        let has_mail = match connection.wants_pulse {
+            true => {
+                Box::pin(tokio::time::timeout_at((queued_at + PULSE_INTERVAL).into(), woken)).await.is_ok()
+            }
+            false => {
+                woken.await;
+                true
+            }
+        };
+        outlet = shared.lock().await;
+        if has_mail || outlet.queued_at == queued_at {
+            outlet.is_idle = false;
+            return (outlet, !has_mail);
+        }
+    }
 }
 
-/// Leaves the mail in its box until the link has room, so that the frame is as fresh as can be.
-async fn next_mail(connection: &Connection) -> io::Result<Mail> {
-    if let Some(pace) = connection.pace.as_ref().filter(|pace| !pace.borrow().has_room()) {
-        let room = async {
-            drop(pace.subscribe().wait_for(Pace::has_room).await);
-            Ok(())
-        };
-        Box::pin(wait_patiently(room, Instant::now(), connection)).await?;
-    }
-    if !connection.wants_pulse {
-        return Ok(connection.mailbox.take().await);
-    }
-    let mail = Box::pin(tokio::time::timeout(PULSE_INTERVAL, connection.mailbox.take())).await;
-    Ok(mail.unwrap_or_else(|_| Mail::with(event_message(&Event::Pulse))))
+/// The mail stays in its box until the link has room, so that the frame is as fresh as can be.
+async fn wait_for_room(connection: &Connection) -> io::Result<()> {
+    let Some(pace) = connection.pace.as_ref().filter(|pace| !pace.borrow().has_room()) else { return Ok(()) };
+    let room = async {
+        drop(pace.subscribe().wait_for(Pace::has_room).await);
+        Ok(())
+    };
+    Box::pin(wait_patiently(room, Instant::now(), connection)).await
 }
 
 /// Encodes a large frame on another thread. Past the memory budget, it first gives stalled peers time to be dropped.
@@ -109,28 +116,11 @@ async fn encode_aside(
     Ok(tokio::task::spawn_blocking(move || sent.messages(&picture, subscription)).await?)
 }
 
-async fn write(
-    socket: &WriteHalf<'_>,
-    mut messages: Vec<IoSlice<'_>>,
-    connection: &Connection,
-) -> io::Result<()> {
-    let (mut unwritten, mut first_blocked_at) = (&mut messages[..], None);
-    while !unwritten.is_empty() {
-        let written = match &*unwritten {
-            [only] => socket.try_write(only),
-            several => socket.try_write_vectored(several),
-        };
-        match written {
-            Ok(bytes) => {
-                connection.stats.count_sent(bytes);
-                IoSlice::advance_slices(&mut unwritten, bytes);
-            }
-            Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                let since = *first_blocked_at.get_or_insert_with(Instant::now);
-                Box::pin(wait_patiently(socket.writable(), since, connection)).await?;
-            }
-            Err(error) => return Err(error),
-        }
+async fn flush(outlet: &mut Outlet, connection: &Connection) -> io::Result<()> {
+    let mut first_blocked_at = None;
+    while !outlet.try_flush()? {
+        let since = *first_blocked_at.get_or_insert_with(Instant::now);
+        Box::pin(wait_patiently(outlet.socket.writable(), since, connection)).await?;
     }
     Ok(())
 }

@@ -34,12 +34,14 @@ const COASTING_CROWD: usize = 64;
 /// They then get one at least this often, in seconds.
 const COASTING_TIME: f64 = 0.4;
 /// What each adds to the least interval, which for them only delays edits.
-const INTERVAL_PER_COASTER: Duration = Duration::from_micros(19);
+const INTERVAL_PER_COASTER: Duration = Duration::from_micros(22);
 
 /// A broadcast that has not reached everyone yet.
 struct Round {
     waves: u32,
     next_wave: u32,
+    /// Where the next wave starts. Connections that came together lie together in memory, the system's too.
+    next_id: SessionId,
     /// How much of the log everyone will have been given by the last wave.
     log_end: usize,
 }
@@ -224,23 +226,24 @@ impl Publisher {
         self.coasters = self.watchers.values().filter(|watcher| watcher.runs_on()).count() as u32;
         self.broadcast_seq = seq;
         self.broadcast_at = now;
-        Round { waves, next_wave: 0, log_end: self.log.end() }
+        Round { waves, next_wave: 0, next_id: 0, log_end: self.log.end() }
     }
 
-    fn send_wave(&mut self, round: Round, game: &Game, outputs: &mut Vec<Output>) {
-        let is_in_wave = |id: &SessionId| id % u64::from(round.waves) == u64::from(round.next_wave);
-        for (id, watcher) in self.watchers.iter_mut().filter(|(id, _)| is_in_wave(id)) {
+    fn send_wave(&mut self, mut round: Round, game: &Game, outputs: &mut Vec<Output>) {
+        round.next_wave += 1;
+        let is_last = round.next_wave >= round.waves;
+        let size = if is_last { usize::MAX } else { self.watchers.len().div_ceil(round.waves as usize) };
+        for (id, watcher) in self.watchers.range_mut(round.next_id..).take(size) {
+            round.next_id = id + 1;
             if watcher.is_coasting(&self.log, game, self.stride) {
                 continue;
             }
             let delivery = watcher.catch_up(&self.log, &mut self.camera, game, self.stride);
             outputs.extend(delivery.map(|delivery| Output::Deliver(*id, delivery)));
         }
-        if round.next_wave + 1 < round.waves {
-            self.round = Some(Round { next_wave: round.next_wave + 1, ..round });
-        } else {
-            self.round = None;
+        if is_last {
             self.log.forget_until(round.log_end);
         }
+        self.round = (!is_last).then_some(round);
     }
 }
