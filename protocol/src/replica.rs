@@ -147,7 +147,7 @@ impl Replica {
                 apply_frame(&mut self.past, frame, fresh, WHOLE_PLANE)?;
             }
             Event::Settings(changed) => {
-                let layout = |settings: &Settings| (settings.width, settings.height, settings.is_endless());
+                let layout = |settings: &Settings| (settings.width, settings.height, settings.endless_axes());
                 self.whole &= layout(&changed.settings) == layout(&self.settings);
                 self.settings = changed.settings.clone();
             }

@@ -322,6 +322,12 @@ impl Settings {
         matches!(self.edges, Edges::Unbounded | Edges::Tube | Edges::Strip)
     }
 
+    /// Whether it has no end to the left and right, and none above and below.
+    pub fn endless_axes(&self) -> [bool; 2] {
+        let has_side_edges = self.edge_pair == Some(EdgePair::Vertical);
+        [!has_side_edges, has_side_edges].map(|is_open| self.is_plane() || self.is_endless() && is_open)
+    }
+
     /// The column of the sequencer that a generation plays, counted from its left edge.
     pub fn sequencer_column(&self, generation: u64) -> Option<u32> {
         let width = u32::try_from(self.sequencer?.w).ok()?;

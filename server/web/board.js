@@ -228,7 +228,7 @@ function describeCursor() {
 function adopt(changed) {
   if (changed.speed !== settings?.speed) showSpeed(changed.speed);
   settings = changed;
-  mirror.follow(changed);
+  mirror.adopt(changed);
   states.adopt(changed);
   showEnding(ended, changed);
   shapeBoard(moments.settings ?? changed);

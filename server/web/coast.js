@@ -15,6 +15,11 @@ export class Coast {
     this.#clock = null;
   }
 
+  /** @param {Settings["speed"]} speed */
+  keeps(speed) {
+    return speed !== "max" && this.#clock?.perMs === speed / 1000;
+  }
+
   /**
    * For a frame that says that the board runs on.
    * @param {number} generation

@@ -5,6 +5,9 @@ import { Physics } from "./physics.js";
 import { Replica } from "./replica.js";
 import { Stamina } from "./stamina.js";
 
+/** How long what is shown waits for the frame that goes with a pause or a new speed. */
+const HOLD_MS = 400;
+
 export class Mirror {
   /** As of the last frame. */
   replica = new Replica();
@@ -19,6 +22,7 @@ export class Mirror {
   #isAstray = false;
   #runsOn = false;
   #timer = 0;
+  #holdTimer = 0;
   #connection;
   #onChange;
 
@@ -56,11 +60,24 @@ export class Mirror {
       this.#connection.tell({ type: "resync" });
     }
     this.#stamina.noteWork(started);
-    this.follow(settings);
+    this.#follow(settings);
   }
 
-  /** @param {Settings} settings Call when they change. */
-  follow({ running, speed }) {
+  /** @param {Settings} settings Call when they change. They come ahead of their frame, so going back to the last one would flicker. */
+  adopt(settings) {
+    if (this.#shown === this.replica) return this.#follow(settings);
+    if (this.#runsOn && settings.running && this.#coast.keeps(settings.speed)) return;
+    this.#coast.stop();
+    clearTimeout(this.#holdTimer);
+    this.#holdTimer = setTimeout(() => {
+      this.#follow(settings);
+      this.#onChange();
+    }, HOLD_MS);
+  }
+
+  /** @param {Settings} settings */
+  #follow({ running, speed }) {
+    clearTimeout(this.#holdTimer);
     if (this.#runsOn && running && speed !== "max") this.#coast.follow(this.replica.generation, speed, this.#shownGeneration);
     else this.#coast.stop();
     this.#shown = this.replica;

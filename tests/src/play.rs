@@ -19,7 +19,8 @@ const RULES: [&str; 12] = [
     "345/3/6",
     "WireWorld",
 ];
-const EDGES: [&str; 8] = ["wrap", "wrap", "wall", "none", "tube", "strip", "klein", "cross_surface"];
+const EDGES: [&str; 10] =
+    ["wrap", "wrap", "wall", "none", "tube", "strip", "shifted", "klein", "cross", "sphere"];
 const SIDES: [u64; 6] = [3, 40, 64, 65, 128, 150];
 
 pub struct RandomPlay {
@@ -48,6 +49,23 @@ impl RandomPlay {
         json!({"x": x, "y": y, "w": 1 + self.rng.below(longest), "h": 1 + self.rng.below(longest)})
     }
 
+    fn any_shape(&mut self) -> Value {
+        let edges = self.one_of(&EDGES);
+        let mut command = json!({"type": "configure", "edges": edges});
+        if edges == "sphere" || self.rng.chance(0.5) {
+            command["width"] = self.one_of(&SIDES).into();
+            command["height"] =
+                if edges == "sphere" { command["width"].clone() } else { self.one_of(&SIDES).into() };
+        }
+        if ["tube", "strip", "shifted", "klein"].contains(&edges) {
+            command["edge_pair"] = self.one_of(&["horizontal", "vertical"]).into();
+        }
+        if edges == "shifted" {
+            command["edge_shift"] = self.one_of(&[-2, 1]).into();
+        }
+        command
+    }
+
     fn any_command(&mut self) -> Value {
         match self.rng.below(24) {
             0..=5 => {
@@ -58,9 +76,7 @@ impl RandomPlay {
                 json!({"type": "paint", "cells": cells, "state": self.one_of(&[1, 1, 2, 3])})
             }
             8 | 9 => json!({"type": "configure", "rule": self.one_of(&RULES)}),
-            10 => {
-                json!({"type": "configure", "edges": self.one_of(&EDGES), "width": self.one_of(&SIDES), "height": self.one_of(&SIDES)})
-            }
+            10 | 14 => self.any_shape(),
             11 => json!({"type": "configure", "sparks": self.one_of(&[0.0, 0.0, 0.5])}),
             12 => json!({"type": "rewind", "seq": self.one_of(&self.moments.clone())}),
             13 => json!({"type": self.one_of(&["undo", "step_back"])}),

@@ -186,19 +186,22 @@ fn a_frame_too_big_for_one_message_arrives_whole() {
 #[test]
 fn a_stalled_reader_holds_nobody_up_and_catches_up() {
     let server = TestServer::start(&["--size", "512x512", "--rule", "B34/S34"]);
-    let (mut stalled, mut active) = (server.join(), server.join_at("/ws?encoding=packed"));
+    // A broadcast writes to several readers itself, so one of its writes ends in the middle of a message.
+    let (mut readers, mut active) = ([(); 3].map(|()| server.join()), server.join_at("/ws?encoding=packed"));
     active.ok(json!({"type": "randomize", "density": 0.4}));
-    eventually("the stalled reader's frames are skipped", || {
+    eventually("the stalled readers' frames are skipped", || {
         active.step(1);
-        (server.metric("skipped_frames_total", "main") > 20.0).then_some(())
+        (server.metric("skipped_frames_total", "main") > 60.0).then_some(())
     });
     for speed in 11..=60 {
         active.ok(json!({"type": "configure", "speed": speed}));
     }
-    assert_eq!(stalled.synced_cells(), active.cells());
-    let speeds: Vec<Value> =
-        stalled.drain("settings").iter().map(|event| event["settings"]["speed"].clone()).collect();
-    assert_eq!(speeds, (10..=60).collect::<Vec<_>>());
+    for stalled in &mut readers {
+        assert_eq!(stalled.synced_cells(), active.cells());
+        let speeds: Vec<Value> =
+            stalled.drain("settings").iter().map(|event| event["settings"]["speed"].clone()).collect();
+        assert_eq!(speeds, (10..=60).collect::<Vec<_>>());
+    }
 }
 
 #[test]

@@ -68,6 +68,7 @@ fn a_predicting_replica_equals_the_board_through_edits_sparks_rewinds_rules_pans
                 assert_same(watcher, truth, (seed, round));
             }
         }
+        assert!(server.metric("skipped_frames_total", "main") > 0.0);
     }
 }
 
@@ -161,6 +162,37 @@ fn a_corrupted_client_notices_asks_for_a_snapshot_and_is_counted() {
         reach(&mut client, &truth.step(1));
         assert_same(&client, &truth, count);
         assert_eq!(server.metric("resyncs_total", "main"), f64::from(count));
+    }
+}
+
+#[test]
+fn a_snapshot_and_another_encoding_do_not_wait_for_the_connections_own_long_step() {
+    let server = TestServer::start(&["--size", "256x256", "--rule", "B34/S34"]);
+    let mut client = server.join_at("/ws?encoding=predicted");
+    client.ok(json!({"type": "randomize", "density": 0.4, "seed": 1}));
+    let step = client.send(json!({"type": "step", "count": 1_000_000_000}));
+    client.until(|replica| replica.board().generation() > 0);
+    for command in [r#"{"type":"resync"}"#, r#"{"type":"subscribe","encoding":"json"}"#] {
+        client.send_text(command);
+        client.take(|event| event["type"] == "snapshot").unwrap();
+    }
+    client.ok(json!({"type": "pause"}));
+    assert_eq!(client.reply(step).unwrap()["type"], "ack");
+}
+
+#[test]
+fn cells_that_a_plane_loses_by_becoming_a_tube_go_from_every_replica() {
+    let server = TestServer::start(&["--size", "64x64"]);
+    let mut clients = ["json", "packed", "predicted"]
+        .map(|encoding| server.join_at(&format!("/ws?encoding={encoding}&view=-200,-200,400,400")));
+    clients[0].ok(json!({"type": "configure", "edges": "none"}));
+    clients[0].ok(json!({"type": "paint", "cells": [[-100, 5], [5, -100], [5, 5]]}));
+    for (pair, cells) in [("horizontal", vec![[-100, 5], [5, 5]]), ("vertical", vec![[5, 5]])] {
+        clients.iter_mut().for_each(|client| _ = client.sync());
+        clients[0].ok(json!({"type": "configure", "edges": "tube", "edge_pair": pair}));
+        for client in &mut clients {
+            assert_eq!(client.synced_cells(), cells);
+        }
     }
 }
 

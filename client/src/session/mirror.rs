@@ -43,7 +43,11 @@ impl Mirror {
                 let encoding = self.stamina.begin(Instant::now());
                 self.ask_for(encoding);
             }
-            Event::Settings(_) | Event::Snapshot(_) | Event::Diff(_) => self.follow(),
+            Event::Settings(_) => {
+                self.coast.follow_settings(&self.replica, Instant::now());
+                self.is_fresh = true;
+            }
+            Event::Snapshot(_) | Event::Diff(_) => self.follow(),
             _ => {}
         }
         Ok(event)

@@ -10,6 +10,8 @@ const MAX_LEAD: f64 = 1.0;
 const MAX_LATENESS: f64 = 0.4;
 /// Any other does so by this share of its lateness, so that the quickest frames set the time.
 const SETBACK: f64 = 0.05;
+/// How long what is shown waits for the frame that goes with a pause or a new speed.
+const HOLD: Duration = Duration::from_millis(400);
 
 /// The generation that the server is thought to be at.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +41,7 @@ pub struct Coast {
     clock: Option<Clock>,
     /// Unless the replica's own is shown.
     ahead: Option<Board>,
+    held_until: Option<Instant>,
 }
 
 impl Coast {
@@ -51,8 +54,20 @@ impl Coast {
         self.ahead.as_ref().unwrap_or(replica.board())
     }
 
-    /// Call after each whole frame, and after each change of settings.
+    /// Call after each change of settings. They come ahead of their frame, so going back to the last one would flicker.
+    pub fn follow_settings(&mut self, replica: &Replica, now: Instant) {
+        let speed = replica.settings().speed.per_second();
+        if self.ahead.is_none() {
+            self.follow(replica, now);
+        } else if !replica.runs_on() || self.clock.is_none_or(|clock| clock.speed != speed) {
+            self.clock = None;
+            self.held_until.get_or_insert(now + HOLD);
+        }
+    }
+
+    /// Call after each whole frame.
     pub fn follow(&mut self, replica: &Replica, now: Instant) {
+        self.held_until = None;
         let (generation, speed) = (replica.board().generation(), replica.settings().speed.per_second());
         let (earlier, shown) = (self.clock.take(), self.ahead.take().map_or(0, |board| board.generation()));
         if !replica.runs_on() {
@@ -76,6 +91,10 @@ impl Coast {
 
     /// When to call [`Self::advance`], unless a frame comes first.
     pub fn deadline(&self) -> Option<Instant> {
+        self.held_until.or_else(|| self.next_generation_at())
+    }
+
+    fn next_generation_at(&self) -> Option<Instant> {
         let clock = self.clock.filter(|clock| self.shown_lead(clock) < clock.max_lead())?;
         let wait = ((self.shown_lead(&clock) + 1) as f64 - clock.lead).max(0.0) / clock.speed;
         // Rounding must not leave it a hair short of a generation.
@@ -84,6 +103,10 @@ impl Coast {
 
     /// Steps to the generation that is due. Returns whether the board to show has changed.
     pub fn advance(&mut self, replica: &Replica, now: Instant) -> bool {
+        if self.held_until.is_some_and(|until| until <= now) {
+            self.follow(replica, now);
+            return true;
+        }
         let Some(clock) = self.clock else { return false };
         let steps = (clock.lead_at(now) as u64).min(clock.max_lead()).saturating_sub(self.shown_lead(&clock));
         if steps == 0 {

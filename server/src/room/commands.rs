@@ -4,7 +4,7 @@ use lifeboard_engine::Rect;
 use lifeboard_protocol::command::{Step, Subscribe};
 use lifeboard_protocol::event::{Bringing, Player, Pointing};
 use lifeboard_protocol::http::BoardInfo;
-use lifeboard_protocol::{Command, Event, Role, population_fields};
+use lifeboard_protocol::{Command, Event, PlayerId, Role, population_fields};
 
 use super::admission;
 use super::input::{Now, SessionId, Wants};
@@ -214,6 +214,25 @@ fn pause(room: &mut Parts) -> Work {
 fn reviewed(room: &mut Parts) -> Work {
     admission::review(room, None);
     Work::acknowledged()
+}
+
+/// Carries out a command that wants no answer and must not wait for its sender's long `step`. Returns whether it was one.
+pub(super) fn run_out_of_turn(room: &mut Parts, id: SessionId, player: PlayerId, command: &Command) -> bool {
+    match command {
+        // Queued, a moving pointer would use up the quota that the `pause` needs.
+        Command::Cursor(cursor) => room.presence.move_cursor(player, id, cursor.clone()).is_ok(),
+        // Without these two, a predicting client would show nothing of that step.
+        Command::Resync => resync(room, id).is_ok(),
+        Command::Subscribe(wanted) => {
+            wanted.encoding.is_some_and(|encoding| *wanted == Subscribe::new().encoding(encoding))
+                && !room
+                    .scheduler
+                    .waiting(id)
+                    .any(|earlier| matches!(earlier.task, Task::Command(Command::Subscribe(_))))
+                && subscribe(room, id, wanted).is_ok()
+        }
+        _ => false,
+    }
 }
 
 fn interests(room: &Parts, id: SessionId) -> Refusable<(Wants, Rect)> {

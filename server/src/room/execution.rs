@@ -29,14 +29,11 @@ pub(super) fn enqueue(room: &mut Parts, id: SessionId, request: Box<Request>) {
     let session = room.sessions.get(id).filter(|session| session.attendance != Attendance::Gone);
     let Some(player) = session.map(|session| session.player) else { return };
     let is_allowed = room.sessions.may(id, request.task.policy().role);
-    // A pointer moves all through a long `step`. Queued, it would use up the quota that the `pause` needs.
-    if let Request {
-        task: Task::Command(Command::Cursor(cursor)), reply_to: ReplyTo::Socket(None, _), ..
-    } = &*request
+    if let Request { task: Task::Command(command), reply_to: ReplyTo::Socket(None, _), .. } = &*request
         && is_allowed
         && room.scheduler.running(id).is_some()
         && room.sessions.is_connected(id)
-        && room.presence.move_cursor(player, id, cursor.clone()).is_ok()
+        && commands::run_out_of_turn(room, id, player, command)
     {
         return;
     }

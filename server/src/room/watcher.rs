@@ -18,7 +18,7 @@ const STATES_NOT_SHOWN: &str = "This board's rule has more than two states, and 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Layout {
     home: Rect,
-    is_endless: bool,
+    endless_axes: [bool; 2],
     has_states: bool,
 }
 
@@ -26,15 +26,19 @@ impl Layout {
     pub(super) fn of(settings: &Settings) -> Self {
         Self {
             home: Rect::new(0, 0, settings.width.into(), settings.height.into()),
-            is_endless: settings.is_endless(),
+            endless_axes: settings.endless_axes(),
             has_states: settings.states.is_some(),
         }
+    }
+
+    fn is_endless(self) -> bool {
+        self.endless_axes.contains(&true)
     }
 
     /// `None` is the default view.
     fn view(self, view: Option<Rect>) -> Rect {
         let largest = Rect::new(0, 0, MAX_VIEW_SIDE, MAX_VIEW_SIDE);
-        view.unwrap_or(if self.is_endless { largest.intersection(self.home) } else { largest })
+        view.unwrap_or(if self.is_endless() { largest.intersection(self.home) } else { largest })
     }
 }
 
@@ -84,7 +88,7 @@ impl Watcher {
 
     pub(super) fn subscription(&self) -> Subscription {
         let (view, Wants { encoding, owners, states, max_prediction, .. }) = (self.view(), self.wants);
-        let leaves_home = self.layout.is_endless && !self.layout.home.covers(view);
+        let leaves_home = self.layout.is_endless() && !self.layout.home.covers(view);
         let max_prediction = max_prediction.min(MAX_PREDICTION);
         Subscription {
             span: view.in_tiles(),

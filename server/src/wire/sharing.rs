@@ -26,8 +26,8 @@ const MAX_SHARED_BYTES: usize = 16 << 20;
 const SMALLEST_COUNTED_BYTES: usize = 16 << 10;
 /// A frame of more tiles than this takes over a millisecond to encode.
 const QUICK_TILES: usize = 100;
-/// Stepping a tile so many times takes about as long as encoding it.
-const STEPS_PER_ENCODING: u64 = 32;
+/// Stepping a tile so many times takes about as long as encoding it. In more, cells may also spread far past the view.
+const QUICK_STEPS: u64 = 32;
 
 type Messages = Arc<[Bytes]>;
 
@@ -113,12 +113,9 @@ impl SentPictures {
         let is_quick = || {
             let tiles = bases[0].map_or(0, Picture::tile_count).max(shared.picture.tile_count());
             let predicted = bases[0].filter(|_| subscription.encoding == Encoding::Predicted);
-            let steps = predicted
-                .and_then(|last| prediction::steps(last, &shared.picture, subscription))
-                .unwrap_or(0);
-            tiles.min((subscription.span.w * subscription.span.h) as usize)
-                * (1 + steps / STEPS_PER_ENCODING) as usize
-                <= QUICK_TILES
+            let steps = predicted.and_then(|last| prediction::steps(last, &shared.picture, subscription));
+            tiles.min((subscription.span.w * subscription.span.h) as usize) <= QUICK_TILES
+                && steps.is_none_or(|steps| steps <= QUICK_STEPS)
         };
         slot.get().cloned().or_else(|| is_quick().then(|| self.messages(shared, subscription)))
     }

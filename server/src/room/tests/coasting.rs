@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use lifeboard_protocol::Event;
+use lifeboard_protocol::event::SettingsChanged;
 use lifeboard_protocol::predicted::Coast;
 use serde_json::{Value, json};
 
@@ -68,6 +70,26 @@ fn an_edit_and_a_pause_reach_it_at_once() {
         assert!(Some(sim.clients[&watcher].replica.board().seq()) >= seq);
     }
     assert!(!sim.clients[&watcher].replica.runs_on());
+}
+
+#[test]
+fn what_is_shown_at_a_pause_waits_for_its_frame_but_not_for_ever() {
+    let (mut sim, host, watcher) = running(json!({}), 70);
+    sim.run(SECOND / 2);
+    let (mut coast, mut replica) = (Coast::new(), sim.clients[&watcher].replica.clone());
+    let last_frame = replica.board().generation();
+    coast.follow(&replica, sim.now);
+    assert!(coast.advance(&replica, sim.now + SECOND / 4));
+
+    sim.ok(host, json!({"type": "pause"}));
+    let paused = sim.clients[&host].replica.settings().clone();
+    replica.apply(&Event::Settings(SettingsChanged::new(paused))).unwrap();
+    coast.follow_settings(&replica, sim.now + SECOND / 4);
+    assert!(!coast.advance(&replica, sim.now + SECOND / 2));
+    assert_eq!(coast.board(&replica).generation(), last_frame + 7);
+
+    assert!(coast.advance(&replica, coast.deadline().unwrap()));
+    assert_eq!((coast.board(&replica).generation(), coast.deadline()), (last_frame, None));
 }
 
 #[test]
