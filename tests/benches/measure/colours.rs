@@ -53,7 +53,7 @@ pub fn place_layers(server: &TestServer, layers: &[Cells]) -> u64 {
                     "POST",
                     "/boards/main/command",
                     &[("Content-Type", "application/json")],
-                    &command.to_string(),
+                    command.to_string(),
                 )
                 .json(),
             _ => server.join_at("/ws?view=0,0,1,1").ok(command),
