@@ -153,6 +153,7 @@ fn a_selection_is_moved_saved_and_opened_again() {
     ada.press("s");
     ada.drag(1, &[[4, 4], [8, 8]]);
     ada.drag(1, &[[6, 6], [16, 18]]);
+    ada.press("Return");
     let moved = GLIDER.map(|[x, y]| [x + 10, y + 12]);
     until_cells(&mut script, &moved);
 

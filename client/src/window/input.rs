@@ -58,7 +58,7 @@ impl Inputs {
     pub(super) fn take(&mut self, egui: &mut EguiMq, egui_has_keyboard: bool, is_ready: bool) -> Vec<Input> {
         let mut inputs = Vec::new();
         let mut used = 0;
-        let (mut settled, mut has_clicked) = (is_ready, false);
+        let (mut settled, mut has_clicked, mut has_typed) = (is_ready, false, false);
         while let Some(event) = self.waiting.get(used).copied() {
             if !settled && matches!(event, WindowEvent::Down(..) | WindowEvent::KeyDown(..)) {
                 break;
@@ -69,6 +69,12 @@ impl Inputs {
             {
                 break;
             }
+            // Enter acts on what a dialog has made of its text, so that must have been laid out.
+            if has_typed && matches!(event, WindowEvent::KeyDown(KeyCode::Enter | KeyCode::KpEnter, ..)) {
+                break;
+            }
+            has_typed |=
+                egui_has_keyboard && matches!(event, WindowEvent::Char(..) | WindowEvent::KeyDown(..));
             has_clicked |= matches!(event, WindowEvent::Down(..));
             let input = self.translate(event, egui, egui_has_keyboard);
             settled &= match (event, input) {
