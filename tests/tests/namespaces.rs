@@ -163,6 +163,8 @@ fn across_namespaces_a_host_opens_its_board_is_found_and_joined_and_loses_no_str
     guest.drag(1, &[[8, 25]]);
     guest.leave_board();
     hosts.ip("link set wlan0 up");
+    // Invite covers part of the board until that is fitted again.
+    host.press("f");
     host.find_board(32, MIDNIGHT);
     host.wait_for_cells(32, &[[1, 1], [3, 20], [4, 20], [8, 25]]);
 
