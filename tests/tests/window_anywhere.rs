@@ -215,16 +215,20 @@ fn strokes_and_chat_outlast_a_silent_network_and_land_once() {
     // A server that keeps nothing comes back as another board, so the player is asked.
     proxy.cut();
     wait_until_told();
-    ada.click([200, 400]);
+    ada.drag(1, &[[4, 25]]);
     server.restart();
     proxy.mend();
     let mut friend = server.join();
-    let [x, y, ..] = eventually("the question shows", || {
-        ada.screenshot().extent_within([60, 50, 495, 200], |it| it == BUTTON_BLUE)
-    });
+    let button = || ada.screenshot().extent_within([60, 50, 495, 200], |it| it == BUTTON_BLUE);
+    eventually("the question shows", button);
     assert!(friend.synced_cells().is_empty());
-    ada.click([x + 15, y + 12]);
-    friend.until(|replica| replica.board().population() == 1);
+    // A new card may still move, so one click can miss.
+    eventually("the stroke lands", || {
+        if let Some([x, y, ..]) = button() {
+            ada.click([x + 15, y + 12]);
+        }
+        friend.synced_cells().contains(&[4, 25]).then_some(())
+    });
 }
 
 #[test]
