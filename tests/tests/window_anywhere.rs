@@ -212,23 +212,26 @@ fn strokes_and_chat_outlast_a_silent_network_and_land_once() {
     assert_eq!(next_chat(&mut friend), "anyone there?");
     assert_eq!((friend.synced_cells(), friend.drain("chat").len()), (vec![[2, 20], [3, 20]], 0));
 
+    // The acks are ahead of this cell. A stroke whose ack was cut off would rightly be sent again below.
+    let dead = ada.colour_of([10, 15]);
+    friend.paint(&[[10, 15]]);
+    eventually("the acks have come", || {
+        ada.colour_of([10, 15]).iter().zip(dead).any(|(now, then)| now.abs_diff(then) > 64).then_some(())
+    });
+
     // A server that keeps nothing comes back as another board, so the player is asked.
     proxy.cut();
     wait_until_told();
-    ada.drag(1, &[[4, 25]]);
+    ada.click([200, 400]);
     server.restart();
     proxy.mend();
     let mut friend = server.join();
-    let button = || ada.screenshot().extent_within([60, 50, 495, 200], |it| it == BUTTON_BLUE);
-    eventually("the question shows", button);
-    assert!(friend.synced_cells().is_empty());
-    // A new card may still move, so one click can miss.
-    eventually("the stroke lands", || {
-        if let Some([x, y, ..]) = button() {
-            ada.click([x + 15, y + 12]);
-        }
-        friend.synced_cells().contains(&[4, 25]).then_some(())
+    let [x, y, ..] = eventually("the question shows", || {
+        ada.screenshot().extent_within([60, 50, 495, 200], |it| it == BUTTON_BLUE)
     });
+    assert!(friend.synced_cells().is_empty());
+    ada.click([x + 15, y + 12]);
+    friend.until(|replica| replica.board().population() == 1);
 }
 
 #[test]
