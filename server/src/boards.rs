@@ -53,6 +53,8 @@ pub(crate) struct Boards {
     capacity: Capacity,
     boards: RwLock<BTreeMap<String, Arc<RoomHandle>>>,
     underway: Mutex<Underway>,
+    /// Other servers may change the store too. Then a board is listed and unlisted only as the store is seen to change.
+    is_shared: bool,
     /// Read while a board is made or deleted, so that stopping waits for that.
     is_stopped: RwLock<bool>,
 }
@@ -69,13 +71,24 @@ impl Boards {
                 boards.insert(name, Arc::new(board));
             }
         }
-        Ok(Self {
-            context,
-            capacity,
-            boards: boards.into(),
-            underway: Mutex::default(),
-            is_stopped: false.into(),
-        })
+        Ok(Self { boards: boards.into(), is_shared: false, ..Self::shared(context, capacity) })
+    }
+
+    /// For a store that other servers may change too. Follow with [`Self::list`].
+    pub(crate) fn shared(context: Arc<Context>, capacity: Capacity) -> Self {
+        let (boards, underway) = Default::default();
+        Self { context, capacity, boards, underway, is_shared: true, is_stopped: false.into() }
+    }
+
+    /// Does nothing once the server is stopping.
+    pub(crate) fn list(&self, board: &Arc<RoomHandle>) {
+        if !*self.is_stopped.read_recursive() {
+            self.boards.write().insert(board.listing().name.clone(), Arc::clone(board));
+        }
+    }
+
+    pub(crate) fn unlist(&self, name: &str) {
+        self.boards.write().remove(name);
     }
 
     /// Starts the boards that were running when the server last stopped.
@@ -172,7 +185,9 @@ impl Boards {
             rows.put_board_row(BoardRow::Preview, to_json(&preview));
             self.store_new(&**store, &mut held, &rows)?;
             drop((rows, game));
-            resume(&board);
+            if !self.is_shared {
+                resume(&board);
+            }
         } else {
             board.start(Some(Loaded {
                 game,
@@ -182,7 +197,9 @@ impl Boards {
                 saver: None,
             }))?;
         }
-        self.boards.write().insert(name.clone(), Arc::new(board));
+        if !self.is_shared {
+            self.list(&Arc::new(board));
+        }
         tracing::info!(board = name, "created");
         Ok(Created::new(name, token, settings))
     }
@@ -200,9 +217,10 @@ impl Boards {
         held.disk_bytes = bytes;
         underway.disk_bytes += bytes;
         drop(underway);
-        store
-            .create(&held.name, rows)
-            .map_err(|error| refusal!(Storage, "the board could not be stored: {error}"))
+        store.create(&held.name, rows).map_err(|error| match error {
+            StoreError::Taken(_) => refusal!(Exists, "{error}"),
+            _ => refusal!(Storage, "the board could not be stored: {error}"),
+        })
     }
 
     /// Blocks on the board's room and the disk. If the board cannot be deleted, it goes on as it was.
@@ -214,6 +232,12 @@ impl Boards {
         let held = self.hold(name, &mut self.underway.lock());
         if held.is_none() || !self.boards.read().get(name).is_some_and(|listed| Arc::ptr_eq(listed, board)) {
             return Err(no_such_board(name));
+        }
+        if let Some(store) = self.context.store.as_ref().filter(|_| self.is_shared) {
+            tracing::info!(board = name, "deleting");
+            return store
+                .delete(name)
+                .map_err(|error| refusal!(Storage, "the board could not be deleted: {error}"));
         }
         let farewell = board.close(Thoroughness::Changes)();
         if let Some(Err(error)) = self.context.store.as_ref().map(|store| store.delete(name)) {

@@ -27,7 +27,15 @@ pub struct Config {
     #[arg(long, env = "LIFEBOARD_MEMORY", value_parser = clap::builder::BoolishValueParser::new())]
     pub memory: bool,
 
-    /// The token that is a host on every board [default: made once, and kept in the data folder]
+    /// Keep boards in PostgreSQL, in place of a data folder: postgres://USER:PASSWORD@HOST/DATABASE
+    #[arg(long, env = "LIFEBOARD_DATABASE", value_name = "URL", global = true, hide_env_values = true)]
+    pub database: Option<String>,
+
+    /// Serve them together with the other servers that have the same two addresses: nats://USER:PASSWORD@HOST
+    #[arg(long, env = "LIFEBOARD_NATS", value_name = "URL", hide_env_values = true)]
+    pub nats: Option<String>,
+
+    /// The token that is a host on every board [default: made once, and kept with the boards]
     #[arg(long, env = "LIFEBOARD_ADMIN_TOKEN", value_name = "TOKEN", hide_env_values = true)]
     pub admin_token: Option<String>,
 

@@ -12,14 +12,22 @@
 //! # Ok::<(), lifeboard_server::StartError>(())
 //! ```
 
+// The room has the means to be relayed in any build, and only `cluster` calls on them.
+#![cfg_attr(not(feature = "cluster"), allow(dead_code, unused_imports))]
+
 #[macro_use]
 mod refuse;
 
 mod access;
+#[cfg(feature = "cluster")]
+mod address;
 mod allocator;
 mod area;
 mod beacon;
 mod boards;
+#[cfg(feature = "cluster")]
+mod cluster;
+mod codecs;
 mod config;
 mod driver;
 mod entrance;
@@ -35,8 +43,12 @@ mod room;
 mod rows;
 mod secret;
 mod server;
+mod service;
 mod stats;
+mod storage;
 mod store;
+#[cfg(feature = "cluster")]
+mod transfer;
 mod web;
 mod wire;
 

@@ -6,6 +6,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::config::Config;
 use crate::server::Server;
@@ -34,8 +37,10 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Subprogram {
-    /// Copy the data folder to a new folder, even while a server is using it
+    /// Copy the data folder, or the database, to a new data folder, even while servers are using it
     Backup { destination: PathBuf },
+    /// Copy all of a data folder into the database that --database names
+    Import { folder: PathBuf },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -56,6 +61,7 @@ pub fn main() -> ExitCode {
     };
     let outcome = match &arguments.subprogram {
         Some(Subprogram::Backup { destination }) => back_up(&arguments.config, destination),
+        Some(Subprogram::Import { folder }) => import(&arguments.config, folder),
         Some(Subprogram::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Arguments::command(), "lifeboard-server", &mut script);
@@ -78,12 +84,17 @@ fn serve(Arguments { log, config, .. }: Arguments) -> Result<(), String> {
         .with_max_level(log)
         .with_target(false)
         .log_internal_errors(false)
+        .finish()
+        // The NATS client logs what it sends, and that holds players' keys.
+        .with(Targets::new().with_default(log).with_target("async_nats", LevelFilter::OFF))
         .init();
     let folder = config.data_folder().filter(|_| !config.memory);
+    let has_database = config.database.is_some();
     let server = Server::start(config).map_err(|error| error.to_string())?;
     let wait_for_signal = server.stop_signal();
     server.announce();
     match folder {
+        _ if has_database => {}
         Some(folder) => tracing::info!("boards are kept in {}", folder.display()),
         None => tracing::info!("boards are kept in memory only"),
     }
@@ -100,8 +111,17 @@ fn serve(Arguments { log, config, .. }: Arguments) -> Result<(), String> {
 }
 
 fn back_up(config: &Config, destination: &Path) -> Result<(), String> {
-    let source = config.data_folder().ok_or("there is no data folder for this user: give --data")?;
-    let copies = store::back_up(&source, destination).map_err(|error| error.to_string())?;
+    let copies = match &config.database {
+        Some(_) if config.data.is_some() => return Err("give --database or --data, not both".into()),
+        #[cfg(feature = "cluster")]
+        Some(url) => crate::transfer::back_up(url, destination).map_err(|error| error.to_string())?,
+        #[cfg(not(feature = "cluster"))]
+        Some(_) => return Err(crate::storage::NOT_BUILT_IN.into()),
+        None => {
+            let source = config.data_folder().ok_or("there is no data folder for this user: give --data")?;
+            store::back_up(&source, destination).map_err(|error| error.to_string())?
+        }
+    };
     let failures: Vec<String> =
         copies.iter().filter_map(|(name, copy)| Some(format!("{name} ({})", copy.as_ref().err()?))).collect();
     let copied = copies.len() - failures.len();
@@ -112,4 +132,21 @@ fn back_up(config: &Config, destination: &Path) -> Result<(), String> {
         destination.display()
     ));
     if failures.is_empty() { Ok(()) } else { Err(format!("could not back up {}", failures.join(", "))) }
+}
+
+#[cfg(feature = "cluster")]
+fn import(config: &Config, folder: &Path) -> Result<(), String> {
+    let url = config.database.as_ref().ok_or("give --database: the address to import into")?;
+    let imported = crate::transfer::import(folder, url).map_err(|error| error.to_string())?;
+    let boards = if imported.boards == 1 { "board" } else { "boards" };
+    drop(writeln!(std::io::stdout(), "Imported {} {boards} from {}", imported.boards, folder.display()));
+    if imported.has_other_token {
+        drop(writeln!(std::io::stdout(), "The database keeps the admin token that it had."));
+    }
+    Ok(())
+}
+
+#[cfg(not(feature = "cluster"))]
+fn import(_: &Config, _: &Path) -> Result<(), String> {
+    Err(crate::storage::NOT_BUILT_IN.into())
 }

@@ -131,6 +131,11 @@ impl StoredRows {
         self.rows.values().map(Bytes::len).sum()
     }
 
+    /// The batch that writes them all.
+    pub(crate) fn into_batch(self) -> Batch {
+        Batch { deletions: Vec::new(), rows: self.rows }
+    }
+
     /// Makes them what storage holds once it has written the batch.
     pub(crate) fn apply(&mut self, batch: &Batch) {
         for (table, ids) in &batch.deletions {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use lifeboard_protocol::MAIN_BOARD;
+use lifeboard_protocol::{ErrorCode, MAIN_BOARD};
 use tokio::runtime::Runtime;
 use tokio::task::JoinHandle;
 
@@ -17,8 +17,8 @@ use crate::driver::Context;
 use crate::entrance::Entrances;
 use crate::game::BoardLimits;
 use crate::memory::{Claim, MemoryBudget, Purpose};
-use crate::secret::new_secret;
-use crate::store::{Folder, Store, StoreError, read_admin_token};
+use crate::storage::Storage;
+use crate::store::{StoreError, read_admin_token};
 use crate::{machine, net};
 
 /// What the program takes before it holds anything.
@@ -39,7 +39,7 @@ pub enum StartError {
     #[error("another Lifeboard server is using the data folder {}; choose another with --data", folder.display())]
     #[non_exhaustive]
     DataInUse { folder: PathBuf },
-    /// The data folder cannot be used, or is from a newer version.
+    /// The data folder, the database or NATS cannot be used, or is from a newer version.
     #[error("{0}")]
     Storage(String),
     /// The settings contradict each other, or the limits.
@@ -71,6 +71,7 @@ struct Running {
     beacon: Option<Beacon>,
     network: Runtime,
     lookers: Runtime,
+    service_threads: Option<Runtime>,
     _program: Claim,
 }
 
@@ -91,6 +92,10 @@ fn check_settings(config: &Config) -> Result<(), &'static str> {
     let is_unusable = |token: &String| token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic());
     if config.memory && config.data.is_some() {
         Err("--memory keeps nothing on disk, so it cannot go with --data")
+    } else if config.database.is_some() && (config.memory || config.data.is_some()) {
+        Err("--database keeps the boards, so it cannot go with --data or --memory")
+    } else if config.nats.is_some() && config.database.is_none() {
+        Err("--nats needs --database: the servers share their boards through that")
     } else if config.admin_token.as_ref().is_some_and(is_unusable) {
         Err("--admin-token must be letters, digits and punctuation, and not empty")
     } else if config.findable.as_ref().is_some_and(|name| !name.contains(char::is_alphanumeric)) {
@@ -100,6 +105,24 @@ fn check_settings(config: &Config) -> Result<(), &'static str> {
     } else {
         Ok(())
     }
+}
+
+/// Returns whether it had to.
+fn make_main(boards: &Boards, shape: &MainBoard) -> Result<bool, StartError> {
+    let made =
+        (!boards.contains(MAIN_BOARD)).then(|| boards.create(MAIN_BOARD, &shape.to_new_board(), None, false));
+    match made {
+        Some(Ok(_)) => return Ok(true),
+        // Another server on the database may have been quicker.
+        Some(Err(refusal)) if refusal.code != ErrorCode::Exists => {
+            return Err(StartError::Settings(format!("cannot make the board {MAIN_BOARD:?}: {refusal}")));
+        }
+        _ if *shape != MainBoard::default() => {
+            tracing::warn!("the board {MAIN_BOARD:?} exists already, so the flags that shape it are ignored");
+        }
+        _ => {}
+    }
+    Ok(false)
 }
 
 /// Runs something that blocks on a runtime, wherever the caller is: tokio forbids that inside another runtime.
@@ -140,50 +163,50 @@ impl Server {
             _ => StartError::Listen { address, source },
         })?;
 
-        let no_home =
-            || StartError::Storage("there is no data folder for this user: give --data or --memory".into());
-        let open = || Folder::lock(&config.data_folder().ok_or_else(no_home)?).map_err(storage);
-        let folder = (!config.memory).then(open).transpose()?;
-        let stored_token = || folder.as_ref().map_or_else(|| Ok(new_secret()), Folder::admin_token);
-        let admin_token = config.admin_token.clone().map_or_else(stored_token, Ok).map_err(storage)?;
         let limits = board_limits(&config.limits);
         let (memory, mut program) = (Arc::clone(&limits.memory), limits.memory.claim(Purpose::Standing));
         program.force(PROGRAM_BYTES);
         let context = Context {
             limits,
             unload_after: Duration::from_secs(config.limits.unload_after as u64),
-            store: folder.map(|folder| Arc::new(folder) as Arc<dyn Store>),
+            store: None,
             cpu_share: Arc::default(),
             network: runtime.handle().clone(),
             lookers: lookers.handle().clone(),
         };
         let disk_bytes = bytes_of(config.limits.max_disk_mib) as u64;
-        let boards = Boards::open(context, Capacity { boards: config.limits.max_boards, disk_bytes })
-            .map_err(storage)?;
-        let made_main = !boards.contains(MAIN_BOARD);
-        if made_main {
-            let made = boards.create(MAIN_BOARD, &config.main.to_new_board(), None, false);
-            made.map_err(|refusal| {
-                StartError::Settings(format!("cannot make the board {MAIN_BOARD:?}: {refusal}"))
-            })?;
-        } else if config.main != MainBoard::default() {
-            tracing::warn!("the board {MAIN_BOARD:?} exists already, so the flags that shape it are ignored");
+        let capacity = Capacity { boards: config.limits.max_boards, disk_bytes };
+        let Storage { boards, admin_token, service } =
+            Storage::open(&config, context, capacity).map_err(storage)?;
+        let (service, service_threads) = service.unzip();
+        let made_main = make_main(&boards, &config.main)?;
+        match &service {
+            Some(service) if made_main => service.tell_of_change(),
+            Some(_) => {}
+            None => boards.resume(),
         }
-        boards.resume();
 
         let beacon = config.findable.as_ref().and_then(|name| {
             let warn =
                 |error: &io::Error| tracing::warn!("cannot announce the server to the network: {error}");
             Beacon::start(name, address).inspect_err(warn).ok()
         });
-        let state = Arc::new(net::ServerState::new(boards, config, &admin_token, memory));
+        let state = Arc::new(net::ServerState::new(boards, service, config, &admin_token, memory));
         let accepting = runtime.spawn(net::accept_all(listener, Arc::clone(&state), None));
         let entrances = Entrances {
             state: Arc::downgrade(&state),
             network: runtime.handle().clone(),
             port: address.port(),
         };
-        let running = Running { state, accepting, beacon, network: runtime, lookers, _program: program };
+        let running = Running {
+            state,
+            accepting,
+            beacon,
+            network: runtime,
+            lookers,
+            service_threads,
+            _program: program,
+        };
         Ok(Self { address, admin_token, made_main, entrances, running: Some(running) })
     }
 
@@ -248,23 +271,30 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        let Some(Running { state, accepting, beacon, network, lookers, .. }) = self.running.take() else {
+        let Some(Running { state, accepting, beacon, network, lookers, service_threads, .. }) =
+            self.running.take()
+        else {
             return;
         };
         drop(beacon);
         accepting.abort();
-        state.boards.stop();
         on_own_thread(move || {
+            state.stop_boards();
             drop(
                 network.block_on(async { tokio::time::timeout(GOODBYE_TIME, state.sockets_closed()).await }),
             );
             network.shutdown_timeout(GOODBYE_TIME);
             lookers.shutdown_background();
+            if let Some(threads) = service_threads {
+                threads.shutdown_background();
+            }
         });
     }
 }
 
 /// The admin token that a server with these settings would use, if it is known without starting one.
 pub fn stored_admin_token(config: &Config) -> Option<String> {
-    config.admin_token.clone().or_else(|| read_admin_token(&config.data_folder().filter(|_| !config.memory)?))
+    config.admin_token.clone().or_else(|| {
+        read_admin_token(&config.data_folder().filter(|_| !config.memory && config.database.is_none())?)
+    })
 }

@@ -13,6 +13,8 @@ pub(crate) struct Stats {
     commands: AtomicU64,
     received_bytes: AtomicU64,
     sent_bytes: AtomicU64,
+    dispatched_bytes: AtomicU64,
+    owned: AtomicU64,
     skipped_frames: AtomicU64,
     resyncs: AtomicU64,
     storage_errors: AtomicU64,
@@ -33,7 +35,33 @@ impl Stats {
         self.connections.store(connections as u64, Relaxed);
     }
 
+    pub(crate) fn set_players(&self, players: u32) {
+        self.players.store(players.into(), Relaxed);
+    }
+
+    pub(crate) fn set_connections(&self, connections: usize) {
+        self.connections.store(connections as u64, Relaxed);
+    }
+
+    /// Whether this server has the board's room, rather than a relay or nothing.
+    pub(crate) fn is_owned(&self) -> bool {
+        self.owned.load(Relaxed) != 0
+    }
+
+    pub(crate) fn note_loaded(&self) {
+        self.owned.store(1, Relaxed);
+    }
+
+    pub(crate) fn tick_time(&self) -> Duration {
+        Duration::from_nanos(self.tick_nanoseconds.load(Relaxed))
+    }
+
+    pub(crate) fn count_dispatched(&self, bytes: usize) {
+        self.dispatched_bytes.fetch_add(bytes as u64, Relaxed);
+    }
+
     pub(crate) fn note_unloaded(&self) {
+        self.owned.store(0, Relaxed);
         self.set_attendance(0, 0);
         self.set_memory(0);
     }
@@ -60,8 +88,8 @@ impl Stats {
         self.sent_bytes.fetch_add(bytes as u64, Relaxed);
     }
 
-    pub(crate) fn count_skipped_frames(&self, frames: u64) {
-        self.skipped_frames.fetch_add(frames, Relaxed);
+    pub(crate) fn count_skipped_frame(&self) {
+        self.skipped_frames.fetch_add(1, Relaxed);
     }
 
     pub(crate) fn count_resync(&self) {
@@ -73,7 +101,7 @@ impl Stats {
     }
 
     /// Each figure's name, meaning and value. Those that only rise end in `_total`.
-    pub(crate) fn figures(&self) -> [(&'static str, &'static str, f64); 12] {
+    pub(crate) fn figures(&self) -> [(&'static str, &'static str, f64); 14] {
         let read = |counter: &AtomicU64| counter.load(Relaxed) as f64;
         [
             ("clients", "Open WebSocket connections.", read(&self.connections)),
@@ -84,6 +112,12 @@ impl Stats {
             ("commands_total", "WebSocket messages received.", read(&self.commands)),
             ("received_bytes_total", "Bytes of WebSocket messages received.", read(&self.received_bytes)),
             ("sent_bytes_total", "Bytes sent over WebSockets.", read(&self.sent_bytes)),
+            (
+                "relayed_bytes_total",
+                "Bytes sent to the servers that relay the board.",
+                read(&self.dispatched_bytes),
+            ),
+            ("owned", "1 while this server runs the board.", read(&self.owned)),
             ("skipped_frames_total", "Frames that a slow reader was not sent.", read(&self.skipped_frames)),
             ("resyncs_total", "Snapshots for predicting clients that had gone astray.", read(&self.resyncs)),
             (

@@ -34,14 +34,23 @@ impl Client {
 
     /// Connects and reads nothing.
     pub fn open(address: SocketAddr, path: &str, headers: &[(&'static str, &str)]) -> Result<Self, Reply> {
-        let stream = TcpStream::connect(address).unwrap();
+        Self::try_open(address, path, headers).expect("the server takes the connection")
+    }
+
+    /// As [`Self::open`], for a server that may be down.
+    pub fn try_open(
+        address: SocketAddr,
+        path: &str,
+        headers: &[(&'static str, &str)],
+    ) -> Option<Result<Self, Reply>> {
+        let stream = TcpStream::connect(address).ok()?;
         stream.set_nodelay(true).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         let mut request = format!("ws://{address}{path}").into_client_request().unwrap();
         for (name, value) in headers {
             request.headers_mut().insert(HeaderName::from_static(name), value.parse().unwrap());
         }
-        match tungstenite::client(request, stream) {
+        Some(match tungstenite::client(request, stream) {
             Ok((socket, _)) => Ok(Self {
                 replica: Replica::new(),
                 events: VecDeque::new(),
@@ -55,8 +64,8 @@ impl Client {
                 status: response.status().as_u16(),
                 body: response.into_body().unwrap_or_default(),
             }),
-            Err(error) => panic!("cannot connect: {error}"),
-        }
+            Err(_) => return None,
+        })
     }
 
     pub fn id(&self) -> u32 {

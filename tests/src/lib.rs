@@ -1,17 +1,21 @@
 //! What the tests and benchmarks share: real server processes, and clients on real sockets.
 
 mod client;
+pub mod computer;
 pub mod conversation;
 pub mod desktop;
 pub mod golly;
 mod play;
 mod proxy;
 mod server;
+pub mod services;
+mod through;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 pub use client::Client;
+pub use computer::Computer;
 pub use play::RandomPlay;
 pub use proxy::Proxy;
 pub use server::{Reply, TestServer};
@@ -25,6 +29,12 @@ pub fn program(name: &str) -> PathBuf {
     let this = std::env::current_exe().unwrap();
     let found = this.ancestors().skip(1).take(2).map(|folder| folder.join(&file)).find(|path| path.exists());
     found.unwrap_or_else(|| panic!("{file} is not built beside {}", this.display()))
+}
+
+/// Sends one of the test's own processes a signal such as `TERM`.
+pub fn send_signal(pid: u32, name: &str) {
+    let kill = std::process::Command::new("sh").args(["-c", &format!("kill -{name} {pid}")]).status();
+    assert!(kill.unwrap().success());
 }
 
 /// Polls for something that sends no message when it happens.

@@ -9,7 +9,8 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{Client, PATIENCE, eventually, program};
+use crate::through::Backing;
+use crate::{Client, Computer, PATIENCE, computer, eventually, program, send_signal};
 
 /// Killed when dropped.
 pub struct TestServer {
@@ -17,6 +18,9 @@ pub struct TestServer {
     process: Child,
     flags: Vec<String>,
     scratch: TempDir,
+    /// The name of the computer that it runs on, if that is not this one.
+    computer: Option<String>,
+    backing: Option<Backing>,
 }
 
 /// An HTTP response.
@@ -76,13 +80,28 @@ impl TestServer {
 
     /// Runs the server by `command`. It gets a fresh data folder unless the flags say otherwise.
     pub fn start_with(command: Command, flags: &[&str]) -> Self {
+        Self::start_at(command, "127.0.0.1:0", flags)
+    }
+
+    /// A server on another computer, which has that address.
+    pub fn start_on(computer: &Computer, listen: &str, flags: &[&str]) -> Self {
+        let mut server = Self::start_at(computer.here(&Self::command()), listen, flags);
+        server.computer = Some(computer.name.clone());
+        server
+    }
+
+    fn start_at(command: Command, listen: &str, flags: &[&str]) -> Self {
         let scratch = tempfile::tempdir_in(program("server-under-test").parent().unwrap()).unwrap();
         let mut flags: Vec<String> = flags.iter().map(|flag| flag.to_string()).collect();
-        if !flags.iter().any(|flag| flag == "--memory" || flag == "--data") {
+        let backing = Backing::if_wanted(&mut flags);
+        if !flags.iter().any(|flag| ["--memory", "--data", "--database"].contains(&flag.as_str())) {
             flags.extend(["--data".into(), scratch.path().join("data").to_str().unwrap().into()]);
         }
-        let (process, address) = launch(command, "127.0.0.1:0", &flags, &scratch);
-        Self { address, process, flags, scratch }
+        let (process, address) = launch(command, listen, &flags, &scratch);
+        if let Some(backing) = &backing {
+            backing.note_start();
+        }
+        Self { address, process, flags, scratch, computer: None, backing }
     }
 
     pub fn pid(&self) -> u32 {
@@ -113,13 +132,7 @@ impl TestServer {
 
     /// Sends a signal such as `TERM`, and waits for the exit.
     pub fn signal(&mut self, name: &str) -> ExitStatus {
-        assert!(
-            Command::new("sh")
-                .args(["-c", &format!("kill -{name} {}", self.pid())])
-                .status()
-                .unwrap()
-                .success()
-        );
+        send_signal(self.pid(), name);
         eventually("the server exits", || self.process.try_wait().unwrap())
     }
 
@@ -135,7 +148,12 @@ impl TestServer {
 
     fn relaunch(&mut self, listen: &str) {
         self.kill();
-        (self.process, self.address) = launch(Self::command(), listen, &self.flags, &self.scratch);
+        let command =
+            self.computer.as_ref().map_or_else(Self::command, |name| computer::on(name, &Self::command()));
+        (self.process, self.address) = launch(command, listen, &self.flags, &self.scratch);
+        if let Some(backing) = &self.backing {
+            backing.note_start();
+        }
     }
 
     pub fn url(&self, path: &str) -> String {
@@ -206,7 +224,8 @@ impl Drop for TestServer {
         if std::thread::panicking() {
             eprintln!("The server's log:\n{}", self.log());
         } else {
-            assert!(!self.log().contains("panicked"), "{}", self.log());
+            let log = self.log();
+            assert!(!log.contains("panicked") && !log.contains(&crate::services::PASSWORD[1][..7]), "{log}");
         }
     }
 }

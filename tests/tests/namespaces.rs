@@ -3,10 +3,9 @@
 #![cfg(target_os = "linux")]
 
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use lifeboard_tests::desktop::{BUTTON_BLUE, Desktop, MIDNIGHT, Running, TROUBLE_YELLOW, client_command};
-use lifeboard_tests::{TestServer, eventually};
+use lifeboard_tests::{Computer, TestServer, eventually};
 
 const HOST: &str = "192.168.77.1:7878";
 const SIDE_PANEL: [usize; 4] = [500, 90, 800, 570];
@@ -17,85 +16,44 @@ const FIND_NEARBY: [usize; 2] = [168, 183];
 const FIRST_FOUND: [usize; 2] = [120, 216];
 const FIRST_BOARD: [usize; 2] = [400, 270];
 
-/// Deleted when dropped.
-struct Computer(String);
-
-fn ip(arguments: &str) {
-    let output = Command::new("ip").args(arguments.split(' ')).output().expect("ip runs");
-    assert!(output.status.success(), "ip {arguments}: {}", String::from_utf8_lossy(&output.stderr));
+/// A host, which also has a container's bridge, and a guest.
+fn pair() -> [Computer; 2] {
+    let [host, guest] = [Computer::make(), Computer::make()];
+    host.ip("link add docker0 type veth peer name container");
+    host.ip(&format!("link add wlan0 type veth peer name wlan0 netns {}", guest.name));
+    for (computer, device, address) in [
+        (&host, "docker0", "10.0.0.1/16"),
+        (&host, "wlan0", "192.168.77.1/24"),
+        (&guest, "wlan0", "192.168.77.2/24"),
+    ] {
+        computer.ip(&format!("address add {address} dev {device}"));
+        computer.ip(&format!("link set {device} up"));
+    }
+    host.ip("link set container up");
+    [host, guest]
 }
 
-impl Computer {
-    fn new() -> Self {
-        static COUNT: AtomicU32 = AtomicU32::new(0);
-        let name = format!("lifeboard-{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
-        ip(&format!("netns add {name}"));
-        let computer = Self(name);
-        computer.ip("link set lo up");
-        computer
-    }
-
-    /// A host, which also has a container's bridge, and a guest.
-    fn pair() -> [Self; 2] {
-        let [host, guest] = [Self::new(), Self::new()];
-        host.ip("link add docker0 type veth peer name container");
-        host.ip(&format!("link add wlan0 type veth peer name wlan0 netns {}", guest.0));
-        for (computer, device, address) in [
-            (&host, "docker0", "10.0.0.1/16"),
-            (&host, "wlan0", "192.168.77.1/24"),
-            (&guest, "wlan0", "192.168.77.2/24"),
-        ] {
-            computer.ip(&format!("address add {address} dev {device}"));
-            computer.ip(&format!("link set {device} up"));
-        }
-        host.ip("link set container up");
-        [host, guest]
-    }
-
-    fn ip(&self, arguments: &str) {
-        ip(&format!("-n {} {arguments}", self.0));
-    }
-
-    /// The same command, on this computer.
-    fn here(&self, command: &Command) -> Command {
-        let mut wrapped = Command::new("ip");
-        wrapped.args(["netns", "exec", &self.0]).arg(command.get_program()).args(command.get_args());
-        for (name, value) in command.get_envs() {
-            match value {
-                Some(value) => wrapped.env(name, value),
-                None => wrapped.env_remove(name),
-            };
-        }
-        wrapped
-    }
-
-    fn open_window(&self, arguments: &[&str]) -> Desktop {
-        let mut desktop = Desktop::start();
-        desktop.launch(&mut self.here(desktop.command().args(arguments)));
-        desktop
-    }
-
-    fn reaches(&self, server: &str) -> bool {
-        let home = tempfile::tempdir().unwrap();
-        self.here(client_command(home.path()).args(["census", "--server", server]))
-            .output()
-            .unwrap()
-            .status
-            .success()
-    }
-
-    /// Whether any socket has mDNS's port, 5353.
-    fn speaks_mdns(&self) -> bool {
-        let sockets = self.here(Command::new("cat").args(["/proc/net/udp"])).output().unwrap();
-        assert!(sockets.status.success());
-        String::from_utf8_lossy(&sockets.stdout).contains(":14E9 ")
-    }
+fn open_window(computer: &Computer, arguments: &[&str]) -> Desktop {
+    let mut desktop = Desktop::start();
+    desktop.launch(&mut computer.here(desktop.command().args(arguments)));
+    desktop
 }
 
-impl Drop for Computer {
-    fn drop(&mut self) {
-        drop(Command::new("ip").args(["netns", "delete", &self.0]).status());
-    }
+fn reaches(computer: &Computer, server: &str) -> bool {
+    let home = tempfile::tempdir().unwrap();
+    computer
+        .here(client_command(home.path()).args(["census", "--server", server]))
+        .output()
+        .unwrap()
+        .status
+        .success()
+}
+
+/// Whether any socket has mDNS's port, 5353.
+fn speaks_mdns(computer: &Computer) -> bool {
+    let sockets = computer.here(Command::new("cat").args(["/proc/net/udp"])).output().unwrap();
+    assert!(sockets.status.success());
+    String::from_utf8_lossy(&sockets.stdout).contains(":14E9 ")
 }
 
 /// Joins the first board of the first server that the lobby finds.
@@ -127,27 +85,27 @@ fn find_and_join(guest: &mut Desktop) {
 #[test]
 #[ignore = "needs root, iproute2, Xvfb, xdotool and zbarimg"]
 fn across_namespaces_a_host_opens_its_board_is_found_and_joined_and_loses_no_stroke() {
-    let [hosts, guests] = Computer::pair();
-    let mut host = hosts.open_window(&["--size", "32x32", "--name", "Ada"]);
-    let mut guest = guests.open_window(&["--preset", "classic", "--name", "Bo"]);
+    let [hosts, guests] = pair();
+    let mut host = open_window(&hosts, &["--size", "32x32", "--name", "Ada"]);
+    let mut guest = open_window(&guests, &["--preset", "classic", "--name", "Bo"]);
     host.find_board(32, MIDNIGHT);
     host.drag(1, &[[1, 1]]);
-    assert!(!guests.reaches(HOST));
+    assert!(!reaches(&guests, HOST));
 
     host.press("ctrl+i");
     let [x, y, ..] =
         eventually("Invite shows", || host.screenshot().extent_within(SIDE_PANEL, |it| it == BUTTON_BLUE));
     host.click([x + 20, y + 12]);
-    eventually("the board is open", || guests.reaches(HOST).then_some(()));
+    eventually("the board is open", || reaches(&guests, HOST).then_some(()));
     eventually("the QR code has the right address", || {
         (host.qr_code()? == format!("http://{HOST}/boards/main")).then_some(())
     });
-    assert!(!hosts.reaches("10.0.0.1:7878") && !hosts.speaks_mdns() && !guests.speaks_mdns());
+    assert!(!reaches(&hosts, "10.0.0.1:7878") && !speaks_mdns(&hosts,) && !speaks_mdns(&guests,));
 
     host.click(FINDABLE);
     find_and_join(&mut guest);
     guest.wait_for_cells(32, &[[1, 1]]);
-    eventually("the search has ended with the lobby", || (!guests.speaks_mdns()).then_some(()));
+    eventually("the search has ended with the lobby", || (!speaks_mdns(&guests)).then_some(()));
 
     hosts.ip("link set wlan0 down");
     guest.drag(1, &[[3, 20], [4, 20]]);
@@ -173,14 +131,14 @@ fn across_namespaces_a_host_opens_its_board_is_found_and_joined_and_loses_no_str
         guest.screenshot().extent_within(CONNECTION_DOT, |it| it == TROUBLE_YELLOW)
     });
     eventually("the host is closed and silent", || {
-        (!guests.reaches(HOST) && !hosts.speaks_mdns()).then_some(())
+        (!reaches(&guests, HOST) && !speaks_mdns(&hosts)).then_some(())
     });
 }
 
 #[test]
 #[ignore = "needs root, iproute2, Xvfb and xdotool"]
 fn across_namespaces_a_server_with_no_window_is_found() {
-    let [hosts, guests] = Computer::pair();
+    let [hosts, guests] = pair();
     let flags = ["--memory", "--size", "32x32", "--findable", "Room 4.1", "--listen"];
     let refused = hosts.here(TestServer::command().args(flags).arg("127.0.0.1:7878")).output().unwrap();
     assert!(String::from_utf8_lossy(&refused.stderr).contains("--findable needs an address"));
@@ -188,7 +146,7 @@ fn across_namespaces_a_server_with_no_window_is_found() {
     let mut server = hosts.here(TestServer::command().args(flags).arg("0.0.0.0:7878"));
     let mut server = Running(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
     server.first_line();
-    let mut guest = guests.open_window(&["--preset", "classic"]);
+    let mut guest = open_window(&guests, &["--preset", "classic"]);
     find_and_join(&mut guest);
     guest.drag(1, &[[1, 1], [3, 1]]);
     eventually("the stroke is on that server", || {

@@ -18,7 +18,7 @@ const MAX_INVITES: usize = 1_000;
 const MAX_LIFETIME_SECONDS: f64 = 10.0 * 366.0 * 86_400.0;
 
 /// What a caller showed.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Credentials {
     pub is_admin: bool,
     /// A token other than the admin's.

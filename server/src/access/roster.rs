@@ -1,6 +1,6 @@
 //! A board's players and invitations, and the role that each caller has.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use lifeboard_protocol::{Access, PlayerId, Role};
 use serde::{Deserialize, Serialize};
@@ -36,6 +36,8 @@ pub(crate) struct Player {
 pub(crate) struct Roster {
     players: BTreeMap<PlayerId, Player>,
     by_key: HashMap<Digest, PlayerId>,
+    /// By the appearance of their names, and then whether they were hosts.
+    by_name: BTreeSet<(String, bool, PlayerId)>,
     invites: Invites,
     unsaved: Batch,
 }
@@ -48,8 +50,7 @@ impl Roster {
             if player.standing.complete(&roster.invites) {
                 roster.unsaved.put(Table::Players, id, to_json(&player));
             }
-            roster.by_key.insert(player.key, id as PlayerId);
-            roster.players.insert(id as PlayerId, player);
+            roster.insert(id as PlayerId, player);
         }
         Ok(roster)
     }
@@ -90,8 +91,21 @@ impl Roster {
 
     fn put(&mut self, id: PlayerId, player: Player) {
         self.unsaved.put(Table::Players, id.into(), to_json(&player));
+        self.insert(id, player);
+    }
+
+    fn insert(&mut self, id: PlayerId, player: Player) {
+        self.take_out(id);
         self.by_key.insert(player.key, id);
+        self.by_name.insert((player.appearance.clone(), player.was_host, id));
         self.players.insert(id, player);
+    }
+
+    fn take_out(&mut self, id: PlayerId) {
+        if let Some(old) = self.players.remove(&id) {
+            self.by_key.remove(&old.key);
+            self.by_name.remove(&(old.appearance, old.was_host, id));
+        }
     }
 
     fn change(&mut self, id: PlayerId, change: impl FnOnce(&mut Player, &Invites)) -> Refusable<()> {
@@ -184,16 +198,18 @@ impl Roster {
         self.change(id, |player, _| player.seen = unix_seconds)
     }
 
-    /// The other players whose names could be taken for this one.
-    fn namesakes(&self, id: PlayerId, name: &str) -> impl Iterator<Item = (PlayerId, &Player)> {
-        let looks = [name, stem(name)].map(appearance);
-        self.all().filter(move |(other, player)| *other != id && looks.contains(&player.appearance))
+    /// The other hosts, or the other guests, whose names could be taken for this one.
+    fn namesakes(&self, id: PlayerId, name: &str, are_hosts: bool) -> impl Iterator<Item = PlayerId> {
+        let looks = BTreeSet::from([name, stem(name)].map(appearance));
+        let alike = move |look: String| {
+            self.by_name.range((look.clone(), are_hosts, 0)..=(look, are_hosts, PlayerId::MAX))
+        };
+        looks.into_iter().flat_map(alike).map(|(.., other)| *other).filter(move |other| *other != id)
     }
 
     /// The guests whose names could be taken for this player's.
     pub(crate) fn guests_named_like(&self, id: PlayerId) -> Vec<PlayerId> {
-        let name = self.name_of(id);
-        self.namesakes(id, &name).filter(|(_, player)| !player.was_host).map(|(other, _)| other).collect()
+        self.namesakes(id, &self.name_of(id), false).collect()
     }
 
     /// Gives a player the name that they want, or else the one that they had. A guest's gets their number if it could
@@ -208,10 +224,13 @@ impl Roster {
         let had = check_name(&self.get(id)?.name).ok().flatten();
         let wanted = wanted.or(had).unwrap_or_else(|| format!("guest {id}"));
         let wanted = unnumbered(&wanted, id);
-        let is_taken = self.namesakes(id, wanted).any(|(other, player)| match is_host {
-            true => player.was_host && is_here(other),
-            false => player.was_host || is_here(other),
-        });
+        let is_taken = match is_host {
+            true => self.namesakes(id, wanted, true).any(is_here),
+            false => {
+                self.namesakes(id, wanted, true).next().is_some()
+                    || self.namesakes(id, wanted, false).any(is_here)
+            }
+        };
         self.change(id, |player, _| {
             player.name = if is_taken { numbered(wanted, id) } else { wanted.into() };
             player.appearance = appearance(&player.name);
@@ -219,21 +238,20 @@ impl Roster {
         })
     }
 
-    pub(crate) fn is_overfull(&self) -> bool {
-        self.players.len() > MAX_PLAYERS
+    /// Those who are `here` cannot be forgotten, so a larger crowd raises the limit.
+    pub(crate) fn is_overfull(&self, here: usize) -> bool {
+        self.players.len() > MAX_PLAYERS.max(here + MAX_PLAYERS / 10)
     }
 
     /// Forgets some players: guests before those with a standing, and the longest away first.
     pub(crate) fn forget_some(&mut self, must_stay: impl Fn(PlayerId) -> bool) {
         let newest = self.next_id() - 1;
         let candidates = self.all().filter(|(id, _)| *id != newest && !must_stay(*id));
-        let mut candidates: Vec<_> = candidates
-            .map(|(id, player)| (!player.standing.is_a_strangers(), player.seen, id, player.key))
-            .collect();
-        candidates.sort_unstable_by_key(|(has_standing, seen, id, _)| (*has_standing, *seen, *id));
-        for (.., id, key) in candidates.into_iter().take(MAX_PLAYERS / 10) {
-            self.players.remove(&id);
-            self.by_key.remove(&key);
+        let mut candidates: Vec<_> =
+            candidates.map(|(id, player)| (!player.standing.is_a_strangers(), player.seen, id)).collect();
+        candidates.sort_unstable();
+        for (.., id) in candidates.into_iter().take(MAX_PLAYERS / 10) {
+            self.take_out(id);
             self.unsaved.delete(Table::Players, id.into());
         }
     }

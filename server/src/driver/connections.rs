@@ -8,10 +8,11 @@ use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 
 use super::mailbox::Mailbox;
-use super::message::Seat;
+use super::message::{Message, Seat};
 use crate::game::Answer;
 use crate::refuse::Refusable;
-use crate::room::{Delivery, SessionId};
+use crate::room::{Delivery, Input, Output, SessionId};
+use crate::stats::Stats;
 
 /// Waking a task from outside the runtime costs a system call; from inside, next to nothing.
 const MAX_WAKES_FROM_OUTSIDE: usize = 2;
@@ -19,41 +20,54 @@ const MAX_WAKES_FROM_OUTSIDE: usize = 2;
 const MAILBOXES_PER_TASK: usize = 64;
 
 enum Peer {
-    Socket { mailbox: Arc<Mailbox>, verdict: Option<oneshot::Sender<Refusable<()>>> },
+    Socket { mailbox: Arc<Mailbox>, verdict: Option<oneshot::Sender<Refusable<String>>> },
     Http(Option<oneshot::Sender<Refusable<Answer>>>),
 }
 
 #[derive(Default)]
-pub(super) struct Connections {
+pub(crate) struct Connections {
     peers: FxHashMap<SessionId, (Peer, Seat)>,
     to_wake: Vec<Arc<Mailbox>>,
 }
 
 impl Connections {
-    pub(super) fn add_socket(
-        &mut self,
-        id: SessionId,
-        seat: Seat,
-        mailbox: Arc<Mailbox>,
-        verdict: oneshot::Sender<Refusable<()>>,
-    ) {
-        self.peers.insert(id, (Peer::Socket { mailbox, verdict: Some(verdict) }, seat));
+    /// Takes in the way to answer a message, and returns what it is to a room, if anything.
+    pub(crate) fn admit(&mut self, message: Message) -> Option<Input> {
+        match message {
+            Message::Join { session, join, seat, mailbox, verdict } => {
+                self.peers.insert(session, (Peer::Socket { mailbox, verdict: Some(verdict) }, seat));
+                Some(Input::Join(session, join))
+            }
+            Message::Visit { session, credentials, request, seat, answer } => {
+                self.peers.insert(session, (Peer::Http(Some(answer)), seat));
+                Some(Input::Visit(session, credentials, request))
+            }
+            Message::Input(input) => Some(input),
+            Message::Nudge | Message::Stop(_) => None,
+        }
     }
 
-    pub(super) fn add_request(
-        &mut self,
-        id: SessionId,
-        seat: Seat,
-        answer: oneshot::Sender<Refusable<Answer>>,
-    ) {
-        self.peers.insert(id, (Peer::Http(Some(answer)), seat));
+    /// For an output that is for a session. Follow with [`Self::wake`].
+    pub(crate) fn carry_out(&mut self, output: Output, stats: &Stats) {
+        match output {
+            Output::Verdict(id, verdict) => self.give_verdict(id, verdict),
+            Output::Deliver(id, delivery) => {
+                if self.deliver(id, delivery) {
+                    stats.count_skipped_frame();
+                }
+            }
+            Output::Disconnect(id, reason, message) => self.disconnect(id, reason, &message),
+            Output::Answer(id, answer) => self.answer(id, *answer),
+            Output::Forget(id) => drop(self.peers.remove(&id)),
+            Output::Settled(..)
+            | Output::Run(..)
+            | Output::Write(_)
+            | Output::Reload
+            | Output::Listing(_) => {}
+        }
     }
 
-    pub(super) fn forget(&mut self, id: SessionId) {
-        self.peers.remove(&id);
-    }
-
-    pub(super) fn give_verdict(&mut self, id: SessionId, result: Refusable<()>) {
+    fn give_verdict(&mut self, id: SessionId, result: Refusable<String>) {
         if let Some((Peer::Socket { verdict, .. }, _)) = self.peers.get_mut(&id)
             && let Some(verdict) = verdict.take()
         {
@@ -61,7 +75,7 @@ impl Connections {
         }
     }
 
-    pub(super) fn answer(&mut self, id: SessionId, result: Refusable<Answer>) {
+    fn answer(&mut self, id: SessionId, result: Refusable<Answer>) {
         if let Some((Peer::Http(answer), _)) = self.peers.get_mut(&id)
             && let Some(answer) = answer.take()
         {
@@ -69,8 +83,8 @@ impl Connections {
         }
     }
 
-    /// Returns whether that replaced a picture that the connection had not got to. Follow with [`Self::wake`].
-    pub(super) fn deliver(&mut self, id: SessionId, delivery: Delivery) -> bool {
+    /// Returns whether that replaced a picture that the connection had not got to.
+    fn deliver(&mut self, id: SessionId, delivery: Delivery) -> bool {
         let Some((Peer::Socket { mailbox, .. }, _)) = self.peers.get(&id) else { return false };
         if !self.to_wake.last().is_some_and(|last| Arc::ptr_eq(last, mailbox)) {
             self.to_wake.push(Arc::clone(mailbox));
@@ -78,13 +92,13 @@ impl Connections {
         mailbox.deliver(delivery)
     }
 
-    pub(super) fn disconnect(&mut self, id: SessionId, reason: CloseReason, message: &str) {
+    fn disconnect(&mut self, id: SessionId, reason: CloseReason, message: &str) {
         if let Some((Peer::Socket { mailbox, .. }, _)) = self.peers.get(&id) {
             mailbox.say_goodbye(reason, message);
         }
     }
 
-    pub(super) fn wake(&mut self, runtime: &Handle) {
+    pub(crate) fn wake(&mut self, runtime: &Handle) {
         if self.to_wake.len() <= MAX_WAKES_FROM_OUTSIDE {
             self.to_wake.drain(..).for_each(|mailbox| mailbox.wake());
         }
@@ -114,8 +128,8 @@ impl Drop for Connections {
 /// The connections of a room that has closed. They have been sent everything but the reason.
 #[derive(Default)]
 pub(crate) struct Farewell {
-    pub(super) connections: Connections,
-    pub(super) is_saved: bool,
+    pub connections: Connections,
+    pub is_saved: bool,
 }
 
 impl Farewell {

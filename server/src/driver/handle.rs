@@ -1,19 +1,26 @@
 //! The way to a board's room, which is started when it is needed.
 
 use std::sync::Arc;
-use std::sync::mpsc::channel;
+use std::sync::mpsc::{Receiver, channel};
 use std::thread::JoinHandle;
 
 use parking_lot::Mutex;
 
+use super::board::Board;
 use super::connections::Farewell;
 use super::context::Context;
 use super::listing::Listing;
 use super::message::{Inbox, Message};
-use super::thread::{self, Board};
+use super::thread;
 use crate::game::saving::Thoroughness;
 use crate::refuse::Refusable;
 use crate::room::Loaded;
+
+/// What a board's thread does instead of running a room, where another server may be the one to do that.
+pub(crate) trait Runner: Send + Sync {
+    /// Must leave `board.inbox` empty.
+    fn run(&self, board: &Board, inbox: Inbox, messages: &Receiver<Message>) -> Farewell;
+}
 
 #[derive(Default)]
 struct Thread {
@@ -26,12 +33,17 @@ struct Thread {
 pub(crate) struct RoomHandle {
     board: Arc<Board>,
     thread: Mutex<Thread>,
+    runner: Option<Arc<dyn Runner>>,
 }
 
 impl RoomHandle {
     pub(crate) fn new(name: String, context: Arc<Context>) -> Self {
         let board = Board { context, listing: Listing::new(name), inbox: Mutex::new(None) };
-        Self { board: Arc::new(board), thread: Mutex::default() }
+        Self { board: Arc::new(board), thread: Mutex::default(), runner: None }
+    }
+
+    pub(crate) fn run_by(self, runner: Arc<dyn Runner>) -> Self {
+        Self { runner: Some(runner), ..self }
     }
 
     pub(crate) fn listing(&self) -> &Listing {
@@ -73,9 +85,13 @@ impl RoomHandle {
         }
         let (inbox, messages) = channel();
         let (board, own_inbox, previous) = (Arc::clone(&self.board), inbox.clone(), thread.last.take());
+        let runner = self.runner.clone();
         let started = std::thread::Builder::new().name(format!("board {name}")).spawn(move || {
             drop(previous.map(JoinHandle::join));
-            thread::run(&board, new, own_inbox, &messages)
+            match runner {
+                Some(runner) => runner.run(&board, own_inbox, &messages),
+                None => thread::run(&board, new, own_inbox, &messages),
+            }
         });
         thread.last =
             Some(started.map_err(|error| refusal!(Busy, "the server cannot load another board: {error}"))?);

@@ -7,7 +7,7 @@ use lifeboard_protocol::http::BoardInfo;
 use lifeboard_protocol::{Access, Refusal, Role, Settings, population_fields};
 use parking_lot::Mutex;
 
-use crate::access::{Credentials, GuestList, Roster, role_in_force};
+use crate::access::{Credentials, GuestList, Roster, no_such_board, role_in_force};
 use crate::game::looks::Preview;
 use crate::game::saving::stored_settings;
 use crate::refuse::Refusable;
@@ -52,25 +52,41 @@ impl Listing {
 
     /// Only a newer format is an error; other trouble is reported.
     pub(crate) fn read(&self, store: &dyn Store) -> Result<(), StoreError> {
-        let read = || {
-            let rows = store.open(&self.name)?.read(&[Table::Board, Table::Invites, Table::Players])?;
-            let preview = rows.board_row(BoardRow::Preview).and_then(|preview| from_json(preview)).ok();
-            let (settings, guests) = (stored_settings(&rows)?, Roster::load(&rows)?.guest_list());
-            Ok(Known { settings, guests, preview, ..Known::default() })
-        };
-        match read() {
-            Ok(known) => *self.known.lock() = known,
+        match self.reread(store, true) {
+            Ok(()) => {}
             Err(newer @ StoreError::Newer { .. }) => return Err(newer),
-            Err(error) => {
-                // It may have been private, so until that is known only the admin hears of it.
-                let mut known = self.known.lock();
-                known.settings.access = Access::Private;
-                known.is_unread = matches!(error, StoreError::Unavailable(_));
-                drop(known);
-                self.report_unreadable(&error, store);
-            }
+            Err(error) => self.hide(&error, store),
         }
         Ok(())
+    }
+
+    /// After an error, what was known stays.
+    pub(crate) fn reread(&self, store: &dyn Store, with_guests: bool) -> Result<(), StoreError> {
+        let tables = [Table::Board, Table::Invites, Table::Players];
+        let rows = store.open(&self.name)?.read(if with_guests { &tables } else { &tables[..1] })?;
+        let preview = rows.board_row(BoardRow::Preview).and_then(|preview| from_json(preview)).ok();
+        let (settings, roster) =
+            (stored_settings(&rows)?, with_guests.then(|| Roster::load(&rows)).transpose()?);
+        let mut known = self.known.lock();
+        known.settings = settings;
+        known.preview = preview;
+        if let Some(roster) = roster {
+            known.guests = roster.guest_list();
+        }
+        Ok(())
+    }
+
+    /// For a board that cannot be read. It may have been private, so until that is known only the admin hears of it.
+    pub(crate) fn hide(&self, error: &StoreError, store: &dyn Store) {
+        let mut known = self.known.lock();
+        known.settings.access = Access::Private;
+        known.is_unread = matches!(error, StoreError::Unavailable(_));
+        drop(known);
+        self.report_unreadable(error, store);
+    }
+
+    pub(crate) fn stepping(&self) -> Option<Stepping> {
+        self.known.lock().stepping.clone()
     }
 
     /// Whether it is worth reading again.
@@ -80,6 +96,9 @@ impl Listing {
 
     /// Logs why the board cannot be loaded, and returns what to tell those who ask for it.
     pub(super) fn report_unreadable(&self, error: &StoreError, store: &dyn Store) -> Refusal {
+        if matches!(error, StoreError::Deleted) {
+            return no_such_board(&self.name);
+        }
         self.stats.count_storage_error();
         if let StoreError::Unavailable(cause) = error {
             tracing::error!(board = self.name, "cannot be read: {cause}");

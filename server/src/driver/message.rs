@@ -26,7 +26,7 @@ pub(crate) enum Message {
         join: Box<Join>,
         seat: Seat,
         mailbox: Arc<Mailbox>,
-        verdict: oneshot::Sender<Refusable<()>>,
+        verdict: oneshot::Sender<Refusable<String>>,
     },
     Visit {
         session: SessionId,
@@ -36,16 +36,18 @@ pub(crate) enum Message {
         answer: oneshot::Sender<Refusable<Answer>>,
     },
     Input(Input),
+    /// Something has come by another channel.
+    Nudge,
     Stop(Thoroughness),
 }
 
 impl Message {
     /// Answers a message that no room will read.
-    pub(super) fn refuse(self, refusal: &Refusal) {
+    pub(crate) fn refuse(self, refusal: &Refusal) {
         match self {
             Self::Join { verdict, .. } => drop(verdict.send(Err(refusal.clone()))),
             Self::Visit { answer, .. } => drop(answer.send(Err(refusal.clone()))),
-            Self::Input(_) | Self::Stop(_) => {}
+            Self::Input(_) | Self::Nudge | Self::Stop(_) => {}
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What gives a room its thread, its clock, its storage and its connections.
 
+mod board;
 mod connections;
 mod context;
 mod handle;
@@ -9,7 +10,11 @@ mod message;
 mod thread;
 mod writer;
 
-pub(crate) use context::{Context, since_1970};
-pub(crate) use handle::RoomHandle;
+pub(crate) use board::Board;
+pub(crate) use connections::{Connections, Farewell};
+pub(crate) use context::{Context, now, since_1970};
+pub(crate) use handle::{RoomHandle, Runner};
 pub(crate) use mailbox::{Courier, Mail, Mailbox};
 pub(crate) use message::{Inbox, Message};
+pub(crate) use thread::MESSAGES_PER_TURN;
+pub(crate) use writer::Writer;

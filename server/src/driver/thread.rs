@@ -1,41 +1,21 @@
 //! A room's thread: wait for a message or a deadline, let the room take a turn, and do what it says.
 
-use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Instant;
 
 use lifeboard_protocol::Refusal;
-use parking_lot::Mutex;
 
+use super::board::Board;
 use super::connections::{Connections, Farewell};
-use super::context::{Context, since_1970};
-use super::listing::Listing;
+use super::context::now;
 use super::message::{Inbox, Message};
 use super::writer::Writer;
-use crate::access::Roster;
-use crate::game::saving::{self, LoadError, Thoroughness};
-use crate::job::Job;
-use crate::memory::Purpose;
+use crate::game::saving::Thoroughness;
 use crate::refuse::Refusable;
-use crate::room::{Chat, Input, Loaded, Now, Output, Receipts, Room, Setup};
-use crate::rows::Table;
-use crate::secret::random_number;
-use crate::store::StoreError;
+use crate::room::{Input, Loaded, Output, Room};
 
 /// How many messages are read before the room takes a turn.
-const MESSAGES_PER_TURN: usize = 4_096;
-
-/// What a board's handle and its room's thread both hold.
-pub(super) struct Board {
-    pub context: Arc<Context>,
-    pub listing: Listing,
-    /// `None` while the board is not loaded.
-    pub inbox: Mutex<Option<Inbox>>,
-}
-
-fn now() -> Now {
-    Now { instant: Instant::now(), since_1970: since_1970() }
-}
+pub(crate) const MESSAGES_PER_TURN: usize = 4_096;
 
 /// Runs a board until it is stopped or has been idle for long enough. `new` is its state if nothing is stored.
 pub(super) fn run(
@@ -67,30 +47,8 @@ fn stopped() -> Refusal {
     refusal!(Busy, "the board has stopped")
 }
 
-fn load(Board { context, listing, .. }: &Board) -> Refusable<Loaded> {
-    let store = context.store.as_deref().ok_or_else(stopped)?;
-    let unreadable = |error: StoreError| listing.report_unreadable(&error, store);
-    let no_room = |refusal: Refusal| {
-        tracing::warn!(board = listing.name, "cannot be loaded: {refusal}");
-        refusal!(Busy, "the board {:?} cannot be loaded just now: {refusal}", listing.name)
-    };
-    let job = Job::new(&context.limits.memory, Purpose::Editing);
-    // A file keeps the room that it once needed, so its size can be far above what it holds.
-    let expected = usize::try_from(store.bytes_of(&listing.name))
-        .unwrap_or(usize::MAX)
-        .min(context.limits.history_bytes);
-    let mut claim = job.claim(expected.min(context.limits.memory.limit() / 8)).map_err(no_room)?;
-    let mut rows = store.open(&listing.name).and_then(|board| board.read(&Table::ALL)).map_err(unreadable)?;
-    claim.force(rows.bytes());
-    let (game, saver) =
-        saving::load(&mut rows, claim, context.limits.clone()).map_err(|error| match error {
-            LoadError::Damaged(damage) => unreadable(damage.into()),
-            LoadError::NoRoom(refusal) => no_room(refusal),
-        })?;
-    let roster = Roster::load(&rows).map_err(|damage| unreadable(damage.into()))?;
-    let chat = Chat::load(&rows).map_err(|damage| unreadable(damage.into()))?;
-    let receipts = Receipts::load(&rows).map_err(|damage| unreadable(damage.into()))?;
-    Ok(Loaded { game, roster, chat, receipts, saver: Some(saver) })
+fn load(board: &Board) -> Refusable<Loaded> {
+    board.load(board.context.store.as_deref().ok_or_else(stopped)?)
 }
 
 enum Stop {
@@ -120,19 +78,11 @@ impl<'a> Driver<'a> {
     ) -> Refusable<Self> {
         let Board { context, listing, .. } = board;
         let loaded = new.map_or_else(|| load(board), Ok)?;
-        let writer =
-            context.store.clone().map(|store| Writer::start(store, listing.name.clone(), inbox.clone()));
-        let writer = writer
-            .transpose()
-            .map_err(|error| refusal!(Busy, "the server cannot load another board: {error}"))?;
-        let setup = Setup {
-            name: listing.name.clone(),
-            seed: random_number(),
-            unload_after: context.unload_after,
-            cpu_share: Arc::clone(&context.cpu_share),
-            stats: Arc::clone(&listing.stats),
-        };
-        let (room, connections) = (Room::new(now(), setup, loaded), Connections::default());
+        let reports = inbox.clone();
+        let report = move |input| drop(reports.send(Message::Input(input)));
+        let writer = context.store.clone().map(|store| Writer::start(store, listing.name.clone(), report));
+        let writer = writer.transpose()?;
+        let (room, connections) = (board.new_room(loaded), Connections::default());
         Ok(Self { board, inbox, messages, room, connections, writer, must_reload: false })
     }
 
@@ -175,18 +125,10 @@ impl<'a> Driver<'a> {
     }
 
     fn read(&mut self, message: Message) -> Result<(), Stop> {
-        let input = match message {
-            Message::Join { session, join, seat, mailbox, verdict } => {
-                self.connections.add_socket(session, seat, mailbox, verdict);
-                Input::Join(session, join)
-            }
-            Message::Visit { session, credentials, request, seat, answer } => {
-                self.connections.add_request(session, seat, answer);
-                Input::Visit(session, credentials, request)
-            }
-            Message::Input(input) => input,
-            Message::Stop(thoroughness) => return Err(Stop::Asked(thoroughness)),
-        };
+        if let Message::Stop(thoroughness) = message {
+            return Err(Stop::Asked(thoroughness));
+        }
+        let Some(input) = self.connections.admit(message) else { return Ok(()) };
         self.room.handle(now(), input);
         self.carry_out();
         if std::mem::take(&mut self.must_reload) {
@@ -198,35 +140,23 @@ impl<'a> Driver<'a> {
     }
 
     fn carry_out(&mut self) {
-        let (Board { context, listing, .. }, mut skipped_frames) = (self.board, 0);
+        let Board { context, listing, .. } = self.board;
         for output in self.room.outputs() {
             match output {
-                Output::Verdict(id, verdict) => self.connections.give_verdict(id, verdict),
-                Output::Deliver(id, delivery) => {
-                    skipped_frames += u64::from(self.connections.deliver(id, delivery))
-                }
-                Output::Disconnect(id, reason, message) => self.connections.disconnect(id, reason, message),
-                Output::Answer(id, answer) => self.connections.answer(id, *answer),
-                Output::Forget(id) => self.connections.forget(id),
                 Output::Run(purpose, work) => {
-                    let threads =
-                        if purpose == Purpose::Looking { &context.lookers } else { &context.network };
                     let inbox = self.inbox.clone();
-                    threads.spawn_blocking(move || drop(inbox.send(Message::Input(work()))));
+                    context.run(purpose, move || drop(inbox.send(Message::Input(work()))));
                 }
                 Output::Write(write) => {
-                    if !self.writer.as_ref().is_some_and(|writer| writer.submit(write)) {
-                        drop(
-                            self.inbox
-                                .send(Message::Input(Input::WriteFailed("the writer has stopped".into()))),
-                        );
+                    if let Some(failure) = self.writer.as_ref().and_then(|writer| writer.submit(write)) {
+                        drop(self.inbox.send(Message::Input(failure)));
                     }
                 }
                 Output::Reload => self.must_reload = true,
                 Output::Listing(change) => listing.apply(change),
+                for_session => self.connections.carry_out(for_session, &listing.stats),
             }
         }
-        listing.stats.count_skipped_frames(skipped_frames);
         self.connections.wake(&context.network);
     }
 

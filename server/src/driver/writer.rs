@@ -4,27 +4,34 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
 
-use super::message::{Inbox, Message};
+use crate::refuse::Refusable;
 use crate::room::{Input, Write};
 use crate::store::{BoardStore, Store, StoreError};
 
 /// The room bounds what waits here: past its backlog, it changes nothing more.
-pub(super) struct Writer {
+pub(crate) struct Writer {
     running: Option<(Sender<Write>, JoinHandle<()>)>,
 }
 
 impl Writer {
-    /// Each commit, and each failure, is reported to the inbox.
-    pub(super) fn start(store: Arc<dyn Store>, name: String, inbox: Inbox) -> std::io::Result<Self> {
+    /// Each commit, and each failure, is reported.
+    pub(crate) fn start(
+        store: Arc<dyn Store>,
+        name: String,
+        report: impl Fn(Input) + Send + 'static,
+    ) -> Refusable<Self> {
         let (sender, writes) = channel();
         let thread = std::thread::Builder::new().name("writer".into());
-        let thread = thread.spawn(move || write_all(&*store, &name, &writes, &inbox))?;
+        let thread = thread.spawn(move || write_all(&*store, &name, &writes, report));
+        let thread =
+            thread.map_err(|error| refusal!(Busy, "the server cannot load another board: {error}"))?;
         Ok(Self { running: Some((sender, thread)) })
     }
 
-    /// Returns whether there is still a thread to write it.
-    pub(super) fn submit(&self, write: Write) -> bool {
-        self.running.as_ref().is_some_and(|(sender, _)| sender.send(write).is_ok())
+    /// Returns the report to hand in, if there is no longer a thread to write it.
+    pub(crate) fn submit(&self, write: Write) -> Option<Input> {
+        let is_taken = self.running.as_ref().is_some_and(|(sender, _)| sender.send(write).is_ok());
+        (!is_taken).then(|| Input::WriteFailed("the writer has stopped".into()))
     }
 }
 
@@ -38,7 +45,7 @@ impl Drop for Writer {
     }
 }
 
-fn write_all(store: &dyn Store, name: &str, writes: &Receiver<Write>, inbox: &Inbox) {
+fn write_all(store: &dyn Store, name: &str, writes: &Receiver<Write>, report: impl Fn(Input)) {
     let (mut board, mut has_failed) = (None, false);
     while let Ok(mut write) = writes.recv() {
         if has_failed && !write.follows_failure {
@@ -54,7 +61,7 @@ fn write_all(store: &dyn Store, name: &str, writes: &Receiver<Write>, inbox: &In
             board.write(&write.batch)?;
             Ok(board)
         };
-        let report = match commit(board.take()) {
+        let outcome = match commit(board.take()) {
             Ok(opened) => {
                 board = Some(opened);
                 Input::Stored(write.ticket)
@@ -62,6 +69,6 @@ fn write_all(store: &dyn Store, name: &str, writes: &Receiver<Write>, inbox: &In
             Err(error) => Input::WriteFailed(error.to_string()),
         };
         has_failed = board.is_none();
-        drop(inbox.send(Message::Input(report)));
+        report(outcome);
     }
 }

@@ -72,6 +72,10 @@ impl Board {
         self.recorder.world()
     }
 
+    pub(super) fn into_world(self) -> World {
+        self.recorder.into_world()
+    }
+
     pub(super) fn history(&self) -> &History {
         self.recorder.history()
     }

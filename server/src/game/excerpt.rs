@@ -9,9 +9,9 @@ use super::check;
 use super::snapshot::Snapshot;
 use super::state::Game;
 use super::work::{Answer, Work};
-use crate::history::BYTES_PER_LISTED_TILE;
+use crate::history::{BYTES_PER_LISTED_TILE, Present, Route};
 use crate::job::Job;
-use crate::memory::{Claim, Purpose};
+use crate::memory::{Claim, MemoryBudget, Purpose};
 use crate::refuse::Refusable;
 
 /// A tree is listed cell by cell only if that takes no more tiles than this, and no more cells than a file has bytes.
@@ -19,38 +19,55 @@ const MAX_LISTED_TILES: usize = 262_144;
 /// So many tiles are copied at once, in a tenth of a millisecond, rather than wait for a snapshot of a larger board.
 const QUICK_TILES: usize = 1_024;
 
-/// Answers on another thread, from a snapshot of the present or of a past moment. `areas` says which parts of a
-/// board of that moment's shape it must hold; `None` is all.
+/// The moment that a look is at.
+pub(crate) enum Moment<'a> {
+    Present(Present<'a>),
+    Past(Route),
+}
+
+impl<'a> Moment<'a> {
+    /// With no `seq`, the present.
+    pub(crate) fn of(game: &'a Game, seq: Option<u64>) -> Refusable<Self> {
+        match seq.filter(|seq| *seq != game.seq()) {
+            Some(seq) => game.history().route(seq).map(Self::Past),
+            None => Ok(Self::Present(game.present())),
+        }
+    }
+}
+
+/// Answers on another thread, from a snapshot of that moment. `areas` says which parts of a board of that moment's shape
+/// it must hold; `None` is all.
 pub(super) fn look_at(
-    game: &Game,
-    seq: Option<u64>,
+    moment: Moment<'_>,
     areas: impl FnOnce(Space) -> Refusable<Option<Vec<Rect>>> + Send + 'static,
     answer: impl FnOnce(Arc<Snapshot>, &Job) -> Refusable<Answer> + Send + 'static,
 ) -> Refusable<Work> {
-    if let Some(seq) = seq.filter(|seq| *seq != game.seq()) {
-        let route = game.history().route(seq)?;
-        return Ok(Work::look(move |job| {
-            let areas = areas(route.space()?)?;
-            let past = route.replay_within(areas.clone(), job)?;
-            let snapshot = Snapshot::of(&past.world, areas.as_deref(), |bytes| job.claim(bytes))?;
-            drop(past);
-            answer(Arc::new(snapshot), job)
-        }));
-    }
+    let Present { world, memory, .. } = match moment {
+        Moment::Present(present) => present,
+        Moment::Past(route) => {
+            return Ok(Work::look(move |job| {
+                let areas = areas(route.space()?)?;
+                let past = route.replay_within(areas.clone(), job)?;
+                let snapshot = Snapshot::of(&past.world, areas.as_deref(), |bytes| job.claim(bytes))?;
+                drop(past);
+                answer(Arc::new(snapshot), job)
+            }));
+        }
+    };
     let is_quick = |areas: &Vec<Rect>| {
         areas.iter().copied().map(Rect::tile_count).fold(0, usize::saturating_add) <= QUICK_TILES
-            && game.life().tile_count() > QUICK_TILES
+            && world.life.tile_count() > QUICK_TILES
     };
-    let Some(areas) = areas(game.life().space())?.filter(is_quick) else {
+    let Some(areas) = areas(world.life.space())?.filter(is_quick) else {
         return Ok(Work::LookAtSnapshot(Box::new(answer)));
     };
-    let snapshot = Snapshot::of(game.world(), Some(&areas), |bytes| claim_to_look(game, bytes))?;
+    let snapshot = Snapshot::of(world, Some(&areas), |bytes| claim_to_look(memory, bytes))?;
     Ok(Work::look(|job| answer(Arc::new(snapshot), job)))
 }
 
 /// For the board's own thread, which cannot wait.
-pub(crate) fn claim_to_look(game: &Game, bytes: usize) -> Refusable<Claim> {
-    let mut claim = game.limits().memory.claim(Purpose::Looking);
+pub(crate) fn claim_to_look(memory: &Arc<MemoryBudget>, bytes: usize) -> Refusable<Claim> {
+    let mut claim = memory.claim(Purpose::Looking);
     claim.resize(bytes)?;
     Ok(claim)
 }

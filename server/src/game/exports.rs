@@ -7,8 +7,9 @@ use lifeboard_engine::pattern::{self, Format, Pattern};
 use lifeboard_engine::{Annotations, Cells, NOBODY, Rect, Tree, picture};
 use lifeboard_protocol::Area;
 use lifeboard_protocol::http::{OwnedCells, Owners};
+use serde::{Deserialize, Serialize};
 
-use super::excerpt::{Excerpt, look_at, part_of, parts_of};
+use super::excerpt::{Excerpt, Moment, look_at, part_of, parts_of};
 use super::snapshot::Snapshot;
 use super::state::Game;
 use super::work::{Answer, Attachment, Work};
@@ -20,7 +21,7 @@ use crate::rows::to_json;
 const MAX_TILES_BY_OWNER: usize = 16_384;
 const MAX_BYTES_BY_OWNER: usize = 64 << 20;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Export {
     Pattern(PatternFile),
     /// With this many pixels a cell.
@@ -29,8 +30,9 @@ pub(crate) enum Export {
     Owners,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct PatternFile {
+    #[serde(with = "crate::codecs::as_extension")]
     pub format: Format,
     /// And labels.
     pub has_marks: bool,
@@ -47,12 +49,12 @@ pub(crate) fn export(game: &Game, export: Export, seq: Option<u64>, area: Option
         Export::Pattern(PatternFile { format, has_marks: true, .. }) if format != Format::Rle => {
             Err(refusal!(Invalid, "marks: only RLE holds marks and labels"))
         }
-        Export::Pattern(file) => {
-            look_at(game, seq, parts, move |snapshot, job| file.of(snapshot, area, job).map(file_answer))
-        }
-        Export::Png(cell) => {
-            look_at(game, seq, parts, move |snapshot, job| png_of(snapshot, area, cell, job).map(file_answer))
-        }
+        Export::Pattern(file) => look_at(Moment::of(game, seq)?, parts, move |snapshot, job| {
+            file.of(snapshot, area, job).map(file_answer)
+        }),
+        Export::Png(cell) => look_at(Moment::of(game, seq)?, parts, move |snapshot, job| {
+            png_of(snapshot, area, cell, job).map(file_answer)
+        }),
         Export::Owners => owners(game, seq.unwrap_or(game.seq())),
     }
 }

@@ -67,7 +67,7 @@ pub(crate) fn forecast(game: &Game, wanted: &Forecast) -> Refusable<Work> {
         }
     };
     // The forecast steps two more copies.
-    let claim = claim_to_look(game, 3 * nearby.memory())?;
+    let claim = claim_to_look(&game.limits().memory, 3 * nearby.memory())?;
     Ok(Work::look(move |_| {
         let (forecast, _claim) = (nearby.forecast_edit(&erase, &paint, generations), claim);
         let [trail, last, gained, lost] = [forecast.trail, forecast.last, forecast.gained, forecast.lost]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::check;
 use super::density::{self, Blocks};
-use super::excerpt::look_at;
+use super::excerpt::{Moment, look_at};
 use super::state::Game;
 use super::work::{Answer, Attachment, Fork, PastView, Work};
 use crate::area::area_of;
@@ -85,7 +85,7 @@ pub(crate) fn peek(game: &Game, seq: u64, area: Rect) -> Refusable<Work> {
     }))
 }
 
-pub(crate) fn overview(game: &Game, wanted: &OverviewOf) -> Refusable<Work> {
+pub(crate) fn overview(moment: Moment<'_>, wanted: &OverviewOf) -> Refusable<Work> {
     let (scale, area) = (wanted.scale, wanted.area.map(check::rect).transpose()?);
     let areas = move |space: Space| {
         // With no area, a plane's is not known yet.
@@ -93,7 +93,7 @@ pub(crate) fn overview(game: &Game, wanted: &OverviewOf) -> Refusable<Work> {
         let blocks = Blocks::checked(known.unwrap_or_default(), scale, space)?;
         Ok(known.map(|_| vec![blocks.area()]))
     };
-    look_at(game, wanted.seq, areas, move |snapshot, _| {
+    look_at(moment, areas, move |snapshot, _| {
         let overview = snapshot.overview(Blocks::checked(
             area.unwrap_or_else(|| snapshot.whole()),
             scale,
@@ -103,10 +103,9 @@ pub(crate) fn overview(game: &Game, wanted: &OverviewOf) -> Refusable<Work> {
     })
 }
 
-pub(crate) fn bounds(game: &Game) -> Refusable<Work> {
+pub(crate) fn bounds(moment: Moment<'_>) -> Refusable<Work> {
     look_at(
-        game,
-        None,
+        moment,
         |_| Ok(None),
         |snapshot, _| Ok(Answer::with(|ack| ack.bounds(snapshot.bounds().map(area_of)))),
     )
@@ -118,5 +117,5 @@ pub(crate) fn fork(game: &Game, seq: Option<u64>) -> Refusable<Work> {
     let answer = |snapshot, _: &Job| {
         Ok(Answer::plain().attaching(Attachment::Fork(Box::new(Fork { snapshot, settings }))))
     };
-    look_at(game, seq, |_| Ok(None), answer)
+    look_at(Moment::of(game, seq)?, |_| Ok(None), answer)
 }

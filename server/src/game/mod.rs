@@ -40,11 +40,11 @@ mod stepper;
 mod study;
 #[cfg(test)]
 mod tests;
-mod upgrade;
+pub(crate) mod upgrade;
 mod work;
 mod writing;
 
-pub(crate) use excerpt::claim_to_look;
+pub(crate) use excerpt::{Moment, claim_to_look};
 pub(crate) use footprint::BoardLimits;
 pub(crate) use placing::Placing;
 pub(crate) use slice::{MAX_NUMBERED_GENERATIONS, Slice};

@@ -7,7 +7,7 @@ use lifeboard_protocol::Area;
 use lifeboard_protocol::building::{Identity, ObjectKind};
 use lifeboard_protocol::reply::CensusEntry;
 
-use super::excerpt::{Excerpt, look_at, parts_of};
+use super::excerpt::{Excerpt, Moment, look_at, parts_of};
 use super::snapshot::Snapshot;
 use super::state::Game;
 use super::work::{Answer, Work};
@@ -48,7 +48,7 @@ pub(crate) fn census(game: &Game, area: Option<Area>) -> Refusable<Work> {
         answer.ack.warnings = warning.map(|warning| vec![warning]);
         Ok(answer)
     };
-    look_at(game, None, move |space| parts_of(area, space), answer)
+    look_at(Moment::of(game, None)?, move |space| parts_of(area, space), answer)
 }
 
 fn identity_message(identity: engine::Identity) -> Identity {
@@ -85,5 +85,5 @@ pub(crate) fn identify(game: &Game, area: Option<Area>) -> Refusable<Work> {
             ack.identity(identity.map_or(Identity::new(ObjectKind::Unknown, None), identity_message))
         }))
     };
-    look_at(game, None, move |space| parts_of(area, space), answer)
+    look_at(Moment::of(game, None)?, move |space| parts_of(area, space), answer)
 }

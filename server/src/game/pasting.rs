@@ -3,6 +3,7 @@
 use lifeboard_engine::{self as engine, Cells, Rect};
 use lifeboard_protocol::Area;
 use lifeboard_protocol::building::PasteMode;
+use serde::{Deserialize, Serialize};
 
 use super::check;
 use crate::area::rect_of;
@@ -13,7 +14,7 @@ use crate::refuse::Refusable;
 const MAX_COMPARED_TILES: usize = 16_384;
 
 /// The fields of a `place` that say so.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Pasting {
     pub erase: Option<Area>,
     pub mode: Option<PasteMode>,

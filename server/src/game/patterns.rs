@@ -5,6 +5,7 @@ use lifeboard_engine::pattern::{self, Pattern, PatternError};
 use lifeboard_engine::{Rule, Space, library};
 use lifeboard_protocol::reply::{LibraryEntry, PatternInfo};
 use lifeboard_protocol::{Refusal, population_fields};
+use serde::{Deserialize, Serialize};
 
 use super::landing::bounds_of;
 use super::opening::{Opening, memory_to_move};
@@ -26,7 +27,7 @@ pub(crate) enum Source {
     Library(&'static library::Entry),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Placement {
     Add(Placing),
     Replace { grow: bool, unbounded: bool },

@@ -5,6 +5,7 @@ use lifeboard_engine::pattern::{About, Pattern};
 use lifeboard_engine::{Annotations, Cells, Grid, NOBODY, Rect, Rule, Space};
 use lifeboard_protocol::building::MAX_ADVANCE;
 use lifeboard_protocol::command::Place;
+use serde::{Deserialize, Serialize};
 
 use super::landing::{bounds_of, check_fits, check_states, moved, natural_corner};
 use super::pasting::{Pasted, Pasting};
@@ -25,7 +26,7 @@ const MAX_ADVANCE_WORK: u64 = 50_000_000;
 const MAX_SNAP_TRIALS: usize = 8;
 
 /// The fields of a `place` besides its pattern.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Placing {
     pub x: Option<i64>,
     pub y: Option<i64>,

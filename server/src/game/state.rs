@@ -18,8 +18,8 @@ use super::stepper::Stepper;
 use super::study::{Finding, Study};
 use super::writing::{self, WholeEdit, WritingEdit};
 use crate::history::{
-    Edit, Effect, Entry, History, Life, MemoryNeed, Outcome, Past, Physics, PlayChange, PlaySettings, Scope,
-    World, losers, next_stroke,
+    Delta, Edit, Effect, Entry, History, Life, MemoryNeed, Mirror, Outcome, Past, Physics, PlayChange,
+    PlaySettings, Present, Scope, World, losers, next_stroke,
 };
 use crate::job::Job;
 use crate::names::check_label;
@@ -86,6 +86,20 @@ impl Game {
 
     pub(crate) fn world(&self) -> &World {
         self.board.world()
+    }
+
+    pub(crate) fn present(&self) -> Present<'_> {
+        Present { seq: self.seq(), world: self.world(), memory: &self.limits().memory }
+    }
+
+    /// The way from an earlier moment to the present, if a [`Mirror`] can follow it.
+    pub(crate) fn deltas_since(&self, seq: u64) -> Option<Vec<Delta>> {
+        Delta::since(self.history(), seq)
+    }
+
+    pub(crate) fn into_mirror(self) -> Mirror {
+        let (seq, memory) = (self.seq(), Arc::clone(&self.limits().memory));
+        Mirror::of(seq, self.board.into_world(), &memory)
     }
 
     pub(super) fn history(&self) -> &History {

@@ -14,7 +14,7 @@ type Upgrade = fn(&StoredRows) -> Result<Batch, Damage>;
 const UPGRADES: [Upgrade; FORMAT as usize - 1] = [to_format_2];
 
 /// Returns the changes that it made.
-pub(super) fn upgrade(rows: &mut StoredRows) -> Result<Batch, Damage> {
+pub(crate) fn upgrade(rows: &mut StoredRows) -> Result<Batch, Damage> {
     let mut changes = Batch::default();
     for upgrade in UPGRADES.iter().skip(rows.format.saturating_sub(1) as usize) {
         let batch = upgrade(rows)?;

@@ -8,8 +8,9 @@ use lifeboard_protocol::{Ack, Settings};
 
 use super::snapshot::Snapshot;
 use super::state::Game;
-use crate::history::Replayed;
+use crate::history::{Delta, Mirror, Replayed, World};
 use crate::job::{Job, JobWork};
+use crate::memory::{MemoryBudget, Purpose};
 use crate::refuse::Refusable;
 
 pub(crate) enum Work {
@@ -95,6 +96,24 @@ pub(crate) struct PastView {
 pub(crate) struct Fork {
     pub(super) snapshot: Arc<Snapshot>,
     pub(super) settings: Settings,
+}
+
+impl Fork {
+    /// For another server: the settings, and a checkpoint.
+    pub(crate) fn pack(self) -> (Settings, Delta) {
+        let mut world = World::empty(self.snapshot.physics(), self.snapshot.generation());
+        self.snapshot.paint_on(&mut world);
+        (self.settings, Delta::World(world.to_checkpoint()))
+    }
+
+    pub(crate) fn unpack(settings: Settings, world: Delta, memory: &Arc<MemoryBudget>) -> Refusable<Self> {
+        let mut mirror = Mirror::empty(memory);
+        mirror.apply(world)?;
+        let snapshot = Snapshot::of(mirror.present().world, None, |bytes| {
+            Job::new(memory, Purpose::Looking).claim(bytes)
+        })?;
+        Ok(Self { snapshot: Arc::new(snapshot), settings })
+    }
 }
 
 impl Answer {

@@ -14,7 +14,7 @@ use crate::driver::{Inbox, Mailbox, Message};
 use crate::game::check;
 use crate::names::check_name;
 use crate::refuse::Refusable;
-use crate::room::{Input, Join, SessionId, Wants};
+use crate::room::{Input, Interests, Join, SessionId, Wants};
 use crate::secret::Digest;
 use crate::stats::Stats;
 
@@ -64,9 +64,18 @@ impl Connection {
         let instance = call.param::<String>("instance")?.map(|text| Digest::of(&text));
         let pace = call.flag("paced")?.then(|| watch::Sender::new(Pace::new()));
 
-        let (board, session, mailbox) = (call.board()?, call.server.new_session(), Arc::<Mailbox>::default());
+        let (board, session, mailbox) =
+            (call.board().await?, call.server.new_session(), Arc::<Mailbox>::default());
         let (verdict, admitted) = oneshot::channel();
-        let join = Box::new(Join { credentials: call.caller, key, instance, name, wants, view });
+        let join = Box::new(Join {
+            credentials: call.caller,
+            key,
+            instance,
+            name,
+            interests: Interests { wants, view },
+            is_relayed: false,
+            resumes: false,
+        });
         let inbox = board.send(Message::Join {
             session,
             join,

@@ -132,8 +132,25 @@ impl Call {
         Ok(keys.map(Digest::of).collect())
     }
 
-    pub(super) fn board(&self) -> Refusable<Arc<RoomHandle>> {
-        self.server.boards.find(&self.board_name, &self.caller)
+    pub(super) async fn board(&self) -> Refusable<Arc<RoomHandle>> {
+        self.find(&self.board_name).await
+    }
+
+    /// The board, or the caller's way into it, may be so new that only another server knows of it.
+    pub(super) async fn find(&self, name: &str) -> Refusable<Arc<RoomHandle>> {
+        let find = || self.server.boards.find(name, &self.caller);
+        match find() {
+            Err(_) if self.server.service.is_some() => self.refresh().await.and_then(|()| find()),
+            found => found,
+        }
+    }
+
+    /// Takes in what other servers have done to the list of boards.
+    pub(super) async fn refresh(&self) -> Refusable<()> {
+        match self.server.service.clone() {
+            Some(service) => in_background(move || service.refresh()).await,
+            None => Ok(()),
+        }
     }
 
     /// Has a board's room carry out a task for the caller.

@@ -21,7 +21,7 @@ use super::connection::Connection;
 use super::extract::{claim_when_free, in_background};
 use super::rate::{Allowance, SECONDS_PER_REMARK};
 use crate::refuse::Refusable;
-use crate::room::{self, Input, Manner, ReplyTo, Task};
+use crate::room::{self, Input, Manner, Permit, ReplyTo, Task};
 use crate::wire::{close_message, ping_message, pong_message};
 
 /// How many commands a connection may have unanswered. A long one counts once for each [`BYTES_PER_COMMAND`].
@@ -169,7 +169,7 @@ pub(super) async fn read_all(socket: &mut OwnedReadHalf, early: Bytes, connectio
             let request = room::Request {
                 task,
                 manner,
-                reply_to: ReplyTo::Socket(id, Box::new((permit, claim.and_then(Result::ok)))),
+                reply_to: ReplyTo::Socket(id, Permit::holding((permit, claim.and_then(Result::ok)))),
             };
             connection.send(Input::Request(connection.session, Box::new(request)));
         }

@@ -25,7 +25,8 @@ use super::{guard, metrics, pasted, socket};
 use crate::game::exports::{Export, PatternFile};
 use crate::game::patterns::{Placement, library};
 use crate::game::{Answer, Attachment, Placing};
-use crate::room::{Manner, Task};
+use crate::room::{Action, Manner, Task};
+use crate::service::Outage;
 use crate::web;
 
 const MAX_SETTINGS_BYTES: usize = 64 << 10;
@@ -66,13 +67,19 @@ async fn health(call: Call) -> Response {
         .visible_to(&call.caller, &[])
         .iter()
         .any(|(board, _)| board.listing().stats.is_storage_failing());
-    let (code, status) =
-        if failing { (StatusCode::SERVICE_UNAVAILABLE, "storage_failing") } else { (StatusCode::OK, "ok") };
+    let status = match call.server.service.as_ref().and_then(|service| service.outage()) {
+        Some(Outage::Database) => "database_down",
+        Some(Outage::Nats) => "nats_down",
+        None if failing => "storage_failing",
+        None => "ok",
+    };
+    let code = if status == "ok" { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
     (code, Json(Health::new("lifeboard".into(), env!("CARGO_PKG_VERSION").into(), status.into())))
         .into_response()
 }
 
 async fn show_metrics(call: Call) -> Response {
+    drop(call.refresh().await);
     let boards: Vec<_> =
         call.server.boards.visible_to(&call.caller, &[]).into_iter().map(|(board, _)| board).collect();
     (
@@ -84,6 +91,8 @@ async fn show_metrics(call: Call) -> Response {
 
 async fn list(call: Call) -> Reply {
     let thumbnails = call.flag("thumbnails")?;
+    // In an outage, the list is as it was last known.
+    drop(call.refresh().await);
     let boards = call
         .server
         .boards
@@ -102,7 +111,7 @@ async fn describe(call: Call, headers: HeaderMap) -> Reply {
     {
         return Ok(web::board());
     }
-    let Attachment::Info(info) = call.ask(&call.board()?, Task::Describe).await?.attachment else {
+    let Attachment::Info(info) = call.ask(&call.board().await?, Task::Describe).await?.attachment else {
         return Err(no_answer());
     };
     Ok(Json(info).into_response())
@@ -116,7 +125,7 @@ async fn without_last_slash(uri: Uri) -> Redirect {
 }
 
 async fn make_code(call: Call, body: Body) -> Reply {
-    let board = call.board()?;
+    let board = call.board().await?;
     let NewCode { role, .. } = call.read_json(body).await?;
     if !matches!(role, Role::Viewer | Role::Painter | Role::Editor) {
         let why = "role: expected viewer, painter or editor. A code is too easily overheard to make a host";
@@ -126,17 +135,20 @@ async fn make_code(call: Call, body: Body) -> Reply {
     let invite = Invite::new(role).label("Short code".into()).expires_in(expires_in as f64);
     let ack = call.ask(&board, Task::Command(Command::Invite(invite))).await?.ack;
     let (token, invite) = ack.token.zip(ack.invite).ok_or_else(no_answer)?;
-    let code =
-        call.server.codes.lock().add(CodeTarget::new(board.listing().name.clone(), token), Instant::now());
+    let target = CodeTarget::new(board.listing().name.clone(), token);
+    let code = in_background(move || call.server.codes.add(target, Instant::now())).await?;
     Ok(Json(ShortCode::new(code, expires_in, invite)).into_response())
 }
 
 async fn join_by_code(call: Call, body: Body) -> Reply {
     let JoinByCode { code, .. } = call.read_json(body).await?;
-    let found = call.server.codes.lock().look_up(&code, call.seat.address, Instant::now());
+    let found =
+        in_background(move || Ok(call.server.codes.look_up(&code, call.seat.address, Instant::now())))
+            .await?;
     match found {
         Ok(target) => Ok(Json(target).into_response()),
         Err(Miss::Malformed) => Err(refusal!(Invalid, "a code is {CODE_DIGITS} digits").into()),
+        Err(Miss::Outage(refusal)) => Err(refusal.into()),
         Err(Miss::Unknown) => Err(refusal!(NotFound, "that code is wrong, or has expired").into()),
         Err(Miss::TooManyGuesses(wait)) => {
             let seconds = wait.as_secs() + 1;
@@ -158,23 +170,24 @@ async fn create(call: Call, body: Body) -> Reply {
     let wanted = NewBoard::from_json(as_text(&call.read_body(body, MAX_SETTINGS_BYTES).await?)?)?;
     let mut fork = None;
     if let Some(source) = &wanted.fork {
-        let answer =
-            call.ask(&call.server.boards.find(&source.board, &call.caller)?, Task::Fork(source.seq)).await?;
+        let answer = call.ask(&call.find(&source.board).await?, Task::Fork(source.seq)).await?;
         let Attachment::Fork(source) = answer.attachment else { return Err(no_answer()) };
         fork = Some(*source);
     }
-    let created =
-        in_background(move || call.server.boards.create(&call.board_name, &wanted, fork, true)).await?;
+    let created = in_background(move || {
+        call.server.change_boards(|boards| boards.create(&call.board_name, &wanted, fork, true))
+    })
+    .await?;
     Ok((StatusCode::CREATED, Json(created)).into_response())
 }
 
 async fn delete(call: Call) -> Reply {
-    let board = call.board()?;
+    let board = call.board().await?;
     // The admin can delete even a board that is too damaged to load.
     if !call.caller.is_admin {
-        call.ask(&board, Task::CheckRole("delete", Role::Host)).await?;
+        call.ask(&board, Task::CheckRole(Action::Delete, Role::Host)).await?;
     }
-    in_background(move || call.server.boards.delete(&board)).await?;
+    in_background(move || call.server.change_boards(|boards| boards.delete(&board))).await?;
     Ok(StatusCode::NO_CONTENT.into_response())
 }
 
@@ -184,8 +197,8 @@ fn acknowledge(id: Option<Id>, Answer { mut ack, .. }: Answer) -> Response {
 }
 
 async fn command(call: Call, body: Body) -> Reply {
-    let board = call.board()?;
-    call.ask(&board, Task::CheckRole("command", Role::Viewer)).await?;
+    let board = call.board().await?;
+    call.ask(&board, Task::CheckRole(Action::Command, Role::Viewer)).await?;
     let body = call.read_body(body, call.server.max_message_bytes()).await?;
     let Request { id, command, careful, once, .. } =
         in_background(move || Request::from_json(as_text(&body)?)).await?;
@@ -202,7 +215,7 @@ async fn command(call: Call, body: Body) -> Reply {
 }
 
 async fn upload(call: Call, method: Method, body: Body) -> Reply {
-    let board = call.board()?;
+    let board = call.board().await?;
     let placement = match method {
         Method::PUT => Placement::Replace { grow: call.flag("grow")?, unbounded: call.flag("unbounded")? },
         _ => {
@@ -214,7 +227,7 @@ async fn upload(call: Call, method: Method, body: Body) -> Reply {
     };
     // Asking first spares the server a stranger's 256 MiB.
     let role = Task::Upload(Bytes::new(), placement).policy().role;
-    call.ask(&board, Task::CheckRole("upload", role)).await?;
+    call.ask(&board, Task::CheckRole(Action::Upload, role)).await?;
     let file = call.read_body(body, pattern::MAX_BYTES).await?;
     Ok(acknowledge(None, call.ask(&board, Task::Upload(file, placement)).await?))
 }
@@ -238,7 +251,8 @@ async fn image(call: Call) -> Reply {
 }
 
 async fn send_file(call: &Call, export: Export, content_type: &str, extension: &str) -> Reply {
-    let (task, board) = (Task::Export { export, seq: call.param("seq")?, area: call.area()? }, call.board()?);
+    let (task, board) =
+        (Task::Export { export, seq: call.param("seq")?, area: call.area()? }, call.board().await?);
     let Attachment::File(file) = call.ask(&board, task).await?.attachment else { return Err(no_answer()) };
     let disposition = format!("inline; filename=\"{}.{extension}\"", board.listing().name);
     Ok((

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
 use super::codes::Codes;
@@ -13,8 +12,10 @@ use super::seats::Seats;
 use crate::boards::Boards;
 use crate::config::Config;
 use crate::memory::MemoryBudget;
+use crate::refuse::Refusable;
 use crate::room::SessionId;
 use crate::secret::Digest;
+use crate::service::Service;
 
 /// A peer that takes no byte for this many timeouts is dropped.
 const MAX_STALLED_TIMEOUTS: u32 = 4;
@@ -23,10 +24,12 @@ const MAX_STALLED_TIMEOUTS: u32 = 4;
 pub(super) const TRANSFER_MIB_AT_ONCE: usize = 512;
 
 pub(crate) struct ServerState {
-    pub boards: Boards,
+    pub(super) boards: Arc<Boards>,
+    /// With a database.
+    pub(super) service: Option<Arc<dyn Service>>,
     pub(super) seats: Seats,
     pub(super) http_remarks: HttpRemarks,
-    pub(super) codes: Mutex<Codes>,
+    pub(super) codes: Codes,
     pub(super) config: Config,
     pub(super) admin: Digest,
     pub(super) memory: Arc<MemoryBudget>,
@@ -37,12 +40,20 @@ pub(crate) struct ServerState {
 }
 
 impl ServerState {
-    pub(crate) fn new(boards: Boards, config: Config, admin_token: &str, memory: Arc<MemoryBudget>) -> Self {
+    pub(crate) fn new(
+        boards: Arc<Boards>,
+        service: Option<Arc<dyn Service>>,
+        config: Config,
+        admin_token: &str,
+        memory: Arc<MemoryBudget>,
+    ) -> Self {
         Self {
             boards,
+            codes: Codes::new(service.clone()),
+            service,
             seats: Seats::new(&config.limits, &memory),
             http_remarks: HttpRemarks::default(),
-            codes: Mutex::default(),
+
             config,
             admin: Digest::of(admin_token),
             memory,
@@ -50,6 +61,24 @@ impl ServerState {
             encoders: Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from)),
             last_session: 0.into(),
         }
+    }
+
+    /// Blocks.
+    pub(crate) fn stop_boards(&self) {
+        if let Some(service) = &self.service {
+            service.begin_leaving();
+        }
+        self.boards.stop();
+        if let Some(service) = &self.service {
+            service.finish_leaving();
+        }
+    }
+
+    /// Blocks. For making or deleting a board, which starts from the present list and changes every server's.
+    pub(super) fn change_boards<T>(&self, change: impl FnOnce(&Boards) -> Refusable<T>) -> Refusable<T> {
+        let Some(service) = &self.service else { return change(&self.boards) };
+        service.refresh()?;
+        change(&self.boards).inspect(|_| service.tell_of_change())
     }
 
     pub(crate) async fn sockets_closed(&self) {

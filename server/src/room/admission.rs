@@ -1,7 +1,11 @@
 //! Who comes in, who leaves, and who may stay.
 
-use lifeboard_protocol::event::{CloseReason, Feature, Remark, Welcome, You, YouChanged};
-use lifeboard_protocol::{Event, PlayerId, Role, VERSION};
+use std::time::Duration;
+
+use lifeboard_protocol::event::{
+    CloseReason, Feature, NewRun, Remark, SettingsChanged, Welcome, You, YouChanged,
+};
+use lifeboard_protocol::{ErrorCode, Event, PlayerId, Role, VERSION};
 use rustc_hash::FxHashSet;
 
 use super::input::{Join, SessionId};
@@ -13,55 +17,110 @@ use crate::refuse::Refusable;
 use crate::secret::{Digest, new_secret};
 use crate::wire::event_message;
 
-pub(super) fn join(room: &mut Parts, id: SessionId, join: Join, unix_seconds: u64) -> Refusable<()> {
-    let Join { credentials, key, instance, name, wants, view } = join;
-    let (player, key) = match admit(room, &credentials)?.zip(key) {
-        Some(known) => known,
-        None => enrol(room, &credentials)?,
+/// Gives a socket its verdict.
+pub(super) fn join(room: &mut Parts, id: SessionId, join: Join, unix_seconds: u64) {
+    let resumes = join.resumes;
+    match seat(room, id, join, unix_seconds) {
+        Ok(key) => room.outputs.push(Output::Verdict(id, Ok(key))),
+        Err(refusal) if resumes => {
+            let reason =
+                if refusal.code == ErrorCode::Exists { CloseReason::Replaced } else { CloseReason::Removed };
+            room.outputs.extend([Output::Disconnect(id, reason, refusal.message), Output::Forget(id)]);
+        }
+        Err(refusal) => room.outputs.extend([Output::Verdict(id, Err(refusal)), Output::Forget(id)]),
+    }
+}
+
+/// Returns the player's key.
+fn seat(room: &mut Parts, id: SessionId, join: Join, unix_seconds: u64) -> Refusable<String> {
+    let Join { credentials, key, instance, name, interests, is_relayed, resumes } = join;
+    let known = admit(room, &credentials)?;
+    let (player, key) = match (known, key) {
+        (Some(player), Some(key)) => (player, key),
+        // The last owner stopped before it had stored them.
+        (None, Some(key)) if resumes => (enrol(room, &credentials, &key)?, key),
+        _ => {
+            let key = new_secret();
+            (enrol(room, &credentials, &key)?, key)
+        }
     };
     if let Some(instance) = instance {
-        replace_earlier(room, player, instance);
+        replace_earlier(room, player, instance, resumes.then_some(credentials.shown_at))?;
     }
     let role = role_of(room, player, &credentials);
-    room.roster.note_visit(player, unix_seconds)?;
-    give_name(room, player, name, role == Some(Role::Host))?;
-    if room.presence.connections_of(player) > 0 {
-        // They may have come with another name or a better invitation.
-        review(room, Some(player));
+    if !resumes || known.is_none() {
+        room.roster.note_visit(player, unix_seconds)?;
+        give_name(room, player, name, role == Some(Role::Host))?;
+        if room.presence.connections_of(player) > 0 {
+            // They may have come with another name or a better invitation.
+            review(room, Some(player));
+        }
     }
-    let attendance = Attendance::Connected(key);
+    let attendance = Attendance::Connected(key.clone());
     room.sessions.insert(id, Session { player, credentials, role, attendance, instance });
-    room.publisher.add(id, wants, view);
-    if let Some(you) = you(room, id) {
-        let welcome = Welcome::new(VERSION, you, room.game.settings().clone())
-            .board(room.setup.name.clone())
-            .features(Feature::ALL.to_vec());
-        room.publisher.tell(id, Class::BeforeFrame, event_message(&Event::Welcome(welcome)));
+    match is_relayed {
+        true => room.publisher.relayed.add(id, interests),
+        false => room.publisher.add(id, interests),
     }
-    if let Some(ended) = room.game.ending() {
-        room.publisher.tell(id, Class::Promised, event_message(&Event::Ended(ended.clone())));
-    }
-    if !room.game.locks().is_empty() {
-        room.publisher.tell(id, Class::Promised, event_message(&room.game.locks().event()));
-    }
-    if !room.game.world().writing.is_empty() {
-        room.publisher.tell(id, Class::Promised, event_message(&room.game.annotations_event()));
-    }
+    greet(room, id, resumes);
     room.presence.arrive(player);
-    if wants.presence {
-        room.add_listener(id);
+    match (interests.wants.presence, resumes) {
+        (true, false) => room.add_listener(id),
+        (true, true) => room.resume_listener(id),
+        (false, _) => {}
     }
     count_attendance(room);
     tracing::debug!(board = room.setup.name, player, "joined");
-    Ok(())
+    Ok(key)
 }
 
-/// A socket that its client has given up may yet deliver a `clear`, after all that the new one has drawn.
-fn replace_earlier(room: &mut Parts, player: PlayerId, instance: Digest) {
-    for earlier in room.sessions.of_instance(player, instance) {
-        room.scheduler.drop_waiting(earlier);
-        disconnect(room, earlier, CloseReason::Replaced, "A newer connection has taken this one's place.");
+/// Tells a socket how things stand. One that resumes is also told what is absent, which it may remember as present.
+fn greet(room: &mut Parts, id: SessionId, resumes: bool) {
+    let (you, game, publisher) = (you(room, id), &room.game, &mut room.publisher);
+    let mut tell = |class, event: Event| publisher.tell(id, class, event_message(&event));
+    let settings = game.settings().clone();
+    match you {
+        Some(you) if resumes => {
+            tell(Class::BeforeFrame, Event::Settings(SettingsChanged::new(settings)));
+            tell(Class::Promised, Event::You(YouChanged::new(you)));
+        }
+        Some(you) => {
+            let welcome = Welcome::new(VERSION, you, settings).board(room.setup.name.clone());
+            tell(Class::BeforeFrame, Event::Welcome(welcome.features(Feature::ALL.to_vec())));
+        }
+        None => {}
     }
+    match game.ending() {
+        Some(ended) => tell(Class::Promised, Event::Ended(ended.clone())),
+        None if resumes => tell(Class::Promised, Event::NewRun(NewRun::new(game.seq()))),
+        None => {}
+    }
+    if resumes || !game.locks().is_empty() {
+        tell(Class::Promised, game.locks().event());
+    }
+    if resumes || !game.world().writing.is_empty() {
+        tell(Class::Promised, game.annotations_event());
+    }
+}
+
+/// A socket that its client has given up may yet deliver a `clear`, after all that the new one has drawn. One that
+/// resumes may be that old socket, so it comes with the time when it opened.
+fn replace_earlier(
+    room: &mut Parts,
+    player: PlayerId,
+    instance: Digest,
+    opened_at: Option<Duration>,
+) -> Refusable<()> {
+    const REPLACED: &str = "A newer connection has taken this one's place.";
+    for other in room.sessions.of_instance(player, instance) {
+        let other_opened_at = room.sessions.get(other).map(|session| session.credentials.shown_at);
+        if opened_at.is_some() && other_opened_at > opened_at {
+            return Err(refusal!(Exists, "{REPLACED}"));
+        }
+        room.scheduler.drop_waiting(other);
+        disconnect(room, other, CloseReason::Replaced, REPLACED);
+    }
+    Ok(())
 }
 
 pub(super) fn visit(room: &mut Parts, id: SessionId, credentials: Credentials) -> Refusable<()> {
@@ -82,20 +141,18 @@ fn admit(room: &mut Parts, credentials: &Credentials) -> Refusable<Option<Player
     Ok(known)
 }
 
-/// Returns the new player and their key.
-fn enrol(room: &mut Parts, credentials: &Credentials) -> Refusable<(PlayerId, String)> {
-    if room.roster.is_overfull() {
+fn enrol(room: &mut Parts, credentials: &Credentials, key: &str) -> Refusable<PlayerId> {
+    if room.roster.is_overfull(room.presence.online().len()) {
         let here = room.sessions.iter().map(|(_, session)| session.player);
         let active: FxHashSet<PlayerId> = here.chain(room.game.record_holders()).collect();
         room.roster.forget_some(|player| active.contains(&player));
         share_guest_list(room);
     }
-    let key = new_secret();
-    let player = room.roster.enrol(Digest::of(&key), credentials)?;
+    let player = room.roster.enrol(Digest::of(key), credentials)?;
     if credentials.token.is_some() {
         note_link(room, player, credentials);
     }
-    Ok((player, key))
+    Ok(player)
 }
 
 /// Keeps the guest list current, after a player has come by a link that was open.
@@ -153,8 +210,8 @@ pub(super) fn leave(room: &mut Parts, id: SessionId) {
     room.forget_if_finished(id);
 }
 
-pub(super) fn disconnect(room: &mut Parts, id: SessionId, reason: CloseReason, message: &'static str) {
-    room.outputs.push(Output::Disconnect(id, reason, message));
+pub(super) fn disconnect(room: &mut Parts, id: SessionId, reason: CloseReason, message: &str) {
+    room.outputs.push(Output::Disconnect(id, reason, message.into()));
     leave(room, id);
 }
 
@@ -181,9 +238,11 @@ fn you(room: &Parts, id: SessionId) -> Option<You> {
 /// their connections are concerned, and hear about themselves even if their role stays.
 pub(super) fn review(room: &mut Parts, renamed: Option<PlayerId>) {
     let mut changes = Vec::new();
-    for (id, session) in
-        room.sessions.iter().filter(|(_, session)| renamed.is_none_or(|it| it == session.player))
-    {
+    let concerned: Vec<_> = match renamed {
+        Some(player) => room.sessions.of_player(player).collect(),
+        None => room.sessions.iter().collect(),
+    };
+    for (id, session) in concerned {
         let role = role_of(room, session.player, &session.credentials);
         if role != session.role || renamed.is_some() {
             changes.push((id, role));

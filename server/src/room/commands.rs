@@ -15,8 +15,8 @@ use crate::access::Terms;
 use crate::game::edits::{self, Revisit};
 use crate::game::patterns::{self, Placement, Source};
 use crate::game::{
-    Answer, Attachment, Author, Placing, Work, annotating, check, exports, foresight, lanes, looks, naming,
-    preset, reclaim, revert,
+    Answer, Attachment, Author, Moment, Placing, Work, annotating, check, exports, foresight, lanes, looks,
+    naming, preset, reclaim, revert,
 };
 use crate::names::check_name;
 use crate::refuse::Refusable;
@@ -116,13 +116,13 @@ fn start_command(room: &mut Parts, call: Call, command: Command) -> Refusable<Wo
 
         Command::Inspect(point) => looks::inspect(game, point.x, point.y).map(Work::done),
         Command::Timeline => Ok(Work::done(looks::timeline(game))),
-        Command::Bounds => looks::bounds(game),
+        Command::Bounds => looks::bounds(Moment::of(game, None)?),
         Command::Census(census) => naming::census(game, census.area),
         Command::Identify(wanted) => naming::identify(game, wanted.area),
         Command::Lanes(wanted) => lanes::near(game, &wanted),
         Command::Envelope(wanted) => foresight::envelope(game, &wanted),
         Command::Annotations(wanted) => annotating::list(game, wanted.seq),
-        Command::Overview(wanted) => looks::overview(game, &wanted),
+        Command::Overview(wanted) => looks::overview(Moment::of(game, wanted.seq)?, &wanted),
         Command::Forecast(wanted) => foresight::forecast(game, &wanted),
         Command::Library => Ok(Work::done(Answer::with(|ack| ack.library(patterns::library())))),
         Command::Records => {

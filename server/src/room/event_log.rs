@@ -1,16 +1,16 @@
 //! The events that some connection may still lack.
 
 use bytes::Bytes;
-use lifeboard_protocol::Event;
+
+use serde::{Deserialize, Serialize};
 
 use super::output::Class;
-use crate::wire::event_message;
 
 /// Past this many events between two frames, those that may be missed are.
 const MAX_EVENTS_FOR_EXTRAS: usize = 8_192;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Audience {
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Audience {
     Everyone,
     Notes,
     Presence,
@@ -32,9 +32,9 @@ impl EventLog {
         self.forgotten + self.events.len()
     }
 
-    pub(super) fn add(&mut self, class: Class, audience: Audience, event: &Event) {
+    pub(super) fn add(&mut self, class: Class, audience: Audience, message: Bytes) {
         if class != Class::Extra || self.events.len() < MAX_EVENTS_FOR_EXTRAS {
-            self.events.push((class, audience, event_message(event)));
+            self.events.push((class, audience, message));
         }
     }
 

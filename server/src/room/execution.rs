@@ -11,7 +11,7 @@ use super::announcements;
 use super::commands::{self, Call};
 use super::event_log::Audience;
 use super::input::{Input, Manner, Now, Request, Response, SessionId};
-use super::output::Class;
+use super::output::{Class, Output};
 use super::pacer::Step;
 use super::parts::Parts;
 use super::receipts::{Once, Outcome};
@@ -23,18 +23,18 @@ use crate::job::Job;
 use crate::memory::Purpose;
 use crate::refuse::Refusable;
 use crate::rows::{Batch, BoardRow};
-use crate::wire::EncodedAnswer;
 
 pub(super) fn enqueue(room: &mut Parts, id: SessionId, request: Box<Request>) {
     let session = room.sessions.get(id).filter(|session| session.attendance != Attendance::Gone);
     let Some(player) = session.map(|session| session.player) else { return };
     let is_allowed = room.sessions.may(id, request.task.policy().role);
-    if let Request { task: Task::Command(command), reply_to: ReplyTo::Socket(None, _), .. } = &*request
+    if let Request { task: Task::Command(command), reply_to: ReplyTo::Socket(None, permit), .. } = &*request
         && is_allowed
         && room.scheduler.running(id).is_some()
         && room.sessions.is_connected(id)
         && commands::run_out_of_turn(room, id, player, command)
     {
+        room.outputs.extend(permit.number.map(|number| Output::Settled(id, number)));
         return;
     }
     if is_allowed && !is_repeat(room, id, &request) {
@@ -189,23 +189,12 @@ fn add_slow_part(room: &mut Parts, id: SessionId, purpose: Purpose, hold: Hold) 
 fn run_look(room: &mut Parts, id: SessionId, look: impl FnOnce(&Job) -> Refusable<Answer> + Send + 'static) {
     let Some(job) = job_of(room, id) else { return };
     let wants = room.publisher.interests(id).map(|(wants, _)| wants);
-    let respond = move |job: &Job| match (look(job)?, wants) {
-        (answer, Some(wants)) => {
-            EncodedAnswer::of(answer, (wants.owners, wants.states), job).map(Response::Encoded)
-        }
-        (answer, None) => Ok(Response::Plain(Box::new(answer))),
-    };
-    room.workers.run(
-        job,
-        respond,
-        move |response| Input::LookDone(id, Box::new(response)),
-        &mut room.outputs,
-    );
+    room.workers.look(id, job, wants, look, &mut room.outputs);
 }
 
 /// Starts the looks that were waiting for a snapshot, if one can be had.
 pub(super) fn serve_snapshots(room: &mut Parts, now: Instant) {
-    let Some((snapshot, looks)) = room.snapshots.serve(now, &room.game) else { return };
+    let Some((snapshot, looks)) = room.snapshots.serve(now, room.game.present()) else { return };
     for (id, look) in looks {
         match snapshot.clone() {
             Ok(snapshot) => run_look(room, id, |job| look(snapshot, job)),

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use lifeboard_engine::Rect;
 use lifeboard_protocol::predicted::Encoding;
+use serde::{Deserialize, Serialize};
 
 use super::chat::Chat;
 use super::receipts::Receipts;
@@ -35,6 +36,8 @@ pub(crate) enum Input {
     Leave(SessionId),
     /// A connection has read this many bytes of its replies.
     RepliesRead(SessionId, usize),
+    /// A connection's relay has given it another view.
+    ViewMoved(SessionId, Option<Rect>),
     EditPrepared(SessionId, Refusable<Finish>),
     LookDone(SessionId, Box<Refusable<Response>>),
     StudyDone(Arc<Job>, Refusable<Finding>),
@@ -46,6 +49,7 @@ pub(crate) enum Input {
     Reloaded(Box<Loaded>),
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Join {
     pub credentials: Credentials,
     /// The text of `credentials.key`, for the welcome to repeat.
@@ -53,14 +57,25 @@ pub(crate) struct Join {
     /// Names one window, tab or script among a player's several.
     pub instance: Option<Digest>,
     pub name: Option<String>,
+    pub interests: Interests,
+    /// Its socket is on another server, which shows it the board.
+    pub is_relayed: bool,
+    /// It was welcomed before, and has stayed open while the board moved.
+    pub resumes: bool,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Interests {
     pub wants: Wants,
     /// `None` is the default view.
+    #[serde(with = "crate::codecs::as_optional_area")]
     pub view: Option<Rect>,
 }
 
 /// What a connection has asked to be sent.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Wants {
+    #[serde(with = "crate::codecs::as_json")]
     pub encoding: Encoding,
     pub max_prediction: u32,
     pub notes: bool,
@@ -76,7 +91,7 @@ pub(crate) struct Request {
 }
 
 /// The fields that any command may have.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Manner {
     /// It must not remove another player's work.
     pub is_careful: bool,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use lifeboard_protocol::Settings;
 use lifeboard_protocol::event::{CloseReason, Stepping};
+use serde::{Deserialize, Serialize};
 
 use super::input::{Input, SessionId};
 use super::task::Permit;
@@ -18,10 +19,12 @@ use crate::secret::Digest;
 use crate::wire::{SharedPicture, Subscription};
 
 pub(crate) enum Output {
-    /// Whether a WebSocket may come in.
-    Verdict(SessionId, Refusable<()>),
+    /// Whether a WebSocket may come in, and if so its player's key.
+    Verdict(SessionId, Refusable<String>),
     Deliver(SessionId, Delivery),
-    Disconnect(SessionId, CloseReason, &'static str),
+    /// The command with this number is done, and has no reply.
+    Settled(SessionId, u64),
+    Disconnect(SessionId, CloseReason, String),
     /// The answer to an HTTP request.
     Answer(SessionId, Box<Refusable<Answer>>),
     /// Nothing more will come for this session, and nothing is left to do for it.
@@ -34,8 +37,23 @@ pub(crate) enum Output {
     Listing(ListingChange),
 }
 
+impl Output {
+    /// The session that it is for, if it is for one.
+    pub(crate) fn session(&self) -> Option<SessionId> {
+        match self {
+            Self::Verdict(id, _)
+            | Self::Deliver(id, _)
+            | Self::Settled(id, _)
+            | Self::Disconnect(id, ..)
+            | Self::Answer(id, _)
+            | Self::Forget(id) => Some(*id),
+            Self::Run(..) | Self::Write(_) | Self::Reload | Self::Listing(_) => None,
+        }
+    }
+}
+
 /// How a message is treated on its way to a slow reader.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Class {
     /// Never missed, and sent ahead of the frame, which may depend on it.
     BeforeFrame,

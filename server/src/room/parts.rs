@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use lifeboard_engine::Rng;
 use lifeboard_protocol::event::{Notice, Player, Remark};
 use lifeboard_protocol::{Event, PlayerId, Role, population_fields};
-use rustc_hash::FxHashSet;
 
 use super::chat::Chat;
 use super::cpu_share::CpuShare;
@@ -23,6 +22,7 @@ use super::replies::Replies;
 use super::scheduler::Scheduler;
 use super::sessions::Sessions;
 use super::snapshots::Snapshots;
+use super::watcher::Layout;
 use super::workers::Workers;
 use crate::access::Roster;
 use crate::game::{Game, Study};
@@ -74,7 +74,7 @@ impl Parts {
             pacer: Pacer::new(now, Arc::clone(&setup.cpu_share)),
             replies: Replies::default(),
             persistence: Persistence::new(now, saver),
-            publisher: Publisher::new(now, &game, &game.limits().memory),
+            publisher: Publisher::new(now, game.present(), Layout::of(game.settings())),
             presence: Presence::new(now),
             progress: ProgressReports::new(now),
             seeds: Rng::new(setup.seed),
@@ -111,7 +111,7 @@ impl Parts {
     pub(super) fn announce(&mut self, event: Event) {
         let (class, audience) = match &event {
             Event::Settings(changed) => {
-                self.publisher.note_settings(&changed.settings);
+                self.publisher.set_layout(Layout::of(&changed.settings));
                 self.outputs.push(Output::Listing(ListingChange::Settings(changed.settings.clone())));
                 (Class::BeforeFrame, Audience::Everyone)
             }
@@ -128,7 +128,15 @@ impl Parts {
 
     /// Catches up a connection that has turned presence on.
     pub(super) fn add_listener(&mut self, id: SessionId) {
-        for message in self.chat.messages().chain(self.presence.add_listener()) {
+        for message in self.chat.messages() {
+            self.publisher.tell(id, Class::Extra, message);
+        }
+        self.resume_listener(id);
+    }
+
+    /// For one that has the chat already.
+    pub(super) fn resume_listener(&mut self, id: SessionId) {
+        if let Some(message) = self.presence.add_listener() {
             self.publisher.tell(id, Class::Extra, message);
         }
     }
@@ -158,11 +166,8 @@ impl Parts {
 
     pub(super) fn describe_players(&self, players: impl IntoIterator<Item = PlayerId>) -> Vec<Player> {
         let cells = self.game.life().cells_by_owner();
-        let sessions = self.sessions.iter().map(|(_, session)| session);
-        let admins: FxHashSet<PlayerId> =
-            sessions.filter(|session| session.credentials.is_admin).map(|session| session.player).collect();
         let describe = |id: PlayerId| {
-            let role = match admins.contains(&id) {
+            let role = match self.sessions.of_player(id).any(|(_, session)| session.credentials.is_admin) {
                 true => Role::Host,
                 false => self.roster.role_of(id, self.game.settings().access).unwrap_or(Role::Viewer),
             };

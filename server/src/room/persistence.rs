@@ -198,6 +198,8 @@ impl Persistence {
     ) {
         if self.preview_deadline(game.seq()).is_some_and(|time| time <= now) {
             self.take_preview(now, game, outputs);
+            // Other servers list the board from storage.
+            self.has_progress = true;
         }
         if matches!(self.state, State::Absent) {
             game.forget_unsaved();

@@ -1,23 +1,22 @@
 //! Giving connections the newest picture of the board, and the events that go with it.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use lifeboard_engine::Rect;
+use lifeboard_protocol::Event;
 
-use lifeboard_protocol::{Event, Settings};
-
+use super::cues::{Cue, Relayed, WatcherCue};
 use super::event_log::{Audience, EventLog};
-use super::input::{SessionId, Wants};
+use super::input::{Interests, SessionId, Wants};
 use super::output::{Class, Output};
 use super::watcher::{Layout, Watcher};
-use crate::game::Game;
-use crate::memory::MemoryBudget;
-use crate::wire::Camera;
+use crate::history::Present;
+use crate::wire::{Camera, event_message};
 
-const FRAME_INTERVAL: Duration = Duration::from_micros(16_667);
+pub(crate) const FRAME_INTERVAL: Duration = Duration::from_micros(16_667);
 /// A crowd gets fewer frames rather than late ones: each connection adds this much to the least interval.
 const INTERVAL_PER_CONNECTION: Duration = Duration::from_micros(14);
 /// Up to this interval, which still shows each generation at 30 a second, it adds twice as much, to save CPU.
@@ -36,6 +35,8 @@ const COASTING_TIME: f64 = 0.4;
 /// What each adds to the least interval, which for them only delays edits.
 const INTERVAL_PER_COASTER: Duration = Duration::from_micros(22);
 
+pub(super) const NO_MEMORY_FOR_VIEWS: &str = "The server has no memory for so many views.";
+
 /// A broadcast that has not reached everyone yet.
 struct Round {
     waves: u32,
@@ -48,6 +49,7 @@ struct Round {
 
 pub(super) struct Publisher {
     watchers: BTreeMap<SessionId, Watcher>,
+    pub relayed: Relayed,
     /// Those who have just come, moved or been told something, and need not wait for a broadcast.
     awaiting: Vec<SessionId>,
     log: EventLog,
@@ -66,15 +68,16 @@ pub(super) struct Publisher {
 }
 
 impl Publisher {
-    pub(super) fn new(now: Instant, game: &Game, budget: &Arc<MemoryBudget>) -> Self {
+    pub(super) fn new(now: Instant, board: Present<'_>, layout: Layout) -> Self {
         Self {
             watchers: BTreeMap::new(),
+            relayed: Relayed::default(),
             awaiting: Vec::new(),
             log: EventLog::default(),
-            camera: Camera::new(budget),
-            layout: Layout::of(game.settings()),
+            camera: Camera::new(board.memory),
+            layout,
             round: None,
-            broadcast_seq: game.seq(),
+            broadcast_seq: board.seq,
             broadcast_at: now,
             stride: None,
             coasters: 0,
@@ -83,7 +86,7 @@ impl Publisher {
         }
     }
 
-    pub(super) fn add(&mut self, id: SessionId, wants: Wants, view: Option<Rect>) {
+    pub(super) fn add(&mut self, id: SessionId, Interests { wants, view }: Interests) {
         let watcher = Watcher::new(wants, view, self.layout, &self.log);
         self.camera.watch(watcher.subscription());
         self.watchers.insert(id, watcher);
@@ -92,23 +95,34 @@ impl Publisher {
 
     /// Returns what it wanted, if it was a connection.
     pub(super) fn remove(&mut self, id: SessionId) -> Option<Wants> {
-        let watcher = self.watchers.remove(&id)?;
+        let Some(watcher) = self.watchers.remove(&id) else { return Some(self.relayed.remove(id)?.wants) };
         self.camera.unwatch(watcher.subscription());
-        Some(watcher.wants())
+        Some(watcher.interests().wants)
     }
 
     pub(super) fn remove_all(&mut self) {
         self.watchers.clear();
     }
 
+    pub(super) fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// Of the connections on this server.
+    pub(super) fn watchers(&self) -> impl ExactSizeIterator<Item = (SessionId, Interests)> {
+        self.watchers.iter().map(|(id, watcher)| (*id, watcher.interests()))
+    }
+
     /// What a connection wants, and its view.
     pub(super) fn interests(&self, id: SessionId) -> Option<(Wants, Rect)> {
-        self.watchers.get(&id).map(|watcher| (watcher.wants(), watcher.view()))
+        let Interests { wants, view } =
+            self.watchers.get(&id).map(Watcher::interests).or_else(|| self.relayed.interests(id))?;
+        Some((wants, self.layout.view(view)))
     }
 
     /// A new view is always followed by a snapshot.
     pub(super) fn change(&mut self, id: SessionId, wants: Wants, view: Option<Rect>) {
-        let Some(watcher) = self.watchers.get_mut(&id) else { return };
+        let Some(watcher) = self.watchers.get_mut(&id) else { return self.relayed.change(id, wants, view) };
         let old = watcher.subscription();
         watcher.change(wants, view, &self.log);
         self.camera.watch(watcher.subscription());
@@ -118,38 +132,61 @@ impl Publisher {
 
     /// Gives a connection a snapshot.
     pub(super) fn start_afresh(&mut self, id: SessionId) {
-        self.watchers.entry(id).and_modify(Watcher::start_afresh);
+        let Some(watcher) = self.watchers.get_mut(&id) else {
+            return self.relayed.cue(id, WatcherCue::StartAfresh);
+        };
+        watcher.start_afresh();
         self.awaiting.push(id);
     }
 
     pub(super) fn tell(&mut self, id: SessionId, class: Class, message: Bytes) {
-        if let Some(watcher) = self.watchers.get_mut(&id) {
-            watcher.tell(class, message);
-            self.awaiting.push(id);
-        }
+        let Some(watcher) = self.watchers.get_mut(&id) else {
+            return self.relayed.cue(id, WatcherCue::Tell(class, message));
+        };
+        watcher.tell(class, message);
+        self.awaiting.push(id);
     }
 
     pub(super) fn log(&mut self, class: Class, audience: Audience, event: &Event) {
+        if !self.watchers.is_empty() || !self.relayed.is_empty() {
+            self.log_message(class, audience, event_message(event));
+        }
+    }
+
+    fn log_message(&mut self, class: Class, audience: Audience, message: Bytes) {
+        self.relayed.cue_all(Cue::Log(class, audience, message.clone()));
         if !self.watchers.is_empty() {
-            self.log.add(class, audience, event);
+            self.log.add(class, audience, message);
+        }
+    }
+
+    /// Does what the publisher of the board's owner was told to.
+    pub(super) fn follow(&mut self, cue: Cue) {
+        match cue {
+            Cue::For(id, WatcherCue::Add(interests)) => self.add(id, interests),
+            Cue::For(id, WatcherCue::Remove) => _ = self.remove(id),
+            Cue::For(id, WatcherCue::Change(Interests { wants, view })) => self.change(id, wants, view),
+            Cue::For(id, WatcherCue::StartAfresh) => self.start_afresh(id),
+            Cue::For(id, WatcherCue::Tell(class, message)) => self.tell(id, class, message),
+            Cue::Log(class, audience, message) => self.log_message(class, audience, message),
+            Cue::Edit => self.note_edit(),
         }
     }
 
     /// With the generations a second, if the board keeps that pace.
-    pub(super) fn note_pace(&mut self, speed: Option<f64>, game: &Game) {
-        let space = game.life().space();
-        let is_foreseeable =
-            game.settings().sparks == 0.0 && !space.is_endless() && !space.topology().has_seams();
+    pub(super) fn note_pace(&mut self, speed: Option<f64>, Present { world, .. }: Present<'_>) {
+        let space = world.life.space();
+        let is_foreseeable = !world.has_sparks() && !space.is_endless() && !space.topology().has_seams();
         let speed = speed.filter(|_| is_foreseeable && self.watchers.len() >= COASTING_CROWD);
         self.stride = speed.map(|speed| (speed * COASTING_TIME) as u64).filter(|stride| *stride > 1);
     }
 
     pub(super) fn note_edit(&mut self) {
         self.has_edit = true;
+        self.relayed.cue_all(Cue::Edit);
     }
 
-    pub(super) fn note_settings(&mut self, settings: &Settings) {
-        let layout = Layout::of(settings);
+    pub(super) fn set_layout(&mut self, layout: Layout) {
         if std::mem::replace(&mut self.layout, layout) == layout {
             return;
         }
@@ -164,9 +201,9 @@ impl Publisher {
 
     /// A connection that must go, because there is no memory for pictures of all that is watched: the newest that
     /// watches something other than the oldest does.
-    pub(super) fn watcher_to_shed(&mut self, game: &Game) -> Option<SessionId> {
+    pub(super) fn watcher_to_shed(&mut self, board: Present<'_>) -> Option<SessionId> {
         let oldest = self.watchers.values().next()?.subscription().span;
-        self.camera.claim_memory(game).err()?;
+        self.camera.claim_memory(board).err()?;
         self.watchers.iter().rfind(|(_, watcher)| watcher.subscription().span != oldest).map(|(id, _)| *id)
     }
 
@@ -188,34 +225,34 @@ impl Publisher {
     }
 
     /// Gives one connection what it lacks, at once.
-    pub(super) fn catch_up(&mut self, id: SessionId, game: &Game, outputs: &mut Vec<Output>) {
+    pub(super) fn catch_up(&mut self, id: SessionId, board: Present<'_>, outputs: &mut Vec<Output>) {
         let delivery = self
             .watchers
             .get_mut(&id)
-            .and_then(|watcher| watcher.catch_up(&self.log, &mut self.camera, game, self.stride));
+            .and_then(|watcher| watcher.catch_up(&self.log, &mut self.camera, board, self.stride));
         outputs.extend(delivery.map(|delivery| Output::Deliver(id, delivery)));
     }
 
-    pub(super) fn serve_awaiting(&mut self, game: &Game, outputs: &mut Vec<Output>) {
+    pub(super) fn serve_awaiting(&mut self, board: Present<'_>, outputs: &mut Vec<Output>) {
         for id in std::mem::take(&mut self.awaiting) {
-            self.catch_up(id, game, outputs);
+            self.catch_up(id, board, outputs);
         }
     }
 
     /// Sends the next wave of a broadcast, if one is due.
-    pub(super) fn broadcast(&mut self, now: Instant, game: &Game, outputs: &mut Vec<Output>) {
-        if self.deadline(now, game.seq()).is_some_and(|time| time <= now) {
+    pub(super) fn broadcast(&mut self, now: Instant, board: Present<'_>, outputs: &mut Vec<Output>) {
+        if self.deadline(now, board.seq).is_some_and(|time| time <= now) {
             let waves = (self.watchers.len().div_ceil(CONNECTIONS_PER_WAVE) as u32).clamp(1, MAX_WAVES);
-            let round = self.round.take().unwrap_or_else(|| self.begin_round(now, waves, game.seq()));
-            self.send_wave(round, game, outputs);
+            let round = self.round.take().unwrap_or_else(|| self.begin_round(now, waves, board.seq));
+            self.send_wave(round, board, outputs);
         }
     }
 
     /// Gives everyone everything, at once.
-    pub(super) fn broadcast_to_all(&mut self, now: Instant, game: &Game, outputs: &mut Vec<Output>) {
+    pub(super) fn broadcast_to_all(&mut self, now: Instant, board: Present<'_>, outputs: &mut Vec<Output>) {
         self.stride = None;
-        let round = self.begin_round(now, 1, game.seq());
-        self.send_wave(round, game, outputs);
+        let round = self.begin_round(now, 1, board.seq);
+        self.send_wave(round, board, outputs);
     }
 
     fn begin_round(&mut self, now: Instant, waves: u32, seq: u64) -> Round {
@@ -229,16 +266,16 @@ impl Publisher {
         Round { waves, next_wave: 0, next_id: 0, log_end: self.log.end() }
     }
 
-    fn send_wave(&mut self, mut round: Round, game: &Game, outputs: &mut Vec<Output>) {
+    fn send_wave(&mut self, mut round: Round, board: Present<'_>, outputs: &mut Vec<Output>) {
         round.next_wave += 1;
         let is_last = round.next_wave >= round.waves;
         let size = if is_last { usize::MAX } else { self.watchers.len().div_ceil(round.waves as usize) };
         for (id, watcher) in self.watchers.range_mut(round.next_id..).take(size) {
             round.next_id = id + 1;
-            if watcher.is_coasting(&self.log, game, self.stride) {
+            if watcher.is_coasting(&self.log, board, self.stride) {
                 continue;
             }
-            let delivery = watcher.catch_up(&self.log, &mut self.camera, game, self.stride);
+            let delivery = watcher.catch_up(&self.log, &mut self.camera, board, self.stride);
             outputs.extend(delivery.map(|delivery| Output::Deliver(*id, delivery)));
         }
         if is_last {

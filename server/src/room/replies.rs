@@ -8,8 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::input::{Response, SessionId};
 use super::output::{Class, Delivery, Output};
+use super::publisher::Publisher;
 use super::task::{Permit, ReplyTo};
 use crate::game::Answer;
+use crate::history::Present;
 use crate::refuse::Refusable;
 use crate::wire::{EncodedAnswer, error_message};
 
@@ -25,7 +27,19 @@ enum Reply {
 pub(super) struct Released {
     pub session: SessionId,
     /// The connection must be given the board first.
-    pub output: Option<Output>,
+    output: Option<Output>,
+    /// The numbers of the commands that are done and have no reply.
+    settled: Vec<u64>,
+}
+
+impl Released {
+    pub(super) fn send(self, publisher: &mut Publisher, board: Present<'_>, outputs: &mut Vec<Output>) {
+        if let Some(output) = self.output {
+            publisher.catch_up(self.session, board, outputs);
+            outputs.push(output);
+        }
+        outputs.extend(self.settled.into_iter().map(|number| Output::Settled(self.session, number)));
+    }
 }
 
 #[derive(Default)]
@@ -106,10 +120,13 @@ impl Replies {
         let mut released = Vec::new();
         self.waiting.retain(|&session, replies| {
             let (mut delivery, mut answer, waiting) = (Delivery::default(), None, replies.len());
+            let mut settled = Vec::new();
             while let Some((_, reply)) = replies.pop_front_if(|(ticket, _)| *ticket <= stored) {
                 match reply {
                     Reply::Http(result) => answer = Some(Output::Answer(session, result)),
-                    Reply::Socket { messages, .. } if messages.is_empty() => {}
+                    Reply::Socket { messages, permit, .. } if messages.is_empty() => {
+                        settled.extend(permit.number)
+                    }
                     Reply::Socket { messages, counted_bytes, permit, .. } => {
                         delivery
                             .messages
@@ -121,7 +138,7 @@ impl Replies {
             }
             if replies.len() < waiting {
                 let delivery = (!delivery.messages.is_empty()).then_some(Output::Deliver(session, delivery));
-                released.push(Released { session, output: answer.or(delivery) });
+                released.push(Released { session, output: answer.or(delivery), settled });
             }
             !replies.is_empty()
         });

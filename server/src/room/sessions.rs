@@ -1,6 +1,6 @@
 //! Who each connection and HTTP request is.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lifeboard_protocol::{PlayerId, Role};
 
@@ -39,11 +39,13 @@ impl Session {
 #[derive(Default)]
 pub(super) struct Sessions {
     by_id: BTreeMap<SessionId, Session>,
+    by_player: BTreeSet<(PlayerId, SessionId)>,
     gone: usize,
 }
 
 impl Sessions {
     pub(super) fn insert(&mut self, id: SessionId, session: Session) {
+        self.by_player.insert((session.player, id));
         self.by_id.insert(id, session);
     }
 
@@ -55,9 +57,16 @@ impl Sessions {
         self.by_id.iter().map(|(id, session)| (*id, session))
     }
 
+    pub(super) fn of_player(&self, player: PlayerId) -> impl Iterator<Item = (SessionId, &Session)> {
+        let ids = self.by_player.range((player, 0)..=(player, SessionId::MAX));
+        ids.filter_map(|(_, id)| Some((*id, self.get(*id)?)))
+    }
+
     pub(super) fn of_instance(&self, player: PlayerId, instance: Digest) -> Vec<SessionId> {
-        let is_it = |session: &Session| session.player == player && session.instance == Some(instance);
-        self.iter().filter(|(_, session)| is_it(session)).map(|(id, _)| id).collect()
+        self.of_player(player)
+            .filter(|(_, session)| session.instance == Some(instance))
+            .map(|(id, _)| id)
+            .collect()
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -97,8 +106,9 @@ impl Sessions {
     }
 
     pub(super) fn remove(&mut self, id: SessionId) {
-        if self.by_id.remove(&id).is_some_and(|session| session.attendance == Attendance::Gone) {
-            self.gone -= 1;
+        if let Some(session) = self.by_id.remove(&id) {
+            self.by_player.remove(&(session.player, id));
+            self.gone -= usize::from(session.attendance == Attendance::Gone);
         }
     }
 }

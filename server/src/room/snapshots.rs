@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::input::SessionId;
-use crate::game::claim_to_look;
-use crate::game::{Game, Snapshot, SnapshotLook};
+use crate::game::{Snapshot, SnapshotLook, claim_to_look};
+use crate::history::Present;
 use crate::refuse::Refusable;
 
 /// A tile takes about 100 ns to copy, so copying gets a twentieth of the time.
@@ -49,29 +49,28 @@ impl Snapshots {
     pub(super) fn serve(
         &mut self,
         now: Instant,
-        game: &Game,
+        board: Present<'_>,
     ) -> Option<(Refusable<Arc<Snapshot>>, WaitingLooks)> {
         if self.waiting.is_empty() {
             self.latest.take_if(|latest| latest.used_at + KEPT_UNUSED_FOR <= now);
             return None;
         }
-        let snapshot = match self.latest.as_ref().filter(|latest| latest.seq == game.seq()) {
+        let snapshot = match self.latest.as_ref().filter(|latest| latest.seq == board.seq) {
             Some(latest) => Ok(Arc::clone(&latest.snapshot)),
             None if now < self.next_copy_at => return None,
-            None => self.copy(now, game),
+            None => self.copy(now, board),
         };
-        self.latest =
-            snapshot.clone().ok().map(|snapshot| Latest { seq: game.seq(), snapshot, used_at: now });
+        self.latest = snapshot.clone().ok().map(|snapshot| Latest { seq: board.seq, snapshot, used_at: now });
         Some((snapshot, std::mem::take(&mut self.waiting)))
     }
 
-    fn copy(&mut self, now: Instant, game: &Game) -> Refusable<Arc<Snapshot>> {
+    fn copy(&mut self, now: Instant, board: Present<'_>) -> Refusable<Arc<Snapshot>> {
         let earliest = now.checked_sub(BURST).unwrap_or(now);
         self.next_copy_at = self.next_copy_at.max(earliest)
-            + SPACING_PER_TILE * game.life().grid().map_or(0, |grid| grid.tile_count() as u32);
+            + SPACING_PER_TILE * board.world.life.grid().map_or(0, |grid| grid.tile_count() as u32);
         let snapshot = match self.latest.take().and_then(|latest| Arc::into_inner(latest.snapshot)) {
-            Some(unused) => unused.retaken(game.world()),
-            None => Snapshot::of(game.world(), None, |bytes| claim_to_look(game, bytes)),
+            Some(unused) => unused.retaken(board.world),
+            None => Snapshot::of(board.world, None, |bytes| claim_to_look(board.memory, bytes)),
         };
         snapshot.map(Arc::new)
     }

@@ -4,15 +4,18 @@ use bytes::Bytes;
 use lifeboard_protocol::command::{Census, Load, Place};
 use lifeboard_protocol::policy::Policy;
 use lifeboard_protocol::{Area, Command, Id, Refusal, Role};
+use serde::{Deserialize, Serialize};
 
+use crate::codecs::{as_json, as_request};
 use crate::game::exports::Export;
 use crate::game::patterns::Placement;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Task {
-    Command(Command),
+    Command(#[serde(with = "as_request")] Command),
     /// A message that could not be read. Its `error` waits its turn like any reply.
-    Refused(Refusal),
-    Upload(Bytes, Placement),
+    Refused(#[serde(with = "as_json")] Refusal),
+    Upload(Bytes, #[serde(with = "as_json")] Placement),
     Export {
         export: Export,
         seq: Option<u64>,
@@ -20,12 +23,35 @@ pub(crate) enum Task {
     },
     Fork(Option<u64>),
     Describe,
-    /// Does nothing, if the caller has the role that the named action needs.
-    CheckRole(&'static str, Role),
+    /// Does nothing, if the caller has the role that the action needs.
+    CheckRole(Action, #[serde(with = "as_json")] Role),
 }
 
-/// A command's share of its connection's quota, given back when it is dropped.
-pub(crate) type Permit = Box<dyn Send>;
+/// What an HTTP request is about to do.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) enum Action {
+    Command,
+    Upload,
+    Delete,
+}
+
+/// What a command holds until its reply is read.
+pub(crate) struct Permit {
+    /// For a driver that must know which commands are done. It finds this in the reply, or in an `Output::Settled`.
+    pub number: Option<u64>,
+    /// Its share of its connection's quota.
+    _share: Box<dyn Send>,
+}
+
+impl Permit {
+    pub(crate) fn holding(share: impl Send + 'static) -> Self {
+        Self { number: None, _share: Box::new(share) }
+    }
+
+    pub(crate) fn numbered(number: u64) -> Self {
+        Self { number: Some(number), ..Self::holding(()) }
+    }
+}
 
 pub(crate) enum ReplyTo {
     Socket(Option<Id>, Permit),
@@ -54,7 +80,9 @@ impl Task {
             Self::Command(command) => command.name(),
             Self::Upload(_, Placement::Add(_)) => "place",
             Self::Upload(_, Placement::Replace { .. }) => "load",
-            Self::CheckRole(action, _) => action,
+            Self::CheckRole(Action::Command, _) => "command",
+            Self::CheckRole(Action::Upload, _) => "upload",
+            Self::CheckRole(Action::Delete, _) => "delete",
             Self::Refused(_) | Self::Export { .. } | Self::Fork(_) | Self::Describe => "look",
         }
     }

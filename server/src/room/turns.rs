@@ -5,16 +5,20 @@ use std::time::{Duration, Instant};
 use lifeboard_protocol::Event;
 use lifeboard_protocol::event::{CloseReason, NewRun, SettingsChanged};
 
+use super::cues::Cue;
 use super::event_log::Audience;
-use super::input::{Input, Loaded, Now};
+use super::input::{Input, Loaded, Now, SessionId};
 use super::output::{Class, Output};
 use super::pacer::Conditions;
 use super::parts::{Parts, Setup};
 use super::persistence::storage_refusal;
-use super::replies::Released;
+use super::publisher::NO_MEMORY_FOR_VIEWS;
+use super::relay::Remains;
+
+use super::watcher::Layout;
 use super::{admission, execution};
-use crate::game::Slice;
 use crate::game::saving::Thoroughness;
+use crate::game::{Game, Slice};
 
 /// How long commands may keep the room from its generations and frames.
 const COMMAND_TIME: Duration = Duration::from_millis(2);
@@ -42,6 +46,7 @@ pub(crate) struct Room {
 
 impl Room {
     pub(crate) fn new(now: Now, setup: Setup, loaded: Loaded) -> Self {
+        setup.stats.note_loaded();
         let parts = Parts::new(now.instant, setup, loaded);
         Self {
             parts,
@@ -66,12 +71,7 @@ impl Room {
             self.last_visited_at = now.instant;
         }
         match input {
-            Input::Join(id, join) => {
-                let verdict = admission::join(room, id, *join, now.since_1970.as_secs());
-                let is_refused = verdict.is_err();
-                room.outputs.push(Output::Verdict(id, verdict));
-                room.outputs.extend(is_refused.then_some(Output::Forget(id)));
-            }
+            Input::Join(id, join) => admission::join(room, id, *join, now.since_1970.as_secs()),
             Input::Visit(id, credentials, request) => match admission::visit(room, id, credentials) {
                 Ok(()) => execution::enqueue(room, id, request),
                 Err(refusal) => {
@@ -84,6 +84,7 @@ impl Room {
                 room.replies.note_read(id, bytes);
                 room.scheduler.release_held();
             }
+            Input::ViewMoved(id, view) => room.publisher.relayed.note_view(id, view),
             Input::EditPrepared(id, finish) => execution::finish_edit(room, id, finish),
             Input::LookDone(id, response) => execution::finish_look(room, id, *response),
             Input::StudyDone(job, finding) => {
@@ -178,6 +179,38 @@ impl Room {
         }
     }
 
+    /// The generations a second, if the board keeps that pace.
+    pub(crate) fn pace(&self) -> Option<f64> {
+        self.parts.pacer.steady_speed(self.conditions())
+    }
+
+    /// `None` while it is being read back from storage.
+    pub(crate) fn game(&self) -> Option<(&Game, Layout)> {
+        (!self.parts.persistence.is_reloading()).then(|| (&self.parts.game, self.parts.publisher.layout()))
+    }
+
+    /// Whether a turn is at a point where it has just served its own connections.
+    pub(crate) fn has_sent_out(&self) -> bool {
+        matches!(self.phase, Phase::Between | Phase::Generations(_))
+    }
+
+    /// Whether closing now would cut a command short.
+    pub(crate) fn is_at_work(&self) -> bool {
+        self.parts.pacer.steps().next().is_some() || self.parts.scheduler.slow_parts().next().is_some()
+    }
+
+    /// What the relays must be told, in order.
+    pub(crate) fn take_cues(&mut self) -> Vec<Cue> {
+        self.parts.publisher.relayed.take_cues()
+    }
+
+    /// For a session whose relay is lost. That will send its commands again, so they must not be carried out here.
+    pub(crate) fn abandon(&mut self, id: SessionId) {
+        self.has_news = true;
+        self.parts.scheduler.drop_waiting(id);
+        admission::leave(&mut self.parts, id);
+    }
+
     /// When to take the next turn, if nothing comes in first. An idle room has no such time, and sleeps.
     pub(crate) fn deadline(&self, now: Instant) -> Option<Instant> {
         let room = &self.parts;
@@ -256,8 +289,8 @@ impl Room {
 
     /// Stores, publishes and answers whatever is due.
     fn send_out(&mut self, now: Instant) {
-        let (pace, room) = (self.parts.pacer.steady_speed(self.conditions()), &mut self.parts);
-        room.publisher.note_pace(pace, &room.game);
+        let (pace, room) = (self.pace(), &mut self.parts);
+        room.publisher.note_pace(pace, room.game.present());
         if !room.sessions.is_empty() {
             self.last_visited_at = now;
         }
@@ -273,27 +306,20 @@ impl Room {
         {
             room.publisher.log(Class::PlayerList, Audience::Presence, &list);
         }
-        while let Some(id) = room.publisher.watcher_to_shed(&room.game) {
-            admission::disconnect(
-                room,
-                id,
-                CloseReason::TooSlow,
-                "The server has no memory for so many views.",
-            );
+        while let Some(id) = room.publisher.watcher_to_shed(room.game.present()) {
+            admission::disconnect(room, id, CloseReason::TooSlow, NO_MEMORY_FOR_VIEWS);
         }
-        room.publisher.broadcast(now, &room.game, &mut room.outputs);
-        room.publisher.serve_awaiting(&room.game, &mut room.outputs);
+        room.publisher.broadcast(now, room.game.present(), &mut room.outputs);
+        room.publisher.serve_awaiting(room.game.present(), &mut room.outputs);
         self.release_replies();
         self.parts.setup.stats.set_memory(self.parts.game.life().memory());
     }
 
     fn release_replies(&mut self) {
         let room = &mut self.parts;
-        for Released { session, output } in room.replies.release(room.persistence.stored_ticket()) {
-            if let Some(output) = output {
-                room.publisher.catch_up(session, &room.game, &mut room.outputs);
-                room.outputs.push(output);
-            }
+        for released in room.replies.release(room.persistence.stored_ticket()) {
+            let session = released.session;
+            released.send(&mut room.publisher, room.game.present(), &mut room.outputs);
             room.forget_if_finished(session);
         }
     }
@@ -312,6 +338,12 @@ impl Room {
         );
     }
 
+    /// As [`Self::finish_closing`], but the commands that were not carried out get no answer: they are for the next owner.
+    pub(crate) fn finish_handing_over(&mut self, now: Instant) -> bool {
+        self.parts.scheduler.abandon_all();
+        self.finish_closing(now)
+    }
+
     /// Answers everything that is left. Returns whether all is stored.
     pub(crate) fn finish_closing(&mut self, now: Instant) -> bool {
         let room = &mut self.parts;
@@ -324,8 +356,16 @@ impl Room {
             // The board is gone, and no picture of it would be true.
             room.publisher.remove_all();
         }
-        room.publisher.broadcast_to_all(now, &room.game, &mut room.outputs);
+        room.publisher.broadcast_to_all(now, room.game.present(), &mut room.outputs);
         self.release_replies();
         !self.parts.persistence.has_failed()
+    }
+
+    /// Ends the room at once, and answers nothing more.
+    pub(crate) fn into_remains(mut self, now: Instant) -> Remains {
+        self.parts.scheduler.abandon_all();
+        let Parts { game, publisher, persistence, .. } = self.parts;
+        let mirror = (!persistence.is_reloading()).then(|| game.into_mirror());
+        Remains::of(now, mirror, publisher)
     }
 }

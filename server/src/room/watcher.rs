@@ -5,19 +5,20 @@ use lifeboard_engine::Rect;
 use lifeboard_protocol::event::Notice;
 use lifeboard_protocol::predicted::{Encoding, MAX_PREDICTION};
 use lifeboard_protocol::{Event, MAX_VIEW_SIDE, Settings};
+use serde::{Deserialize, Serialize};
 
 use super::event_log::{Audience, EventLog};
-use super::input::Wants;
+use super::input::{Interests, Wants};
 use super::output::{Class, Delivery};
-use crate::game::Game;
+use crate::history::Present;
 use crate::wire::{Camera, Subscription, event_message};
 
 const STATES_NOT_SHOWN: &str = "This board's rule has more than two states, and this program is shown only which cells are not in state 0. Update it to see their states.";
 
 /// What decides the form of frames. When it changes, everyone needs a snapshot.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Layout {
-    home: Rect,
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Layout {
+    size: (u32, u32),
     endless_axes: [bool; 2],
     has_states: bool,
 }
@@ -25,10 +26,14 @@ pub(super) struct Layout {
 impl Layout {
     pub(super) fn of(settings: &Settings) -> Self {
         Self {
-            home: Rect::new(0, 0, settings.width.into(), settings.height.into()),
+            size: (settings.width, settings.height),
             endless_axes: settings.endless_axes(),
             has_states: settings.states.is_some(),
         }
+    }
+
+    fn home(self) -> Rect {
+        Rect::new(0, 0, self.size.0.into(), self.size.1.into())
     }
 
     fn is_endless(self) -> bool {
@@ -36,9 +41,9 @@ impl Layout {
     }
 
     /// `None` is the default view.
-    fn view(self, view: Option<Rect>) -> Rect {
+    pub(super) fn view(self, view: Option<Rect>) -> Rect {
         let largest = Rect::new(0, 0, MAX_VIEW_SIDE, MAX_VIEW_SIDE);
-        view.unwrap_or(if self.is_endless() { largest.intersection(self.home) } else { largest })
+        view.unwrap_or(if self.is_endless() { largest.intersection(self.home()) } else { largest })
     }
 }
 
@@ -74,12 +79,12 @@ impl Watcher {
         watcher
     }
 
-    pub(super) fn wants(&self) -> Wants {
-        self.wants
+    fn view(&self) -> Rect {
+        self.layout.view(self.view)
     }
 
-    pub(super) fn view(&self) -> Rect {
-        self.layout.view(self.view)
+    pub(super) fn interests(&self) -> Interests {
+        Interests { wants: self.wants, view: self.view }
     }
 
     pub(super) fn runs_on(&self) -> bool {
@@ -88,7 +93,7 @@ impl Watcher {
 
     pub(super) fn subscription(&self) -> Subscription {
         let (view, Wants { encoding, owners, states, max_prediction, .. }) = (self.view(), self.wants);
-        let leaves_home = self.layout.is_endless() && !self.layout.home.covers(view);
+        let leaves_home = self.layout.is_endless() && !self.layout.home().covers(view);
         let max_prediction = max_prediction.min(MAX_PREDICTION);
         Subscription {
             span: view.in_tiles(),
@@ -149,7 +154,7 @@ impl Watcher {
 
     /// Whether it sees all that the next generations depend on, and can step so many of them.
     fn can_run_on(&self, generations: u64) -> bool {
-        let (subscription, board) = (self.subscription(), self.layout.home);
+        let (subscription, board) = (self.subscription(), self.layout.home());
         subscription.encoding == Encoding::Predicted
             && (subscription.states || !self.layout.has_states)
             && subscription.cells().covers(board)
@@ -158,13 +163,13 @@ impl Watcher {
 
     /// Whether it is showing the present by itself: nothing has happened since its last picture but generations, and fewer
     /// than `stride` of them.
-    pub(super) fn is_coasting(&mut self, log: &EventLog, game: &Game, stride: Option<u64>) -> bool {
+    pub(super) fn is_coasting(&mut self, log: &EventLog, board: Present<'_>, stride: Option<u64>) -> bool {
         self.read_log(log);
-        let moments = game.seq() - self.seq;
+        let moments = board.seq - self.seq;
         self.runs_on
             && !self.needs_snapshot
             && self.messages.is_empty()
-            && game.generation().checked_sub(self.generation) == Some(moments)
+            && board.world.generation.checked_sub(self.generation) == Some(moments)
             && stride.is_some_and(|stride| moments < stride)
     }
 
@@ -173,18 +178,18 @@ impl Watcher {
         &mut self,
         log: &EventLog,
         camera: &mut Camera,
-        game: &Game,
+        board: Present<'_>,
         stride: Option<u64>,
     ) -> Option<Delivery> {
         self.read_log(log);
-        let needs_picture = self.needs_snapshot || self.seq != game.seq();
+        let needs_picture = self.needs_snapshot || self.seq != board.seq;
         if needs_picture {
-            (self.seq, self.generation) = (game.seq(), game.generation());
+            (self.seq, self.generation) = (board.seq, board.world.generation);
             // The next frame comes with the first broadcast after the stride, which may be half as late again.
             self.runs_on = stride.is_some_and(|stride| self.can_run_on(stride + stride / 2));
         }
         (needs_picture || !self.messages.is_empty()).then(|| Delivery {
-            picture: needs_picture.then(|| (camera.picture(game), self.subscription())),
+            picture: needs_picture.then(|| (camera.picture(board), self.subscription())),
             needs_snapshot: std::mem::take(&mut self.needs_snapshot),
             messages: std::mem::take(&mut self.messages),
             ..Delivery::default()

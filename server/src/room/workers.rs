@@ -4,11 +4,13 @@ use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use super::input::Input;
+use super::input::{Input, Response, SessionId, Wants};
 use super::output::Output;
+use crate::game::Answer;
 use crate::job::Job;
 use crate::memory::Purpose;
 use crate::refuse::Refusable;
+use crate::wire::EncodedAnswer;
 
 /// How many of a board's looks have a thread at once.
 const MAX_LOOKS_AT_ONCE: usize = 8;
@@ -44,6 +46,24 @@ impl Workers {
         } else {
             self.looks_waiting.push_back(order);
         }
+    }
+
+    /// Runs a look. For a socket, which has `wants`, the answer is encoded there too.
+    pub(super) fn look(
+        &mut self,
+        id: SessionId,
+        job: Arc<Job>,
+        wants: Option<Wants>,
+        look: impl FnOnce(&Job) -> Refusable<Answer> + Send + 'static,
+        outputs: &mut Vec<Output>,
+    ) {
+        let respond = move |job: &Job| match (look(job)?, wants) {
+            (answer, Some(wants)) => {
+                EncodedAnswer::of(answer, (wants.owners, wants.states), job).map(Response::Encoded)
+            }
+            (answer, None) => Ok(Response::Plain(Box::new(answer))),
+        };
+        self.run(job, respond, move |response| Input::LookDone(id, Box::new(response)), outputs);
     }
 
     pub(super) fn look_ended(&mut self, outputs: &mut Vec<Output>) {

@@ -12,6 +12,10 @@ pub(crate) enum StoreError {
     Damaged(#[from] Damage),
     #[error("another Lifeboard server is using the data folder {}", .0.display())]
     InUse(PathBuf),
+    #[error("the name {0:?} is taken")]
+    Taken(String),
+    #[error("the board has been deleted")]
+    Deleted,
     /// The disk is full, or failing, or not ours to write to.
     #[error("{0}")]
     Unavailable(String),

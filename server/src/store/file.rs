@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, MAIN_DB, OpenFlags, Transaction};
 
+use super::columns::{check_row, checksum, table_name};
 use super::error::StoreError;
 use super::interface::BoardStore;
 use super::paths::{publish, remove_if_there, sibling};
@@ -27,18 +28,6 @@ pub(super) struct BoardFile {
     is_ready_to_write: bool,
 }
 
-fn table_name(table: Table) -> &'static str {
-    match table {
-        Table::Board => "board",
-        Table::Invites => "invites",
-        Table::Players => "players",
-        Table::Records => "records",
-        Table::Checkpoints => "checkpoints",
-        Table::Journal => "journal",
-        Table::Receipts => "receipts",
-    }
-}
-
 fn create_table(connection: &Connection, table: Table) -> rusqlite::Result<()> {
     let columns = "id INTEGER PRIMARY KEY, body BLOB NOT NULL, crc INTEGER NOT NULL";
     connection.execute_batch(&format!("CREATE TABLE IF NOT EXISTS {} ({columns})", table_name(table)))
@@ -50,13 +39,6 @@ fn not_ours(path: &Path) -> StoreError {
         "the user that runs the server may not write to {}: correct that file's owner and permissions",
         path.file_name().unwrap_or_default().display()
     ))
-}
-
-fn checksum(id: u64, body: &[u8]) -> u32 {
-    let mut hasher = crc32fast::Hasher::new();
-    hasher.update(&id.to_le_bytes());
-    hasher.update(body);
-    hasher.finalize()
 }
 
 fn check_format(path: &Path, found: u32) -> Result<u32, StoreError> {
@@ -166,9 +148,7 @@ impl BoardStore for BoardFile {
                 if body.len() == PART_BYTES && self.format >= FIRST_FORMAT_WITH_OVERFLOW {
                     self.read_overflow(name, id, &mut body)?;
                 }
-                if checksum(id, &body) != crc {
-                    return Err(Damage(format!("row {id} of its {name} table fails its checksum")).into());
-                }
+                check_row(table, id, &body, crc)?;
                 all.insert(table, id, body.into());
             }
         }

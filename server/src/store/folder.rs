@@ -26,7 +26,7 @@ fn board_path(folder: &Path, name: &str) -> PathBuf {
     folder.join(format!("board-{name}.sqlite"))
 }
 
-fn board_names(folder: &Path) -> Result<Vec<String>, StoreError> {
+pub(crate) fn board_names(folder: &Path) -> Result<Vec<String>, StoreError> {
     let files = fs::read_dir(folder)
         .map_err(StoreError::at(folder))?
         .flatten()
@@ -134,15 +134,11 @@ impl Store for Folder {
     }
 }
 
-/// Copies a data folder, in use or not, to a new or empty one. Returns each board's name and how its copy went.
-pub(crate) fn back_up(
-    from: &Path,
-    to: &Path,
-) -> Result<BTreeMap<String, Result<(), StoreError>>, StoreError> {
-    let names = board_names(from)?;
-    if names.is_empty() {
-        return Err(StoreError::Unavailable(format!("there are no boards in {}", from.display())));
-    }
+/// Each board's name, and how its copy went.
+pub(crate) type Copies = BTreeMap<String, Result<(), StoreError>>;
+
+/// Readies a new or empty folder for the boards of a backup.
+pub(crate) fn begin_backup(to: &Path, admin_token: Option<String>) -> Result<(), StoreError> {
     make_private_folder(to)?;
     if fs::read_dir(to).map_err(StoreError::at(to))?.next().is_some() {
         return Err(StoreError::Unavailable(format!(
@@ -150,7 +146,16 @@ pub(crate) fn back_up(
             to.display()
         )));
     }
-    read_admin_token(from).map_or(Ok(()), |token| write_admin_token(to, &token))?;
+    admin_token.map_or(Ok(()), |token| write_admin_token(to, &token))
+}
+
+/// Copies a data folder, in use or not, to a new or empty one.
+pub(crate) fn back_up(from: &Path, to: &Path) -> Result<Copies, StoreError> {
+    let names = board_names(from)?;
+    if names.is_empty() {
+        return Err(StoreError::Unavailable(format!("there are no boards in {}", from.display())));
+    }
+    begin_backup(to, read_admin_token(from))?;
     let copy = |name: &str| BoardFile::open(&board_path(from, name))?.copy_to(&board_path(to, name));
     Ok(names.into_iter().map(|name| (name.clone(), copy(&name))).collect())
 }

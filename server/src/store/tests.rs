@@ -42,3 +42,15 @@ fn a_folder_holds_what_batches_come_to() {
     let folder = tempfile::tempdir().unwrap();
     holds_what_batches_come_to(&Folder::lock(folder.path()).unwrap());
 }
+
+#[cfg(feature = "cluster")]
+#[test]
+#[ignore = "needs PostgreSQL: TEST_DATABASE is the URL of an empty database"]
+fn postgres_holds_what_batches_come_to() {
+    use super::postgres::{Connector, Pool, Postgres, migrate};
+
+    let (runtime, url) = (tokio::runtime::Runtime::new().unwrap(), std::env::var("TEST_DATABASE").unwrap());
+    let pool = Pool::new(Connector::new(&url, "lifeboard tests").unwrap(), runtime.handle().clone());
+    pool.run(migrate).unwrap();
+    holds_what_batches_come_to(&Postgres::new(pool.into()));
+}

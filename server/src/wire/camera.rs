@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::picture::{BYTES_PER_WATCHED_TILE, Moment, Picture};
 use super::sharing::SharedPicture;
 use super::subscription::Subscription;
-use crate::game::Game;
+use crate::history::Present;
 use crate::memory::{Claim, MemoryBudget, Purpose};
 use crate::refuse::Refusable;
 
@@ -67,36 +67,40 @@ impl Camera {
         self.is_stale = true;
     }
 
-    fn watched(&mut self, game: &Game) -> &(TileSet, usize) {
+    fn watched(&mut self, board: Present<'_>) -> &(TileSet, usize) {
         self.watched.get_or_insert_with(|| {
-            let board = game.life().space().rect();
+            let all = board.world.life.space().rect();
             let in_cells =
                 |span: &Rect| Rect::new(span.x * TILE, span.y * TILE, span.w * TILE, span.h * TILE);
-            let tiles = TileSet::touching(self.spans.keys().map(|span| in_cells(span).intersection(board)));
+            let tiles = TileSet::touching(self.spans.keys().map(|span| in_cells(span).intersection(all)));
             let count = tiles.tile_count();
             (tiles, count)
         })
     }
 
     /// Claims what the pictures of all that is watched will take.
-    pub(crate) fn claim_memory(&mut self, game: &Game) -> Refusable<()> {
-        let bytes = self.watched(game).1.min(game.life().tile_count()) * BYTES_PER_WATCHED_TILE;
+    pub(crate) fn claim_memory(&mut self, board: Present<'_>) -> Refusable<()> {
+        let bytes = self.watched(board).1.min(board.world.life.tile_count()) * BYTES_PER_WATCHED_TILE;
         if bytes == self.claim.bytes() { Ok(()) } else { self.claim.resize(bytes) }
     }
 
     /// The present.
-    pub(crate) fn picture(&mut self, game: &Game) -> Arc<SharedPicture> {
+    pub(crate) fn picture(&mut self, board: Present<'_>) -> Arc<SharedPicture> {
         if let Some(latest) =
-            self.latest.as_ref().filter(|latest| latest.seq() == game.seq() && !self.is_stale)
+            self.latest.as_ref().filter(|latest| latest.seq() == board.seq && !self.is_stale)
         {
             return Arc::clone(latest);
         }
         let (previous, with_owners) = (self.latest.take(), self.owner_watchers > 0);
-        let moment =
-            Moment { seq: game.seq(), generation: game.generation(), population: game.life().population() };
+        let moment = Moment {
+            seq: board.seq,
+            generation: board.world.generation,
+            population: board.world.life.population(),
+        };
         let claim = self.budget.claim(Purpose::Looking);
-        let (keys, previous) = (self.watched(game).0.keys(), previous.as_deref().map(SharedPicture::picture));
-        let picture = Picture::take(game.life(), keys, moment, with_owners, previous, claim);
+        let (keys, previous) =
+            (self.watched(board).0.keys(), previous.as_deref().map(SharedPicture::picture));
+        let picture = Picture::take(&board.world.life, keys, moment, with_owners, previous, claim);
         self.is_stale = false;
         Arc::clone(self.latest.insert(Arc::new(SharedPicture::new(picture, &self.budget))))
     }

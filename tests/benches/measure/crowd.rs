@@ -27,7 +27,7 @@ struct Figures {
     cores: f64,
 }
 
-async fn gather(
+pub async fn gather(
     address: SocketAddr,
     query: &str,
     clients: usize,

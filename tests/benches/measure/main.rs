@@ -4,6 +4,7 @@
 //! part stops by itself.
 
 mod bare;
+mod cluster;
 mod colours;
 mod crowd;
 mod engine;
@@ -20,7 +21,7 @@ mod wire;
 
 use std::time::Instant;
 
-const PARTS: [(&str, fn()); 19] = [
+const PARTS: [(&str, fn()); 20] = [
     ("soups", engine::soups),
     ("guns", engine::guns),
     ("rules", engine::rules),
@@ -40,6 +41,7 @@ const PARTS: [(&str, fn()); 19] = [
     ("huge", huge::all),
     ("guests", guests::all),
     ("window", window::all),
+    ("cluster", cluster::all),
 ];
 
 /// How long something takes, in seconds.

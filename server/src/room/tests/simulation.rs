@@ -15,8 +15,8 @@ use crate::game::saving::{self, Saver, Thoroughness};
 use crate::game::{BoardLimits, preset};
 use crate::memory::{MemoryBudget, Purpose};
 use crate::room::{
-    Chat, Class, CpuShare, Delivery, Input, Join, Loaded, Now, Output, ReplyTo, Request, Room, SessionId,
-    Setup, Task, Wants, Write,
+    Chat, Class, CpuShare, Delivery, Input, Interests, Join, Loaded, Now, Output, Permit, ReplyTo, Request,
+    Room, SessionId, Setup, Task, Wants, Write,
 };
 use crate::rows::{FORMAT, StoredRows};
 use crate::secret::Digest;
@@ -160,7 +160,7 @@ impl Simulation {
     fn carry_out(&mut self) {
         for output in self.room.outputs().collect::<Vec<_>>() {
             match output {
-                Output::Verdict(_, verdict) => verdict.unwrap(),
+                Output::Verdict(_, verdict) => drop(verdict.unwrap()),
                 Output::Deliver(id, delivery) => {
                     let bytes = delivery.reply_bytes;
                     self.clients.get_mut(&id).unwrap().receive(delivery);
@@ -177,7 +177,11 @@ impl Simulation {
                     let loaded = load(&mut self.disk, &self.limits);
                     self.handle(Input::Reloaded(Box::new(loaded)));
                 }
-                Output::Disconnect(..) | Output::Answer(..) | Output::Forget(_) | Output::Listing(_) => {}
+                Output::Settled(..)
+                | Output::Disconnect(..)
+                | Output::Answer(..)
+                | Output::Forget(_)
+                | Output::Listing(_) => {}
             }
         }
     }
@@ -271,7 +275,15 @@ impl Simulation {
         self.clients.insert(self.last_id, Client::default());
         self.handle(Input::Join(
             self.last_id,
-            Box::new(Join { credentials, key, instance: None, name: None, wants, view: None }),
+            Box::new(Join {
+                credentials,
+                key,
+                instance: None,
+                name: None,
+                interests: Interests { wants, view: None },
+                is_relayed: false,
+                resumes: false,
+            }),
         ));
         self.turn();
         self.last_id
@@ -304,7 +316,7 @@ impl Simulation {
         let request = Request {
             task: Task::Command(command),
             manner: crate::room::Manner { is_careful: false, once },
-            reply_to: ReplyTo::Socket(id, Box::new(())),
+            reply_to: ReplyTo::Socket(id, Permit::holding(())),
         };
         self.handle(Input::Request(session, Box::new(request)));
         self.last_id

@@ -1,0 +1,223 @@
+//! This server's place in the service.
+//!
+//! A term lasts for as long as the server renews it in the database and can use NATS. The leases of all its boards end
+//! with it. The server's own clock ends it a little before the database's does, so two never act as one board's owner.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::{Duration, Instant};
+
+use lifeboard_protocol::Refusal;
+use parking_lot::Mutex;
+use tokio::time::{sleep, timeout_at};
+use tokio_postgres::types::Type;
+
+use super::bus::Bus;
+use super::packets::DIALECT;
+use super::survey::{Report, Survey};
+use crate::service::Outage;
+use crate::store::StoreError;
+use crate::store::postgres::{Connection, Lease, Pool};
+
+pub(super) const TERM_TIME: Duration = Duration::from_secs(3);
+pub(super) const BEAT_INTERVAL: Duration = Duration::from_millis(500);
+/// For two clocks that run at different rates.
+const CLOCK_MARGIN: Duration = Duration::from_millis(100);
+pub(super) const RETRY_INTERVAL: Duration = Duration::from_millis(100);
+
+pub(super) struct Term {
+    pub id: i64,
+    until: Mutex<Instant>,
+}
+
+impl Term {
+    /// Once false, it stays so.
+    pub(super) fn holds(&self) -> bool {
+        let until = self.until.lock();
+        Instant::now() < *until
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum TermError {
+    #[error("{0}")]
+    Database(#[from] StoreError),
+    #[error("the database did not renew this server's lease in time")]
+    Lapsed,
+    #[error("NATS carries no messages for this server")]
+    Nats,
+    #[error("another Lifeboard server is using it; for several to share it, each needs --nats")]
+    NotAlone,
+    #[error("the servers that are using it are of a version that cannot work with this one; stop them first")]
+    OtherVersion,
+}
+
+/// Who has a board.
+pub(super) enum Placement {
+    Here(Arc<Term>, Arc<Lease>),
+    There {
+        term: i64,
+        address: String,
+    },
+    /// Every server is stopping.
+    Nowhere,
+    Deleted,
+}
+
+pub(super) fn refusal_for(outage: Outage) -> Refusal {
+    match outage {
+        Outage::Database => refusal!(Storage, "the server cannot reach its database"),
+        Outage::Nats => refusal!(Busy, "the server cannot reach the other servers"),
+    }
+}
+
+pub(super) struct Membership {
+    pub pool: Arc<Pool>,
+    /// `None` on a server that runs alone.
+    pub bus: Option<Arc<Bus>>,
+    /// Names this process.
+    pub address: String,
+    pub report: Mutex<Report>,
+    pub survey: Mutex<Arc<Survey>>,
+    standing: Mutex<Result<Arc<Term>, Outage>>,
+    is_leaving: AtomicBool,
+}
+
+impl Membership {
+    pub(super) fn new(pool: Arc<Pool>, bus: Option<Arc<Bus>>, address: String) -> Self {
+        let (survey, standing) = (Mutex::new(Arc::new(Survey::empty())), Mutex::new(Err(Outage::Database)));
+        Self { pool, bus, address, report: Mutex::default(), survey, standing, is_leaving: false.into() }
+    }
+
+    pub(super) fn term(&self) -> Result<Arc<Term>, Outage> {
+        self.standing
+            .lock()
+            .clone()
+            .and_then(|term| if term.holds() { Ok(term) } else { Err(Outage::Database) })
+    }
+
+    fn check_bus(&self) -> Result<(), TermError> {
+        if self.bus.as_ref().is_none_or(Bus::is_working) { Ok(()) } else { Err(TermError::Nats) }
+    }
+
+    /// Gives up any earlier term first, so that others can take its boards even if no new one begins.
+    pub(super) async fn begin_term(&self) -> Result<(Connection, Arc<Term>), TermError> {
+        let connection = self.pool.connector.connect().await?;
+        let (begun_at, address) = (Instant::now(), (&self.address as _, Type::TEXT));
+        let begin = async {
+            connection
+                .query_typed("SELECT lifeboard.end_terms($1)", std::slice::from_ref(&address))
+                .await
+                .map_err(StoreError::from)?;
+            self.check_bus()?;
+            let dialect = self.bus.as_ref().map(|_| DIALECT);
+            let values = [address, (&dialect, Type::INT4), (&TERM_TIME.as_secs_f64(), Type::FLOAT8)];
+            let row =
+                connection.query_typed_one("SELECT * FROM lifeboard.begin_term($1, $2, $3)", &values).await;
+            let outcome =
+                row.and_then(|row| Ok((row.try_get(0)?, row.try_get(1)?))).map_err(StoreError::from)?;
+            // A renewal that a crash loses ends the term anyway, with its connection. So none need wait for the disk.
+            connection.batch_execute("SET synchronous_commit = off").await.map_err(StoreError::from)?;
+            match outcome {
+                (Some(id), _) => Ok(id),
+                (None, Some(1..)) if dialect.is_some() => Err(TermError::OtherVersion),
+                (None, _) => Err(TermError::NotAlone),
+            }
+        };
+        let until = begun_at + TERM_TIME - CLOCK_MARGIN;
+        let id = timeout_at(until.into(), begin).await.map_err(|_| TermError::Lapsed)??;
+        let term = Arc::new(Term { id, until: until.into() });
+        self.pool.mend();
+        *self.standing.lock() = Ok(Arc::clone(&term));
+        Ok((connection, term))
+    }
+
+    async fn renew(&self, connection: &Connection, term: &Term) -> Result<(), TermError> {
+        self.check_bus()?;
+        let renewal = "UPDATE lifeboard.servers SET expires = clock_timestamp() + make_interval(secs => $2), load = $3, report = $4
+            WHERE id = $1 AND expires > clock_timestamp() RETURNING id";
+        let (Report { load, boards }, seconds) = (self.report.lock().clone(), TERM_TIME.as_secs_f64());
+        let report = serde_json::to_string(&boards).unwrap_or_default();
+        let values = [
+            (&term.id as _, Type::INT8),
+            (&seconds as _, Type::FLOAT8),
+            (&load as _, Type::INT4),
+            (&report as _, Type::TEXT),
+        ];
+        let (sent_at, until) = (Instant::now(), *term.until.lock());
+        let renewed = timeout_at(until.into(), connection.query_typed(renewal, &values)).await;
+        let renewed = renewed.map_err(|_| TermError::Lapsed)?.map_err(StoreError::from)?;
+        let mut until = term.until.lock();
+        if renewed.is_empty() || Instant::now() >= *until {
+            return Err(TermError::Lapsed);
+        }
+        *until = sent_at + TERM_TIME - CLOCK_MARGIN;
+        Ok(())
+    }
+
+    /// Renews the term, and when one ends begins the next, until the server leaves.
+    pub(super) async fn keep_up(self: Arc<Self>, (mut connection, mut term): (Connection, Arc<Term>)) {
+        loop {
+            sleep(BEAT_INTERVAL).await;
+            let Err(mut error) = self.renew(&connection, &term).await else { continue };
+            *term.until.lock() = Instant::now();
+            let mut logged = String::new();
+            (connection, term) = loop {
+                let outage = if matches!(error, TermError::Nats) { Outage::Nats } else { Outage::Database };
+                *self.standing.lock() = Err(outage);
+                self.pool.cut(refusal_for(outage).message);
+                if self.is_leaving.load(SeqCst) {
+                    return;
+                }
+                if !logged.is_empty() {
+                    sleep(BEAT_INTERVAL).await;
+                }
+                if std::mem::replace(&mut logged, error.to_string()) != logged {
+                    tracing::error!("boards are held, and edits refused, until this is put right: {error}");
+                }
+                match self.begin_term().await {
+                    Ok(next) => break next,
+                    Err(next) => error = next,
+                }
+            };
+            tracing::info!("the server can take edits again");
+        }
+    }
+
+    /// Blocks. A board with no owner is given one.
+    pub(super) fn place(&self, board: i64, term: Arc<Term>) -> Result<Placement, StoreError> {
+        let rows = self.pool.query(
+            "SELECT * FROM lifeboard.place($1, $2)",
+            &[(&board, Type::INT8), (&term.id, Type::INT8)],
+        )?;
+        let Some(row) = rows.first() else { return Ok(Placement::Deleted) };
+        Ok(match row.try_get(0)? {
+            None => Placement::Nowhere,
+            Some(owner) if owner == term.id => {
+                Placement::Here(term, Lease::new(board, Some(owner), row.try_get(2)?))
+            }
+            Some(owner) => Placement::There { term: owner, address: row.try_get(1)? },
+        })
+    }
+
+    /// Blocks. If it fails, the board stays this server's, and is loaded again or freed with the term.
+    pub(super) fn release(&self, board: i64, term: &Term) {
+        let release = "UPDATE lifeboard.boards SET owner = NULL WHERE id = $1 AND owner = $2";
+        drop(self.pool.query(release, &[(&board, Type::INT8), (&term.id, Type::INT8)]));
+    }
+
+    /// Blocks.
+    pub(super) fn begin_leaving(&self) {
+        self.is_leaving.store(true, SeqCst);
+        let update = "UPDATE lifeboard.servers SET is_leaving = true WHERE address = $1";
+        drop(self.pool.query(update, &[(&self.address, Type::TEXT)]));
+    }
+
+    /// Blocks. If it fails, the term runs out by itself.
+    pub(super) fn resign(&self) {
+        drop(
+            self.pool
+                .query("DELETE FROM lifeboard.servers WHERE address = $1", &[(&self.address, Type::TEXT)]),
+        );
+    }
+}

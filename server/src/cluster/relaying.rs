@@ -1,0 +1,130 @@
+//! A board's thread while another server owns the board: it drives a relay, over a link to that server.
+
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
+
+use lifeboard_protocol::Refusal;
+
+use super::feed::MAX_UNAPPLIED;
+use super::front::Front;
+use super::link::{Link, Lost};
+use super::packets::{Order, ToOwner, ToRelay};
+use super::post::Post;
+use crate::room::{Dispatch, Input, Relay, Remains};
+
+/// A link with no sessions is kept this long, for a script's next request.
+const IDLE_TIME: Duration = Duration::from_secs(5);
+
+/// Why a link is of no more use.
+pub(super) enum Parting {
+    HandedOver,
+    Lost,
+    /// The owner cannot load the board, or this server cannot keep a copy.
+    Refused(Refusal),
+}
+
+/// A link to the server that the database named.
+pub(super) struct OwnerLink {
+    link: Link<ToRelay>,
+    term: i64,
+    opened_at: Instant,
+}
+
+impl OwnerLink {
+    pub(super) fn new(link: Link<ToRelay>, term: i64) -> Self {
+        Self { link, term, opened_at: Instant::now() }
+    }
+
+    pub(super) fn receive(&self, front: &Front<'_>) -> Result<Option<Dispatch>, Parting> {
+        match self.link.receive().map_err(|Lost| Parting::Lost)? {
+            Some(ToRelay::Dispatch { update, layout, pace, cues, results }) => {
+                let outputs =
+                    results.into_iter().map(|(id, result)| result.into_output(id, front.memory())).collect();
+                Ok(Some(Dispatch { update, layout, pace, cues, outputs }))
+            }
+            Some(ToRelay::HandedOver) => Err(Parting::HandedOver),
+            Some(ToRelay::Refused(refusal)) => Err(Parting::Refused(refusal.0)),
+            None if front.membership.term().is_err() => Err(Parting::Lost),
+            None if front.membership.survey.lock().has_ended(self.term, self.opened_at) => Err(Parting::Lost),
+            None => Ok(None),
+        }
+    }
+}
+
+pub(super) struct Relaying {
+    relay: Relay,
+    owner: OwnerLink,
+    /// Of the looks that run here.
+    reports: (Post<Input>, Receiver<Input>),
+    /// Counts of dispatches.
+    applied: u64,
+    confirmed: u64,
+    used_at: Instant,
+}
+
+impl Relaying {
+    /// Call once the owner's first dispatch has come. That one is empty.
+    pub(super) fn start(front: &Front<'_>, owner: OwnerLink) -> Self {
+        let (relay, reports) = (front.new_relay(), Post::to(&front.inbox));
+        Self { relay, owner, reports, applied: 1, confirmed: 0, used_at: Instant::now() }
+    }
+
+    pub(super) fn deadline(&self, now: Instant) -> Option<Instant> {
+        self.relay.deadline(now)
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        self.used_at.elapsed() > IDLE_TIME
+    }
+
+    pub(super) fn take_turn(&mut self, front: &mut Front<'_>) -> Result<(), Parting> {
+        for input in front.ledger.take_unsent(true) {
+            self.relay.handle(input);
+        }
+        if !front.ledger.is_empty() {
+            self.used_at = Instant::now();
+        }
+        self.listen(front)
+    }
+
+    /// A turn in which no new command is passed on.
+    pub(super) fn listen(&mut self, front: &mut Front<'_>) -> Result<(), Parting> {
+        for report in self.reports.1.try_iter() {
+            self.relay.handle(report);
+        }
+        self.forward();
+        let heard = self.hear_owner(front);
+        if heard.is_ok() {
+            self.relay.poll(Instant::now());
+            self.forward();
+        }
+        for output in self.relay.take_outputs() {
+            front.carry_out(output, &self.reports.0);
+        }
+        front.wake();
+        heard
+    }
+
+    /// The owner sends no more until it hears that these are applied, so this ends.
+    fn hear_owner(&mut self, front: &Front<'_>) -> Result<(), Parting> {
+        while let Some(dispatch) = self.owner.receive(front)? {
+            self.relay.hear(dispatch).map_err(Parting::Refused)?;
+            self.applied += 1;
+        }
+        Ok(())
+    }
+
+    fn forward(&mut self) {
+        let orders = Vec::from_iter(self.relay.take_forwarded().into_iter().filter_map(Order::of));
+        if !orders.is_empty() || self.applied - self.confirmed >= MAX_UNAPPLIED / 4 {
+            self.confirmed = self.applied;
+            self.owner.link.send(&ToOwner { applied: self.applied, orders });
+        }
+    }
+
+    pub(super) fn end(self, front: &Front<'_>) -> Remains {
+        front.board.listing.stats.set_connections(0);
+        front.board.listing.stats.set_memory(0);
+        self.relay.into_remains(Instant::now())
+    }
+}

@@ -1,0 +1,126 @@
+//! Joining a service.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use tokio::runtime::{Handle, Runtime};
+use tokio_postgres::Client;
+
+use super::bus::{Bus, BusError};
+use super::directory::{Depth, Directory};
+use super::member::Member;
+use super::membership::{BEAT_INTERVAL, Membership, RETRY_INTERVAL, TERM_TIME, TermError};
+use crate::address::AddressError;
+use crate::boards::{Boards, Capacity};
+use crate::driver::Context;
+use crate::secret::{new_secret, random_number};
+use crate::service::Service;
+use crate::store::StoreError;
+use crate::store::postgres::{Connector, Pool, Postgres, admin_token, migrate};
+
+#[derive(Debug, thiserror::Error)]
+enum Cause {
+    #[error("{0}")]
+    Address(#[from] AddressError),
+    #[error("{0}")]
+    Bus(#[from] BusError),
+    #[error("cannot use the database {0}: {1}")]
+    Database(String, TermError),
+    #[error(
+        "NATS carries no messages for this server: its user must be allowed the subjects lifeboard.> and _INBOX.>"
+    )]
+    NoEcho,
+    #[error("cannot start the server's threads: {0}")]
+    Threads(#[from] std::io::Error),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub(crate) struct JoinError(Cause);
+
+pub(crate) struct Joined {
+    pub boards: Arc<Boards>,
+    pub service: Arc<dyn Service>,
+    /// The database's.
+    pub admin_token: String,
+    /// For PostgreSQL and NATS. It is apart from the connections', so that a crowd cannot make a heartbeat late.
+    pub runtime: Runtime,
+}
+
+/// Blocks. `context` is given its store.
+pub(crate) fn join(
+    database: &str,
+    nats: Option<&str>,
+    context: Context,
+    capacity: Capacity,
+) -> Result<Joined, JoinError> {
+    start(database, nats, context, capacity).map_err(JoinError)
+}
+
+/// Returns the service's id and admin token.
+async fn set_up(client: &Client) -> Result<(String, String), StoreError> {
+    migrate(client).await?;
+    let id = client.query_one("SELECT id::text FROM lifeboard.service", &[]).await?.try_get(0)?;
+    let new = new_secret();
+    Ok((id, admin_token(client, Some(&new)).await?.unwrap_or(new)))
+}
+
+fn start(
+    database: &str,
+    nats: Option<&str>,
+    mut context: Context,
+    capacity: Capacity,
+) -> Result<Joined, Cause> {
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(2)
+        .thread_name("cluster")
+        .enable_all()
+        .build()?;
+    let address = format!("{:016x}", random_number());
+    let pool = Arc::new(Pool::new(
+        Connector::new(database, &format!("lifeboard {address}"))?,
+        runtime.handle().clone(),
+    ));
+    let unusable = |error: TermError| match error {
+        TermError::Nats => Cause::NoEcho,
+        error => Cause::Database(pool.connector.place.clone(), error),
+    };
+    let (service, admin_token) = pool.run(set_up).map_err(|error| unusable(error.into()))?;
+    let (bus, callers) =
+        nats.map(|urls| runtime.block_on(Bus::start(urls, &service, &address))).transpose()?.unzip();
+
+    let membership = Arc::new(Membership::new(Arc::clone(&pool), bus.clone(), address));
+    begin_first_term(&membership, runtime.handle()).map_err(unusable)?;
+    context.store = Some(Arc::new(Postgres::new(Arc::clone(&pool))));
+    let context = Arc::new(context);
+    let boards = Arc::new(Boards::shared(Arc::clone(&context), capacity));
+    let directory = Arc::new(Directory::new(Arc::clone(&boards), context, Arc::clone(&membership)));
+    directory.refresh(Depth::Listings).map_err(|error| unusable(error.into()))?;
+    runtime.spawn(Member::tend(Arc::clone(&directory)));
+    if let Some((bus, callers)) = bus.zip(callers) {
+        runtime.spawn(Member::answer(Arc::clone(&directory), bus, callers));
+    }
+    tracing::info!(
+        "boards are kept in {}, where this server is {}",
+        pool.connector.place,
+        membership.address
+    );
+    Ok(Joined { boards, service: Arc::new(Member(directory)), admin_token, runtime })
+}
+
+/// A server that was killed a moment ago is in the way until its term runs out.
+fn begin_first_term(membership: &Arc<Membership>, runtime: &Handle) -> Result<(), TermError> {
+    let deadline = Instant::now() + TERM_TIME + BEAT_INTERVAL;
+    loop {
+        match runtime.block_on(membership.begin_term()) {
+            Ok(term) => {
+                runtime.spawn(Arc::clone(membership).keep_up(term));
+                return Ok(());
+            }
+            Err(error) if matches!(error, TermError::Database(_)) || Instant::now() > deadline => {
+                return Err(error);
+            }
+            Err(_) => std::thread::sleep(RETRY_INTERVAL),
+        }
+    }
+}
