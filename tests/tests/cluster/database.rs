@@ -72,7 +72,8 @@ fn each_releases_data_folder_goes_in_whole_and_comes_out_whole() {
 #[ignore = "needs PostgreSQL"]
 fn the_first_schema_opens_whole_and_a_newer_one_is_left_alone() {
     let (postgres, release) = (Service::postgres(Listening::Loopback), Path::new(RELEASES).join("0.1.1"));
-    postgres.sql(&fs::read_to_string(release.join("database.sql")).unwrap());
+    let dump = flate2::read::GzDecoder::new(fs::File::open(release.join("database.sql.gz")).unwrap());
+    postgres.sql(&std::io::read_to_string(dump).unwrap());
     let server = on(&postgres);
     has_all_of(&release, &server);
     drop(server);

@@ -169,9 +169,8 @@ fn run() {
     let (mut network, mut rng) = (Network::make(), Rng::new(setting("FAULT_SEED", 1)));
     let settings = json!({"width": SIDE, "height": SIDE, "rule": "B/S012345678", "on_end": "continue"});
     network.servers[0].create("tally", settings);
-    network.servers[0].create("soup", json!({"width": SIDE, "height": 192, "speed": 20, "sparks": 0.2}));
-    let fill =
-        json!({"type": "randomize", "density": 0.3, "seed": 1, "area": {"x": 0, "y": 0, "w": 192, "h": 192}});
+    network.servers[0].create("soup", json!({"speed": 20, "sparks": 0.2}));
+    let fill = json!({"type": "randomize", "density": 0.3, "seed": 1});
     network.servers[0].join_at("/boards/soup/ws").ok(fill);
 
     let (witnesses, is_over) = (BOARDS.map(|_| Witness::default()), AtomicBool::new(false));
