@@ -6,13 +6,11 @@ use percent_encoding::percent_decode_str;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
-use url::Url;
+use url::{Position, Url};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum AddressError {
-    #[error(
-        "{flag} is not a URL such as {example}; in a password, write signs such as / and # as %2F and %23"
-    )]
+    #[error("{flag} is not a URL such as {example}; in a password, write signs such as / @ # as %2F %40 %23")]
     NotUrl { flag: &'static str, example: &'static str },
     #[error("{0}")]
     Unusable(String),
@@ -34,11 +32,9 @@ impl Address {
     ) -> Result<Self, AddressError> {
         // An `@` further on means that a password has ended the URL's first part, and some of it now passes for the host.
         let is_sound = |url: &Url| {
-            let query = url.query_pairs().map(|(name, _)| name.into_owned()).collect::<String>();
             schemes.contains(&url.scheme())
                 && url.fragment().is_none()
-                && !url.path().contains('@')
-                && !query.contains('@')
+                && !url[Position::BeforePath..].contains('@')
         };
         let mut url =
             Url::parse(text.trim()).ok().filter(is_sound).ok_or(AddressError::NotUrl { flag, example })?;

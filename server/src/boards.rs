@@ -206,7 +206,8 @@ impl Boards {
 
     fn store_new(&self, store: &dyn Store, held: &mut HeldName<'_>, rows: &Batch) -> Refusable<()> {
         let (mut underway, bytes) = (self.underway.lock(), rows.bytes() as u64);
-        let stored: u64 = self.boards.read().keys().map(|name| store.bytes_of(name)).sum();
+        let names = Vec::from_iter(self.boards.read().keys().cloned());
+        let stored: u64 = names.iter().map(|name| store.bytes_of(name)).sum();
         if stored + underway.disk_bytes + bytes > self.capacity.disk_bytes {
             let limit = self.capacity.disk_bytes >> 20;
             return Err(refusal!(
@@ -219,6 +220,7 @@ impl Boards {
         drop(underway);
         store.create(&held.name, rows).map_err(|error| match error {
             StoreError::Taken(_) => refusal!(Exists, "{error}"),
+            StoreError::InDoubt => refusal!(Storage, "{error}, so the board may or may not have been made"),
             _ => refusal!(Storage, "the board could not be stored: {error}"),
         })
     }
@@ -234,10 +236,14 @@ impl Boards {
             return Err(no_such_board(name));
         }
         if let Some(store) = self.context.store.as_ref().filter(|_| self.is_shared) {
-            tracing::info!(board = name, "deleting");
-            return store
-                .delete(name)
-                .map_err(|error| refusal!(Storage, "the board could not be deleted: {error}"));
+            store.delete(name).map_err(|error| match error {
+                StoreError::InDoubt => {
+                    refusal!(Storage, "{error}, so the board may or may not have been deleted")
+                }
+                _ => refusal!(Storage, "the board could not be deleted: {error}"),
+            })?;
+            tracing::info!(board = name, "deleted");
+            return Ok(());
         }
         let farewell = board.close(Thoroughness::Changes)();
         if let Some(Err(error)) = self.context.store.as_ref().map(|store| store.delete(name)) {

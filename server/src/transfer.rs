@@ -41,7 +41,9 @@ pub(crate) struct Imported {
 fn connect(url: &str) -> Result<(Runtime, Arc<Pool>), TransferError> {
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     let pool = Arc::new(Pool::new(Connector::new(url, "lifeboard transfer")?, runtime.handle().clone()));
-    pool.run(migrate).map_err(|error| TransferError::Database(pool.connector.place.clone(), error))?;
+    runtime
+        .block_on(async { migrate(&*pool.connector.connect().await?).await })
+        .map_err(|error| TransferError::Database(pool.connector.place.clone(), error))?;
     Ok((runtime, pool))
 }
 
@@ -66,7 +68,9 @@ pub(crate) fn import(from: &Path, url: &str) -> Result<Imported, TransferError> 
         client.batch_execute("BEGIN").await?;
         for name in &names {
             let rows = whole(&folder, name).inspect_err(|_| unreadable = Some(name.clone()))?;
-            Postgres::insert(client, name, &rows).await?;
+            if !Postgres::insert(client, name, &rows).await? {
+                return Err(StoreError::Taken(name.clone()));
+            }
         }
         let stored_token = admin_token(client, token.as_deref()).await?;
         client.batch_execute("COMMIT").await?;

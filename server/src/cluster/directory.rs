@@ -26,11 +26,15 @@ struct Entry {
 }
 
 impl Entry {
-    /// Starts the board's thread if it has none. That fails only for a board that is damaged, or closing.
+    /// Starts the board's thread if it has none. A damaged board takes no messages, but its thread must still say so.
     fn nudge(&self) {
-        if self.handle.send(Message::Nudge).is_err() {
+        if self.handle.send(Message::Nudge).is_err() && self.handle.start(None).is_err() {
             self.keeper.calls.lock().clear();
         }
+    }
+
+    fn should_run(&self) -> bool {
+        self.handle.listing().is_running() && self.handle.listing().check_not_damaged().is_ok()
     }
 }
 
@@ -164,7 +168,7 @@ impl Directory {
         let (survey, entries) = (Arc::clone(&self.membership.survey.lock()), self.entries.lock().clone());
         for (id, entry) in entries.iter().filter(|(_, entry)| !entry.handle.is_loaded()) {
             let Some(SeenBoard { owner, .. }) = survey.boards.get(id) else { continue };
-            if owner.map_or(entry.handle.listing().is_running(), |owner| owner == term.id) {
+            if owner.map_or(entry.should_run(), |owner| owner == term.id) {
                 entry.nudge();
             }
         }

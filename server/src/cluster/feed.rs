@@ -127,7 +127,14 @@ impl Feed {
         self.is_urgent = false;
         self.has_fallen_behind = false;
         let (cues, results) = (std::mem::take(&mut self.cues), std::mem::take(&mut self.results));
-        self.link.send(&ToRelay::Dispatch { update, layout, pace: self.sent_pace, cues, results })
+        self.link.send(&ToRelay::Dispatch {
+            update,
+            layout,
+            pace: self.sent_pace,
+            chat: room.chat_mark(),
+            cues,
+            results,
+        })
     }
 
     /// The journal, unless the whole board costs less or the relay cannot keep up with it.

@@ -128,6 +128,9 @@ impl Thread<'_> {
                 }
                 Err(refusal) => {
                     self.front.membership.release(self.front.id, &term);
+                    if refusal.code == ErrorCode::Busy {
+                        self.front.membership.note_no_room();
+                    }
                     seeking.note_refusal(refusal);
                 }
             },
@@ -179,7 +182,7 @@ impl Thread<'_> {
         // Their servers ask the database again.
         self.keeper.calls.lock().clear();
         let parting = match relaying.take_turn(&mut self.front) {
-            Ok(()) if relaying.is_idle() => Parting::HandedOver,
+            Ok(()) if self.front.ledger.is_empty() && relaying.is_idle() => Parting::HandedOver,
             Ok(()) => return Role::Relaying(relaying),
             Err(parting) => parting,
         };
@@ -192,16 +195,19 @@ impl Thread<'_> {
             self.front.ledger.doubt_what_was_sent();
         }
         let remains = relaying.end(&self.front);
-        if let Parting::Refused(refusal) = parting {
-            tracing::error!(board = self.front.board.listing.name, "cannot be relayed: {refusal}");
-            if refusal.code == ErrorCode::Busy {
-                self.front.disconnect_sockets(
-                    CloseReason::TooSlow,
-                    "This server has no memory for a copy of the board.",
-                );
-            }
+        let Parting::Refused(refusal) = parting else {
+            return Seeking::start(&mut self.front, Some(remains));
+        };
+        tracing::error!(board = self.front.board.listing.name, "cannot be relayed: {refusal}");
+        if refusal.code == ErrorCode::Busy {
+            self.front.disconnect_sockets(
+                CloseReason::TooSlow,
+                "This server has no memory for a copy of the board.",
+            );
         }
-        Seeking::start(&mut self.front, Some(remains))
+        let mut seeking = Seeking::start(&mut self.front, Some(remains));
+        seeking.note_refusal(refusal);
+        seeking
     }
 
     fn stop(mut self, role: Role, thoroughness: Thoroughness) -> Farewell {

@@ -6,7 +6,10 @@ use lifeboard_protocol::policy::{Announcement, Writes};
 use lifeboard_protocol::{Id, Refusal};
 
 use crate::access::Credentials;
-use crate::room::{Input, Interests, Join, Manner, Output, Permit, ReplyTo, Request, SessionId, Task};
+use crate::room::{
+    ChatMark, Input, Interests, Join, Manner, Output, Permit, RECEIPTS_PER_SENDER, ReplyTo, Request,
+    SessionId, Task,
+};
 use crate::secret::Digest;
 
 enum Kind {
@@ -179,18 +182,26 @@ impl Ledger {
         }
     }
 
-    pub(super) fn note_interests(&mut self, id: SessionId, interests: Interests) {
+    pub(super) fn note_interests(&mut self, id: SessionId, interests: Interests, chat: Option<ChatMark>) {
         if let Some(Session { kind: Kind::Socket(join), .. }) = self.sessions.get_mut(&id) {
             join.interests = interests;
+            join.chat_heard = chat.or(join.chat_heard);
         }
     }
 
     /// For an owner that went without saying what it had done.
     pub(super) fn doubt_what_was_sent(&mut self) {
-        let sent =
-            self.sessions.values_mut().flat_map(|session| session.unanswered.range_mut(..=self.sent_until));
-        for (_, command) in sent {
-            command.is_in_doubt |= command.has_effect();
+        for session in self.sessions.values_mut() {
+            let sent = session.unanswered.range_mut(..=self.sent_until).map(|(_, command)| command);
+            let mut receipts = 0;
+            for command in sent.rev() {
+                command.is_in_doubt |= command.has_effect();
+                receipts += usize::from(command.manner.once.is_some());
+                if receipts > RECEIPTS_PER_SENDER {
+                    // Its receipt may have made way for those of the later ones.
+                    command.manner.once = None;
+                }
+            }
         }
     }
 

@@ -25,6 +25,10 @@ pub(super) const BEAT_INTERVAL: Duration = Duration::from_millis(500);
 const CLOCK_MARGIN: Duration = Duration::from_millis(100);
 pub(super) const RETRY_INTERVAL: Duration = Duration::from_millis(100);
 
+/// A server that had no memory for a board looks so heavy for so long: too briefly for its other boards to move.
+const LOAD_OF_A_FULL_SERVER: i32 = 10_000;
+const FULL_TIME: Duration = Duration::from_secs(5);
+
 pub(super) struct Term {
     pub id: i64,
     until: Mutex<Instant>,
@@ -81,12 +85,23 @@ pub(super) struct Membership {
     pub survey: Mutex<Arc<Survey>>,
     standing: Mutex<Result<Arc<Term>, Outage>>,
     is_leaving: AtomicBool,
+    /// When it last had no memory to load a board.
+    full_at: Mutex<Option<Instant>>,
 }
 
 impl Membership {
     pub(super) fn new(pool: Arc<Pool>, bus: Option<Arc<Bus>>, address: String) -> Self {
         let (survey, standing) = (Mutex::new(Arc::new(Survey::empty())), Mutex::new(Err(Outage::Database)));
-        Self { pool, bus, address, report: Mutex::default(), survey, standing, is_leaving: false.into() }
+        Self {
+            pool,
+            bus,
+            address,
+            report: Mutex::default(),
+            survey,
+            standing,
+            is_leaving: false.into(),
+            full_at: Mutex::default(),
+        }
     }
 
     pub(super) fn term(&self) -> Result<Arc<Term>, Outage> {
@@ -137,6 +152,8 @@ impl Membership {
         let renewal = "UPDATE lifeboard.servers SET expires = clock_timestamp() + make_interval(secs => $2), load = $3, report = $4
             WHERE id = $1 AND expires > clock_timestamp() RETURNING id";
         let (Report { load, boards }, seconds) = (self.report.lock().clone(), TERM_TIME.as_secs_f64());
+        let is_full = self.full_at.lock().is_some_and(|time| time.elapsed() < FULL_TIME);
+        let load = if is_full { load + LOAD_OF_A_FULL_SERVER } else { load };
         let report = serde_json::to_string(&boards).unwrap_or_default();
         let values = [
             (&term.id as _, Type::INT8),
@@ -182,6 +199,11 @@ impl Membership {
             };
             tracing::info!("the server can take edits again");
         }
+    }
+
+    /// Sends the next boards elsewhere.
+    pub(super) fn note_no_room(&self) {
+        *self.full_at.lock() = Some(Instant::now());
     }
 
     /// Blocks. A board with no owner is given one.

@@ -17,7 +17,8 @@ use crate::history::{Delta, Update};
 use crate::memory::{MemoryBudget, Purpose};
 use crate::refuse::Refusable;
 use crate::room::{
-    Class, Cue, Delivery, Input, Join, Layout, Manner, Output, Permit, ReplyTo, Request, SessionId, Task,
+    ChatMark, Class, Cue, Delivery, Input, Join, Layout, Manner, Output, Permit, ReplyTo, Request, SessionId,
+    Task,
 };
 
 /// Raise it with any change to these types, to what they hold, or to `rows::FORMAT`. Servers of two dialects do not mix.
@@ -40,6 +41,7 @@ pub(super) enum ToRelay {
         update: Option<Update>,
         layout: Layout,
         pace: Option<f64>,
+        chat: ChatMark,
         cues: Vec<Cue>,
         results: Vec<(SessionId, Outcome)>,
     },

@@ -41,6 +41,8 @@ pub(super) struct Seeking {
     hopeful_since: Instant,
     /// Why the board could not be loaded, until the next try.
     refusal: Option<Refusal>,
+    /// The database's last answer was not this server.
+    is_elsewhere: bool,
     /// It shows the board while that is held.
     relay: Relay,
     is_holding: bool,
@@ -62,6 +64,7 @@ impl Seeking {
             since,
             hopeful_since: since,
             refusal: None,
+            is_elsewhere: false,
             relay,
             is_holding: false,
             has_held: false,
@@ -80,7 +83,7 @@ impl Seeking {
 
     /// Whether the board may turn out to be this server's.
     pub(super) fn may_come_here(&self) -> bool {
-        !matches!(self.search, Search::Calling(_)) && self.refusal.is_none()
+        !self.is_elsewhere && self.refusal.is_none()
     }
 
     /// Whether it has nothing under way that is worth waiting for.
@@ -99,6 +102,7 @@ impl Seeking {
             Search::Resting { until } if Instant::now() < *until => {}
             Search::Resting { .. } => {
                 self.refusal = None;
+                self.is_elsewhere = false;
                 if let Some(term) = front.membership.term().ok().filter(|_| is_wanted) {
                     let ((post, answer), membership, id) =
                         (Post::to(&front.inbox), Arc::clone(front.membership), front.id);
@@ -113,6 +117,7 @@ impl Seeking {
                     return Some(Found::Here(term, lease));
                 }
                 Ok(Ok(Placement::There { term, address })) => {
+                    self.is_elsewhere = true;
                     let line = front
                         .membership
                         .bus
@@ -133,7 +138,11 @@ impl Seeking {
                         "the board cannot be given to a server just now ({error})"
                     ));
                 }
-                Ok(Ok(Placement::Nowhere) | Err(_)) | Err(TryRecvError::Disconnected) => self.search = rest,
+                Ok(Ok(Placement::Nowhere)) => {
+                    self.is_elsewhere = true;
+                    self.search = rest;
+                }
+                Ok(Err(_)) | Err(TryRecvError::Disconnected) => self.search = rest,
             },
             Search::Calling(owner) => match owner.receive(front) {
                 Ok(None) => {}

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use tokio::runtime::{Handle, Runtime};
-use tokio_postgres::Client;
 
 use super::bus::{Bus, BusError};
 use super::directory::{Depth, Directory};
@@ -58,7 +57,8 @@ pub(crate) fn join(
 }
 
 /// Returns the service's id and admin token.
-async fn set_up(client: &Client) -> Result<(String, String), StoreError> {
+async fn set_up(connector: &Connector) -> Result<(String, String), StoreError> {
+    let client = &connector.connect().await?;
     migrate(client).await?;
     let id = client.query_one("SELECT id::text FROM lifeboard.service", &[]).await?.try_get(0)?;
     let new = new_secret();
@@ -85,7 +85,8 @@ fn start(
         TermError::Nats => Cause::NoEcho,
         error => Cause::Database(pool.connector.place.clone(), error),
     };
-    let (service, admin_token) = pool.run(set_up).map_err(|error| unusable(error.into()))?;
+    let (service, admin_token) =
+        runtime.block_on(set_up(&pool.connector)).map_err(|error| unusable(error.into()))?;
     let (bus, callers) =
         nats.map(|urls| runtime.block_on(Bus::start(urls, &service, &address))).transpose()?.unzip();
 

@@ -33,7 +33,7 @@ pub(super) fn join(room: &mut Parts, id: SessionId, join: Join, unix_seconds: u6
 
 /// Returns the player's key.
 fn seat(room: &mut Parts, id: SessionId, join: Join, unix_seconds: u64) -> Refusable<String> {
-    let Join { credentials, key, instance, name, interests, is_relayed, resumes } = join;
+    let Join { credentials, key, instance, name, interests, is_relayed, resumes, chat_heard } = join;
     let known = admit(room, &credentials)?;
     let (player, key) = match (known, key) {
         (Some(player), Some(key)) => (player, key),
@@ -66,7 +66,7 @@ fn seat(room: &mut Parts, id: SessionId, join: Join, unix_seconds: u64) -> Refus
     room.presence.arrive(player);
     match (interests.wants.presence, resumes) {
         (true, false) => room.add_listener(id),
-        (true, true) => room.resume_listener(id),
+        (true, true) => room.resume_listener(id, chat_heard),
         (false, _) => {}
     }
     count_attendance(room);

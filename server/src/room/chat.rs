@@ -6,6 +6,7 @@ use bytes::Bytes;
 use lifeboard_protocol::Event;
 use lifeboard_protocol::command::MAX_CHAT_CHARS;
 use lifeboard_protocol::event::Remark;
+use serde::{Deserialize, Serialize};
 
 use crate::refuse::Refusable;
 use crate::rows::{BoardRow, Damage, StoredRows, to_json};
@@ -17,11 +18,20 @@ const KEPT_LINES: usize = 50;
 pub(crate) struct Chat {
     lines: VecDeque<Remark>,
     has_unsaved: bool,
+    /// How many lines were added since it was loaded.
+    added: usize,
+}
+
+/// How far one room's chat had come.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct ChatMark {
+    room: u64,
+    added: usize,
 }
 
 impl Chat {
     pub(crate) fn load(rows: &StoredRows) -> Result<Self, Damage> {
-        Ok(Self { lines: rows.parse_or_default(BoardRow::Chat)?, has_unsaved: false })
+        Ok(Self { lines: rows.parse_or_default(BoardRow::Chat)?, ..Self::default() })
     }
 
     /// Returns the event for those who are listening.
@@ -37,11 +47,24 @@ impl Chat {
         }
         self.lines.push_back(line.clone());
         self.has_unsaved = true;
+        self.added += 1;
         Ok(Event::Chat(line))
     }
 
     pub(super) fn messages(&self) -> impl Iterator<Item = Bytes> {
         self.lines.iter().map(|line| event_message(&Event::Chat(line.clone())))
+    }
+
+    /// `room` tells this loading of the board from any other.
+    pub(super) fn mark(&self, room: u64) -> ChatMark {
+        ChatMark { room, added: self.added }
+    }
+
+    /// For a connection that was cut off from the board at that mark, in this room or in the one before.
+    pub(super) fn messages_since(&self, mark: Option<ChatMark>, room: u64) -> impl Iterator<Item = Bytes> {
+        let heard = mark.filter(|mark| mark.room == room).map_or(0, |mark| mark.added);
+        let missed = self.added.saturating_sub(heard).min(self.lines.len());
+        self.lines.range(self.lines.len() - missed..).map(|line| event_message(&Event::Chat(line.clone())))
     }
 
     /// Its row, if that has changed.

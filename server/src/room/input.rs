@@ -7,7 +7,7 @@ use lifeboard_engine::Rect;
 use lifeboard_protocol::predicted::Encoding;
 use serde::{Deserialize, Serialize};
 
-use super::chat::Chat;
+use super::chat::{Chat, ChatMark};
 use super::receipts::Receipts;
 use super::task::{ReplyTo, Task};
 use crate::access::{Credentials, Roster};
@@ -62,6 +62,8 @@ pub(crate) struct Join {
     pub is_relayed: bool,
     /// It was welcomed before, and has stayed open while the board moved.
     pub resumes: bool,
+    /// For one that resumes.
+    pub chat_heard: Option<ChatMark>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

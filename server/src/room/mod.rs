@@ -31,14 +31,14 @@ mod turns;
 mod watcher;
 mod workers;
 
-pub(crate) use chat::Chat;
+pub(crate) use chat::{Chat, ChatMark};
 pub(crate) use cpu_share::CpuShare;
 pub(crate) use cues::{Cue, WatcherCue};
 pub(crate) use input::{Input, Interests, Join, Loaded, Manner, Now, Request, SessionId, Wants};
 pub(crate) use output::{Class, Delivery, ListingChange, Output, Write};
 pub(crate) use parts::Setup;
 pub(crate) use publisher::FRAME_INTERVAL;
-pub(crate) use receipts::Receipts;
+pub(crate) use receipts::{RECEIPTS_PER_SENDER, Receipts};
 pub(crate) use relay::{Dispatch, Relay, Remains};
 pub(crate) use task::{Action, Permit, ReplyTo, Task};
 pub(crate) use turns::Room;

@@ -7,7 +7,7 @@ use lifeboard_engine::Rng;
 use lifeboard_protocol::event::{Notice, Player, Remark};
 use lifeboard_protocol::{Event, PlayerId, Role, population_fields};
 
-use super::chat::Chat;
+use super::chat::{Chat, ChatMark};
 use super::cpu_share::CpuShare;
 use super::event_log::Audience;
 use super::input::{Input, Loaded, SessionId};
@@ -32,7 +32,7 @@ use crate::stats::Stats;
 /// What a room is told once.
 pub(crate) struct Setup {
     pub name: String,
-    /// For the seeds that commands leave out.
+    /// For the seeds that commands leave out, and to tell this room from the board's earlier ones.
     pub seed: u64,
     pub unload_after: Duration,
     pub cpu_share: Arc<CpuShare>,
@@ -128,15 +128,14 @@ impl Parts {
 
     /// Catches up a connection that has turned presence on.
     pub(super) fn add_listener(&mut self, id: SessionId) {
-        for message in self.chat.messages() {
+        for message in self.chat.messages().chain(self.presence.add_listener()) {
             self.publisher.tell(id, Class::Extra, message);
         }
-        self.resume_listener(id);
     }
 
-    /// For one that has the chat already.
-    pub(super) fn resume_listener(&mut self, id: SessionId) {
-        if let Some(message) = self.presence.add_listener() {
+    /// For one that has some of the chat already.
+    pub(super) fn resume_listener(&mut self, id: SessionId, heard: Option<ChatMark>) {
+        for message in self.chat.messages_since(heard, self.setup.seed).chain(self.presence.add_listener()) {
             self.publisher.tell(id, Class::Extra, message);
         }
     }

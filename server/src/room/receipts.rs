@@ -10,9 +10,9 @@ use crate::refuse::Refusable;
 use crate::rows::{Batch, Damage, StoredRows, Table, to_json};
 use crate::secret::Digest;
 
-const KEPT_PER_SENDER: usize = 1_024;
+pub(crate) const RECEIPTS_PER_SENDER: usize = 1_024;
 /// Past this, whoever has the most loses their oldest, so a flood from many players pushes out itself first.
-const KEPT_IN_ALL: usize = 128 * KEPT_PER_SENDER;
+const KEPT_IN_ALL: usize = 128 * RECEIPTS_PER_SENDER;
 /// With its place in the indexes.
 const BYTES_PER_RECEIPT: usize = 256;
 
@@ -140,7 +140,7 @@ impl Receipts {
     }
 
     fn sender_over_limit(&self, latest: Sender) -> Option<Sender> {
-        if self.by_sender.get(&latest)?.texts.len() > KEPT_PER_SENDER {
+        if self.by_sender.get(&latest)?.texts.len() > RECEIPTS_PER_SENDER {
             return Some(latest);
         }
         let senders = (self.count > KEPT_IN_ALL).then_some(&self.by_sender)?;
@@ -172,11 +172,11 @@ mod tests {
     #[test]
     fn the_stored_rows_stay_within_a_senders_limit() {
         let (mut receipts, mut stored) = (Receipts::default(), StoredRows::new(crate::rows::FORMAT));
-        for number in 0..KEPT_PER_SENDER + 5 {
+        for number in 0..RECEIPTS_PER_SENDER + 5 {
             stored.apply(&receipts.issue(once(1, number), Done((number as u64, 0))));
         }
         let loaded = Receipts::load(&stored).unwrap();
-        assert_eq!(loaded.count, KEPT_PER_SENDER);
+        assert_eq!(loaded.count, RECEIPTS_PER_SENDER);
         assert_eq!([4, 5].map(|number| loaded.outcome_of(&once(1, number))), [None, Some(Done((5, 0)))]);
     }
 

@@ -11,6 +11,7 @@ use lifeboard_protocol::event::CloseReason;
 use lifeboard_protocol::{Command, Refusal};
 use rustc_hash::FxHashMap;
 
+use super::chat::ChatMark;
 use super::cues::Cue;
 use super::input::{Input, Interests, Request, Response, SessionId};
 use super::output::Output;
@@ -33,6 +34,7 @@ pub(crate) struct Dispatch {
     pub update: Option<Update>,
     pub layout: Layout,
     pub pace: Option<f64>,
+    pub chat: ChatMark,
     pub cues: Vec<Cue>,
     /// For this server's sessions.
     pub outputs: Vec<Output>,
@@ -44,17 +46,24 @@ pub(crate) struct Remains {
     mirror: Option<Mirror>,
     layout: Layout,
     pub watchers: Vec<(SessionId, Interests)>,
+    /// How much of the chat they have been given.
+    pub chat: Option<ChatMark>,
     /// The frames and events that had yet to go out.
     pub outputs: Vec<Output>,
 }
 
 impl Remains {
-    pub(super) fn of(now: Instant, mirror: Option<Mirror>, mut publisher: Publisher) -> Self {
+    pub(super) fn of(
+        now: Instant,
+        mirror: Option<Mirror>,
+        mut publisher: Publisher,
+        chat: Option<ChatMark>,
+    ) -> Self {
         let mut outputs = Vec::new();
         if let Some(mirror) = &mirror {
             publisher.broadcast_to_all(now, mirror.present(), &mut outputs);
         }
-        Self { mirror, layout: publisher.layout(), watchers: publisher.watchers().collect(), outputs }
+        Self { mirror, layout: publisher.layout(), watchers: publisher.watchers().collect(), chat, outputs }
     }
 }
 
@@ -77,6 +86,7 @@ pub(crate) struct Relay {
     outage: Option<Refusal>,
     publisher: Publisher,
     pace: Option<f64>,
+    chat: Option<ChatMark>,
     commands: FxHashMap<SessionId, Commands>,
     replies: Replies,
     snapshots: Snapshots,
@@ -95,6 +105,7 @@ impl Relay {
             is_astray: false,
             outage: None,
             pace: None,
+            chat: None,
             commands: FxHashMap::default(),
             replies: Replies::default(),
             snapshots: Snapshots::new(now),
@@ -124,7 +135,7 @@ impl Relay {
         for (_, job) in self.commands.values().filter_map(|commands| commands.look.as_ref()) {
             job.cancel();
         }
-        Remains::of(now, (!self.is_astray).then_some(self.mirror), self.publisher)
+        Remains::of(now, (!self.is_astray).then_some(self.mirror), self.publisher, self.chat)
     }
 
     /// What the driver must do, in order. Take it after every call.
@@ -140,13 +151,14 @@ impl Relay {
     /// After an error, call only [`Self::into_remains`].
     pub(crate) fn hear(
         &mut self,
-        Dispatch { update, layout, pace, cues, outputs }: Dispatch,
+        Dispatch { update, layout, pace, chat, cues, outputs }: Dispatch,
     ) -> Refusable<()> {
         match update {
             Some(update) => self.mirror.follow(update).inspect_err(|_| self.is_astray = true)?,
             None => self.mirror = Mirror::empty(self.mirror.present().memory),
         }
         self.pace = pace;
+        self.chat = Some(chat);
         self.publisher.set_layout(layout);
         for cue in cues {
             self.publisher.follow(cue);
@@ -325,7 +337,7 @@ impl Relay {
         self.serve_snapshots(now);
         while let Some(id) = self.publisher.watcher_to_shed(self.mirror.present()) {
             self.outputs.push(Output::Disconnect(id, CloseReason::TooSlow, NO_MEMORY_FOR_VIEWS.into()));
-            self.publisher.remove(id);
+            self.leave(id);
         }
         let board = self.mirror.present();
         self.publisher.note_pace(self.pace, board);

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use lifeboard_protocol::Event;
 use lifeboard_protocol::event::{CloseReason, NewRun, SettingsChanged};
 
+use super::chat::ChatMark;
 use super::cues::Cue;
 use super::event_log::Audience;
 use super::input::{Input, Loaded, Now, SessionId};
@@ -199,6 +200,10 @@ impl Room {
         self.parts.pacer.steps().next().is_some() || self.parts.scheduler.slow_parts().next().is_some()
     }
 
+    pub(crate) fn chat_mark(&self) -> ChatMark {
+        self.parts.chat.mark(self.parts.setup.seed)
+    }
+
     /// What the relays must be told, in order.
     pub(crate) fn take_cues(&mut self) -> Vec<Cue> {
         self.parts.publisher.relayed.take_cues()
@@ -364,8 +369,9 @@ impl Room {
     /// Ends the room at once, and answers nothing more.
     pub(crate) fn into_remains(mut self, now: Instant) -> Remains {
         self.parts.scheduler.abandon_all();
+        let chat = self.chat_mark();
         let Parts { game, publisher, persistence, .. } = self.parts;
         let mirror = (!persistence.is_reloading()).then(|| game.into_mirror());
-        Remains::of(now, mirror, publisher)
+        Remains::of(now, mirror, publisher, Some(chat))
     }
 }

@@ -16,6 +16,9 @@ pub(crate) enum StoreError {
     Taken(String),
     #[error("the board has been deleted")]
     Deleted,
+    /// A change may or may not have been committed.
+    #[error("the database did not answer")]
+    InDoubt,
     /// The disk is full, or failing, or not ours to write to.
     #[error("{0}")]
     Unavailable(String),

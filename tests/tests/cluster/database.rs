@@ -192,6 +192,7 @@ fn both_services_take_tls_and_a_password_and_no_secret_is_shown() {
     fails(&["--database", &database.replace(PASSWORD[0], "hunter3")], "password authentication failed");
     fails(&["--database", &database.replace(PASSWORD[0], PASSWORD[1])], "is not a URL");
     fails(&["--database", &database.replace(PASSWORD[0], "12/hunter")], "is not a URL");
+    fails(&["--database", &database.replace(PASSWORD[0], "12?hunter=2")], "is not a URL");
     fails(&["--database", &url(&postgres, "localhost", "sslmode=prefer")], "disable or verify-full");
     fails(&["--database", &url(&postgres, "localhost", "sslrootcert=/none")], "cannot use /none");
     fails(

@@ -93,6 +93,25 @@ fn a_rolling_restart_refuses_nothing_and_loses_no_generation() {
     assert_eq!(ada.ok(json!({"type": "timeline"}))["timeline"]["spans"].as_array().unwrap().len(), 1);
 }
 
+#[test]
+#[ignore = "needs PostgreSQL and NATS"]
+fn one_who_is_late_to_the_new_owner_hears_the_chat_that_it_missed_once() {
+    let mut cluster = Cluster::of(3);
+    let [mut ada, mut bob] = [1, 2].map(|index| cluster.servers[index].join_at("/ws?presence=true"));
+    let mut say = |text: &str| insist(&mut ada, json!({"type": "chat", "text": text}), text);
+    say("before");
+    assert_eq!(bob.event("chat")["text"], "before");
+    send_signal(cluster.servers[2].pid(), "STOP");
+    cluster.servers[0].kill();
+    say("meanwhile");
+    send_signal(cluster.servers[2].pid(), "CONT");
+    insist(&mut bob, json!({"type": "chat", "text": "after"}), "a");
+    assert_eq!(
+        Vec::from_iter(bob.drain("chat").iter().map(|line| line["text"].clone())),
+        ["meanwhile", "after"]
+    );
+}
+
 fn outlasts_an_outage_of(service: fn(&mut Cluster) -> &mut Service, status: &str, code: &str, cause: &str) {
     let mut cluster = Cluster::of(2);
     let mut players = [0, 1].map(|index| cluster.servers[index].join());

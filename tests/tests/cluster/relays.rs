@@ -5,7 +5,7 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
-use lifeboard_tests::{Client, RandomPlay, TestServer, send_signal};
+use lifeboard_tests::{Client, RandomPlay, TestServer, eventually, send_signal};
 use serde_json::json;
 
 use crate::setup::{Cluster, flip, insist, owns};
@@ -138,4 +138,36 @@ fn a_lost_message_in_either_direction_never_gives_a_wrong_board() {
         assert_eq!((relayed.cells(), direct.synced_cells()), (expected.clone(), expected.clone()));
     }
     assert!(cluster.servers.iter().map(TestServer::log).all(|log| log.contains("a message was lost")));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and NATS"]
+fn a_server_with_too_little_memory_for_a_board_says_so_and_leaves_it_to_another() {
+    let mut cluster = Cluster::of(1);
+    cluster.servers[0].create("large", json!({"width": 8_192, "height": 8_192}));
+    let mut ada = cluster.servers[0].join_at("/boards/large/ws?view=0,0,1,1");
+    ada.ok(json!({"type": "randomize", "density": 0.02}));
+    cluster.add_with(&["--nats", &cluster.nats.url(), "--max-memory-mib", "24"]);
+    let refusal = Client::connect(cluster.servers[1].address, "/boards/large/ws", &[]).err().unwrap();
+    assert!(refusal.status == 503 && refusal.text().contains("memory"), "{}", refusal.text());
+
+    // The small one is the lighter, so it is asked first.
+    assert!(cluster.servers[0].signal("TERM").success());
+    cluster.servers[0].restart_elsewhere();
+    let _keeps_main_there = cluster.servers[0].join();
+    eventually("the board loads", || (cluster.servers[0].get("/boards/large").status == 200).then_some(()));
+    assert!(cluster.servers[1].log().contains("cannot be loaded") && owns(&cluster.servers[0], "large"));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and NATS"]
+fn a_damaged_board_is_called_damaged_through_any_server() {
+    let cluster = Cluster::of(2);
+    cluster.servers[0].create("torn", json!({}));
+    cluster.postgres.sql(
+        "UPDATE lifeboard.rows SET crc = 0 WHERE kind = 'checkpoints' AND board = (SELECT max(id) FROM lifeboard.boards)",
+    );
+    assert_eq!(cluster.servers[1].get("/boards/torn").json()["code"], "damaged");
+    eventually("its thread ends", || (cluster.servers[1].metric("loaded", "torn") == 0.0).then_some(()));
+    assert_eq!(cluster.servers[0].get("/boards/torn").json()["code"], "damaged");
 }

@@ -24,8 +24,12 @@ impl Cluster {
 
     /// Starts another server, which reaches NATS at this URL.
     pub fn add(&mut self, nats: &str) {
-        let flags = ["--database", &self.postgres.url(), "--nats", nats, "--unload-after", "600"];
-        self.servers.push(TestServer::start_stored(&flags));
+        self.add_with(&["--nats", nats]);
+    }
+
+    pub fn add_with(&mut self, flags: &[&str]) {
+        let usual = ["--database", &self.postgres.url(), "--unload-after", "600"];
+        self.servers.push(TestServer::start_stored(&[&usual, flags].concat()));
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use futures_util::TryStreamExt;
-use tokio_postgres::error::Severity;
+
 use tokio_postgres::types::{ToSql, Type};
 use tokio_postgres::{Client, Error};
 
@@ -90,14 +90,15 @@ impl Postgres {
         Self { pool: Arc::clone(&self.pool), lease: Some(lease) }
     }
 
-    /// Adds a board, as part of a transaction that the caller has begun.
-    pub(crate) async fn insert(client: &Client, name: &str, rows: &Batch) -> Result<(), StoreError> {
+    /// Adds a board, as part of a transaction that the caller has begun. Returns false if the name is taken.
+    pub(crate) async fn insert(client: &Client, name: &str, rows: &Batch) -> Result<bool, Error> {
         let insert =
             "INSERT INTO lifeboard.boards (name, format) VALUES ($1, 0) ON CONFLICT DO NOTHING RETURNING id";
         let inserted = client.query_typed(insert, &[(&name, Type::TEXT)]).await?;
-        let id = inserted.first().ok_or_else(|| StoreError::Taken(name.into()))?.try_get(0)?;
-        write(client, &Lease::new(id, None, 0), rows).await?;
-        Ok(())
+        match inserted.first() {
+            Some(row) => write(client, &Lease::new(row.try_get(0)?, None, 0), rows).await,
+            None => Ok(false),
+        }
     }
 }
 
@@ -123,15 +124,18 @@ impl Store for Postgres {
     }
 
     fn create(&self, name: &str, rows: &Batch) -> Result<(), StoreError> {
-        self.pool.run(async |client| {
+        let is_made = self.pool.change(async |client| {
             client.batch_execute("BEGIN").await?;
-            Self::insert(client, name, rows).await?;
-            Ok(client.batch_execute("COMMIT").await?)
-        })
+            let is_made = Self::insert(client, name, rows).await?;
+            client.batch_execute("COMMIT").await?;
+            Ok(is_made)
+        })?;
+        if is_made { Ok(()) } else { Err(StoreError::Taken(name.into())) }
     }
 
     fn delete(&self, name: &str) -> Result<(), StoreError> {
-        self.pool.query("DELETE FROM lifeboard.boards WHERE name = $1", &[(&name, Type::TEXT)]).map(drop)
+        let delete = "DELETE FROM lifeboard.boards WHERE name = $1";
+        self.pool.change(async |client| client.query_typed(delete, &[(&name, Type::TEXT)]).await.map(drop))
     }
 
     fn bytes_of(&self, name: &str) -> u64 {
@@ -177,17 +181,11 @@ impl BoardStore for BoardRows {
     }
 
     fn write(&mut self, batch: &Batch) -> Result<(), StoreError> {
-        let is_rolled_back =
-            |error: &Error| error.as_db_error().and_then(|it| it.parsed_severity()) == Some(Severity::Error);
-        let outcome = self.pool.run(async |client| match write(client, &self.lease, batch).await {
-            Err(error) if !is_rolled_back(&error) => Err(error.into()),
-            known => Ok(known),
-        });
-        let cause = match outcome {
-            Ok(Ok(true)) => return Ok(()),
-            Ok(Err(refusal)) => return Err(refusal.into()),
-            Ok(Ok(false)) => StoreError::Unavailable("the board's lease has passed on".into()),
-            Err(cause) => cause,
+        let cause = match self.pool.change(async |client| write(client, &self.lease, batch).await) {
+            Ok(true) => return Ok(()),
+            Ok(false) => StoreError::Unavailable("the board's lease has passed on".into()),
+            Err(StoreError::InDoubt) => StoreError::InDoubt,
+            Err(surely_failed) => return Err(surely_failed),
         };
         self.lease.is_broken.store(true, SeqCst);
         Err(cause)

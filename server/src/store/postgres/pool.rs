@@ -3,8 +3,9 @@
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, watch};
+use tokio_postgres::error::{DbError, Severity};
 use tokio_postgres::types::{ToSql, Type};
-use tokio_postgres::{Client, Row};
+use tokio_postgres::{Client, Error, Row};
 
 use super::connection::{Connection, Connector};
 use crate::store::error::StoreError;
@@ -47,7 +48,11 @@ impl Pool {
                 std::iter::from_fn(|| self.idle.lock().pop()).find(|connection| !connection.is_closed());
             let connection = match idle {
                 Some(connection) => connection,
-                None => self.connector.connect().await?,
+                // Players are told of failures, and this one's cause can name hosts and users.
+                None => self.connector.connect().await.map_err(|error| {
+                    tracing::warn!("cannot connect to the database: {error}");
+                    StoreError::Unavailable("the database takes no connection".into())
+                })?,
             };
             let result = work(&connection).await?;
             self.idle.lock().push(connection);
@@ -61,6 +66,23 @@ impl Pool {
                 result = attempt => result,
             }
         })
+    }
+
+    /// As [`Self::run`], for a change. A failure that leaves its fate unknown is [`StoreError::InDoubt`].
+    pub(crate) fn change<T>(
+        &self,
+        work: impl AsyncFnOnce(&Client) -> Result<T, Error>,
+    ) -> Result<T, StoreError> {
+        let mut is_in_doubt = false;
+        let outcome = self.run(async |client| {
+            is_in_doubt = true;
+            let outcome = work(client).await;
+            let refusal = outcome.as_ref().err().and_then(Error::as_db_error);
+            // A graver error ends the connection, which it can do just after the commit.
+            is_in_doubt = refusal.and_then(DbError::parsed_severity) != Some(Severity::Error);
+            Ok(outcome?)
+        });
+        outcome.map_err(|error| if is_in_doubt { StoreError::InDoubt } else { error })
     }
 
     /// One statement, in one round trip. So a server that freezes does not leave a transaction open.
