@@ -24,7 +24,7 @@ messages! {
         /// Always `lifeboard`, so that a client can tell what is on a port.
         service: String,
         version: String,
-        /// `ok`, or `storage_failing`.
+        /// `ok`, `storage_failing`, `database_down` or `nats_down`.
         status: String,
     }
 

@@ -35,6 +35,8 @@ names! {
     } [
         /// A `careful` command would remove other players' work.
         OthersWork = "others_work" as 15,
+        /// Contact with the board's server or its database was lost, so the command may or may not have been carried out.
+        InDoubt = "in_doubt" as 16,
         _ = 14
     ]
 }

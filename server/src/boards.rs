@@ -220,7 +220,7 @@ impl Boards {
         drop(underway);
         store.create(&held.name, rows).map_err(|error| match error {
             StoreError::Taken(_) => refusal!(Exists, "{error}"),
-            StoreError::InDoubt => refusal!(Storage, "{error}, so the board may or may not have been made"),
+            StoreError::InDoubt => refusal!(InDoubt, "{error}, so the board may or may not have been made"),
             _ => refusal!(Storage, "the board could not be stored: {error}"),
         })
     }
@@ -238,7 +238,7 @@ impl Boards {
         if let Some(store) = self.context.store.as_ref().filter(|_| self.is_shared) {
             store.delete(name).map_err(|error| match error {
                 StoreError::InDoubt => {
-                    refusal!(Storage, "{error}, so the board may or may not have been deleted")
+                    refusal!(InDoubt, "{error}, so the board may or may not have been deleted")
                 }
                 _ => refusal!(Storage, "the board could not be deleted: {error}"),
             })?;

@@ -373,3 +373,19 @@ fn a_restored_file_that_is_not_the_servers_is_named_and_not_taken_for_a_full_dis
     ada.take(|event| event["message"] == "The server can store changes again.").unwrap();
     ada.paint(&[[1, 1]]);
 }
+
+#[cfg(not(feature = "cluster"))]
+#[test]
+fn the_ordinary_build_says_how_to_get_a_database() {
+    for arguments in [&["--listen", "0"][..], &["backup", "copy"], &["import", "data"]] {
+        let output = TestServer::command()
+            .args(arguments)
+            .args(["--database", "postgres://localhost"])
+            .output()
+            .unwrap();
+        assert!(
+            !output.status.success()
+                && String::from_utf8(output.stderr).unwrap().contains("--features cluster")
+        );
+    }
+}

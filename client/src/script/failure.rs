@@ -59,6 +59,7 @@ impl Failure {
                 ErrorCode::NotFound => 4,
                 ErrorCode::Forbidden => 5,
                 ErrorCode::Busy | ErrorCode::Storage | ErrorCode::Damaged => 6,
+                ErrorCode::InDoubt => 3,
                 _ => 1,
             },
             Self::Api(_) => 3,

@@ -101,6 +101,7 @@ pub(super) fn refuse(state: &mut BoardState, purpose: Purpose, refusal: Refusal)
         (_, ErrorCode::Cancelled) | (Purpose::Undo | Purpose::Redo, ErrorCode::NotFound) => {
             Some(SessionEvent::Declined(refusal))
         }
+        (_, ErrorCode::InDoubt) => Some(SessionEvent::Failed(RequestError::Refused(refusal))),
         (Purpose::Edit(_), _) => Some(SessionEvent::Failed(RequestError::EditRefused(refusal))),
         _ => Some(SessionEvent::Failed(RequestError::Refused(refusal))),
     }

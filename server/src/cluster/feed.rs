@@ -131,7 +131,7 @@ impl Feed {
             update,
             layout,
             pace: self.sent_pace,
-            chat: room.chat_mark(),
+            bookmark: room.bookmark(),
             cues,
             results,
         })

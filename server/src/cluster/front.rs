@@ -73,7 +73,7 @@ impl<'a> Front<'a> {
             self.deliver(output);
         }
         for (id, interests) in &remains.watchers {
-            self.ledger.note_interests(*id, *interests, remains.chat);
+            self.ledger.note_interests(*id, *interests, remains.bookmark);
         }
         self.wake();
     }

@@ -7,7 +7,7 @@ use lifeboard_protocol::{Id, Refusal};
 
 use crate::access::Credentials;
 use crate::room::{
-    ChatMark, Input, Interests, Join, Manner, Output, Permit, RECEIPTS_PER_SENDER, ReplyTo, Request,
+    Bookmark, Input, Interests, Join, Manner, Output, Permit, RECEIPTS_PER_SENDER, ReplyTo, Request,
     SessionId, Task,
 };
 use crate::secret::Digest;
@@ -44,7 +44,7 @@ impl Unanswered {
 
 fn in_doubt() -> Refusal {
     refusal!(
-        Busy,
+        InDoubt,
         "contact with the board was lost before it answered, so this command may or may not have been carried out"
     )
 }
@@ -182,10 +182,10 @@ impl Ledger {
         }
     }
 
-    pub(super) fn note_interests(&mut self, id: SessionId, interests: Interests, chat: Option<ChatMark>) {
+    pub(super) fn note_interests(&mut self, id: SessionId, interests: Interests, bookmark: Option<Bookmark>) {
         if let Some(Session { kind: Kind::Socket(join), .. }) = self.sessions.get_mut(&id) {
             join.interests = interests;
-            join.chat_heard = chat.or(join.chat_heard);
+            join.bookmark = bookmark.or(join.bookmark);
         }
     }
 

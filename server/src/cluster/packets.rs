@@ -17,7 +17,7 @@ use crate::history::{Delta, Update};
 use crate::memory::{MemoryBudget, Purpose};
 use crate::refuse::Refusable;
 use crate::room::{
-    ChatMark, Class, Cue, Delivery, Input, Join, Layout, Manner, Output, Permit, ReplyTo, Request, SessionId,
+    Bookmark, Class, Cue, Delivery, Input, Join, Layout, Manner, Output, Permit, ReplyTo, Request, SessionId,
     Task,
 };
 
@@ -41,7 +41,7 @@ pub(super) enum ToRelay {
         update: Option<Update>,
         layout: Layout,
         pace: Option<f64>,
-        chat: ChatMark,
+        bookmark: Bookmark,
         cues: Vec<Cue>,
         results: Vec<(SessionId, Outcome)>,
     },

@@ -37,10 +37,10 @@ impl OwnerLink {
 
     pub(super) fn receive(&self, front: &Front<'_>) -> Result<Option<Dispatch>, Parting> {
         match self.link.receive().map_err(|Lost| Parting::Lost)? {
-            Some(ToRelay::Dispatch { update, layout, pace, chat, cues, results }) => {
+            Some(ToRelay::Dispatch { update, layout, pace, bookmark, cues, results }) => {
                 let outputs =
                     results.into_iter().map(|(id, result)| result.into_output(id, front.memory())).collect();
-                Ok(Some(Dispatch { update, layout, pace, chat, cues, outputs }))
+                Ok(Some(Dispatch { update, layout, pace, bookmark, cues, outputs }))
             }
             Some(ToRelay::HandedOver) => Err(Parting::HandedOver),
             Some(ToRelay::Refused(refusal)) => Err(Parting::Refused(refusal.0)),

@@ -75,7 +75,7 @@ impl Connection {
             interests: Interests { wants, view },
             is_relayed: false,
             resumes: false,
-            chat_heard: None,
+            bookmark: None,
         });
         let inbox = board.send(Message::Join {
             session,

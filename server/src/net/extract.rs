@@ -53,6 +53,7 @@ impl IntoResponse for Refused {
             ErrorCode::Exists | ErrorCode::Cancelled | ErrorCode::OthersWork => StatusCode::CONFLICT,
             ErrorCode::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             ErrorCode::Busy => StatusCode::SERVICE_UNAVAILABLE,
+            ErrorCode::InDoubt => StatusCode::GATEWAY_TIMEOUT,
             ErrorCode::Storage => StatusCode::INSUFFICIENT_STORAGE,
             ErrorCode::Damaged => StatusCode::INTERNAL_SERVER_ERROR,
             _ => StatusCode::BAD_REQUEST,

@@ -8,6 +8,7 @@ use lifeboard_protocol::event::{
 use lifeboard_protocol::{ErrorCode, Event, PlayerId, Role, VERSION};
 use rustc_hash::FxHashSet;
 
+use super::bookmark::Bookmark;
 use super::input::{Join, SessionId};
 use super::output::{Class, ListingChange, Output};
 use super::parts::Parts;
@@ -33,7 +34,7 @@ pub(super) fn join(room: &mut Parts, id: SessionId, join: Join, unix_seconds: u6
 
 /// Returns the player's key.
 fn seat(room: &mut Parts, id: SessionId, join: Join, unix_seconds: u64) -> Refusable<String> {
-    let Join { credentials, key, instance, name, interests, is_relayed, resumes, chat_heard } = join;
+    let Join { credentials, key, instance, name, interests, is_relayed, resumes, bookmark } = join;
     let known = admit(room, &credentials)?;
     let (player, key) = match (known, key) {
         (Some(player), Some(key)) => (player, key),
@@ -62,11 +63,11 @@ fn seat(room: &mut Parts, id: SessionId, join: Join, unix_seconds: u64) -> Refus
         true => room.publisher.relayed.add(id, interests),
         false => room.publisher.add(id, interests),
     }
-    greet(room, id, resumes);
+    greet(room, id, resumes, bookmark);
     room.presence.arrive(player);
     match (interests.wants.presence, resumes) {
         (true, false) => room.add_listener(id),
-        (true, true) => room.resume_listener(id, chat_heard),
+        (true, true) => room.resume_listener(id, bookmark),
         (false, _) => {}
     }
     count_attendance(room);
@@ -75,7 +76,7 @@ fn seat(room: &mut Parts, id: SessionId, join: Join, unix_seconds: u64) -> Refus
 }
 
 /// Tells a socket how things stand. One that resumes is also told what is absent, which it may remember as present.
-fn greet(room: &mut Parts, id: SessionId, resumes: bool) {
+fn greet(room: &mut Parts, id: SessionId, resumes: bool, bookmark: Option<Bookmark>) {
     let (you, game, publisher) = (you(room, id), &room.game, &mut room.publisher);
     let mut tell = |class, event: Event| publisher.tell(id, class, event_message(&event));
     let settings = game.settings().clone();
@@ -91,6 +92,7 @@ fn greet(room: &mut Parts, id: SessionId, resumes: bool) {
         None => {}
     }
     match game.ending() {
+        ending if bookmark.is_some_and(|known| known.ending == ending.map(|ended| ended.seq)) => {}
         Some(ended) => tell(Class::Promised, Event::Ended(ended.clone())),
         None if resumes => tell(Class::Promised, Event::NewRun(NewRun::new(game.seq()))),
         None => {}

@@ -6,7 +6,6 @@ use bytes::Bytes;
 use lifeboard_protocol::Event;
 use lifeboard_protocol::command::MAX_CHAT_CHARS;
 use lifeboard_protocol::event::Remark;
-use serde::{Deserialize, Serialize};
 
 use crate::refuse::Refusable;
 use crate::rows::{BoardRow, Damage, StoredRows, to_json};
@@ -19,13 +18,6 @@ pub(crate) struct Chat {
     lines: VecDeque<Remark>,
     has_unsaved: bool,
     /// How many lines were added since it was loaded.
-    added: usize,
-}
-
-/// How far one room's chat had come.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct ChatMark {
-    room: u64,
     added: usize,
 }
 
@@ -55,14 +47,12 @@ impl Chat {
         self.lines.iter().map(|line| event_message(&Event::Chat(line.clone())))
     }
 
-    /// `room` tells this loading of the board from any other.
-    pub(super) fn mark(&self, room: u64) -> ChatMark {
-        ChatMark { room, added: self.added }
+    pub(super) fn added(&self) -> usize {
+        self.added
     }
 
-    /// For a connection that was cut off from the board at that mark, in this room or in the one before.
-    pub(super) fn messages_since(&self, mark: Option<ChatMark>, room: u64) -> impl Iterator<Item = Bytes> {
-        let heard = mark.filter(|mark| mark.room == room).map_or(0, |mark| mark.added);
+    /// For a connection that has heard so many of the lines that were added.
+    pub(super) fn messages_after(&self, heard: usize) -> impl Iterator<Item = Bytes> {
         let missed = self.added.saturating_sub(heard).min(self.lines.len());
         self.lines.range(self.lines.len() - missed..).map(|line| event_message(&Event::Chat(line.clone())))
     }

@@ -7,7 +7,8 @@ use lifeboard_engine::Rect;
 use lifeboard_protocol::predicted::Encoding;
 use serde::{Deserialize, Serialize};
 
-use super::chat::{Chat, ChatMark};
+use super::bookmark::Bookmark;
+use super::chat::Chat;
 use super::receipts::Receipts;
 use super::task::{ReplyTo, Task};
 use crate::access::{Credentials, Roster};
@@ -63,7 +64,7 @@ pub(crate) struct Join {
     /// It was welcomed before, and has stayed open while the board moved.
     pub resumes: bool,
     /// For one that resumes.
-    pub chat_heard: Option<ChatMark>,
+    pub bookmark: Option<Bookmark>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -4,6 +4,7 @@
 
 mod admission;
 mod announcements;
+mod bookmark;
 mod chat;
 mod commands;
 mod cpu_share;
@@ -31,7 +32,8 @@ mod turns;
 mod watcher;
 mod workers;
 
-pub(crate) use chat::{Chat, ChatMark};
+pub(crate) use bookmark::Bookmark;
+pub(crate) use chat::Chat;
 pub(crate) use cpu_share::CpuShare;
 pub(crate) use cues::{Cue, WatcherCue};
 pub(crate) use input::{Input, Interests, Join, Loaded, Manner, Now, Request, SessionId, Wants};

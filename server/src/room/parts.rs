@@ -7,7 +7,8 @@ use lifeboard_engine::Rng;
 use lifeboard_protocol::event::{Notice, Player, Remark};
 use lifeboard_protocol::{Event, PlayerId, Role, population_fields};
 
-use super::chat::{Chat, ChatMark};
+use super::bookmark::Bookmark;
+use super::chat::Chat;
 use super::cpu_share::CpuShare;
 use super::event_log::Audience;
 use super::input::{Input, Loaded, SessionId};
@@ -134,8 +135,9 @@ impl Parts {
     }
 
     /// For one that has some of the chat already.
-    pub(super) fn resume_listener(&mut self, id: SessionId, heard: Option<ChatMark>) {
-        for message in self.chat.messages_since(heard, self.setup.seed).chain(self.presence.add_listener()) {
+    pub(super) fn resume_listener(&mut self, id: SessionId, bookmark: Option<Bookmark>) {
+        let heard = bookmark.filter(|it| it.room == self.setup.seed).map_or(0, |it| it.chat_lines);
+        for message in self.chat.messages_after(heard).chain(self.presence.add_listener()) {
             self.publisher.tell(id, Class::Extra, message);
         }
     }

@@ -11,7 +11,7 @@ use lifeboard_protocol::event::CloseReason;
 use lifeboard_protocol::{Command, Refusal};
 use rustc_hash::FxHashMap;
 
-use super::chat::ChatMark;
+use super::bookmark::Bookmark;
 use super::cues::Cue;
 use super::input::{Input, Interests, Request, Response, SessionId};
 use super::output::Output;
@@ -34,7 +34,7 @@ pub(crate) struct Dispatch {
     pub update: Option<Update>,
     pub layout: Layout,
     pub pace: Option<f64>,
-    pub chat: ChatMark,
+    pub bookmark: Bookmark,
     pub cues: Vec<Cue>,
     /// For this server's sessions.
     pub outputs: Vec<Output>,
@@ -46,8 +46,8 @@ pub(crate) struct Remains {
     mirror: Option<Mirror>,
     layout: Layout,
     pub watchers: Vec<(SessionId, Interests)>,
-    /// How much of the chat they have been given.
-    pub chat: Option<ChatMark>,
+    /// What they have been told.
+    pub bookmark: Option<Bookmark>,
     /// The frames and events that had yet to go out.
     pub outputs: Vec<Output>,
 }
@@ -57,13 +57,19 @@ impl Remains {
         now: Instant,
         mirror: Option<Mirror>,
         mut publisher: Publisher,
-        chat: Option<ChatMark>,
+        bookmark: Option<Bookmark>,
     ) -> Self {
         let mut outputs = Vec::new();
         if let Some(mirror) = &mirror {
             publisher.broadcast_to_all(now, mirror.present(), &mut outputs);
         }
-        Self { mirror, layout: publisher.layout(), watchers: publisher.watchers().collect(), chat, outputs }
+        Self {
+            mirror,
+            layout: publisher.layout(),
+            watchers: publisher.watchers().collect(),
+            bookmark,
+            outputs,
+        }
     }
 }
 
@@ -86,7 +92,7 @@ pub(crate) struct Relay {
     outage: Option<Refusal>,
     publisher: Publisher,
     pace: Option<f64>,
-    chat: Option<ChatMark>,
+    bookmark: Option<Bookmark>,
     commands: FxHashMap<SessionId, Commands>,
     replies: Replies,
     snapshots: Snapshots,
@@ -105,7 +111,7 @@ impl Relay {
             is_astray: false,
             outage: None,
             pace: None,
-            chat: None,
+            bookmark: None,
             commands: FxHashMap::default(),
             replies: Replies::default(),
             snapshots: Snapshots::new(now),
@@ -135,7 +141,7 @@ impl Relay {
         for (_, job) in self.commands.values().filter_map(|commands| commands.look.as_ref()) {
             job.cancel();
         }
-        Remains::of(now, (!self.is_astray).then_some(self.mirror), self.publisher, self.chat)
+        Remains::of(now, (!self.is_astray).then_some(self.mirror), self.publisher, self.bookmark)
     }
 
     /// What the driver must do, in order. Take it after every call.
@@ -151,14 +157,14 @@ impl Relay {
     /// After an error, call only [`Self::into_remains`].
     pub(crate) fn hear(
         &mut self,
-        Dispatch { update, layout, pace, chat, cues, outputs }: Dispatch,
+        Dispatch { update, layout, pace, bookmark, cues, outputs }: Dispatch,
     ) -> Refusable<()> {
         match update {
             Some(update) => self.mirror.follow(update).inspect_err(|_| self.is_astray = true)?,
             None => self.mirror = Mirror::empty(self.mirror.present().memory),
         }
         self.pace = pace;
-        self.chat = Some(chat);
+        self.bookmark = Some(bookmark);
         self.publisher.set_layout(layout);
         for cue in cues {
             self.publisher.follow(cue);

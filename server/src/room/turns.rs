@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use lifeboard_protocol::Event;
 use lifeboard_protocol::event::{CloseReason, NewRun, SettingsChanged};
 
-use super::chat::ChatMark;
+use super::bookmark::Bookmark;
 use super::cues::Cue;
 use super::event_log::Audience;
 use super::input::{Input, Loaded, Now, SessionId};
@@ -200,8 +200,9 @@ impl Room {
         self.parts.pacer.steps().next().is_some() || self.parts.scheduler.slow_parts().next().is_some()
     }
 
-    pub(crate) fn chat_mark(&self) -> ChatMark {
-        self.parts.chat.mark(self.parts.setup.seed)
+    pub(crate) fn bookmark(&self) -> Bookmark {
+        let Parts { setup, chat, game, .. } = &self.parts;
+        Bookmark { room: setup.seed, chat_lines: chat.added(), ending: game.ending().map(|ended| ended.seq) }
     }
 
     /// What the relays must be told, in order.
@@ -369,9 +370,10 @@ impl Room {
     /// Ends the room at once, and answers nothing more.
     pub(crate) fn into_remains(mut self, now: Instant) -> Remains {
         self.parts.scheduler.abandon_all();
-        let chat = self.chat_mark();
+        let bookmark = self.bookmark();
         let Parts { game, publisher, persistence, .. } = self.parts;
         let mirror = (!persistence.is_reloading()).then(|| game.into_mirror());
-        Remains::of(now, mirror, publisher, Some(chat))
+        let bookmark = mirror.is_some().then_some(bookmark);
+        Remains::of(now, mirror, publisher, bookmark)
     }
 }

@@ -102,9 +102,7 @@ impl Editor<'_> {
                 std::thread::sleep(PAUSE_BETWEEN_EDITS);
                 let fate = match self.call(&mut client, &command) {
                     Some(reply) if reply["type"] == "ack" => break Fate::Acknowledged,
-                    Some(reply) if reply["message"].as_str().unwrap().contains("may or may not") => {
-                        Fate::Unknown
-                    }
+                    Some(reply) if reply["code"] == "in_doubt" => Fate::Unknown,
                     Some(reply) if reply["code"] == "busy" || reply["code"] == "storage" => Fate::Refused,
                     Some(reply) => panic!("{reply}"),
                     None => {

@@ -2,7 +2,7 @@
 
 use lifeboard_tests::services::Service;
 use lifeboard_tests::{Client, eventually, send_signal};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::setup::{Cluster, flip, health, insist, owns};
 
@@ -23,7 +23,7 @@ fn when_an_owner_dies_those_connected_elsewhere_go_on_as_they_were() {
     let mut careful = flip([101, 101]);
     careful["once"] = "a".into();
     ada.ok(careful);
-    assert!(ada.reply(blind).unwrap()["message"].as_str().unwrap().contains("may or may not"));
+    assert_eq!(ada.reply(blind).unwrap()["code"], "in_doubt");
     assert_eq!(ada.cells(), [[1, 1], [100, 100], [101, 101]]);
     assert!(ada.replica.you() == you.as_ref() && ada.seq() > seq);
     assert_eq!(bob.synced_cells(), [[100, 100], [101, 101]]);
@@ -32,6 +32,20 @@ fn when_an_owner_dies_those_connected_elsewhere_go_on_as_they_were() {
     ada.ok(json!({"type": "chat", "text": "after"}));
     assert_eq!([0, 1].map(|_| bob.event("chat")["text"].clone()), ["before", "after"]);
     assert_eq!((bob.cells(), bob.drain("welcome").len()), (vec![[100, 100]], 1));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and NATS"]
+fn an_ending_is_not_announced_again_when_the_board_moves() {
+    let mut cluster = Cluster::of(2);
+    let mut ada = cluster.servers[1].join();
+    ada.paint(&[[1, 1]]);
+    ada.step(5);
+    let ended = ada.event("ended");
+    assert!(cluster.servers[0].signal("TERM").success());
+    ada.sync();
+    assert_eq!([ada.drain("ended"), ada.drain("new_run")].concat(), [] as [Value; 0]);
+    assert_eq!(cluster.servers[1].join().event("ended"), ended);
 }
 
 #[test]

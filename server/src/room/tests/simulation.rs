@@ -283,7 +283,7 @@ impl Simulation {
                 interests: Interests { wants, view: None },
                 is_relayed: false,
                 resumes: false,
-                chat_heard: None,
+                bookmark: None,
             }),
         ));
         self.turn();
