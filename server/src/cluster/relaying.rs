@@ -10,7 +10,7 @@ use super::front::Front;
 use super::link::{Link, Lost};
 use super::packets::{Order, ToOwner, ToRelay};
 use super::post::Post;
-use crate::room::{Dispatch, Input, Relay, Remains};
+use crate::room::{Dispatch, FRAME_INTERVAL, Input, Relay, Remains};
 
 /// A link with no sessions is kept this long, for a script's next request.
 const IDLE_TIME: Duration = Duration::from_secs(5);
@@ -60,17 +60,19 @@ pub(super) struct Relaying {
     applied: u64,
     confirmed: u64,
     used_at: Instant,
+    /// It has stopped reading dispatches, to show a frame.
+    is_behind: bool,
 }
 
 impl Relaying {
     /// Call once the owner's first dispatch has come. That one is empty.
     pub(super) fn start(front: &Front<'_>, owner: OwnerLink) -> Self {
         let (relay, reports) = (front.new_relay(), Post::to(&front.inbox));
-        Self { relay, owner, reports, applied: 1, confirmed: 0, used_at: Instant::now() }
+        Self { relay, owner, reports, applied: 1, confirmed: 0, used_at: Instant::now(), is_behind: false }
     }
 
     pub(super) fn deadline(&self, now: Instant) -> Option<Instant> {
-        self.relay.deadline(now)
+        if self.is_behind { Some(now) } else { self.relay.deadline(now) }
     }
 
     pub(super) fn is_idle(&self) -> bool {
@@ -105,11 +107,15 @@ impl Relaying {
         heard
     }
 
-    /// The owner sends no more until it hears that these are applied, so this ends.
     fn hear_owner(&mut self, front: &Front<'_>) -> Result<(), Parting> {
-        while let Some(dispatch) = self.owner.receive(front)? {
+        let until = Instant::now() + FRAME_INTERVAL;
+        self.is_behind = false;
+        while !self.is_behind
+            && let Some(dispatch) = self.owner.receive(front)?
+        {
             self.relay.hear(dispatch).map_err(Parting::Refused)?;
             self.applied += 1;
+            self.is_behind = Instant::now() > until;
         }
         Ok(())
     }

@@ -165,7 +165,10 @@ pub(crate) fn load(
         game.board_mut().recorder_mut().append(entry.clone());
         game.note_entry(&entry);
     }
-    replay_to(&mut game, head.seq);
+    // A board that was closed in good order has nothing to replay, and a proof that it had begun can run beside it.
+    if head.resume_seq < head.seq || head.ceiling > head.seq {
+        replay_to(&mut game, head.seq);
+    }
     if head.ceiling > head.seq {
         game.board_mut().recorder_mut().skip_lost_moments(head.ceiling);
     }
