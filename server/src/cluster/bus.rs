@@ -18,6 +18,7 @@ use crate::rows::{decode, encode};
 use crate::secret::random_number;
 
 const RECONNECT_INTERVAL: Duration = Duration::from_millis(250);
+const ECHO_INTERVAL: Duration = Duration::from_millis(200);
 /// NATS counts as down when a message to this server itself has not come back for this long.
 const ECHO_PATIENCE: Duration = Duration::from_secs(2);
 /// For a request's answer, and for the last messages of a server that is stopping.
@@ -122,8 +123,7 @@ impl Bus {
             messages.map_err(|error| BusError::Connect("that address".into(), error.to_string()))?;
         let (callers, waiting) = mpsc::channel(MAX_WAITING_CALLS);
         tokio::spawn(Arc::clone(&bus).listen(messages, callers));
-        // The first term need not wait for its test.
-        bus.is_working();
+        tokio::spawn(Arc::clone(&bus).send_echoes());
         Ok((bus, waiting))
     }
 
@@ -153,14 +153,18 @@ impl Bus {
         drop(tokio::time::timeout(SHORT_WAIT, self.client.publish(self.subject(to), encode(envelope))).await);
     }
 
-    /// Whether messages get through. Call it a few times a second: each call sends the test for the next.
-    pub(super) fn is_working(self: &Arc<Self>) -> bool {
-        if self.client.connection_state() != State::Connected {
-            *self.echoed_at.lock() = None;
-            return false;
+    async fn send_echoes(self: Arc<Self>) {
+        loop {
+            match self.client.connection_state() {
+                State::Connected => self.publish(&self.address, &Envelope::Echo).await,
+                _ => *self.echoed_at.lock() = None,
+            }
+            tokio::time::sleep(ECHO_INTERVAL).await;
         }
-        let bus = Arc::clone(self);
-        self.runtime.spawn(async move { bus.publish(&bus.address, &Envelope::Echo).await });
+    }
+
+    /// Whether messages get through.
+    pub(super) fn is_working(&self) -> bool {
         self.echoed_at.lock().is_some_and(|time| time.elapsed() < ECHO_PATIENCE)
     }
 

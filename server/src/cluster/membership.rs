@@ -112,7 +112,7 @@ impl Membership {
     }
 
     fn check_bus(&self) -> Result<(), TermError> {
-        if self.bus.as_ref().is_none_or(Bus::is_working) { Ok(()) } else { Err(TermError::Nats) }
+        if self.bus.as_deref().is_none_or(Bus::is_working) { Ok(()) } else { Err(TermError::Nats) }
     }
 
     /// Gives up any earlier term first, so that others can take its boards even if no new one begins.

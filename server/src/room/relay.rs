@@ -239,8 +239,15 @@ impl Relay {
                 self.outputs.extend([Output::Answer(id, Box::new(Err(refusal))), Output::Forget(id)]);
             }
             Input::Request(id, request) => {
-                let refusal = if let Task::Refused(own) = request.task { own } else { outage };
-                self.reply(id, request.reply_to, Err(refusal));
+                let result = match (request.task, &request.reply_to) {
+                    // Otherwise every move of the pointer would bring an error.
+                    (Task::Command(Command::Cursor(_)), ReplyTo::Socket(None, _)) => {
+                        Ok(Response::Plain(Box::new(Answer::plain())))
+                    }
+                    (Task::Refused(own), _) => Err(own),
+                    _ => Err(outage),
+                };
+                self.reply(id, request.reply_to, result);
             }
             Input::Leave(id) => {
                 self.forget(id);

@@ -5,10 +5,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::net::SocketAddr;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use lifeboard_engine::Rng;
-use lifeboard_tests::Client;
+use lifeboard_tests::{Client, PATIENCE, eventually};
 use serde_json::{Value, json};
 
 use crate::setup::flip;
@@ -57,16 +57,12 @@ fn hash_of(client: &Client) -> u64 {
 impl Editor<'_> {
     fn connect(&self, key: &str) -> Client {
         let path = format!("/boards/{}/ws?encoding={}&key={key}", self.board, self.encoding);
-        loop {
-            let opened = Client::try_open(self.address, &path, &[]).and_then(Result::ok);
-            if let Some(mut client) = opened
-                && client.take(|event| event["type"] == "welcome").is_some()
-            {
-                self.connections.fetch_add(1, SeqCst);
-                return client;
-            }
-            std::thread::sleep(PAUSE_BETWEEN_EDITS);
-        }
+        let client = eventually("the server lets its editor in", || {
+            let mut client = Client::try_open(self.address, &path, &[])?.ok()?;
+            client.take(|event| event["type"] == "welcome").map(|_| client)
+        });
+        self.connections.fetch_add(1, SeqCst);
+        client
     }
 
     /// `None` if the connection closes first.
@@ -98,7 +94,9 @@ impl Editor<'_> {
             if has_once {
                 command["once"] = number.to_string().into();
             }
+            let started = Instant::now();
             let fate = loop {
+                assert!(started.elapsed() < PATIENCE, "an edit was never acknowledged");
                 std::thread::sleep(PAUSE_BETWEEN_EDITS);
                 let fate = match self.call(&mut client, &command) {
                     Some(reply) if reply["type"] == "ack" => break Fate::Acknowledged,

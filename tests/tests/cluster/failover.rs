@@ -134,7 +134,8 @@ fn outlasts_an_outage_of(service: fn(&mut Cluster) -> &mut Service, status: &str
     for (server, player) in cluster.servers.iter().zip(&mut players) {
         assert!(player.event("notice")["message"].as_str().unwrap().contains(cause));
         assert_eq!(health(server), (503, json!(status)));
-        assert!(player.refused(flip([2, 2]), code).contains(cause));
+        player.send_text(r#"{"type":"cursor","x":1,"y":1}"#);
+        assert!(player.refused(flip([2, 2]), code).contains(cause) && player.drain("error").is_empty());
         assert_eq!(
             server.request("POST", "/boards/main/command", &[], flip([2, 2]).to_string()).json()["code"],
             code

@@ -58,9 +58,10 @@ CREATE FUNCTION lifeboard.end_terms(resigning text) RETURNS void LANGUAGE plpgsq
 DECLARE
     ended record;
 BEGIN
-    FOR ended IN SELECT id, address FROM lifeboard.servers WHERE expires <= clock_timestamp() OR address = resigning ORDER BY id LOOP
+    FOR ended IN SELECT id, address, expires FROM lifeboard.servers WHERE expires <= clock_timestamp() OR address = resigning ORDER BY id LOOP
         PERFORM pg_terminate_backend(pid) FROM pg_stat_activity
-            WHERE application_name = 'lifeboard ' || ended.address AND usename = current_user AND pid <> pg_backend_pid();
+            WHERE application_name = 'lifeboard ' || ended.address AND usename = current_user AND pid <> pg_backend_pid()
+                AND backend_start < ended.expires;
         DELETE FROM lifeboard.servers WHERE id = ended.id AND (expires <= clock_timestamp() OR address = resigning);
     END LOOP;
 END $$;
