@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use lifeboard_protocol::board_name;
 use tokio::runtime::Runtime;
+use tokio_postgres::Client;
 
 use crate::address::AddressError;
 use crate::game::upgrade::upgrade;
 use crate::rows::{Batch, Table};
-use crate::store::postgres::{Connector, Pool, Postgres, admin_token, migrate};
+use crate::store::postgres::{Connector, Pool, Postgres, admin_token, migrate, needed_migrations};
 use crate::store::{Copies, Folder, Store, StoreError, begin_backup, board_names, read_admin_token};
 
 #[derive(Debug, thiserror::Error)]
@@ -38,13 +39,26 @@ pub(crate) struct Imported {
     pub has_other_token: bool,
 }
 
-fn connect(url: &str) -> Result<(Runtime, Arc<Pool>), TransferError> {
+/// `prepare` comes first, on a connection whose failure is told in full.
+fn connect<T>(
+    url: &str,
+    prepare: impl AsyncFnOnce(&Client) -> Result<T, StoreError>,
+) -> Result<(Runtime, Arc<Pool>, T), TransferError> {
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     let pool = Arc::new(Pool::new(Connector::new(url, "lifeboard transfer")?, runtime.handle().clone()));
-    runtime
-        .block_on(async { migrate(&*pool.connector.connect().await?).await })
-        .map_err(|error| TransferError::Database(pool.connector.place.clone(), error))?;
-    Ok((runtime, pool))
+    let prepared = runtime.block_on(async { prepare(&*pool.connector.connect().await?).await });
+    let prepared = prepared.map_err(|error| TransferError::Database(pool.connector.place.clone(), error))?;
+    Ok((runtime, pool, prepared))
+}
+
+/// Returns the admin token. A backup changes nothing, so it upgrades no schema either.
+async fn begin_reading(client: &Client) -> Result<Option<String>, StoreError> {
+    if !needed_migrations(client).await?.is_empty() {
+        let cause =
+            "an earlier Lifeboard set it up: back it up with that version, or start this one on it first";
+        return Err(StoreError::Unavailable(cause.into()));
+    }
+    Ok(client.query_one("SELECT admin_token FROM lifeboard.service", &[]).await?.try_get(0)?)
 }
 
 /// All of a board's rows, in the present format.
@@ -62,7 +76,7 @@ pub(crate) fn import(from: &Path, url: &str) -> Result<Imported, TransferError> 
         return Err(TransferError::NoBoards(from.display().to_string()));
     }
     let (folder, token) = (Folder::lock(from)?, read_admin_token(from));
-    let (_runtime, pool) = connect(url)?;
+    let (_runtime, pool, ()) = connect(url, migrate)?;
     let mut unreadable = None;
     let stored_token = pool.run(async |client| {
         client.batch_execute("BEGIN").await?;
@@ -88,13 +102,13 @@ pub(crate) fn import(from: &Path, url: &str) -> Result<Imported, TransferError> 
 
 /// Copies a database, in use or not, to a new or empty data folder.
 pub(crate) fn back_up(url: &str, to: &Path) -> Result<Copies, TransferError> {
-    let (_runtime, pool) = connect(url)?;
+    let (_runtime, pool, token) = connect(url, begin_reading)?;
     let database = Postgres::new(Arc::clone(&pool));
     let names = database.board_names()?;
     if names.is_empty() {
         return Err(TransferError::NoBoards(pool.connector.place.clone()));
     }
-    begin_backup(to, pool.run(async |client| admin_token(client, None).await)?)?;
+    begin_backup(to, token)?;
     let folder = Folder::lock(to)?;
     let copy = |name: &str| folder.create(name, &whole(&database, name)?);
     Ok(names.into_iter().map(|name| (name.clone(), copy(&name))).collect())

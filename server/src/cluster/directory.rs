@@ -160,7 +160,7 @@ impl Directory {
         }
     }
 
-    /// Blocks. Call it with every heartbeat.
+    /// Blocks. Call it a few times a second.
     pub(super) fn tend(&self) {
         let Some(term) = self.refresh(Depth::Names).ok().and_then(|()| self.membership.term().ok()) else {
             return;

@@ -241,5 +241,6 @@ impl Membership {
             self.pool
                 .query("DELETE FROM lifeboard.servers WHERE address = $1", &[(&self.address, Type::TEXT)]),
         );
+        self.pool.cut("the server is stopping".into());
     }
 }

@@ -60,7 +60,8 @@ fn each_releases_data_folder_goes_in_whole_and_comes_out_whole() {
         fs::write(folder.path().join("admin-token"), "old-token\n").unwrap();
         let [from, to] = [&folder, &backup].map(|folder| folder.path().to_str().unwrap());
         assert!(succeeds(&["import", from, "--database", &postgres.url()]).starts_with("Imported "));
-        succeeds(&["backup", to, "--database", &postgres.url()]);
+        let read_only = format!("{}?options=--default_transaction_read_only%3Don", postgres.url());
+        succeeds(&["backup", to, "--database", &read_only]);
 
         has_all_of(&release, &on(&postgres));
         has_all_of(&release, &TestServer::start_stored(&["--data", to]));

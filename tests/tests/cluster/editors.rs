@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 use crate::setup::flip;
 
 pub const SIDE: i64 = 1_024;
-/// A pace, and no wait for anything.
-const PAUSE_BETWEEN_EDITS: Duration = Duration::from_millis(40);
+/// A pace, and no wait for anything. It is short, so that most faults find some edit under way.
+const PAUSE_BETWEEN_EDITS: Duration = Duration::from_millis(3);
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Fate {

@@ -22,16 +22,21 @@ const BEGIN: &str = "
         END IF;
     END $$";
 
+/// It fails if the schema is newer than this program.
+pub(crate) async fn needed_migrations(client: &Client) -> Result<&'static [&'static str], StoreError> {
+    let found: i32 = client.query_one("SELECT number FROM lifeboard.version", &[]).await?.try_get(0)?;
+    MIGRATIONS.get(found.max(0) as usize..).ok_or_else(|| {
+        StoreError::Unavailable(format!(
+            "it was set up by a newer Lifeboard (schema {found}; this one knows up to {}), so it was left alone",
+            MIGRATIONS.len()
+        ))
+    })
+}
+
 /// Makes or upgrades the schema, all at once or not at all. After an error, close the connection.
 pub(crate) async fn migrate(client: &Client) -> Result<(), StoreError> {
     client.batch_execute(BEGIN).await?;
-    let found: i32 = client.query_one("SELECT number FROM lifeboard.version", &[]).await?.try_get(0)?;
-    let Some(needed) = MIGRATIONS.get(found.max(0) as usize..) else {
-        return Err(StoreError::Unavailable(format!(
-            "it was set up by a newer Lifeboard (schema {found}; this one knows up to {}), so it was left alone",
-            MIGRATIONS.len()
-        )));
-    };
+    let needed = needed_migrations(client).await?;
     for migration in needed {
         client.batch_execute(migration).await?;
         client.batch_execute("UPDATE lifeboard.version SET number = number + 1").await?;
