@@ -85,10 +85,16 @@ fn no_step_takes_the_generation_or_seq_past_what_javascript_reads() {
 
 #[test]
 fn an_ending_is_exact_though_the_board_was_saved_in_the_middle_of_its_proof() {
-    let mut played = blinker();
-    played.game.advance(Slice { generations: 9, moments: 9, work: 999, audible: false, step: None });
-    assert!(played.game.is_proving() && played.game.ending().is_none());
-    played.restart(0);
-    let ended = played.game.ending().unwrap();
-    assert_eq!((ended.seq, ended.lifespan, ended.period), (3, 0, 2));
+    for (lease, is_left_for_a_job) in [(0, true), (100, false)] {
+        let mut played = blinker();
+        played.game.advance(Slice { generations: 9, moments: 9, work: 999, audible: false, step: None });
+        assert!(played.game.is_proving() && played.game.ending().is_none());
+        played.restart(lease);
+        assert_eq!(played.game.is_proving(), is_left_for_a_job);
+        if let Some(study) = played.game.take_study() {
+            played.game.learn(&study.job, (study.work)(&study.job));
+        }
+        let ended = played.game.ending().unwrap();
+        assert_eq!((ended.seq, ended.lifespan, ended.period), (3, 0, 2));
+    }
 }
