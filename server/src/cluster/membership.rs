@@ -46,7 +46,7 @@ impl Term {
 pub(super) enum TermError {
     #[error("{0}")]
     Database(#[from] StoreError),
-    #[error("the database did not renew this server's lease in time")]
+    #[error("this server's lease ran out before it could be renewed")]
     Lapsed,
     #[error("NATS carries no messages for this server")]
     Nats,
@@ -148,6 +148,9 @@ impl Membership {
     }
 
     async fn renew(&self, connection: &Connection, term: &Term) -> Result<(), TermError> {
+        if !term.holds() {
+            return Err(TermError::Lapsed);
+        }
         self.check_bus()?;
         let renewal = "UPDATE lifeboard.servers SET expires = clock_timestamp() + make_interval(secs => $2), load = $3, report = $4
             WHERE id = $1 AND expires > clock_timestamp() RETURNING id";

@@ -4,7 +4,7 @@ use lifeboard_tests::services::Service;
 use lifeboard_tests::{Client, eventually, send_signal};
 use serde_json::{Value, json};
 
-use crate::setup::{Cluster, flip, health, insist, owns};
+use crate::setup::{Cluster, flip, freeze, health, insist, owns};
 
 #[test]
 #[ignore = "needs PostgreSQL and NATS"]
@@ -66,7 +66,7 @@ fn a_frozen_owner_that_wakes_answers_nothing_from_its_old_board() {
     let cluster = Cluster::of(2);
     let [mut ada, mut bob] = [0, 1].map(|index| cluster.servers[index].join());
     ada.paint(&[[1, 1]]);
-    send_signal(cluster.servers[0].pid(), "STOP");
+    freeze(&cluster.servers[0]);
     let waiting = [ada.send(json!({"type": "sync"})), ada.send(flip([3, 3]))];
     let moved = insist(&mut bob, flip([2, 2]), "a")["seq"].as_u64().unwrap();
     send_signal(cluster.servers[0].pid(), "CONT");
@@ -115,7 +115,7 @@ fn one_who_is_late_to_the_new_owner_hears_the_chat_that_it_missed_once() {
     let mut say = |text: &str| insist(&mut ada, json!({"type": "chat", "text": text}), text);
     say("before");
     assert_eq!(bob.event("chat")["text"], "before");
-    send_signal(cluster.servers[2].pid(), "STOP");
+    freeze(&cluster.servers[2]);
     cluster.servers[0].kill();
     say("meanwhile");
     send_signal(cluster.servers[2].pid(), "CONT");

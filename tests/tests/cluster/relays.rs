@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use lifeboard_tests::{Client, RandomPlay, TestServer, eventually, send_signal};
 use serde_json::json;
 
-use crate::setup::{Cluster, flip, insist, owns};
+use crate::setup::{Cluster, flip, freeze, insist, owns};
 
 const EVERYTHING: &str = "/ws?encoding=packed&states=true&owners=true";
 
@@ -60,7 +60,7 @@ fn the_owner_sends_each_change_once_and_the_relay_serves_views_and_overviews_its
 
     let overview = json!({"type": "overview", "scale": 8});
     let expected = ada.ok(overview.clone())["overview"].clone();
-    send_signal(owner.pid(), "STOP");
+    freeze(owner);
     watchers[0].ok(json!({"type": "view", "x": 64, "y": 0, "w": 64, "h": 64}));
     let found = watchers[0].ok(overview)["overview"].clone();
     let was_moved = owns(relay, "main");

@@ -1,7 +1,7 @@
 //! Servers on a database and a NATS of their own.
 
 use lifeboard_tests::services::{Listening, Service};
-use lifeboard_tests::{Client, TestServer};
+use lifeboard_tests::{Client, TestServer, eventually, send_signal};
 use serde_json::{Value, json};
 
 pub struct Cluster {
@@ -37,6 +37,17 @@ pub fn owns(server: &TestServer, board: &str) -> bool {
     server.metric("owned", board) == 1.0
 }
 
+/// Returns once every thread has stopped. On a busy machine some run on for a while after the signal.
+pub fn freeze(server: &TestServer) {
+    send_signal(server.pid(), "STOP");
+    eventually("the server is frozen", || {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", server.pid())).unwrap().flatten();
+        let mut states =
+            threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("stat")).ok());
+        states.all(|state| state.contains(") T ")).then_some(())
+    });
+}
+
 pub fn health(server: &TestServer) -> (u16, Value) {
     let reply = server.get("/healthz");
     (reply.status, reply.json()["status"].clone())
@@ -50,7 +61,7 @@ pub fn flip([x, y]: [i64; 2]) -> Value {
 /// Sends a command with a `once` until it is acknowledged, as a careful script would.
 pub fn insist(client: &mut Client, mut command: Value, once: &str) -> Value {
     command["once"] = once.into();
-    lifeboard_tests::eventually("the command is acknowledged", || {
+    eventually("the command is acknowledged", || {
         Some(client.call(command.clone())).filter(|reply| reply["type"] == "ack")
     })
 }
