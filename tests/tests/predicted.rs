@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use lifeboard_engine::{Cells, Rect};
 use lifeboard_protocol::event::Frame;
 use lifeboard_protocol::{Area, Board, Event, Patch};
-use lifeboard_tests::{Client, RandomPlay, TestServer};
+use lifeboard_tests::{Client, RandomPlay, TestServer, eventually};
 use serde_json::{Value, json};
 
 /// Each live cell's place, owner and state.
@@ -68,7 +68,17 @@ fn a_predicting_replica_equals_the_board_through_edits_sparks_rewinds_rules_pans
                 assert_same(watcher, truth, (seed, round));
             }
         }
-        assert!(server.metric("skipped_frames_total", "main") > 0.0);
+        // A fast machine can fit the stalls above in what pacing allows, so this one lasts until it is felt.
+        let [truth, steady, stalled] = &mut clients;
+        let skipped_before = server.metric("skipped_frames_total", "main");
+        let ack = eventually("frames are skipped", || {
+            let ack = (0..20).map(|_| play.act()).last()?;
+            reach(truth, &ack);
+            reach(steady, &ack);
+            (server.metric("skipped_frames_total", "main") > skipped_before).then_some(ack)
+        });
+        reach(stalled, &ack);
+        assert_same(stalled, truth, seed);
     }
 }
 
