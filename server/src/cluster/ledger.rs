@@ -221,3 +221,56 @@ impl Ledger {
         finished
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use lifeboard_protocol::{Command, ErrorCode};
+
+    use super::*;
+
+    fn visit(ledger: &mut Ledger, id: SessionId, command: Command, once: Option<&str>) {
+        ledger.note_input(Input::Visit(id, Credentials::default(), request(command, once, ReplyTo::Http)));
+    }
+
+    fn request(command: Command, once: Option<&str>, reply_to: ReplyTo) -> Box<Request> {
+        let manner = Manner { once: once.map(Into::into), ..Manner::default() };
+        Box::new(Request { task: Task::Command(command), manner, reply_to })
+    }
+
+    /// For each unanswered command, whether it is sent again and not answered with `in_doubt`.
+    fn resent(ledger: &mut Ledger, has_owner: bool) -> Vec<bool> {
+        ledger.start_over();
+        let is_resent = |input| match input {
+            Input::Visit(_, _, request) | Input::Request(_, request) => {
+                Some(!matches!(request.task, Task::Refused(refusal) if refusal.code == ErrorCode::InDoubt))
+            }
+            _ => None,
+        };
+        ledger.take_unsent(has_owner).into_iter().filter_map(is_resent).collect()
+    }
+
+    #[test]
+    fn only_a_change_that_a_lost_owner_was_sent_is_in_doubt_and_a_once_settles_that_at_the_next() {
+        let mut ledger = Ledger::default();
+        visit(&mut ledger, 1, Command::Pause, None);
+        visit(&mut ledger, 2, Command::Pause, Some("a"));
+        visit(&mut ledger, 3, Command::Sync, None);
+        ledger.take_unsent(true);
+        visit(&mut ledger, 4, Command::Pause, None);
+        ledger.doubt_what_was_sent();
+        assert_eq!(resent(&mut ledger, false), [false, false, true, true]);
+        assert_eq!(resent(&mut ledger, true), [false, true, true, true]);
+    }
+
+    #[test]
+    fn a_once_whose_receipt_may_have_been_pushed_out_is_not_sent_again() {
+        let mut ledger = Ledger::default();
+        visit(&mut ledger, 1, Command::Pause, Some("first"));
+        for number in 0..=RECEIPTS_PER_SENDER {
+            ledger.add(1, *request(Command::Pause, Some(&number.to_string()), ReplyTo::Http));
+        }
+        ledger.take_unsent(true);
+        ledger.doubt_what_was_sent();
+        assert_eq!(resent(&mut ledger, true), [vec![false; 2], vec![true; RECEIPTS_PER_SENDER]].concat());
+    }
+}

@@ -151,6 +151,33 @@ fn a_write_that_the_database_refuses_is_taken_back_and_a_damaged_row_is_found() 
 
 #[test]
 #[ignore = "needs PostgreSQL"]
+fn making_or_deleting_a_board_is_in_doubt_only_if_the_database_gave_no_answer() {
+    let postgres = Service::postgres(Listening::Loopback);
+    let server = on(&postgres);
+    let token = server.create("garden", json!({}));
+    let outcomes = || {
+        let made = server.request("PUT", "/boards/new", &[], "{}");
+        let deleted = server.request("DELETE", &format!("/boards/garden?token={token}"), &[], "");
+        [made, deleted].map(|reply| reply.json()["code"].clone())
+    };
+    let on_any_change = |statement: &str| {
+        postgres.sql(&format!(
+            "CREATE OR REPLACE FUNCTION fault() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN {statement}; RETURN NULL; END $$;
+            CREATE OR REPLACE TRIGGER fault AFTER INSERT OR DELETE ON lifeboard.boards EXECUTE FUNCTION fault()"
+        ))
+    };
+    on_any_change("RAISE 'no'");
+    assert_eq!(outcomes(), ["storage", "storage"]);
+    on_any_change("PERFORM pg_terminate_backend(pg_backend_pid())");
+    assert_eq!(outcomes(), ["in_doubt", "in_doubt"]);
+
+    on_any_change("NULL");
+    server.join_at("/boards/garden/ws").paint(&[[1, 1]]);
+    server.create("new", json!({}));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
 fn a_write_under_a_lease_that_has_passed_on_is_not_committed() {
     let postgres = Service::postgres(Listening::Loopback);
     let server = on(&postgres);
