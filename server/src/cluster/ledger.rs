@@ -229,19 +229,19 @@ mod tests {
     use super::*;
 
     fn visit(ledger: &mut Ledger, id: SessionId, command: Command, once: Option<&str>) {
-        ledger.note_input(Input::Visit(id, Credentials::default(), request(command, once, ReplyTo::Http)));
+        ledger.note_input(Input::Visit(id, Credentials::default(), request(command, once)));
     }
 
-    fn request(command: Command, once: Option<&str>, reply_to: ReplyTo) -> Box<Request> {
+    fn request(command: Command, once: Option<&str>) -> Box<Request> {
         let manner = Manner { once: once.map(Into::into), ..Manner::default() };
-        Box::new(Request { task: Task::Command(command), manner, reply_to })
+        Box::new(Request { task: Task::Command(command), manner, reply_to: ReplyTo::Http })
     }
 
     /// For each unanswered command, whether it is sent again and not answered with `in_doubt`.
     fn resent(ledger: &mut Ledger, has_owner: bool) -> Vec<bool> {
         ledger.start_over();
         let is_resent = |input| match input {
-            Input::Visit(_, _, request) | Input::Request(_, request) => {
+            Input::Visit(_, _, request) => {
                 Some(!matches!(request.task, Task::Refused(refusal) if refusal.code == ErrorCode::InDoubt))
             }
             _ => None,
@@ -267,7 +267,7 @@ mod tests {
         let mut ledger = Ledger::default();
         visit(&mut ledger, 1, Command::Pause, Some("first"));
         for number in 0..=RECEIPTS_PER_SENDER {
-            ledger.add(1, *request(Command::Pause, Some(&number.to_string()), ReplyTo::Http));
+            ledger.add(1, *request(Command::Pause, Some(&number.to_string())));
         }
         ledger.take_unsent(true);
         ledger.doubt_what_was_sent();
