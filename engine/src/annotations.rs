@@ -135,6 +135,14 @@ impl Annotations {
         self.labels.extend(other.labels.clone());
     }
 
+    /// Takes out those on the cells of `other`'s marks, and of its labels.
+    pub fn remove(&mut self, other: &Self) {
+        self.marks.remove(&other.marks);
+        for place in other.labels.keys() {
+            self.labels.remove(place);
+        }
+    }
+
     /// Those on cells where `other` has no mark, or no label.
     pub fn without(&self, other: &Self) -> Self {
         let labels = self.labels_moved(|x, y| (!other.labels.contains_key(&(x, y))).then_some((x, y)));

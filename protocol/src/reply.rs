@@ -114,6 +114,8 @@ messages! {
         needs: [u32; 2],
         /// For `others_work`: whose it is.
         players: Vec<PlayerId>,
+        /// For a `revert` that is `too_large`: the moment before the first edit that it would leave out.
+        rewind_to: u64,
     ]
 
     /// The pattern that was placed or loaded.

@@ -110,7 +110,7 @@ pub struct Limits {
     pub max_connections: usize,
 
     /// The most connections from one address; loopback is exempt
-    #[arg(long, env = "LIFEBOARD_MAX_PER_ADDRESS", value_name = "N", default_value_t = 128, value_parser = positive())]
+    #[arg(long, env = "LIFEBOARD_MAX_PER_ADDRESS", value_name = "N", default_value_t = 1_024, value_parser = positive())]
     pub max_per_address: usize,
 
     /// The largest WebSocket message, in MiB
@@ -129,7 +129,7 @@ pub struct Limits {
     #[arg(long, env = "LIFEBOARD_MAX_MEMORY_MIB", value_name = "MIB", value_parser = positive())]
     pub max_memory_mib: Option<usize>,
 
-    /// Once all the boards take this much disk, no more can be made, in MiB
+    /// The most disk for all the boards, in MiB
     #[arg(long, env = "LIFEBOARD_MAX_DISK_MIB", value_name = "MIB", default_value_t = 32_768, value_parser = positive())]
     pub max_disk_mib: usize,
 

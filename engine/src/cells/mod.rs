@@ -259,6 +259,16 @@ impl Cells {
         }
     }
 
+    /// Takes out the cells of `other`, in a time that depends only on those.
+    pub fn remove(&mut self, other: &Self) {
+        for (key, gone) in other.tiles() {
+            if let Some(rows) = self.tiles.remove(&key) {
+                let states = self.states.remove(&key).unwrap_or_default();
+                self.set_tile(key, &std::array::from_fn(|row| rows[row] & !gone[row]), &states);
+            }
+        }
+    }
+
     /// The cells that are not in `other`.
     pub fn without(&self, other: &Self) -> Self {
         self.filtered(|key| other.tile(key).unwrap_or(&EMPTY_ROWS).map(|row| !row))

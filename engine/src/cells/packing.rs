@@ -143,6 +143,14 @@ pub fn packed_tiles(mut bytes: &[u8]) -> impl Iterator<Item = Result<PackedTile<
 }
 
 impl Cells {
+    /// No less than the length of [`Self::pack`], and quicker to find.
+    pub fn packed_size_bound(&self) -> usize {
+        let of_tile = |(key, rows): (TileKey, &Rows)| {
+            (1 + self.states(key).digits().len()) * (24 + 9 * rows.iter().filter(|row| **row != 0).count())
+        };
+        self.tiles().map(of_tile).sum()
+    }
+
     /// The cells as compact bytes, in a form that every later version reads.
     pub fn pack(&self) -> Vec<u8> {
         let mut bytes = Vec::new();

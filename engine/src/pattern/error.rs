@@ -47,7 +47,7 @@ pub enum PatternError {
     #[error(
         "the pattern is too large: it is {width}x{height} and takes more memory than {limit} tiles of 64x64"
     )]
-    TooManyWideTiles { width: u64, height: u64, limit: usize },
+    TooManyWideTiles { width: u64, height: u64, least_tiles: u64, limit: usize },
     #[error("the pattern is too large: it reaches more than 2^51 cells from its middle")]
     TooFar,
     #[error(
@@ -85,6 +85,11 @@ impl PatternError {
     /// Whether [`read`](super::read) could succeed with a larger `max_tiles`.
     pub fn needs_more_tiles(&self) -> bool {
         matches!(self, Self::TooManyTiles { .. } | Self::TooManyWideTiles { .. })
+    }
+
+    /// How many tiles the pattern is known to take, wherever it is put. It may take far more.
+    pub fn least_tiles(&self) -> u64 {
+        if let Self::TooManyWideTiles { least_tiles, .. } = self { *least_tiles } else { 0 }
     }
 
     /// The width and height of a pattern that is too large to read, if they are known.

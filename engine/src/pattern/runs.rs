@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::found_marks::FoundMarks;
 use super::{Destination, Pattern, PatternError};
 use crate::geometry::words;
-use crate::{Cells, Mark, Space};
+use crate::{Cells, Mark, Space, TILE};
 
 const MAX_SIDE: i64 = Space::MAX_SIDE as i64;
 
@@ -26,8 +26,18 @@ pub(super) fn expand(
     scan(&mut survey)?;
     let (width, height) = survey.size();
     let room = max_tiles / planes_for(survey.highest_state) as usize;
+    let least_tiles = survey.long_runs.least_tiles();
+    let too_many = PatternError::TooManyWideTiles {
+        width: width as u64,
+        height: height as u64,
+        least_tiles,
+        limit: max_tiles,
+    };
     match survey.check(max_tiles) {
-        // Its tiles were not counted, so the builder stops by itself.
+        Err(PatternError::TooWide { .. }) if is_plane && least_tiles > room as u64 => {
+            return Err(too_many);
+        }
+        // Its tiles were not all counted, so the builder stops by itself.
         Err(PatternError::TooWide { .. }) if is_plane => {}
         checked => checked?,
     }
@@ -36,11 +46,7 @@ pub(super) fn expand(
     let mut pattern = scan(&mut builder)?;
     builder.flush();
     if builder.is_overfull() {
-        return Err(PatternError::TooManyWideTiles {
-            width: width as u64,
-            height: height as u64,
-            limit: max_tiles,
-        });
+        return Err(too_many);
     }
     builder.marks.give_to(&mut pattern);
     Ok(Pattern { cells: builder.cells, ..pattern })
@@ -69,6 +75,46 @@ pub(super) struct Survey {
     /// For each row of tiles, a bit per column, modulo 2,048: twice as many as a pattern that fits can span.
     tiles: FxHashMap<i64, Box<[u64; 32]>>,
     highest_state: u8,
+    long_runs: LongRuns,
+}
+
+/// The tiles that long runs take, in a pattern of any width.
+#[derive(Default)]
+struct LongRuns {
+    /// The `y` and `x` where the last one ended. One that comes before that may lie on others, so it is not counted.
+    end: Option<(i64, i64)>,
+    in_row: u64,
+    /// In the fullest row of this row of tiles.
+    in_band: u64,
+    /// Likewise, summed over the even rows of tiles above, and over the odd ones.
+    in_earlier_bands: [u64; 2],
+}
+
+impl LongRuns {
+    fn add(&mut self, x: i64, y: i64, length: i64) {
+        if length < TILE || Some((y, x)) < self.end {
+            return;
+        }
+        if self.end.is_some_and(|(last_y, _)| last_y >> 6 != y >> 6) {
+            self.in_earlier_bands = self.in_bands();
+            self.in_band = 0;
+        }
+        let is_same_row = self.end.replace((y, x + length)).is_some_and(|(last_y, _)| last_y == y);
+        self.in_row = if is_same_row { self.in_row } else { 0 } + (length / TILE) as u64;
+        self.in_band = self.in_band.max(self.in_row);
+    }
+
+    fn in_bands(&self) -> [u64; 2] {
+        let (mut sums, parity) = (self.in_earlier_bands, self.end.map_or(0, |(y, _)| y >> 6 & 1) as usize);
+        sums[parity] = sums[parity].saturating_add(self.in_band);
+        sums
+    }
+
+    /// Once the pattern is moved, only rows of neighbouring bands can share a tile.
+    fn least_tiles(&self) -> u64 {
+        let [even, odd] = self.in_bands();
+        even.max(odd)
+    }
 }
 
 impl Survey {
@@ -88,6 +134,7 @@ impl Survey {
 impl Sink for Survey {
     fn run(&mut self, x: i64, y: i64, length: i64, state: u8) {
         self.highest_state = self.highest_state.max(state);
+        self.long_runs.add(x, y, length);
         let [left, top, right, bottom] = self.edges.unwrap_or([x, y, x, y]);
         self.edges = Some([left.min(x), top.min(y), right.max(x + length), bottom.max(y + 1)]);
         let (width, height) = self.size();

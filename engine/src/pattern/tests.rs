@@ -331,6 +331,9 @@ fn bombs_are_refused_with_their_size() {
 fn only_a_lack_of_tiles_asks_for_more() {
     assert!(read(b"65o!", 1).unwrap_err().needs_more_tiles());
     assert!(!read(b"65537o!", 1).unwrap_err().needs_more_tiles());
+    for (runs, tiles) in [("1125899906842624o!", 1 << 44), ("64000o9b64000o$640o63$640o64$128000o!", 4_000)] {
+        assert_eq!(read_for(runs.as_bytes(), Destination::plane(9)).unwrap_err().least_tiles(), tiles);
+    }
     assert!(!read(b"65o0o!", 1).unwrap_err().needs_more_tiles());
 }
 

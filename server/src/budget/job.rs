@@ -3,15 +3,21 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use super::memory::{Claim, MemoryBudget, Purpose, SMALL_CLAIM_BYTES};
+use lifeboard_protocol::Refusal;
+
+use super::budget::{Budget, Claim, Purpose, SMALL_CLAIM_BYTES};
 use crate::refuse::Refusable;
 
 /// Work to run on another thread.
 pub(crate) type JobWork<T> = Box<dyn FnOnce(&Job) -> Refusable<T> + Send>;
 
+pub(crate) fn cancelled() -> Refusal {
+    refusal!(Cancelled, "the command was cancelled, and changed nothing")
+}
+
 /// How slow work gets memory, is stopped, and says how far it is.
 pub(crate) struct Job {
-    pub budget: Arc<MemoryBudget>,
+    pub budget: Arc<Budget>,
     pub purpose: Purpose,
     holds_much: AtomicBool,
     cancelled: AtomicBool,
@@ -20,7 +26,7 @@ pub(crate) struct Job {
 }
 
 impl Job {
-    pub(crate) fn new(budget: &Arc<MemoryBudget>, purpose: Purpose) -> Arc<Self> {
+    pub(crate) fn new(budget: &Arc<Budget>, purpose: Purpose) -> Arc<Self> {
         Arc::new(Self {
             budget: Arc::clone(budget),
             purpose,
@@ -35,11 +41,12 @@ impl Job {
         self.cancelled.store(true, Relaxed);
     }
 
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+
     pub(crate) fn check_not_cancelled(&self) -> Refusable<()> {
-        if self.cancelled.load(Relaxed) {
-            return Err(refusal!(Cancelled, "the command was cancelled, and changed nothing"));
-        }
-        Ok(())
+        if self.is_cancelled() { Err(cancelled()) } else { Ok(()) }
     }
 
     /// Whether to go on. Call it often.

@@ -1,7 +1,9 @@
-//! The server's memory, and the slow jobs that claim it.
+//! The server's memory and disk, the shares of them, and the slow jobs that claim memory.
 
+mod budget;
+mod disk;
 mod job;
-mod memory;
 
-pub(crate) use job::{Job, JobWork};
-pub(crate) use memory::{Claim, MemoryBudget, Purpose};
+pub(crate) use budget::{Budget, Claim, Purpose, Resource, Scope};
+pub(crate) use disk::DiskUse;
+pub(crate) use job::{Job, JobWork, cancelled};

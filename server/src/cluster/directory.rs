@@ -102,7 +102,7 @@ impl Directory {
                 progress.read.insert(*id, seen.commits);
             }
         }
-        self.note_attendance(&survey);
+        self.note_sizes_and_attendance(&survey);
         progress.names_at = Some(survey.begun_at);
         if depth == Depth::Listings {
             progress.listings_at = progress.names_at;
@@ -140,8 +140,9 @@ impl Directory {
         Ok(())
     }
 
-    fn note_attendance(&self, survey: &Survey) {
+    fn note_sizes_and_attendance(&self, survey: &Survey) {
         for (id, Entry { handle, .. }) in self.entries.lock().iter() {
+            handle.holding().disk.note_measured(survey.boards.get(id).map_or(0, |seen| seen.bytes));
             if handle.listing().stats.owned.get() == 0 {
                 let Attendance { players, stepping } = survey.attendance_of(*id).cloned().unwrap_or_default();
                 handle.listing().stats.players.set(players as usize);

@@ -19,5 +19,6 @@ mod membership;
 mod relay;
 mod start;
 mod survey;
+mod vigil;
 
 pub(crate) use start::join;

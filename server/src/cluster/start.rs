@@ -1,7 +1,7 @@
 //! Joining a service.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use tokio::runtime::{Handle, Runtime};
 
@@ -10,7 +10,7 @@ use super::link::bus::{Bus, BusError};
 use super::member::Member;
 use super::membership::{BEAT_INTERVAL, Membership, RETRY_INTERVAL, TERM_TIME, TermError};
 use crate::access::{new_secret, random_number};
-use crate::driver::{Boards, Capacity, Context, Service};
+use crate::driver::{Boards, Context, Service};
 use crate::store::StoreError;
 use crate::store::address::AddressError;
 use crate::store::postgres::{Connector, Pool, Postgres, admin_token, migrate};
@@ -45,30 +45,34 @@ pub(crate) struct Joined {
 }
 
 /// Blocks. `context` is given its store.
-pub(crate) fn join(
-    database: &str,
-    nats: Option<&str>,
-    context: Context,
-    capacity: Capacity,
-) -> Result<Joined, JoinError> {
-    start(database, nats, context, capacity).map_err(JoinError)
+pub(crate) fn join(database: &str, nats: Option<&str>, context: Context) -> Result<Joined, JoinError> {
+    start(database, nats, context).map_err(JoinError)
 }
+
+/// Far longer than any migration takes.
+const SET_UP_TIME: Duration = Duration::from_secs(10);
 
 /// Returns the service's id and admin token.
-async fn set_up(connector: &Connector) -> Result<(String, String), StoreError> {
+async fn set_up(connector: &Connector) -> Result<(String, String), TermError> {
     let client = &connector.connect().await?;
-    migrate(client).await?;
-    let id = client.query_one("SELECT id::text FROM lifeboard.service", &[]).await?.try_get(0)?;
-    let new = new_secret();
-    Ok((id, admin_token(client, Some(&new)).await?.unwrap_or(new)))
+    let set_up = async {
+        migrate(client).await?;
+        let query = "SELECT id::text, (SELECT NOT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid())
+            AND NOT inet_client_addr() <<= ANY ('{127.0.0.0/8, ::1}') FROM lifeboard.service";
+        let row = client.query_one(query, &[]).await?;
+        if row.try_get::<_, Option<bool>>(1)? == Some(true) {
+            tracing::warn!(
+                "the connection to {} is not encrypted: see sslmode in docs/cluster.md",
+                connector.place
+            );
+        }
+        let new = new_secret();
+        Ok::<_, StoreError>((row.try_get(0)?, admin_token(client, Some(&new)).await?.unwrap_or(new)))
+    };
+    Ok(tokio::time::timeout(SET_UP_TIME, set_up).await.map_err(|_| TermError::Stuck)??)
 }
 
-fn start(
-    database: &str,
-    nats: Option<&str>,
-    mut context: Context,
-    capacity: Capacity,
-) -> Result<Joined, Cause> {
+fn start(database: &str, nats: Option<&str>, mut context: Context) -> Result<Joined, Cause> {
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(2)
         .thread_name("cluster")
@@ -83,8 +87,7 @@ fn start(
         TermError::Nats => Cause::NoEcho,
         error => Cause::Database(pool.connector.place.clone(), error),
     };
-    let (service, admin_token) =
-        runtime.block_on(set_up(&pool.connector)).map_err(|error| unusable(error.into()))?;
+    let (service, admin_token) = runtime.block_on(set_up(&pool.connector)).map_err(unusable)?;
     let (bus, callers) =
         nats.map(|urls| runtime.block_on(Bus::start(urls, &service, &address))).transpose()?.unzip();
 
@@ -92,7 +95,7 @@ fn start(
     begin_first_term(&membership, runtime.handle()).map_err(unusable)?;
     context.store = Some(Arc::new(Postgres::new(Arc::clone(&pool))));
     let context = Arc::new(context);
-    let boards = Arc::new(Boards::shared(Arc::clone(&context), capacity));
+    let boards = Arc::new(Boards::shared(Arc::clone(&context)));
     let directory = Arc::new(Directory::new(Arc::clone(&boards), context, Arc::clone(&membership)));
     directory.refresh(Depth::Listings).map_err(|error| unusable(error.into()))?;
     runtime.spawn(Member::tend(Arc::clone(&directory)));
@@ -111,7 +114,7 @@ fn start(
 fn begin_first_term(membership: &Arc<Membership>, runtime: &Handle) -> Result<(), TermError> {
     let deadline = Instant::now() + TERM_TIME + BEAT_INTERVAL;
     loop {
-        match runtime.block_on(membership.begin_term()) {
+        match runtime.block_on(membership.begin_term(false)) {
             Ok(term) => {
                 runtime.spawn(Arc::clone(membership).keep_up(term));
                 return Ok(());

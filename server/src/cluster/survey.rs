@@ -38,6 +38,7 @@ pub(super) struct SeenBoard {
     /// The term of a server that is among those surveyed.
     pub owner: Option<i64>,
     pub commits: Commits,
+    pub bytes: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,7 +58,7 @@ pub(super) struct Survey {
 const END_TERMS: &str = "SELECT lifeboard.end_terms(NULL)";
 const SERVERS: &str =
     "SELECT id, address, weight, report FROM lifeboard.servers LEFT JOIN lifeboard.loads USING (id)";
-const BOARDS: &str = "SELECT id, name, owner, commits, roster_commits FROM lifeboard.boards";
+const BOARDS: &str = "SELECT id, name, owner, commits, roster_commits, bytes FROM lifeboard.boards";
 
 impl Survey {
     pub(super) fn empty() -> Self {
@@ -90,6 +91,7 @@ impl Survey {
             name: row.try_get(1)?,
             owner,
             commits: Commits { all: row.try_get(3)?, of_roster: row.try_get(4)? },
+            bytes: row.try_get::<_, i64>(5)?.max(0) as u64,
         })
     }
 

@@ -11,7 +11,8 @@ use parking_lot::{Mutex, RwLock};
 use super::context::{Context, since_1970};
 use super::handle::RoomHandle;
 use crate::access::{Credentials, Roster, new_secret, no_such_board, random_number};
-use crate::format::{Batch, BoardRow, Digest, Terms, to_json};
+use crate::budget::Budget;
+use crate::format::{Batch, BoardRow, Digest, Maker, Terms, to_json};
 use crate::game::Fork;
 use crate::game::edit::preset;
 use crate::game::query::queries;
@@ -20,41 +21,23 @@ use crate::refuse::Refusable;
 use crate::room::{Chat, ListingChange, Loaded, Receipts};
 use crate::store::{Store, StoreError};
 
-/// What all the boards together may come to.
-#[derive(Clone, Copy)]
-pub(crate) struct Capacity {
-    pub boards: usize,
-    pub disk_bytes: u64,
-}
-
-/// Making or deleting a large board takes seconds. Meanwhile only its name is held, so the others need not wait.
-#[derive(Default)]
-struct Underway {
-    names: BTreeSet<String>,
-    /// What the boards that are being stored will take.
-    disk_bytes: u64,
-}
-
-/// A name that is held until this is dropped.
+/// Making or deleting a large board takes seconds. Meanwhile only its name is held, until this is dropped, so the
+/// others need not wait.
 struct HeldName<'a> {
-    underway: &'a Mutex<Underway>,
+    underway: &'a Mutex<BTreeSet<String>>,
     name: String,
-    disk_bytes: u64,
 }
 
 impl Drop for HeldName<'_> {
     fn drop(&mut self) {
-        let mut underway = self.underway.lock();
-        underway.names.remove(&self.name);
-        underway.disk_bytes -= self.disk_bytes;
+        self.underway.lock().remove(&self.name);
     }
 }
 
 pub(crate) struct Boards {
     context: Arc<Context>,
-    capacity: Capacity,
     boards: RwLock<BTreeMap<String, Arc<RoomHandle>>>,
-    underway: Mutex<Underway>,
+    underway: Mutex<BTreeSet<String>>,
     /// Other servers may change the store too. Then a board is listed and unlisted only as the store is seen to change.
     is_shared: bool,
     /// Read while a board is made or deleted, so that stopping waits for that.
@@ -63,23 +46,24 @@ pub(crate) struct Boards {
 
 impl Boards {
     /// Finds the stored boards. None is loaded yet.
-    pub(crate) fn open(context: Context, capacity: Capacity) -> Result<Self, StoreError> {
+    pub(crate) fn open(context: Context) -> Result<Self, StoreError> {
         let (context, mut boards) = (Arc::new(context), BTreeMap::new());
         if let Some(store) = &context.store {
             for name in store.board_names()?.into_iter().filter(|name| board_name(name).as_ref() == Ok(name))
             {
                 let board = RoomHandle::new(name.clone(), Arc::clone(&context));
                 board.listing().read(&**store)?;
+                board.holding().disk.note_measured(store.bytes_of(&name));
                 boards.insert(name, Arc::new(board));
             }
         }
-        Ok(Self { boards: boards.into(), is_shared: false, ..Self::shared(context, capacity) })
+        Ok(Self { boards: boards.into(), is_shared: false, ..Self::shared(context) })
     }
 
     /// For a store that other servers may change too. Follow with [`Self::list`].
-    pub(crate) fn shared(context: Arc<Context>, capacity: Capacity) -> Self {
+    pub(crate) fn shared(context: Arc<Context>) -> Self {
         let (boards, underway) = Default::default();
-        Self { context, capacity, boards, underway, is_shared: true, is_stopped: false.into() }
+        Self { context, boards, underway, is_shared: true, is_stopped: false.into() }
     }
 
     /// Does nothing once the server is stopping.
@@ -89,9 +73,15 @@ impl Boards {
         }
     }
 
-    #[cfg(feature = "cluster")]
     pub(crate) fn unlist(&self, name: &str) {
-        self.boards.write().remove(name);
+        if let Some(board) = self.boards.write().remove(name) {
+            board.holding().give_back();
+        }
+    }
+
+    /// The memory that a request's body is counted against.
+    pub(crate) fn memory_of(&self, caller: Maker) -> Arc<Budget> {
+        self.context.shares.of(caller).memory
     }
 
     /// Starts the boards that were running when the server last stopped.
@@ -131,54 +121,41 @@ impl Boards {
         visible
     }
 
-    fn hold(&self, name: &str, underway: &mut Underway) -> Option<HeldName<'_>> {
-        underway.names.insert(name.into()).then(|| HeldName {
-            underway: &self.underway,
-            name: name.into(),
-            disk_bytes: 0,
-        })
+    fn hold(&self, name: &str) -> Option<HeldName<'_>> {
+        self.underway
+            .lock()
+            .insert(name.into())
+            .then(|| HeldName { underway: &self.underway, name: name.into() })
     }
 
-    fn hold_new_name(&self, name: &str) -> Refusable<HeldName<'_>> {
-        let (mut underway, boards) = (self.underway.lock(), self.boards.read());
-        let coming = underway.names.iter().filter(|name| !boards.contains_key(*name)).count();
-        let taken = || refusal!(Exists, "the name {name:?} is taken");
-        if boards.contains_key(name) {
-            return Err(taken());
-        } else if boards.len() + coming >= self.capacity.boards {
-            return Err(refusal!(
-                Busy,
-                "this server has its limit of {} boards: delete one first",
-                self.capacity.boards
-            ));
-        }
-        self.hold(name, &mut underway).ok_or_else(taken)
-    }
-
-    /// Blocks on the disk. The board's first invitation, a host's, is made only if `with_host`.
+    /// Blocks on the disk. The board's first invitation, a host's, is made only if it has a `maker`: the server's own
+    /// board has none.
     pub(crate) fn create(
         &self,
         name: &str,
         wanted: &NewBoard,
         fork: Option<Fork>,
-        with_host: bool,
+        maker: Option<Maker>,
     ) -> Refusable<Created> {
         let name = board_name(name).map_err(|error| refusal!(Invalid, "{error}"))?;
         let is_stopped = self.is_stopped.read();
         if *is_stopped {
             return Err(refusal!(Busy, "the server is stopping"));
         }
-        let mut held = self.hold_new_name(&name)?;
-        let mut game = preset::create(wanted, fork, random_number(), self.context.limits.clone())?;
+        let held = self.hold(&name).filter(|_| !self.contains(&name));
+        let _held = held.ok_or_else(|| refusal!(Exists, "the name {name:?} is taken"))?;
+        let holding = self.context.shares.holding(maker.unwrap_or_default());
+        holding.place.lock().resize(1)?;
+        let mut game = preset::create(wanted, fork, random_number(), self.context.limits_of(&holding))?;
         let (mut roster, token, settings) = (Roster::default(), new_secret(), game.settings().clone());
-        if with_host {
+        if maker.is_some() {
             roster.invite(
                 Digest::of(&token),
                 Terms::of(&Invite::new(Role::Host).label("The board's maker".into()), since_1970())?,
             )?;
         }
         let (board, preview) =
-            (RoomHandle::new(name.clone(), Arc::clone(&self.context)), queries::preview(&game));
+            (RoomHandle::new(name.clone(), Arc::clone(&self.context)).with(holding), queries::preview(&game));
         board.listing().apply(ListingChange::Settings(settings.clone()));
         board.listing().apply(ListingChange::GuestList(roster.guest_list()));
         board.listing().apply(ListingChange::Preview(preview.clone()));
@@ -186,8 +163,9 @@ impl Boards {
             let mut rows = Saver::default().take_unsaved(&mut game, 0, Thoroughness::Final);
             rows.merge(roster.take_unsaved());
             rows.put_board_row(BoardRow::Preview, to_json(&preview));
-            self.store_new(&**store, &mut held, &rows)?;
-            drop((rows, game));
+            rows.put_board_row(BoardRow::Maker, to_json(&maker.unwrap_or_default()));
+            drop(game);
+            store_new(&**store, &board, rows)?;
             if !self.is_shared {
                 resume(&board);
             }
@@ -207,34 +185,13 @@ impl Boards {
         Ok(Created::new(name, token, settings))
     }
 
-    fn store_new(&self, store: &dyn Store, held: &mut HeldName<'_>, rows: &Batch) -> Refusable<()> {
-        let (mut underway, bytes) = (self.underway.lock(), rows.bytes() as u64);
-        let names = Vec::from_iter(self.boards.read().keys().cloned());
-        let stored: u64 = names.iter().map(|name| store.bytes_of(name)).sum();
-        if stored + underway.disk_bytes + bytes > self.capacity.disk_bytes {
-            let limit = self.capacity.disk_bytes >> 20;
-            return Err(refusal!(
-                Busy,
-                "this would take the server's boards past {limit} MiB of disk: delete one first"
-            ));
-        }
-        held.disk_bytes = bytes;
-        underway.disk_bytes += bytes;
-        drop(underway);
-        store.create(&held.name, rows).map_err(|error| match error {
-            StoreError::Taken(_) => refusal!(Exists, "{error}"),
-            StoreError::InDoubt => refusal!(InDoubt, "{error}, so the board may or may not have been made"),
-            _ => refusal!(Storage, "the board could not be stored: {error}"),
-        })
-    }
-
     /// Blocks on the board's room and the disk. If the board cannot be deleted, it goes on as it was.
     pub(crate) fn delete(&self, board: &Arc<RoomHandle>) -> Refusable<()> {
         let (name, is_stopped) = (&board.listing().name, self.is_stopped.read());
         if *is_stopped {
             return Err(refusal!(Busy, "the server is stopping"));
         }
-        let held = self.hold(name, &mut self.underway.lock());
+        let held = self.hold(name);
         if held.is_none() || !self.boards.read().get(name).is_some_and(|listed| Arc::ptr_eq(listed, board)) {
             return Err(no_such_board(name));
         }
@@ -254,7 +211,7 @@ impl Boards {
             resume(board);
             return Err(refusal!(Storage, "the board's file could not be deleted: {error}"));
         }
-        self.boards.write().remove(name);
+        self.unlist(name);
         farewell.for_deletion();
         tracing::info!(board = name, "deleted");
         Ok(())
@@ -271,6 +228,19 @@ impl Boards {
     }
 }
 
+fn store_new(store: &dyn Store, board: &RoomHandle, rows: Batch) -> Refusable<()> {
+    let (name, disk) = (&board.listing().name, &board.holding().disk);
+    disk.need(rows.bytes())?;
+    store.create(name, &rows).map_err(|error| match error {
+        StoreError::Taken(_) => refusal!(Exists, "{error}"),
+        StoreError::InDoubt => refusal!(InDoubt, "{error}, so the board may or may not have been made"),
+        _ => refusal!(Storage, "the board could not be stored: {error}"),
+    })?;
+    disk.note_measured(store.bytes_of(name));
+    disk.need_nothing();
+    Ok(())
+}
+
 /// Loads a stored board if it is meant to be running.
 fn resume(board: &RoomHandle) {
     if board.listing().is_running()
@@ -283,13 +253,11 @@ fn resume(board: &RoomHandle) {
 #[cfg(test)]
 mod tests {
     use std::sync::Barrier;
-    use std::time::Duration;
 
     use lifeboard_protocol::ErrorCode;
 
     use super::*;
-    use crate::budget::MemoryBudget;
-    use crate::game::BoardLimits;
+    use crate::config::{Config, Limits};
     use crate::store::BoardStore;
 
     /// Storing the board `slow` meets the barrier as it begins and before it ends.
@@ -328,21 +296,12 @@ mod tests {
     #[test]
     fn a_board_that_takes_long_to_make_holds_its_name_and_its_place_and_nobody_up() {
         let (barrier, runtime) = (Arc::new(Barrier::new(2)), tokio::runtime::Runtime::new().unwrap());
-        let context = Context {
-            limits: BoardLimits {
-                cell_bytes: 1 << 30,
-                history_bytes: 1 << 30,
-                memory: MemoryBudget::new(1 << 30),
-            },
-            unload_after: Duration::from_secs(30),
-            store: Some(Arc::new(SlowStore(Arc::clone(&barrier)))),
-            cpu_share: Arc::default(),
-            network: runtime.handle().clone(),
-            lookers: runtime.handle().clone(),
-        };
-        let boards = Boards::open(context, Capacity { boards: 2, disk_bytes: 1 << 30 }).unwrap();
+        let limits = Limits { max_boards: 2, ..Config::default().limits };
+        let mut context = Context::new(&limits, runtime.handle().clone(), runtime.handle().clone());
+        context.store = Some(Arc::new(SlowStore(Arc::clone(&barrier))));
+        let boards = Boards::open(context).unwrap();
         let create =
-            |name| boards.create(name, &NewBoard::default(), None, true).err().map(|refusal| refusal.code);
+            |name| boards.create(name, &NewBoard::default(), None, None).err().map(|refusal| refusal.code);
         std::thread::scope(|scope| {
             let slow = scope.spawn(|| create("slow"));
             barrier.wait();

@@ -5,27 +5,43 @@ use std::time::{Duration, Instant, SystemTime};
 
 use tokio::runtime::Handle;
 
-use crate::budget::Purpose;
+use super::shares::{Holding, Shares};
+use crate::config::Limits;
 use crate::game::BoardLimits;
-use crate::room::{CpuShare, Now};
+use crate::room::{CpuShare, Now, Priority};
 use crate::store::Store;
 
 pub(crate) struct Context {
-    pub limits: BoardLimits,
-    pub unload_after: Duration,
+    pub limits: Limits,
+    pub shares: Shares,
     /// `None` on a server that keeps nothing.
     pub store: Option<Arc<dyn Store>>,
     pub cpu_share: Arc<CpuShare>,
-    /// It runs the connections, and the jobs that edit.
+    /// It runs the connections, and the jobs of full priority.
     pub network: Handle,
     /// Its threads let all others go first.
-    pub lookers: Handle,
+    pub background: Handle,
 }
 
 impl Context {
-    /// Runs a job on a thread that suits it.
-    pub(crate) fn run(&self, purpose: Purpose, work: impl FnOnce() + Send + 'static) {
-        let threads = if purpose == Purpose::Looking { &self.lookers } else { &self.network };
+    /// It has no store yet.
+    pub(crate) fn new(limits: &Limits, network: Handle, background: Handle) -> Self {
+        let (limits, shares) = (limits.clone(), Shares::new(limits));
+        Self { limits, shares, store: None, cpu_share: Arc::default(), network, background }
+    }
+
+    pub(super) fn limits_of(&self, holding: &Holding) -> BoardLimits {
+        BoardLimits {
+            cell_bytes: self.limits.max_board_mib.saturating_mul(1 << 20),
+            history_bytes: self.limits.history_mib.saturating_mul(1 << 20),
+            memory: Arc::clone(&holding.memory),
+            guests_memory: Arc::clone(&holding.guests_memory),
+            disk: self.store.as_ref().map(|_| Arc::clone(&holding.disk)),
+        }
+    }
+
+    pub(crate) fn run(&self, priority: Priority, work: impl FnOnce() + Send + 'static) {
+        let threads = if priority == Priority::Low { &self.background } else { &self.network };
         threads.spawn_blocking(work);
     }
 }

@@ -1,7 +1,7 @@
 //! The way to a board's room, which is started when it is needed.
 
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
+use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 
 use parking_lot::Mutex;
@@ -11,6 +11,7 @@ use super::context::Context;
 use super::listing::Listing;
 use super::message::{Inbox, Message};
 use super::shared_board::SharedBoard;
+use super::shares::Holding;
 use super::thread;
 use crate::game::saving::Thoroughness;
 use crate::refuse::Refusable;
@@ -38,7 +39,12 @@ pub(crate) struct RoomHandle {
 
 impl RoomHandle {
     pub(crate) fn new(name: String, context: Arc<Context>) -> Self {
-        let board = SharedBoard { context, listing: Listing::new(name), inbox: Mutex::new(None) };
+        let board = SharedBoard {
+            context,
+            listing: Listing::new(name),
+            inbox: Mutex::new(None),
+            holding: OnceLock::new(),
+        };
         Self { board: Arc::new(board), thread: Mutex::default(), runner: None }
     }
 
@@ -49,6 +55,16 @@ impl RoomHandle {
 
     pub(crate) fn listing(&self) -> &Listing {
         &self.board.listing
+    }
+
+    /// For a board that is being made.
+    pub(super) fn with(self, holding: Holding) -> Self {
+        self.board.holding.get_or_init(|| holding);
+        self
+    }
+
+    pub(crate) fn holding(&self) -> &Holding {
+        self.board.holding()
     }
 
     pub(crate) fn is_loaded(&self) -> bool {

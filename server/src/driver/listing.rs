@@ -8,7 +8,7 @@ use lifeboard_protocol::{Access, Refusal, Role, Settings, population_fields};
 use parking_lot::Mutex;
 
 use crate::access::{Credentials, GuestList, Roster, no_such_board, role_in_force};
-use crate::format::{BoardRow, Digest, Table, from_json, stored_settings, upgrade_players};
+use crate::format::{BoardRow, Digest, Maker, Table, from_json, stored_settings, upgrade_players};
 use crate::game::query::queries::Preview;
 use crate::refuse::Refusable;
 use crate::room::{ListingChange, Stats};
@@ -18,6 +18,7 @@ use crate::store::{Store, StoreError};
 struct Known {
     settings: Settings,
     guests: GuestList,
+    maker: Maker,
     preview: Option<Preview>,
     stepping: Option<Stepping>,
     damage: Option<String>,
@@ -65,8 +66,10 @@ impl Listing {
         let preview = rows.board_row(BoardRow::Preview).and_then(|preview| from_json(preview)).ok();
         let (settings, roster) =
             (stored_settings(&rows)?, with_guests.then(|| Roster::load(&rows)).transpose()?);
+        let maker = rows.parse_or_default(BoardRow::Maker)?;
         let mut known = self.known.lock();
         known.settings = settings;
+        known.maker = maker;
         known.preview = preview;
         if let Some(roster) = roster {
             known.guests = roster.guest_list();
@@ -118,6 +121,10 @@ impl Listing {
 
     pub(crate) fn check_not_damaged(&self) -> Refusable<()> {
         self.known.lock().damage.as_ref().map_or(Ok(()), |damage| Err(self.damage_refusal(damage)))
+    }
+
+    pub(super) fn maker(&self) -> Maker {
+        self.known.lock().maker
     }
 
     pub(crate) fn is_running(&self) -> bool {

@@ -9,10 +9,11 @@ mod mailbox;
 mod message;
 mod service;
 mod shared_board;
+mod shares;
 mod thread;
 mod writer;
 
-pub(crate) use boards::{Boards, Capacity};
+pub(crate) use boards::Boards;
 pub(crate) use context::{Context, since_1970};
 pub(crate) use handle::RoomHandle;
 pub(crate) use mailbox::{Courier, Mail, Mailbox};

@@ -1,5 +1,6 @@
 //! A room's thread: wait for a message or a deadline, let the room take a turn, and do what it says.
 
+use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Instant;
 
@@ -78,9 +79,14 @@ impl<'a> Driver<'a> {
     ) -> Refusable<Self> {
         let SharedBoard { context, listing, .. } = board;
         let loaded = new.map_or_else(|| load(board), Ok)?;
-        let reports = inbox.clone();
-        let report = move |input| drop(reports.send(Message::Input(input)));
-        let writer = context.store.clone().map(|store| Writer::start(store, listing.name.clone(), report));
+        let writer = context.store.clone().map(|store| {
+            let (reports, disk, name) =
+                (inbox.clone(), Arc::clone(&board.holding().disk), listing.name.clone());
+            Writer::start(Arc::clone(&store), name.clone(), move |input| {
+                drop(reports.send(Message::Input(input)));
+                disk.note_measured(store.bytes_of(&name));
+            })
+        });
         let writer = writer.transpose()?;
         let (room, connections) = (board.new_room(loaded), Connections::default());
         Ok(Self { board, inbox, messages, room, connections, writer, must_reload: false })
@@ -143,9 +149,9 @@ impl<'a> Driver<'a> {
         let SharedBoard { context, listing, .. } = self.board;
         for output in self.room.outputs() {
             match output {
-                Output::Run(purpose, work) => {
+                Output::Run(priority, work) => {
                     let inbox = self.inbox.clone();
-                    context.run(purpose, move || drop(inbox.send(Message::Input(work()))));
+                    context.run(priority, move || drop(inbox.send(Message::Input(work()))));
                 }
                 Output::Write(write) => {
                     if let Some(failure) = self.writer.as_ref().and_then(|writer| writer.submit(write)) {
@@ -176,6 +182,9 @@ impl<'a> Driver<'a> {
         let is_saved = self.room.finish_closing(Instant::now());
         self.carry_out();
         self.board.listing.stats.note_unloaded();
+        if let Some(store) = &self.board.context.store {
+            self.board.holding().disk.note_measured(store.bytes_of(&self.board.listing.name));
+        }
         Farewell { connections: self.connections, is_saved }
     }
 }

@@ -59,7 +59,14 @@ impl Authors {
 
     /// The authors of just these.
     pub(crate) fn of(&self, written: &Annotations) -> Self {
-        self.changed(|places| places.intersection(written))
+        self.changed(|places| part_at(places, written))
+    }
+
+    pub(crate) fn remove(&mut self, gone: &Annotations) {
+        self.0.retain(|_, Places(places)| {
+            places.remove(gone);
+            !places.is_empty()
+        });
     }
 
     /// For places that have no author yet.

@@ -7,6 +7,7 @@ use lifeboard_protocol::event::LockedArea;
 use serde::{Deserialize, Serialize};
 
 use super::encoding::{Damage, from_json};
+use super::people::Digest;
 use super::rows::{BoardRow, StoredRows};
 
 /// The row that every transaction rewrites.
@@ -19,6 +20,15 @@ pub(crate) struct Head {
     /// The moment that the resume row describes.
     pub resume_seq: u64,
     pub landmarks: Landmarks,
+}
+
+/// Whose share a board counts against. A board with no such row is the admin's.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Maker {
+    #[default]
+    Admin,
+    /// With the digest of their address, unless they were on the server's own machine.
+    Stranger(Option<Digest>),
 }
 
 /// Only a host's edit lets more be added, so only hosts can push one out.

@@ -5,6 +5,7 @@
 
 use bytes::Bytes;
 use lifeboard_engine::Owner;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::encoding::{Damage, is_default, take_cbor, to_cbor};
@@ -27,6 +28,19 @@ pub(crate) struct Checkpoint<Packed> {
 }
 
 type Heading = Checkpoint<usize>;
+
+/// The little of a heading that says what kind of board it has.
+#[derive(Deserialize)]
+pub(crate) struct Shape {
+    pub physics: Physics,
+    pub tree: Option<IgnoredAny>,
+}
+
+impl Shape {
+    pub(crate) fn from_row(mut row: &[u8]) -> Result<Self, Damage> {
+        take_cbor(&mut row)
+    }
+}
 
 impl<Packed> Checkpoint<Packed> {
     /// Goes through the packed parts in the order in which they are stored.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use bytes::Bytes;
-use lifeboard_engine::{Cells, Owner, Tree};
+use lifeboard_engine::{Cells, Owner, Space, Tree};
 use lifeboard_protocol::{Area, MAX_PLANE_GENERATION, PlayerId};
 use serde::{Deserialize, Serialize};
 
@@ -216,6 +216,20 @@ impl Entry {
         }
     }
 
+    /// The size and edges that it leaves a board with, unless it is a jump.
+    pub(crate) fn space_from(&self, space: Space) -> Space {
+        self.physics().map_or(space, |physics| physics.space_from(space))
+    }
+
+    /// The moment that it puts in the place of the present, if it does.
+    pub(crate) fn goes_back_to(&self) -> Option<u64> {
+        match self.edit {
+            Edit::Rewind { to } | Edit::RewindAndLeap { to, .. } => Some(to),
+            Edit::Reverse { of, .. } if self.overwrites() => Some(of.saturating_sub(1)),
+            _ => None,
+        }
+    }
+
     /// The rectangles that it empties first, and the density that it refills them with.
     pub(crate) fn wipes(&self) -> (&[Area], f64) {
         match &self.edit {
@@ -259,6 +273,13 @@ impl Entry {
     /// How many tiles of cells it carries.
     pub(crate) fn tile_count(&self) -> usize {
         self.listed().map(Cells::tile_count).sum()
+    }
+
+    /// About the most that it takes on disk.
+    pub(crate) fn stored_bytes(&self) -> usize {
+        100 + self.listed().map(Cells::packed_size_bound).sum::<usize>()
+            + self.tree().map_or(0, Tree::memory)
+            + self.writing.as_deref().map_or(0, Rewriting::memory)
     }
 
     /// About how much memory it takes, which is more than it takes on disk.

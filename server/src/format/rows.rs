@@ -56,6 +56,7 @@ pub(crate) enum BoardRow {
     Chat = 7,
     /// `null` once it has been ended.
     Match = 8,
+    Maker = 9,
 }
 
 /// Changes to make in one transaction. A later change to a row replaces an earlier one.

@@ -1,10 +1,10 @@
-//! What a board may take of the server's memory, and its claim on the budget.
+//! What a board may take of the server's memory and disk, and its claim of memory.
 
 use std::sync::Arc;
 
 use lifeboard_engine::Grid;
 
-use crate::budget::{Claim, MemoryBudget, Purpose};
+use crate::budget::{Budget, Claim, DiskUse, Purpose};
 use crate::refuse::Refusable;
 use crate::world::MemoryNeed;
 
@@ -16,10 +16,26 @@ const SLACK_BYTES: usize = 128 << 10;
 pub(crate) struct BoardLimits {
     pub cell_bytes: usize,
     pub history_bytes: usize,
-    pub memory: Arc<MemoryBudget>,
+    pub memory: Arc<Budget>,
+    /// For the jobs of all but its hosts.
+    pub guests_memory: Arc<Budget>,
+    /// `None` for a board that is not stored.
+    pub disk: Option<Arc<DiskUse>>,
 }
 
 impl BoardLimits {
+    #[cfg(test)]
+    pub(crate) fn ample() -> Self {
+        let memory = Budget::of_memory(usize::MAX / 4);
+        Self {
+            cell_bytes: 1 << 30,
+            history_bytes: 1 << 30,
+            guests_memory: Arc::clone(&memory),
+            memory,
+            disk: None,
+        }
+    }
+
     /// A tile of the board can lie across four of a file's.
     pub(super) fn max_tiles_in_file(&self) -> usize {
         4 * (self.cell_bytes / Grid::BYTES_PER_TILE)
@@ -95,5 +111,13 @@ impl Footprint {
             self.claim.force(FIXED_BYTES + now.cells + now.other);
         }
         settled
+    }
+}
+
+impl Drop for Footprint {
+    fn drop(&mut self) {
+        if let Some(disk) = &self.limits.disk {
+            disk.need_nothing();
+        }
     }
 }

@@ -12,10 +12,11 @@ use super::run::records::Records;
 use super::run::run::Run;
 use super::step::edge_watch::EdgeWatch;
 use super::step::leaps::Leaps;
+use super::writing_limits::WritingSize;
 use super::{check, writing};
 use crate::access::check_label;
 use crate::format::{Batch, Entry, Locks};
-use crate::history::{History, Recorder};
+use crate::history::{History, Recorder, Stacks, Trail};
 use crate::refuse::Refusable;
 use crate::world::{Life, Present, World};
 
@@ -60,6 +61,11 @@ pub(crate) struct Game {
     pub(super) leaps: Leaps,
     pub(super) edge_watch: EdgeWatch,
     pub(super) footprint: Footprint,
+    pub(super) stacks: Stacks,
+    /// Left by the last edit, if that was a `step_back`.
+    pub(super) trail: Trail,
+    /// `None` until it is next needed.
+    pub(super) known_writing_size: Option<WritingSize>,
     /// The changed rows that are not the recorder's.
     pub(super) unsaved: Batch,
     /// An edit has replaced the board, or a plane's run has ended, since the run was last stored.
@@ -83,6 +89,9 @@ impl Game {
             leaps,
             edge_watch,
             footprint,
+            stacks: Stacks::default(),
+            trail: Trail::default(),
+            known_writing_size: None,
             unsaved,
             must_store_run,
         }
@@ -130,7 +139,11 @@ impl Game {
     }
 
     pub(crate) fn annotations_event(&self) -> Event {
-        writing::event(&self.world().writing, self.seq())
+        writing::event(&self.world().writing, self.known_writing_size, self.seq())
+    }
+
+    pub(super) fn writing_size(&mut self) -> WritingSize {
+        *self.known_writing_size.get_or_insert_with(|| WritingSize::of(&self.recorder.world().writing))
     }
 
     pub(crate) fn ending(&self) -> Option<&Ended> {
@@ -178,6 +191,7 @@ impl Game {
     /// Call after an edit.
     pub(super) fn note_entry(&mut self, entry: &Entry) {
         self.edge_watch.note_edit();
+        self.trail = Trail::default();
         if entry.edit.starts_at().is_some() {
             self.edge_watch = EdgeWatch::default();
         }

@@ -1,4 +1,4 @@
-//! Keeping a game within its memory.
+//! Keeping a game within its memory and its disk.
 
 use super::footprint::Usage;
 use super::game::Game;
@@ -6,7 +6,7 @@ use crate::budget::Purpose;
 use crate::refuse::Refusable;
 use crate::world::MemoryNeed;
 
-/// History that is short of memory stops growing, but is not thinned below this.
+/// History that is short of room stops growing, but is not thinned below this.
 const LEAST_HISTORY_BYTES: usize = 1 << 20;
 
 impl Game {
@@ -25,21 +25,48 @@ impl Game {
 
     /// Makes room for a change that adds `journal_bytes` to history.
     pub(super) fn admit(&mut self, need: &MemoryNeed, journal_bytes: usize) -> Refusable<()> {
-        self.footprint.admit(self.usage(), need, journal_bytes)
+        self.footprint.admit(self.usage(), need, journal_bytes)?;
+        // It must be possible to clear a board that has no more room.
+        if need.after > self.life().memory() / 2 || need.after + journal_bytes > LEAST_HISTORY_BYTES {
+            self.claim_disk(need.after + journal_bytes)?;
+        }
+        Ok(())
     }
 
-    pub(super) fn settle_memory(&mut self) -> Refusable<()> {
+    /// Cells count in full: their next checkpoint is under half of that, but is first written to a log. History is
+    /// thinned to make room, but not for cells that would take most of it.
+    fn claim_disk(&mut self, cell_bytes: usize) -> Refusable<()> {
+        let Some(disk) = self.limits().disk.clone() else { return Ok(()) };
+        let (stored, rest) = (self.history().stored_bytes(), self.records.bytes() + cell_bytes);
+        let claimed = disk.need(stored + rest);
+        if claimed.is_ok() || rest > disk.most() / 2 {
+            return claimed;
+        }
+        let share_that_fits = (disk.most().saturating_sub(rest) as f64 / stored as f64).min(1.0);
+        self.thin_history((self.history().bytes() as f64 * share_that_fits) as usize);
+        disk.need(self.history().stored_bytes() + rest)
+    }
+
+    fn thin_history(&mut self, bytes: usize) {
+        self.recorder.keep_history_within((bytes - bytes / 16).max(LEAST_HISTORY_BYTES));
+    }
+
+    /// Brings its claims into line with what it holds. If that is refused, it has no room to grow.
+    pub(super) fn settle(&mut self) -> Refusable<()> {
+        self.settle_memory().and(self.claim_disk(self.life().memory()))
+    }
+
+    fn settle_memory(&mut self) -> Refusable<()> {
         if self.footprint.settle(self.usage()).is_ok() {
             return Ok(());
         }
-        let bytes = self.history().bytes();
-        self.recorder.keep_history_within((bytes - bytes / 16).max(LEAST_HISTORY_BYTES));
+        self.thin_history(self.history().bytes());
         self.footprint.settle(self.usage())
     }
 
-    fn check_memory(&mut self) -> Refusable<()> {
+    fn check_room(&mut self) -> Refusable<()> {
         self.limits().check_cells(self.life().memory())?;
-        self.settle_memory()
+        self.settle()
     }
 
     /// Only cells that live count, so a board that outgrew its memory runs again once enough is erased.
@@ -52,7 +79,7 @@ impl Game {
             let too_vast = |refusal| refusal!(TooLarge, "a board with sparks does not leap, and {refusal}");
             self.expand().map_err(too_vast)?;
         }
-        if self.check_memory().is_err()
+        if self.check_room().is_err()
             && let Some(grid) = self.life().grid()
         {
             let live_bytes = self.life().bytes_of_tiles(grid.tiles().count());
@@ -61,7 +88,7 @@ impl Game {
                 self.recorder.grid_mut().shrink();
             }
         }
-        self.check_memory()
+        self.check_room()
     }
 
     /// Makes a tree into tiles, if there is room.

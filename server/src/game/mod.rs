@@ -20,6 +20,7 @@ mod step;
 mod tests;
 mod work;
 mod writing;
+mod writing_limits;
 
 pub(crate) use footprint::BoardLimits;
 pub(crate) use game::{Author, Game};

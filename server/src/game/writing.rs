@@ -1,4 +1,4 @@
-//! What is written on a board: its limits, how an edit asks to change it, and its form in messages.
+//! What is written on a board: how an edit asks to change it, and its form in messages.
 
 use lifeboard_engine::pattern::About;
 use lifeboard_engine::{Annotations, Cells, NOBODY};
@@ -6,12 +6,16 @@ use lifeboard_protocol::convert::rect_of;
 use lifeboard_protocol::event::AnnotationsChanged;
 use lifeboard_protocol::{Event, PlayerId, Role, building};
 
-use crate::format::{Authors, Edit, Rewriting};
+use super::writing_limits::WritingSize;
+use crate::format::{Authors, Edit, Entry, Rewriting};
+use crate::history::Shift;
 use crate::refuse::Refusable;
-use crate::world::Writing;
+use crate::world::{World, Writing};
 
 /// An event goes to everyone and is never skipped, so it holds no more than about this.
 const MAX_EVENT_BYTES: usize = 8 << 10;
+const BYTES_PER_RUN: usize = 24;
+const BYTES_PER_TEXT: usize = 44;
 
 pub(super) const SPARED: &str = "Other players' marks and labels were left as they are.";
 
@@ -45,9 +49,48 @@ impl WholeEdit {
     }
 }
 
+/// The writing on either side of an edit. Unless that replaces or resizes the board, it is only the part near the edit.
+pub(super) struct Rewritten {
+    pub before: Writing,
+    pub after: Writing,
+    /// The edit would have changed others' writing, and does not.
+    pub has_spared: bool,
+}
+
+/// Gives an entry its change to the writing. `result` is where a jump or a return goes, and `shift` how far it moves
+/// the board.
+pub(super) fn rewrite(
+    entry: &mut Entry,
+    (wanted, as_it_comes): (WritingEdit, Rewriting),
+    role: Role,
+    now: &World,
+    result: Option<&World>,
+    shift: Shift,
+) -> Refusable<Rewritten> {
+    let space = now.life.space();
+    let is_local = !entry.overwrites() && entry.space_from(space) == space;
+    let near = |change: &Rewriting| if is_local { now.writing.around(change) } else { now.writing.clone() };
+    let (before, (change, has_spared)) = match wanted {
+        WritingEdit::AsItComes => (near(&as_it_comes), (as_it_comes, false)),
+        WritingEdit::Keep => {
+            let change = Rewriting::carrying_over(&now.writing, result.map(|it| &it.writing), shift);
+            (now.writing.clone(), (change, false))
+        }
+        WritingEdit::Change(change) => {
+            let before = near(&change);
+            let signed = signed(*change, (entry.player, role), &entry.edit, &before)?;
+            (before, signed)
+        }
+    };
+    entry.writing = change.if_any();
+    let mut after = result.map_or(&before, |result| &result.writing).clone();
+    after.follow(entry, result.unwrap_or(now).life.space());
+    Ok(Rewritten { before, after, has_spared })
+}
+
 /// Makes what a change adds its author's. A painter changes only their own marks and labels: writing is refused, and
 /// a drawing leaves the others' as they are. Also returns whether it had to.
-pub(super) fn signed(
+fn signed(
     mut change: Rewriting,
     (player, role): (PlayerId, Role),
     edit: &Edit,
@@ -99,50 +142,6 @@ fn mark_runs(writing: &Writing) -> Vec<([i64; 4], PlayerId)> {
     runs
 }
 
-fn has_too_many_marks(writing: &Writing) -> bool {
-    writing.annotations.marks.tile_count() > Annotations::MAX_MARK_TILES
-        || mark_runs(writing).len() > Annotations::MAX_MARK_RUNS
-}
-
-/// Growing a board can take its marks over a limit, so only what makes that worse is refused.
-pub(super) fn check_limits(before: &Writing, after: &Writing) -> Refusable<()> {
-    if after.annotations.labels.len() > Annotations::MAX_LABELS.max(before.annotations.labels.len()) {
-        Err(refusal!(TooLarge, "a board has at most {} labels: remove one first", Annotations::MAX_LABELS))
-    } else if has_too_many_marks(after)
-        && !(has_too_many_marks(before)
-            && after.annotations.marks.without(&before.annotations.marks).is_empty()
-            && mark_runs(after).len() <= mark_runs(before).len())
-    {
-        let (runs, tiles) = (Annotations::MAX_MARK_RUNS, Annotations::MAX_MARK_TILES);
-        Err(refusal!(
-            TooLarge,
-            "a board's marks are at most {runs} horizontal runs, in {tiles} tiles of 64x64"
-        ))
-    } else {
-        Ok(())
-    }
-}
-
-/// Leaves out what a board has no room for, so that a pattern's cells still land. Returns a warning if it did.
-pub(super) fn trim_to_fit(change: &mut Rewriting, written: &Writing) -> Option<String> {
-    if change.add.is_empty() {
-        return None;
-    }
-    let mut after = written.clone();
-    after.rewrite(change);
-    let (too_many_marks, too_many_labels) = (
-        has_too_many_marks(&after) && !change.add.marks.is_empty(),
-        after.annotations.labels.len() > Annotations::MAX_LABELS,
-    );
-    if too_many_marks {
-        change.add.marks = Cells::new();
-    }
-    change.add.labels.retain(|_, _| !too_many_labels);
-    let what = if too_many_marks { "marks" } else { "labels" };
-    (too_many_marks || too_many_labels)
-        .then(|| format!("The board has no room for the pattern's {what}, so they were left out."))
-}
-
 pub(crate) fn message(writing: &Writing) -> building::Annotations {
     let (about, (marks, mark_players)): (_, (_, Vec<_>)) =
         (&writing.about, mark_runs(writing).into_iter().unzip());
@@ -163,10 +162,16 @@ pub(crate) fn message(writing: &Writing) -> building::Annotations {
     all
 }
 
-pub(super) fn event(writing: &Writing, seq: u64) -> Event {
-    let (all, mut changed) = (message(writing), AnnotationsChanged::new(seq));
+/// `size` spares it a look at writing that is known to be too long for an event.
+pub(super) fn event(writing: &Writing, size: Option<WritingSize>, seq: u64) -> Event {
+    let mut changed = AnnotationsChanged::new(seq);
+    if size.is_some_and(|size| BYTES_PER_RUN * size.runs + BYTES_PER_TEXT * size.labels > MAX_EVENT_BYTES) {
+        return Event::Annotations(changed);
+    }
+    let all = message(writing);
     let texts = all.labels.iter().map(|label| &label.text).chain(&writing.about.comments);
-    let bytes = 24 * all.marks.len() + texts.map(|text| 44 + text.len()).sum::<usize>();
+    let bytes =
+        BYTES_PER_RUN * all.marks.len() + texts.map(|text| BYTES_PER_TEXT + text.len()).sum::<usize>();
     changed.annotations = (bytes <= MAX_EVENT_BYTES).then_some(all);
     Event::Annotations(changed)
 }

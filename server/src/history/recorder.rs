@@ -17,6 +17,9 @@ pub(crate) const WORK_BETWEEN_CHECKPOINTS: u64 = 700_000;
 /// On a large board checkpoints are further apart, so that making them stays a small share of the time.
 const WORK_PER_TILE_BETWEEN_CHECKPOINTS: u64 = 1_000;
 
+/// So many entries get a checkpoint, if that takes an eighth of their memory at most. Then an undo replays few of them.
+const ENTRIES_BETWEEN_CHECKPOINTS: usize = 256;
+
 /// After a leap, at least this many generations have moments, for `step_back` to go through.
 const GENERATIONS_AFTER_LEAP: u64 = 1_000;
 
@@ -231,7 +234,11 @@ impl Recorder {
     }
 
     fn checkpoint_if_due(&mut self) {
-        let has_long_journal = self.history.journal_bytes() > self.history_budget / 8;
+        let (entries, bytes) = self.history.journal_size();
+        // Packed, a world takes under half of its memory.
+        let is_cheap = || 4 * (self.world.life.memory() + self.world.writing.memory()) <= bytes;
+        let has_long_journal =
+            bytes > self.history_budget / 8 || entries >= ENTRIES_BETWEEN_CHECKPOINTS && is_cheap();
         if has_long_journal || self.replay_work > self.work_between_checkpoints() {
             self.checkpoint();
         }

@@ -9,5 +9,5 @@ mod state;
 pub(crate) use listen::addresses::{Addresses, bind_all};
 pub use listen::beacon::Beacon;
 pub use listen::entrance::{Entrance, Entrances};
-pub(crate) use listen::listener::accept_all;
+pub(crate) use listen::listener::{MAX_WAITING, accept_all};
 pub(crate) use state::ServerState;

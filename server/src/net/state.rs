@@ -12,7 +12,7 @@ use tokio::sync::Semaphore;
 use super::limits::codes::Codes;
 use super::limits::rate::HttpRemarks;
 use super::limits::seats::Seats;
-use crate::budget::MemoryBudget;
+use crate::budget::Budget;
 use crate::config::Config;
 use crate::driver::{Boards, Service};
 use crate::format::Digest;
@@ -36,8 +36,10 @@ pub(crate) struct ServerState {
     pub(super) open_at: Mutex<BTreeMap<SocketAddr, bool>>,
     pub(super) config: Config,
     pub(super) admin: Digest,
-    pub(super) memory: Arc<MemoryBudget>,
+    pub(super) memory: Arc<Budget>,
     pub(super) transfer_room: Arc<Semaphore>,
+    /// As much again, so that slow strangers cannot keep the admin waiting.
+    pub(super) admins_transfer_room: Arc<Semaphore>,
     /// Encoding a large frame takes several times its size, so no more are made at once than there are cores.
     pub(super) encoders: Semaphore,
     last_session: AtomicU64,
@@ -49,7 +51,7 @@ impl ServerState {
         service: Option<Arc<dyn Service>>,
         config: Config,
         admin_token: &str,
-        memory: Arc<MemoryBudget>,
+        memory: Arc<Budget>,
     ) -> Self {
         Self {
             boards,
@@ -62,6 +64,7 @@ impl ServerState {
             admin: Digest::of(admin_token),
             memory,
             transfer_room: Arc::new(Semaphore::new(TRANSFER_MIB_AT_ONCE)),
+            admins_transfer_room: Arc::new(Semaphore::new(TRANSFER_MIB_AT_ONCE)),
             encoders: Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from)),
             last_session: 0.into(),
         }

@@ -11,10 +11,9 @@ use tokio::runtime::Runtime;
 use tokio::task::JoinHandle;
 
 use super::storage::Storage;
-use crate::budget::{Claim, MemoryBudget, Purpose};
-use crate::config::{Config, Limits, MainBoard};
-use crate::driver::{Boards, Capacity, Context};
-use crate::game::BoardLimits;
+use crate::budget::{Claim, Purpose};
+use crate::config::{Config, MainBoard};
+use crate::driver::{Boards, Context};
 use crate::machine;
 use crate::net::{self, Beacon, Entrances};
 use crate::store::{StoreError, read_admin_token};
@@ -64,22 +63,9 @@ struct Running {
     accepting: Vec<JoinHandle<()>>,
     beacon: Option<Beacon>,
     network: Runtime,
-    lookers: Runtime,
+    background: Runtime,
     service_threads: Option<Runtime>,
     _program: Claim,
-}
-
-fn bytes_of(mib: usize) -> usize {
-    mib.saturating_mul(1 << 20)
-}
-
-fn board_limits(limits: &Limits) -> BoardLimits {
-    let memory = MemoryBudget::new(limits.memory_bytes());
-    BoardLimits {
-        cell_bytes: bytes_of(limits.max_board_mib),
-        history_bytes: bytes_of(limits.history_mib),
-        memory,
-    }
 }
 
 fn check_settings(config: &Config) -> Result<(), &'static str> {
@@ -106,7 +92,7 @@ fn check_settings(config: &Config) -> Result<(), &'static str> {
 /// Returns whether it had to.
 fn make_main(boards: &Boards, shape: &MainBoard) -> Result<bool, StartError> {
     let made =
-        (!boards.contains(MAIN_BOARD)).then(|| boards.create(MAIN_BOARD, &shape.to_new_board(), None, false));
+        (!boards.contains(MAIN_BOARD)).then(|| boards.create(MAIN_BOARD, &shape.to_new_board(), None, None));
     match made {
         Some(Ok(_)) => return Ok(true),
         // Another server on the database may have been quicker.
@@ -137,7 +123,10 @@ impl Server {
         check_settings(&config).map_err(|cause| StartError::Settings(cause.into()))?;
         // Many systems allow a process only 1,024 files until it asks for more. An HTTP connection takes two.
         drop(rlimit::increase_nofile_limit(
-            2 * config.limits.max_connections as u64 + 4 * config.limits.max_boards as u64 + 1_024,
+            2 * config.limits.max_connections as u64
+                + 4 * config.limits.max_boards as u64
+                + 2 * net::MAX_WAITING as u64
+                + 1_024,
         ));
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .thread_name("network")
@@ -145,8 +134,8 @@ impl Server {
             .build()
             .map_err(StartError::Threads)?;
         // Only its pool of blocking threads is used.
-        let lookers = tokio::runtime::Builder::new_current_thread()
-            .thread_name("looker")
+        let background = tokio::runtime::Builder::new_current_thread()
+            .thread_name("background")
             .on_thread_start(machine::lower_this_threads_priority)
             .build()
             .map_err(StartError::Threads)?;
@@ -159,21 +148,11 @@ impl Server {
                 }
             })?;
 
-        let limits = board_limits(&config.limits);
-        let (memory, mut program) = (Arc::clone(&limits.memory), limits.memory.claim(Purpose::Standing));
+        let context = Context::new(&config.limits, runtime.handle().clone(), background.handle().clone());
+        let memory = Arc::clone(&context.shares.server.memory);
+        let mut program = memory.claim(Purpose::Standing);
         program.force(PROGRAM_BYTES);
-        let context = Context {
-            limits,
-            unload_after: Duration::from_secs(config.limits.unload_after as u64),
-            store: None,
-            cpu_share: Arc::default(),
-            network: runtime.handle().clone(),
-            lookers: lookers.handle().clone(),
-        };
-        let disk_bytes = bytes_of(config.limits.max_disk_mib) as u64;
-        let capacity = Capacity { boards: config.limits.max_boards, disk_bytes };
-        let Storage { boards, admin_token, service } =
-            Storage::open(&config, context, capacity).map_err(storage)?;
+        let Storage { boards, admin_token, service } = Storage::open(&config, context).map_err(storage)?;
         let (service, service_threads) = service.unzip();
         let made_main = make_main(&boards, &config.main)?;
         match &service {
@@ -200,7 +179,7 @@ impl Server {
             accepting,
             beacon,
             network: runtime,
-            lookers,
+            background,
             service_threads,
             _program: program,
         };
@@ -284,7 +263,7 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        let Some(Running { state, accepting, beacon, network, lookers, service_threads, .. }) =
+        let Some(Running { state, accepting, beacon, network, background, service_threads, .. }) =
             self.running.take()
         else {
             return;
@@ -297,7 +276,7 @@ impl Drop for Server {
                 network.block_on(async { tokio::time::timeout(GOODBYE_TIME, state.sockets_closed()).await }),
             );
             network.shutdown_timeout(GOODBYE_TIME);
-            lookers.shutdown_background();
+            background.shutdown_background();
             if let Some(threads) = service_threads {
                 threads.shutdown_background();
             }

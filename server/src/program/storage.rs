@@ -6,7 +6,7 @@ use tokio::runtime::Runtime;
 
 use crate::access::new_secret;
 use crate::config::Config;
-use crate::driver::{Boards, Capacity, Context, Service};
+use crate::driver::{Boards, Context, Service};
 use crate::store::{Folder, Store, StoreError};
 
 #[cfg(not(feature = "cluster"))]
@@ -22,13 +22,9 @@ pub(crate) struct Storage {
 
 impl Storage {
     /// `context` is given its store.
-    pub(crate) fn open(
-        config: &Config,
-        mut context: Context,
-        capacity: Capacity,
-    ) -> Result<Self, StoreError> {
+    pub(crate) fn open(config: &Config, mut context: Context) -> Result<Self, StoreError> {
         if let Some(database) = &config.database {
-            return Self::join(database, config, context, capacity);
+            return Self::join(database, config, context);
         }
         let no_home = || {
             StoreError::Unavailable("there is no data folder for this user: give --data or --memory".into())
@@ -38,24 +34,19 @@ impl Storage {
         let stored_token = || folder.as_ref().map_or_else(|| Ok(new_secret()), Folder::admin_token);
         let admin_token = config.admin_token.clone().map_or_else(stored_token, Ok)?;
         context.store = folder.map(|folder| Arc::new(folder) as Arc<dyn Store>);
-        Ok(Self { boards: Arc::new(Boards::open(context, capacity)?), admin_token, service: None })
+        Ok(Self { boards: Arc::new(Boards::open(context)?), admin_token, service: None })
     }
 
     #[cfg(feature = "cluster")]
-    fn join(
-        database: &str,
-        config: &Config,
-        context: Context,
-        capacity: Capacity,
-    ) -> Result<Self, StoreError> {
-        let joined = crate::cluster::join(database, config.nats.as_deref(), context, capacity);
+    fn join(database: &str, config: &Config, context: Context) -> Result<Self, StoreError> {
+        let joined = crate::cluster::join(database, config.nats.as_deref(), context);
         let joined = joined.map_err(|error| StoreError::Unavailable(error.to_string()))?;
         let admin_token = config.admin_token.clone().unwrap_or(joined.admin_token);
         Ok(Self { boards: joined.boards, admin_token, service: Some((joined.service, joined.runtime)) })
     }
 
     #[cfg(not(feature = "cluster"))]
-    fn join(_: &str, _: &Config, _: Context, _: Capacity) -> Result<Self, StoreError> {
+    fn join(_: &str, _: &Config, _: Context) -> Result<Self, StoreError> {
         Err(StoreError::Unavailable(NOT_BUILT_IN.into()))
     }
 }

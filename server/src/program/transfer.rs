@@ -50,13 +50,9 @@ fn connect<T>(
     Ok((runtime, pool, prepared))
 }
 
-/// Returns the admin token. A backup changes nothing, so it upgrades no schema either.
+/// Returns the admin token. A backup changes nothing, so it upgrades no schema either: all so far have the same tables.
 async fn begin_reading(client: &Client) -> Result<Option<String>, StoreError> {
-    if !needed_migrations(client).await?.is_empty() {
-        let cause =
-            "an earlier Lifeboard set it up: back it up with that version, or start this one on it first";
-        return Err(StoreError::Unavailable(cause.into()));
-    }
+    needed_migrations(client).await?;
     Ok(client.query_one("SELECT admin_token FROM lifeboard.service", &[]).await?.try_get(0)?)
 }
 

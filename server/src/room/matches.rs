@@ -8,9 +8,11 @@ use lifeboard_protocol::matches::{AddBot, MatchChanged, MatchGame, Phase, StartM
 use lifeboard_protocol::{Event, PlayerId, Role};
 use rustc_hash::FxHashSet;
 
+use super::command::jobs::order;
 use super::input::{Input, Now, SessionId, Wants};
 use super::outbox::Outbox;
 use super::output::Class;
+use super::output::Priority;
 use super::people::people::People;
 use super::publish::event_log::Audience;
 use super::room::Room;
@@ -106,17 +108,17 @@ impl Room {
         let Some((purpose, work)) = self.game.next_move(&mut self.seeds) else { return };
         let job = Job::new(&self.game.limits().memory, purpose);
         self.match_clock.job = Some((Arc::clone(&job), now));
-        self.commands.workers.run(job, work, Input::MoveFound, &mut self.outbox.outputs);
+        let priority = if purpose == Purpose::Looking { Priority::Low } else { Priority::Full };
+        self.outbox.outputs.push(order(job, priority, work, Input::MoveFound));
     }
 
     /// A move that is dropped or refused is looked for again.
     pub(super) fn finish_move(&mut self, now: Instant, found: Refusable<Move>) {
         let Some((job, began_at)) = self.match_clock.job.take() else { return };
         if job.purpose == Purpose::Looking {
-            self.commands.workers.look_ended(&mut self.outbox.outputs);
             self.match_clock.rests_until = now + (now - began_at) * REST_PER_SEARCH;
         }
-        if job.check_not_cancelled().is_err() || !self.can_change() {
+        if job.is_cancelled() || !self.can_change() {
             return;
         }
         if found.and_then(|found| self.game.make_move(found)).is_err() {
@@ -186,7 +188,7 @@ impl Room {
     pub(super) fn end_match(&mut self, author: Author, now: Now) -> Refusable<Work> {
         let going_back = self.game.end_match(author)?;
         self.match_clock.forget();
-        self.pacer.cut_steps_short();
+        self.pacer.cut_steps_short(|_| true);
         let done = self.acknowledge_move(author.player, Answer::plain(), now);
         Ok(going_back.unwrap_or(done))
     }

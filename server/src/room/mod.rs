@@ -25,7 +25,7 @@ mod tests;
 pub(crate) use command::receipts::Receipts;
 pub(crate) use command::task::{Action, Permit, ReplyTo, Task};
 pub(crate) use input::{Input, Interests, Join, Loaded, Manner, Now, Request, SessionId, Wants};
-pub(crate) use output::{Class, Delivery, ListingChange, Output, Write};
+pub(crate) use output::{Class, Delivery, ListingChange, Output, Priority, Write};
 pub(crate) use pace::cpu_share::CpuShare;
 pub(crate) use people::chat::Chat;
 pub(crate) use room::{Room, Setup};
@@ -34,7 +34,8 @@ pub(crate) use stats::Stats;
 // A relay is built from some of a room's parts.
 #[cfg(feature = "cluster")]
 pub(crate) use {
-    command::{receipts::RECEIPTS_PER_SENDER, replies::Replies, snapshots::Snapshots, workers::Workers},
+    command::line::{Debt, Payer},
+    command::{looks::Looks, receipts::RECEIPTS_PER_SENDER, replies::Replies, snapshots::Snapshots},
     input::Response,
     people::bookmark::Bookmark,
     publish::cues::{Cue, WatcherCue},

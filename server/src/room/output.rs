@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use super::command::task::Permit;
 use super::input::{Input, SessionId};
 use crate::access::GuestList;
-use crate::budget::Purpose;
 use crate::format::{Batch, Digest, Standing};
 use crate::game::Answer;
 use crate::game::query::queries::Preview;
@@ -30,7 +29,7 @@ pub(crate) enum Output {
     /// Nothing more will come for this session, and nothing is left to do for it.
     Forget(SessionId),
     /// Run this on another thread, and hand in what it returns.
-    Run(Purpose, Box<dyn FnOnce() -> Input + Send>),
+    Run(Priority, Box<dyn FnOnce() -> Input + Send>),
     Write(Write),
     /// Load the board again, and hand that in.
     Reload,
@@ -51,6 +50,13 @@ impl Output {
             Self::Run(..) | Self::Write(_) | Self::Reload | Self::Listing(_) => None,
         }
     }
+}
+
+/// A job's thread, beside the others of the server.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Priority {
+    Full,
+    Low,
 }
 
 /// How a message is treated on its way to a slow reader.

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use lifeboard_protocol::Refusal;
 
+use super::command::line::Payer;
 use super::output::{ListingChange, Output, Write};
 use crate::access::Roster;
 use crate::format::{Batch, BoardRow, Table, to_json};
@@ -31,7 +32,7 @@ const PREVIEW_INTERVAL: Duration = Duration::from_secs(2);
 /// Storage that has failed is tried this often, or this soon if somebody wants to edit.
 const TRIAL_INTERVAL: Duration = Duration::from_secs(1);
 const EAGER_TRIAL_INTERVAL: Duration = Duration::from_millis(50);
-/// With this much waiting to be written, edits and generations wait too.
+/// With this much waiting to be written, edits and generations wait too. Guests' edits wait from half of it.
 const MAX_BACKLOG_BYTES: usize = 64 << 20;
 /// Storage counts as having room again once it takes this much.
 const PROBE_BYTES: usize = 512 << 10;
@@ -147,13 +148,13 @@ impl Persistence {
 
     /// Whether a command that writes can be carried out or refused now. If storage has failed and has not been tried
     /// for a moment, it waits for a trial.
-    pub(super) fn can_judge_write(&mut self, now: Instant, seq: u64) -> bool {
+    pub(super) fn can_judge_write(&mut self, now: Instant, seq: u64, payer: Payer) -> bool {
         match &mut self.state {
             State::Failing { tried_at, is_wanted, .. } => {
                 *is_wanted |= now >= *tried_at + EAGER_TRIAL_INTERVAL;
                 !*is_wanted && self.in_flight.is_empty()
             }
-            _ => !self.is_behind(seq),
+            _ => !self.is_behind(seq) && (payer.is_host() || self.backlog_bytes <= MAX_BACKLOG_BYTES / 2),
         }
     }
 

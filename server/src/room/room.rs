@@ -8,10 +8,12 @@ use lifeboard_protocol::event::{CloseReason, NewRun, SettingsChanged};
 use lifeboard_protocol::{Event, PlayerId, Role};
 
 use super::command::commands::Commands;
+use super::command::jobs::order;
+use super::command::line::{Payer, Rank};
 use super::input::{Input, Join, Loaded, Now, SessionId};
 use super::match_clock::MatchClock;
 use super::outbox::Outbox;
-use super::output::{Class, Output};
+use super::output::{Class, Output, Priority};
 use super::pace::cpu_share::CpuShare;
 use super::pace::pacer::{Conditions, Pacer};
 use super::people::{people::People, presence::Presence, sessions::Sessions};
@@ -30,9 +32,17 @@ const COMMAND_TIME: Duration = Duration::from_millis(2);
 #[derive(Clone, Copy)]
 enum Phase {
     Between,
-    Commands { until: Instant },
+    /// `last` pays for sending out what the commands came to.
+    Commands {
+        until: Instant,
+        last: Payer,
+    },
+    AfterCommands,
     Generations(Slice),
-    AfterGenerations { started_at: Instant, generations: u64 },
+    AfterGenerations {
+        started_at: Instant,
+        generations: u64,
+    },
     Closing,
 }
 
@@ -76,7 +86,7 @@ impl Room {
         let publisher = Publisher::new(now, game.present(), Layout::of(game.settings()));
         Self {
             people: People { roster, sessions, presence, chat, departures, stats: Arc::clone(&stats) },
-            commands: Commands::new(now, receipts, Arc::clone(&game.limits().memory)),
+            commands: Commands::new(now, receipts, game.limits().clone()),
             pacer: Pacer::new(now, cpu_share),
             match_clock: MatchClock::new(now),
             persistence: Persistence::new(now, saver),
@@ -101,6 +111,7 @@ impl Room {
     /// Call only between turns.
     pub(crate) fn handle(&mut self, now: Now, input: Input) {
         self.has_news = true;
+        self.read_meter(now.instant);
         if !self.people.sessions.is_empty() {
             self.last_visited_at = now.instant;
         }
@@ -122,7 +133,7 @@ impl Room {
                 self.commands.scheduler.release_held();
             }
             Input::ViewMoved(id, view) => self.outbox.publisher.relayed.note_view(id, view),
-            Input::EditPrepared(id, finish) => self.finish_edit(id, finish),
+            Input::EditPrepared(id, finish) => self.finish_edit(now.instant, id, finish),
             Input::LookDone(id, response) => self.finish_look(id, *response),
             Input::StudyDone(job, finding) => {
                 self.game.learn(&job, finding);
@@ -169,18 +180,20 @@ impl Room {
             self.outbox.announce(event);
         }
         if self.game.bulletin.take_halt() {
-            self.pacer.cut_steps_short();
+            self.pacer.cut_steps_short(|_| true);
             self.persistence.note_progress(true);
         }
         while let Some(Study { job, work }) = self.game.take_study() {
             let awaited = Arc::clone(&job);
-            self.commands.workers.run(
-                job,
-                work,
-                |finding| Input::StudyDone(awaited, finding),
-                &mut self.outbox.outputs,
-            );
+            self.outbox
+                .outputs
+                .push(order(job, Priority::Full, work, |finding| Input::StudyDone(awaited, finding)));
         }
+    }
+
+    fn read_meter(&mut self, now: Instant) {
+        self.commands.read_meter(now);
+        self.commands.scheduler.line.note_backlog(self.pacer.backlog(now));
     }
 
     /// A leap's time counts as the board's own.
@@ -260,9 +273,13 @@ impl Room {
             ..
         } = self;
         let waits_for_storage = persistence.has_failed() || persistence.is_behind(game.seq());
+        let holder = scheduler.holder_of_generations();
         Conditions {
             speed: if game.settings().running { game.settings().speed.per_second() } else { 0.0 },
-            is_held: waits_for_storage || scheduler.holds_generations() || game.is_proving(),
+            is_held: waits_for_storage
+                || holder.is_some_and(|rank| rank < Rank::Painter)
+                || game.is_proving(),
+            is_delayed: holder == Some(Rank::Painter),
             is_leaping: game.is_leaping(),
             is_watched: sessions.has_audience(),
             has_ended: game.ending().is_some(),
@@ -282,7 +299,8 @@ impl Room {
             return None;
         }
         let deadlines = [
-            (self.has_news || self.commands.scheduler.has_line()).then_some(now),
+            self.has_news.then_some(now),
+            self.commands.scheduler.line.deadline(),
             self.pacer.deadline(self.conditions()),
             self.match_clock.deadline,
             self.commands.snapshots.deadline(),
@@ -307,14 +325,16 @@ impl Room {
         if self.persistence.is_reloading() {
             return false;
         }
+        self.read_meter(now.instant);
         self.phase = match self.phase {
             Phase::Closing => return false,
             Phase::Between => {
                 self.has_news = false;
                 self.referee(now);
-                self.start_command(now, now.instant + COMMAND_TIME)
+                self.start_command(now, now.instant + COMMAND_TIME, None)
             }
-            Phase::Commands { until } => self.start_command(now, until),
+            Phase::Commands { until, last } => self.start_command(now, until, Some(last)),
+            Phase::AfterCommands => self.plan(now.instant),
             Phase::Generations(slice) => self.advance(now.instant, slice),
             Phase::AfterGenerations { started_at, generations } => {
                 let worked = now.instant - started_at;
@@ -342,16 +362,26 @@ impl Room {
         Phase::AfterGenerations { started_at: now, generations }
     }
 
-    fn start_command(&mut self, now: Now, until: Instant) -> Phase {
-        if now.instant < until && self.start_next(now) {
-            return Phase::Commands { until };
+    fn start_command(&mut self, now: Now, until: Instant, last: Option<Payer>) -> Phase {
+        if now.instant < until
+            && let Some(payer) = self.start_next(now)
+        {
+            return Phase::Commands {
+                until,
+                last: last.filter(|last| last.rank > payer.rank).unwrap_or(payer),
+            };
         }
         self.hear_game();
         self.referee(now);
         self.finish_steps();
         // A generation of a large board takes a while, and neither the disk nor an ack should wait for it.
         self.send_out(now.instant);
-        self.pacer.plan(now.instant, self.conditions()).map_or(Phase::Between, Phase::Generations)
+        self.commands.meter = last.filter(|payer| !payer.is_host()).map(|payer| (payer, now.instant));
+        if self.commands.meter.is_some() { Phase::AfterCommands } else { self.plan(now.instant) }
+    }
+
+    fn plan(&mut self, now: Instant) -> Phase {
+        self.pacer.plan(now, self.conditions()).map_or(Phase::Between, Phase::Generations)
     }
 
     /// Stores, publishes and answers whatever is due.
@@ -362,7 +392,7 @@ impl Room {
             self.last_visited_at = now;
         }
         self.persistence.save(now, &mut self.game, &mut self.people.roster, &mut self.outbox.outputs);
-        self.serve_snapshots(now);
+        self.start_looks(now);
         self.commands.progress.report_reverts(now, &self.commands.scheduler, &mut self.outbox.publisher);
         self.commands.progress.report_steps(now, &self.pacer, &self.people.roster, &mut self.outbox);
         if let Some(cursors) = self.people.presence.cursors_event(now) {

@@ -1,11 +1,6 @@
 //! The addresses of PostgreSQL and NATS. They hold passwords, so none is ever shown whole, not even in an error.
 
-use std::sync::Arc;
-
 use percent_encoding::percent_decode_str;
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
-use rustls::{ClientConfig, RootCertStore};
 use url::{Position, Url};
 
 #[derive(Debug, thiserror::Error)]
@@ -20,7 +15,7 @@ pub(crate) enum AddressError {
 pub(crate) struct Address {
     pub url: Url,
     pub ssl_mode: Option<String>,
-    root_certificates: Option<String>,
+    pub root_certificates: Option<String>,
 }
 
 impl Address {
@@ -72,36 +67,5 @@ impl Address {
             self.url.host_str().unwrap_or_default(),
             self.url.path()
         )
-    }
-
-    pub(crate) fn names_certificates(&self) -> bool {
-        self.root_certificates.is_some()
-    }
-
-    /// It trusts `sslrootcert`, or else what the system does, and always checks the server's name.
-    pub(crate) fn tls(&self) -> Result<ClientConfig, AddressError> {
-        let mut roots = RootCertStore::empty();
-        match self.root_certificates.as_deref().filter(|file| *file != "system") {
-            Some(file) => {
-                let unusable = |cause: String| {
-                    AddressError::Unusable(format!("sslrootcert: cannot use {file}: {cause}"))
-                };
-                let certificates =
-                    CertificateDer::pem_file_iter(file).map_err(|error| unusable(error.to_string()))?;
-                if roots.add_parsable_certificates(certificates.flatten()).0 == 0 {
-                    return Err(unusable("it holds no certificate in PEM form".into()));
-                }
-            }
-            None => _ = roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs),
-        }
-        #[allow(
-            deprecated,
-            reason = "ring builds with only a C compiler, and the desktop program uses it too"
-        )]
-        let versions =
-            ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
-                .with_safe_default_protocol_versions()
-                .map_err(|error| AddressError::Unusable(error.to_string()))?;
-        Ok(versions.with_root_certificates(roots).with_no_client_auth())
     }
 }

@@ -81,8 +81,10 @@ impl BoardFile {
         connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         let format =
             check_format(path, connection.pragma_query_value(None, "user_version", |row| row.get(0))?)?;
+        // The log is kept to about 1 MiB, since it counts against the disk's limit.
         connection.execute_batch(
-            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -512;",
+            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -512;
+             PRAGMA wal_autocheckpoint = 256; PRAGMA journal_size_limit = 1048576;",
         )?;
         Ok(Self { connection, path: path.into(), format, is_ready_to_write: false })
     }
@@ -99,7 +101,8 @@ impl BoardFile {
                 format: 1,
                 is_ready_to_write: true,
             };
-            file.connection.pragma_update(None, "synchronous", "OFF")?;
+            // So that thinning its history gives the room back.
+            file.connection.execute_batch("PRAGMA auto_vacuum = FULL; PRAGMA synchronous = OFF")?;
             for table in Table::ALL {
                 create_table(&file.connection, table)?;
             }

@@ -12,6 +12,8 @@ mod paths;
 pub(crate) mod postgres;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "cluster")]
+pub(crate) mod tls;
 
 pub(crate) use error::StoreError;
 #[cfg(feature = "cluster")]

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::picture::{BYTES_PER_WATCHED_TILE, Moment, Picture};
 use super::sharing::SharedPicture;
 use super::subscription::Subscription;
-use crate::budget::{Claim, MemoryBudget, Purpose};
+use crate::budget::{Budget, Claim, Purpose};
 use crate::refuse::Refusable;
 use crate::world::Present;
 
@@ -22,12 +22,12 @@ pub(crate) struct Camera {
     latest: Option<Arc<SharedPicture>>,
     /// The latest picture lacks something that is watched now.
     is_stale: bool,
-    budget: Arc<MemoryBudget>,
+    budget: Arc<Budget>,
     claim: Claim,
 }
 
 impl Camera {
-    pub(crate) fn new(budget: &Arc<MemoryBudget>) -> Self {
+    pub(crate) fn new(budget: &Arc<Budget>) -> Self {
         Self {
             spans: FxHashMap::default(),
             owner_watchers: 0,

@@ -18,7 +18,7 @@ use super::framing::{event_message, framed};
 use super::picture::Picture;
 use super::prediction;
 use super::subscription::Subscription;
-use crate::budget::{MemoryBudget, Purpose};
+use crate::budget::{Budget, Purpose};
 
 const MAX_SHARED_MESSAGES: usize = 256;
 const MAX_SHARED_BYTES: usize = 16 << 20;
@@ -39,11 +39,11 @@ pub(crate) struct SharedPicture {
     pub(super) picture: Arc<Picture>,
     messages: Mutex<FxHashMap<MessageKey, Arc<OnceLock<Messages>>>>,
     encoded_bytes: AtomicUsize,
-    budget: Arc<MemoryBudget>,
+    budget: Arc<Budget>,
 }
 
 impl SharedPicture {
-    pub(super) fn new(picture: Picture, budget: &Arc<MemoryBudget>) -> Self {
+    pub(super) fn new(picture: Picture, budget: &Arc<Budget>) -> Self {
         let (picture, budget) = (Arc::new(picture), Arc::clone(budget));
         Self { picture, messages: Mutex::default(), encoded_bytes: 0.into(), budget }
     }

@@ -78,10 +78,21 @@ impl LeapCache {
 
     /// A world's cells so many generations later.
     pub(crate) fn future_of(&mut self, world: &World, generations: u64, job: &Job) -> Refusable<Leapt> {
+        self.future_within(world, generations, u64::MAX, job)
+    }
+
+    /// Likewise, or as far as `max_work` takes them.
+    pub(crate) fn future_within(
+        &mut self,
+        world: &World,
+        generations: u64,
+        max_work: u64,
+        job: &Job,
+    ) -> Refusable<Leapt> {
         if !world.can_leap() {
             return Err(refusal!(Damaged, "its history has a leap on a board that cannot leap"));
         }
         let _claim = job.claim(world.life.grid().map_or(0, |grid| grid.memory()))?;
-        self.advance((&world.life.to_tree(), world.life.rule(), world.generation), generations, u64::MAX, job)
+        self.advance((&world.life.to_tree(), world.life.rule(), world.generation), generations, max_work, job)
     }
 }

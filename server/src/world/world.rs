@@ -84,12 +84,12 @@ impl Checkpoint<&[u8]> {
             Scope::Tiles(tiles) => tiles.tile_count(),
         };
         let tree = self.tree.map_or(0, |(_, packed)| 4 * packed.len());
-        let life = self.outline().life;
+        let life = World::empty(&self.physics, 0).life;
         tree + life.bytes_of_tiles(tiles.min(life.space().rect().tile_count()))
     }
 
-    pub(crate) fn unpack(&self, scope: &Scope) -> Result<World, Damage> {
-        let mut world = self.outline();
+    /// Gives its [outline](Self::outline) the cells.
+    pub(crate) fn unpack_onto(&self, world: &mut World, scope: &Scope) -> Result<(), Damage> {
         if let Some((owner, packed)) = self.tree {
             world.set_tree(Tree::unpack(packed).map_err(Damage::from_error)?, owner);
         }
@@ -101,7 +101,7 @@ impl Checkpoint<&[u8]> {
                 }
             }
         }
-        Ok(world)
+        Ok(())
     }
 }
 
@@ -279,7 +279,7 @@ impl World {
             self.add_generations(leap);
             return WORK_PER_EDIT + self.life.work() - work_before;
         }
-        self.writing = self.writing_after(entry);
+        self.writing.follow(entry, self.life.space());
         if let Some(generation) = entry.edit.starts_at() {
             self.life = Life::empty(self.life.space(), self.life.rule());
             self.set_generation(generation);
@@ -321,20 +321,6 @@ impl World {
         WORK_PER_EDIT + WORK_PER_EDITED_TILE * tiles as u64
     }
 
-    /// What [`Self::apply`] leaves of the writing.
-    pub(crate) fn writing_after(&self, entry: &Entry) -> Writing {
-        let mut writing =
-            if entry.edit.starts_at().is_some() { Writing::default() } else { self.writing.clone() };
-        if let Some(change) = &entry.writing {
-            writing.rewrite(change);
-        }
-        if entry.writing.is_some() || entry.physics().is_some() {
-            let space = self.life.space();
-            writing.crop(entry.physics().map_or(space, |physics| physics.space_from(space)).rect());
-        }
-        writing
-    }
-
     /// A tile at a time, so that the fill is never held twice. Returns how many tiles it went through.
     fn fill(&mut self, area: Rect, density: f64, seed: u64, scope: &Scope) -> usize {
         if density == 0.0 {
@@ -360,7 +346,7 @@ impl World {
     /// What [`Self::apply`] will take.
     pub(crate) fn memory_for(&self, entry: &Entry, scope: &Scope) -> MemoryNeed {
         let (life, now) = (&self.life, self.life.memory());
-        let space = entry.physics().map_or(life.space(), |physics| physics.space_from(life.space()));
+        let space = entry.space_from(life.space());
         let rule = entry.physics().and_then(|physics| physics.rule).unwrap_or(life.rule());
         let bytes_of =
             |tiles: usize| bytes_of_tiles(scope.at_most(tiles.min(space.rect().tile_count())), rule);

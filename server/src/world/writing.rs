@@ -6,13 +6,13 @@
 use std::sync::Arc;
 
 use lifeboard_engine::pattern::About;
-use lifeboard_engine::{Annotations, NOBODY, Rect};
+use lifeboard_engine::{Annotations, NOBODY, Rect, Space, TILE, TileKey};
 use lifeboard_protocol::PlayerId;
 use lifeboard_protocol::convert::rect_of;
 
-use crate::format::{Authors, Rewriting, memory_of_about};
+use crate::format::{Authors, Entry, Rewriting, memory_of_about};
 
-/// It is cheap to copy.
+/// It is cheap to copy. A change takes time by its own size, unless it is the first since a copy that is still kept.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Writing {
     pub annotations: Arc<Annotations>,
@@ -35,16 +35,18 @@ impl Writing {
             || !change.remove.is_empty()
             || !change.add.is_empty()
         {
-            let mut annotations = self.annotations.without(&change.remove);
+            let (annotations, authors) =
+                (Arc::make_mut(&mut self.annotations), Arc::make_mut(&mut self.authors));
+            let mut gone = change.remove.clone();
             for area in &change.wipe {
-                annotations = annotations.without(&annotations.cropped(rect_of(*area)));
+                gone.add(&annotations.cropped(rect_of(*area)));
             }
-            let new = change.add.unlike(&annotations);
-            let gone = self.annotations.without(&annotations.without(&new));
-            let mut authors = self.authors.changed(|places| places.without(&gone));
+            annotations.remove(&gone);
+            let new = change.add.unlike(annotations);
+            gone.add(&new);
+            authors.remove(&gone);
             authors.add(&change.authors.of(&new));
             annotations.add(&new);
-            (self.annotations, self.authors) = (Arc::new(annotations), Arc::new(authors));
         }
         if let Some(about) = &change.about {
             self.about = Arc::new(about.clone());
@@ -55,6 +57,47 @@ impl Writing {
             if about.has_room_for_comments() {
                 self.about = Arc::new(about);
             }
+        }
+    }
+
+    /// Does what an entry does to it, on a board of this shape.
+    pub(crate) fn follow(&mut self, entry: &Entry, space: Space) {
+        if entry.edit.starts_at().is_some() {
+            *self = Self::default();
+        }
+        if let Some(change) = &entry.writing {
+            self.rewrite(change);
+        }
+        let board = entry.space_from(space).rect();
+        let added = entry.writing.as_ref().and_then(|change| change.add.bounds());
+        if board != space.rect() || added.is_some_and(|added| !board.covers(added)) {
+            self.crop(board);
+        }
+    }
+
+    /// A copy of all that a change can touch. Marks come by whole tiles, with those that their runs may go on in.
+    pub(crate) fn around(&self, change: &Rewriting) -> Self {
+        let Annotations { marks, labels } = &*self.annotations;
+        let listed = [&change.remove, &change.add];
+        let mut tiles = Vec::new();
+        for (key, _) in listed.iter().flat_map(|listed| listed.marks.tiles()) {
+            tiles.extend([-1, 0, 1].map(|dx| TileKey { x: key.x + dx, ..key }));
+        }
+        let mut places = Vec::from_iter(listed.iter().flat_map(|listed| listed.labels.keys()));
+        for area in change.wipe.iter().copied().map(rect_of) {
+            let is_near = |key: &TileKey| !key.rect().grown(TILE).intersection(area).is_empty();
+            tiles.extend(marks.tiles().map(|(key, _)| key).filter(is_near));
+            places.extend(labels.keys().filter(|(x, y)| area.contains(*x, *y)));
+        }
+        let mut part = Annotations::default();
+        for (key, rows) in tiles.into_iter().filter_map(|key| Some((key, marks.tile(key)?))) {
+            part.marks.set_tile(key, rows, marks.states(key));
+        }
+        part.labels.extend(places.into_iter().filter_map(|place| Some((*place, labels.get(place)?.clone()))));
+        Self {
+            authors: Arc::new(self.authors.of(&part)),
+            annotations: Arc::new(part),
+            about: Arc::clone(&self.about),
         }
     }
 

@@ -1,12 +1,13 @@
 //! Reverting a player, after a look at what would come of it.
 
 use egui::{Id, Rect, Sense, Ui, Vec2};
-use lifeboard_protocol::Settings;
-use lifeboard_protocol::command::Revert;
+use lifeboard_protocol::command::{Revert, Rewind};
 use lifeboard_protocol::reply::{Overview, RevertPreview};
+use lifeboard_protocol::{Command, Settings};
 
 use super::parts::{Answer, footer};
 use crate::action::{BoardAction, RevertForm};
+use crate::net::ApiError;
 use crate::session::BoardState;
 use crate::text::words;
 use crate::ui::controls::Controls;
@@ -42,6 +43,9 @@ pub(super) fn show(
     }
     let mut is_ready = false;
     match form.preview.as_deref() {
+        Some(Err(ApiError::Refused(refusal))) if let Some(seq) = refusal.rewind_to => {
+            return offer_rewind(ui, seq, controls);
+        }
         None if choice.is_some() => note(ui, "Working out what would come of it…"),
         None => {}
         Some(Err(error)) => problem(ui, error),
@@ -61,6 +65,18 @@ pub(super) fn show(
     let answer = footer(ui, "Revert", is_ready, |_| {});
     if let (Answer::Accepted, Some(revert)) = (answer, choice) {
         controls.push(BoardAction::Revert(revert));
+    }
+    answer
+}
+
+fn offer_rewind(ui: &mut Ui, seq: u64, controls: &mut Controls) -> Answer {
+    ui.label(
+        "Without their edits, the board is too much work to replay. You can rewind it to just before the first of \
+         them. That takes back everyone's later edits too, and Undo brings them back.",
+    );
+    let answer = footer(ui, "Rewind", true, |_| {});
+    if answer == Answer::Accepted {
+        controls.push(BoardAction::Send(Command::Rewind(Rewind::new(seq))));
     }
     answer
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 
 use super::feed::Feed;
-use crate::budget::MemoryBudget;
+use crate::budget::Budget;
 use crate::cluster::link::link::Link;
 use crate::cluster::link::packets::{Order, SessionOutput, ToOwner, ToRelay};
 use crate::room::{Cue, Input, Output, Room, SessionId};
@@ -43,7 +43,7 @@ impl Feeds {
     }
 
     /// What the relays have sent.
-    pub(crate) fn receive(&mut self, room: &mut Room, memory: &Arc<MemoryBudget>) -> Vec<Input> {
+    pub(crate) fn receive(&mut self, room: &mut Room, memory: &Arc<Budget>) -> Vec<Input> {
         let (mut inputs, mut lost) = (Vec::new(), Vec::new());
         for (address, feed) in &mut self.feeds {
             let Ok(orders) = feed.receive() else {

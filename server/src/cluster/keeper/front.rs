@@ -7,7 +7,7 @@ use lifeboard_protocol::Event;
 use lifeboard_protocol::event::{CloseReason, Notice};
 
 use super::ledger::Ledger;
-use crate::budget::MemoryBudget;
+use crate::budget::Budget;
 use crate::cluster::link::post::Post;
 use crate::cluster::membership::Membership;
 use crate::cluster::relay::relay::{Relay, Remains};
@@ -38,8 +38,8 @@ impl<'a> Front<'a> {
         Self { board, id, membership, inbox, ledger, connections, is_held: false }
     }
 
-    pub(crate) fn memory(&self) -> &Arc<MemoryBudget> {
-        &self.board.context.limits.memory
+    pub(crate) fn memory(&self) -> &Arc<Budget> {
+        &self.board.holding().memory
     }
 
     pub(super) fn new_relay(&self) -> Relay {
@@ -55,9 +55,9 @@ impl<'a> Front<'a> {
     /// Follow with [`Self::wake`]. A job's result goes to `reports`.
     pub(super) fn carry_out(&mut self, output: Output, reports: &Post<Input>) {
         match output {
-            Output::Run(purpose, work) => {
+            Output::Run(priority, work) => {
                 let reports = reports.clone();
-                self.board.context.run(purpose, move || reports.send(work()));
+                self.board.context.run(priority, move || reports.send(work()));
             }
             Output::Listing(change) => self.board.listing.apply(change),
             for_session => self.deliver(for_session),

@@ -1,4 +1,4 @@
-//! This server's connection to NATS. Each server listens on one subject, named by its address.
+//! This server's connection to NATS. Each server listens on one subject, named by its address, and on one that is for all.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -16,11 +16,16 @@ use super::packets::{decode, encode};
 use super::stream::{Datagram, WINDOW};
 use crate::access::random_number;
 use crate::store::address::{Address, AddressError};
+use crate::store::tls::{Check, client_config};
 
 const RECONNECT_INTERVAL: Duration = Duration::from_millis(250);
 const ECHO_INTERVAL: Duration = Duration::from_millis(200);
 /// NATS counts as down when a message to this server itself has not come back for this long.
 const ECHO_PATIENCE: Duration = Duration::from_secs(2);
+/// How often each server tells all the others that it is there, and how long that is remembered.
+const HELLO_INTERVAL: Duration = Duration::from_secs(1);
+const HELLO_MEMORY: Duration = Duration::from_secs(60);
+const EVERYONE: &str = "all";
 /// For a request's answer, and for the last messages of a server that is stopping.
 const SHORT_WAIT: Duration = Duration::from_secs(1);
 const MAX_PART_BYTES: usize = 64 << 10;
@@ -49,6 +54,8 @@ enum Envelope {
         board: i64,
     },
     Line(u64, Datagram),
+    /// From the server at that address.
+    Hello(String),
 }
 
 /// What another server wants of this one.
@@ -63,6 +70,8 @@ pub(crate) struct Bus {
     prefix: String,
     address: String,
     echoed_at: Mutex<Option<Instant>>,
+    /// By address.
+    heard_at: Mutex<FxHashMap<String, Instant>>,
     lines: watch::Sender<FxHashMap<u64, mpsc::Sender<Datagram>>>,
     pub runtime: Handle,
 }
@@ -94,10 +103,12 @@ async fn connect(urls: &str, name: String) -> Result<Client, BusError> {
     }
     let needs_tls = |it: &Address| {
         it.url.scheme() == "tls"
-            || it.names_certificates()
+            || it.root_certificates.is_some()
             || it.ssl_mode.as_ref().is_some_and(|mode| mode != "disable")
     };
-    options = options.tls_client_config(addresses[0].tls()?);
+    options = options.tls_client_config(client_config(Check::IssuerAndName {
+        roots: addresses[0].root_certificates.as_deref(),
+    })?);
     options =
         if addresses.iter().any(needs_tls) { options.require_tls(true) } else { options.tls_optional() };
     let places = Vec::from_iter(addresses.iter().map(Address::for_log));
@@ -115,14 +126,18 @@ impl Bus {
             prefix: format!("lifeboard.{service}"),
             address: address.into(),
             echoed_at: Mutex::default(),
+            heard_at: Mutex::default(),
             lines: watch::Sender::default(),
             runtime: Handle::current(),
         });
-        let messages = bus.client.subscribe(bus.subject(address)).await;
-        let messages =
-            messages.map_err(|error| BusError::Connect("that address".into(), error.to_string()))?;
         let (callers, waiting) = mpsc::channel(MAX_WAITING_CALLS);
-        tokio::spawn(Arc::clone(&bus).listen(messages, callers));
+        for name in [address, EVERYONE] {
+            let messages = bus.client.subscribe(bus.subject(name)).await;
+            let messages =
+                messages.map_err(|error| BusError::Connect("that address".into(), error.to_string()))?;
+            tokio::spawn(Arc::clone(&bus).listen(messages, callers.clone()));
+        }
+        tokio::spawn(Arc::clone(&bus).send_hellos());
         tokio::spawn(Arc::clone(&bus).send_echoes());
         Ok((bus, waiting))
     }
@@ -135,6 +150,7 @@ impl Bus {
         while let Some(message) = messages.next().await {
             match decode(&message.payload) {
                 Ok(Envelope::Echo) => *self.echoed_at.lock() = Some(Instant::now()),
+                Ok(Envelope::Hello(from)) => drop(self.heard_at.lock().insert(from, Instant::now())),
                 Ok(Envelope::Changed) => drop(callers.try_send(Caller::Changed(message.reply))),
                 Ok(Envelope::Call { line, from, board }) => {
                     drop(callers.try_send(Caller::Relay { board, line: self.add_line(line, from) }));
@@ -163,7 +179,21 @@ impl Bus {
         }
     }
 
-    /// Whether messages get through.
+    async fn send_hellos(self: Arc<Self>) {
+        loop {
+            if self.client.connection_state() == State::Connected {
+                self.publish(EVERYONE, &Envelope::Hello(self.address.clone())).await;
+            }
+            self.heard_at.lock().retain(|_, time| time.elapsed() < HELLO_MEMORY);
+            tokio::time::sleep(HELLO_INTERVAL).await;
+        }
+    }
+
+    pub(crate) fn heard_at(&self, address: &str) -> Option<Instant> {
+        self.heard_at.lock().get(address).copied()
+    }
+
+    /// Whether messages get through to NATS and back.
     pub(crate) fn is_working(&self) -> bool {
         self.echoed_at.lock().is_some_and(|time| time.elapsed() < ECHO_PATIENCE)
     }

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::access::Credentials;
-use crate::budget::{MemoryBudget, Purpose};
+use crate::budget::{Budget, Purpose};
 use crate::cluster::relay::mirror::{Delta, Update};
 use crate::codecs::as_json;
 use crate::format::Damage;
@@ -92,7 +92,7 @@ impl Order {
         })
     }
 
-    pub(crate) fn into_input(self, session: SessionId, memory: &Arc<MemoryBudget>) -> Input {
+    pub(crate) fn into_input(self, session: SessionId, memory: &Arc<Budget>) -> Input {
         match self {
             Self::Join(join) => Input::Join(session, Box::new(Join { is_relayed: true, ..*join })),
             Self::Visit(credentials, mut task, manner) => {
@@ -159,7 +159,7 @@ impl SessionOutput {
         })
     }
 
-    pub(crate) fn into_output(self, session: SessionId, memory: &Arc<MemoryBudget>) -> Output {
+    pub(crate) fn into_output(self, session: SessionId, memory: &Arc<Budget>) -> Output {
         match self {
             Self::Verdict(verdict) => Output::Verdict(session, verdict.0),
             Self::Replies { messages, reply_bytes, numbers } => {
@@ -193,7 +193,7 @@ impl Enclosure {
         }
     }
 
-    fn into_attachment(self, memory: &Arc<MemoryBudget>) -> Refusable<Attachment> {
+    fn into_attachment(self, memory: &Arc<Budget>) -> Refusable<Attachment> {
         Ok(match self {
             Self::None => Attachment::None,
             Self::File(file) => Attachment::File(memory.claim(Purpose::Looking).attach(file)),

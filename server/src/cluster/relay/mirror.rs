@@ -6,7 +6,7 @@ use bytes::Bytes;
 use lifeboard_protocol::Settings;
 use serde::{Deserialize, Serialize};
 
-use crate::budget::{Claim, Job, MemoryBudget, Purpose};
+use crate::budget::{Budget, Claim, Job, Purpose};
 use crate::format::{Checkpoint, Damage, Edit, Effect, Entry, Physics};
 use crate::game::{Fork, Snapshot};
 use crate::history::History;
@@ -76,16 +76,16 @@ impl Update {
 pub(crate) struct Mirror {
     seq: u64,
     world: World,
-    memory: Arc<MemoryBudget>,
+    memory: Arc<Budget>,
     claim: Claim,
 }
 
 impl Mirror {
-    pub(crate) fn empty(memory: &Arc<MemoryBudget>) -> Self {
+    pub(crate) fn empty(memory: &Arc<Budget>) -> Self {
         Self::of(0, World::empty(&Physics::default(), 0), memory)
     }
 
-    pub(crate) fn of(seq: u64, world: World, memory: &Arc<MemoryBudget>) -> Self {
+    pub(crate) fn of(seq: u64, world: World, memory: &Arc<Budget>) -> Self {
         let mut claim = memory.claim(Purpose::Standing);
         claim.force(world.life.memory());
         Self { seq, world, memory: Arc::clone(memory), claim }
@@ -115,7 +115,8 @@ impl Mirror {
                 let checkpoint = Checkpoint::from_row(&bytes).map_err(unreadable)?;
                 self.world = checkpoint.outline();
                 self.claim.resize(checkpoint.memory(&Scope::Whole))?;
-                self.world = checkpoint.unpack(&Scope::Whole).map_err(unreadable)?;
+                self.world = checkpoint.outline();
+                checkpoint.unpack_onto(&mut self.world, &Scope::Whole).map_err(unreadable)?;
             }
             Delta::Generations { count, steps } => {
                 for _ in 0..steps {
@@ -142,7 +143,7 @@ impl Fork {
         (self.settings, Delta::World(world.to_checkpoint()))
     }
 
-    pub(crate) fn unpack(settings: Settings, world: Delta, memory: &Arc<MemoryBudget>) -> Refusable<Self> {
+    pub(crate) fn unpack(settings: Settings, world: Delta, memory: &Arc<Budget>) -> Refusable<Self> {
         let mut mirror = Mirror::empty(memory);
         mirror.apply(world)?;
         let snapshot = Snapshot::of(mirror.present().world, None, |bytes| {

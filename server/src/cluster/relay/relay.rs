@@ -12,13 +12,13 @@ use lifeboard_protocol::{Command, Refusal};
 use rustc_hash::FxHashMap;
 
 use super::mirror::{Mirror, Update};
-use crate::budget::{Job, MemoryBudget, Purpose};
+use crate::budget::{Budget, Job, Purpose};
 use crate::game::query::queries;
 use crate::game::{Answer, Moment, Work, check};
 use crate::refuse::Refusable;
 use crate::room::{
-    Bookmark, Cue, Input, Interests, Layout, NO_MEMORY_FOR_VIEWS, Output, Publisher, Replies, ReplyTo,
-    Request, Response, Room, SessionId, Snapshots, Stats, Task, Workers,
+    Bookmark, Cue, Debt, Input, Interests, Layout, Looks, NO_MEMORY_FOR_VIEWS, Output, Payer, Publisher,
+    Replies, ReplyTo, Request, Response, Room, SessionId, Snapshots, Stats, Task,
 };
 
 /// All that has happened at the owner since its last dispatch. It is applied whole, before anything is shown.
@@ -100,14 +100,14 @@ pub(crate) struct Relay {
     commands: FxHashMap<SessionId, Commands>,
     replies: Replies,
     snapshots: Snapshots,
-    workers: Workers,
+    looks: Looks,
     stats: Arc<Stats>,
     forwarded: Vec<Input>,
     outputs: Vec<Output>,
 }
 
 impl Relay {
-    pub(crate) fn new(now: Instant, memory: &Arc<MemoryBudget>, stats: Arc<Stats>) -> Self {
+    pub(crate) fn new(now: Instant, memory: &Arc<Budget>, stats: Arc<Stats>) -> Self {
         let mirror = Mirror::empty(memory);
         Self {
             publisher: Publisher::new(now, mirror.present(), Layout::default()),
@@ -119,7 +119,7 @@ impl Relay {
             commands: FxHashMap::default(),
             replies: Replies::default(),
             snapshots: Snapshots::new(now),
-            workers: Workers::default(),
+            looks: Looks::default(),
             stats,
             forwarded: Vec::new(),
             outputs: Vec::new(),
@@ -206,7 +206,7 @@ impl Relay {
                 self.start_commands(id);
             }
             Input::LookDone(id, response) => {
-                self.workers.look_ended(&mut self.outputs);
+                self.looks.end(id);
                 self.finish_look(id, *response);
             }
             Input::RepliesRead(id, bytes) => {
@@ -309,20 +309,21 @@ impl Relay {
         match work {
             Work::Done(answer) => return self.reply(id, reply_to, Ok(Response::Plain(answer))),
             Work::Edit(..) => return self.reply(id, reply_to, Err(refusal!(Busy, "a relay makes no edits"))),
-            Work::Look(look) => self.run_look(id, Arc::clone(&job), look),
+            Work::Look(look) => self.add_look(id, Arc::clone(&job), look),
             Work::LookAtSnapshot(look) => self.snapshots.wait(id, look),
         }
         self.commands.entry(id).or_default().look = Some((reply_to, job));
     }
 
-    fn run_look(
+    fn add_look(
         &mut self,
         id: SessionId,
         job: Arc<Job>,
         look: impl FnOnce(&Job) -> Refusable<Answer> + Send + 'static,
     ) {
         let wants = self.publisher.interests(id).map(|(wants, _)| wants);
-        self.workers.look(id, job, wants, look, &mut self.outputs);
+        // Only the owner knows the players. These looks are all short, and go in the order that they came.
+        self.looks.add((id, Payer::new(0, None)), job, wants, look);
     }
 
     fn finish_look(&mut self, id: SessionId, response: Refusable<Response>) {
@@ -352,6 +353,7 @@ impl Relay {
     /// Sends out whatever is due.
     pub(crate) fn poll(&mut self, now: Instant) {
         self.serve_snapshots(now);
+        self.looks.start(now, |_| Debt::default(), &mut self.outputs);
         while let Some(id) = self.publisher.watcher_to_shed(self.mirror.present()) {
             self.outputs.push(Output::Disconnect(id, CloseReason::TooSlow, NO_MEMORY_FOR_VIEWS.into()));
             self.leave(id);
@@ -371,7 +373,7 @@ impl Relay {
                 continue;
             };
             match snapshot.clone() {
-                Ok(snapshot) => self.run_look(id, Arc::clone(job), |job| look(snapshot, job)),
+                Ok(snapshot) => self.add_look(id, Arc::clone(job), |job| look(snapshot, job)),
                 Err(refusal) => self.finish_look(id, Err(refusal)),
             }
         }

@@ -3,12 +3,12 @@
 use lifeboard_protocol::reply::Undone;
 use lifeboard_protocol::{PlayerId, Role, Settings};
 
-use crate::format::{Edit, Effect, Entry, Physics, PlayChange, PlaySettings, Rewriting};
+use crate::format::{Edit, Effect, Entry, Physics, PlayChange, PlaySettings};
 use crate::game::bulletin::{fit_settings, moved_sequencer};
 use crate::game::game::{Author, Game};
 use crate::game::step::leaps::QUICKLY_EXPANDED_TILES;
-use crate::game::writing::{self, WholeEdit, WritingEdit};
-use crate::history::{Past, Prospect, Resolution, losers, next_stroke, shift_by};
+use crate::game::writing::{self, Rewritten, WholeEdit};
+use crate::history::{Past, Prospect, Resolution, losers, next_stroke};
 use crate::refuse::Refusable;
 use crate::world::{MemoryNeed, Scope};
 
@@ -39,7 +39,7 @@ impl Game {
         }
         let now = self.world();
         let prospect =
-            Prospect { entry: colours_off, now, result: None, written: &now.writing, shift: (0, 0) };
+            Prospect { entry: colours_off, now, result: None, writing: [&now.writing; 2], shift: (0, 0) };
         self.locks.check(prospect, author.role)
     }
 
@@ -62,23 +62,16 @@ impl Game {
         };
         let no_colours = Physics { colours: Some(false), ..Physics::default() };
         let mut entry = by_author(edit, effect, self.seq() + 1);
-        let (written, shift) = (self.world().writing.clone(), shift_by(&entry, self.history()));
-        let result = world.as_ref().map(|replayed| &replayed.world);
-        let (change, has_spared) = match writing {
-            WritingEdit::AsItComes => (as_it_comes, false),
-            WritingEdit::Keep => {
-                (Rewriting::carrying_over(&written, result.map(|it| &it.writing), shift), false)
-            }
-            WritingEdit::Change(change) => {
-                writing::signed(*change, (author.player, author.role), &entry.edit, &written)?
-            }
-        };
-        entry.writing = change.if_any();
-        let rewritten = result.unwrap_or(self.world()).writing_after(&entry);
-        if result.is_none() && entry.writing.is_some() {
-            writing::check_limits(&written, &rewritten)?;
-        }
-        let prospect = Prospect { entry: &entry, now: self.world(), result, written: &rewritten, shift };
+        let (shift, result) =
+            (self.history().shift_by(&entry), world.as_ref().map(|replayed| &replayed.world));
+        let Rewritten { before: written, after: rewritten, has_spared } =
+            writing::rewrite(&mut entry, (writing, as_it_comes), author.role, self.world(), result, shift)?;
+        let has_rewritten = written != rewritten;
+        let is_checked = has_rewritten && result.is_none() && entry.writing.is_some();
+        let writing_size =
+            is_checked.then(|| self.writing_size().check_change([&written, &rewritten])).transpose()?;
+        let prospect =
+            Prospect { entry: &entry, now: self.world(), result, writing: [&written, &rewritten], shift };
         let losers = self.check_rights(author, prospect)?;
         let colours_off = by_author(Edit::Configure(no_colours.clone()), Effect::AsWritten, entry.seq);
         let ends_colours =
@@ -153,11 +146,12 @@ impl Game {
             .as_ref()
             .and_then(|change| writing::news(change, author.role, &written, &rewritten));
         self.bulletin.news = news;
-        if self.world().writing != written {
+        if has_rewritten {
+            self.known_writing_size = writing_size;
             self.bulletin.announce(self.annotations_event());
         }
         // The edit was admitted. Only running needs more room than that.
-        drop(self.settle_memory());
+        drop(self.settle());
         Ok(undone)
     }
 }

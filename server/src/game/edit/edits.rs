@@ -6,14 +6,14 @@ use lifeboard_protocol::convert::area_of;
 use lifeboard_protocol::{Area, Role, Settings};
 
 use super::soup::Soup;
-use crate::budget::Purpose;
+use crate::budget::{Job, Purpose};
 use crate::format::{Edit, Physics, Rewriting};
 use crate::game::check;
 use crate::game::game::{Author, Game};
 use crate::game::run::start_cells::StartCells;
 use crate::game::work::{Answer, Hold, Work};
 use crate::game::writing::WholeEdit;
-use crate::history::{Lookup, Past, next_reversal, shift_since, start_of_run};
+use crate::history::{Lookup, Past, Trail, start_of_run};
 use crate::refuse::Refusable;
 use crate::world::bytes_of_listed_tiles;
 
@@ -172,7 +172,7 @@ struct Meaning {
 }
 
 impl Revisit {
-    fn meaning(&self, game: &Game, author: Author) -> Refusable<Meaning> {
+    fn meaning(&self, game: &mut Game, author: Author) -> Refusable<Meaning> {
         let mut stepped = None;
         let edit = match self {
             Self::Undo => reversal(game, author, false)?,
@@ -194,7 +194,7 @@ impl Revisit {
                 }
             }
             Self::Restore(Restore { seq, area, .. }) => {
-                let (dx, dy) = shift_since(game.history(), *seq);
+                let (dx, dy) = game.history().shift_since(*seq);
                 let area = Area { x: area.x.saturating_add(dx), y: area.y.saturating_add(dy), ..*area };
                 Edit::Restore {
                     from: *seq,
@@ -207,8 +207,8 @@ impl Revisit {
     }
 }
 
-fn reversal(game: &Game, author: Author, redo: bool) -> Refusable<Edit> {
-    let edit = next_reversal(game.history(), author.player, redo)?;
+fn reversal(game: &mut Game, author: Author, redo: bool) -> Refusable<Edit> {
+    let edit = game.stacks.next_reversal(game.recorder.history(), author.player, redo)?;
     if let Edit::Reverse { root, .. } = edit
         && let Some(root) = game.history().entry(root)
         && !(matches!(root.edit, Edit::Draw { .. } | Edit::Write) && root.kind != "set_about")
@@ -244,12 +244,17 @@ pub(crate) fn reset(game: &mut Game, author: Author) -> Refusable<Work> {
 }
 
 /// The edit takes its place in the order when its replay is done. If it would mean another by then, it starts again.
-pub(crate) fn revisit(game: &Game, author: Author, wanted: Revisit) -> Refusable<Work> {
+pub(crate) fn revisit(game: &mut Game, author: Author, wanted: Revisit) -> Refusable<Work> {
     let meaning = wanted.meaning(game, author)?;
     let lookup = Lookup::of(&meaning.edit, game.history())?;
     let counts_from_now = matches!(wanted, Revisit::StepBack(_) | Revisit::Reset | Revisit::Grow(_));
     let hold = if counts_from_now { Hold::Generations } else { Hold::Nothing };
-    let finish = move |game: &mut Game, past: Past| {
+    let mut trail = matches!(wanted, Revisit::StepBack(_)).then(|| std::mem::take(&mut game.trail));
+    let prepare = move |job: &Job| match &mut trail {
+        Some(along) => Ok((lookup.run_along(along, job)?, trail)),
+        None => Ok((lookup.run(job)?, None)),
+    };
+    let finish = move |game: &mut Game, (past, trail): (Past, Option<Trail>)| {
         if wanted.meaning(game, author)? != meaning {
             return revisit(game, author, wanted);
         }
@@ -260,10 +265,11 @@ pub(crate) fn revisit(game: &Game, author: Author, wanted: Revisit) -> Refusable
             if is_another_try { WholeEdit::keeping(meaning.edit) } else { WholeEdit::from(meaning.edit) };
         answer.ack.undone = game.commit(author, edit, past, |_| {})?;
         answer.ack.stepped = meaning.stepped;
+        game.trail = trail.unwrap_or_default();
         if is_another_try {
             game.set_running(false);
         }
         Ok(Work::done(answer))
     };
-    Ok(Work::edit(hold, |job| lookup.run(job), finish))
+    Ok(Work::edit(hold, prepare, finish))
 }

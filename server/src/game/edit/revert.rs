@@ -2,7 +2,7 @@
 
 use lifeboard_engine::Space;
 use lifeboard_protocol::reply::RevertPreview;
-use lifeboard_protocol::{Settings, command, population_fields};
+use lifeboard_protocol::{ErrorCode, Refusal, Settings, command, population_fields};
 
 use crate::budget::Job;
 use crate::format::{Edit, LeftOut};
@@ -10,7 +10,7 @@ use crate::game::bulletin::fit_settings;
 use crate::game::game::{Author, Game};
 use crate::game::query::overview::{self, Blocks};
 use crate::game::work::{Answer, Hold, Work};
-use crate::history::{History, Past, Revert};
+use crate::history::{History, Past, Revert, RevertLimits};
 use crate::refuse::Refusable;
 
 /// In blocks.
@@ -51,16 +51,33 @@ fn put_back_play(left_out: LeftOut, history: &History, settings: &mut Settings) 
     }
 }
 
+fn limits_of(game: &Game) -> RevertLimits {
+    RevertLimits { cells: game.limits().cell_bytes, history: game.limits().history_bytes }
+}
+
+/// A replay that is too large has the next best thing to offer: the board as it was before the first of those edits.
+fn catch_up(revert: &mut Revert, left_out: LeftOut, history: &History, job: &Job) -> Refusable<()> {
+    let offer = |refusal: Refusal| {
+        let first = history.entries_after(left_out.since).find(|entry| left_out.covers(entry, history));
+        let moment = first.map_or(left_out.since, |entry| entry.before());
+        refusal!(TooLarge, "without those edits {refusal}: rewind to moment {moment} instead")
+            .rewind_to(moment)
+    };
+    revert
+        .catch_up(history, job)
+        .map_err(|refusal| if refusal.code == ErrorCode::TooLarge { offer(refusal) } else { refusal })
+}
+
 /// Generations wait meanwhile, so only edits can be left to catch up with.
 fn go_on(game: &Game, author: Author, asked: LeftOut, begun: Option<Revert>) -> Work {
-    let (history, budget) = (game.history().clone(), game.limits().history_bytes);
+    let (history, limits) = (game.history().clone(), limits_of(game));
     let left_out = within_reach(asked, &history);
     let replay = move |job: &_| {
         let mut revert = match begun.filter(|revert| revert.can_catch_up(&history)) {
             Some(revert) => revert,
-            None => Revert::begin(&history, budget, left_out, job)?,
+            None => Revert::begin(&history, limits, left_out, job)?,
         };
-        revert.catch_up(&history, job)?;
+        catch_up(&mut revert, left_out, &history, job)?;
         Ok(revert)
     };
     let finish = move |game: &mut Game, revert: Revert| {
@@ -78,12 +95,11 @@ fn go_on(game: &Game, author: Author, asked: LeftOut, begun: Option<Revert>) -> 
 }
 
 fn preview(game: &Game, asked: LeftOut) -> Work {
-    let (history, budget, mut settings) =
-        (game.history().clone(), game.limits().history_bytes, game.settings().clone());
+    let (history, limits, mut settings) = (game.history().clone(), limits_of(game), game.settings().clone());
     Work::look(move |job: &Job| {
         let left_out = within_reach(asked, &history);
-        let mut revert = Revert::begin(&history, budget, left_out, job)?;
-        revert.catch_up(&history, job)?;
+        let mut revert = Revert::begin(&history, limits, left_out, job)?;
+        catch_up(&mut revert, left_out, &history, job)?;
         let (after, before) = (revert.finish(), history.route(history.seq())?.replay(job)?);
         put_back_play(left_out, &history, &mut settings);
         fit_settings(&mut settings, &after.world);

@@ -10,7 +10,8 @@ use crate::format::{Edit, Physics, Rewriting};
 use crate::game::edit::edits::pause;
 use crate::game::game::{Author, Game};
 use crate::game::step::edge_watch::EdgeWatch;
-use crate::game::writing::{WholeEdit, trim_to_fit};
+use crate::game::writing::WholeEdit;
+use crate::game::writing_limits::WritingSize;
 use crate::history::Past;
 use crate::refuse::Refusable;
 use crate::world::{Writing, tree_refusal};
@@ -135,7 +136,7 @@ impl Replacement {
         let add = pattern.annotations.translated(x - bounds.x, y - bounds.y).fitted(board);
         let about = Some(pattern.about()).filter(|about| !about.is_empty());
         let mut change = Rewriting { add, about, ..Rewriting::default() };
-        warnings.extend(trim_to_fit(&mut change, &Writing::default()));
+        warnings.extend(WritingSize::default().trim_to_fit(&mut change, &Writing::default()));
         Ok(Self {
             edit: WholeEdit::rewriting(edit, change),
             may_reach_the_edge: !board.is_plane() && pattern.bounds.is_none(),

@@ -1,5 +1,6 @@
 //! The commands `place` and `load`.
 
+mod advance;
 mod fit;
 pub(super) mod load;
 pub(super) mod paste_mode;

@@ -2,12 +2,12 @@
 
 use lifeboard_engine::circuit::{Part, Traffic};
 use lifeboard_engine::pattern::{About, Pattern};
-use lifeboard_engine::{Annotations, Cells, Grid, NOBODY, Rect, Rule, Space};
-use lifeboard_protocol::building::MAX_ADVANCE;
+use lifeboard_engine::{Annotations, Cells, Rect, Rule, Space};
 use lifeboard_protocol::command::Place;
 use lifeboard_protocol::convert::area_of;
 use serde::{Deserialize, Serialize};
 
+use super::advance::advanced;
 use super::fit::{bounds_of, check_fits, check_states, moved, natural_corner, wrapping_warning};
 use super::paste_mode::{PasteOptions, Pasted};
 use crate::budget::{Job, Purpose};
@@ -16,12 +16,9 @@ use crate::game::check;
 use crate::game::game::{Author, Game};
 use crate::game::query::lanes;
 use crate::game::work::{Answer, Hold, Work};
-use crate::game::writing::{WholeEdit, credit, trim_to_fit};
+use crate::game::writing::{WholeEdit, credit};
 use crate::history::Past;
 use crate::refuse::Refusable;
-
-/// In tile-generations: a few seconds.
-const MAX_ADVANCE_WORK: u64 = 50_000_000;
 
 /// A part is tried so many times, if edits keep changing the cells around it meanwhile.
 const MAX_SNAP_TRIALS: usize = 8;
@@ -67,28 +64,6 @@ struct Snapping {
     cells: Cells,
     annotations: Annotations,
     trials: usize,
-}
-
-/// Cells after so many generations alone on a plane.
-fn advanced(cells: &Cells, rule: Rule, generations: u64, job: &Job) -> Refusable<Cells> {
-    if generations > MAX_ADVANCE {
-        return Err(refusal!(TooLarge, "advance: at most {MAX_ADVANCE} generations, not {generations}"));
-    }
-    let mut claim = job.claim(cells.tile_count() * Grid::bytes_per_tile(rule))?;
-    let mut grid = Grid::new(Space::PLANE, rule);
-    grid.paint(cells, NOBODY);
-    for generation in 0..generations {
-        job.check()?;
-        job.grow(&mut claim, 2 * grid.memory())?;
-        if grid.work() > MAX_ADVANCE_WORK {
-            return Err(refusal!(
-                TooLarge,
-                "advance: this pattern takes too long beyond {generation} generations"
-            ));
-        }
-        grid.step();
-    }
-    Ok(grid.cells())
 }
 
 fn on_board(annotations: &Annotations, space: Space) -> Annotations {
@@ -192,7 +167,9 @@ impl Addition {
         let mut change = Rewriting { wipe: erased, add: self.annotations, ..Rewriting::default() };
         credit(&mut change, &writing.about, is_blank, self.about);
         // Marks that are only moved must not be lost, so then too many are a refusal.
-        answer.warn((!erases_annotations).then(|| trim_to_fit(&mut change, writing)).flatten());
+        if !erases_annotations && !change.add.is_empty() {
+            answer.warn(game.writing_size().trim_to_fit(&mut change, &game.world().writing));
+        }
         game.commit(
             author,
             WholeEdit::rewriting(Edit::Draw { wipe, fill: None, erase, paint }, change),

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use lifeboard_engine::pattern::{self, Destination, Pattern, PatternError};
-use lifeboard_engine::{Rule, Space, library};
+use lifeboard_engine::{Grid, Rule, Space, library};
 use lifeboard_protocol::reply::{LibraryEntry, PatternInfo};
 use lifeboard_protocol::{Refusal, population_fields};
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,7 @@ use super::fit::bounds_of;
 use super::load::{LoadOptions, Replacement, memory_to_move};
 use super::place::{Addition, PlaceOptions};
 use crate::budget::Job;
+use crate::game::footprint::BoardLimits;
 use crate::game::game::{Author, Game};
 use crate::game::work::{Answer, Hold, Work};
 use crate::refuse::Refusable;
@@ -168,21 +169,24 @@ impl Placed {
 /// A file's length says little of how many tiles it comes to, so memory is claimed for more and more of them.
 fn read_file(
     bytes: &[u8],
-    max_tiles: usize,
+    limits: &BoardLimits,
     placement: Placement,
     Target { space, rule }: Target,
     job: &Job,
 ) -> Refusable<Pattern> {
     let makes_a_plane =
         matches!(placement, Placement::Replace(options) if options.wants_a_plane() || space.is_plane());
-    let is_for_plane = space.is_endless() || makes_a_plane;
+    let (is_for_plane, max_tiles) = (space.is_endless() || makes_a_plane, limits.max_tiles_in_file());
     let (mut claim, mut tiles) = (job.claim(0)?, (bytes.len() / 256).max(4_096).min(max_tiles));
     let mut pattern = loop {
         // The estimate counts a short file's tiles only if it is no wider than a bounded board.
         let wide_tiles = if is_for_plane { tiles * BYTES_PER_LISTED_TILE } else { 0 };
         job.grow(&mut claim, pattern::memory_to_read(bytes, tiles) + wide_tiles)?;
         match pattern::read_for(bytes, Destination { max_tiles: tiles, is_plane: is_for_plane, rule }) {
-            Err(error) if error.needs_more_tiles() && tiles < max_tiles => tiles = max_tiles.min(4 * tiles),
+            Err(error) if error.needs_more_tiles() && tiles < max_tiles => {
+                limits.check_cells((error.least_tiles() as usize).saturating_mul(Grid::BYTES_PER_TILE))?;
+                tiles = max_tiles.min(4 * tiles);
+            }
             result => break result.map_err(|error| unreadable(&error, space))?,
         }
         job.check()?;
@@ -207,15 +211,15 @@ pub(crate) fn bring_in(
     source: Source,
     placement: Placement,
 ) -> Refusable<Work> {
-    let (target, max_tiles) = (Target::of(game), game.limits().max_tiles_in_file());
+    let target = Target::of(game);
     let is_advanced = matches!(placement, Placement::Add(options) if options.advance > 0);
     if let Some(pattern) = (!is_advanced).then(|| source.read_quickly(placement, target.rule)).flatten() {
         return Placed::new(pattern, placement, target, None)?.commit(game, author);
     }
-    let file = source.clone();
+    let (file, limits) = (source.clone(), game.limits().clone());
     let prepare = move |job: &Job| {
         let pattern = match &file {
-            Source::File(bytes) => read_file(bytes, max_tiles, placement, target, job)?,
+            Source::File(bytes) => read_file(bytes, &limits, placement, target, job)?,
             Source::Library(entry) => library_pattern(entry, placement),
         };
         // The pattern, a copy that is moved, and one that is wrapped.

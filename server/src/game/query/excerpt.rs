@@ -6,7 +6,7 @@ use lifeboard_engine::{Cells, Rect, Space, Tree, pattern};
 use lifeboard_protocol::{Area, Refusal};
 
 use super::snapshot::Snapshot;
-use crate::budget::{Claim, Job, MemoryBudget, Purpose};
+use crate::budget::{Budget, Claim, Job, Purpose};
 use crate::game::check;
 use crate::game::game::Game;
 use crate::game::work::{Answer, Work};
@@ -46,7 +46,7 @@ pub(super) fn look_at(
         Moment::Present(present) => present,
         Moment::Past(route) => {
             return Ok(Work::look(move |job| {
-                let areas = areas(route.space()?)?;
+                let areas = areas(route.outline()?.space)?;
                 let past = route.replay_within(areas.clone(), job)?;
                 let snapshot = Snapshot::of(&past.world, areas.as_deref(), |bytes| job.claim(bytes))?;
                 drop(past);
@@ -66,7 +66,7 @@ pub(super) fn look_at(
 }
 
 /// For the board's own thread, which cannot wait.
-pub(crate) fn claim_to_look(memory: &Arc<MemoryBudget>, bytes: usize) -> Refusable<Claim> {
+pub(crate) fn claim_to_look(memory: &Arc<Budget>, bytes: usize) -> Refusable<Claim> {
     let mut claim = memory.claim(Purpose::Looking);
     claim.resize(bytes)?;
     Ok(claim)

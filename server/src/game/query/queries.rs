@@ -76,7 +76,7 @@ pub(crate) fn peek(game: &Game, seq: u64, area: Rect) -> Refusable<Work> {
         // Patches are whole tiles. A population that was never counted needs the whole board.
         let span = area.in_tiles();
         let tiles = Rect::new(span.x * TILE, span.y * TILE, span.w * TILE, span.h * TILE);
-        let area = tiles.intersection(route.space()?.rect());
+        let area = tiles.intersection(route.outline()?.space.rect());
         let replayed = route.replay_within(known.map(|_| vec![area]), job)?;
         replayed.world.describe(&mut settings);
         let population = known.unwrap_or_else(|| replayed.world.life.population());

@@ -8,7 +8,7 @@ use lifeboard_protocol::convert::rect_of;
 use lifeboard_protocol::{Area, PlayerId};
 
 use crate::format::{Edit, Entry};
-use crate::history::{History, ancestors, goes_back_to};
+use crate::history::{History, ancestors};
 
 /// How far back it looks. The board waits meanwhile.
 const MAX_ENTRIES: usize = 20_000;
@@ -95,7 +95,7 @@ impl Trace {
             if self.sought.is_empty() {
                 break;
             }
-            moment = goes_back_to(entry).unwrap_or(entry.before());
+            moment = entry.goes_back_to().unwrap_or(entry.before());
             is_behind_retry &= !matches!(entry.edit, Edit::Draw { .. });
             self.has_reached_start = entry.edit.starts_at().is_some();
             match &entry.edit {

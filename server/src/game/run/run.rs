@@ -9,7 +9,7 @@ use lifeboard_protocol::event::{self, Ended};
 use super::plane_ending::{Lookout, Occasion};
 use super::start_cells::StartCells;
 use super::study::{Finding, Order, Study};
-use crate::budget::{Job, MemoryBudget, Purpose};
+use crate::budget::{Budget, Job, Purpose};
 use crate::format::{Damage, StoredRun};
 use crate::history::{Recorder, Route, Shift, WORK_BETWEEN_CHECKPOINTS};
 use crate::refuse::Refusable;
@@ -130,7 +130,7 @@ impl Run {
         &mut self,
         recorder: &Recorder,
         occasion: Occasion,
-        budget: &Arc<MemoryBudget>,
+        budget: &Arc<Budget>,
     ) -> Option<Ended> {
         let (Stage::OnPlane(lookout), world) = (&mut self.stage, recorder.world()) else { return None };
         self.work += occasion.work;
@@ -173,7 +173,7 @@ impl Run {
         &mut self,
         recorder: &mut Recorder,
         work: u64,
-        budget: &Arc<MemoryBudget>,
+        budget: &Arc<Budget>,
     ) -> Option<Ended> {
         let Stage::Watching(watch) = &mut self.stage else { return None };
         self.work += work;
@@ -186,13 +186,13 @@ impl Run {
     }
 
     /// For a run that was loaded: it may have been saved in the middle of a proof.
-    pub(crate) fn resume_proof(&mut self, recorder: &Recorder, budget: &Arc<MemoryBudget>) {
+    pub(crate) fn resume_proof(&mut self, recorder: &Recorder, budget: &Arc<Budget>) {
         if let Some(ending) = self.watch().and_then(EndWatch::last_nomination) {
             self.start_proving(ending, recorder, budget);
         }
     }
 
-    fn start_proving(&mut self, ending: Ending, recorder: &Recorder, budget: &Arc<MemoryBudget>) {
+    fn start_proving(&mut self, ending: Ending, recorder: &Recorder, budget: &Arc<Budget>) {
         if let Stage::Watching(watch) = std::mem::take(&mut self.stage) {
             self.stage = Stage::Proving(watch, ending);
         }
@@ -275,7 +275,7 @@ impl Run {
     }
 
     /// Starts looking for [`Self::period`], once, if the run has ended.
-    pub(crate) fn seek_period(&mut self, world: &World, budget: &Arc<MemoryBudget>) {
+    pub(crate) fn seek_period(&mut self, world: &World, budget: &Arc<Budget>) {
         let repeats = |ended: &&Ended| ended.period > 0 && ended.ships.unwrap_or(0) == 0;
         let (Some(ended), Some(grid)) = (self.ending.as_ref().filter(repeats), world.life.grid()) else {
             return;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lifeboard_engine::{PlaneEnding, Tree};
 
-use crate::budget::{Job, JobWork, MemoryBudget, Purpose};
+use crate::budget::{Budget, Job, JobWork, Purpose};
 use crate::refuse::Refusable;
 use crate::world::{Cycle, LeapCache, Leapt};
 
@@ -39,7 +39,7 @@ pub(crate) struct Order {
 
 impl Order {
     pub(crate) fn new(
-        budget: &Arc<MemoryBudget>,
+        budget: &Arc<Budget>,
         work: impl FnOnce(&Job) -> Refusable<Finding> + Send + 'static,
     ) -> Self {
         let job = Job::new(budget, Purpose::Editing);

@@ -185,7 +185,7 @@ impl Game {
             self.bulletin.play_notes(self.recorder.world());
         }
         // The next leap asks again, and pauses the board if there is still no room.
-        drop(self.settle_memory());
+        drop(self.settle());
         taken
     }
 

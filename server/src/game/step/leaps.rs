@@ -14,7 +14,7 @@ use lifeboard_protocol::command::MAX_COLOURED_STEP;
 use lifeboard_protocol::{MAX_PLANE_GENERATION, Refusal};
 
 use super::slice::{MAX_NUMBERED_GENERATIONS, Slice};
-use crate::budget::{Job, MemoryBudget, Purpose};
+use crate::budget::{Budget, Job, Purpose};
 use crate::game::query::snapshot::Snapshot;
 use crate::game::run::study::{Finding, LeapReport, Order, Study};
 use crate::refuse::Refusable;
@@ -146,7 +146,7 @@ impl Leaps {
         world: &World,
         seq: u64,
         slice: Slice,
-        budget: &Arc<MemoryBudget>,
+        budget: &Arc<Budget>,
     ) -> Refusable<()> {
         let known =
             self.outcome.take().and_then(|outcome| outcome.start).or_else(|| world.life.tree().cloned());

@@ -8,7 +8,7 @@ use lifeboard_protocol::http::NewBoard;
 use lifeboard_protocol::{Ack, Command, PlayerId, Request, Role};
 use serde_json::{Value, json};
 
-use crate::budget::{Job, MemoryBudget, Purpose};
+use crate::budget::{Job, Purpose};
 use crate::format::{FORMAT, Physics, StoredRows};
 use crate::game::edit::edits::{self, Revisit};
 use crate::game::edit::{annotate, preset, reclaim, revert};
@@ -49,8 +49,7 @@ impl Played {
     }
 
     pub fn with(settings: Value, history_bytes: usize) -> Self {
-        let limits =
-            BoardLimits { cell_bytes: 1 << 30, history_bytes, memory: MemoryBudget::new(usize::MAX / 2) };
+        let limits = BoardLimits { history_bytes, ..BoardLimits::ample() };
         let game =
             preset::create(&NewBoard::from_json(&settings.to_string()).unwrap(), None, 5, limits).unwrap();
         let mut played = Self { game, disk: StoredRows::new(FORMAT), saver: Saver::default() };

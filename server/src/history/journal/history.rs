@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
+use lifeboard_protocol::PlayerId;
 
+use super::index::Index;
+use super::origins::{Shift, between};
 use super::route::Route;
 use super::segment::{Segment, index_of};
 use super::thinning;
@@ -17,7 +20,9 @@ pub(crate) struct History {
     /// The present moment.
     seq: u64,
     landmarks: Landmarks,
+    index: Index,
     bytes: usize,
+    stored_bytes: usize,
     bytes_after_thinning: usize,
 }
 
@@ -27,7 +32,24 @@ impl History {
     }
 
     fn of(segments: Vec<Arc<Segment>>, seq: u64, landmarks: Landmarks) -> Self {
-        Self { bytes: thinning::bytes_of(&segments), bytes_after_thinning: 0, segments, seq, landmarks }
+        let mut history = Self {
+            segments,
+            seq,
+            landmarks,
+            index: Index::default(),
+            bytes: 0,
+            stored_bytes: 0,
+            bytes_after_thinning: 0,
+        };
+        history.recount();
+        history
+    }
+
+    /// Call after any change but an addition.
+    fn recount(&mut self) {
+        self.bytes = thinning::bytes_of(&self.segments);
+        self.stored_bytes = self.segments.iter().map(|segment| segment.stored_bytes()).sum();
+        self.index = Index::of(&self.segments);
     }
 
     /// The history up to the moment `seq`, from its rows in order.
@@ -85,6 +107,11 @@ impl History {
         self.bytes
     }
 
+    /// About how much of it is on disk.
+    pub(crate) fn stored_bytes(&self) -> usize {
+        self.stored_bytes
+    }
+
     pub(crate) fn landmarks(&self) -> &Landmarks {
         &self.landmarks
     }
@@ -110,9 +137,9 @@ impl History {
         Arc::make_mut(&mut self.segments[last])
     }
 
-    /// The size of the entries since the last checkpoint.
-    pub(crate) fn journal_bytes(&self) -> usize {
-        self.last().journal_bytes
+    /// How many entries there are since the last checkpoint, and their bytes.
+    pub(crate) fn journal_size(&self) -> (usize, usize) {
+        (self.last().entries().len(), self.last().journal_bytes)
     }
 
     /// The period that a replay of the present would go by.
@@ -128,6 +155,7 @@ impl History {
     pub(crate) fn store_last_checkpoint(&mut self, unsaved: &mut Batch) {
         if !self.last().is_stored {
             self.last_mut().store(unsaved);
+            self.stored_bytes += self.last().checkpoint_bytes();
         }
     }
 
@@ -139,6 +167,8 @@ impl History {
             segment.store(unsaved);
         }
         self.bytes += segment.bytes();
+        self.stored_bytes += segment.stored_bytes();
+        self.index.note_checkpoint(self.seq);
         self.segments.push(Arc::new(segment));
     }
 
@@ -150,6 +180,8 @@ impl History {
     pub(crate) fn add_entry(&mut self, entry: Arc<Entry>) {
         self.seq = entry.seq;
         self.bytes += entry.bytes();
+        self.stored_bytes += entry.stored_bytes();
+        self.index.note_entry(&entry);
         self.last_mut().push(entry);
     }
 
@@ -176,7 +208,7 @@ impl History {
         self.landmarks.run_starts = run_starts(self);
         needed.extend(&self.landmarks.run_starts);
         thinning::thin(&mut self.segments, &mut self.landmarks, &needed, budget, unsaved);
-        self.bytes = thinning::bytes_of(&self.segments);
+        self.recount();
         self.bytes_after_thinning = self.bytes;
     }
 
@@ -198,7 +230,7 @@ impl History {
             return Err(Damage(format!("its present does not follow from moment {seq}")));
         }
         self.last_mut().truncate(seq);
-        self.bytes = thinning::bytes_of(&self.segments);
+        self.recount();
         self.seq = seq;
         Ok(later)
     }
@@ -209,10 +241,19 @@ impl History {
         segments.flat_map(move |segment| &segment.entries()[segment.entries_by(seq).len()..])
     }
 
+    /// The entries at or before `seq`, latest first.
+    pub(crate) fn entries_back_from(&self, seq: u64) -> impl Iterator<Item = &Arc<Entry>> {
+        let (earlier, rest) = self.segments.split_at(index_of(&self.segments, seq));
+        rest[0]
+            .entries_by(seq)
+            .iter()
+            .rev()
+            .chain(earlier.iter().rev().flat_map(|segment| segment.entries().iter().rev()))
+    }
+
     /// The last entry at or before `seq`.
     pub(crate) fn entry_by(&self, seq: u64) -> Option<&Arc<Entry>> {
-        let segments = &self.segments[..=index_of(&self.segments, seq)];
-        segments.iter().rev().find_map(|segment| segment.entries_by(seq).last())
+        self.entries_back_from(seq).next()
     }
 
     pub(crate) fn entry(&self, seq: u64) -> Option<&Arc<Entry>> {
@@ -221,29 +262,31 @@ impl History {
 
     /// The stretches of `seq` that can be opened, as first and last.
     pub(crate) fn spans(&self) -> Vec<[u64; 2]> {
-        let (mut spans, mut open) = (Vec::new(), None);
-        for segment in &self.segments {
-            open.get_or_insert(segment.seq);
-            for entry in segment.entries() {
-                let is_kept =
-                    |seq: u64| open.is_some_and(|first| seq >= first) || span_of(&spans, seq).is_some();
-                let can_be_opened = match entry.returns_to() {
-                    Some(to) => is_kept(to),
-                    None => open.is_some() || entry.overwrites(),
-                };
-                if !can_be_opened || matches!(entry.edit, Edit::Gap { .. }) {
-                    spans.extend(open.take().map(|first| [first, entry.before()]));
-                }
-                if can_be_opened {
-                    open.get_or_insert(entry.seq);
-                }
-            }
-            if let Some(last) = segment.cut_at {
-                spans.extend(open.take().map(|first| [first, last]));
-            }
+        self.index.spans(self.seq)
+    }
+
+    /// Whether anyone else has edited since that moment.
+    pub(crate) fn has_others_after(&self, seq: u64, player: PlayerId) -> bool {
+        self.index.last_edit_by_another(player).is_some_and(|last| last > seq)
+    }
+
+    /// How far `grow` has moved the cells between two moments.
+    pub(crate) fn shift_between(&self, from: u64, to: u64) -> Shift {
+        between(self.index.origins.at(from), self.index.origins.at(to))
+    }
+
+    pub(crate) fn shift_since(&self, seq: u64) -> Shift {
+        self.shift_between(seq, self.seq)
+    }
+
+    /// How far the next entry moves the board: by growing it, or by going back to where it had grown less or more.
+    pub(crate) fn shift_by(&self, entry: &Entry) -> Shift {
+        if !entry.overwrites() || entry.edit.starts_at().is_some() {
+            return (0, 0);
         }
-        spans.extend(open.map(|first| [first, self.seq]));
-        spans
+        let mut origins = self.index.origins.clone();
+        origins.note(entry);
+        between(origins.at(self.seq), origins.at(entry.seq))
     }
 
     /// The way to a moment, if it is kept.
@@ -268,9 +311,8 @@ impl History {
     /// Follows the present board's own past, through rewinds, for up to `count` generations. Only skipped periods
     /// that have no moments take it further.
     pub(crate) fn generations_back(&self, count: u64) -> Earlier {
-        let spans = self.spans();
         let (mut at, mut reached) = (self.seq, Earlier { seq: self.seq, then_leap: 0, generations: 0 });
-        while let Some([first, _]) = span_of(&spans, at).filter(|_| reached.generations < count) {
+        while let Some(first) = self.index.start_of_span(at).filter(|_| reached.generations < count) {
             let (entry, left) =
                 (self.entry_by(at).filter(|entry| entry.seq >= first), count - reached.generations);
             let generations = (at - entry.map_or(first, |entry| entry.seq)).min(left);
@@ -289,7 +331,7 @@ impl History {
                 _ => break,
             };
             at = earlier;
-            if generations > 0 && span_of(&spans, at).is_some() {
+            if generations > 0 && self.index.start_of_span(at).is_some() {
                 reached = Earlier { seq: at, then_leap, generations: reached.generations + generations };
             }
         }
@@ -303,8 +345,4 @@ pub(crate) struct Earlier {
     pub then_leap: u64,
     /// How far back it is.
     pub generations: u64,
-}
-
-fn span_of(spans: &[[u64; 2]], seq: u64) -> Option<[u64; 2]> {
-    spans.get(spans.partition_point(|[_, last]| *last < seq)).copied().filter(|[first, _]| *first <= seq)
 }

@@ -1,8 +1,5 @@
 //! Which edits a board came of. Rewinds make that a tree, where the journal is a line.
 
-use std::cmp::Ordering;
-use std::sync::Arc;
-
 use super::history::History;
 use crate::format::{Edit, Entry};
 use crate::refuse::Refusable;
@@ -15,36 +12,26 @@ pub(crate) fn root_of<'a>(entry: &'a Entry, history: &'a History) -> &'a Entry {
     }
 }
 
-/// The moment that an entry puts in the place of the present, if it does.
-pub(crate) fn goes_back_to(entry: &Entry) -> Option<u64> {
-    match entry.edit {
-        Edit::Rewind { to } | Edit::RewindAndLeap { to, .. } => Some(to),
-        Edit::Reverse { of, .. } if entry.overwrites() => Some(of.saturating_sub(1)),
-        _ => None,
-    }
-}
-
-/// The entry before this one, among those that its board came of.
-fn ancestor<'a>(entry: &Entry, history: &'a History) -> Option<&'a Arc<Entry>> {
-    let moment = goes_back_to(entry).unwrap_or(entry.before());
-    history.entry_by(moment).filter(|_| entry.edit.starts_at().is_none())
+/// The entries that the board of a moment came of, latest first.
+fn lineage(history: &History, moment: u64) -> impl Iterator<Item = &Entry> {
+    let mut earlier = Some(history.entries_back_from(moment));
+    std::iter::from_fn(move || {
+        let entry = earlier.as_mut()?.next()?;
+        if entry.edit.starts_at().is_some() {
+            earlier = None;
+        } else if let Some(to) = entry.goes_back_to() {
+            earlier = Some(history.entries_back_from(to));
+        }
+        Some(&**entry)
+    })
 }
 
 /// The entries that the board of one moment came of, and that of `other` did not, latest first.
 pub(crate) fn ancestors(history: &History, moment: u64, other: Option<u64>) -> impl Iterator<Item = &Entry> {
-    let (mut own, mut other) = (history.entry_by(moment), other.and_then(|seq| history.entry_by(seq)));
-    std::iter::from_fn(move || {
-        loop {
-            let entry = own?;
-            match other.map(|other| other.seq.cmp(&entry.seq)) {
-                Some(Ordering::Equal) => return None,
-                Some(Ordering::Greater) => other = other.and_then(|other| ancestor(other, history)),
-                _ => {
-                    own = ancestor(entry, history);
-                    return Some(&**entry);
-                }
-            }
-        }
+    let mut others = other.into_iter().flat_map(|other| lineage(history, other)).peekable();
+    lineage(history, moment).take_while(move |entry| {
+        while others.next_if(|other| other.seq > entry.seq).is_some() {}
+        others.peek().is_none_or(|other| other.seq != entry.seq)
     })
 }
 
@@ -67,7 +54,7 @@ fn trace_run(history: &History, mut has_run: bool) -> Refusable<Option<u64>> {
         has_run |= at > entry.seq
             || matches!(entry.edit, Edit::Cycle { .. } | Edit::Leap { .. } | Edit::RewindAndLeap { .. });
         let is_final = entry.edit.starts_at().is_some() || ["reset", "retry"].contains(&entry.kind.as_str());
-        at = match goes_back_to(entry) {
+        at = match entry.goes_back_to() {
             _ if is_final && !has_run => return Ok(None),
             Some(to) => {
                 last_rewind = last_rewind.or(has_run.then_some(entry.seq));

@@ -9,7 +9,8 @@
 //! and with what it came to, for replays.
 
 pub(super) mod history;
-pub(super) mod landmarks;
+pub(super) mod index;
+mod landmarks;
 pub(super) mod lineage;
 pub(super) mod origins;
 pub(super) mod route;

@@ -5,8 +5,6 @@ use std::collections::BTreeMap;
 use lifeboard_engine::NOBODY;
 use lifeboard_protocol::PlayerId;
 
-use super::history::History;
-use super::lineage::goes_back_to;
 use crate::format::{Edit, Entry, LeftOut};
 
 pub(crate) type Shift = (i64, i64);
@@ -23,31 +21,11 @@ struct Growth {
 }
 
 /// It knows of the entries that it has been shown, in order.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Origins {
     growths: Vec<Growth>,
     /// From each of these moments on: the index of the board's latest growth.
     latest: BTreeMap<u64, Option<usize>>,
-}
-
-/// Between a moment and the present.
-pub(crate) fn shift_since(history: &History, seq: u64) -> Shift {
-    shift_between(history, seq, history.seq())
-}
-
-pub(crate) fn shift_between(history: &History, from: u64, to: u64) -> Shift {
-    let origins = Origins::of(history);
-    between(origins.at(from), origins.at(to))
-}
-
-/// How far the next entry moves the board: by growing it, or by going back to where it had grown less or more.
-pub(crate) fn shift_by(entry: &Entry, history: &History) -> Shift {
-    if !entry.overwrites() || entry.edit.starts_at().is_some() {
-        return (0, 0);
-    }
-    let mut origins = Origins::of(history);
-    origins.note(entry);
-    between(origins.at(history.seq()), origins.at(entry.seq))
 }
 
 pub(crate) fn between(from: Shift, to: Shift) -> Shift {
@@ -55,12 +33,6 @@ pub(crate) fn between(from: Shift, to: Shift) -> Shift {
 }
 
 impl Origins {
-    fn of(history: &History) -> Self {
-        let mut origins = Self::default();
-        history.entries_after(0).for_each(|entry| origins.note(entry));
-        origins
-    }
-
     fn latest_at(&self, seq: u64) -> Option<usize> {
         self.latest.range(..=seq).next_back().and_then(|(_, index)| *index)
     }
@@ -84,8 +56,10 @@ impl Origins {
     pub(crate) fn note(&mut self, entry: &Entry) {
         if let Edit::Grow { shift, .. } = entry.edit {
             self.add(entry.seq, entry.seq, entry.player, shift);
-        } else if let Some(to) = goes_back_to(entry) {
-            self.latest.insert(entry.seq, self.latest_at(to));
+        } else if let Some(to) = entry.goes_back_to() {
+            if self.latest_at(to) != self.latest_at(entry.seq) {
+                self.latest.insert(entry.seq, self.latest_at(to));
+            }
         } else if let Some(LeftOut { player, since, settings: true }) = entry.edit.left_out() {
             let (mut index, mut later) = (self.latest_at(entry.seq), Vec::new());
             while let Some(growth) =

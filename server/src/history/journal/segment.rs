@@ -16,6 +16,7 @@ pub(crate) struct Segment {
     /// Up to and including the next checkpoint's `seq`.
     entries: Vec<Arc<Entry>>,
     pub journal_bytes: usize,
+    stored_journal_bytes: usize,
     /// The last moment that it has, if those between that and the next checkpoint were thinned out.
     pub cut_at: Option<u64>,
     /// How many segments have been joined into this one; `None` if it was loaded, so that its length is unknown.
@@ -26,7 +27,16 @@ pub(crate) struct Segment {
 impl Segment {
     pub(crate) fn new(seq: u64, checkpoint: Bytes) -> Self {
         let entries = Vec::new();
-        Self { seq, checkpoint, entries, journal_bytes: 0, cut_at: None, joined: Some(1), is_stored: false }
+        Self {
+            seq,
+            checkpoint,
+            entries,
+            journal_bytes: 0,
+            stored_journal_bytes: 0,
+            cut_at: None,
+            joined: Some(1),
+            is_stored: false,
+        }
     }
 
     pub(super) fn loaded(seq: u64, checkpoint: Bytes) -> Self {
@@ -50,6 +60,7 @@ impl Segment {
 
     pub(crate) fn push(&mut self, entry: Arc<Entry>) {
         self.journal_bytes += entry.bytes();
+        self.stored_journal_bytes += entry.stored_bytes();
         self.entries.push(entry);
     }
 
@@ -61,6 +72,10 @@ impl Segment {
         self.checkpoint_bytes() + self.journal_bytes
     }
 
+    pub(super) fn stored_bytes(&self) -> usize {
+        self.stored_journal_bytes + if self.is_stored { self.checkpoint_bytes() } else { 0 }
+    }
+
     /// Whether the next checkpoint can be replayed from this segment alone, and so need not be kept or stored.
     pub(super) fn leads_to_next(&self) -> bool {
         let is_local = |entry: &Arc<Entry>| !matches!(entry.effect, Effect::Jump | Effect::Return { .. });
@@ -70,7 +85,10 @@ impl Segment {
     /// Forgets the entries after a moment.
     pub(crate) fn truncate(&mut self, last: u64) {
         let kept = self.entries_by(last).len();
-        self.journal_bytes -= self.entries.drain(kept..).map(|entry| entry.bytes()).sum::<usize>();
+        for entry in self.entries.drain(kept..) {
+            self.journal_bytes -= entry.bytes();
+            self.stored_journal_bytes -= entry.stored_bytes();
+        }
         self.cut_at = None;
     }
 

@@ -7,3 +7,4 @@
 pub(super) mod advance;
 pub(super) mod envelope;
 pub(super) mod replayed;
+pub(super) mod trail;

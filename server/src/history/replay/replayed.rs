@@ -6,7 +6,7 @@ use lifeboard_protocol::Refusal;
 use lifeboard_protocol::convert::rect_of;
 
 use crate::budget::{Claim, Job};
-use crate::format::{Checkpoint, Damage, Edit, Entry};
+use crate::format::{Checkpoint, Damage, Edit, Entry, Shape};
 use crate::history::journal::route::{Leg, Route, Source};
 use crate::refuse::Refusable;
 use crate::world::{LeapCache, Scope, World};
@@ -26,11 +26,31 @@ pub(crate) struct Replayed {
     pub claim: Claim,
 }
 
-/// What a leg leaves, apart from cells.
+/// The kind of board that a moment has.
 #[derive(Clone, Copy)]
-struct Outline {
-    space: Space,
+pub(crate) struct Outline {
+    pub space: Space,
+    pub states: u16,
     has_sparks: bool,
+}
+
+impl Outline {
+    fn of(world: &World) -> Self {
+        Self { space: world.life.space(), states: world.life.rule().states(), has_sparks: world.has_sparks() }
+    }
+}
+
+impl Replayed {
+    pub(super) fn step(&mut self, count: u64, job: &Job) -> Refusable<()> {
+        let work_before = self.world.life.work();
+        for _ in 0..count {
+            job.check()?;
+            job.grow(&mut self.claim, self.world.life.memory_as_tiles())?;
+            self.world.step();
+        }
+        self.work += self.world.life.work() - work_before;
+        Ok(())
+    }
 }
 
 /// The areas that matter, as a route is walked backwards.
@@ -99,22 +119,28 @@ impl Route {
         }
     }
 
-    /// The outline at the start, and after each leg.
-    fn outlines(&self) -> Refusable<Vec<Outline>> {
-        let (_, mut world) = self.start()?;
-        let outline_of =
-            |world: &World| Outline { space: world.life.space(), has_sparks: world.has_sparks() };
-        let mut outlines = vec![outline_of(&world)];
+    /// Whether it starts from a tree; and the outline at the start, and after each leg.
+    fn outlines(&self) -> Refusable<(bool, Vec<Outline>)> {
+        let Shape { physics, tree } = match &self.source {
+            Source::Physics(physics) => Shape { physics: physics.clone(), tree: None },
+            Source::Checkpoint(bytes) => Shape::from_row(bytes).map_err(|damage| self.damaged(&damage))?,
+        };
+        let mut world = World::empty(&physics, 0);
+        let mut outlines = vec![Outline::of(&world)];
         for leg in &self.legs {
-            pass_over(leg, &mut world);
-            outlines.push(outline_of(&world));
+            if let Leg::Edit(entry) = leg
+                && let Some(physics) = entry.physics()
+            {
+                world.configure(physics);
+            }
+            outlines.push(Outline::of(&world));
         }
-        Ok(outlines)
+        Ok((tree.is_some(), outlines))
     }
 
-    /// The board's size and edges at the moment that it leads to.
-    pub(crate) fn space(&self) -> Refusable<Space> {
-        Ok(self.blank_world()?.life.space())
+    /// Of the moment that it leads to.
+    pub(crate) fn outline(&self) -> Refusable<Outline> {
+        Ok(self.outlines()?.1[self.legs.len()])
     }
 
     /// The world that it leads to, without its cells.
@@ -127,7 +153,7 @@ impl Route {
     }
 
     fn plan(&self, areas: Option<Vec<Rect>>) -> Refusable<Plan> {
-        let outlines = self.outlines()?;
+        let (starts_from_tree, outlines) = self.outlines()?;
         let mut cone = Cone { areas, generations: 0, reached: Vec::new() };
         let (mut matters, mut later_wipes) = (vec![false; self.legs.len()], Vec::new());
         let (mut space, mut needs_source) = (outlines[self.legs.len()].space, true);
@@ -166,7 +192,7 @@ impl Route {
             }
         }
         cone.settle(space);
-        if needs_source && self.start()?.0.is_some_and(|checkpoint| checkpoint.tree.is_some()) {
+        if needs_source && starts_from_tree {
             cone.areas = None;
         }
         let tiles = cone.areas.map(|_| TileSet::touching(cone.reached));
@@ -193,45 +219,39 @@ impl Route {
         mut watch: impl FnMut(&Entry, &World) -> Refusable<()>,
     ) -> Refusable<Replayed> {
         let Plan { scope, needs_source, matters } = self.plan(areas)?;
-        let (checkpoint, mut world) = self.start()?;
-        let (mut claim, mut work) = (job.claim(0)?, 0);
+        let (checkpoint, world) = self.start()?;
+        let mut past = Replayed { world, work: 0, claim: job.claim(0)? };
         if let Some(checkpoint) = checkpoint.filter(|_| needs_source) {
-            job.grow(&mut claim, checkpoint.memory(&scope))?;
-            world = checkpoint.unpack(&scope).map_err(|damage| self.damaged(&damage))?;
+            job.grow(&mut past.claim, checkpoint.memory(&scope))?;
+            checkpoint.unpack_onto(&mut past.world, &scope).map_err(|damage| self.damaged(&damage))?;
         }
         let (mut legs, mut cache) = (self.legs.iter().zip(matters).peekable(), LeapCache::new(job.claim(0)?));
         while let Some((leg, matters)) = legs.next() {
             job.check()?;
             match leg {
-                _ if !matters => pass_over(leg, &mut world),
+                _ if !matters => pass_over(leg, &mut past.world),
                 _ if let Some(mut generations) = leg.leap() => {
                     while let Some(more) = legs.peek().and_then(|(leg, _)| leg.leap()) {
                         generations += more;
                         legs.next();
                     }
-                    let leapt = cache.future_of(&world, generations, job)?;
-                    world.land(leapt.tree, generations);
-                    work += leapt.work;
+                    let leapt = cache.future_of(&past.world, generations, job)?;
+                    past.world.land(leapt.tree, generations);
+                    past.work += leapt.work;
                 }
                 Leg::Edit(entry) => {
-                    watch(entry, &world)?;
-                    job.grow(&mut claim, world.memory_for(entry, &scope).peak)?;
-                    work += world.apply(entry, &scope);
+                    watch(entry, &past.world)?;
+                    job.grow(&mut past.claim, past.world.memory_for(entry, &scope).peak)?;
+                    past.work += past.world.apply(entry, &scope);
                 }
                 Leg::Generations { count, steps } => {
-                    let work_before = world.life.work();
-                    for _ in 0..*steps {
-                        job.check()?;
-                        job.grow(&mut claim, world.life.memory_as_tiles())?;
-                        world.step();
-                    }
-                    world.add_generations(count - steps);
-                    work += world.life.work() - work_before;
+                    past.step(*steps, job)?;
+                    past.world.add_generations(count - steps);
                 }
             }
         }
-        claim.force(world.life.memory());
-        Ok(Replayed { world, work, claim })
+        past.claim.force(past.world.life.memory());
+        Ok(past)
     }
 }
 
@@ -240,8 +260,8 @@ fn pass_over(leg: &Leg, world: &mut World) {
     match leg {
         Leg::Generations { count, .. } => world.add_generations(*count),
         _ if let Some(generations) = leg.leap() => world.add_generations(generations),
-        Leg::Edit(entry) if matches!(entry.edit, Edit::Draw { .. }) => {
-            world.writing = world.writing_after(entry)
+        Leg::Edit(entry) if matches!(entry.edit, Edit::Draw { .. } | Edit::Write) => {
+            world.writing.follow(entry, world.life.space())
         }
         Leg::Edit(entry) => _ = world.apply(entry, &Scope::nothing()),
     }

@@ -15,8 +15,8 @@ use super::prospect::{Prospect, Removal, both};
 use crate::budget::{Claim, Job};
 use crate::format::{Edit, Entry};
 use crate::history::journal::history::History;
-use crate::history::journal::lineage::{ancestors, goes_back_to};
-use crate::history::journal::origins::{Shift, shift_between, shift_since};
+use crate::history::journal::lineage::ancestors;
+use crate::history::journal::origins::Shift;
 use crate::refuse::Refusable;
 use crate::world::{Layers, Life, World, Writing, bytes_of_listed_tiles};
 
@@ -28,41 +28,54 @@ fn is_exempt(entry: &Entry) -> bool {
 
 /// `None` for an entry that removes no cell as such.
 fn removal_by<'a>(entry: &'a Entry, before: &Life) -> Option<Removal<'a>> {
-    (!is_exempt(entry) && goes_back_to(entry).is_none()).then(|| Removal::of(entry, before))
+    (!is_exempt(entry) && entry.goes_back_to().is_none()).then(|| Removal::of(entry, before))
 }
 
-/// The first of the edits that lead up to a moment with no generation between them.
-fn at_rest_since(history: &History, moment: u64) -> u64 {
-    let edits = ancestors(history, moment, None).take(MAX_ENTRIES).zip((0..=moment).rev());
+/// The first of a moment's ancestors that lead up to it with no generation between them.
+fn at_rest_since(ancestors: &[&Entry], moment: u64) -> u64 {
+    let edits = ancestors.iter().zip((0..=moment).rev());
     let at_rest = edits.take_while(|(entry, seq)| entry.seq == *seq && entry.edit.has_author());
     at_rest.last().map_or(moment + 1, |(entry, _)| entry.seq)
 }
 
-/// The drawings that an entry removes, by player.
+/// As many of the latest entries as are needed to find what players besides this one have drawn in an area.
+fn as_far_as_others<'a>(
+    entries: impl Iterator<Item = &'a Entry>,
+    player: PlayerId,
+    area: Rect,
+) -> Vec<&'a Entry> {
+    let may_draw_there = |entry: &Entry| {
+        let mut tiles = entry.painted().flat_map(|(_, cells)| cells.tiles());
+        entry.wipes().1 > 0.0 || tiles.any(|(key, _)| !key.rect().intersection(area).is_empty())
+    };
+    let mut entries = Vec::from_iter(entries.take(MAX_ENTRIES));
+    let oldest = entries.iter().rposition(|entry| entry.player != player && may_draw_there(entry));
+    entries.truncate(oldest.map_or(0, |index| index + 1));
+    entries
+}
+
+/// The drawings that an entry removes, by player. Its own author's may be missing.
 fn lost_drawings(entry: &Entry, before: &World, history: &History) -> Layers {
     let (life, space) = (&before.life, before.life.space());
-    if let Some(to) = goes_back_to(entry) {
+    if !history.has_others_after(0, entry.player) {
+        return Layers::new();
+    } else if let Some(to) = entry.goes_back_to() {
         let passed_over = ancestors(history, entry.before(), Some(to));
         return Drawings::trace(history, passed_over, space.rect(), 0, |_, _| [!0; 64]);
     }
     let Some(removal) = removal_by(entry, life) else { return Layers::new() };
     let Some(reach) = removal.reach().reduce(Rect::union) else { return Layers::new() };
-    let at_rest_since = at_rest_since(history, entry.before());
-    Drawings::trace(
-        history,
-        ancestors(history, entry.before(), None),
-        reach,
-        at_rest_since,
-        |drawing, key| {
-            let there = match drawing.seq >= at_rest_since {
-                true => life.owned(key, None),
-                // A drawing that has run is gone cell for cell, but a new board ends all that has come of it.
-                false if entry.overwrites() && !before.has_colours() => [!0; 64],
-                false => life.owned(key, Some(NOBODY)),
-            };
-            both(&removal.mask(life, key), &there)
-        },
-    )
+    let entries = as_far_as_others(ancestors(history, entry.before(), None), entry.player, reach);
+    let at_rest_since = at_rest_since(&entries, entry.before());
+    Drawings::trace(history, entries.into_iter(), reach, at_rest_since, |drawing, key| {
+        let there = match drawing.seq >= at_rest_since {
+            true => life.owned(key, None),
+            // A drawing that has run is gone cell for cell, but a new board ends all that has come of it.
+            false if entry.overwrites() && !before.has_colours() => [!0; 64],
+            false => life.owned(key, Some(NOBODY)),
+        };
+        both(&removal.mask(life, key), &there)
+    })
 }
 
 /// The marks and labels that an entry removes or changes, by author. They are where its `shift` would have moved them.
@@ -82,12 +95,12 @@ fn lost_writing(
 
 /// The other players whose work an entry would remove from the present, ascending.
 pub(crate) fn losers(
-    Prospect { entry, now, written, shift, .. }: Prospect<'_>,
+    Prospect { entry, now, writing: [written, rewritten], shift, .. }: Prospect<'_>,
     history: &History,
 ) -> Vec<PlayerId> {
     let (life, space) = (&now.life, now.life.space());
     let mut losers: BTreeSet<PlayerId> = lost_drawings(entry, now, history).into_keys().collect();
-    losers.extend(lost_writing(entry, &now.writing, written, shift).into_keys());
+    losers.extend(lost_writing(entry, written, rewritten, shift).into_keys());
     let is_another = |player: &PlayerId| ![NOBODY, entry.player].contains(player);
     // That spares going through a whole board tile by tile.
     let is_all_harmless = entry.overwrites() && life.sole_owner().is_some_and(|owner| !is_another(&owner));
@@ -123,7 +136,7 @@ impl LossLookup {
         let route = self.history.route(self.entry.before())?;
         let World { life: blank, writing, .. } = route.blank_world()?;
         let written = self.history.route(self.entry.seq)?.blank_world()?.writing;
-        let shift = shift_between(&self.history, self.entry.before(), self.entry.seq);
+        let shift = self.history.shift_between(self.entry.before(), self.entry.seq);
         let writing =
             lost_writing(&self.entry, &writing, &written, shift).remove(&self.player).unwrap_or_default();
         let (space, removal) = (blank.space(), removal_by(&self.entry, &blank));
@@ -152,7 +165,7 @@ impl LossLookup {
         if cells.is_empty() && writing.is_empty() {
             return Err(nothing_lost(self.entry.seq));
         }
-        let (dx, dy) = shift_since(&self.history, self.entry.seq);
+        let (dx, dy) = self.history.shift_since(self.entry.seq);
         Ok(LostWork {
             cells: cells.translated(dx, dy),
             writing: writing.translated(dx, dy),

@@ -9,10 +9,11 @@ use super::reversal::{Reversal, ReversalLookup, Reversed};
 use crate::budget::{Claim, Job};
 use crate::format::{Change, Edit, Effect, Physics, Rewriting};
 use crate::history::journal::history::History;
-use crate::history::journal::origins::{Shift, shift_since};
+use crate::history::journal::origins::Shift;
 use crate::history::journal::route::Route;
 use crate::history::replay::advance::advanced;
 use crate::history::replay::replayed::Replayed;
+use crate::history::replay::trail::Trail;
 use crate::refuse::Refusable;
 use crate::world::{Layers, LeapCache, World, bytes_of_listed_tiles};
 
@@ -65,7 +66,7 @@ impl Lookup {
             Edit::RewindAndLeap { to, generations } => Self::Leap(history.route(*to)?, *generations),
             Edit::Reverse { of, .. } => Self::Reversal(Box::new(ReversalLookup::of(*of, history)?)),
             Edit::Restore { from, areas } => {
-                let (dx, dy) = shift_since(history, *from);
+                let (dx, dy) = history.shift_since(*from);
                 let areas = areas.iter().map(|area| rect_of(*area).moved(-dx, -dy)).collect();
                 Self::Region(history.route(*from)?, areas, (dx, dy))
             }
@@ -76,6 +77,14 @@ impl Lookup {
         })
     }
 
+    /// As [`Self::run`], for one of a series that goes ever further back.
+    pub(crate) fn run_along(self, trail: &mut Trail, job: &Job) -> Refusable<Past> {
+        match self {
+            Self::World(seq, route) => Ok(Past::World(seq, Box::new(trail.replay(route, job)?))),
+            other => other.run(job),
+        }
+    }
+
     pub(crate) fn run(self, job: &Job) -> Refusable<Past> {
         Ok(match self {
             Self::Nothing => Past::Nothing,
@@ -84,7 +93,7 @@ impl Lookup {
                 let mut past = route.replay(job)?;
                 // A revert may have left out what made the board a plane.
                 if !past.world.can_leap() {
-                    return Ok(Past::Novel(Box::new(advanced(&past.world, generations, job)?)));
+                    return Ok(Past::Novel(Box::new(advanced(&past.world, generations, usize::MAX, job)?)));
                 }
                 let leapt = LeapCache::new(job.claim(0)?).future_of(&past.world, generations, job)?;
                 past.world.land(leapt.tree, generations);
@@ -126,7 +135,7 @@ impl Past {
             (Self::Reversal(reversal), Edit::Reverse { of, root, .. })
                 if history.entry(*root).is_some_and(|root| root.edit == Edit::Write) =>
             {
-                let writing = reversal.rewriting(&now.writing, shift_since(history, *of));
+                let writing = reversal.rewriting(&now.writing, history.shift_since(*of));
                 Resolution {
                     writing,
                     undone: Some(Undone::new(0, 0)),

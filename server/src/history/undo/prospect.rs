@@ -41,7 +41,7 @@ impl<'a> Removal<'a> {
         if entry.overwrites() {
             return Self { entry, areas: vec![space.rect()], has_states };
         }
-        let (board, kept) = (space.rect(), space_after(entry, space).rect());
+        let (board, kept) = (space.rect(), entry.space_from(space).rect());
         let cut_off = [
             Rect { h: kept.y - board.y, ..board },
             Rect { w: kept.x - board.x, ..board },
@@ -106,10 +106,6 @@ fn is_vast(life: &Life, area: Rect) -> bool {
     life.tree().is_some() && !area.is_empty() && life.tile_count_in(area) > MAX_COMPARED_TILES
 }
 
-fn space_after(entry: &Entry, space: Space) -> Space {
-    entry.physics().map_or(space, |physics| physics.space_from(space))
-}
-
 /// `None` if there are too many to compare.
 fn layers_in(life: &Life, area: Rect) -> Option<Layers> {
     let mut layers = (life.tile_count_in(area) <= MAX_COMPARED_TILES).then(|| life.layers_in(area))?;
@@ -130,16 +126,15 @@ pub(crate) struct Prospect<'a> {
     pub now: &'a World,
     /// The world that a jump or a return goes to.
     pub result: Option<&'a World>,
-    /// What it leaves of the writing.
-    pub written: &'a Writing,
+    /// The writing before and after it: at least the part that it can change.
+    pub writing: [&'a Writing; 2],
     /// How far it moves the board.
     pub shift: Shift,
 }
 
 impl Prospect<'_> {
     fn space_after(self) -> Space {
-        self.result
-            .map_or_else(|| space_after(self.entry, self.now.life.space()), |result| result.life.space())
+        self.result.map_or_else(|| self.entry.space_from(self.now.life.space()), |result| result.life.space())
     }
 
     /// Whether it would change the rule, the size, the edges or the like.
@@ -161,8 +156,7 @@ impl Prospect<'_> {
 
     /// Whether it would change a cell in `area`, its owner, or what is written on it. Moving the whole board does not.
     pub(crate) fn changes(self, area: Rect) -> bool {
-        let (before, after, (dx, dy)) =
-            (&self.now.writing.annotations, &self.written.annotations, self.shift);
+        let ([before, after], (dx, dy)) = (self.writing.map(|writing| &writing.annotations), self.shift);
         let is_untouched = Arc::ptr_eq(before, after) && self.shift == (0, 0);
         !is_untouched && before.cropped(area).translated(dx, dy) != after.cropped(area.moved(dx, dy))
             || match self.result {

@@ -16,9 +16,8 @@ use crate::budget::Job;
 use crate::format::{Change, Edit, Entry, Physics, Rewriting};
 use crate::history::journal::history::History;
 use crate::history::journal::lineage::root_of;
-use crate::history::journal::origins::shift_since;
 use crate::history::journal::route::Route;
-use crate::history::replay::replayed::Replayed;
+use crate::history::replay::replayed::{Outline, Replayed};
 use crate::refuse::Refusable;
 use crate::world::{Difference, Life, Scope, World, Writing, union};
 
@@ -77,11 +76,10 @@ fn untouched(mut cells: Cells, edits: &[&Entry]) -> Cells {
     cells
 }
 
-/// The areas where an entry can have changed a cell or an owner in this world; `None` for anywhere.
-fn areas_touched(entry: &Entry, before: &World) -> Option<Vec<Rect>> {
-    let space = before.life.space();
+/// The areas where an entry can have changed a cell or an owner on such a board; `None` for anywhere.
+fn areas_touched(entry: &Entry, Outline { space, states, .. }: Outline) -> Option<Vec<Rect>> {
     let (board, physics) = (space.rect(), entry.physics().cloned().unwrap_or_default());
-    let lowers_states = physics.rule.is_some_and(|rule| rule.states() < before.life.rule().states());
+    let lowers_states = physics.rule.is_some_and(|rule| rule.states() < states);
     let crops = physics.space_from(space).rect().intersection(board) != board;
     if entry.overwrites() || crops || lowers_states || physics.colours == Some(false) {
         return None;
@@ -140,7 +138,7 @@ fn difference_made(entry: &Entry, before: &World, job: &Job) -> Refusable<Option
 
 impl Reversal {
     fn of_entry(entry: &Entry, before: &Route, after: Option<Box<Route>>, job: &Job) -> Refusable<Self> {
-        let areas = areas_touched(entry, &before.blank_world()?);
+        let areas = areas_touched(entry, before.outline()?);
         let before = before.replay_within(areas.clone(), job)?;
         let after = match after {
             Some(route) => route.replay(job)?,
@@ -219,7 +217,7 @@ impl Reversal {
 
     /// What `player` taking the entry back does to the present.
     pub(super) fn against(mut self, now: &World, history: &History, player: PlayerId) -> (Reversed, Undone) {
-        let shift = shift_since(history, self.seq);
+        let shift = history.shift_since(self.seq);
         if let Ok(difference) = &mut self.difference {
             difference.shift(shift);
         }

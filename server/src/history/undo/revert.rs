@@ -1,6 +1,7 @@
 //! Replaying history as if a player had made no edits after some moment.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use lifeboard_engine::EndWatch;
@@ -10,9 +11,9 @@ use crate::budget::{Claim, Job};
 use crate::format::{Edit, Effect, Entry, LeftOut, Rewriting};
 use crate::history::journal::history::History;
 use crate::history::journal::lineage::root_of;
-use crate::history::journal::origins::{Origins, between, shift_by};
+use crate::history::journal::origins::{Origins, between};
 use crate::history::recorder::Recorder;
-use crate::history::replay::advance::advanced;
+use crate::history::replay::advance::{Allowance, advanced, check_size, too_slow};
 use crate::history::replay::replayed::Replayed;
 use crate::refuse::Refusable;
 use crate::world::{CycleFinder, LeapCache, Scope, World};
@@ -22,6 +23,17 @@ const LONG_STRETCH: u64 = 20_000;
 
 /// Where the real board was stepped and this one is a tree of more tiles than this, each generation is a leap.
 const MAX_STEPPED_TILES: usize = 262_144;
+
+/// What one leap may take, in tile-generations. The real board's earlier leaps had filled its cache, so each allows more.
+const LEAP_WORK: RangeInclusive<u64> = 15_000_000..=150_000_000;
+const WORK_PER_REAL_LEAP: u64 = 1_000_000;
+
+/// What the board may take of memory, in bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct RevertLimits {
+    pub cells: usize,
+    pub history: usize,
+}
 
 /// Another past, with the same `seq` for each moment as the real one.
 pub(crate) struct Revert {
@@ -33,6 +45,8 @@ pub(crate) struct Revert {
     origins: [Origins; 2],
     /// How much of the recorder's history it shares with the real one.
     shared_bytes: usize,
+    max_cell_bytes: usize,
+    max_leap_work: u64,
     cache: LeapCache,
     claim: Claim,
 }
@@ -57,7 +71,12 @@ impl LeftOut {
 }
 
 impl Revert {
-    pub(crate) fn begin(history: &History, budget: usize, wanted: LeftOut, job: &Job) -> Refusable<Self> {
+    pub(crate) fn begin(
+        history: &History,
+        limits: RevertLimits,
+        wanted: LeftOut,
+        job: &Job,
+    ) -> Refusable<Self> {
         check_unbroken(history, wanted.since)?;
         let (mut start, mut left_out) = (wanted.since, vec![(wanted, u64::MAX)]);
         // An earlier revert inside the replay joins this one, so that one pass serves both. Replaying it on its
@@ -74,14 +93,17 @@ impl Revert {
         job.expect(history.spans().iter().map(|[first, last]| last.saturating_sub(start.max(*first))).sum());
         let (first, earlier) = (history.route(start)?.replay(job)?, history.until(start));
         let shared_bytes = earlier.bytes();
+        let leaps = history.entries_after(0).filter(|entry| entry.leap().is_some()).count() as u64;
         // Twice the budget: what the real history keeps, this one must too, though its boards may be fuller.
-        let recorder = Recorder::resume(first, earlier, budget.saturating_mul(2));
+        let recorder = Recorder::resume(first, earlier, limits.history.saturating_mul(2));
         Ok(Self {
             recorder,
             start,
             left_out,
             origins: Default::default(),
             shared_bytes,
+            max_cell_bytes: limits.cells,
+            max_leap_work: (LEAP_WORK.start() + leaps * WORK_PER_REAL_LEAP).min(*LEAP_WORK.end()),
             cache: LeapCache::new(job.claim(0)?),
             claim: job.claim(0)?,
         })
@@ -101,15 +123,21 @@ impl Revert {
     /// Replays up to the present of `history`. It can be called again when that has moved on.
     pub(crate) fn catch_up(&mut self, history: &History, job: &Job) -> Refusable<()> {
         check_unbroken(history, self.recorder.history().seq())?;
-        // The real board's cycles are not this one's, so their entries count only for the generations in them.
-        let entries = history.entries_after(self.recorder.history().seq());
-        for entry in entries.filter(|entry| !matches!(entry.edit, Edit::Cycle { leap: 0, .. })) {
-            self.step_to(entry.before(), job)?;
+        let reached = self.recorder.history().seq();
+        let mut skipped_from = history.entry_by(reached).and_then(|entry| entry.period()).map(|_| reached);
+        for entry in history.entries_after(reached) {
+            // The real board's cycles are not this one's, so their entries count only for the generations in them.
+            if matches!(entry.edit, Edit::Cycle { leap: 0, .. }) {
+                skipped_from.get_or_insert(entry.before());
+                continue;
+            }
+            self.step_to(entry.before(), skipped_from, job)?;
             job.advance(1);
             self.redo(entry, history, job)?;
             self.note_origins(entry);
+            skipped_from = entry.period().map(|_| entry.seq);
         }
-        self.step_to(history.seq(), job)
+        self.step_to(history.seq(), skipped_from, job)
     }
 
     pub(crate) fn finish(self) -> Replayed {
@@ -124,7 +152,7 @@ impl Revert {
             if self.recorder.world().can_leap() {
                 return self.leap(generations, job);
             }
-            let leapt = advanced(self.recorder.world(), generations, job)?;
+            let leapt = advanced(self.recorder.world(), generations, self.max_cell_bytes, job)?;
             (Edit::Skipped, Resolution::of(Effect::Jump, Some(Box::new(leapt))))
         } else if self.is_left_out(entry, history) {
             (Edit::Skipped, Resolution::of(Effect::AsWritten, None))
@@ -155,7 +183,7 @@ impl Revert {
                 Lookup::of(&edit, own_history)?.run(job)?.against(&edit, entry.player, world, own_history);
             if carries_over {
                 let shift =
-                    shift_by(&Entry::note(entry.seq, "", edit.clone(), outcome.effect.clone()), own_history);
+                    own_history.shift_by(&Entry::note(entry.seq, "", edit.clone(), outcome.effect.clone()));
                 let result = outcome.world.as_ref().map(|result| &result.world.writing);
                 outcome.writing = Rewriting::carrying_over(&world.writing, result, shift);
             }
@@ -185,7 +213,10 @@ impl Revert {
     }
 
     fn leap(&mut self, generations: u64, job: &Job) -> Refusable<()> {
-        let leapt = self.cache.future_of(self.recorder.world(), generations, job)?;
+        let leapt = self.cache.future_within(self.recorder.world(), generations, self.max_leap_work, job)?;
+        if leapt.generations < generations {
+            return Err(too_slow());
+        }
         self.make_room(leapt.tree.memory(), job)?;
         self.recorder.land(leapt);
         Ok(())
@@ -200,7 +231,8 @@ impl Revert {
         job.check()
     }
 
-    fn step_to(&mut self, seq: u64, job: &Job) -> Refusable<()> {
+    /// From `skipped_from` on, the real board passed over whole periods.
+    fn step_to(&mut self, seq: u64, skipped_from: Option<u64>, job: &Job) -> Refusable<()> {
         let is_vast = |world: &World| {
             world.can_leap() && world.life.tree().is_some_and(|tree| tree.tile_count() > MAX_STEPPED_TILES)
         };
@@ -212,7 +244,7 @@ impl Revert {
             return job.check();
         }
         self.make_room(self.recorder.world().life.memory_as_tiles(), job)?;
-        let mut finder = CycleFinder::GivenUp;
+        let (mut finder, mut allowance) = (CycleFinder::GivenUp, Allowance::of(self.recorder.world()));
         if seq.saturating_sub(self.recorder.history().seq()) > LONG_STRETCH
             && !self.recorder.world().has_sparks()
         {
@@ -226,7 +258,11 @@ impl Revert {
                 self.recorder.grid_mut().forget_fingerprint();
                 return Ok(());
             } else if skipped == 0 {
-                self.recorder.step();
+                let work = self.recorder.step().work;
+                check_size(self.recorder.world(), self.max_cell_bytes)?;
+                if skipped_from.is_some_and(|from| self.recorder.history().seq() > from) {
+                    allowance.spend(work)?;
+                }
                 finder.observe(self.recorder.grid_mut(), job)?;
             }
             job.advance(skipped.max(1));

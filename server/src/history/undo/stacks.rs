@@ -23,17 +23,27 @@ pub(crate) fn next_stroke(history: &History, player: PlayerId, id: u64) -> Strok
         .unwrap_or(Stroke { id, began: history.seq() + 1 })
 }
 
-/// The edit that a player's next undo, or redo, is.
-pub(crate) fn next_reversal(history: &History, player: PlayerId, redo: bool) -> Refusable<Edit> {
-    if player == NOBODY {
-        return Err(refusal!(Invalid, "only a player can undo or redo: give the request a player's `key`"));
-    }
-    // Each holds (the entry to take back, the edit that it goes back to).
-    let (mut done, mut undone) = (Vec::new(), Vec::new());
-    // Across a cut, what others have drawn since is unknown.
-    for entry in history.entries_after(history.unbroken_since()).filter(|entry| entry.player == player) {
+/// Each player's, as far as the journal has been read for them.
+#[derive(Default)]
+pub(crate) struct Stacks {
+    /// Across a cut, what others have drawn since is unknown. So all start again from the latest.
+    since: u64,
+    by_player: BTreeMap<PlayerId, Stack>,
+}
+
+/// Both lists hold (the entry to take back, the edit that it goes back to).
+#[derive(Default)]
+struct Stack {
+    done: Vec<(u64, u64)>,
+    undone: Vec<(u64, u64)>,
+    read_to: u64,
+}
+
+impl Stack {
+    fn note(&mut self, entry: &Entry) {
+        let Self { done, undone, .. } = self;
         if let Edit::Reverse { root, redo, .. } = entry.edit {
-            let (from, to) = if redo { (&mut undone, &mut done) } else { (&mut done, &mut undone) };
+            let (from, to) = if redo { (undone, done) } else { (done, undone) };
             if let Some(index) = from.iter().rposition(|(_, candidate)| *candidate == root) {
                 from.remove(index);
             }
@@ -44,13 +54,40 @@ pub(crate) fn next_reversal(history: &History, player: PlayerId, redo: bool) -> 
             undone.clear();
         }
     }
-    let (stack, verb) = if redo { (undone, "redo") } else { (done, "undo") };
-    let (of, root) = *stack.last().ok_or_else(|| refusal!(NotFound, "you have nothing to {verb}"))?;
-    Ok(Edit::Reverse { of, root, redo })
+}
+
+impl Stacks {
+    /// The edit that a player's next undo, or redo, is.
+    pub(crate) fn next_reversal(
+        &mut self,
+        history: &History,
+        player: PlayerId,
+        redo: bool,
+    ) -> Refusable<Edit> {
+        if player == NOBODY {
+            return Err(refusal!(
+                Invalid,
+                "only a player can undo or redo: give the request a player's `key`"
+            ));
+        }
+        let since = history.unbroken_since();
+        if std::mem::replace(&mut self.since, since) != since {
+            self.by_player.clear();
+        }
+        let stack = self.by_player.entry(player).or_default();
+        let unread = history.entries_after(std::mem::replace(&mut stack.read_to, history.seq()).max(since));
+        unread.filter(|entry| entry.player == player).for_each(|entry| stack.note(entry));
+        let (list, verb) = if redo { (&stack.undone, "redo") } else { (&stack.done, "undo") };
+        let (of, root) = *list.last().ok_or_else(|| refusal!(NotFound, "you have nothing to {verb}"))?;
+        Ok(Edit::Reverse { of, root, redo })
+    }
 }
 
 /// Other players' edits since `seq` that they have not undone.
 pub(super) fn standing_edits(history: &History, seq: u64, player: PlayerId) -> Vec<&Entry> {
+    if !history.has_others_after(seq, player) {
+        return Vec::new();
+    }
     let mut standing: BTreeMap<u64, Vec<&Entry>> = BTreeMap::new();
     let mut undone = BTreeMap::new();
     for entry in history.entries_after(seq).filter(|entry| entry.player != player) {

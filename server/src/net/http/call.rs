@@ -17,12 +17,12 @@ use futures_util::StreamExt;
 use lifeboard_protocol::http::MAX_LISTING_KEYS;
 use lifeboard_protocol::{Area, ErrorCode, MAIN_BOARD, Refusal};
 use serde::de::DeserializeOwned;
-use tokio::sync::{OwnedSemaphorePermit, oneshot};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use crate::access::Credentials;
-use crate::budget::{Claim, Purpose};
+use crate::budget::{Budget, Claim, Purpose};
 use crate::driver::{Inbox, Message, RoomHandle, since_1970};
-use crate::format::Digest;
+use crate::format::{Digest, Maker};
 use crate::game::Answer;
 use crate::net::limits::seats::Seat;
 use crate::net::state::{ServerState, TRANSFER_MIB_AT_ONCE};
@@ -113,6 +113,26 @@ impl Call {
             .transpose()
     }
 
+    /// Whose share the caller's boards and uploads count against.
+    pub(crate) fn maker(&self) -> Maker {
+        match self.caller.is_admin {
+            true => Maker::Admin,
+            false => Maker::Stranger(self.seat.address.map(|address| Digest::of(&address.to_string()))),
+        }
+    }
+
+    pub(crate) fn memory(&self) -> Arc<Budget> {
+        self.server.boards.memory_of(self.maker())
+    }
+
+    fn transfer_room(&self) -> Arc<Semaphore> {
+        Arc::clone(if self.caller.is_admin {
+            &self.server.admins_transfer_room
+        } else {
+            &self.server.transfer_room
+        })
+    }
+
     pub(crate) fn flag(&self, name: &str) -> Refusable<bool> {
         Ok(self.param(name)?.unwrap_or(false))
     }
@@ -177,8 +197,7 @@ impl Call {
     }
 
     pub(super) fn download(&self, bytes: Bytes) -> Refusable<Bytes> {
-        let room =
-            Arc::clone(&self.server.transfer_room).try_acquire_many_owned(transfer_weight(bytes.len()));
+        let room = self.transfer_room().try_acquire_many_owned(transfer_weight(bytes.len()));
         Ok(Bytes::from_owner(Transfer { bytes, _room: room.map_err(no_room)? }))
     }
 
@@ -198,10 +217,9 @@ impl Call {
             return Err(too_large());
         }
         let weight = transfer_weight(size.upper().map_or(limit, |bytes| bytes as usize).min(limit));
-        let room =
-            Arc::clone(&self.server.transfer_room).acquire_many_owned(weight).await.map_err(no_room)?;
+        let room = self.transfer_room().acquire_many_owned(weight).await.map_err(no_room)?;
         let (mut chunks, mut bytes, started) = (body.into_data_stream(), Vec::new(), Instant::now());
-        let mut claim = self.server.memory.claim(Purpose::Standing);
+        let mut claim = self.memory().claim(Purpose::Standing);
         loop {
             let earned = Duration::from_secs(bytes.len() as u64 / SLOWEST_UPLOAD);
             let deadline = (started + earned).min(Instant::now()) + self.server.timeout();
@@ -256,11 +274,15 @@ fn no_room<E>(_: E) -> Refusal {
     refusal!(Busy, "the server is moving too many large files: try again soon")
 }
 
-/// Waits up to a timeout for the memory.
-pub(crate) async fn claim_when_free(server: &ServerState, bytes: usize) -> Refusable<Claim> {
-    let (mut claim, started) = (server.memory.claim(Purpose::Editing), Instant::now());
+/// Waits so long for the memory.
+pub(crate) async fn claim_when_free(
+    memory: &Arc<Budget>,
+    bytes: usize,
+    patience: Duration,
+) -> Refusable<Claim> {
+    let (mut claim, started) = (memory.claim(Purpose::Editing), Instant::now());
     while let Err(refusal) = claim.resize(bytes) {
-        if bytes > server.memory.limit() || started.elapsed() > server.timeout() {
+        if bytes > memory.limit() || started.elapsed() > patience {
             return Err(refusal);
         }
         tokio::time::sleep(MEMORY_POLL).await;

@@ -9,7 +9,7 @@ use prometheus_client::encoding::{DescriptorEncoder, MetricEncoder, NoLabelSet, 
 use prometheus_client::metrics::MetricType;
 use prometheus_client::registry::Registry;
 
-use crate::budget::MemoryBudget;
+use crate::budget::Budget;
 use crate::driver::RoomHandle;
 
 pub(super) const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -22,7 +22,7 @@ type Sample = (Option<String>, f64);
 
 /// Each figure is per board, so that leaving a private board out leaves no trace of it. The memory budget is shared by
 /// all, so it is given only for the admin.
-pub(crate) fn page(boards: &[Arc<RoomHandle>], memory: Option<&MemoryBudget>) -> String {
+pub(crate) fn page(boards: &[Arc<RoomHandle>], memory: Option<&Budget>) -> String {
     let mut figures = Figures::default();
     let mut add = |name, help, board: Option<&String>, value| {
         figures.0.entry((name, help)).or_default().push((board.cloned(), value));

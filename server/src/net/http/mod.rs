@@ -3,6 +3,6 @@
 pub(super) mod call;
 mod guard;
 mod metrics;
-mod page;
+pub(super) mod page;
 mod pasted;
 pub(super) mod routes;

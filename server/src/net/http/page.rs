@@ -1,20 +1,50 @@
 //! The pages for browsers. They are static files, and use only the public API.
 
+use std::sync::LazyLock;
+
 use axum::Router;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use sha2::{Digest, Sha256};
 
-/// Nothing inline runs, nothing comes from elsewhere, no text can become markup, and no other site can frame it.
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
-                      connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
-                      require-trusted-types-for 'script'";
+/// The one script that is in the pages themselves, since it must run when no other file has come.
+const RETRY: &str = include_str!("../../../web/retry.js");
+const RETRY_TAG: &str = "<script></script>";
+
+/// Nothing else inline runs, nothing comes from elsewhere, no text can become markup, and no other site can frame it.
+static POLICY: LazyLock<String> = LazyLock::new(|| {
+    format!(
+        "default-src 'none'; script-src 'self' 'sha256-{}'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+         base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+        BASE64_STANDARD.encode(Sha256::digest(inlined_retry()))
+    )
+});
 
 const HTML: &str = "text/html; charset=utf-8";
 
 #[derive(rust_embed::Embed)]
 #[folder = "web"]
 struct Files;
+
+/// A browser hashes it with plain line ends, whatever a checkout has made of them.
+fn inlined_retry() -> String {
+    RETRY.replace('\r', "")
+}
+
+/// Whether a request is a browser's, for something to show.
+pub(crate) fn is_wanted(request: &HeaderMap) -> bool {
+    request
+        .get(header::ACCEPT)
+        .and_then(|accept| accept.to_str().ok())
+        .is_some_and(|accept| accept.contains("text/html"))
+}
+
+/// In place of any page, while there is no room for another connection.
+pub(crate) fn busy() -> Response {
+    (StatusCode::SERVICE_UNAVAILABLE, serve("busy.html", HTML, &HeaderMap::new())).into_response()
+}
 
 /// The list of boards.
 pub(crate) fn lobby(request: &HeaderMap) -> Response {
@@ -43,11 +73,16 @@ pub(crate) fn assets<S: Clone + Send + Sync + 'static>() -> Router<S> {
 
 fn serve(name: &str, content_type: &str, request: &HeaderMap) -> Response {
     let Some(file) = Files::get(name) else { return StatusCode::NOT_FOUND.into_response() };
-    let hash: String = file.metadata.sha256_hash()[..12].iter().map(|byte| format!("{byte:02x}")).collect();
-    let etag = format!("\"{hash}\"");
+    let (mut body, mut hash) = (file.data, file.metadata.sha256_hash());
+    if content_type == HTML {
+        let page = String::from_utf8_lossy(&body)
+            .replace(RETRY_TAG, &format!("<script>{}</script>", inlined_retry()));
+        (hash, body) = (Sha256::digest(&page).into(), page.into_bytes().into());
+    }
+    let etag = format!("\"{}\"", BASE64_STANDARD.encode(&hash[..12]));
     let headers = [
         (header::CONTENT_TYPE, content_type),
-        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::CONTENT_SECURITY_POLICY, &POLICY),
         // A link may hold a token.
         (header::REFERRER_POLICY, "no-referrer"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
@@ -61,6 +96,6 @@ fn serve(name: &str, content_type: &str, request: &HeaderMap) -> Response {
     if cached.any(|tags| tags.contains(&etag)) {
         (StatusCode::NOT_MODIFIED, headers).into_response()
     } else {
-        (headers, file.data).into_response()
+        (headers, body).into_response()
     }
 }

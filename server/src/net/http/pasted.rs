@@ -22,8 +22,12 @@ pub(crate) async fn read(call: Call, body: Body) -> Result<Json<ReadPattern>, Re
     // That rules out gzip, which could unpack to far more.
     as_text(&body).map_err(|_| refusal!(BadPattern, "the pattern is not UTF-8 text"))?;
     let _turn = call.server.encoders.acquire().await;
-    let claim =
-        claim_when_free(&call.server, pattern::memory_to_read(&body, MAX_TILES) + MAX_TEXT_BYTES).await?;
+    let claim = claim_when_free(
+        &call.memory(),
+        pattern::memory_to_read(&body, MAX_TILES) + MAX_TEXT_BYTES,
+        call.server.timeout(),
+    )
+    .await?;
     Ok(Json(in_background(move || convert(&body, rule).inspect(|_| drop(claim))).await?))
 }
 

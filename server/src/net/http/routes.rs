@@ -114,11 +114,7 @@ async fn list(call: Call) -> Reply {
 
 /// The page is the same for every name, so it gives no private board away.
 async fn describe(call: Call, headers: HeaderMap) -> Reply {
-    if headers
-        .get(header::ACCEPT)
-        .and_then(|accept| accept.to_str().ok())
-        .is_some_and(|accept| accept.contains("text/html"))
-    {
+    if page::is_wanted(&headers) {
         return Ok(page::board(&headers));
     }
     let Attachment::Info(info) = call.ask(&call.board().await?, Task::Describe).await?.attachment else {
@@ -189,7 +185,7 @@ async fn create(call: Call, body: Body) -> Reply {
         fork = Some(*source);
     }
     let created = in_background(move || {
-        call.server.change_boards(|boards| boards.create(&call.board_name, &wanted, fork, true))
+        call.server.change_boards(|boards| boards.create(&call.board_name, &wanted, fork, Some(call.maker())))
     })
     .await?;
     Ok((StatusCode::CREATED, Json(created)).into_response())

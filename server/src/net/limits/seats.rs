@@ -1,32 +1,65 @@
-//! The limits on connections.
+//! The limits on connections. A browser keeps six open after it has loaded a page, so the idle ones give way.
 
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
-use tokio::sync::watch;
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, watch};
+use tokio::time::timeout;
 
-use crate::budget::{Claim, MemoryBudget, Purpose};
+use crate::budget::{Budget, Claim, Purpose};
 use crate::config::Limits;
 use crate::net::listen::door::WayIn;
 use crate::refuse::Refusable;
 
 /// What a connection takes while it is quiet.
 const BYTES_PER_CONNECTION: usize = 12 << 10;
+/// A connection that waits for a place asks so often for an idle one's, and so many times.
+const ASKING_INTERVAL: Duration = Duration::from_millis(100);
+const MAX_ASKINGS: usize = 20;
+
+/// The places under one limit.
+struct Places {
+    free: Arc<Semaphore>,
+    /// It wakes the connection that has been idle for longest.
+    wanted: Notify,
+}
+
+impl Places {
+    fn new(count: usize) -> Arc<Self> {
+        Arc::new(Self { free: Arc::new(Semaphore::new(count)), wanted: Notify::new() })
+    }
+
+    async fn take(&self) -> Option<OwnedSemaphorePermit> {
+        if let Ok(place) = Arc::clone(&self.free).try_acquire_owned() {
+            return Some(place);
+        }
+        let mut turn = Box::pin(Arc::clone(&self.free).acquire_owned());
+        for _ in 0..MAX_ASKINGS {
+            self.wanted.notify_one();
+            if let Ok(place) = timeout(ASKING_INTERVAL, &mut turn).await {
+                return place.ok();
+            }
+        }
+        None
+    }
+}
 
 /// Counts connections, in all and by address.
 pub(crate) struct Seats {
     limits: (usize, usize),
-    taken: Arc<Mutex<(usize, HashMap<IpAddr, usize>)>>,
-    memory: Arc<MemoryBudget>,
+    in_all: Arc<Places>,
+    by_address: Mutex<HashMap<IpAddr, Arc<Places>>>,
+    memory: Arc<Budget>,
     /// How many of them are WebSockets.
     pub(crate) sockets: watch::Sender<usize>,
 }
 
 /// One connection's place, given back when it is dropped.
 pub(crate) struct Seat {
-    taken: Arc<Mutex<(usize, HashMap<IpAddr, usize>)>>,
+    places: Vec<(Arc<Places>, OwnedSemaphorePermit)>,
     /// `None` for loopback.
     pub address: Option<IpAddr>,
     pub way_in: WayIn,
@@ -34,37 +67,44 @@ pub(crate) struct Seat {
 }
 
 impl Seats {
-    pub(crate) fn new(limits: &Limits, memory: &Arc<MemoryBudget>) -> Self {
+    pub(crate) fn new(limits: &Limits, memory: &Arc<Budget>) -> Self {
         Self {
             limits: (limits.max_connections, limits.max_per_address),
-            taken: Arc::default(),
+            in_all: Places::new(limits.max_connections),
+            by_address: Mutex::default(),
             memory: Arc::clone(memory),
             sockets: watch::Sender::new(0),
         }
     }
 
-    pub(crate) fn take(&self, peer: IpAddr) -> Refusable<Seat> {
+    fn places_at(&self, address: IpAddr) -> Arc<Places> {
+        let mut by_address = self.by_address.lock();
+        if by_address.len() == by_address.capacity() {
+            by_address.retain(|_, places| Arc::strong_count(places) > 1);
+        }
+        Arc::clone(by_address.entry(address).or_insert_with(|| Places::new(self.limits.1)))
+    }
+
+    /// If there is no place, it waits a little for one.
+    pub(crate) async fn take(&self, peer: IpAddr) -> Refusable<Seat> {
         let address = match peer.to_canonical() {
             peer if peer.is_loopback() => None,
             // One household has a whole /64.
             IpAddr::V6(peer) => Some(Ipv6Addr::from_bits(peer.to_bits() & !u128::from(u64::MAX)).into()),
             peer => Some(peer),
         };
-        let ((in_all, per_address), (total, by_address)) = (self.limits, &mut *self.taken.lock());
-        if *total >= in_all {
-            return Err(refusal!(Busy, "this server has its limit of {in_all} connections"));
+        let ((in_all, per_address), mut places) = (self.limits, Vec::with_capacity(2));
+        if let Some(own) = address.map(|address| self.places_at(address)) {
+            let full = || refusal!(Busy, "this server allows {per_address} connections from one address");
+            let place = own.take().await.ok_or_else(full)?;
+            places.push((own, place));
         }
-        if let Some(count) = address.map(|address| by_address.entry(address).or_default()) {
-            if *count >= per_address {
-                return Err(refusal!(Busy, "this server allows {per_address} connections from one address"));
-            }
-            *count += 1;
-        }
-        *total += 1;
+        let full = || refusal!(Busy, "this server has its limit of {in_all} connections");
+        places.push((Arc::clone(&self.in_all), self.in_all.take().await.ok_or_else(full)?));
         // It is never refused for memory: the admin must be able to come and delete a board.
         let mut claim = self.memory.claim(Purpose::Standing);
         claim.force(BYTES_PER_CONNECTION);
-        Ok(Seat { taken: Arc::clone(&self.taken), address, way_in: WayIn::default(), _claim: claim })
+        Ok(Seat { places, address, way_in: WayIn::default(), _claim: claim })
     }
 
     pub(crate) async fn sockets_closed(&self) {
@@ -72,36 +112,37 @@ impl Seats {
     }
 }
 
-impl Drop for Seat {
-    fn drop(&mut self) {
-        let (total, by_address) = &mut *self.taken.lock();
-        *total -= 1;
-        if let Some(address) = self.address {
-            by_address.entry(address).and_modify(|count| *count -= 1);
-            if by_address.get(&address) == Some(&0) {
-                by_address.remove(&address);
-            }
-        }
+impl Seat {
+    /// Ends when another connection wants this place. Wait for it only while idle.
+    pub(crate) async fn wanted(&self) {
+        futures_util::future::select_all(
+            self.places.iter().map(|(places, _)| Box::pin(places.wanted.notified())),
+        )
+        .await;
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use futures_util::FutureExt;
+
     use super::*;
 
     #[test]
     fn each_address_has_its_share_and_loopback_is_exempt() {
         let mut limits = crate::config::Config::default().limits;
         (limits.max_connections, limits.max_per_address) = (5, 1);
-        let seats = Seats::new(&limits, &MemoryBudget::new(1 << 30));
-        let take = |address: &str| seats.take(address.parse().unwrap());
+        let (seats, runtime) =
+            (Seats::new(&limits, &Budget::of_memory(1 << 30)), tokio::runtime::Runtime::new().unwrap());
+        let _inside = runtime.enter();
+        let take = |address: &str| seats.take(address.parse().unwrap()).now_or_never().map(Result::unwrap);
         let first = take("192.0.2.1").unwrap();
-        assert!(take("::ffff:192.0.2.1").is_err());
+        assert!(take("::ffff:192.0.2.1").is_none());
         drop(first);
         let _held =
             ["192.0.2.1", "2001:db8::1", "127.0.0.1", "127.0.0.1"].map(|address| take(address).unwrap());
-        assert!(take("2001:db8::2").is_err());
+        assert!(take("2001:db8::2").is_none());
         let _last = take("::1").unwrap();
-        assert!(take("127.0.0.1").is_err());
+        assert!(take("127.0.0.1").is_none());
     }
 }

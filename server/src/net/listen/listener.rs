@@ -5,26 +5,20 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::{Extension, Router};
-use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::service::TowerToHyperService;
-use lifeboard_engine::pattern;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use futures_util::FutureExt;
+use tokio::net::{TcpListener, TcpSocket};
 use tokio::sync::Semaphore;
-use tower_layer::Layer;
+use tokio::time::timeout;
 
 use super::door::Door;
+use super::serving::{serve, turn_away};
 use crate::net::http::routes::router;
-use crate::net::limits::seats::Seat;
 use crate::net::state::ServerState;
 
-/// How many refused connections are told why at once. More are just closed.
-const MAX_REFUSALS_AT_ONCE: usize = 64;
-const MAX_HEADER_BYTES: usize = 64 << 10;
+/// How many connections may be waiting for a place, or being told that there is none. More are just closed.
+pub(crate) const MAX_WAITING: usize = 2_048;
+const REFUSAL_TIME: Duration = Duration::from_secs(2);
 const LISTEN_BACKLOG: u32 = 4_096;
-/// The rest of a refused body is read until it has paused for this long.
-const DRAIN_PAUSE: Duration = Duration::from_secs(2);
 
 /// Call inside the runtime.
 pub(crate) fn listen(address: SocketAddr) -> io::Result<TcpListener> {
@@ -49,7 +43,7 @@ pub(crate) async fn accept_all(listener: TcpListener, server: Arc<ServerState>, 
     server.open_at.lock().insert(address, !matches!(door, Door::Own));
     let _listed = Listed(Arc::clone(&server), address);
     let router = router(Arc::clone(&server));
-    let refusals = Arc::new(Semaphore::new(MAX_REFUSALS_AT_ONCE));
+    let waiting_room = Arc::new(Semaphore::new(MAX_WAITING));
     loop {
         let (stream, peer) = match listener.accept().await {
             Ok(accepted) => accepted,
@@ -59,84 +53,23 @@ pub(crate) async fn accept_all(listener: TcpListener, server: Arc<ServerState>, 
                 continue;
             }
         };
-        match server.seats.take(peer.ip()) {
-            Ok(mut seat) => {
-                seat.way_in = door.way_in(address.ip(), stream.local_addr().ok().map(|address| address.ip()));
-                tokio::spawn(serve(stream, Arc::new(seat), router.clone(), Arc::clone(&server)));
-            }
-            Err(refusal) => {
-                if let Ok(permit) = Arc::clone(&refusals).try_acquire_owned() {
-                    let body = serde_json::to_string(&refusal).unwrap_or_default();
-                    tokio::spawn(async move {
-                        drop(tokio::time::timeout(Duration::from_secs(2), turn_away(stream, &body)).await);
-                        drop(permit);
-                    });
+        let way_in = door.way_in(address.ip(), stream.local_addr().ok().map(|address| address.ip()));
+        let (router, server, waiting_room) = (router.clone(), Arc::clone(&server), Arc::clone(&waiting_room));
+        tokio::spawn(async move {
+            // A place that is free needs no waiting.
+            let (mut taking, waiting) = (Box::pin(server.seats.take(peer.ip())), waiting_room.try_acquire());
+            let taken =
+                if waiting.is_ok() { Some(taking.as_mut().await) } else { taking.as_mut().now_or_never() };
+            drop(taking);
+            match taken {
+                Some(Ok(mut seat)) => {
+                    drop(waiting);
+                    seat.way_in = way_in;
+                    serve(stream, Arc::new(seat), router, &server).await;
                 }
+                Some(Err(refusal)) => drop(timeout(REFUSAL_TIME, Box::pin(turn_away(stream, refusal))).await),
+                None => {}
             }
-        }
-    }
-}
-
-async fn turn_away(mut stream: TcpStream, body: &str) -> io::Result<u64> {
-    let head = "HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\ncontent-type: application/json\r\ncontent-length:";
-    stream.write_all(format!("{head} {}\r\n\r\n{body}", body.len()).as_bytes()).await?;
-    stream.shutdown().await?;
-    // Closing with the request unread would reset the connection, and the answer could be lost.
-    tokio::io::copy(&mut stream, &mut tokio::io::sink()).await
-}
-
-async fn serve(stream: TcpStream, seat: Arc<Seat>, router: Router, server: Arc<ServerState>) {
-    drop(stream.set_nodelay(true));
-    // Frames that wait in the kernel cannot be skipped, so a slow reader would fall ever further behind.
-    #[cfg(target_os = "linux")]
-    drop(socket2::SockRef::from(&stream).set_tcp_notsent_lowat(32 << 10));
-    // hyper has no timeout for a response that is never read.
-    #[cfg(target_os = "linux")]
-    drop(socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(server.stall_timeout())));
-    let service = TowerToHyperService::new(Extension(Arc::clone(&seat)).layer(router));
-    let mut http = hyper::server::conn::http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(server.timeout()).max_buf_size(MAX_HEADER_BYTES);
-    // A client may shut its half of the socket once it has sent its request.
-    http.half_close(true);
-    let hang_up = hang_up_of(&stream);
-    let mut connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
-    let ending = tokio::select! {
-        ending = &mut connection => ending,
-        () = seat.way_in.closed() => return,
-        Ok(()) = hang_up => return,
-    };
-    if let Some(parts) = connection.into_parts().filter(|_| ending.is_ok()) {
-        drop(tokio::time::timeout(server.stall_timeout(), drain(parts.io.into_inner())).await);
-    }
-}
-
-/// Ends when the peer has wholly gone, so that the work on its question is dropped. That looks like a half-close until
-/// its system, a minute or so later, refuses a keepalive probe.
-#[cfg(target_os = "linux")]
-fn hang_up_of(stream: &TcpStream) -> impl Future<Output = io::Result<()>> + use<> {
-    const PROBE_INTERVAL: Duration = Duration::from_secs(5);
-    let copy = socket2::SockRef::from(stream).try_clone();
-    async move {
-        tokio::time::sleep(PROBE_INTERVAL).await;
-        let copy = copy?;
-        copy.set_tcp_keepalive(
-            &socket2::TcpKeepalive::new().with_time(PROBE_INTERVAL).with_interval(PROBE_INTERVAL),
-        )?;
-        TcpStream::from_std(copy.into())?.ready(tokio::io::Interest::ERROR).await.map(drop)
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn hang_up_of(_: &TcpStream) -> std::future::Pending<io::Result<()>> {
-    std::future::pending()
-}
-
-/// Closing with a refused body unread would reset the connection, and its sender would never see why.
-async fn drain(mut stream: TcpStream) {
-    let (mut buffer, mut left) = (vec![0; 64 << 10], 2 * pattern::MAX_BYTES);
-    while let Ok(Ok(read @ 1..)) = tokio::time::timeout(DRAIN_PAUSE, stream.read(&mut buffer)).await
-        && read < left
-    {
-        left -= read;
+        });
     }
 }

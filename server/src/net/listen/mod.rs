@@ -5,3 +5,4 @@ pub(super) mod beacon;
 pub(super) mod door;
 pub(super) mod entrance;
 pub(super) mod listener;
+mod serving;

@@ -9,6 +9,7 @@ use tokio::sync::{oneshot, watch};
 
 use super::pace::Pace;
 use crate::access::check_name;
+use crate::budget::Budget;
 use crate::driver::{Inbox, Mailbox, Message};
 use crate::format::Digest;
 use crate::game::check;
@@ -21,6 +22,9 @@ use crate::room::{Input, Interests, Join, SessionId, Stats, Wants};
 pub(super) struct Connection {
     pub server: Arc<ServerState>,
     pub stats: Arc<Stats>,
+    /// What its messages count against, and what its frames do.
+    pub own_memory: Arc<Budget>,
+    pub boards_memory: Arc<Budget>,
     pub session: SessionId,
     pub mailbox: Arc<Mailbox>,
     /// With `paced=true`.
@@ -66,6 +70,7 @@ impl Connection {
 
         let (board, session, mailbox) =
             (call.board().await?, call.server.new_session(), Arc::<Mailbox>::default());
+        let (own_memory, boards_memory) = (call.memory(), Arc::clone(&board.holding().memory));
         let (verdict, admitted) = oneshot::channel();
         let join = Box::new(Join {
             credentials: call.caller,
@@ -86,7 +91,17 @@ impl Connection {
         })?;
         call.server.seats.sockets.send_modify(|open| *open += 1);
         let stats = Arc::clone(&board.listing().stats);
-        let connection = Self { server: call.server, stats, session, mailbox, pace, wants_pulse, inbox };
+        let connection = Self {
+            server: call.server,
+            stats,
+            own_memory,
+            boards_memory,
+            session,
+            mailbox,
+            pace,
+            wants_pulse,
+            inbox,
+        };
         admitted.await.map_err(|_| refusal!(Busy, "the board stopped before it answered"))??;
         Ok(connection)
     }

@@ -137,7 +137,14 @@ pub(super) async fn read_all(socket: &mut OwnedReadHalf, early: Bytes, connectio
         // Short commands are bounded by the quota alone.
         let claim = match weight {
             1 => None,
-            _ => Some(Box::pin(claim_when_free(server, bytes * PARSED_SIZE_FACTOR)).await),
+            _ => Some(
+                Box::pin(claim_when_free(
+                    &connection.own_memory,
+                    bytes * PARSED_SIZE_FACTOR,
+                    server.timeout(),
+                ))
+                .await,
+            ),
         };
         let request = match message {
             Incoming::Text(text) => parse(text).await,

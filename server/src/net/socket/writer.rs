@@ -109,7 +109,7 @@ async fn encode_aside(
     let server = &connection.server;
     let _turn = server.encoders.acquire().await;
     let started = Instant::now();
-    while server.memory.is_overdrawn_by_lookers() && started.elapsed() < 2 * PATIENCE_WHEN_SHORT {
+    while connection.boards_memory.is_overdrawn_by_lookers() && started.elapsed() < 2 * PATIENCE_WHEN_SHORT {
         tokio::time::sleep(MEMORY_POLL).await;
     }
     let (sent, picture) = (sent.clone(), Arc::clone(picture));
@@ -134,7 +134,7 @@ async fn wait_patiently(
     let (server, started) = (&connection.server, Instant::now());
     tokio::pin!(ready);
     while started.elapsed() < server.stall_timeout() {
-        if blocked_since.elapsed() > PATIENCE_WHEN_SHORT && server.memory.is_short() {
+        if blocked_since.elapsed() > PATIENCE_WHEN_SHORT && connection.boards_memory.is_short() {
             break;
         }
         if let Ok(ready) = tokio::time::timeout(PATIENCE_WHEN_SHORT / 2, &mut ready).await {

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::line::Payer;
+use super::looks::Looks;
 use super::progress::ProgressReports;
 use super::receipts::Receipts;
 use super::replies::Replies;
 use super::scheduler::{Scheduler, SlowPart};
 use super::snapshots::Snapshots;
-use super::workers::Workers;
-use crate::budget::{Claim, Job, MemoryBudget, Purpose};
+use crate::budget::{Claim, Job, Purpose};
 use crate::format::{Batch, Once, Settlement};
-use crate::game::{Answer, Hold};
+use crate::game::{Answer, BoardLimits, Hold};
 use crate::refuse::Refusable;
 use crate::room::input::{Request, SessionId};
 use crate::room::outbox::Outbox;
@@ -21,14 +22,16 @@ use crate::room::people::sessions::Sessions;
 
 pub(in crate::room) struct Commands {
     pub scheduler: Scheduler,
-    pub workers: Workers,
+    pub looks: Looks,
     pub snapshots: Snapshots,
     pub progress: ProgressReports,
     pub replies: Replies,
     pub receipts: Receipts,
+    /// Whom the board's thread is working for, and since when.
+    pub meter: Option<(Payer, Instant)>,
     /// Receipts are never refused: without one, a command could be applied twice.
     receipts_claim: Claim,
-    memory: Arc<MemoryBudget>,
+    limits: BoardLimits,
 }
 
 pub(super) fn once_of(sessions: &Sessions, id: SessionId, request: &Request) -> Option<Once> {
@@ -37,15 +40,30 @@ pub(super) fn once_of(sessions: &Sessions, id: SessionId, request: &Request) -> 
 }
 
 impl Commands {
-    pub(crate) fn new(now: Instant, receipts: Receipts, memory: Arc<MemoryBudget>) -> Self {
-        let mut receipts_claim = memory.claim(Purpose::Standing);
+    pub(crate) fn new(now: Instant, receipts: Receipts, limits: BoardLimits) -> Self {
+        let mut receipts_claim = limits.memory.claim(Purpose::Standing);
         receipts_claim.force(receipts.bytes());
-        let (scheduler, workers, replies) = Default::default();
-        let (snapshots, progress) = (Snapshots::new(now), ProgressReports::new(now));
-        Self { scheduler, workers, snapshots, progress, replies, receipts, receipts_claim, memory }
+        Self {
+            scheduler: Scheduler::new(now),
+            looks: Looks::default(),
+            snapshots: Snapshots::new(now),
+            progress: ProgressReports::new(now),
+            replies: Replies::default(),
+            receipts,
+            meter: None,
+            receipts_claim,
+            limits,
+        }
     }
 
-    /// A `pause` that has been carried out already must not act out of turn either.
+    /// Call whenever the room is told the time.
+    pub(crate) fn read_meter(&mut self, now: Instant) {
+        self.scheduler.line.set_time(now);
+        if let Some((payer, since)) = self.meter.take() {
+            self.scheduler.line.charge_for_delay(payer, since);
+        }
+    }
+
     pub(super) fn is_repeat(&self, sessions: &Sessions, id: SessionId, request: &Request) -> bool {
         once_of(sessions, id, request).is_some_and(|once| self.receipts.outcome_of(&once).is_some())
     }
@@ -62,26 +80,34 @@ impl Commands {
     }
 
     pub(super) fn job_of(&self, id: SessionId) -> Option<Arc<Job>> {
-        Some(Arc::clone(&self.scheduler.running(id)?.slow.as_ref()?.job))
+        Some(Arc::clone(&self.scheduler.slow_part(id)?.job))
     }
 
-    pub(super) fn add_slow_part(&mut self, id: SessionId, purpose: Purpose, hold: Hold) -> Arc<Job> {
+    pub(super) fn add_slow_part(
+        &mut self,
+        (id, payer): (SessionId, Payer),
+        now: Instant,
+        purpose: Purpose,
+        hold: Hold,
+    ) -> Arc<Job> {
         let earlier = self.job_of(id);
         let is_retry = earlier.is_some();
-        let job = earlier.unwrap_or_else(|| Job::new(&self.memory, purpose));
-        self.scheduler.set_slow_part(id, SlowPart { job: Arc::clone(&job), hold, is_retry });
+        let memory = if payer.is_host() { &self.limits.memory } else { &self.limits.guests_memory };
+        let job = earlier.unwrap_or_else(|| Job::new(memory, purpose));
+        self.scheduler
+            .set_slow_part(id, SlowPart { job: Arc::clone(&job), payer, started_at: now, hold, is_retry });
         job
     }
 
-    pub(super) fn run_look(
+    pub(super) fn add_look(
         &mut self,
         id: SessionId,
         look: impl FnOnce(&Job) -> Refusable<Answer> + Send + 'static,
-        outbox: &mut Outbox,
+        outbox: &Outbox,
     ) {
-        let Some(job) = self.job_of(id) else { return };
+        let Some(SlowPart { job, payer, .. }) = self.scheduler.slow_part(id) else { return };
         let wants = outbox.publisher.interests(id).map(|(wants, _)| wants);
-        self.workers.look(id, job, wants, look, &mut outbox.outputs);
+        self.looks.add((id, *payer), Arc::clone(job), wants, look);
     }
 
     /// Call after anything that may have made a session leave.

@@ -236,12 +236,12 @@ impl Room {
             ));
         }
         self.game.set_running(false);
-        self.pacer.add_step(call.now.instant, call.session, call.author.player, count);
+        self.pacer.add_step(call.now.instant, call.session, call.author, count);
         Ok(())
     }
 
     fn pause(&mut self) -> Work {
-        self.pacer.cut_steps_short();
+        self.pacer.cut_steps_short(|_| true);
         self.commands.scheduler.shorten_steps(|id| !self.people.sessions.is_connected(id));
         self.game.set_running(false);
         self.game.come_to_rest();
@@ -261,6 +261,7 @@ impl Room {
 
     fn reviewed(&mut self) -> Work {
         self.people.review(None, self.game.settings(), &mut self.outbox);
+        self.stop_what_is_forbidden();
         self.hand_out_plots(None);
         Work::acknowledged()
     }
@@ -270,6 +271,8 @@ impl Room {
         match command {
             // Queued, a moving pointer would use up the quota that the `pause` needs.
             Command::Cursor(cursor) => self.move_cursor(player, id, cursor.clone()).is_ok(),
+            // The snapshots that they bring would be charged to nobody.
+            _ if !self.people.sessions.may(id, Role::Editor) => false,
             // Without these two, a predicting client would show nothing of that step.
             Command::Resync => self.resync(id).is_ok(),
             Command::Subscribe(wanted) => {

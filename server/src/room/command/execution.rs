@@ -4,11 +4,13 @@ use std::time::Instant;
 
 use lifeboard_protocol::event::Progress;
 use lifeboard_protocol::policy::Writes;
-use lifeboard_protocol::{Command, Event, Role};
+use lifeboard_protocol::{Event, Role};
 
 use super::announcements;
 use super::commands::{Commands, once_of};
 use super::dispatch::Call;
+use super::jobs::{order, priority_of};
+use super::line::Payer;
 use super::scheduler::{Running, SlowPart};
 use super::task::{ReplyTo, Task};
 use crate::budget::Purpose;
@@ -37,24 +39,12 @@ impl Room {
             self.outbox.outputs.extend(permit.number.map(|number| Output::Settled(id, number)));
             return;
         }
-        if is_allowed && !self.commands.is_repeat(&self.people.sessions, id, &request) {
-            self.interrupt(id, |command| request.task.is(command));
-        }
-        self.commands.scheduler.push(id, request);
+        self.interrupt_for(id, &request);
+        self.commands.scheduler.push(id, self.people.sessions.payer_of(id), request);
     }
 
-    /// A `pause` or a `cancel` may be waiting behind the very thing that it is meant to stop, so it acts out of turn.
-    fn interrupt(&mut self, id: SessionId, has_sent: impl Fn(&Command) -> bool) {
-        if has_sent(&Command::Pause) && self.pacer.steps().any(|step| step.session == id) {
-            self.pacer.cut_steps_short();
-        }
-        if has_sent(&Command::Cancel) {
-            self.commands.scheduler.cancel_reverts();
-        }
-    }
-
-    /// Starts one command, if any can start.
-    pub(in crate::room) fn start_next(&mut self, now: Now) -> bool {
+    /// Starts one command, if any can start, and returns whose it is.
+    pub(in crate::room) fn start_next(&mut self, now: Now) -> Option<Payer> {
         let Commands { scheduler, replies, receipts, .. } = &mut self.commands;
         let (seq, sessions, persistence) = (self.game.seq(), &self.people.sessions, &mut self.persistence);
         let next = scheduler.next(|id, request| {
@@ -62,15 +52,17 @@ impl Room {
                 || once_of(sessions, id, request).is_some_and(|once| receipts.is_under_way(&once));
             !must_wait
                 && (request.task.policy().writes == Writes::Nothing
-                    || persistence.can_judge_write(now.instant, seq))
+                    || persistence.can_judge_write(now.instant, seq, sessions.payer_of(id)))
         });
-        let Some((id, request)) = next else { return false };
+        let (id, request) = next?;
+        let payer = self.people.sessions.payer_of(id);
+        self.commands.meter = Some((payer, now.instant));
         let once = once_of(&self.people.sessions, id, &request);
         let Request { task, manner: Manner { is_careful, .. }, reply_to } = *request;
         if let Some(once) = &once {
             if let Some(outcome) = self.commands.receipts.outcome_of(once) {
                 self.repeat_answer(id, reply_to, outcome);
-                return true;
+                return Some(payer);
             }
             self.commands.receipts.begin(once.clone());
         }
@@ -95,23 +87,12 @@ impl Room {
             self.authorise(id).and_then(|()| self.dispatch(Call { session: id, author, now }, task));
         self.commands.see_off(&mut self.people, &mut self.outbox.outputs);
         match started {
-            Ok(Some(work)) => self.proceed(id, work),
+            Ok(Some(work)) => self.proceed(now.instant, id, work),
             Ok(None) => self.hear_game(),
             Err(refusal) => self.complete(id, Err(refusal)),
         }
-        let is_step = self.pacer.steps().any(|step| step.session == id);
-        let slow = self.commands.scheduler.running(id).and_then(|running| running.slow.as_ref());
-        if is_step || slow.is_some_and(|slow| slow.hold == Hold::GenerationsForRevert) {
-            let may_send = |command: &Command| self.people.sessions.may(id, command.required_role());
-            let waiting = [Command::Pause, Command::Cancel].map(|command| {
-                let is_it = |request: &Request| {
-                    request.task.is(&command) && !self.commands.is_repeat(&self.people.sessions, id, request)
-                };
-                (may_send(&command) && self.commands.scheduler.waiting(id).any(is_it)).then_some(command)
-            });
-            self.interrupt(id, |command| waiting.iter().flatten().any(|sent| sent == command));
-        }
-        true
+        self.interrupt_if_followed(id);
+        Some(payer)
     }
 
     /// Answers a command that has been carried out before.
@@ -130,8 +111,8 @@ impl Room {
         self.commands.scheduler.line_up(id);
     }
 
-    /// Asked when a command starts, and again when its job is done.
-    fn authorise(&self, id: SessionId) -> Refusable<()> {
+    /// Asked when a command starts, when roles change, and when its job is done.
+    pub(super) fn authorise(&self, id: SessionId) -> Refusable<()> {
         let Some(running @ Running { policy, name, .. }) = self.commands.scheduler.running(id) else {
             return Ok(());
         };
@@ -156,53 +137,63 @@ impl Room {
         }
     }
 
-    fn proceed(&mut self, id: SessionId, work: Work) {
+    fn proceed(&mut self, now: Instant, id: SessionId, work: Work) {
+        let payer = self.people.sessions.payer_of(id);
         match work {
             Work::Done(mut answer) => {
                 answer.warn(self.game.bulletin.warning.take().map(Into::into));
                 self.complete(id, Ok(Response::Plain(answer)));
             }
             Work::Edit(hold, prepare) => {
-                let job = self.commands.add_slow_part(id, Purpose::Editing, hold);
-                self.commands.workers.run(
-                    job,
-                    prepare,
-                    move |finish| Input::EditPrepared(id, finish),
-                    &mut self.outbox.outputs,
-                );
+                let job = self.commands.add_slow_part((id, payer), now, Purpose::Editing, hold);
+                let report = move |finish| Input::EditPrepared(id, finish);
+                self.outbox.outputs.push(order(job, priority_of(payer), prepare, report));
             }
             Work::Look(look) => {
-                self.commands.add_slow_part(id, Purpose::Looking, Hold::Nothing);
-                self.commands.run_look(id, look, &mut self.outbox);
+                self.commands.add_slow_part((id, payer), now, Purpose::Looking, Hold::Nothing);
+                self.commands.add_look(id, look, &self.outbox);
             }
             Work::LookAtSnapshot(look) => {
-                self.commands.add_slow_part(id, Purpose::Looking, Hold::Nothing);
+                self.commands.add_slow_part((id, payer), now, Purpose::Looking, Hold::Nothing);
                 self.commands.snapshots.wait(id, look);
             }
         }
     }
 
-    /// Starts the looks that were waiting for a snapshot, if one can be had.
-    pub(in crate::room) fn serve_snapshots(&mut self, now: Instant) {
-        let Some((snapshot, looks)) = self.commands.snapshots.serve(now, self.game.present()) else { return };
-        for (id, look) in looks {
-            match snapshot.clone() {
-                Ok(snapshot) => self.commands.run_look(id, |job| look(snapshot, job), &mut self.outbox),
-                Err(refusal) => self.complete(id, Err(refusal)),
+    /// Starts the looks that can have a place, and a snapshot if they need one.
+    pub(in crate::room) fn start_looks(&mut self, now: Instant) {
+        if let Some((snapshot, looks)) = self.commands.snapshots.serve(now, self.game.present()) {
+            for (id, look) in looks {
+                match snapshot.clone() {
+                    Ok(snapshot) => self.commands.add_look(id, |job| look(snapshot, job), &self.outbox),
+                    Err(refusal) => self.complete(id, Err(refusal)),
+                }
             }
         }
+        let Commands { looks, scheduler, .. } = &mut self.commands;
+        looks.start(now, |payer| scheduler.line.debt_of(payer), &mut self.outbox.outputs);
     }
 
     pub(in crate::room) fn finish_look(&mut self, id: SessionId, response: Refusable<Response>) {
-        self.commands.workers.look_ended(&mut self.outbox.outputs);
+        if let Some((payer, since)) = self.commands.looks.end(id) {
+            self.commands.scheduler.line.charge(payer, since);
+        }
         self.complete(id, self.authorise(id).and(response));
     }
 
-    pub(in crate::room) fn finish_edit(&mut self, id: SessionId, finish: Refusable<Finish>) {
-        let Some(job) = self.commands.job_of(id) else { return };
+    pub(in crate::room) fn finish_edit(&mut self, now: Instant, id: SessionId, finish: Refusable<Finish>) {
+        let Some(&SlowPart { ref job, payer, started_at, hold, .. }) = self.commands.scheduler.slow_part(id)
+        else {
+            return;
+        };
         let finish = self.authorise(id).and_then(|()| job.check_not_cancelled()).and(finish);
+        match hold {
+            Hold::Nothing => self.commands.scheduler.line.charge(payer, started_at),
+            _ => self.commands.scheduler.line.charge_for_delay(payer, started_at),
+        }
+        self.commands.meter = Some((payer, now));
         match finish.and_then(|finish| finish(&mut self.game)) {
-            Ok(work) => self.proceed(id, work),
+            Ok(work) => self.proceed(now, id, work),
             Err(refusal) => self.complete(id, Err(refusal)),
         }
     }

@@ -1,21 +1,24 @@
-//! Whose command starts next: each session's in order, and the sessions in turn, one command each.
+//! Whose command starts next: each session's in order, and the sessions as the line has them.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
+use std::time::Instant;
 
 use lifeboard_protocol::policy::{Announcement, Cost, Policy, Writes};
 use lifeboard_protocol::{Command, Role};
 use rustc_hash::FxHashMap;
 
+use super::jobs::has_place;
+use super::line::{Line, Payer, Rank};
 use super::task::{ReplyTo, Task};
 use crate::budget::Job;
 use crate::format::Once;
 use crate::game::Hold;
 use crate::room::input::{Request, SessionId};
 
-/// How many slow commands a board has under way. Each kind has its own places, so lookers never take an editor's.
-const MAX_SLOW_EDITS: usize = 8;
-const MAX_SLOW_LOOKS: usize = 64;
+/// How many looks the guests may have under way, at work or not, and how many of those may be one payer's.
+const MAX_LOOKS: usize = 64;
+const MAX_LOOKS_PER_PAYER: usize = 8;
 
 /// A command that has started and not finished. Later ones from the same session wait for it.
 pub(crate) struct Running {
@@ -32,8 +35,10 @@ pub(crate) struct Running {
 
 pub(crate) struct SlowPart {
     pub job: Arc<Job>,
+    pub payer: Payer,
+    pub started_at: Instant,
     pub hold: Hold,
-    /// An edit got in ahead of its last attempt. No other starts now until it is done, so that it does get done.
+    /// An edit got in ahead of its last attempt. Only a higher rank's starts now, so that it does get done.
     pub is_retry: bool,
 }
 
@@ -43,19 +48,18 @@ impl Running {
     }
 }
 
-#[derive(Default)]
 struct Queue {
+    payer: Payer,
     waiting: VecDeque<Box<Request>>,
     running: Option<Running>,
     /// Whether the session is in `line` or `held`.
     is_lined_up: bool,
 }
 
-#[derive(Default)]
 pub(crate) struct Scheduler {
+    pub line: Line,
     /// Only of the sessions that have something to do.
     queues: FxHashMap<SessionId, Queue>,
-    line: VecDeque<SessionId>,
     /// Sessions whose next command could not start when its turn came.
     held: Vec<SessionId>,
     /// Sessions whose running command has a slow part.
@@ -63,9 +67,21 @@ pub(crate) struct Scheduler {
 }
 
 impl Scheduler {
-    pub(crate) fn push(&mut self, id: SessionId, request: Box<Request>) {
-        self.queues.entry(id).or_default().waiting.push_back(request);
+    pub(crate) fn new(now: Instant) -> Self {
+        Self { line: Line::new(now), queues: FxHashMap::default(), held: Vec::new(), slow: BTreeSet::new() }
+    }
+
+    pub(crate) fn push(&mut self, id: SessionId, payer: Payer, request: Box<Request>) {
+        let new = || Queue { payer, waiting: VecDeque::new(), running: None, is_lined_up: false };
+        self.queues.entry(id).or_insert_with(new).waiting.push_back(request);
         self.line_up(id);
+    }
+
+    pub(super) fn change_payers(&mut self, payer_of: impl Fn(SessionId) -> Payer) {
+        for (id, queue) in &mut self.queues {
+            queue.payer = payer_of(*id);
+        }
+        self.release_held();
     }
 
     /// Gives a session its next turn, unless it is running a command.
@@ -79,18 +95,16 @@ impl Scheduler {
             self.queues.remove(&id);
         } else {
             queue.is_lined_up = true;
-            self.line.push_back(id);
+            self.line.push_back(queue.payer, id);
         }
-    }
-
-    pub(crate) fn has_line(&self) -> bool {
-        !self.line.is_empty()
     }
 
     /// Call when whatever a command can wait for may have changed. Those who were held keep their places ahead.
     pub(crate) fn release_held(&mut self) {
         while let Some(id) = self.held.pop() {
-            self.line.push_front(id);
+            if let Some(queue) = self.queues.get(&id) {
+                self.line.push_front(queue.payer, id);
+            }
         }
     }
 
@@ -99,11 +113,10 @@ impl Scheduler {
         &mut self,
         mut may_start: impl FnMut(SessionId, &Request) -> bool,
     ) -> Option<(SessionId, Box<Request>)> {
-        while let Some(id) = self.line.pop_front() {
-            let Some(request) = self.queues.get(&id).and_then(|queue| queue.waiting.front()) else {
-                continue;
-            };
-            if !(self.has_place_for(request.task.policy()) && may_start(id, request)) {
+        while let Some(id) = self.line.pop() {
+            let Some(Queue { payer, waiting, .. }) = self.queues.get(&id) else { continue };
+            let Some(request) = waiting.front() else { continue };
+            if !(self.has_place_for(*payer, request.task.policy()) && may_start(id, request)) {
                 self.held.push(id);
                 continue;
             }
@@ -114,21 +127,35 @@ impl Scheduler {
         None
     }
 
-    fn has_place_for(&self, policy: Policy) -> bool {
-        let writes = policy.writes != Writes::Nothing;
-        if policy.writes == Writes::Board && self.slow_parts().any(|(_, slow)| slow.is_retry) {
+    fn has_place_for(&self, payer: Payer, policy: Policy) -> bool {
+        let is_ahead = |slow: &SlowPart| slow.is_retry && slow.payer.rank <= payer.rank;
+        if policy.writes == Writes::Board && self.slow_parts().any(|(_, slow)| is_ahead(slow)) {
             return false;
         }
-        let alike = self.slow_parts().filter(|(running, _)| running.writes() == writes);
-        policy.cost == Cost::Quick || alike.count() < if writes { MAX_SLOW_EDITS } else { MAX_SLOW_LOOKS }
+        let writes = policy.writes != Writes::Nothing;
+        let alike = || {
+            self.slow_parts().filter(|(running, _)| running.writes() == writes).map(|(_, slow)| slow.payer)
+        };
+        match policy.cost {
+            Cost::Quick => true,
+            Cost::Slow if writes => has_place(payer, self.line.debt_of(payer), alike()),
+            Cost::Slow => {
+                alike().filter(|other| other.is_host() == payer.is_host()).count() < MAX_LOOKS
+                    && alike().filter(|other| *other == payer).count() < MAX_LOOKS_PER_PAYER
+            }
+        }
     }
 
     pub(super) fn begin(&mut self, id: SessionId, running: Running) {
-        self.queues.entry(id).or_default().running = Some(running);
+        self.queues.entry(id).and_modify(|queue| queue.running = Some(running));
     }
 
     pub(crate) fn running(&self, id: SessionId) -> Option<&Running> {
         self.queues.get(&id)?.running.as_ref()
+    }
+
+    pub(super) fn slow_part(&self, id: SessionId) -> Option<&SlowPart> {
+        self.running(id)?.slow.as_ref()
     }
 
     pub(super) fn set_slow_part(&mut self, id: SessionId, slow: SlowPart) {
@@ -161,8 +188,15 @@ impl Scheduler {
             .filter_map(|running| Some((running, running.slow.as_ref()?)))
     }
 
-    pub(crate) fn holds_generations(&self) -> bool {
-        self.slow_parts().any(|(_, slow)| slow.hold != Hold::Nothing)
+    pub(super) fn slow_sessions(&self) -> impl Iterator<Item = SessionId> {
+        self.slow.iter().copied()
+    }
+
+    /// The highest rank whose job the generations must wait for.
+    pub(crate) fn holder_of_generations(&self) -> Option<Rank> {
+        let holds =
+            self.slow_parts().filter(|(_, slow)| slow.hold != Hold::Nothing && !slow.job.is_cancelled());
+        holds.map(|(_, slow)| slow.payer.rank).min()
     }
 
     pub(super) fn reverts(&self) -> impl Iterator<Item = &Job> {
@@ -171,11 +205,9 @@ impl Scheduler {
             .map(|(_, slow)| &*slow.job)
     }
 
-    /// Previews too.
-    pub(super) fn cancel_reverts(&self) {
-        for (_, slow) in self.slow_parts().filter(|(running, _)| running.name == "revert") {
-            slow.job.cancel();
-        }
+    pub(super) fn waiting_of_guests(&mut self) -> impl Iterator<Item = &mut Task> {
+        let queues = self.queues.values_mut().filter(|queue| !queue.payer.is_host());
+        queues.flat_map(|queue| &mut queue.waiting).map(|request| &mut request.task)
     }
 
     pub(crate) fn is_idle(&self, id: SessionId) -> bool {
@@ -223,7 +255,8 @@ impl Scheduler {
     /// Stops everything. Returns the way to answer each command, in each session's order.
     pub(crate) fn abandon_all(&mut self) -> Vec<(SessionId, ReplyTo)> {
         let mut unanswered = Vec::new();
-        for (id, queue) in std::mem::take(self).queues {
+        self.slow.clear();
+        for (id, queue) in self.queues.drain() {
             if let Some(running) = queue.running {
                 if let Some(slow) = running.slow {
                     slow.job.cancel();

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use lifeboard_protocol::PlayerId;
 
 use super::cpu_share::{CpuShare, Demand, Need};
-use crate::game::{MAX_NUMBERED_GENERATIONS, Slice};
+use crate::game::{Author, MAX_NUMBERED_GENERATIONS, Slice};
 use crate::room::input::SessionId;
 
 /// A slice's work, in tile-generations: two or three milliseconds, so that commands never wait longer.
@@ -16,8 +16,8 @@ const SLICE_WORK: u64 = 40_000;
 const SHORTEST_WAIT: Duration = Duration::from_millis(4);
 /// A running board leaps no more often than it is shown.
 const LEAP_INTERVAL: Duration = Duration::from_millis(16);
-/// A board that falls behind its speed catches up on this many seconds at most.
-const MAX_ARREARS: f64 = 0.25;
+/// A board that falls behind its speed catches up on this much at most.
+pub(crate) const MAX_ARREARS: Duration = Duration::from_millis(250);
 /// Up to this speed, and for a `step` of up to this many, every generation's notes and spark are sent.
 const MAX_AUDIBLE_SPEED: f64 = 100.0;
 const MAX_AUDIBLE_STEPS: u64 = 4_096;
@@ -33,6 +33,8 @@ pub(crate) struct Conditions {
     pub speed: f64,
     /// Whether something else must finish before the next generation.
     pub is_held: bool,
+    /// Likewise, but the generations that fall due meanwhile are made up for.
+    pub is_delayed: bool,
     /// Whether the generations that are due are being worked out elsewhere.
     pub is_leaping: bool,
     pub is_watched: bool,
@@ -57,6 +59,15 @@ impl Conditions {
     }
 }
 
+/// The generations that are waiting to be taken.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Backlog {
+    Paused,
+    None,
+    Some,
+    HostsStep,
+}
+
 pub(crate) struct Step {
     pub session: SessionId,
     pub player: PlayerId,
@@ -64,6 +75,7 @@ pub(crate) struct Step {
     pub taken: u64,
     pub started_at: Instant,
     pub warning: Option<&'static str>,
+    is_hosts: bool,
     is_cut_short: bool,
 }
 
@@ -72,8 +84,9 @@ pub(crate) struct Pacer {
     owed: f64,
     reckoned_at: Instant,
     rate: f64,
-    /// They take turns, a slice each.
+    /// They take turns, a slice each, but every other slice is for a host's.
     steps: VecDeque<Step>,
+    is_hosts_turn: bool,
     demand: Demand,
     /// While nobody watches, no slice starts before this.
     rests_until: Instant,
@@ -84,14 +97,24 @@ pub(crate) struct Pacer {
 impl Pacer {
     pub(crate) fn new(now: Instant, share: Arc<CpuShare>) -> Self {
         let (steps, demand) = (VecDeque::new(), Demand::new(share));
-        Self { owed: 0.0, reckoned_at: now, rate: 0.0, steps, demand, rests_until: now, leap_shown_at: now }
+        Self {
+            owed: 0.0,
+            reckoned_at: now,
+            rate: 0.0,
+            steps,
+            is_hosts_turn: false,
+            demand,
+            rests_until: now,
+            leap_shown_at: now,
+        }
     }
 
-    pub(crate) fn add_step(&mut self, now: Instant, session: SessionId, player: PlayerId, count: u64) {
+    pub(crate) fn add_step(&mut self, now: Instant, session: SessionId, author: Author, count: u64) {
         // A newcomer goes first: it may be a single generation that somebody is waiting to see.
         self.steps.push_front(Step {
             session,
-            player,
+            player: author.player,
+            is_hosts: author.is_host(),
             count,
             taken: 0,
             started_at: now,
@@ -104,10 +127,29 @@ impl Pacer {
         self.steps.iter()
     }
 
-    /// Each ends as soon as it has taken one generation.
-    pub(crate) fn cut_steps_short(&mut self) {
+    pub(crate) fn is_stepping_for(&self, session: SessionId) -> bool {
+        self.steps.iter().any(|step| step.session == session)
+    }
+
+    /// Each of those ends as soon as it has taken one generation.
+    pub(crate) fn cut_steps_short(&mut self, is_meant: impl Fn(&Step) -> bool) {
         for step in &mut self.steps {
-            step.is_cut_short = true;
+            step.is_cut_short |= is_meant(step);
+        }
+    }
+
+    pub(crate) fn backlog(&self, now: Instant) -> Backlog {
+        if !self.steps.is_empty() {
+            return if self.steps.iter().any(|step| step.is_hosts) {
+                Backlog::HostsStep
+            } else {
+                Backlog::Some
+            };
+        }
+        match self.rate {
+            0.0 => Backlog::Paused,
+            rate if self.owed + rate * (now - self.reckoned_at).as_secs_f64() < 1.0 => Backlog::None,
+            _ => Backlog::Some,
         }
     }
 
@@ -130,7 +172,8 @@ impl Pacer {
 
     pub(crate) fn deadline(&self, conditions: Conditions) -> Option<Instant> {
         let rate = conditions.rate();
-        let due = if conditions.is_held || conditions.is_leaping || rate == 0.0 && self.steps.is_empty() {
+        let must_wait = conditions.is_held || conditions.is_delayed || conditions.is_leaping;
+        let due = if must_wait || rate == 0.0 && self.steps.is_empty() {
             return None;
         } else if !self.steps.is_empty() {
             self.reckoned_at
@@ -151,13 +194,20 @@ impl Pacer {
     /// The slice to take now, if any. Follow it with [`Self::account`].
     pub(crate) fn plan(&mut self, now: Instant, conditions: Conditions) -> Option<Slice> {
         let due = self.reckon(now, conditions);
-        if conditions.is_leaping || self.steps.is_empty() && now < self.leap_shown_at {
+        if conditions.is_leaping || conditions.is_delayed || self.steps.is_empty() && now < self.leap_shown_at
+        {
             return None;
         } else if conditions.is_held || due == 0 && self.steps.is_empty() {
             self.demand.set(Need::Met);
             return None;
         } else if !conditions.is_watched && now < self.rests_until {
             return None;
+        }
+        if std::mem::take(&mut self.is_hosts_turn)
+            && let Some(step) =
+                self.steps.iter().position(|step| step.is_hosts).and_then(|it| self.steps.remove(it))
+        {
+            self.steps.push_front(step);
         }
         let (generations, audible) = match self.steps.front() {
             Some(step) if step.is_cut_short => (1, step.count <= MAX_AUDIBLE_STEPS),
@@ -178,12 +228,9 @@ impl Pacer {
         let (rate, elapsed) = (conditions.rate(), (now - self.reckoned_at).as_secs_f64());
         let earned = if self.rate.is_finite() { self.rate * elapsed } else { 0.0 };
         // Catching up costs a settled board nothing, and it may have been dozing.
-        let arrears = if conditions.is_settled && rate > MAX_AUDIBLE_SPEED {
-            2.0 * DOZING_INTERVAL.as_secs_f64()
-        } else {
-            MAX_ARREARS
-        };
-        let most = (1.0 + rate * arrears).min(MAX_NUMBERED_GENERATIONS as f64);
+        let arrears =
+            if conditions.is_settled && rate > MAX_AUDIBLE_SPEED { 2 * DOZING_INTERVAL } else { MAX_ARREARS };
+        let most = (1.0 + rate * arrears.as_secs_f64()).min(MAX_NUMBERED_GENERATIONS as f64);
         self.owed = if rate == 0.0 { 0.0 } else { (self.owed + earned).min(most) };
         self.rate = rate;
         self.reckoned_at = now;
@@ -198,6 +245,7 @@ impl Pacer {
                 step.taken += generations;
                 // The board took none because it can take none, and that will not change.
                 step.count = if generations == 0 { step.taken } else { step.count };
+                self.is_hosts_turn = !step.is_hosts;
                 self.steps.push_back(step);
             }
             None => self.owed = (self.owed - generations as f64).max(0.0),

@@ -6,6 +6,7 @@ use lifeboard_protocol::{PlayerId, Role};
 
 use crate::access::Credentials;
 use crate::format::Digest;
+use crate::room::command::line::Payer;
 use crate::room::input::SessionId;
 
 #[derive(PartialEq)]
@@ -80,6 +81,10 @@ impl Sessions {
 
     pub(crate) fn role_of(&self, id: SessionId) -> Option<Role> {
         self.get(id)?.role
+    }
+
+    pub(crate) fn payer_of(&self, id: SessionId) -> Payer {
+        Payer::new(self.get(id).map_or(0, |session| session.player), self.role_of(id))
     }
 
     pub(crate) fn may(&self, id: SessionId, needed: Role) -> bool {

@@ -3,7 +3,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::simulation::Simulation;
-use crate::budget::Purpose;
+use crate::room::Priority;
 
 #[test]
 fn a_flood_from_one_session_delays_another_by_one_command() {
@@ -20,14 +20,14 @@ fn lookers_never_take_an_editors_turn() {
     let mut sim = Simulation::new(json!({}));
     let editor = sim.join();
     sim.ok(editor, json!({"type": "paint", "cells": [[1, 1]]}));
-    let lookers: Vec<_> = (0..80).map(|_| sim.join()).collect();
+    let lookers: Vec<_> = (0..80).map(|_| sim.join_as_guest()).collect();
     let peeks: Vec<_> =
         lookers.iter().map(|looker| sim.send(*looker, json!({"type": "peek", "seq": 0}))).collect();
     let undo = sim.send(editor, json!({"type": "undo"}));
     sim.run_with(Duration::from_millis(200), Simulation::finish_writes);
 
     let edit =
-        sim.jobs.iter().position(|(purpose, _)| *purpose == Purpose::Editing).expect("the undo has started");
+        sim.jobs.iter().position(|(priority, _)| *priority == Priority::Full).expect("the undo has started");
     assert_eq!(sim.jobs.len(), 1 + 8);
     sim.finish_job(edit);
     assert_eq!(sim.await_without_jobs(undo)["undone"]["restored"], 1);

@@ -11,7 +11,7 @@ use lifeboard_protocol::{Event, Replica};
 use serde_json::{Value, json};
 
 use crate::access::{Credentials, Roster};
-use crate::budget::{MemoryBudget, Purpose};
+use crate::budget::Purpose;
 use crate::format::{Digest, FORMAT, StoredRows};
 use crate::game::BoardLimits;
 use crate::game::edit::preset;
@@ -19,7 +19,7 @@ use crate::game::saving::{self, Saver, Thoroughness};
 use crate::room::Setup;
 use crate::room::command::task::{Permit, ReplyTo, Task};
 use crate::room::input::{Input, Interests, Join, Loaded, Now, Request, SessionId, Wants};
-use crate::room::output::{Class, Delivery, Output, Write};
+use crate::room::output::{Class, Delivery, Output, Priority, Write};
 use crate::room::pace::cpu_share::CpuShare;
 use crate::room::people::chat::Chat;
 use crate::room::room::Room;
@@ -83,7 +83,7 @@ pub struct Simulation {
     pub now: Instant,
     pub clients: BTreeMap<SessionId, Client>,
     /// Jobs that have been handed out and have not run.
-    pub jobs: Vec<(Purpose, Box<dyn FnOnce() -> Input + Send>)>,
+    pub jobs: Vec<(Priority, Box<dyn FnOnce() -> Input + Send>)>,
     pub writes: VecDeque<Write>,
     pub disk_is_full: bool,
     pub stats: Arc<Stats>,
@@ -120,8 +120,7 @@ impl Simulation {
     }
 
     pub fn sharing(settings: Value, share: &Arc<CpuShare>, now: Instant) -> Self {
-        let limits =
-            BoardLimits { cell_bytes: 1 << 30, history_bytes: 1 << 30, memory: MemoryBudget::new(1 << 31) };
+        let limits = BoardLimits::ample();
         let wanted = NewBoard::from_json(&settings.to_string()).unwrap();
         let mut game = preset::create(&wanted, None, 1, limits.clone()).unwrap();
         let (mut disk, stats) = (StoredRows::new(FORMAT), Arc::default());
@@ -174,7 +173,7 @@ impl Simulation {
                         );
                     }
                 }
-                Output::Run(purpose, job) => self.jobs.push((purpose, job)),
+                Output::Run(priority, job) => self.jobs.push((priority, job)),
                 Output::Write(write) => self.writes.push_back(write),
                 Output::Reload => {
                     let loaded = load(&mut self.disk, &self.limits);

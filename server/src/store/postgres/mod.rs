@@ -7,6 +7,7 @@
 
 mod boards;
 mod connection;
+mod hosts;
 mod pool;
 mod schema;
 

@@ -6,7 +6,7 @@ use tokio_postgres::types::Type;
 use crate::store::error::StoreError;
 
 /// Add to the end, and never change one that was released.
-const MIGRATIONS: [&str; 1] = [include_str!("schema-1.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("schema-1.sql"), include_str!("schema-2.sql")];
 
 /// Servers that start together take turns. The lock's number is "Life".
 const BEGIN: &str = "

@@ -66,6 +66,7 @@ pub(in crate::pattern) fn read(lines: Lines<'_>, board: Destination) -> Result<P
                 return Err(PatternError::TooManyWideTiles {
                     width: width as u64,
                     height: height as u64,
+                    least_tiles: 0,
                     limit: max_tiles,
                 });
             }

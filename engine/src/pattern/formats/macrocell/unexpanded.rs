@@ -22,7 +22,7 @@ pub(super) fn read(
 ) -> Result<(), PatternError> {
     let size = |length: i128| u64::try_from(length).map_err(|_| PatternError::TooFar);
     let (width, height) = (size(right - left)?, size(bottom - top)?);
-    let too_large = PatternError::TooManyWideTiles { width, height, limit: max_tiles };
+    let too_large = PatternError::TooManyWideTiles { width, height, least_tiles: 0, limit: max_tiles };
     let (mut store, max_bytes) = (Store::new(), max_tiles.saturating_mul(BYTES_PER_TILE));
     let root = nodes.copy_into(&mut store, max_bytes).ok_or_else(|| too_large.clone())?;
     let mut root = store.trimmed(root);

@@ -1,0 +1,186 @@
+//! Sharing a board's time between its players.
+//!
+//! All work is charged to whoever asked for it. Hosts go first, and then whoever has used the least lately. A new
+//! name costs nothing, so painters and viewers also have one account between them, which keeps them to a third of the
+//! time while generations are waiting. Editors are outside that, since they may pause the board anyway.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::time::{Duration, Instant};
+
+use lifeboard_protocol::{PlayerId, Role};
+use rustc_hash::FxHashMap;
+
+use crate::room::input::SessionId;
+use crate::room::pace::pacer::{Backlog, MAX_ARREARS};
+
+/// Work stays on a player's account for so many times its length, up to a limit. All who flood are at that limit.
+const TIMES_REMEMBERED: u32 = 16;
+const MAX_DEBT: Duration = Duration::from_secs(30);
+/// A player who owes no more than this, for an eighth of a second of work, is *light*.
+const LIGHT_DEBT: Duration = Duration::from_secs(2);
+
+/// The shared account may take one part in so many of the time.
+const PARTS: u32 = 3;
+/// It may be overdrawn by so much, so that commands come in batches.
+const OVERDRAFT: Duration = Duration::from_millis(4);
+/// Light players may overdraw it by as much as the board can catch up on, so that they need not wait behind a flood.
+const LIGHT_OVERDRAFT: Duration = MAX_ARREARS.saturating_mul(PARTS - 1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Rank {
+    Host,
+    Editor,
+    /// Or less.
+    Painter,
+}
+
+/// Whom work is charged to. All requests of one rank that show no key are the same payer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Payer {
+    pub rank: Rank,
+    player: PlayerId,
+}
+
+impl Payer {
+    pub(crate) fn new(player: PlayerId, role: Option<Role>) -> Self {
+        let rank = match role {
+            Some(Role::Host) => Rank::Host,
+            Some(Role::Editor) => Rank::Editor,
+            _ => Rank::Painter,
+        };
+        Self { rank, player }
+    }
+
+    pub(crate) fn is_host(self) -> bool {
+        self.rank == Rank::Host
+    }
+}
+
+/// How much a payer has used lately.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Debt(Duration);
+
+impl Debt {
+    pub(crate) fn is_light(self) -> bool {
+        self.0 <= LIGHT_DEBT
+    }
+}
+
+struct Account {
+    clear_at: Duration,
+    /// They take turns.
+    waiting: VecDeque<SessionId>,
+}
+
+/// The sessions that have a command to start. Its times count from `epoch`.
+pub(crate) struct Line {
+    epoch: Instant,
+    now: Duration,
+    accounts: FxHashMap<Payer, Account>,
+    /// Idle accounts are forgotten once there are so many.
+    tidy_at: usize,
+    /// By rank: each payer who has a session waiting, with their `clear_at`.
+    turns: [BTreeSet<(Duration, PlayerId)>; 3],
+    shared_clear_at: Duration,
+    /// The highest rank that is on the shared account.
+    shared_from: Rank,
+}
+
+impl Line {
+    pub(crate) fn new(now: Instant) -> Self {
+        Self {
+            epoch: now,
+            now: Duration::ZERO,
+            accounts: FxHashMap::default(),
+            tidy_at: 0,
+            turns: Default::default(),
+            shared_clear_at: Duration::ZERO,
+            shared_from: Rank::Painter,
+        }
+    }
+
+    pub(crate) fn set_time(&mut self, now: Instant) {
+        self.now = now - self.epoch;
+        if self.accounts.len() > self.tidy_at {
+            self.accounts.retain(|_, account| account.clear_at > self.now || !account.waiting.is_empty());
+            self.tidy_at = 2 * self.accounts.len() + 64;
+        }
+    }
+
+    fn change<T>(&mut self, payer: Payer, change: impl FnOnce(&mut Account) -> T) -> T {
+        let new = || Account { clear_at: self.now, waiting: VecDeque::new() };
+        let (account, turns) =
+            (self.accounts.entry(payer).or_insert_with(new), &mut self.turns[payer.rank as usize]);
+        turns.remove(&(account.clear_at, payer.player));
+        let result = change(account);
+        if !account.waiting.is_empty() {
+            turns.insert((account.clear_at, payer.player));
+        }
+        result
+    }
+
+    pub(super) fn push_back(&mut self, payer: Payer, id: SessionId) {
+        self.change(payer, |account| account.waiting.push_back(id));
+    }
+
+    pub(super) fn push_front(&mut self, payer: Payer, id: SessionId) {
+        self.change(payer, |account| account.waiting.push_front(id));
+    }
+
+    pub(crate) fn debt_of(&self, payer: Payer) -> Debt {
+        self.accounts
+            .get(&payer)
+            .map(|account| Debt(account.clear_at.saturating_sub(self.now)))
+            .unwrap_or_default()
+    }
+
+    /// For work on another thread, from then until now.
+    pub(crate) fn charge(&mut self, payer: Payer, since: Instant) {
+        let (now, since) = (self.now, since - self.epoch);
+        let debt = now.saturating_sub(since) * TIMES_REMEMBERED;
+        self.change(payer, |account| {
+            account.clear_at = (account.clear_at.max(now) + debt).min(now + MAX_DEBT)
+        });
+    }
+
+    /// For work that no generation could be taken during.
+    pub(crate) fn charge_for_delay(&mut self, payer: Payer, since: Instant) {
+        self.charge(payer, since);
+        if payer.rank >= self.shared_from {
+            let since = since - self.epoch;
+            self.shared_clear_at = self.shared_clear_at.max(since) + self.now.saturating_sub(since) * PARTS;
+        }
+    }
+
+    /// A delay is forgiven if it has cost no generation.
+    pub(crate) fn note_backlog(&mut self, backlog: Backlog) {
+        self.shared_from = if backlog == Backlog::HostsStep { Rank::Editor } else { Rank::Painter };
+        let was_caught_up = backlog == Backlog::None && self.shared_clear_at <= self.now + LIGHT_OVERDRAFT;
+        if was_caught_up || backlog == Backlog::Paused {
+            self.shared_clear_at = self.now;
+        }
+    }
+
+    /// The first payer of each rank, with when they may start, and their `clear_at`.
+    fn firsts(&self) -> impl Iterator<Item = (Duration, Duration, Payer)> {
+        [Rank::Host, Rank::Editor, Rank::Painter].into_iter().filter_map(|rank| {
+            let (clear_at, player) = *self.turns[rank as usize].first()?;
+            let as_light =
+                clear_at.saturating_sub(LIGHT_DEBT).max(self.shared_clear_at.saturating_sub(LIGHT_OVERDRAFT));
+            let starts_at =
+                if rank < self.shared_from { Duration::ZERO } else { as_light.min(self.shared_clear_at) };
+            Some((starts_at, clear_at, Payer { rank, player }))
+        })
+    }
+
+    /// When a session can next have a turn.
+    pub(crate) fn deadline(&self) -> Option<Instant> {
+        self.firsts().map(|(starts_at, ..)| self.epoch + starts_at.max(self.now)).min()
+    }
+
+    pub(super) fn pop(&mut self) -> Option<SessionId> {
+        let ready = self.firsts().filter(|(starts_at, ..)| *starts_at <= self.now + OVERDRAFT);
+        let (.., payer) = ready.min_by_key(|(_, clear_at, payer)| (!payer.is_host(), *clear_at))?;
+        self.change(payer, |account| account.waiting.pop_front())
+    }
+}
