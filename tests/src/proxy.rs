@@ -21,6 +21,7 @@ struct State {
     /// Bytes a second, and the delay each way.
     throttle: Option<(f64, Duration)>,
     is_cut: bool,
+    dropped_path: Option<&'static str>,
     is_stopped: bool,
     /// Counts the cuts, so that what was queued before one is never delivered.
     cuts: u32,
@@ -89,6 +90,11 @@ impl Proxy {
         });
     }
 
+    /// Closes each connection that asks for this path.
+    pub fn drop_requests_for(&self, path: Option<&'static str>) {
+        self.change(|state| state.dropped_path = path);
+    }
+
     /// Ends a stall or a cut.
     pub fn mend(&self) {
         self.change(|state| (state.is_cut, state.stalled) = (false, Vec::new()));
@@ -127,6 +133,12 @@ fn relay(from: &TcpStream, to: &TcpStream, way: Way, cuts: u32, shared: &Shared)
         let (mut chunk, mut link_free_at) = ([0; CHUNK_BYTES], Instant::now());
         while let Ok(length @ 1..) = from.read(&mut chunk) {
             let mut state = reading.0.lock().unwrap();
+            if state
+                .dropped_path
+                .is_some_and(|path| chunk[..length].starts_with(format!("GET {path} ").as_bytes()))
+            {
+                return drop(from.shutdown(Shutdown::Both));
+            }
             state.queued_for_client += counted(length);
             let (rate, delay) = state.throttle.unwrap_or((f64::INFINITY, Duration::ZERO));
             drop(state);

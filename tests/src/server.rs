@@ -109,9 +109,9 @@ impl TestServer {
     /// The server program, with none of this environment's settings.
     pub fn command() -> Command {
         let mut command = Command::new(program("server-under-test"));
-        for (name, _) in
-            std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("LIFEBOARD_"))
-        {
+        for (name, _) in std::env::vars_os().filter(|(name, _)| {
+            ["LIFEBOARD_", "PG"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix))
+        }) {
             command.env_remove(name);
         }
         command
@@ -139,7 +139,7 @@ impl TestServer {
         server
     }
 
-    fn start_at(command: Command, listen: &str, flags: &[&str]) -> Self {
+    pub fn start_at(command: Command, listen: &str, flags: &[&str]) -> Self {
         let scratch = tempfile::tempdir_in(program("server-under-test").parent().unwrap()).unwrap();
         let mut flags: Vec<String> = flags.iter().map(|flag| flag.to_string()).collect();
         let backing = Backing::if_wanted(&mut flags);

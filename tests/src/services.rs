@@ -14,7 +14,7 @@ use crate::{eventually, send_signal};
 /// As it is written in a URL, and as it is. No log may hold its start.
 pub const PASSWORD: [&str; 2] = ["hunter2%2F%40%23", "hunter2/@#"];
 
-fn free_port() -> u16 {
+pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
@@ -39,7 +39,7 @@ pub fn unprivileged(program: impl AsRef<Path>, folder: &Path) -> Command {
     command
 }
 
-fn postgres_program(name: &str) -> PathBuf {
+pub fn postgres_program(name: &str) -> PathBuf {
     let versions = fs::read_dir("/usr/lib/postgresql").expect("Debian's postgresql is installed");
     let programs = versions.map(|version| version.unwrap().path().join("bin").join(name));
     programs.filter(|program| program.exists()).max().unwrap()
@@ -100,7 +100,11 @@ impl Service {
     pub fn postgres(listening: Listening) -> Self {
         let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
         let kind = if listening == Listening::Tls { "hostssl" } else { "host" };
-        fs::write(folder.path().join("hba"), format!("{kind} all all all scram-sha-256")).unwrap();
+        fs::write(
+            folder.path().join("hba"),
+            format!("{kind} all all all scram-sha-256\nlocal all all scram-sha-256"),
+        )
+        .unwrap();
         certify(folder.path());
         create_database(folder.path());
         let mut command = unprivileged(postgres_program("postgres"), folder.path());
@@ -108,7 +112,7 @@ impl Service {
             "-D",
             "data",
             "-k",
-            "",
+            folder.path().to_str().unwrap(),
             "-p",
             &port.to_string(),
             "-h",
@@ -190,6 +194,11 @@ impl Service {
 
     pub fn url_at(&self, host_and_port: &str) -> String {
         format!("{}@{host_and_port}{}", self.login, self.path)
+    }
+
+    /// It has `cert.pem` and `key.pem`, and PostgreSQL's socket.
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
     }
 
     pub fn certificate(&self) -> String {

@@ -331,7 +331,8 @@ impl Room {
             Phase::Between => {
                 self.has_news = false;
                 self.referee(now);
-                self.start_command(now, now.instant + COMMAND_TIME, None)
+                let last = self.commands.out_of_turn.take();
+                self.start_command(now, now.instant + COMMAND_TIME, last)
             }
             Phase::Commands { until, last } => self.start_command(now, until, Some(last)),
             Phase::AfterCommands => self.plan(now.instant),

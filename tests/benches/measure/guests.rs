@@ -73,6 +73,13 @@ fn memory_budget() {
     );
 }
 
+/// In generations a second.
+fn rate_of(client: &mut Client) -> f64 {
+    let before = client.sync()["generation"].as_f64().unwrap();
+    let seconds = timed(|| std::thread::sleep(Duration::from_secs(3)));
+    (client.sync()["generation"].as_f64().unwrap() - before) / seconds
+}
+
 fn unwatched_boards() {
     for (kind, settings) in [
         ("empty", json!({})),
@@ -82,18 +89,13 @@ fn unwatched_boards() {
         let mut client = small_viewer(&server);
         start_soup(&mut client, 4_096);
         client.ok(json!({"type": "resume"}));
-        let mut rate = || {
-            let before = client.sync()["generation"].as_f64().unwrap();
-            let seconds = timed(|| std::thread::sleep(Duration::from_secs(3)));
-            (client.sync()["generation"].as_f64().unwrap() - before) / seconds
-        };
-        let alone = rate();
+        let alone = rate_of(&mut client);
         for number in 0..8 {
             let mut settings = settings.clone();
             (settings["speed"], settings["running"]) = ("max".into(), true.into());
             server.create(&format!("idle-{number}"), settings);
         }
-        let share = rate() / alone;
+        let share = rate_of(&mut client) / alone;
         client.ok(json!({"type": "pause"}));
         let cpu = cpu_seconds(server.pid());
         std::thread::sleep(Duration::from_secs(3));
@@ -123,6 +125,64 @@ fn peekers() {
     let peek = json!({"type": "peek", "seq": start + 377, "area": {"x": 0, "y": 0, "w": 512, "h": 512}});
     let crowded = beside(&server, 16, &peek, || undo_ms(&mut editor));
     println!("an undo on 4096²: {alone:.1} ms, and {crowded:.1} ms while 16 viewers peek");
+}
+
+/// Generations a second while nine painters' snaps last, as a share of those without; and an undo's time then.
+fn painters_who_have_left() {
+    let server = TestServer::start_stored(&["--speed", "max"]);
+    let mut host = server.join_at(&format!("/ws?view=0,0,1,1&token={}", TestServer::ADMIN));
+    host.ok(json!({"type": "place", "name": "gosper gun", "x": 10, "y": 10}));
+    host.ok(json!({"type": "configure", "access": "draw", "sparks": 0.01}));
+    host.ok(json!({"type": "resume"}));
+    let alone = rate_of(&mut host);
+    for _ in 0..9 {
+        let mut painter = small_viewer(&server);
+        let snap = json!({"type": "place", "name": "eater 1", "x": 60, "y": 50, "snap": true}).to_string();
+        (0..1_000).for_each(|_| painter.send_text(&snap));
+        painter.socket.close(None).unwrap();
+        while painter.read().is_some() {}
+    }
+    let share = rate_of(&mut host) / alone;
+    println!(
+        "nine painters' 1,000 snaps each: the board keeps {share:.2} of its rate; the host's undo takes {:.0} ms",
+        undo_ms(&mut host)
+    );
+}
+
+/// The server's CPU time for so many of one command, after `prepare`.
+fn cpu_for(count: u64, prepare: impl Fn(&mut Client, u64), command: impl Fn(u64) -> Value) -> f64 {
+    let server = TestServer::start(&["--command-rate", "1000000"]);
+    let mut client = small_viewer(&server);
+    prepare(&mut client, count);
+    let before = cpu_seconds(server.pid());
+    (0..count).for_each(|number| _ = client.ok(command(number)));
+    cpu_seconds(server.pid()) - before
+}
+
+fn long_series() {
+    let growth = |prepare: &dyn Fn(&mut Client, u64), kind: &str| {
+        let [short, long] = [2_000, 20_000].map(|count| cpu_for(count, prepare, |_| json!({"type": kind})));
+        println!("ten times the `{kind}`s in a row: {:.1} times the CPU", long / short);
+    };
+    growth(&|client, count| (0..count as i64).for_each(|n| _ = client.paint(&[[n % 250, n / 250]])), "undo");
+    let boil = |client: &mut Client, count| {
+        client.ok(json!({"type": "configure", "rule": "B34/S34"}));
+        client.ok(json!({"type": "randomize", "density": 0.4}));
+        client.step(count);
+    };
+    growth(&boil, "step_back");
+
+    let mark = |number: u64| json!({"type": "mark", "cells": [[number % 250, 120 + number / 250]]});
+    let scribble = |client: &mut Client, _| {
+        client.ok(
+            json!({"type": "mark", "cells": Vec::from_iter((0..14_000).map(|n| [n % 128 * 2, n / 128]))}),
+        );
+        (0..500).for_each(|n| {
+            _ = client.ok(json!({"type": "label", "x": n % 250, "y": n / 250, "text": "here"}))
+        });
+    };
+    let ratio = cpu_for(10_000, scribble, mark) / cpu_for(10_000, |_, _| {}, mark);
+    println!("a mark among 14,000 runs and 500 labels: {ratio:.1} times the CPU of one on a blank board");
 }
 
 fn huge_soup() {
@@ -212,6 +272,8 @@ fn long_step_and_fork() {
 pub fn all() {
     unwatched_boards();
     peekers();
+    painters_who_have_left();
+    long_series();
     huge_soup();
     pause_during_a_proof();
     long_step_and_fork();

@@ -164,3 +164,26 @@ fn undo_shows_that_it_is_working_and_then_what_it_did() {
     browser.press_with(&["Control"], "y");
     browser.wait_for("#undone", "Redid 3 cells.");
 }
+
+#[test]
+#[ignore = "needs a browser"]
+fn a_page_that_finds_the_server_full_gets_in_by_itself() {
+    let server = TestServer::start(&["--max-connections", "3"]);
+    let others = [(); 3].map(|()| server.join());
+    let mut browser = Browser::phone(&server.url("/boards/main"));
+    browser.wait_for("h1", "full just now");
+    drop(others);
+    browser.wait_for("#connection", "Connected");
+}
+
+#[test]
+#[ignore = "needs a browser"]
+fn a_page_whose_script_did_not_come_loads_again() {
+    let server = TestServer::start(&[]);
+    let proxy = Proxy::to(server.address);
+    proxy.drop_requests_for(Some("/web/net/replica.js"));
+    let mut browser = Browser::desktop(&proxy.url("/boards/main"));
+    browser.wait_for("#generation", "Loading");
+    proxy.drop_requests_for(None);
+    browser.wait_for("#connection", "Connected");
+}

@@ -69,13 +69,17 @@ fn each_releases_data_folder_goes_in_whole_and_comes_out_whole() {
 
 #[test]
 #[ignore = "needs PostgreSQL"]
-fn the_first_schema_opens_whole_and_a_newer_one_is_left_alone() {
-    let (postgres, release) = (Service::postgres(Listening::Loopback), Path::new(RELEASES).join("0.1.1"));
-    let dump = flate2::read::GzDecoder::new(fs::File::open(release.join("database.sql.gz")).unwrap());
-    postgres.sql(&std::io::read_to_string(dump).unwrap());
-    let server = on(&postgres);
-    has_all_of(&release, &server);
-    drop(server);
+fn each_schema_is_backed_up_and_opens_whole_and_a_newer_one_is_left_alone() {
+    let postgres = Service::postgres(Listening::Loopback);
+    let releases = fs::read_dir(RELEASES).unwrap().map(|release| release.unwrap().path());
+    for release in releases.filter(|release| !release.ends_with("0.1.0")) {
+        let dump = flate2::read::GzDecoder::new(fs::File::open(release.join("database.sql.gz")).unwrap());
+        postgres.sql("DROP SCHEMA IF EXISTS lifeboard CASCADE");
+        postgres.sql(&std::io::read_to_string(dump).unwrap());
+        let backup = tempfile::tempdir().unwrap();
+        succeeds(&["backup", backup.path().to_str().unwrap(), "--database", &postgres.url()]);
+        has_all_of(&release, &on(&postgres));
+    }
     postgres.sql("UPDATE lifeboard.version SET number = 99");
     fails(&["--database", &postgres.url()], "newer Lifeboard (schema 99");
     assert_eq!(postgres.sql("TABLE lifeboard.version"), "99");
@@ -212,14 +216,14 @@ fn both_services_take_tls_and_a_password_and_no_secret_is_shown() {
         );
     }
 
-    fails(&["--database", &postgres.url()], "no encryption");
+    fails(&["--database", &url(&postgres, "localhost", "sslmode=disable")], "no encryption");
     fails(&["--database", &url(&postgres, "localhost", "sslmode=require")], "UnknownIssuer");
     fails(&["--database", &url(&postgres, "127.0.0.1", &trusting(&postgres))], "not valid for name");
     fails(&["--database", &database.replace(PASSWORD[0], "hunter3")], "password authentication failed");
     fails(&["--database", &database.replace(PASSWORD[0], PASSWORD[1])], "is not a URL");
     fails(&["--database", &database.replace(PASSWORD[0], "12/hunter")], "is not a URL");
     fails(&["--database", &database.replace(PASSWORD[0], "12?hunter=2")], "is not a URL");
-    fails(&["--database", &url(&postgres, "localhost", "sslmode=prefer")], "disable or verify-full");
+    fails(&["--database", &url(&postgres, "localhost", "sslmode=please")], "verify-ca or verify-full");
     fails(&["--database", &url(&postgres, "localhost", "sslrootcert=/none")], "cannot use /none");
     fails(
         &["--database", &database, "--nats", &bus.replace(PASSWORD[0], "hunter3")],

@@ -7,5 +7,6 @@ mod failover;
 mod faults;
 mod manual;
 mod relays;
+mod services;
 mod setup;
 mod sharing;

@@ -23,7 +23,7 @@ use crate::room::{
 };
 
 /// Raise it with any change to these types, to what they hold, or to the stored format. Servers of two dialects do not mix.
-pub(crate) const DIALECT: i32 = 2;
+pub(crate) const DIALECT: i32 = 3;
 
 pub(super) fn encode(value: &impl Serialize) -> Bytes {
     postcard::to_stdvec(value).expect("packets have a postcard form").into_boxed_slice().into()

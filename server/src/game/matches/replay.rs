@@ -90,8 +90,11 @@ pub(crate) fn replay_match(game: &Game, player: Option<PlayerId>) -> Refusable<W
     if current.phase != Phase::Over {
         return Err(refusal!(Forbidden, "the match is not over yet"));
     } else if current.rules.game == MatchGame::Contest {
-        let wanted =
-            current.seats.iter().rev().filter(|seat| player.is_none_or(|player| seat.player == player));
+        let wanted = current
+            .seats
+            .iter()
+            .rev()
+            .filter(|seat| !seat.is_out && player.is_none_or(|player| seat.player == player));
         let seat = wanted.max_by_key(|seat| (seat.best, seat.outlives));
         let seat = seat.ok_or_else(|| refusal!(NotFound, "that player was not in the contest"))?;
         return Ok(alone(&seat.revealed.concat(), seat.player, current.rules.length()));

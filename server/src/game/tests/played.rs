@@ -18,6 +18,7 @@ use crate::game::import::source::{self, Placement, Source};
 use crate::game::saving::{self, Saver, Thoroughness};
 use crate::game::step::slice::Slice;
 use crate::game::work::Work;
+use crate::game::writing_limits::WritingSize;
 use crate::refuse::Refusable;
 use crate::world::{World, Writing};
 
@@ -70,19 +71,19 @@ impl Played {
     }
 
     pub fn send(&mut self, player: PlayerId, command: &Value) -> Refusable<Ack> {
-        let command = Request::from_json(&command.to_string()).unwrap().command;
+        let parsed = Request::from_json(&command.to_string()).unwrap().command;
         let role = if player == HOST { Role::Host } else { Role::Editor };
         let author = Author {
             player,
             role,
-            kind: command.name(),
+            kind: parsed.name(),
             is_careful: false,
             stroke: None,
             mends: None,
             spare_seed: 1,
         };
         let game = &mut self.game;
-        let mut work = match command {
+        let mut work = match parsed {
             Command::Paint(stroke) => edits::paint(game, author, &stroke),
             Command::Erase(stroke) => edits::erase(game, author, &stroke),
             Command::Fill(fill) => edits::fill(game, author, &fill),
@@ -110,7 +111,11 @@ impl Played {
         }?;
         loop {
             work = match work {
-                Work::Done(answer) => return Ok(answer.ack),
+                Work::Done(answer) => {
+                    let counted = || WritingSize::of(&self.game.world().writing);
+                    assert!(self.game.known_writing_size.is_none_or(|known| known == counted()), "{command}");
+                    return Ok(answer.ack);
+                }
                 Work::Edit(_, prepare) => prepare(&self.job())?(&mut self.game)?,
                 Work::Look(_) | Work::LookAtSnapshot(_) => panic!("an edit only looked"),
             };

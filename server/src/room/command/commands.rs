@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::line::Payer;
+use super::line::{Payer, Rank};
 use super::looks::Looks;
 use super::progress::ProgressReports;
 use super::receipts::Receipts;
@@ -29,6 +29,8 @@ pub(in crate::room) struct Commands {
     pub receipts: Receipts,
     /// Whom the board's thread is working for, and since when.
     pub meter: Option<(Payer, Instant)>,
+    /// Who has been given something out of turn, since the last turn.
+    pub out_of_turn: Option<Payer>,
     /// Receipts are never refused: without one, a command could be applied twice.
     receipts_claim: Claim,
     limits: BoardLimits,
@@ -51,6 +53,7 @@ impl Commands {
             replies: Replies::default(),
             receipts,
             meter: None,
+            out_of_turn: None,
             receipts_claim,
             limits,
         }
@@ -62,6 +65,15 @@ impl Commands {
         if let Some((payer, since)) = self.meter.take() {
             self.scheduler.line.charge_for_delay(payer, since);
         }
+    }
+
+    /// Returns false for a painter or a viewer who has used too much to be let ahead.
+    pub(super) fn charge_out_of_turn(&mut self, payer: Payer) -> bool {
+        let is_allowed = payer.rank < Rank::Painter || self.scheduler.line.debt_of(payer).is_light();
+        if is_allowed {
+            self.out_of_turn = Some(payer);
+        }
+        is_allowed
     }
 
     pub(super) fn is_repeat(&self, sessions: &Sessions, id: SessionId, request: &Request) -> bool {

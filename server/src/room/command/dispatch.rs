@@ -271,8 +271,11 @@ impl Room {
         match command {
             // Queued, a moving pointer would use up the quota that the `pause` needs.
             Command::Cursor(cursor) => self.move_cursor(player, id, cursor.clone()).is_ok(),
-            // The snapshots that they bring would be charged to nobody.
-            _ if !self.people.sessions.may(id, Role::Editor) => false,
+            Command::Resync | Command::Subscribe(_)
+                if !self.commands.charge_out_of_turn(self.people.sessions.payer_of(id)) =>
+            {
+                false
+            }
             // Without these two, a predicting client would show nothing of that step.
             Command::Resync => self.resync(id).is_ok(),
             Command::Subscribe(wanted) => {

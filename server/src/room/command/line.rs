@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::room::input::SessionId;
 use crate::room::pace::pacer::{Backlog, MAX_ARREARS};
 
-/// Work stays on a player's account for so many times its length, up to a limit. All who flood are at that limit.
+/// Work is paid off by asking for nothing for so many times its length. All who flood owe the most, and so take turns.
 const TIMES_REMEMBERED: u32 = 16;
 const MAX_DEBT: Duration = Duration::from_secs(30);
 /// A player who owes no more than this, for an eighth of a second of work, is *light*.
@@ -66,8 +66,10 @@ impl Debt {
     }
 }
 
+#[derive(Default)]
 struct Account {
-    clear_at: Duration,
+    debt: Debt,
+    active_at: Duration,
     /// They take turns.
     waiting: VecDeque<SessionId>,
 }
@@ -79,8 +81,8 @@ pub(crate) struct Line {
     accounts: FxHashMap<Payer, Account>,
     /// Idle accounts are forgotten once there are so many.
     tidy_at: usize,
-    /// By rank: each payer who has a session waiting, with their `clear_at`.
-    turns: [BTreeSet<(Duration, PlayerId)>; 3],
+    /// By rank: each payer who has a session waiting, after their debt and when they were last active.
+    turns: [BTreeSet<(Debt, Duration, PlayerId)>; 3],
     shared_clear_at: Duration,
     /// The highest rank that is on the shared account.
     shared_from: Rank,
@@ -100,46 +102,51 @@ impl Line {
     }
 
     pub(crate) fn set_time(&mut self, now: Instant) {
-        self.now = now - self.epoch;
+        self.now = self.now.max(now - self.epoch);
         if self.accounts.len() > self.tidy_at {
-            self.accounts.retain(|_, account| account.clear_at > self.now || !account.waiting.is_empty());
+            self.accounts.retain(|_, account| {
+                account.active_at + account.debt.0 > self.now || !account.waiting.is_empty()
+            });
             self.tidy_at = 2 * self.accounts.len() + 64;
         }
     }
 
     fn change<T>(&mut self, payer: Payer, change: impl FnOnce(&mut Account) -> T) -> T {
-        let new = || Account { clear_at: self.now, waiting: VecDeque::new() };
         let (account, turns) =
-            (self.accounts.entry(payer).or_insert_with(new), &mut self.turns[payer.rank as usize]);
-        turns.remove(&(account.clear_at, payer.player));
+            (self.accounts.entry(payer).or_default(), &mut self.turns[payer.rank as usize]);
+        turns.remove(&(account.debt, account.active_at, payer.player));
         let result = change(account);
         if !account.waiting.is_empty() {
-            turns.insert((account.clear_at, payer.player));
+            turns.insert((account.debt, account.active_at, payer.player));
         }
         result
     }
 
-    pub(super) fn push_back(&mut self, payer: Payer, id: SessionId) {
-        self.change(payer, |account| account.waiting.push_back(id));
+    pub(super) fn push(&mut self, payer: Payer, id: SessionId) {
+        let now = self.now;
+        self.change(payer, |Account { debt, active_at, waiting }| {
+            if waiting.is_empty() {
+                debt.0 = debt.0.saturating_sub(now - std::mem::replace(active_at, now));
+            }
+            waiting.push_back(id);
+        });
     }
 
-    pub(super) fn push_front(&mut self, payer: Payer, id: SessionId) {
+    /// For a session that could not start when its turn came.
+    pub(super) fn put_back(&mut self, payer: Payer, id: SessionId) {
         self.change(payer, |account| account.waiting.push_front(id));
     }
 
     pub(crate) fn debt_of(&self, payer: Payer) -> Debt {
-        self.accounts
-            .get(&payer)
-            .map(|account| Debt(account.clear_at.saturating_sub(self.now)))
-            .unwrap_or_default()
+        self.accounts.get(&payer).map(|account| account.debt).unwrap_or_default()
     }
 
     /// For work on another thread, from then until now.
     pub(crate) fn charge(&mut self, payer: Payer, since: Instant) {
         let (now, since) = (self.now, since - self.epoch);
-        let debt = now.saturating_sub(since) * TIMES_REMEMBERED;
-        self.change(payer, |account| {
-            account.clear_at = (account.clear_at.max(now) + debt).min(now + MAX_DEBT)
+        self.change(payer, |Account { debt, active_at, .. }| {
+            debt.0 = (debt.0 + now.saturating_sub(since) * TIMES_REMEMBERED).min(MAX_DEBT);
+            *active_at = now;
         });
     }
 
@@ -161,15 +168,16 @@ impl Line {
         }
     }
 
-    /// The first payer of each rank, with when they may start, and their `clear_at`.
-    fn firsts(&self) -> impl Iterator<Item = (Duration, Duration, Payer)> {
+    /// The first payer of each rank, after when they may start, their debt and when they were last active.
+    fn firsts(&self) -> impl Iterator<Item = (Duration, (Debt, Duration), Payer)> {
         [Rank::Host, Rank::Editor, Rank::Painter].into_iter().filter_map(|rank| {
-            let (clear_at, player) = *self.turns[rank as usize].first()?;
-            let as_light =
-                clear_at.saturating_sub(LIGHT_DEBT).max(self.shared_clear_at.saturating_sub(LIGHT_OVERDRAFT));
-            let starts_at =
-                if rank < self.shared_from { Duration::ZERO } else { as_light.min(self.shared_clear_at) };
-            Some((starts_at, clear_at, Payer { rank, player }))
+            let (debt, active_at, player) = *self.turns[rank as usize].first()?;
+            let starts_at = match rank < self.shared_from {
+                true => Duration::ZERO,
+                false if debt.is_light() => self.shared_clear_at.saturating_sub(LIGHT_OVERDRAFT),
+                false => self.shared_clear_at,
+            };
+            Some((starts_at, (debt, active_at), Payer { rank, player }))
         })
     }
 
@@ -180,7 +188,7 @@ impl Line {
 
     pub(super) fn pop(&mut self) -> Option<SessionId> {
         let ready = self.firsts().filter(|(starts_at, ..)| *starts_at <= self.now + OVERDRAFT);
-        let (.., payer) = ready.min_by_key(|(_, clear_at, payer)| (!payer.is_host(), *clear_at))?;
+        let (.., payer) = ready.min_by_key(|(_, use_so_far, payer)| (!payer.is_host(), *use_so_far))?;
         self.change(payer, |account| account.waiting.pop_front())
     }
 }

@@ -95,7 +95,7 @@ impl Scheduler {
             self.queues.remove(&id);
         } else {
             queue.is_lined_up = true;
-            self.line.push_back(queue.payer, id);
+            self.line.push(queue.payer, id);
         }
     }
 
@@ -103,7 +103,7 @@ impl Scheduler {
     pub(crate) fn release_held(&mut self) {
         while let Some(id) = self.held.pop() {
             if let Some(queue) = self.queues.get(&id) {
-                self.line.push_front(queue.payer, id);
+                self.line.put_back(queue.payer, id);
             }
         }
     }

@@ -61,3 +61,50 @@ fn spectators_share_snapshots_which_take_a_small_share_of_a_running_board() {
         assert!((20..45).contains(&answers), "{answers}");
     }
 }
+
+#[test]
+fn one_player_with_many_connections_has_one_turn_and_half_of_the_threads() {
+    let mut sim = Simulation::new(json!({}));
+    let (first, other) = (sim.join_as_guest(), sim.join_as_guest());
+    let twins = [(); 20].map(|()| sim.join_twin(first));
+    for twin in twins {
+        sim.send(twin, json!({"type": "paint", "cells": [[1, 1]]}));
+        sim.send(twin, json!({"type": "peek", "seq": 0}));
+    }
+    let paint = sim.send(other, json!({"type": "paint", "cells": [[0, 9]]}));
+    assert_eq!(sim.await_without_jobs(paint)["seq"], 2);
+    sim.run_with(Duration::from_millis(100), Simulation::finish_writes);
+    assert_eq!(sim.jobs.len(), 4);
+    sim.send(other, json!({"type": "peek", "seq": 0}));
+    sim.turn();
+    assert_eq!(sim.jobs.len(), 5);
+}
+
+#[test]
+fn a_hosts_step_has_every_other_slice() {
+    let mut sim = Simulation::new(json!({"width": 8, "height": 8, "sparks": 0.001}));
+    let (host, guests) = (sim.join(), [(); 6].map(|()| sim.join_as_guest()));
+    let steps = [host]
+        .into_iter()
+        .chain(guests)
+        .map(|id| sim.send(id, json!({"type": "step", "count": 1_000_000_000})));
+    let hosts = Vec::from_iter(steps)[0];
+    sim.run(Duration::from_millis(60));
+    let all = sim.ok(guests[0], json!({"type": "pause"}))["generation"].as_f64().unwrap();
+    let own = sim.await_without_jobs(hosts)["stepped"].as_f64().unwrap();
+    assert!((0.4..0.7).contains(&(own / all)), "{own} of {all}");
+}
+
+#[test]
+fn a_job_that_is_stopped_holds_no_generation_even_before_it_ends() {
+    let mut sim = Simulation::new(json!({"speed": 100, "running": true, "sparks": 0.001}));
+    let (host, guest) = (sim.join(), sim.join_as_guest());
+    let grow = sim.send(guest, json!({"type": "grow", "width": 300, "height": 300}));
+    sim.run_with(Duration::from_secs(1), Simulation::finish_writes);
+    let held_at = sim.generations();
+    sim.send(host, json!({"type": "configure", "guests_watch": true}));
+    sim.run_with(Duration::from_secs(1), Simulation::finish_writes);
+    assert!(held_at < 5.0 && sim.generations() > 90.0);
+    sim.run(Duration::from_millis(10));
+    assert_eq!(sim.reply(grow).unwrap()["code"], "forbidden");
+}

@@ -3,6 +3,7 @@
 mod coasting;
 mod failures;
 mod fairness;
+mod floods;
 mod leaps;
 mod pacing;
 mod races;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use lifeboard_engine::Rng;
 use lifeboard_protocol::http::NewBoard;
 use lifeboard_protocol::predicted::{Encoding, MAX_PREDICTION};
-use lifeboard_protocol::{Event, Replica};
+use lifeboard_protocol::{Event, Replica, Role};
 use serde_json::{Value, json};
 
 use crate::access::{Credentials, Roster};
@@ -89,6 +89,10 @@ pub struct Simulation {
     pub stats: Arc<Stats>,
     /// How many turns the room has taken.
     pub turns: u64,
+    /// How long each piece of work for a guest takes on the board's thread, at most, and how many there have been.
+    pub guests_take: Duration,
+    pub guests_pieces: u64,
+    pub rng: Rng,
     disk: StoredRows,
     writer_has_failed: bool,
     limits: BoardLimits,
@@ -134,6 +138,9 @@ impl Simulation {
             disk_is_full: false,
             stats,
             turns: 0,
+            guests_take: Duration::ZERO,
+            guests_pieces: 0,
+            rng: Rng::new(1),
             disk,
             writer_has_failed: false,
             limits,
@@ -159,7 +166,16 @@ impl Simulation {
         self.carry_out();
     }
 
+    pub fn some_of(&mut self, time: Duration) -> Duration {
+        time * self.rng.below(1_001) as u32 / 1_000
+    }
+
     fn carry_out(&mut self) {
+        if self.room.commands.meter.is_some_and(|(payer, _)| !payer.is_host()) {
+            let taken = self.some_of(self.guests_take);
+            self.now += taken;
+            self.guests_pieces += 1;
+        }
         for output in self.room.outputs().collect::<Vec<_>>() {
             match output {
                 Output::Verdict(_, verdict) => drop(verdict.unwrap()),
@@ -308,7 +324,8 @@ impl Simulation {
 
     /// Another connection of the same player.
     pub fn join_twin(&mut self, id: SessionId) -> SessionId {
-        self.join_as(true, Some(self.clients[&id].replica.you().unwrap().key.clone()), Encoding::Json)
+        let you = self.clients[&id].replica.you().unwrap();
+        self.join_as(you.role == Role::Host, Some(you.key.clone()), Encoding::Json)
     }
 
     /// Hands in a command, and returns its `id`.

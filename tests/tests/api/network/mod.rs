@@ -3,4 +3,5 @@
 mod connections;
 mod http;
 mod limits;
+mod shares;
 mod tls;
