@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
 
 use lifeboard_protocol::Refusal;
+use parking_lot::Mutex;
 
 use super::budget::{Budget, Claim, Purpose, SMALL_CLAIM_BYTES};
+use super::throttle::Throttle;
 use crate::refuse::Refusable;
 
 /// Work to run on another thread.
@@ -23,10 +26,20 @@ pub(crate) struct Job {
     cancelled: AtomicBool,
     done: AtomicU64,
     total: AtomicU64,
+    throttle: Option<Arc<Throttle>>,
+    working_since: Mutex<Option<Instant>>,
 }
 
 impl Job {
     pub(crate) fn new(budget: &Arc<Budget>, purpose: Purpose) -> Arc<Self> {
+        Self::with(budget, purpose, None)
+    }
+
+    pub(crate) fn throttled(budget: &Arc<Budget>, purpose: Purpose, throttle: &Arc<Throttle>) -> Arc<Self> {
+        Self::with(budget, purpose, Some(Arc::clone(throttle)))
+    }
+
+    fn with(budget: &Arc<Budget>, purpose: Purpose, throttle: Option<Arc<Throttle>>) -> Arc<Self> {
         Arc::new(Self {
             budget: Arc::clone(budget),
             purpose,
@@ -34,6 +47,8 @@ impl Job {
             cancelled: false.into(),
             done: 0.into(),
             total: 0.into(),
+            throttle,
+            working_since: Mutex::default(),
         })
     }
 
@@ -49,8 +64,18 @@ impl Job {
         if self.is_cancelled() { Err(cancelled()) } else { Ok(()) }
     }
 
-    /// Whether to go on. Call it often.
+    /// Call when its thread has done.
+    pub(crate) fn note_end(&self) {
+        if let Some((throttle, since)) = self.throttle.as_ref().zip(self.working_since.lock().take()) {
+            throttle.count(since);
+        }
+    }
+
+    /// Whether to go on. Call it often, on the job's own thread: it may rest there.
     pub(crate) fn check(&self) -> Refusable<()> {
+        if let Some(throttle) = &self.throttle {
+            throttle.pace(&mut self.working_since.lock(), || !self.is_cancelled());
+        }
         let is_large_look = self.purpose == Purpose::Looking && self.holds_much.load(Relaxed);
         if is_large_look && self.budget.is_wanted_for_editing() {
             return Err(refusal!(Busy, "an edit needed the memory that this was using: try again"));

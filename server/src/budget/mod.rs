@@ -3,7 +3,9 @@
 mod budget;
 mod disk;
 mod job;
+mod throttle;
 
 pub(crate) use budget::{Budget, Claim, Purpose, Resource, Scope};
 pub(crate) use disk::DiskUse;
 pub(crate) use job::{Job, JobWork, cancelled};
+pub(crate) use throttle::Throttle;

@@ -34,7 +34,7 @@ pub(crate) use stats::Stats;
 // A relay is built from some of a room's parts.
 #[cfg(feature = "cluster")]
 pub(crate) use {
-    command::line::{Debt, Payer},
+    command::line::{Line, Payer},
     command::{looks::Looks, receipts::RECEIPTS_PER_SENDER, replies::Replies, snapshots::Snapshots},
     input::Response,
     people::bookmark::Bookmark,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use lifeboard_engine::Rng;
+use lifeboard_engine::{Grid, Rng};
 use lifeboard_protocol::event::{CloseReason, NewRun, SettingsChanged};
 use lifeboard_protocol::{Event, PlayerId, Role};
 
@@ -15,7 +15,7 @@ use super::match_clock::MatchClock;
 use super::outbox::Outbox;
 use super::output::{Class, Output, Priority};
 use super::pace::cpu_share::CpuShare;
-use super::pace::pacer::{Conditions, Pacer};
+use super::pace::pacer::{Backlog, Conditions, Pacer};
 use super::people::{people::People, presence::Presence, sessions::Sessions};
 use super::persistence::{Persistence, storage_refusal};
 use super::publish::event_log::Audience;
@@ -134,7 +134,7 @@ impl Room {
             }
             Input::ViewMoved(id, view) => self.outbox.publisher.relayed.note_view(id, view),
             Input::EditPrepared(id, finish) => self.finish_edit(now.instant, id, finish),
-            Input::LookDone(id, response) => self.finish_look(id, *response),
+            Input::LookDone(id, response) => self.finish_look(now.instant, id, *response),
             Input::StudyDone(job, finding) => {
                 self.game.learn(&job, finding);
                 self.persistence.note_progress(false);
@@ -331,8 +331,7 @@ impl Room {
             Phase::Between => {
                 self.has_news = false;
                 self.referee(now);
-                let last = self.commands.out_of_turn.take();
-                self.start_command(now, now.instant + COMMAND_TIME, last)
+                self.start_command(now, now.instant + COMMAND_TIME, None)
             }
             Phase::Commands { until, last } => self.start_command(now, until, Some(last)),
             Phase::AfterCommands => self.plan(now.instant),
@@ -347,7 +346,14 @@ impl Room {
                 Phase::Between
             }
         };
+        self.commands.throttle.set(self.needs_every_core(now.instant));
         !matches!(self.phase, Phase::Between)
+    }
+
+    fn needs_every_core(&self, now: Instant) -> bool {
+        self.pacer.backlog(now) >= Backlog::Standing
+            && self.game.life().grid().is_some_and(Grid::is_busy)
+            && self.commands.scheduler.holder_of_generations().is_none()
     }
 
     fn advance(&mut self, now: Instant, slice: Slice) -> Phase {

@@ -17,7 +17,7 @@ use crate::game::query::queries;
 use crate::game::{Answer, Moment, Work, check};
 use crate::refuse::Refusable;
 use crate::room::{
-    Bookmark, Cue, Debt, Input, Interests, Layout, Looks, NO_MEMORY_FOR_VIEWS, Output, Payer, Publisher,
+    Bookmark, Cue, Input, Interests, Layout, Line, Looks, NO_MEMORY_FOR_VIEWS, Output, Payer, Publisher,
     Replies, ReplyTo, Request, Response, Room, SessionId, Snapshots, Stats, Task,
 };
 
@@ -353,7 +353,7 @@ impl Relay {
     /// Sends out whatever is due.
     pub(crate) fn poll(&mut self, now: Instant) {
         self.serve_snapshots(now);
-        self.looks.start(now, |_| Debt::default(), &mut self.outputs);
+        self.looks.start(now, &Line::new(now), &mut self.outputs);
         while let Some(id) = self.publisher.watcher_to_shed(self.mirror.present()) {
             self.outputs.push(Output::Disconnect(id, CloseReason::TooSlow, NO_MEMORY_FOR_VIEWS.into()));
             self.leave(id);

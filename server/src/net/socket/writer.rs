@@ -106,12 +106,17 @@ async fn encode_aside(
     subscription: Subscription,
     connection: &Connection,
 ) -> io::Result<Arc<[Bytes]>> {
-    let server = &connection.server;
-    let _turn = server.encoders.acquire().await;
-    let started = Instant::now();
-    while connection.boards_memory.is_overdrawn_by_lookers() && started.elapsed() < 2 * PATIENCE_WHEN_SHORT {
+    let (encoders, started) = (&connection.server.encoders, Instant::now());
+    let _turn = loop {
+        let turn = encoders.acquire().await;
+        if !connection.boards_memory.is_overdrawn_by_lookers() || started.elapsed() > 2 * PATIENCE_WHEN_SHORT
+        {
+            break turn;
+        }
+        // Other boards may have memory.
+        drop(turn);
         tokio::time::sleep(MEMORY_POLL).await;
-    }
+    };
     let (sent, picture) = (sent.clone(), Arc::clone(picture));
     Ok(tokio::task::spawn_blocking(move || sent.messages(&picture, subscription)).await?)
 }

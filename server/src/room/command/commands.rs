@@ -10,7 +10,7 @@ use super::receipts::Receipts;
 use super::replies::Replies;
 use super::scheduler::{Scheduler, SlowPart};
 use super::snapshots::Snapshots;
-use crate::budget::{Claim, Job, Purpose};
+use crate::budget::{Claim, Job, Purpose, Throttle};
 use crate::format::{Batch, Once, Settlement};
 use crate::game::{Answer, BoardLimits, Hold};
 use crate::refuse::Refusable;
@@ -29,8 +29,8 @@ pub(in crate::room) struct Commands {
     pub receipts: Receipts,
     /// Whom the board's thread is working for, and since when.
     pub meter: Option<(Payer, Instant)>,
-    /// Who has been given something out of turn, since the last turn.
-    pub out_of_turn: Option<Payer>,
+    /// For the guests' jobs.
+    pub throttle: Arc<Throttle>,
     /// Receipts are never refused: without one, a command could be applied twice.
     receipts_claim: Claim,
     limits: BoardLimits,
@@ -53,7 +53,7 @@ impl Commands {
             replies: Replies::default(),
             receipts,
             meter: None,
-            out_of_turn: None,
+            throttle: Arc::default(),
             receipts_claim,
             limits,
         }
@@ -63,17 +63,13 @@ impl Commands {
     pub(crate) fn read_meter(&mut self, now: Instant) {
         self.scheduler.line.set_time(now);
         if let Some((payer, since)) = self.meter.take() {
-            self.scheduler.line.charge_for_delay(payer, since);
+            self.scheduler.line.charge_for_delay(payer, now - since);
         }
     }
 
-    /// Returns false for a painter or a viewer who has used too much to be let ahead.
-    pub(super) fn charge_out_of_turn(&mut self, payer: Payer) -> bool {
-        let is_allowed = payer.rank < Rank::Painter || self.scheduler.line.debt_of(payer).is_light();
-        if is_allowed {
-            self.out_of_turn = Some(payer);
-        }
-        is_allowed
+    /// A painter or a viewer who has used much must wait their turn for everything.
+    pub(super) fn may_go_ahead(&self, payer: Payer) -> bool {
+        payer.rank < Rank::Painter || self.scheduler.line.debt_of(payer).is_light()
     }
 
     pub(super) fn is_repeat(&self, sessions: &Sessions, id: SessionId, request: &Request) -> bool {
@@ -104,8 +100,10 @@ impl Commands {
     ) -> Arc<Job> {
         let earlier = self.job_of(id);
         let is_retry = earlier.is_some();
-        let memory = if payer.is_host() { &self.limits.memory } else { &self.limits.guests_memory };
-        let job = earlier.unwrap_or_else(|| Job::new(memory, purpose));
+        let job = earlier.unwrap_or_else(|| match payer.is_host() {
+            true => Job::new(&self.limits.memory, purpose),
+            false => Job::throttled(&self.limits.guests_memory, purpose, &self.throttle),
+        });
         self.scheduler
             .set_slow_part(id, SlowPart { job: Arc::clone(&job), payer, started_at: now, hold, is_retry });
         job

@@ -1,10 +1,8 @@
 //! What each task does.
 
-use lifeboard_engine::Rect;
-use lifeboard_protocol::command::{Cursor, Step, Subscribe};
+use lifeboard_protocol::command::Step;
 use lifeboard_protocol::event::{Bringing, Pointing};
 use lifeboard_protocol::http::BoardInfo;
-use lifeboard_protocol::matches::{MatchGame, Phase};
 use lifeboard_protocol::{Command, Event, PlayerId, Role, population_fields};
 
 use super::task::Task;
@@ -16,7 +14,7 @@ use crate::game::import::source::{self, Placement, Source};
 use crate::game::query::{census, export, forecast, lanes, plot_files, queries};
 use crate::game::{Answer, Attachment, Author, LoadOptions, Moment, PlaceOptions, Work, check, matches};
 use crate::refuse::Refusable;
-use crate::room::input::{Now, SessionId, Wants};
+use crate::room::input::{Now, SessionId};
 use crate::room::people::sessions::Session;
 use crate::room::room::Room;
 
@@ -154,12 +152,7 @@ impl Room {
                 let (_, view) = self.interests(call.session)?;
                 queries::peek(&self.game, peek.seq, peek.area.map_or(Ok(view), check::view_rect)?)
             }
-            Command::View(area) => {
-                let view = check::view_rect(area)?;
-                let (wants, _) = self.interests(call.session)?;
-                self.outbox.publisher.change(call.session, wants, Some(view));
-                Ok(Work::acknowledged())
-            }
+            Command::View(area) => self.change_view(call.session, check::view_rect(area)?).map(done),
             Command::Resync => self.resync(call.session).map(done),
             Command::Subscribe(wanted) => self.subscribe(call.session, &wanted).map(done),
 
@@ -264,73 +257,6 @@ impl Room {
         self.stop_what_is_forbidden();
         self.hand_out_plots(None);
         Work::acknowledged()
-    }
-
-    /// Carries out a command that wants no answer and must not wait for its sender's long `step`. Returns whether it was one.
-    pub(super) fn run_out_of_turn(&mut self, id: SessionId, player: PlayerId, command: &Command) -> bool {
-        match command {
-            // Queued, a moving pointer would use up the quota that the `pause` needs.
-            Command::Cursor(cursor) => self.move_cursor(player, id, cursor.clone()).is_ok(),
-            Command::Resync | Command::Subscribe(_)
-                if !self.commands.charge_out_of_turn(self.people.sessions.payer_of(id)) =>
-            {
-                false
-            }
-            // Without these two, a predicting client would show nothing of that step.
-            Command::Resync => self.resync(id).is_ok(),
-            Command::Subscribe(wanted) => {
-                wanted.encoding.is_some_and(|encoding| *wanted == Subscribe::new().encoding(encoding))
-                    && !self
-                        .commands
-                        .scheduler
-                        .waiting(id)
-                        .any(|earlier| matches!(earlier.task, Task::Command(Command::Subscribe(_))))
-                    && self.subscribe(id, wanted).is_ok()
-            }
-            _ => false,
-        }
-    }
-
-    /// While entries are secret, so are the pointers and drafts that would show them being drawn.
-    fn move_cursor(&mut self, player: PlayerId, id: SessionId, cursor: Cursor) -> Refusable<()> {
-        let is_secret = self.game.referee.current().is_some_and(|current| {
-            current.rules.game != MatchGame::Territory && current.phase != Phase::Over
-        });
-        self.people.presence.move_cursor(player, id, if is_secret { Cursor::new() } else { cursor })
-    }
-
-    fn interests(&self, id: SessionId) -> Refusable<(Wants, Rect)> {
-        self.outbox
-            .publisher
-            .interests(id)
-            .ok_or_else(|| refusal!(Invalid, "this command works only over a WebSocket"))
-    }
-
-    fn subscribe(&mut self, id: SessionId, wanted: &Subscribe) -> Refusable<()> {
-        let (old, _) = self.interests(id)?;
-        let wants = Wants {
-            plays: old.plays,
-            notes: wanted.notes.unwrap_or(old.notes),
-            owners: wanted.owners.unwrap_or(old.owners),
-            states: wanted.states.unwrap_or(old.states),
-            presence: wanted.presence.unwrap_or(old.presence),
-            encoding: wanted.encoding.unwrap_or(old.encoding),
-            max_prediction: wanted.max_prediction.unwrap_or(old.max_prediction),
-        };
-        self.outbox.publisher.change(id, wants, None);
-        match (old.presence, wants.presence) {
-            (false, true) => self.people.add_listener(id, None, &mut self.outbox),
-            (true, false) => self.people.presence.remove_listener(),
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn resync(&mut self, id: SessionId) -> Refusable<()> {
-        self.interests(id)?;
-        self.stats.resyncs.add(1);
-        self.outbox.publisher.start_afresh(id);
-        Ok(())
     }
 
     fn rename(&mut self, author: Author, name: &str) -> Refusable<()> {

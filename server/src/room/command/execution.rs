@@ -171,12 +171,17 @@ impl Room {
             }
         }
         let Commands { looks, scheduler, .. } = &mut self.commands;
-        looks.start(now, |payer| scheduler.line.debt_of(payer), &mut self.outbox.outputs);
+        looks.start(now, &scheduler.line, &mut self.outbox.outputs);
     }
 
-    pub(in crate::room) fn finish_look(&mut self, id: SessionId, response: Refusable<Response>) {
+    pub(in crate::room) fn finish_look(
+        &mut self,
+        now: Instant,
+        id: SessionId,
+        response: Refusable<Response>,
+    ) {
         if let Some((payer, since)) = self.commands.looks.end(id) {
-            self.commands.scheduler.line.charge(payer, since);
+            self.commands.scheduler.line.charge(payer, now - since);
         }
         self.complete(id, self.authorise(id).and(response));
     }
@@ -188,8 +193,8 @@ impl Room {
         };
         let finish = self.authorise(id).and_then(|()| job.check_not_cancelled()).and(finish);
         match hold {
-            Hold::Nothing => self.commands.scheduler.line.charge(payer, started_at),
-            _ => self.commands.scheduler.line.charge_for_delay(payer, started_at),
+            Hold::Nothing => self.commands.scheduler.line.charge(payer, now - started_at),
+            _ => self.commands.scheduler.line.charge_for_delay(payer, now - started_at),
         }
         self.commands.meter = Some((payer, now));
         match finish.and_then(|finish| finish(&mut self.game)) {

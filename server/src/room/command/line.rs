@@ -2,7 +2,8 @@
 //!
 //! All work is charged to whoever asked for it. Hosts go first, and then whoever has used the least lately. A new
 //! name costs nothing, so painters and viewers also have one account between them, which keeps them to a third of the
-//! time while generations are waiting. Editors are outside that, since they may pause the board anyway.
+//! time while generations are waiting. Editors are outside that, since they may pause the board anyway,
+//! except while a host's `step` waits.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
@@ -25,6 +26,9 @@ const PARTS: u32 = 3;
 const OVERDRAFT: Duration = Duration::from_millis(4);
 /// Light players may overdraw it by as much as the board can catch up on, so that they need not wait behind a flood.
 const LIGHT_OVERDRAFT: Duration = MAX_ARREARS.saturating_mul(PARTS - 1);
+
+/// How many jobs of one kind a board's hosts may have at work, and how many its guests may.
+const PLACES: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Rank {
@@ -84,8 +88,7 @@ pub(crate) struct Line {
     /// By rank: each payer who has a session waiting, after their debt and when they were last active.
     turns: [BTreeSet<(Debt, Duration, PlayerId)>; 3],
     shared_clear_at: Duration,
-    /// The highest rank that is on the shared account.
-    shared_from: Rank,
+    backlog: Backlog,
 }
 
 impl Line {
@@ -97,7 +100,7 @@ impl Line {
             tidy_at: 0,
             turns: Default::default(),
             shared_clear_at: Duration::ZERO,
-            shared_from: Rank::Painter,
+            backlog: Backlog::Paused,
         }
     }
 
@@ -141,27 +144,38 @@ impl Line {
         self.accounts.get(&payer).map(|account| account.debt).unwrap_or_default()
     }
 
-    /// For work on another thread, from then until now.
-    pub(crate) fn charge(&mut self, payer: Payer, since: Instant) {
-        let (now, since) = (self.now, since - self.epoch);
+    /// For work on another thread, which has just ended.
+    pub(crate) fn charge(&mut self, payer: Payer, time: Duration) {
+        let now = self.now;
         self.change(payer, |Account { debt, active_at, .. }| {
-            debt.0 = (debt.0 + now.saturating_sub(since) * TIMES_REMEMBERED).min(MAX_DEBT);
+            debt.0 = (debt.0 + time * TIMES_REMEMBERED).min(MAX_DEBT);
             *active_at = now;
         });
     }
 
-    /// For work that no generation could be taken during.
-    pub(crate) fn charge_for_delay(&mut self, payer: Payer, since: Instant) {
-        self.charge(payer, since);
-        if payer.rank >= self.shared_from {
-            let since = since - self.epoch;
-            self.shared_clear_at = self.shared_clear_at.max(since) + self.now.saturating_sub(since) * PARTS;
+    fn is_on_shared_account(&self, rank: Rank) -> bool {
+        rank == Rank::Painter || rank == Rank::Editor && self.backlog == Backlog::HostsStep
+    }
+
+    /// Whether a payer may start a job beside those of these payers. Half of the guests' places are kept for those who
+    /// have used little and have no job yet, so that a flood keeps nobody else waiting.
+    pub(super) fn has_place(&self, payer: Payer, at_work: impl Iterator<Item = Payer>) -> bool {
+        let rivals = Vec::from_iter(at_work.filter(|other| other.is_host() == payer.is_host()));
+        let is_favoured = payer.is_host() || self.debt_of(payer).is_light() && !rivals.contains(&payer);
+        rivals.len() < if is_favoured { PLACES } else { PLACES / 2 }
+    }
+
+    /// For work that the generations had to give way to.
+    pub(crate) fn charge_for_delay(&mut self, payer: Payer, time: Duration) {
+        self.charge(payer, time);
+        if self.is_on_shared_account(payer.rank) {
+            self.shared_clear_at = self.shared_clear_at.max(self.now.saturating_sub(time)) + time * PARTS;
         }
     }
 
     /// A delay is forgiven if it has cost no generation.
     pub(crate) fn note_backlog(&mut self, backlog: Backlog) {
-        self.shared_from = if backlog == Backlog::HostsStep { Rank::Editor } else { Rank::Painter };
+        self.backlog = backlog;
         let was_caught_up = backlog == Backlog::None && self.shared_clear_at <= self.now + LIGHT_OVERDRAFT;
         if was_caught_up || backlog == Backlog::Paused {
             self.shared_clear_at = self.now;
@@ -172,10 +186,10 @@ impl Line {
     fn firsts(&self) -> impl Iterator<Item = (Duration, (Debt, Duration), Payer)> {
         [Rank::Host, Rank::Editor, Rank::Painter].into_iter().filter_map(|rank| {
             let (debt, active_at, player) = *self.turns[rank as usize].first()?;
-            let starts_at = match rank < self.shared_from {
-                true => Duration::ZERO,
-                false if debt.is_light() => self.shared_clear_at.saturating_sub(LIGHT_OVERDRAFT),
-                false => self.shared_clear_at,
+            let starts_at = match self.is_on_shared_account(rank) {
+                false => Duration::ZERO,
+                true if debt.is_light() => self.shared_clear_at.saturating_sub(LIGHT_OVERDRAFT),
+                true => self.shared_clear_at,
             };
             Some((starts_at, (debt, active_at), Payer { rank, player }))
         })

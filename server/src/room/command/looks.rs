@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::jobs::{has_place, order, priority_of};
-use super::line::{Debt, Payer};
+use super::jobs::{order, priority_of};
+use super::line::{Line, Payer};
 use crate::budget::Job;
 use crate::game::Answer;
 use crate::refuse::Refusable;
@@ -47,11 +47,11 @@ impl Looks {
     }
 
     /// Starts all that have a place, the least in debt first. One that was stopped needs none: it ends at once.
-    pub(crate) fn start(&mut self, now: Instant, debt_of: impl Fn(Payer) -> Debt, outputs: &mut Vec<Output>) {
-        self.waiting.sort_by_key(|look| debt_of(look.payer));
+    pub(crate) fn start(&mut self, now: Instant, line: &Line, outputs: &mut Vec<Output>) {
+        self.waiting.sort_by_key(|look| line.debt_of(look.payer));
         for look in std::mem::take(&mut self.waiting) {
             let at_work = self.at_work.iter().map(|(_, payer, _)| *payer);
-            if look.job.is_cancelled() || has_place(look.payer, debt_of(look.payer), at_work) {
+            if look.job.is_cancelled() || line.has_place(look.payer, at_work) {
                 self.at_work.push((look.session, look.payer, now));
                 outputs.push(look.order);
             } else {

@@ -23,3 +23,4 @@ pub(super) mod scheduler;
 pub(super) mod snapshots;
 mod stopping;
 pub(super) mod task;
+mod watching;

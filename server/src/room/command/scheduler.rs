@@ -8,7 +8,6 @@ use lifeboard_protocol::policy::{Announcement, Cost, Policy, Writes};
 use lifeboard_protocol::{Command, Role};
 use rustc_hash::FxHashMap;
 
-use super::jobs::has_place;
 use super::line::{Line, Payer, Rank};
 use super::task::{ReplyTo, Task};
 use crate::budget::Job;
@@ -138,7 +137,7 @@ impl Scheduler {
         };
         match policy.cost {
             Cost::Quick => true,
-            Cost::Slow if writes => has_place(payer, self.line.debt_of(payer), alike()),
+            Cost::Slow if writes => self.line.has_place(payer, alike()),
             Cost::Slow => {
                 alike().filter(|other| other.is_host() == payer.is_host()).count() < MAX_LOOKS
                     && alike().filter(|other| *other == payer).count() < MAX_LOOKS_PER_PAYER

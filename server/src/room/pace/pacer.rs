@@ -60,11 +60,14 @@ impl Conditions {
 }
 
 /// The generations that are waiting to be taken.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) enum Backlog {
     Paused,
     None,
-    Some,
+    /// They have only just fallen due.
+    Fresh,
+    /// The board would use any time that it could get.
+    Standing,
     HostsStep,
 }
 
@@ -139,18 +142,21 @@ impl Pacer {
     }
 
     pub(crate) fn backlog(&self, now: Instant) -> Backlog {
-        if !self.steps.is_empty() {
-            return if self.steps.iter().any(|step| step.is_hosts) {
-                Backlog::HostsStep
-            } else {
-                Backlog::Some
-            };
+        if self.steps.iter().any(|step| step.is_hosts) {
+            Backlog::HostsStep
+        } else if self.is_behind() {
+            Backlog::Standing
+        } else if self.rate == 0.0 {
+            Backlog::Paused
+        } else if self.owed + self.rate * (now - self.reckoned_at).as_secs_f64() >= 1.0 {
+            Backlog::Fresh
+        } else {
+            Backlog::None
         }
-        match self.rate {
-            0.0 => Backlog::Paused,
-            rate if self.owed + rate * (now - self.reckoned_at).as_secs_f64() < 1.0 => Backlog::None,
-            _ => Backlog::Some,
-        }
+    }
+
+    fn is_behind(&self) -> bool {
+        self.rate.is_infinite() || self.owed >= 1.0 || !self.steps.is_empty()
     }
 
     /// A step that has all its generations waits while `is_proving`, so that an ending comes before its ack.
@@ -259,8 +265,7 @@ impl Pacer {
             self.rests_until = now + DOZING_INTERVAL;
             return;
         }
-        let is_behind = self.rate.is_infinite() || self.owed >= 1.0 || !self.steps.is_empty();
-        self.demand.set(match (is_behind, conditions.is_watched) {
+        self.demand.set(match (self.is_behind(), conditions.is_watched) {
             (false, _) => Need::Met,
             (true, true) => Need::Watched,
             (true, false) => Need::Unwatched,
