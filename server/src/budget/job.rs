@@ -8,7 +8,7 @@ use lifeboard_protocol::Refusal;
 use parking_lot::Mutex;
 
 use super::budget::{Budget, Claim, Purpose, SMALL_CLAIM_BYTES};
-use super::throttle::Throttle;
+use super::throttle::{Effort, Throttle};
 use crate::refuse::Refusable;
 
 /// Work to run on another thread.
@@ -67,7 +67,7 @@ impl Job {
     /// Call when its thread has done.
     pub(crate) fn note_end(&self) {
         if let Some((throttle, since)) = self.throttle.as_ref().zip(self.working_since.lock().take()) {
-            throttle.count(since);
+            throttle.count(Effort::Jobs, since);
         }
     }
 

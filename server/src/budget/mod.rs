@@ -8,4 +8,4 @@ mod throttle;
 pub(crate) use budget::{Budget, Claim, Purpose, Resource, Scope};
 pub(crate) use disk::DiskUse;
 pub(crate) use job::{Job, JobWork, cancelled};
-pub(crate) use throttle::Throttle;
+pub(crate) use throttle::{Effort, Throttle};

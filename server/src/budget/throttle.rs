@@ -1,4 +1,4 @@
-//! Holding a board's guests' jobs to a part of a core.
+//! Holding a board's guests' jobs and large frames to a part of a core.
 //!
 //! A low priority is not enough beside generations that use every core. Their threads wait for each other many times a
 //! millisecond, and each time the system gives the core away for far longer.
@@ -8,19 +8,26 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-/// The jobs together get one part in so many of a core.
-const PARTS: u32 = 4;
+/// The jobs get one part in so many of a core, and so do the frames.
+const PARTS: u32 = 6;
 /// They may be this far ahead of that, so that a short job is not slowed.
-const BURST: Duration = Duration::from_millis(200);
+const BURST: Duration = Duration::from_millis(300);
 /// A job rests no more often than this, and no longer at a time.
 const SHORTEST_SPELL: Duration = Duration::from_millis(1);
 const LONGEST_NAP: Duration = Duration::from_millis(20);
+
+/// Each has an account of its own, or a job's many short spells would each wait for whole frames.
+#[derive(Clone, Copy)]
+pub(crate) enum Effort {
+    Jobs,
+    Frames,
+}
 
 #[derive(Default)]
 pub(crate) struct Throttle {
     is_on: AtomicBool,
     /// When all the work so far will have been rested for.
-    rested_at: Mutex<Option<Instant>>,
+    rested_at: [Mutex<Option<Instant>>; 2],
 }
 
 impl Throttle {
@@ -28,11 +35,18 @@ impl Throttle {
         self.is_on.store(is_on, Relaxed);
     }
 
-    /// Counts a job's work since then. Returns when it may go on.
-    pub(super) fn count(&self, since: Instant) -> Instant {
-        let mut rested_at = self.rested_at.lock();
-        let later = rested_at.map_or(since, |time| time.max(since)) + since.elapsed() * PARTS;
-        *rested_at.insert(later)
+    /// Counts work from then until now.
+    pub(crate) fn count(&self, effort: Effort, since: Instant) {
+        if self.is_on.load(Relaxed) {
+            let mut rested_at = self.rested_at[effort as usize].lock();
+            *rested_at = Some(rested_at.map_or(since, |time| time.max(since)) + since.elapsed() * PARTS);
+        }
+    }
+
+    /// Before when no more work should start, if there is such a time.
+    pub(crate) fn rests_until(&self, effort: Effort) -> Option<Instant> {
+        let until = self.rested_at[effort as usize].lock().and_then(|time| time.checked_sub(BURST));
+        until.filter(|until| self.is_on.load(Relaxed) && *until > Instant::now())
     }
 
     /// Sleeps if a job has had its part. `working_since` is that job's own.
@@ -40,8 +54,9 @@ impl Throttle {
         if !self.is_on.load(Relaxed) {
             *working_since = None;
         } else if working_since.is_none_or(|since| since.elapsed() >= SHORTEST_SPELL) {
-            let rested_at = self.count(working_since.unwrap_or_else(Instant::now));
-            while let Some(left) = rested_at.checked_duration_since(Instant::now() + BURST)
+            self.count(Effort::Jobs, working_since.unwrap_or_else(Instant::now));
+            let until = self.rests_until(Effort::Jobs);
+            while let Some(left) = until.and_then(|until| until.checked_duration_since(Instant::now()))
                 && self.is_on.load(Relaxed)
                 && is_wanted()
             {
@@ -49,5 +64,23 @@ impl Throttle {
             }
             *working_since = Some(Instant::now());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_beyond_the_burst_is_rested_for_while_the_board_needs_the_cores() {
+        let (throttle, began_at) = (Throttle::default(), Instant::now() - Duration::from_secs(2));
+        throttle.count(Effort::Jobs, began_at);
+        throttle.set(true);
+        assert_eq!(throttle.rests_until(Effort::Jobs), None);
+        throttle.count(Effort::Jobs, began_at);
+        assert!(throttle.rests_until(Effort::Jobs).unwrap() >= began_at + Duration::from_secs(12) - BURST);
+        assert_eq!(throttle.rests_until(Effort::Frames), None);
+        throttle.set(false);
+        assert_eq!(throttle.rests_until(Effort::Jobs), None);
     }
 }

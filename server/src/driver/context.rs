@@ -36,6 +36,7 @@ impl Context {
             history_bytes: self.limits.history_mib.saturating_mul(1 << 20),
             memory: Arc::clone(&holding.memory),
             guests_memory: Arc::clone(&holding.guests_memory),
+            throttle: Arc::clone(&holding.throttle),
             disk: self.store.as_ref().map(|_| Arc::clone(&holding.disk)),
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use crate::budget::{Budget, Claim, DiskUse, Purpose, Resource, Scope};
+use crate::budget::{Budget, Claim, DiskUse, Purpose, Resource, Scope, Throttle};
 use crate::config::Limits;
 use crate::format::{Digest, Maker};
 
@@ -41,6 +41,7 @@ pub(crate) struct Shares {
 pub(crate) struct Holding {
     pub memory: Arc<Budget>,
     pub guests_memory: Arc<Budget>,
+    pub throttle: Arc<Throttle>,
     pub disk: Arc<DiskUse>,
     pub place: Mutex<Claim>,
 }
@@ -84,6 +85,7 @@ impl Shares {
         Holding {
             guests_memory: Arc::clone(if maker == Maker::Admin { &self.guests_memory } else { &memory }),
             memory,
+            throttle: Arc::default(),
             disk: Arc::new(DiskUse::new(disk.claim(Purpose::Standing))),
             place: boards.claim(Purpose::Standing).into(),
         }

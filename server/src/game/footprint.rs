@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lifeboard_engine::Grid;
 
-use crate::budget::{Budget, Claim, DiskUse, Purpose};
+use crate::budget::{Budget, Claim, DiskUse, Purpose, Throttle};
 use crate::refuse::Refusable;
 use crate::world::MemoryNeed;
 
@@ -19,6 +19,7 @@ pub(crate) struct BoardLimits {
     pub memory: Arc<Budget>,
     /// For the jobs of all but its hosts.
     pub guests_memory: Arc<Budget>,
+    pub throttle: Arc<Throttle>,
     /// `None` for a board that is not stored.
     pub disk: Option<Arc<DiskUse>>,
 }
@@ -33,6 +34,7 @@ impl BoardLimits {
             guests_memory: Arc::clone(&memory),
             memory,
             disk: None,
+            throttle: Arc::default(),
         }
     }
 
@@ -116,6 +118,7 @@ impl Footprint {
 
 impl Drop for Footprint {
     fn drop(&mut self) {
+        self.limits.throttle.set(false);
         if let Some(disk) = &self.limits.disk {
             disk.need_nothing();
         }

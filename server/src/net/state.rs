@@ -40,7 +40,7 @@ pub(crate) struct ServerState {
     pub(super) transfer_room: Arc<Semaphore>,
     /// As much again, so that slow strangers cannot keep the admin waiting.
     pub(super) admins_transfer_room: Arc<Semaphore>,
-    /// Encoding a large frame takes several times its size. Half of the cores may do it, and the rest are the boards'.
+    /// Encoding a large frame takes several times its size, so no more are made at once than there are cores.
     pub(super) encoders: Semaphore,
     last_session: AtomicU64,
 }
@@ -65,9 +65,7 @@ impl ServerState {
             memory,
             transfer_room: Arc::new(Semaphore::new(TRANSFER_MIB_AT_ONCE)),
             admins_transfer_room: Arc::new(Semaphore::new(TRANSFER_MIB_AT_ONCE)),
-            encoders: Semaphore::new(
-                std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2)),
-            ),
+            encoders: Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from)),
             last_session: 0.into(),
         }
     }

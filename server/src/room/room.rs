@@ -346,7 +346,7 @@ impl Room {
                 Phase::Between
             }
         };
-        self.commands.throttle.set(self.needs_every_core(now.instant));
+        self.game.limits().throttle.set(self.needs_every_core(now.instant));
         !matches!(self.phase, Phase::Between)
     }
 

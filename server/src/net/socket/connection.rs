@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use lifeboard_engine::Rect;
-use lifeboard_protocol::Area;
 use lifeboard_protocol::predicted::{Encoding, MAX_PREDICTION};
+use lifeboard_protocol::{Area, Role};
 use tokio::sync::{oneshot, watch};
 
 use super::pace::Pace;
 use crate::access::check_name;
-use crate::budget::Budget;
+use crate::budget::{Budget, Throttle};
 use crate::driver::{Inbox, Mailbox, Message};
 use crate::format::Digest;
 use crate::game::check;
@@ -25,6 +25,8 @@ pub(super) struct Connection {
     /// What its messages count against, and what its frames do.
     pub own_memory: Arc<Budget>,
     pub boards_memory: Arc<Budget>,
+    /// For its large frames, unless it came as a host.
+    pub throttle: Option<Arc<Throttle>>,
     pub session: SessionId,
     pub mailbox: Arc<Mailbox>,
     /// With `paced=true`.
@@ -71,6 +73,8 @@ impl Connection {
         let (board, session, mailbox) =
             (call.board().await?, call.server.new_session(), Arc::<Mailbox>::default());
         let (own_memory, boards_memory) = (call.memory(), Arc::clone(&board.holding().memory));
+        let is_host = board.listing().role_of(&call.caller, &[]) == Some(Role::Host);
+        let throttle = (!is_host).then(|| Arc::clone(&board.holding().throttle));
         let (verdict, admitted) = oneshot::channel();
         let join = Box::new(Join {
             credentials: call.caller,
@@ -96,6 +100,7 @@ impl Connection {
             stats,
             own_memory,
             boards_memory,
+            throttle,
             session,
             mailbox,
             pace,

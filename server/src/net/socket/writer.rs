@@ -11,6 +11,7 @@ use tokio::sync::{Mutex, MutexGuard};
 use super::connection::Connection;
 use super::outlet::Outlet;
 use super::pace::Pace;
+use crate::budget::Effort;
 use crate::driver::Mail;
 use crate::room::Input;
 use crate::wire::{SentPictures, SharedPicture, Subscription, event_message};
@@ -106,6 +107,11 @@ async fn encode_aside(
     subscription: Subscription,
     connection: &Connection,
 ) -> io::Result<Arc<[Bytes]>> {
+    if let Some(until) =
+        connection.throttle.as_ref().and_then(|throttle| throttle.rests_until(Effort::Frames))
+    {
+        tokio::time::sleep_until(until.into()).await;
+    }
     let (encoders, started) = (&connection.server.encoders, Instant::now());
     let _turn = loop {
         let turn = encoders.acquire().await;
@@ -118,7 +124,16 @@ async fn encode_aside(
         tokio::time::sleep(MEMORY_POLL).await;
     };
     let (sent, picture) = (sent.clone(), Arc::clone(picture));
-    Ok(tokio::task::spawn_blocking(move || sent.messages(&picture, subscription)).await?)
+    let throttle = connection.throttle.clone();
+    let encode = move || {
+        let started = Instant::now();
+        let messages = sent.messages(&picture, subscription);
+        if let Some(throttle) = throttle {
+            throttle.count(Effort::Frames, started);
+        }
+        messages
+    };
+    Ok(tokio::task::spawn_blocking(encode).await?)
 }
 
 async fn flush(outlet: &mut Outlet, connection: &Connection) -> io::Result<()> {

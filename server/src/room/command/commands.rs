@@ -10,7 +10,7 @@ use super::receipts::Receipts;
 use super::replies::Replies;
 use super::scheduler::{Scheduler, SlowPart};
 use super::snapshots::Snapshots;
-use crate::budget::{Claim, Job, Purpose, Throttle};
+use crate::budget::{Claim, Job, Purpose};
 use crate::format::{Batch, Once, Settlement};
 use crate::game::{Answer, BoardLimits, Hold};
 use crate::refuse::Refusable;
@@ -29,8 +29,6 @@ pub(in crate::room) struct Commands {
     pub receipts: Receipts,
     /// Whom the board's thread is working for, and since when.
     pub meter: Option<(Payer, Instant)>,
-    /// For the guests' jobs.
-    pub throttle: Arc<Throttle>,
     /// Receipts are never refused: without one, a command could be applied twice.
     receipts_claim: Claim,
     limits: BoardLimits,
@@ -53,7 +51,6 @@ impl Commands {
             replies: Replies::default(),
             receipts,
             meter: None,
-            throttle: Arc::default(),
             receipts_claim,
             limits,
         }
@@ -102,7 +99,7 @@ impl Commands {
         let is_retry = earlier.is_some();
         let job = earlier.unwrap_or_else(|| match payer.is_host() {
             true => Job::new(&self.limits.memory, purpose),
-            false => Job::throttled(&self.limits.guests_memory, purpose, &self.throttle),
+            false => Job::throttled(&self.limits.guests_memory, purpose, &self.limits.throttle),
         });
         self.scheduler
             .set_slow_part(id, SlowPart { job: Arc::clone(&job), payer, started_at: now, hold, is_retry });

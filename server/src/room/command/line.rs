@@ -1,7 +1,7 @@
 //! Sharing a board's time between its players.
 //!
 //! All work is charged to whoever asked for it. Hosts go first, and then whoever has used the least lately. A new
-//! name costs nothing, so painters and viewers also have one account between them, which keeps them to a third of the
+//! name costs nothing, so painters and viewers also have one account between them, which keeps them to a quarter of the
 //! time while generations are waiting. Editors are outside that, since they may pause the board anyway,
 //! except while a host's `step` waits.
 
@@ -21,7 +21,7 @@ const MAX_DEBT: Duration = Duration::from_secs(30);
 const LIGHT_DEBT: Duration = Duration::from_secs(2);
 
 /// The shared account may take one part in so many of the time.
-const PARTS: u32 = 3;
+const PARTS: u32 = 4;
 /// It may be overdrawn by so much, so that commands come in batches.
 const OVERDRAFT: Duration = Duration::from_millis(4);
 /// Light players may overdraw it by as much as the board can catch up on, so that they need not wait behind a flood.
