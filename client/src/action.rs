@@ -7,7 +7,7 @@ use lifeboard_engine::pattern::Pattern;
 use lifeboard_engine::{Mark, Rect, Rule, RuleFamily, SoupSymmetry, library};
 use lifeboard_protocol::building::Identity;
 use lifeboard_protocol::command::{Configure, Invite, Revert, Revoke, Rewind};
-use lifeboard_protocol::http::{BoardList, NewBoard, OpenAddress, ShortCode};
+use lifeboard_protocol::http::{BoardList, Health, NewBoard, ShortCode};
 use lifeboard_protocol::matches::MatchGame;
 use lifeboard_protocol::reply::RevertPreview;
 use lifeboard_protocol::{Command, PlayerId, Role, Speed};
@@ -404,7 +404,7 @@ pub(crate) enum NetworkAction {
     /// Looks again at this computer's addresses, and at which boards are shared.
     Refresh,
     /// The shared boards, and where the server says that it is open.
-    Found(Vec<String>, Option<Vec<OpenAddress>>),
+    Found(Vec<String>, Box<Health>),
     /// Another board of this computer's server, by name.
     StopSharing(String),
     /// The address to show, and to open.

@@ -31,7 +31,15 @@ messages! {
         guest: bool,
         /// For the admin: where it can be reached from a network just now.
         open_at: Vec<OpenAddress>,
+        /// With `--public-url`.
+        public: PublicAddress,
     ]
+
+    PublicAddress {
+        url: String,
+        /// Whether it leads to a guest address.
+        guest: bool,
+    }
 
     OpenAddress {
         /// `HOST:PORT`.

@@ -1,14 +1,16 @@
 //! A server's settings, which are also its command-line flags.
 
-use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use clap::{Args, FromArgMatches};
+use ipnet::IpNet;
 use lifeboard_engine::{Space, Topology};
 use lifeboard_protocol::http::NewBoard;
 use lifeboard_protocol::{DEFAULT_PORT, Edges, Preset, Speed};
 
 use crate::game::check;
+use crate::public_url::PublicUrl;
 
 /// How to run a server. Start from `Config::default()`, which reads no environment, and set fields.
 #[derive(Clone, Args)]
@@ -58,6 +60,14 @@ pub struct Config {
     /// On loopback, also answer to this host name, such as that of a proxy; * allows all
     #[arg(long, env = "LIFEBOARD_ALLOW_HOST", value_name = "NAME", value_delimiter = ',')]
     pub allow_host: Vec<String>,
+
+    /// The address of a proxy in front, such as `https://life.example.org`: links carry it, and its pages may use the server
+    #[arg(long, env = "LIFEBOARD_PUBLIC_URL", value_name = "URL")]
+    pub public_url: Option<PublicUrl>,
+
+    /// Believe X-Forwarded-For from this address or network, for every limit by address
+    #[arg(long, env = "LIFEBOARD_TRUST_PROXY", value_name = "ADDRESS", value_delimiter = ',', value_parser = parse_network)]
+    pub trust_proxy: Vec<IpNet>,
 
     /// Announce the server to the local network under this name, for "Find servers nearby"
     #[arg(long, env = "LIFEBOARD_FINDABLE", value_name = "NAME")]
@@ -189,6 +199,11 @@ fn parse_listen(text: &str) -> Result<SocketAddr, &'static str> {
     let addresses = text.to_socket_addrs().or_else(|_| (text, DEFAULT_PORT).to_socket_addrs());
     let preferred = addresses.ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
     preferred.ok_or("expected an address and a port, such as 127.0.0.1:7878")
+}
+
+fn parse_network(text: &str) -> Result<IpNet, &'static str> {
+    let network = text.parse().or_else(|_| text.parse().map(|address: IpAddr| address.to_canonical().into()));
+    network.map_err(|_| "expected an IP address or a network, such as 127.0.0.1 or 10.0.0.0/8")
 }
 
 fn parse_size(text: &str) -> Result<(u32, u32), String> {

@@ -53,10 +53,10 @@ impl Network {
                     Some(SpokenCode { digits: code.code, role, invite: code.invite, expires_at });
                 return actions.push(BoardAction::Refresh(Command::Invites));
             }
-            NetworkAction::Found(shared, open_at) => {
+            NetworkAction::Found(shared, health) => {
                 self.openness.shared = shared;
                 if let Some(local) = local.filter(|local| !local.is_ours()) {
-                    local.learn(open_at);
+                    local.learn(*health);
                 }
                 return;
             }
@@ -73,7 +73,7 @@ impl Network {
                 if let Some(link) = local.as_ref().map(|local| local.link.clone()) {
                     jobs.attempt(move |actions| -> Result<(), ApiError> {
                         let api = Api::new(&link);
-                        actions.push(NetworkAction::Found(api.shared_boards()?, api.health()?.open_at));
+                        actions.push(NetworkAction::Found(api.shared_boards()?, Box::new(api.health()?)));
                         Ok(())
                     });
                 }

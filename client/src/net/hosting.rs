@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use lifeboard_engine::pattern::{self, Format, Pattern};
 use lifeboard_engine::{Cells, Rect, Rule, library};
 use lifeboard_protocol::command::Place;
-use lifeboard_protocol::http::OpenAddress;
+use lifeboard_protocol::http::Health;
 use lifeboard_protocol::{Command, ErrorCode, Refusal};
 use lifeboard_server::{Config, Entrances, Server, StartError};
 
@@ -19,6 +19,8 @@ pub(crate) struct LocalServer {
     pub(crate) link: BoardLink,
     /// The same board as others reach it, with no token.
     pub(crate) public: BoardLink,
+    /// Whether that is its `--public-url`.
+    pub(crate) has_proxy: bool,
     /// Where it was told to listen for others.
     pub(crate) listen: SocketAddr,
     /// Whether those who come over a network find only the shared boards.
@@ -32,16 +34,36 @@ pub(crate) struct LocalServer {
 impl LocalServer {
     fn new(own: SocketAddr, listen: SocketAddr, admin_token: Option<String>) -> Self {
         let (link, public) = (BoardLink::local(own), BoardLink::on_the_network(listen));
-        let mut local =
-            Self { link, public, listen, has_guests: true, entrances: None, ignored_flags: false };
+        let mut local = Self {
+            link,
+            public,
+            has_proxy: false,
+            listen,
+            has_guests: true,
+            entrances: None,
+            ignored_flags: false,
+        };
         local.link.token = admin_token;
         local
     }
 
-    fn of(server: &Server) -> Self {
+    fn of(server: &Server, config: &Config) -> Self {
         let guests = server.guest_address().filter(|address| !address.ip().is_loopback());
         let (listen, token) = (guests.unwrap_or(server.address()), server.admin_token().into());
-        Self { entrances: Some(server.entrances()), ..Self::new(server.own_address(), listen, Some(token)) }
+        let mut local = Self {
+            entrances: Some(server.entrances()),
+            ..Self::new(server.own_address(), listen, Some(token))
+        };
+        if let Some(url) = &config.public_url {
+            local.note_proxy(&url.to_string(), true);
+        }
+        local
+    }
+
+    fn note_proxy(&mut self, url: &str, leads_to_guests: bool) {
+        if let Ok(link) = url.parse() {
+            (self.public, self.has_proxy, self.has_guests) = (link, true, leads_to_guests);
+        }
     }
 
     /// The server of another process, if one has the port.
@@ -55,7 +77,9 @@ impl LocalServer {
         let own = [config.listen, (Ipv4Addr::LOCALHOST, port).into()].into_iter().find(is_own)?;
         let mut local = Self::new(own, own, lifeboard_server::stored_admin_token(config));
         local.has_guests = false;
-        local.learn(Api::new(&local.link).health().ok().and_then(|health| health.open_at));
+        if let Ok(health) = Api::new(&local.link).health() {
+            local.learn(health);
+        }
         // That server may have another data folder, and so another token.
         let is_wrong = |refusal: &Refusal| matches!(refusal.code, ErrorCode::Forbidden | ErrorCode::NotFound);
         if matches!(Api::new(&local.link).board(), Err(ApiError::Refused(refusal)) if is_wrong(&refusal)) {
@@ -65,8 +89,12 @@ impl LocalServer {
     }
 
     /// Takes in where the server of another process says that it is open, if it says.
-    pub(crate) fn learn(&mut self, open_at: Option<Vec<OpenAddress>>) {
-        let Some(open_at) = open_at else { return };
+    pub(crate) fn learn(&mut self, health: Health) {
+        if let Some(public) = health.public {
+            return self.note_proxy(&public.url, public.guest);
+        }
+        let Some(open_at) = health.open_at else { return };
+        self.has_proxy = false;
         let open = open_at.iter().find_map(|open| Some((open.address.parse().ok()?, open.guest)));
         (self.listen, self.has_guests) =
             open.unwrap_or(((Ipv4Addr::LOCALHOST, self.listen.port()).into(), true));
@@ -87,7 +115,10 @@ impl LocalServer {
 
     /// The address that links to pass on have. `None` is the one that it was told to listen on.
     pub(crate) fn show_address(&mut self, ip: Option<IpAddr>) {
-        self.public = BoardLink::local(SocketAddr::new(ip.unwrap_or(self.listen.ip()), self.listen.port()));
+        if !self.has_proxy {
+            self.public =
+                BoardLink::local(SocketAddr::new(ip.unwrap_or(self.listen.ip()), self.listen.port()));
+        }
     }
 
     /// The flag that starts it open to the network.
@@ -151,7 +182,7 @@ impl Hosting {
         config.is_personal = true;
         let (server, mut local) = match Server::start(config.clone()) {
             Ok(server) => {
-                let local = LocalServer::of(&server);
+                let local = LocalServer::of(&server, &config);
                 if !config.listen.ip().is_loopback() {
                     local.stop_sharing().and_then(|()| Api::new(&local.link).set_shared(true))?;
                 } else if config.guest_listen.is_none() {

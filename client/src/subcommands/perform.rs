@@ -117,13 +117,21 @@ pub(super) fn perform(subcommand: Subcommand, mut root: clap::Command) -> Result
     })
 }
 
-/// A link to loopback is no use to a friend. Only the admin is told of another address.
+/// A link to loopback is no use to a friend. Only the admin is told of another address, unless that is public.
 fn as_others_reach_it(link: BoardLink) -> BoardLink {
-    let open_at = link.is_loopback().then(|| Api::new(&link).health().ok()?.open_at).flatten();
-    let Some(address) = open_at.into_iter().flatten().find_map(|open| open.address.parse().ok()) else {
+    let Some(health) = link.is_loopback().then(|| Api::new(&link).health().ok()).flatten() else {
         return link;
     };
-    BoardLink::on_the_network(address).with_board(&link.board).unwrap_or(link)
+    let on_a_network = || {
+        health
+            .open_at
+            .iter()
+            .flatten()
+            .find_map(|open| open.address.parse().ok())
+            .map(BoardLink::on_the_network)
+    };
+    let server = health.public.as_ref().and_then(|public| public.url.parse().ok()).or_else(on_a_network);
+    server.and_then(|server| server.with_board(&link.board).ok()).unwrap_or(link)
 }
 
 fn send(link: &BoardLink, command: Command) -> Result<Ack, Failure> {

@@ -1,9 +1,14 @@
 //! What one board takes of the disk.
 
+use std::sync::Arc;
+
 use parking_lot::Mutex;
 
-use super::budget::Claim;
+use super::budget::{Budget, Claim, Purpose};
 use crate::refuse::Refusable;
+
+/// SQLite is told to keep to this.
+pub(crate) const LOG_BYTES: usize = 1 << 20;
 
 struct Count {
     claim: Claim,
@@ -14,32 +19,37 @@ struct Count {
 }
 
 /// It claims the larger of what is measured and what is needed.
-pub(crate) struct DiskUse(Mutex<Count>);
+pub(crate) struct DiskUse {
+    count: Mutex<Count>,
+    /// What a loaded board's log grows to. A limit too small to spare that is passed by a little.
+    pub log_bytes: usize,
+}
 
 impl DiskUse {
-    pub(crate) fn new(claim: Claim) -> Self {
-        Self(Mutex::new(Count { claim, measured: 0, needed: 0 }))
+    pub(crate) fn new(disk: &Arc<Budget>) -> Self {
+        let count = Count { claim: disk.claim(Purpose::Standing), measured: 0, needed: 0 };
+        Self { count: count.into(), log_bytes: LOG_BYTES.min(disk.limit() / 16) }
     }
 
     pub(crate) fn note_measured(&self, bytes: u64) {
-        let Count { claim, measured, needed } = &mut *self.0.lock();
+        let Count { claim, measured, needed } = &mut *self.count.lock();
         *measured = bytes.try_into().unwrap_or(usize::MAX / 2);
         claim.force(*measured.max(needed));
     }
 
     pub(crate) fn need(&self, bytes: usize) -> Refusable<()> {
-        let Count { claim, measured, needed } = &mut *self.0.lock();
+        let Count { claim, measured, needed } = &mut *self.count.lock();
         claim.resize(bytes.max(*measured)).map(|()| *needed = bytes)
     }
 
     pub(crate) fn need_nothing(&self) {
-        let Count { claim, measured, needed } = &mut *self.0.lock();
+        let Count { claim, measured, needed } = &mut *self.count.lock();
         *needed = 0;
         claim.force(*measured);
     }
 
     /// The most that it could need just now.
     pub(crate) fn most(&self) -> usize {
-        self.0.lock().claim.most()
+        self.count.lock().claim.most()
     }
 }

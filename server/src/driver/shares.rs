@@ -86,7 +86,7 @@ impl Shares {
             guests_memory: Arc::clone(if maker == Maker::Admin { &self.guests_memory } else { &memory }),
             memory,
             throttle: Arc::default(),
-            disk: Arc::new(DiskUse::new(disk.claim(Purpose::Standing))),
+            disk: Arc::new(DiskUse::new(&disk)),
             place: boards.claim(Purpose::Standing).into(),
         }
     }

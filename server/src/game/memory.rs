@@ -3,6 +3,7 @@
 use super::footprint::Usage;
 use super::game::Game;
 use crate::budget::Purpose;
+use crate::format::Entry;
 use crate::refuse::Refusable;
 use crate::world::MemoryNeed;
 
@@ -23,21 +24,21 @@ impl Game {
         Ok(())
     }
 
-    /// Makes room for a change that adds `journal_bytes` to history.
-    pub(super) fn admit(&mut self, need: &MemoryNeed, journal_bytes: usize) -> Refusable<()> {
-        self.footprint.admit(self.usage(), need, journal_bytes)?;
-        // It must be possible to clear a board that has no more room.
-        if need.after > self.life().memory() / 2 || need.after + journal_bytes > LEAST_HISTORY_BYTES {
-            self.claim_disk(need.after + journal_bytes)?;
-        }
-        Ok(())
+    /// Makes room for an entry.
+    pub(super) fn admit(&mut self, need: &MemoryNeed, entry: &Entry) -> Refusable<()> {
+        self.footprint.admit(self.usage(), need, entry.bytes())?;
+        // A full board can always be cleared or rewound. And thinning now could lose the moment that is returned to.
+        let bytes = need.after + entry.bytes();
+        let frees_cells = need.after <= self.life().memory() / 2 && bytes < LEAST_HISTORY_BYTES;
+        if frees_cells || entry.returns_to().is_some() { Ok(()) } else { self.claim_disk(bytes) }
     }
 
     /// Cells count in full: their next checkpoint is under half of that, but is first written to a log. History is
     /// thinned to make room, but not for cells that would take most of it.
     fn claim_disk(&mut self, cell_bytes: usize) -> Refusable<()> {
         let Some(disk) = self.limits().disk.clone() else { return Ok(()) };
-        let (stored, rest) = (self.history().stored_bytes(), self.records.bytes() + cell_bytes);
+        let (stored, rest) =
+            (self.history().stored_bytes(), disk.log_bytes + self.records.bytes() + cell_bytes);
         let claimed = disk.need(stored + rest);
         if claimed.is_ok() || rest > disk.most() / 2 {
             return claimed;
@@ -96,7 +97,12 @@ impl Game {
         if self.life().tree().is_some() {
             let bytes = self.life().memory_as_tiles();
             self.limits().check_cells(bytes)?;
-            self.admit(&MemoryNeed { after: bytes, peak: bytes + self.life().memory() }, 0)?;
+            self.footprint.admit(
+                self.usage(),
+                &MemoryNeed { after: bytes, peak: bytes + self.life().memory() },
+                0,
+            )?;
+            self.claim_disk(bytes)?;
             self.recorder.checkpoint_after_leaps();
             self.recorder.grid_mut();
         }

@@ -57,7 +57,7 @@ impl ServerState {
             boards,
             codes: Codes::new(service.clone()),
             service,
-            seats: Seats::new(&config.limits, &memory),
+            seats: Seats::new(&config, &memory),
             http_remarks: HttpRemarks::default(),
             open_at: Mutex::default(),
             config,

@@ -89,7 +89,8 @@ fn serve(Arguments { log, config, .. }: Arguments) -> Result<(), String> {
         .with(Targets::new().with_default(log).with_target("async_nats", LevelFilter::OFF))
         .init();
     let folder = config.data_folder().filter(|_| !config.memory);
-    let has_database = config.database.is_some();
+    let (has_database, has_proxy) = (config.database.is_some(), config.public_url.is_some());
+    let counts_all_as_one = has_proxy && config.trust_proxy.is_empty();
     let server = Server::start(config).map_err(|error| error.to_string())?;
     let wait_for_signal = server.stop_signal();
     server.announce();
@@ -98,7 +99,11 @@ fn serve(Arguments { log, config, .. }: Arguments) -> Result<(), String> {
         Some(folder) => tracing::info!("boards are kept in {}", folder.display()),
         None => tracing::info!("boards are kept in memory only"),
     }
-    if server.address().ip().is_loopback() && server.guest_address().is_none() {
+    if counts_all_as_one {
+        tracing::warn!(
+            "all who come by the proxy count as one address: give the proxy's own to --trust-proxy"
+        );
+    } else if server.address().ip().is_loopback() && server.guest_address().is_none() && !has_proxy {
         tracing::info!(
             "only this computer can join; --listen 0.0.0.0:{} opens the server to the network",
             server.address().port()

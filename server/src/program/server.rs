@@ -78,6 +78,10 @@ fn check_settings(config: &Config) -> Result<(), &'static str> {
         Err("--nats needs --database: the servers share their boards through that")
     } else if config.admin_token.as_ref().is_some_and(is_unusable) {
         Err("--admin-token must be letters, digits and punctuation, and not empty")
+    } else if config.is_personal && config.public_url.is_some() && config.guest_listen.is_none() {
+        Err(
+            "--public-url needs --guest-listen: point the proxy at that, so that it finds only the boards that you share",
+        )
     } else if config.findable.as_ref().is_some_and(|name| !name.contains(char::is_alphanumeric)) {
         Err("--findable needs a name to announce, with a letter or a digit in it")
     } else if config.findable.is_some() && config.guest_listen.unwrap_or(config.listen).ip().is_loopback() {

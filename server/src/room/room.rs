@@ -193,7 +193,8 @@ impl Room {
 
     fn read_meter(&mut self, now: Instant) {
         self.commands.read_meter(now);
-        self.commands.scheduler.line.note_backlog(self.pacer.backlog(now));
+        let holder = self.commands.scheduler.holder_of_generations();
+        self.commands.scheduler.line.note_generations(self.pacer.backlog(now), holder);
     }
 
     /// A leap's time counts as the board's own.

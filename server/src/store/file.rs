@@ -11,10 +11,12 @@ use super::columns::{check_row, checksum, table_name};
 use super::error::StoreError;
 use super::interface::BoardStore;
 use super::paths::{publish, remove_if_there, sibling};
+use crate::budget::LOG_BYTES;
 use crate::format::{Batch, Damage, FORMAT, StoredRows, Table};
 
 /// SQLite copies a value twice as it writes it. So a longer body goes on in the table `overflow`, in parts this long.
 const PART_BYTES: usize = 1 << 20;
+const PAGE_BYTES: usize = 4 << 10;
 
 /// What takes a file's tables from each format to the next, starting with format 1.
 const SCHEMA_UPGRADES: [&str; FORMAT as usize - 1] = [
@@ -81,11 +83,10 @@ impl BoardFile {
         connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         let format =
             check_format(path, connection.pragma_query_value(None, "user_version", |row| row.get(0))?)?;
-        // The log is kept to about 1 MiB, since it counts against the disk's limit.
-        connection.execute_batch(
-            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -512;
-             PRAGMA wal_autocheckpoint = 256; PRAGMA journal_size_limit = 1048576;",
-        )?;
+        connection
+            .execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -512")?;
+        connection.pragma_update(None, "wal_autocheckpoint", LOG_BYTES / PAGE_BYTES)?;
+        connection.pragma_update(None, "journal_size_limit", LOG_BYTES)?;
         Ok(Self { connection, path: path.into(), format, is_ready_to_write: false })
     }
 

@@ -18,7 +18,13 @@ pub(super) fn show(
     controls: &mut Controls,
 ) {
     let listen = local.listen.ip();
-    if local.public.is_loopback() {
+    if local.has_proxy {
+        ui.label(RichText::new("Open at its public address").color(GOOD));
+        return note(
+            ui,
+            format!("Anyone who reaches that can {}.", rights(settings.access_at(local.has_guests))),
+        );
+    } else if local.public.is_loopback() {
         ui.label(RichText::new("Only this computer can reach this board.").color(WARNING));
         if listen.is_loopback() && !local.is_ours() {
             note(

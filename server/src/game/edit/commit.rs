@@ -95,7 +95,7 @@ impl Game {
         if world.is_none() && need.after > self.life().memory() {
             self.limits().check_cells(need.after)?;
         }
-        self.admit(&need, entry.bytes())?;
+        self.admit(&need, &entry)?;
         self.sample_if_counted();
         self.recorder.checkpoint_after_leaps();
         if ends_colours {

@@ -51,17 +51,19 @@ pub(crate) async fn check(State(server): State<Arc<ServerState>>, request: Reque
     let host = without_port(authority);
     let is_allowed = |allowed: &String| allowed == "*" || without_port(allowed).eq_ignore_ascii_case(host);
     let checks_name = request.extensions().get::<Arc<Seat>>().is_none_or(|seat| seat.way_in.checks_name);
-    if checks_name && !is_own_name(host) && !config.allow_host.iter().any(is_allowed) {
+    let is_public = config.public_url.as_ref().is_some_and(|url| url.has_host(host));
+    if checks_name && !is_own_name(host) && !is_public && !config.allow_host.iter().any(is_allowed) {
         return Refused(refusal!(
             Forbidden,
-            "this server does not answer to the name {host:?}: start it with --allow-host"
+            "this server does not answer to the name {host:?}: start it with --public-url or --allow-host"
         ))
         .into_response();
     }
 
     if let Some(origin) = text(header::ORIGIN) {
         let is_own =
-            origin.split_once("://").is_some_and(|(_, theirs)| theirs.eq_ignore_ascii_case(authority));
+            origin.split_once("://").is_some_and(|(_, theirs)| theirs.eq_ignore_ascii_case(authority))
+                || config.public_url.as_ref().is_some_and(|url| url.has_origin(origin));
         let only_reads = request.method().is_safe() && text(header::UPGRADE).is_none();
         if !is_own && !is_invited(&server, origin) && !only_reads {
             return Refused(refusal!(

@@ -5,4 +5,5 @@ mod guard;
 mod metrics;
 pub(super) mod page;
 mod pasted;
+mod proxy;
 pub(super) mod routes;

@@ -7,7 +7,10 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use lifeboard_protocol::Refusal;
 use sha2::{Digest, Sha256};
+
+use super::call::Refused;
 
 /// The one script that is in the pages themselves, since it must run when no other file has come.
 const RETRY: &str = include_str!("../../../web/retry.js");
@@ -34,16 +37,21 @@ fn inlined_retry() -> String {
 }
 
 /// Whether a request is a browser's, for something to show.
-pub(crate) fn is_wanted(request: &HeaderMap) -> bool {
+pub(super) fn is_wanted(request: &HeaderMap) -> bool {
     request
         .get(header::ACCEPT)
         .and_then(|accept| accept.to_str().ok())
         .is_some_and(|accept| accept.contains("text/html"))
 }
 
-/// In place of any page, while there is no room for another connection.
-pub(crate) fn busy() -> Response {
-    (StatusCode::SERVICE_UNAVAILABLE, serve("busy.html", HTML, &HeaderMap::new())).into_response()
+/// The answer while there is no room for another connection. A browser gets a page that tries again.
+pub(crate) fn busy(request: &HeaderMap, refusal: Refusal) -> Response {
+    match is_wanted(request) {
+        true => {
+            (StatusCode::SERVICE_UNAVAILABLE, serve("busy.html", HTML, &HeaderMap::new())).into_response()
+        }
+        false => Refused(refusal).into_response(),
+    }
 }
 
 /// The list of boards.

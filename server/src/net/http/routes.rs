@@ -12,14 +12,15 @@ use bytes::Bytes;
 use lifeboard_engine::pattern::{self, Format};
 use lifeboard_protocol::command::{Invite, Place};
 use lifeboard_protocol::http::{
-    BoardList, CODE_DIGITS, CodeTarget, Health, JoinByCode, NewBoard, NewCode, OpenAddress, ShortCode,
+    BoardList, CODE_DIGITS, CodeTarget, Health, JoinByCode, NewBoard, NewCode, OpenAddress, PublicAddress,
+    ShortCode,
 };
 use lifeboard_protocol::policy::Announcement;
 use lifeboard_protocol::{Command, Event, Id, Refusal, Request, Role};
 use serde_json::json;
 
 use super::call::{Call, Refused, as_text, in_background};
-use super::{guard, metrics, page, pasted};
+use super::{guard, metrics, page, pasted, proxy};
 use crate::driver::Outage;
 use crate::game::import::source::{Placement, library};
 use crate::game::query::export::{Export, PatternFile};
@@ -59,6 +60,7 @@ pub(crate) fn router(server: Arc<ServerState>) -> Router {
         })
         .layer(guard::cors(Arc::clone(&server)))
         .layer(middleware::from_fn_with_state(Arc::clone(&server), guard::check))
+        .layer(middleware::from_fn_with_state(Arc::clone(&server), proxy::seat_client))
         .with_state(server)
 }
 
@@ -83,6 +85,12 @@ async fn health(call: Call) -> Response {
         let open = all.iter().filter(|(address, _)| !address.ip().is_loopback());
         open.map(|(address, guest)| OpenAddress::new(address.to_string(), *guest)).collect()
     });
+    health.public = call
+        .server
+        .config
+        .public_url
+        .as_ref()
+        .map(|url| PublicAddress::new(url.to_string(), call.server.config.guest_listen.is_some()));
     (code, Json(health)).into_response()
 }
 

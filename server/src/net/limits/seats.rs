@@ -5,12 +5,14 @@ use std::net::{IpAddr, Ipv6Addr};
 use std::sync::Arc;
 use std::time::Duration;
 
+use ipnet::IpNet;
+use lifeboard_protocol::Refusal;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, watch};
 use tokio::time::timeout;
 
-use crate::budget::{Budget, Claim, Purpose};
-use crate::config::Limits;
+use crate::budget::{Budget, Purpose};
+use crate::config::Config;
 use crate::net::listen::door::WayIn;
 use crate::refuse::Refusable;
 
@@ -32,8 +34,12 @@ impl Places {
         Arc::new(Self { free: Arc::new(Semaphore::new(count)), wanted: Notify::new() })
     }
 
+    fn try_take(&self) -> Option<OwnedSemaphorePermit> {
+        Arc::clone(&self.free).try_acquire_owned().ok()
+    }
+
     async fn take(&self) -> Option<OwnedSemaphorePermit> {
-        if let Ok(place) = Arc::clone(&self.free).try_acquire_owned() {
+        if let Some(place) = self.try_take() {
             return Some(place);
         }
         let mut turn = Box::pin(Arc::clone(&self.free).acquire_owned());
@@ -50,6 +56,7 @@ impl Places {
 /// Counts connections, in all and by address.
 pub(crate) struct Seats {
     limits: (usize, usize),
+    proxies: Vec<IpNet>,
     in_all: Arc<Places>,
     by_address: Mutex<HashMap<IpAddr, Arc<Places>>>,
     memory: Arc<Budget>,
@@ -62,14 +69,28 @@ pub(crate) struct Seat {
     places: Vec<(Arc<Places>, OwnedSemaphorePermit)>,
     /// `None` for loopback.
     pub address: Option<IpAddr>,
+    /// The peer, if it is a trusted proxy. Each of its requests then gets a seat of its own.
+    pub proxy: Option<IpAddr>,
     pub way_in: WayIn,
-    _claim: Claim,
+    /// Its memory, or for such a request the proxy's seat.
+    _kept: Arc<dyn Send + Sync>,
+}
+
+/// The address that a peer is counted under. Loopback is not counted.
+fn counted_as(peer: IpAddr) -> Option<IpAddr> {
+    match peer.to_canonical() {
+        peer if peer.is_loopback() => None,
+        // One household has a whole /64.
+        IpAddr::V6(peer) => Some(Ipv6Addr::from_bits(peer.to_bits() & !u128::from(u64::MAX)).into()),
+        peer => Some(peer),
+    }
 }
 
 impl Seats {
-    pub(crate) fn new(limits: &Limits, memory: &Arc<Budget>) -> Self {
+    pub(crate) fn new(Config { limits, trust_proxy, .. }: &Config, memory: &Arc<Budget>) -> Self {
         Self {
             limits: (limits.max_connections, limits.max_per_address),
+            proxies: trust_proxy.clone(),
             in_all: Places::new(limits.max_connections),
             by_address: Mutex::default(),
             memory: Arc::clone(memory),
@@ -85,26 +106,38 @@ impl Seats {
         Arc::clone(by_address.entry(address).or_insert_with(|| Places::new(self.limits.1)))
     }
 
+    fn address_is_full(&self) -> Refusal {
+        refusal!(Busy, "this server allows {} connections from one address", self.limits.1)
+    }
+
+    pub(crate) fn is_proxy(&self, peer: IpAddr) -> bool {
+        self.proxies.iter().any(|network| network.contains(&peer.to_canonical()))
+    }
+
     /// If there is no place, it waits a little for one.
     pub(crate) async fn take(&self, peer: IpAddr) -> Refusable<Seat> {
-        let address = match peer.to_canonical() {
-            peer if peer.is_loopback() => None,
-            // One household has a whole /64.
-            IpAddr::V6(peer) => Some(Ipv6Addr::from_bits(peer.to_bits() & !u128::from(u64::MAX)).into()),
-            peer => Some(peer),
-        };
-        let ((in_all, per_address), mut places) = (self.limits, Vec::with_capacity(2));
-        if let Some(own) = address.map(|address| self.places_at(address)) {
-            let full = || refusal!(Busy, "this server allows {per_address} connections from one address");
-            let place = own.take().await.ok_or_else(full)?;
+        let (address, proxy, mut places) =
+            (counted_as(peer), self.is_proxy(peer).then_some(peer), Vec::new());
+        if let Some(own) = address.filter(|_| proxy.is_none()).map(|address| self.places_at(address)) {
+            let place = own.take().await.ok_or_else(|| self.address_is_full())?;
             places.push((own, place));
         }
-        let full = || refusal!(Busy, "this server has its limit of {in_all} connections");
+        let full = || refusal!(Busy, "this server has its limit of {} connections", self.limits.0);
         places.push((Arc::clone(&self.in_all), self.in_all.take().await.ok_or_else(full)?));
         // It is never refused for memory: the admin must be able to come and delete a board.
         let mut claim = self.memory.claim(Purpose::Standing);
         claim.force(BYTES_PER_CONNECTION);
-        Ok(Seat { places, address, way_in: WayIn::default(), _claim: claim })
+        Ok(Seat { places, address, proxy, way_in: WayIn::default(), _kept: Arc::new(claim) })
+    }
+
+    /// For one request that a proxy passes on. Such seats are never idle, so there is nothing to wait for.
+    pub(crate) fn take_behind(&self, proxy: &Arc<Seat>, client: IpAddr) -> Refusable<Seat> {
+        let (address, mut places) = (counted_as(client), Vec::new());
+        if let Some(own) = address.map(|address| self.places_at(address)) {
+            let place = own.try_take().ok_or_else(|| self.address_is_full())?;
+            places.push((own, place));
+        }
+        Ok(Seat { places, address, proxy: None, way_in: proxy.way_in.clone(), _kept: proxy.clone() })
     }
 
     pub(crate) async fn sockets_closed(&self) {
@@ -130,10 +163,10 @@ mod tests {
 
     #[test]
     fn each_address_has_its_share_and_loopback_is_exempt() {
-        let mut limits = crate::config::Config::default().limits;
-        (limits.max_connections, limits.max_per_address) = (5, 1);
+        let mut config = Config::default();
+        (config.limits.max_connections, config.limits.max_per_address) = (5, 1);
         let (seats, runtime) =
-            (Seats::new(&limits, &Budget::of_memory(1 << 30)), tokio::runtime::Runtime::new().unwrap());
+            (Seats::new(&config, &Budget::of_memory(1 << 30)), tokio::runtime::Runtime::new().unwrap());
         let _inside = runtime.enter();
         let take = |address: &str| seats.take(address.parse().unwrap()).now_or_never().map(Result::unwrap);
         let first = take("192.0.2.1").unwrap();

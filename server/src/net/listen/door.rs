@@ -21,7 +21,7 @@ pub(crate) enum Door {
 }
 
 /// How one connection came in.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct WayIn {
     pub is_guest: bool,
     /// Whether it was meant to be out of the Internet's reach, which a foreign page could get round with a name of its own.

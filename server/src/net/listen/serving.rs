@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::{Request, StatusCode};
-use axum::response::IntoResponse;
 use axum::{Extension, Router};
 use futures_util::{FutureExt, TryFutureExt};
 use hyper::body::Incoming;
@@ -23,7 +22,6 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 use tower_layer::Layer;
 
-use crate::net::http::call::Refused;
 use crate::net::http::page;
 use crate::net::limits::seats::Seat;
 use crate::net::state::ServerState;
@@ -36,12 +34,7 @@ const DRAIN_PAUSE: Duration = Duration::from_secs(2);
 
 pub(super) async fn turn_away(stream: TcpStream, refusal: Refusal) {
     let answer = service_fn(|request: Request<Incoming>| {
-        let is_a_page = page::is_wanted(request.headers());
-        ready(Ok::<_, Infallible>(if is_a_page {
-            page::busy()
-        } else {
-            Refused(refusal.clone()).into_response()
-        }))
+        ready(Ok::<_, Infallible>(page::busy(request.headers(), refusal.clone())))
     });
     let mut http = Builder::new();
     let connection =

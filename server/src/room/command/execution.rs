@@ -187,15 +187,11 @@ impl Room {
     }
 
     pub(in crate::room) fn finish_edit(&mut self, now: Instant, id: SessionId, finish: Refusable<Finish>) {
-        let Some(&SlowPart { ref job, payer, started_at, hold, .. }) = self.commands.scheduler.slow_part(id)
-        else {
+        let Some(&SlowPart { ref job, payer, started_at, .. }) = self.commands.scheduler.slow_part(id) else {
             return;
         };
         let finish = self.authorise(id).and_then(|()| job.check_not_cancelled()).and(finish);
-        match hold {
-            Hold::Nothing => self.commands.scheduler.line.charge(payer, now - started_at),
-            _ => self.commands.scheduler.line.charge_for_delay(payer, now - started_at),
-        }
+        self.commands.scheduler.line.charge(payer, now - started_at);
         self.commands.meter = Some((payer, now));
         match finish.and_then(|finish| finish(&mut self.game)) {
             Ok(work) => self.proceed(now, id, work),

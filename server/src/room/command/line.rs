@@ -2,8 +2,8 @@
 //!
 //! All work is charged to whoever asked for it. Hosts go first, and then whoever has used the least lately. A new
 //! name costs nothing, so painters and viewers also have one account between them, which keeps them to a quarter of the
-//! time while generations are waiting. Editors are outside that, since they may pause the board anyway,
-//! except while a host's `step` waits.
+//! time while generations are waiting. Editors are outside that, since they may pause the board anyway, except while
+//! a host's `step` waits.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
@@ -89,6 +89,8 @@ pub(crate) struct Line {
     turns: [BTreeSet<(Debt, Duration, PlayerId)>; 3],
     shared_clear_at: Duration,
     backlog: Backlog,
+    /// The highest rank whose job the generations are waiting for.
+    holder: Option<Rank>,
 }
 
 impl Line {
@@ -101,11 +103,16 @@ impl Line {
             turns: Default::default(),
             shared_clear_at: Duration::ZERO,
             backlog: Backlog::Paused,
+            holder: None,
         }
     }
 
     pub(crate) fn set_time(&mut self, now: Instant) {
-        self.now = self.now.max(now - self.epoch);
+        let passed = (now - self.epoch).saturating_sub(self.now);
+        self.now += passed;
+        if let Some(rank) = self.holder {
+            self.charge_shared_account(rank, passed);
+        }
         if self.accounts.len() > self.tidy_at {
             self.accounts.retain(|_, account| {
                 account.active_at + account.debt.0 > self.now || !account.waiting.is_empty()
@@ -165,16 +172,21 @@ impl Line {
         rivals.len() < if is_favoured { PLACES } else { PLACES / 2 }
     }
 
-    /// For work that the generations had to give way to.
+    /// For work on the board's own thread, or as good as that.
     pub(crate) fn charge_for_delay(&mut self, payer: Payer, time: Duration) {
         self.charge(payer, time);
-        if self.is_on_shared_account(payer.rank) {
+        self.charge_shared_account(payer.rank, time);
+    }
+
+    fn charge_shared_account(&mut self, rank: Rank, time: Duration) {
+        if self.is_on_shared_account(rank) {
             self.shared_clear_at = self.shared_clear_at.max(self.now.saturating_sub(time)) + time * PARTS;
         }
     }
 
     /// A delay is forgiven if it has cost no generation.
-    pub(crate) fn note_backlog(&mut self, backlog: Backlog) {
+    pub(crate) fn note_generations(&mut self, backlog: Backlog, holder: Option<Rank>) {
+        self.holder = holder;
         self.backlog = backlog;
         let was_caught_up = backlog == Backlog::None && self.shared_clear_at <= self.now + LIGHT_OVERDRAFT;
         if was_caught_up || backlog == Backlog::Paused {
@@ -203,6 +215,11 @@ impl Line {
     pub(super) fn pop(&mut self) -> Option<SessionId> {
         let ready = self.firsts().filter(|(starts_at, ..)| *starts_at <= self.now + OVERDRAFT);
         let (.., payer) = ready.min_by_key(|(_, use_so_far, payer)| (!payer.is_host(), *use_so_far))?;
-        self.change(payer, |account| account.waiting.pop_front())
+        let now = self.now;
+        self.change(payer, |account| {
+            // Waiting in line pays nothing off.
+            account.active_at = now;
+            account.waiting.pop_front()
+        })
     }
 }

@@ -3,5 +3,6 @@
 mod connections;
 mod http;
 mod limits;
+mod proxies;
 mod shares;
 mod tls;
