@@ -173,6 +173,11 @@ impl Config {
 }
 
 impl Limits {
+    /// What each loaded board's log grows to. All of them together stay within an eighth of the disk.
+    pub(crate) fn log_bytes(&self) -> usize {
+        (self.max_disk_mib.saturating_mul(1 << 20) / self.max_boards / 8).clamp(16 << 10, 1 << 20)
+    }
+
     pub(crate) fn memory_bytes(&self) -> usize {
         self.max_memory_mib.map_or_else(|| crate::machine::memory() / 2, |mib| mib.saturating_mul(1 << 20))
     }

@@ -161,12 +161,12 @@ impl Budget {
         match self.resource {
             Resource::Memory => refusal!(
                 Busy,
-                "this needs {wanted} MiB of memory, and too little is free of {whose} {mib} MiB"
+                "this needs {wanted} MiB of memory, and too little is free of {whose} {mib} MiB: try again later, or delete a board"
             ),
             Resource::Disk => {
                 refusal!(
                     Busy,
-                    "this would take the boards past {whose} {mib} MiB of disk: delete or clear one first"
+                    "there is too little room in {whose} {mib} MiB of disk, where each open board also keeps room to store its cells: delete or clear a board"
                 )
             }
             Resource::Boards => refusal!(
@@ -344,7 +344,7 @@ mod tests {
                 .err()
                 .unwrap()
                 .message
-                .ends_with("free of the server's 800 MiB")
+                .contains("free of the server's 800 MiB")
         );
         assert!(holding(&server, Purpose::Editing, 50).is_ok());
     }

@@ -7,9 +7,6 @@ use parking_lot::Mutex;
 use super::budget::{Budget, Claim, Purpose};
 use crate::refuse::Refusable;
 
-/// SQLite is told to keep to this.
-pub(crate) const LOG_BYTES: usize = 1 << 20;
-
 struct Count {
     claim: Claim,
     /// What storage last said that it takes.
@@ -21,14 +18,14 @@ struct Count {
 /// It claims the larger of what is measured and what is needed.
 pub(crate) struct DiskUse {
     count: Mutex<Count>,
-    /// What a loaded board's log grows to. A limit too small to spare that is passed by a little.
+    /// What its log grows to, while it is loaded.
     pub log_bytes: usize,
 }
 
 impl DiskUse {
-    pub(crate) fn new(disk: &Arc<Budget>) -> Self {
+    pub(crate) fn new(disk: &Arc<Budget>, log_bytes: usize) -> Self {
         let count = Count { claim: disk.claim(Purpose::Standing), measured: 0, needed: 0 };
-        Self { count: count.into(), log_bytes: LOG_BYTES.min(disk.limit() / 16) }
+        Self { count: count.into(), log_bytes }
     }
 
     pub(crate) fn note_measured(&self, bytes: u64) {

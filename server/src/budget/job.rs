@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
 
 use lifeboard_protocol::Refusal;
 use parking_lot::Mutex;
 
 use super::budget::{Budget, Claim, Purpose, SMALL_CLAIM_BYTES};
-use super::throttle::{Effort, Throttle};
+use super::throttle::Pace;
 use crate::refuse::Refusable;
 
 /// Work to run on another thread.
@@ -26,8 +25,7 @@ pub(crate) struct Job {
     cancelled: AtomicBool,
     done: AtomicU64,
     total: AtomicU64,
-    throttle: Option<Arc<Throttle>>,
-    working_since: Mutex<Option<Instant>>,
+    pace: Option<Mutex<Pace>>,
 }
 
 impl Job {
@@ -35,11 +33,11 @@ impl Job {
         Self::with(budget, purpose, None)
     }
 
-    pub(crate) fn throttled(budget: &Arc<Budget>, purpose: Purpose, throttle: &Arc<Throttle>) -> Arc<Self> {
-        Self::with(budget, purpose, Some(Arc::clone(throttle)))
+    pub(crate) fn throttled(budget: &Arc<Budget>, purpose: Purpose, pace: Pace) -> Arc<Self> {
+        Self::with(budget, purpose, Some(pace.into()))
     }
 
-    fn with(budget: &Arc<Budget>, purpose: Purpose, throttle: Option<Arc<Throttle>>) -> Arc<Self> {
+    fn with(budget: &Arc<Budget>, purpose: Purpose, pace: Option<Mutex<Pace>>) -> Arc<Self> {
         Arc::new(Self {
             budget: Arc::clone(budget),
             purpose,
@@ -47,8 +45,7 @@ impl Job {
             cancelled: false.into(),
             done: 0.into(),
             total: 0.into(),
-            throttle,
-            working_since: Mutex::default(),
+            pace,
         })
     }
 
@@ -66,15 +63,15 @@ impl Job {
 
     /// Call when its thread has done.
     pub(crate) fn note_end(&self) {
-        if let Some((throttle, since)) = self.throttle.as_ref().zip(self.working_since.lock().take()) {
-            throttle.count(Effort::Jobs, since);
+        if let Some(pace) = &self.pace {
+            pace.lock().stop();
         }
     }
 
     /// Whether to go on. Call it often, on the job's own thread: it may rest there.
     pub(crate) fn check(&self) -> Refusable<()> {
-        if let Some(throttle) = &self.throttle {
-            throttle.pace(&mut self.working_since.lock(), || !self.is_cancelled());
+        if let Some(pace) = &self.pace {
+            pace.lock().keep(|| !self.is_cancelled());
         }
         let is_large_look = self.purpose == Purpose::Looking && self.holds_much.load(Relaxed);
         if is_large_look && self.budget.is_wanted_for_editing() {

@@ -6,6 +6,6 @@ mod job;
 mod throttle;
 
 pub(crate) use budget::{Budget, Claim, Purpose, Resource, Scope};
-pub(crate) use disk::{DiskUse, LOG_BYTES};
+pub(crate) use disk::DiskUse;
 pub(crate) use job::{Job, JobWork, cancelled};
-pub(crate) use throttle::{Effort, Throttle};
+pub(crate) use throttle::{Effort, Pace, Throttle};

@@ -3,6 +3,7 @@
 //! A low priority is not enough beside generations that use every core. Their threads wait for each other many times a
 //! millisecond, and each time the system gives the core away for far longer.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -12,6 +13,7 @@ use parking_lot::Mutex;
 const PARTS: u32 = 6;
 /// They may be this far ahead of that, so that a short job is not slowed.
 const BURST: Duration = Duration::from_millis(300);
+const HEAD_START: Duration = Duration::from_millis(100);
 /// A job rests no more often than this, and no longer at a time.
 const SHORTEST_SPELL: Duration = Duration::from_millis(1);
 const LONGEST_NAP: Duration = Duration::from_millis(20);
@@ -48,21 +50,47 @@ impl Throttle {
         let until = self.rested_at[effort as usize].lock().and_then(|time| time.checked_sub(BURST));
         until.filter(|until| self.is_on.load(Relaxed) && *until > Instant::now())
     }
+}
 
-    /// Sleeps if a job has had its part. `working_since` is that job's own.
-    pub(super) fn pace(&self, working_since: &mut Option<Instant>, is_wanted: impl Fn() -> bool) {
-        if !self.is_on.load(Relaxed) {
-            *working_since = None;
-        } else if working_since.is_none_or(|since| since.elapsed() >= SHORTEST_SPELL) {
-            self.count(Effort::Jobs, working_since.unwrap_or_else(Instant::now));
-            let until = self.rests_until(Effort::Jobs);
+/// One job's way through a throttle.
+pub(crate) struct Pace {
+    throttle: Arc<Throttle>,
+    working_since: Option<Instant>,
+    /// How much more it may work before it first rests.
+    head_start: Duration,
+}
+
+impl Pace {
+    /// A head start lets a short job of someone who asks for little through a crowd of long ones.
+    pub(crate) fn new(throttle: &Arc<Throttle>, has_head_start: bool) -> Self {
+        Self {
+            throttle: Arc::clone(throttle),
+            working_since: None,
+            head_start: HEAD_START * has_head_start.into(),
+        }
+    }
+
+    pub(super) fn stop(&mut self) {
+        if let Some(since) = self.working_since.take() {
+            self.throttle.count(Effort::Jobs, since);
+            self.head_start = self.head_start.saturating_sub(since.elapsed());
+        }
+    }
+
+    /// Sleeps if the jobs have had their part.
+    pub(super) fn keep(&mut self, is_wanted: impl Fn() -> bool) {
+        if !self.throttle.is_on.load(Relaxed) {
+            self.working_since = None;
+        } else if self.working_since.is_none_or(|since| since.elapsed() >= SHORTEST_SPELL) {
+            self.stop();
+            let until = self.throttle.rests_until(Effort::Jobs).filter(|_| self.head_start.is_zero());
             while let Some(left) = until.and_then(|until| until.checked_duration_since(Instant::now()))
-                && self.is_on.load(Relaxed)
+                && self.throttle.is_on.load(Relaxed)
                 && is_wanted()
             {
                 std::thread::sleep(left.min(LONGEST_NAP));
             }
-            *working_since = Some(Instant::now());
+            self.working_since = Some(Instant::now());
         }
     }
 }

@@ -35,6 +35,7 @@ pub(crate) struct Shares {
     strangers: Share,
     guests_memory: Arc<Budget>,
     by_address: Mutex<HashMap<Digest, Share>>,
+    log_bytes: usize,
 }
 
 /// What one board has of its maker's share.
@@ -62,7 +63,7 @@ impl Shares {
             boards: Budget::new(Resource::Boards, limits.max_boards),
         };
         let (strangers, guests_memory) = (server.part(Scope::Strangers), server.memory.share(Scope::Guests));
-        Self { server, strangers, guests_memory, by_address: Mutex::default() }
+        Self { server, strangers, guests_memory, by_address: Mutex::default(), log_bytes: limits.log_bytes() }
     }
 
     pub(crate) fn of(&self, maker: Maker) -> Share {
@@ -86,7 +87,7 @@ impl Shares {
             guests_memory: Arc::clone(if maker == Maker::Admin { &self.guests_memory } else { &memory }),
             memory,
             throttle: Arc::default(),
-            disk: Arc::new(DiskUse::new(&disk)),
+            disk: Arc::new(DiskUse::new(&disk, self.log_bytes)),
             place: boards.claim(Purpose::Standing).into(),
         }
     }

@@ -33,7 +33,8 @@ impl Storage {
             (!config.memory).then(|| Folder::lock(&config.data_folder().ok_or_else(no_home)?)).transpose()?;
         let stored_token = || folder.as_ref().map_or_else(|| Ok(new_secret()), Folder::admin_token);
         let admin_token = config.admin_token.clone().map_or_else(stored_token, Ok)?;
-        context.store = folder.map(|folder| Arc::new(folder) as Arc<dyn Store>);
+        context.store =
+            folder.map(|folder| Arc::new(folder.with_logs_of(config.limits.log_bytes())) as Arc<dyn Store>);
         Ok(Self { boards: Arc::new(Boards::open(context)?), admin_token, service: None })
     }
 

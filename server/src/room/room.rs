@@ -9,7 +9,7 @@ use lifeboard_protocol::{Event, PlayerId, Role};
 
 use super::command::commands::Commands;
 use super::command::jobs::order;
-use super::command::line::{Payer, Rank};
+use super::command::line::{GUESTS_PLACES, Payer, Rank};
 use super::input::{Input, Join, Loaded, Now, SessionId};
 use super::match_clock::MatchClock;
 use super::outbox::Outbox;
@@ -301,7 +301,7 @@ impl Room {
         }
         let deadlines = [
             self.has_news.then_some(now),
-            self.commands.scheduler.line.deadline(),
+            self.commands.scheduler.deadline(now),
             self.pacer.deadline(self.conditions()),
             self.match_clock.deadline,
             self.commands.snapshots.deadline(),
@@ -347,14 +347,16 @@ impl Room {
                 Phase::Between
             }
         };
-        self.game.limits().throttle.set(self.needs_every_core(now.instant));
+        self.game.limits().throttle.set(self.is_slowed_by_guests(now.instant));
         !matches!(self.phase, Phase::Between)
     }
 
-    fn needs_every_core(&self, now: Instant) -> bool {
+    /// A few threads of low priority do no harm to a board that needs only one core.
+    fn is_slowed_by_guests(&self, now: Instant) -> bool {
+        let scheduler = &self.commands.scheduler;
         self.pacer.backlog(now) >= Backlog::Standing
-            && self.game.life().grid().is_some_and(Grid::is_busy)
-            && self.commands.scheduler.holder_of_generations().is_none()
+            && (self.game.life().grid().is_some_and(Grid::is_busy) || scheduler.guests_jobs() > GUESTS_PLACES)
+            && scheduler.holder_of_generations().is_none()
     }
 
     fn advance(&mut self, now: Instant, slice: Slice) -> Phase {

@@ -11,7 +11,6 @@ use super::columns::{check_row, checksum, table_name};
 use super::error::StoreError;
 use super::interface::BoardStore;
 use super::paths::{publish, remove_if_there, sibling};
-use crate::budget::LOG_BYTES;
 use crate::format::{Batch, Damage, FORMAT, StoredRows, Table};
 
 /// SQLite copies a value twice as it writes it. So a longer body goes on in the table `overflow`, in parts this long.
@@ -85,9 +84,13 @@ impl BoardFile {
             check_format(path, connection.pragma_query_value(None, "user_version", |row| row.get(0))?)?;
         connection
             .execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -512")?;
-        connection.pragma_update(None, "wal_autocheckpoint", LOG_BYTES / PAGE_BYTES)?;
-        connection.pragma_update(None, "journal_size_limit", LOG_BYTES)?;
         Ok(Self { connection, path: path.into(), format, is_ready_to_write: false })
+    }
+
+    pub(super) fn with_log_of(self, bytes: usize) -> Result<Self, StoreError> {
+        self.connection.pragma_update(None, "wal_autocheckpoint", bytes / PAGE_BYTES)?;
+        self.connection.pragma_update(None, "journal_size_limit", bytes)?;
+        Ok(self)
     }
 
     /// Makes a file that holds `batch`. It appears whole or not at all.

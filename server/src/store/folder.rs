@@ -18,6 +18,8 @@ const TOKEN_FILE: &str = "admin-token";
 /// Holds the folder's lock for as long as it lives.
 pub(crate) struct Folder {
     path: PathBuf,
+    /// What a board's log may grow to.
+    log_bytes: usize,
     _lock: File,
 }
 
@@ -79,7 +81,11 @@ impl Folder {
                 return Err(newer);
             }
         }
-        Ok(Self { path: path.into(), _lock: lock })
+        Ok(Self { path: path.into(), log_bytes: 1 << 20, _lock: lock })
+    }
+
+    pub(crate) fn with_logs_of(self, log_bytes: usize) -> Self {
+        Self { log_bytes, ..self }
     }
 
     /// The stored admin token, made now if there is none.
@@ -100,7 +106,7 @@ impl Store for Folder {
     }
 
     fn open(&self, name: &str) -> Result<Box<dyn BoardStore>, StoreError> {
-        Ok(Box::new(BoardFile::open(&board_path(&self.path, name))?))
+        Ok(Box::new(BoardFile::open(&board_path(&self.path, name))?.with_log_of(self.log_bytes)?))
     }
 
     fn create(&self, name: &str, rows: &Batch) -> Result<(), StoreError> {

@@ -28,11 +28,13 @@ pub(super) fn show(
     controls: &mut Controls,
 ) -> Answer {
     ui.heading("Revert a player");
-    note(
-        ui,
-        "History is replayed without their drawing, their rewinds and their changes of rule, size and game, so the \
+    if rewind_offered(form).is_none() {
+        note(
+            ui,
+            "History is replayed without their drawing, their rewinds and their changes of rule, size and game, so the \
          damage that spread from those goes too. Everyone else's edits stay.",
-    );
+        );
+    }
     let choice = choose(ui, form, board);
     if choice != form.previewed {
         form.preview = None;
@@ -41,11 +43,11 @@ pub(super) fn show(
             controls.push(BoardAction::PreviewRevert(revert));
         }
     }
+    if let Some(seq) = rewind_offered(form) {
+        return offer_rewind(ui, seq, controls);
+    }
     let mut is_ready = false;
     match form.preview.as_deref() {
-        Some(Err(ApiError::Refused(refusal))) if let Some(seq) = refusal.rewind_to => {
-            return offer_rewind(ui, seq, controls);
-        }
         None if choice.is_some() => note(ui, "Working out what would come of it…"),
         None => {}
         Some(Err(error)) => problem(ui, error),
@@ -67,6 +69,13 @@ pub(super) fn show(
         controls.push(BoardAction::Revert(revert));
     }
     answer
+}
+
+fn rewind_offered(form: &RevertForm) -> Option<u64> {
+    match form.preview.as_deref()? {
+        Err(ApiError::Refused(refusal)) => refusal.rewind_to,
+        _ => None,
+    }
 }
 
 fn offer_rewind(ui: &mut Ui, seq: u64, controls: &mut Controls) -> Answer {

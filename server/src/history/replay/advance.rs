@@ -11,8 +11,8 @@ use crate::world::{CycleFinder, World};
 /// A board with sparks never repeats, so each of its generations must be taken.
 const MAX_GENERATIONS_WITH_SPARKS: u64 = 10_000_000;
 
-/// What any board may take, in tile-generations: a second or two. A generation costs a little even with no tiles.
-const LEAST_WORK: u64 = 20_000_000;
+/// What any board may take, in tile-generations: about a second. A generation costs a little even with no tiles.
+const LEAST_WORK: u64 = 10_000_000;
 const WORK_PER_GENERATION: u64 = 16;
 /// A bounded board usually comes to repeat, so it is given long enough to settle and to show the longest period.
 const GENERATIONS_TO_SETTLE: u64 = 400_000;
@@ -27,7 +27,7 @@ pub(crate) struct Allowance(u64);
 impl Allowance {
     pub(crate) fn of(world: &World) -> Self {
         let tiles = if world.life.space().is_endless() { 0 } else { world.life.tile_count() as u64 };
-        Self(LEAST_WORK.max(GENERATIONS_TO_SETTLE * tiles))
+        Self(LEAST_WORK.max(GENERATIONS_TO_SETTLE * (tiles + WORK_PER_GENERATION)))
     }
 
     /// Call after each generation.

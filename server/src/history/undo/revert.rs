@@ -25,7 +25,7 @@ const LONG_STRETCH: u64 = 20_000;
 const MAX_STEPPED_TILES: usize = 262_144;
 
 /// What one leap may take, in tile-generations. The real board's earlier leaps had filled its cache, so each allows more.
-const LEAP_WORK: RangeInclusive<u64> = 15_000_000..=150_000_000;
+const LEAP_WORK: RangeInclusive<u64> = 10_000_000..=150_000_000;
 const WORK_PER_REAL_LEAP: u64 = 1_000_000;
 
 /// What the board may take of memory, in bytes.

@@ -10,7 +10,7 @@ use super::receipts::Receipts;
 use super::replies::Replies;
 use super::scheduler::{Scheduler, SlowPart};
 use super::snapshots::Snapshots;
-use crate::budget::{Claim, Job, Purpose};
+use crate::budget::{Claim, Job, Pace, Purpose};
 use crate::format::{Batch, Once, Settlement};
 use crate::game::{Answer, BoardLimits, Hold};
 use crate::refuse::Refusable;
@@ -99,7 +99,11 @@ impl Commands {
         let is_retry = earlier.is_some();
         let job = earlier.unwrap_or_else(|| match payer.is_host() {
             true => Job::new(&self.limits.memory, purpose),
-            false => Job::throttled(&self.limits.guests_memory, purpose, &self.limits.throttle),
+            false => Job::throttled(
+                &self.limits.guests_memory,
+                purpose,
+                Pace::new(&self.limits.throttle, self.scheduler.line.debt_of(payer).is_light()),
+            ),
         });
         self.scheduler
             .set_slow_part(id, SlowPart { job: Arc::clone(&job), payer, started_at: now, hold, is_retry });

@@ -69,9 +69,19 @@ impl Room {
         let (policy, name, role) =
             (task.policy(), task.name(), self.people.sessions.role_of(id).unwrap_or(Role::Viewer));
         let announcement = announcements::of(&task, self.game.settings(), &self.people.roster);
-        self.commands
-            .scheduler
-            .begin(id, Running { reply_to, policy, name, role, announcement, once, slow: None });
+        self.commands.scheduler.begin(
+            id,
+            Running {
+                reply_to,
+                policy,
+                name,
+                role,
+                announcement,
+                once,
+                may_hold: task.may_hold(),
+                slow: None,
+            },
+        );
 
         let player = self.people.sessions.get(id).map_or(0, |session| session.player);
         let author = Author {
@@ -145,6 +155,11 @@ impl Room {
                 self.complete(id, Ok(Response::Plain(answer)));
             }
             Work::Edit(hold, prepare) => {
+                debug_assert!(
+                    hold == Hold::Nothing
+                        || payer.is_host()
+                        || self.commands.scheduler.running(id).is_some_and(|it| it.may_hold)
+                );
                 let job = self.commands.add_slow_part((id, payer), now, Purpose::Editing, hold);
                 let report = move |finish| Input::EditPrepared(id, finish);
                 self.outbox.outputs.push(order(job, priority_of(payer), prepare, report));

@@ -1,9 +1,10 @@
 //! Sharing a board's time between its players.
 //!
-//! All work is charged to whoever asked for it. Hosts go first, and then whoever has used the least lately. A new
-//! name costs nothing, so painters and viewers also have one account between them, which keeps them to a quarter of the
-//! time while generations are waiting. Editors are outside that, since they may pause the board anyway, except while
-//! a host's `step` waits.
+//! All work is charged to whoever asked for it. Hosts go first, and then whoever has used the least lately.
+//!
+//! A new name costs nothing, so painters and viewers also share two accounts while generations are waiting: one for the
+//! board's thread, and one for the jobs that generations wait for. Editors are outside those, since they may pause the
+//! board anyway, except while a host's `step` waits.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
@@ -20,15 +21,18 @@ const MAX_DEBT: Duration = Duration::from_secs(30);
 /// A player who owes no more than this, for an eighth of a second of work, is *light*.
 const LIGHT_DEBT: Duration = Duration::from_secs(2);
 
-/// The shared account may take one part in so many of the time.
-const PARTS: u32 = 4;
-/// It may be overdrawn by so much, so that commands come in batches.
+/// Each shared account may take one part in so many of the time.
+const PARTS: u32 = 5;
+/// The thread's may be overdrawn by so much, so that commands come in batches.
 const OVERDRAFT: Duration = Duration::from_millis(4);
 /// Light players may overdraw it by as much as the board can catch up on, so that they need not wait behind a flood.
 const LIGHT_OVERDRAFT: Duration = MAX_ARREARS.saturating_mul(PARTS - 1);
 
-/// How many jobs of one kind a board's hosts may have at work, and how many its guests may.
-const PLACES: usize = 8;
+/// A job starts only while fewer than so many of its kind are at work: the hosts' for a host, and the guests' for a guest.
+const HOSTS_PLACES: usize = 8;
+pub(crate) const GUESTS_PLACES: usize = 4;
+/// For a light guest who has no job yet, so that a flood keeps nobody else waiting.
+const NEWCOMERS_PLACES: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Rank {
@@ -87,7 +91,9 @@ pub(crate) struct Line {
     tidy_at: usize,
     /// By rank: each payer who has a session waiting, after their debt and when they were last active.
     turns: [BTreeSet<(Debt, Duration, PlayerId)>; 3],
-    shared_clear_at: Duration,
+    /// When each shared account will be paid off.
+    thread_clear_at: Duration,
+    holds_clear_at: Duration,
     backlog: Backlog,
     /// The highest rank whose job the generations are waiting for.
     holder: Option<Rank>,
@@ -101,7 +107,8 @@ impl Line {
             accounts: FxHashMap::default(),
             tidy_at: 0,
             turns: Default::default(),
-            shared_clear_at: Duration::ZERO,
+            thread_clear_at: Duration::ZERO,
+            holds_clear_at: Duration::ZERO,
             backlog: Backlog::Paused,
             holder: None,
         }
@@ -110,8 +117,8 @@ impl Line {
     pub(crate) fn set_time(&mut self, now: Instant) {
         let passed = (now - self.epoch).saturating_sub(self.now);
         self.now += passed;
-        if let Some(rank) = self.holder {
-            self.charge_shared_account(rank, passed);
+        if self.holder.is_some_and(|rank| self.shares_accounts(rank)) {
+            self.holds_clear_at = self.owing_more(self.holds_clear_at, passed);
         }
         if self.accounts.len() > self.tidy_at {
             self.accounts.retain(|_, account| {
@@ -160,48 +167,63 @@ impl Line {
         });
     }
 
-    fn is_on_shared_account(&self, rank: Rank) -> bool {
+    /// Whether a payer may start a job beside those of these payers.
+    pub(super) fn has_place(&self, payer: Payer, at_work: impl Iterator<Item = Payer>) -> bool {
+        let rivals = Vec::from_iter(at_work.filter(|other| other.is_host() == payer.is_host()));
+        let places = match payer.is_host() {
+            true => HOSTS_PLACES,
+            false if self.debt_of(payer).is_light() && !rivals.contains(&payer) => NEWCOMERS_PLACES,
+            false => GUESTS_PLACES,
+        };
+        rivals.len() < places
+    }
+
+    pub(super) fn shares_accounts(&self, rank: Rank) -> bool {
         rank == Rank::Painter || rank == Rank::Editor && self.backlog == Backlog::HostsStep
     }
 
-    /// Whether a payer may start a job beside those of these payers. Half of the guests' places are kept for those who
-    /// have used little and have no job yet, so that a flood keeps nobody else waiting.
-    pub(super) fn has_place(&self, payer: Payer, at_work: impl Iterator<Item = Payer>) -> bool {
-        let rivals = Vec::from_iter(at_work.filter(|other| other.is_host() == payer.is_host()));
-        let is_favoured = payer.is_host() || self.debt_of(payer).is_light() && !rivals.contains(&payer);
-        rivals.len() < if is_favoured { PLACES } else { PLACES / 2 }
+    fn owing_more(&self, clear_at: Duration, time: Duration) -> Duration {
+        clear_at.max(self.now.saturating_sub(time)) + time * PARTS
     }
 
     /// For work on the board's own thread, or as good as that.
     pub(crate) fn charge_for_delay(&mut self, payer: Payer, time: Duration) {
         self.charge(payer, time);
-        self.charge_shared_account(payer.rank, time);
+        if self.shares_accounts(payer.rank) {
+            self.thread_clear_at = self.owing_more(self.thread_clear_at, time);
+        }
     }
 
-    fn charge_shared_account(&mut self, rank: Rank, time: Duration) {
-        if self.is_on_shared_account(rank) {
-            self.shared_clear_at = self.shared_clear_at.max(self.now.saturating_sub(time)) + time * PARTS;
-        }
+    /// When those who share may next hold up the generations, unless they may now.
+    pub(super) fn next_hold_at(&self) -> Option<Instant> {
+        (self.holds_clear_at > self.now).then(|| self.epoch + self.holds_clear_at)
     }
 
     /// A delay is forgiven if it has cost no generation.
     pub(crate) fn note_generations(&mut self, backlog: Backlog, holder: Option<Rank>) {
-        self.holder = holder;
-        self.backlog = backlog;
-        let was_caught_up = backlog == Backlog::None && self.shared_clear_at <= self.now + LIGHT_OVERDRAFT;
-        if was_caught_up || backlog == Backlog::Paused {
-            self.shared_clear_at = self.now;
+        (self.backlog, self.holder) = (backlog, holder);
+        for clear_at in [&mut self.thread_clear_at, &mut self.holds_clear_at] {
+            if backlog == Backlog::Paused
+                || backlog == Backlog::None && *clear_at <= self.now + LIGHT_OVERDRAFT
+            {
+                *clear_at = self.now;
+            }
         }
+    }
+
+    /// For when a host has dealt with whoever ran the shared accounts up.
+    pub(super) fn forgive(&mut self) {
+        (self.thread_clear_at, self.holds_clear_at) = (self.now, self.now);
     }
 
     /// The first payer of each rank, after when they may start, their debt and when they were last active.
     fn firsts(&self) -> impl Iterator<Item = (Duration, (Debt, Duration), Payer)> {
         [Rank::Host, Rank::Editor, Rank::Painter].into_iter().filter_map(|rank| {
             let (debt, active_at, player) = *self.turns[rank as usize].first()?;
-            let starts_at = match self.is_on_shared_account(rank) {
+            let starts_at = match self.shares_accounts(rank) {
                 false => Duration::ZERO,
-                true if debt.is_light() => self.shared_clear_at.saturating_sub(LIGHT_OVERDRAFT),
-                true => self.shared_clear_at,
+                true if debt.is_light() => self.thread_clear_at.saturating_sub(LIGHT_OVERDRAFT),
+                true => self.thread_clear_at,
             };
             Some((starts_at, (debt, active_at), Payer { rank, player }))
         })

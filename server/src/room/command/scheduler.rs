@@ -29,6 +29,7 @@ pub(crate) struct Running {
     /// What to tell the others if it works.
     pub announcement: Option<String>,
     pub once: Option<Once>,
+    pub may_hold: bool,
     pub slow: Option<SlowPart>,
 }
 
@@ -61,13 +62,21 @@ pub(crate) struct Scheduler {
     queues: FxHashMap<SessionId, Queue>,
     /// Sessions whose next command could not start when its turn came.
     held: Vec<SessionId>,
+    /// One of them waits for the generations to have had their share.
+    awaits_generations: bool,
     /// Sessions whose running command has a slow part.
     slow: BTreeSet<SessionId>,
 }
 
 impl Scheduler {
     pub(crate) fn new(now: Instant) -> Self {
-        Self { line: Line::new(now), queues: FxHashMap::default(), held: Vec::new(), slow: BTreeSet::new() }
+        Self {
+            line: Line::new(now),
+            queues: FxHashMap::default(),
+            held: Vec::new(),
+            awaits_generations: false,
+            slow: BTreeSet::new(),
+        }
     }
 
     pub(crate) fn push(&mut self, id: SessionId, payer: Payer, request: Box<Request>) {
@@ -98,6 +107,16 @@ impl Scheduler {
         }
     }
 
+    /// When a command may next be able to start.
+    pub(crate) fn deadline(&self, now: Instant) -> Option<Instant> {
+        let release = self.awaits_generations.then(|| self.line.next_hold_at().unwrap_or(now));
+        self.line.deadline().into_iter().chain(release).min()
+    }
+
+    pub(crate) fn guests_jobs(&self) -> usize {
+        self.slow_parts().filter(|(_, slow)| !slow.payer.is_host()).count()
+    }
+
     /// Call when whatever a command can wait for may have changed. Those who were held keep their places ahead.
     pub(crate) fn release_held(&mut self) {
         while let Some(id) = self.held.pop() {
@@ -112,10 +131,22 @@ impl Scheduler {
         &mut self,
         mut may_start: impl FnMut(SessionId, &Request) -> bool,
     ) -> Option<(SessionId, Box<Request>)> {
+        if self.awaits_generations && self.line.next_hold_at().is_none() {
+            self.awaits_generations = false;
+            self.release_held();
+        }
         while let Some(id) = self.line.pop() {
             let Some(Queue { payer, waiting, .. }) = self.queues.get(&id) else { continue };
             let Some(request) = waiting.front() else { continue };
-            if !(self.has_place_for(*payer, request.task.policy()) && may_start(id, request)) {
+            let shares_holds = request.task.may_hold() && self.line.shares_accounts(payer.rank);
+            let is_too_soon = shares_holds && self.line.next_hold_at().is_some();
+            // One at a time, so that each is paid for before the next begins.
+            let is_second = shares_holds && self.slow_parts().any(|(running, _)| running.may_hold);
+            self.awaits_generations |= is_too_soon;
+            if is_too_soon
+                || is_second
+                || !(self.has_place_for(*payer, request.task.policy()) && may_start(id, request))
+            {
                 self.held.push(id);
                 continue;
             }

@@ -66,6 +66,7 @@ impl Room {
             for task in self.commands.scheduler.waiting_of_guests().filter(|task| is_slow(task)) {
                 *task = Task::Refused(cancelled());
             }
+            self.commands.scheduler.line.forgive();
             self.commands.scheduler.release_held();
         }
         stopped.into_iter().for_each(|id| self.stop(id));
@@ -73,6 +74,7 @@ impl Room {
 
     /// Call after roles have changed. The commands that have yet to start are refused in their turn.
     pub(super) fn stop_what_is_forbidden(&mut self) {
+        self.commands.scheduler.line.forgive();
         self.commands.scheduler.change_payers(|id| self.people.sessions.payer_of(id));
         for id in self.sessions_at_work() {
             if self.authorise(id).is_err() {

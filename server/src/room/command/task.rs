@@ -77,6 +77,17 @@ impl Task {
         }
     }
 
+    /// Whether a guest can hold up the generations with it.
+    pub(crate) fn may_hold(&self) -> bool {
+        use Command::{Grow, Reset, Retry, StepBack};
+        matches!(
+            self,
+            Self::Command(
+                Command::Place(Place { snap: Some(true), .. }) | StepBack(_) | Reset | Retry(_) | Grow(_)
+            )
+        )
+    }
+
     pub(crate) fn name(&self) -> &'static str {
         match self {
             Self::Command(command) => command.name(),

@@ -28,7 +28,7 @@ fn lookers_never_take_an_editors_turn() {
 
     let edit =
         sim.jobs.iter().position(|(priority, _)| *priority == Priority::Full).expect("the undo has started");
-    assert_eq!(sim.jobs.len(), 1 + 8);
+    assert_eq!(sim.jobs.len(), 1 + 32);
     sim.finish_job(edit);
     assert_eq!(sim.await_without_jobs(undo)["undone"]["restored"], 1);
     sim.run(Duration::from_secs(1));
@@ -63,7 +63,7 @@ fn spectators_share_snapshots_which_take_a_small_share_of_a_running_board() {
 }
 
 #[test]
-fn one_player_with_many_connections_has_one_turn_and_half_of_the_threads() {
+fn one_player_with_many_connections_has_one_turn_and_few_threads() {
     let mut sim = Simulation::new(json!({}));
     let (first, other) = (sim.join_as_guest(), sim.join_as_guest());
     let twins = [(); 20].map(|()| sim.join_twin(first));
@@ -107,4 +107,21 @@ fn a_job_that_is_stopped_holds_no_generation_even_before_it_ends() {
     assert!(held_at < 5.0 && sim.generations() > 90.0);
     sim.run(Duration::from_millis(10));
     assert_eq!(sim.reply(grow).unwrap()["code"], "forbidden");
+}
+
+#[test]
+fn painters_snaps_hold_the_board_one_at_a_time_and_keep_no_other_painter_waiting() {
+    let mut sim = Simulation::new(json!({"speed": 30, "running": true, "access": "draw", "sparks": 0.001}));
+    let (snappers, other) = ([(); 9].map(|()| sim.join_as_guest()), sim.join_as_guest());
+    let snap = json!({"type": "place", "name": "eater 1", "x": 50, "y": 50, "snap": true});
+    let last = snappers.map(|snapper| sim.send(snapper, snap.clone()))[8];
+    sim.run_with(Duration::from_secs(2), Simulation::finish_writes);
+    assert_eq!(sim.jobs.len(), 1);
+    sim.finish_job(0);
+    let asked_at = sim.now;
+    sim.ok(other, json!({"type": "paint", "cells": [[1, 1]]}));
+    sim.ok(other, json!({"type": "undo"}));
+    assert!(sim.now - asked_at < Duration::from_millis(50) && sim.reply(last).is_none());
+    sim.run(Duration::from_secs(9));
+    assert!(sim.reply(last).is_some() && sim.generations() > 8.0 * 30.0);
 }

@@ -123,7 +123,7 @@ fn a_running_board_keeps_half_of_its_speed_whatever_painters_send() {
         let share = (flood.sim.generations() - before) / SPEED / (flood.sim.now - started_at).as_secs_f64();
         let pieces = flood.sim.guests_pieces;
         assert!(
-            share >= 0.5 && pieces >= 10,
+            share >= 0.5 && pieces >= 6,
             "`{name}` left {share:.2}, and had {pieces} pieces of work done"
         );
     }

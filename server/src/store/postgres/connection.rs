@@ -22,7 +22,7 @@ const SESSION_SETTINGS: &str = "
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 
 /// rustls asks more of a certificate than libpq does.
-const CERTIFICATE_ADVICE: &str = "give sslrootcert=FILE if the system does not trust it; it must not be a CA's own, and must \
+const CERTIFICATE_ADVICE: &str = "it must be trusted by the system or by sslrootcert, must not be a CA's own, and must \
     have the host's name in a subjectAltName, as one made with `openssl req -x509 -newkey rsa:2048 -nodes -days 365 \
     -keyout server.key -out server.crt -subj /CN=HOST -addext basicConstraints=CA:FALSE -addext subjectAltName=DNS:HOST` has";
 

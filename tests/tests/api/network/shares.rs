@@ -150,3 +150,15 @@ fn across_namespaces_a_school_gets_in_and_one_address_gets_half_of_the_boards() 
         assert_eq!(fill_up(other, "b", &json!({})).0, 4);
     });
 }
+
+#[test]
+fn the_logs_of_many_open_boards_leave_the_admin_room() {
+    let server = TestServer::start_stored(&["--max-disk-mib", "6", "--max-boards", "16"]);
+    let (count, _) = fill_up(server.address, "a", &json!({}));
+    let mut open = Vec::from_iter((0..count).map(|number| server.join_at(&format!("/boards/a{number}/ws"))));
+    for client in &mut open {
+        (0..80).for_each(|x| _ = client.paint(&[[x, 0]]));
+    }
+    assert!(disk_mib(&server) < 4.5, "{} MiB", disk_mib(&server));
+    admin_can_play(&server, "mine");
+}
