@@ -68,7 +68,7 @@ fn memory_budget() {
         server.restart_elsewhere();
     }
     println!(
-        "four 40,000² soups in 2,048 MiB: {running} filled; peak {:.2} of the budget, {:.2} after a crash",
+        "a stranger's four 40,000² soups in 2,048 MiB: {running} filled; peak {:.2} of the budget, {:.2} after a crash",
         peaks[0], peaks[1]
     );
 }

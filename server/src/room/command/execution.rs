@@ -9,7 +9,7 @@ use lifeboard_protocol::{Event, Role};
 use super::announcements;
 use super::commands::{Commands, once_of};
 use super::dispatch::Call;
-use super::jobs::{order, priority_of};
+use super::jobs::order;
 use super::line::Payer;
 use super::scheduler::{Running, SlowPart};
 use super::task::{ReplyTo, Task};
@@ -160,9 +160,10 @@ impl Room {
                         || payer.is_host()
                         || self.commands.scheduler.running(id).is_some_and(|it| it.may_hold)
                 );
+                let priority = self.commands.scheduler.priority_of_edit(payer);
                 let job = self.commands.add_slow_part((id, payer), now, Purpose::Editing, hold);
                 let report = move |finish| Input::EditPrepared(id, finish);
-                self.outbox.outputs.push(order(job, priority_of(payer), prepare, report));
+                self.outbox.outputs.push(order(job, priority, prepare, report));
             }
             Work::Look(look) => {
                 self.commands.add_slow_part((id, payer), now, Purpose::Looking, Hold::Nothing);

@@ -8,12 +8,14 @@ use lifeboard_protocol::policy::{Announcement, Cost, Policy, Writes};
 use lifeboard_protocol::{Command, Role};
 use rustc_hash::FxHashMap;
 
+use super::jobs::priority_of;
 use super::line::{Line, Payer, Rank};
 use super::task::{ReplyTo, Task};
 use crate::budget::Job;
 use crate::format::Once;
 use crate::game::Hold;
 use crate::room::input::{Request, SessionId};
+use crate::room::output::Priority;
 
 /// How many looks the guests may have under way, at work or not, and how many of those may be one payer's.
 const MAX_LOOKS: usize = 64;
@@ -174,6 +176,12 @@ impl Scheduler {
                     && alike().filter(|other| *other == payer).count() < MAX_LOOKS_PER_PAYER
             }
         }
+    }
+
+    /// A light guest's edit goes ahead of the looks, unless another guest's edit is at work.
+    pub(super) fn priority_of_edit(&self, payer: Payer) -> Priority {
+        let has_rival = self.slow_parts().any(|(running, slow)| running.writes() && !slow.payer.is_host());
+        if self.line.debt_of(payer).is_light() && !has_rival { Priority::Full } else { priority_of(payer) }
     }
 
     pub(super) fn begin(&mut self, id: SessionId, running: Running) {

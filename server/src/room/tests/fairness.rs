@@ -36,6 +36,23 @@ fn lookers_never_take_an_editors_turn() {
 }
 
 #[test]
+fn one_guests_undo_at_a_time_goes_ahead_of_the_looks() {
+    let mut sim = Simulation::new(json!({}));
+    let [looker, first, second] = [(); 3].map(|()| sim.join_as_guest());
+    sim.ok(first, json!({"type": "paint", "cells": [[1, 1]]}));
+    sim.ok(second, json!({"type": "paint", "cells": [[5, 5]]}));
+    let undo = json!({"type": "undo"});
+    for (guest, command) in
+        [(looker, json!({"type": "peek", "seq": 0})), (first, undo.clone()), (second, undo)]
+    {
+        sim.send(guest, command);
+        sim.run_with(Duration::from_millis(200), Simulation::finish_writes);
+    }
+    let priorities = Vec::from_iter(sim.jobs.iter().map(|(priority, _)| *priority));
+    assert_eq!(priorities, [Priority::Low, Priority::Full, Priority::Low]);
+}
+
+#[test]
 fn spectators_share_snapshots_which_take_a_small_share_of_a_running_board() {
     let mut sim =
         Simulation::new(json!({"width": 8_192, "height": 8_192, "rule": "B/S012345678", "speed": 100}));

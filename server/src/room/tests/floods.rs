@@ -79,7 +79,7 @@ impl Flood {
 
     /// Waits for the next turn or the end of a job, but not beyond `until`.
     fn go_on(&mut self, until: Instant) {
-        let Self { sim, jobs, .. } = self;
+        let Self { sim, host, jobs } = self;
         let next = jobs.iter().map(|(end, _)| *end).chain(sim.deadline()).fold(until, Instant::min);
         sim.now = sim.now.max(next);
         if let Some(index) = jobs.iter().position(|(end, _)| *end <= sim.now) {
@@ -89,7 +89,12 @@ impl Flood {
         sim.finish_writes();
         for (priority, job) in std::mem::take(&mut sim.jobs) {
             match priority {
-                Priority::Full => sim.handle(job()),
+                Priority::Full => match job() {
+                    edit @ Input::EditPrepared(id, _) if id != *host => {
+                        jobs.push((sim.now + sim.some_of(MAX_JOB_TIME), Box::new(|| edit)))
+                    }
+                    other => sim.handle(other),
+                },
                 Priority::Low => jobs.push((sim.now + sim.some_of(MAX_JOB_TIME), job)),
             }
         }
