@@ -57,8 +57,13 @@ fn memory_budget() {
     let mut server = TestServer::start_stored(&["--max-memory-mib", "2048"]);
     let mut running = 0;
     for name in ["a", "b", "c", "d"] {
-        server.create(name, json!({"width": 40_000, "height": 40_000, "speed": "max"}));
-        running += u32::from(post(&server, name, json!({"type": "randomize"}))["type"] == "ack");
+        // As the admin, since a stranger has only a share.
+        let (path, token) = (format!("/boards/{name}"), TestServer::ADMIN);
+        let settings = json!({"width": 40_000, "height": 40_000, "speed": "max"}).to_string();
+        assert_eq!(server.request("PUT", &format!("{path}?token={token}"), &[], settings).status, 201);
+        let randomize = json!({"type": "randomize"}).to_string();
+        let reply = server.request("POST", &format!("{path}/command?token={token}"), &[], randomize);
+        running += u32::from(reply.json()["type"] == "ack");
         post(&server, name, json!({"type": "resume"}));
     }
     let mut peaks = [0.0; 2];
@@ -68,7 +73,7 @@ fn memory_budget() {
         server.restart_elsewhere();
     }
     println!(
-        "a stranger's four 40,000² soups in 2,048 MiB: {running} filled; peak {:.2} of the budget, {:.2} after a crash",
+        "four 40,000² soups in 2,048 MiB: {running} filled; peak {:.2} of the budget, {:.2} after a crash",
         peaks[0], peaks[1]
     );
 }
