@@ -405,6 +405,8 @@ pub(crate) enum NetworkAction {
     Refresh,
     /// The shared boards, and where the server says that it is open.
     Found(Vec<String>, Box<Health>),
+    /// The public address of a server that was joined by loopback, and whether that is for guests.
+    PublicAt(BoardLink, bool),
     /// Another board of this computer's server, by name.
     StopSharing(String),
     /// The address to show, and to open.

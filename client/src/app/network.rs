@@ -23,7 +23,8 @@ pub(super) struct Network {
 
 impl Network {
     pub(super) fn leave_board(&mut self) {
-        self.openness.code = None;
+        (self.openness.code, self.openness.public) = (None, None);
+        self.openness.is_public_for_guests = false;
     }
 
     pub(super) fn perform(
@@ -60,6 +61,10 @@ impl Network {
                 }
                 return;
             }
+            NetworkAction::PublicAt(link, is_for_guests) => {
+                (self.openness.public, self.openness.is_public_for_guests) = (Some(link), is_for_guests);
+                return;
+            }
             NetworkAction::StopSharing(name) => {
                 let Some(Ok(link)) = local.map(|local| local.link.with_board(&name)) else { return };
                 return jobs.attempt(move |actions| -> Result<(), ApiError> {
@@ -70,6 +75,19 @@ impl Network {
             }
             NetworkAction::Refresh => {
                 self.refresh(actions);
+                let link = session.link.clone();
+                if link.is_loopback() && !local.as_ref().is_some_and(|local| local.serves(&link)) {
+                    jobs.attempt(move |actions| -> Result<(), ApiError> {
+                        let public = Api::new(&link).health().ok().and_then(|health| health.public);
+                        if let Some(public) = public
+                            && let Ok(url) = public.url.parse()
+                        {
+                            let found = NetworkAction::PublicAt(url, public.guest);
+                            actions.push(Action::IfOnBoard(link, Box::new(found.into())));
+                        }
+                        Ok(())
+                    });
+                }
                 if let Some(link) = local.as_ref().map(|local| local.link.clone()) {
                     jobs.attempt(move |actions| -> Result<(), ApiError> {
                         let api = Api::new(&link);

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use lifeboard_protocol::Role;
 
-use crate::net::NetworkAddress;
+use crate::net::{BoardLink, NetworkAddress};
 
 pub(crate) struct SpokenCode {
     pub(crate) digits: String,
@@ -29,4 +29,8 @@ pub(crate) struct Openness {
     pub(crate) findable_as: Option<String>,
     /// For the board that the player is on.
     pub(crate) code: Option<SpokenCode>,
+    /// Where others reach that board's server, if the player joined it by loopback and it says.
+    pub(crate) public: Option<BoardLink>,
+    /// Whether they find only the shared boards there.
+    pub(crate) is_public_for_guests: bool,
 }

@@ -45,7 +45,8 @@ impl<'a> ScreenState<'a> {
 
     /// This board as others reach it. It has no token.
     pub(crate) fn public_link(&self) -> BoardLink {
-        let public = self.own_server().and_then(|local| local.public.with_board(&self.link.board).ok());
+        let server = self.own_server().map(|local| &local.public).or(self.openness.public.as_ref());
+        let public = server.and_then(|server| server.with_board(&self.link.board).ok());
         let mut link = public.unwrap_or_else(|| self.link.without_token());
         let camera = self.editor.camera();
         let place = Place { cell: camera.cell_at(camera.middle()), zoom: Some(camera.scale()) };

@@ -14,7 +14,7 @@ use lifeboard_server::Config;
 use serde_json::json;
 
 use super::*;
-use crate::action::{BoardAction, CameraAction, FileAction, FormAction, ToolAction};
+use crate::action::{BoardAction, CameraAction, FileAction, FormAction, NetworkAction, ToolAction};
 use crate::files::{Export, ExportKind};
 use crate::input::{Button, Press};
 use crate::net::Hosting;
@@ -204,6 +204,18 @@ fn a_past_moment_is_saved_and_forked_while_the_board_goes_on() {
     let board = NewBoard { fork: Some(Fork::new("main".into()).seq(seq)), ..NewBoard::default() };
     ada.perform(LobbyAction::Create(ada.session.link.with_board("fork").unwrap(), board.into()));
     ada.until(|app| app.session.link.board == "fork" && app.board().cells.cells() == BLINKER);
+}
+
+#[test]
+fn a_server_that_is_joined_by_loopback_is_shared_by_its_public_address() {
+    let mut config = Config::default();
+    (config.memory, config.public_url) = (true, Some("https://life.example.org".parse().unwrap()));
+    config.listen.set_port(0);
+    let server = lifeboard_server::Server::start(config).unwrap();
+    let mut ada = join(&server.address().to_string(), None);
+    ada.perform(NetworkAction::Refresh);
+    ada.until(|app| app.jobs.is_idle());
+    assert_eq!(ada.state().public_link().to_string(), "https://life.example.org/boards/main");
 }
 
 #[test]

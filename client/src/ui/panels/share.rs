@@ -26,7 +26,9 @@ pub(super) fn show(ui: &mut Ui, state: ScreenState<'_>, controls: &mut Controls)
     if let Some(local) = own_server {
         network::show(ui, local, openness, &board.settings, controls);
     }
-    let is_for_guests = own_server.map_or(board.is_guest, |local| local.has_guests && !public.is_loopback());
+    let is_for_guests = own_server.map_or(board.is_guest || openness.is_public_for_guests, |local| {
+        local.has_guests && !public.is_loopback()
+    });
     let mut is_shared = board.settings.shared;
     if is_host && (is_for_guests || is_shared) {
         let tip = "Guests find only the boards that are shared, and those that they are invited to";
