@@ -13,7 +13,7 @@ use lifeboard_protocol::reply::RevertPreview;
 use lifeboard_protocol::{Command, PlayerId, Role, Speed};
 
 use crate::files::{Export, ExportKind, Folder, PatternFile, Preview};
-use crate::net::{ApiError, BoardLink};
+use crate::net::{ApiError, BoardLink, PublicServer};
 use crate::session::{BoundsUse, StepWish};
 use crate::shortcut::{Panel, Shortcut};
 use crate::store::{OwnStamp, Preference};
@@ -405,8 +405,8 @@ pub(crate) enum NetworkAction {
     Refresh,
     /// The shared boards, and where the server says that it is open.
     Found(Vec<String>, Box<Health>),
-    /// The public address of a server that was joined by loopback, and whether that is for guests.
-    PublicAt(BoardLink, bool),
+    /// The public address of a server that was joined by loopback.
+    PublicAt(PublicServer),
     /// Another board of this computer's server, by name.
     StopSharing(String),
     /// The address to show, and to open.

@@ -9,7 +9,7 @@ use lifeboard_server::{Beacon, Entrance};
 
 use super::jobs::Jobs;
 use crate::action::{Action, Actions, BoardAction, NetworkAction};
-use crate::net::{Api, ApiError, LocalServer, network_addresses};
+use crate::net::{Api, ApiError, LocalServer, PublicServer, network_addresses};
 use crate::session::Session;
 use crate::state::{Openness, SpokenCode};
 
@@ -24,7 +24,6 @@ pub(super) struct Network {
 impl Network {
     pub(super) fn leave_board(&mut self) {
         (self.openness.code, self.openness.public) = (None, None);
-        self.openness.is_public_for_guests = false;
     }
 
     pub(super) fn perform(
@@ -61,10 +60,7 @@ impl Network {
                 }
                 return;
             }
-            NetworkAction::PublicAt(link, is_for_guests) => {
-                (self.openness.public, self.openness.is_public_for_guests) = (Some(link), is_for_guests);
-                return;
-            }
+            NetworkAction::PublicAt(server) => return self.openness.public = Some(server),
             NetworkAction::StopSharing(name) => {
                 let Some(Ok(link)) = local.map(|local| local.link.with_board(&name)) else { return };
                 return jobs.attempt(move |actions| -> Result<(), ApiError> {
@@ -82,7 +78,8 @@ impl Network {
                         if let Some(public) = public
                             && let Ok(url) = public.url.parse()
                         {
-                            let found = NetworkAction::PublicAt(url, public.guest);
+                            let found =
+                                NetworkAction::PublicAt(PublicServer { link: url, has_guests: public.guest });
                             actions.push(Action::IfOnBoard(link, Box::new(found.into())));
                         }
                         Ok(())

@@ -12,6 +12,13 @@ use lifeboard_server::{Config, Entrances, Server, StartError};
 use super::api::{Api, ApiError};
 use super::link::BoardLink;
 
+/// A server as others reach it, by its `--public-url`.
+pub(crate) struct PublicServer {
+    pub(crate) link: BoardLink,
+    /// Whether those who come there find only the shared boards.
+    pub(crate) has_guests: bool,
+}
+
 /// The server on this computer.
 #[derive(Clone)]
 pub(crate) struct LocalServer {

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use lifeboard_protocol::Role;
 
-use crate::net::{BoardLink, NetworkAddress};
+use crate::net::{NetworkAddress, PublicServer};
 
 pub(crate) struct SpokenCode {
     pub(crate) digits: String,
@@ -30,7 +30,5 @@ pub(crate) struct Openness {
     /// For the board that the player is on.
     pub(crate) code: Option<SpokenCode>,
     /// Where others reach that board's server, if the player joined it by loopback and it says.
-    pub(crate) public: Option<BoardLink>,
-    /// Whether they find only the shared boards there.
-    pub(crate) is_public_for_guests: bool,
+    pub(crate) public: Option<PublicServer>,
 }

@@ -45,7 +45,8 @@ impl<'a> ScreenState<'a> {
 
     /// This board as others reach it. It has no token.
     pub(crate) fn public_link(&self) -> BoardLink {
-        let server = self.own_server().map(|local| &local.public).or(self.openness.public.as_ref());
+        let joined = self.openness.public.as_ref().map(|server| &server.link);
+        let server = self.own_server().map(|local| &local.public).or(joined);
         let public = server.and_then(|server| server.with_board(&self.link.board).ok());
         let mut link = public.unwrap_or_else(|| self.link.without_token());
         let camera = self.editor.camera();

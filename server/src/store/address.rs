@@ -11,6 +11,10 @@ pub(crate) enum AddressError {
     Unusable(String),
 }
 
+pub(super) fn decode(text: &str) -> String {
+    percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
 /// A URL, and the options that were taken out of its query.
 pub(crate) struct Address {
     pub url: Url,
@@ -50,7 +54,6 @@ impl Address {
 
     /// Takes the user's name and the password out of the URL.
     pub(crate) fn take_login(&mut self) -> (String, Option<String>) {
-        let decode = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let login = (decode(self.url.username()), self.url.password().map(decode));
         // These fail only for a URL with no host, which has no login either.
         let _ = self.url.set_password(None);

@@ -26,9 +26,8 @@ pub(super) fn show(ui: &mut Ui, state: ScreenState<'_>, controls: &mut Controls)
     if let Some(local) = own_server {
         network::show(ui, local, openness, &board.settings, controls);
     }
-    let is_for_guests = own_server.map_or(board.is_guest || openness.is_public_for_guests, |local| {
-        local.has_guests && !public.is_loopback()
-    });
+    let leads_to_guests = board.is_guest || openness.public.as_ref().is_some_and(|server| server.has_guests);
+    let is_for_guests = own_server.map_or(leads_to_guests, |local| local.has_guests && !public.is_loopback());
     let mut is_shared = board.settings.shared;
     if is_host && (is_for_guests || is_shared) {
         let tip = "Guests find only the boards that are shared, and those that they are invited to";

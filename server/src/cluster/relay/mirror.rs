@@ -115,7 +115,6 @@ impl Mirror {
                 let checkpoint = Checkpoint::from_row(&bytes).map_err(unreadable)?;
                 self.world = checkpoint.outline();
                 self.claim.resize(checkpoint.memory(&Scope::Whole))?;
-                self.world = checkpoint.outline();
                 checkpoint.unpack_onto(&mut self.world, &Scope::Whole).map_err(unreadable)?;
             }
             Delta::Generations { count, steps } => {

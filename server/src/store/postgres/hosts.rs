@@ -2,11 +2,11 @@
 
 use std::error::Error as _;
 
-use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tokio_postgres::config::SslMode;
 use tokio_postgres::{Config, Error};
 
-use crate::store::address::{Address, AddressError};
+use crate::store::address::{Address, AddressError, decode};
 use crate::store::tls::{Check, client_config};
 
 const FLAG: &str = "--database";
@@ -57,10 +57,6 @@ fn split(text: &str, environment: Environment<'_>) -> Option<Vec<String>> {
         format!("{scheme}://{login}{host}:{port}{path}?{query}")
     };
     Some(hosts.split(',').zip(ports.split(',').cycle()).map(url_of).collect())
-}
-
-fn decode(text: &str) -> String {
-    percent_decode_str(text).decode_utf8_lossy().into_owned()
 }
 
 impl Host {
