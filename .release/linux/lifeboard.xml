@@ -19,4 +19,9 @@
     <glob pattern="*.rle.gz"/>
     <glob pattern="*.mc.gz"/>
   </mime-type>
+  <mime-type type="application/x-lifeboard">
+    <comment>Lifeboard board with its history</comment>
+    <icon name="lifeboard"/>
+    <glob pattern="*.lifeboard"/>
+  </mime-type>
 </mime-info>

@@ -7,7 +7,7 @@ use clap::{CommandFactory, Parser};
 use lifeboard_server::Config;
 
 use crate::app::StartOptions;
-use crate::files::{PATTERN_EXTENSIONS, PatternFile, ReadError, Room};
+use crate::files::{Document, NewDocument, PATTERN_EXTENSIONS, PatternFile, ReadError};
 use crate::net::{ApiError, Hosting, HostingError};
 use crate::subcommands::{self, Subcommand};
 use crate::text::words::player_name;
@@ -17,7 +17,7 @@ use crate::window::{Display, WindowError};
 #[derive(Parser)]
 #[command(name = "lifeboard", version, after_help = EXAMPLES)]
 struct Flags {
-    /// A server to join (host, host:port or a board's link), or a pattern file to host
+    /// A server to join (host, host:port or a board's link), or a file to open as a new board
     #[arg(value_name = "ADDRESS | FILE")]
     target: Option<PathBuf>,
 
@@ -34,7 +34,7 @@ struct Flags {
 
 const EXAMPLES: &str = "\
 Examples:
-  lifeboard                          Host a board on this computer
+  lifeboard                          Host your boards, where you left them
   lifeboard --listen 0.0.0.0:7878    Share it with the whole network
   lifeboard 192.168.1.20 --name Ada  Join someone else's
   lifeboard gun.rle                  Host, and open a pattern on a plane
@@ -92,36 +92,37 @@ fn looks_like_a_file(path: &Path) -> bool {
 fn play(Flags { target, name, server: config, .. }: Flags) -> Result<(), LaunchError> {
     lifeboard_server::fit_allocator(&config.limits);
     let is_file = |path: &PathBuf| (path.exists() && !path.is_dir()) || looks_like_a_file(path);
-    let (mut file, address) = match target {
-        Some(path) if is_file(&path) => (Some(PatternFile::read(&path)?), None),
+    let (file, address) = match target {
+        Some(path) if is_file(&path) => (Some(Document::from(PatternFile::read(&path)?)), None),
         other => (None, other.map(|address| address.to_string_lossy().into_owned())),
     };
     let display = Display::find();
+    let start = StartOptions { alias: name, keeps_tabs: !config.memory, ..StartOptions::default() };
     if let Some(address) = address {
-        return Ok(display?.run(StartOptions { address, alias: name, local: None, file: None })?);
+        return Ok(display?.run(StartOptions { address, config: Some(config), ..start })?);
     }
-
-    let has_chosen_edges = config.main.edges.is_some() || config.main.preset.is_some();
-    let hosting = Hosting::start(config)?;
-    // Over a board that has been played on, the window opens the file, so that it can be undone.
-    if let Some(first) = file.take_if(|_| display.is_err() || hosting.made_main()) {
-        let room = Room { is_unbounded: !(has_chosen_edges && hosting.made_main()), may_grow: true };
-        match first.load(&hosting.local.link, None, room) {
-            Ok(ack) => ack.warnings.iter().flatten().for_each(|warning| eprintln!("lifeboard: {warning}")),
-            // After a double click there is no terminal, so the window tries again and says what is wrong.
-            Err(_) if display.is_ok() => file = Some(first),
-            Err(error) => return Err(error.into()),
-        }
-    } else if display.is_ok() {
-        hosting.bring_to_life();
-    }
+    let hosting = Hosting::start(config.clone())?;
+    let is_new_scene = file.is_none() && display.is_ok() && hosting.bring_to_life();
+    let opened = match file.clone().map(|file| open(file, &hosting, &config)).transpose() {
+        Ok(opened) => opened,
+        // After a double click there is no terminal, so the window tries again and says what is wrong.
+        Err(_) if display.is_ok() => None,
+        Err(error) => return Err(error.into()),
+    };
     let wait_for_signal = crate::signals::listen()?;
     hosting.announce();
+    let has_opened = opened.is_some();
+    // These flags speak of `main`.
+    let is_for_main =
+        config.main != Default::default() || !config.listen.ip().is_loopback() || config.tunnel.is_some();
     let start = StartOptions {
         address: hosting.local.link.to_string(),
-        alias: name,
         local: Some(hosting.local.clone()),
-        file,
+        resumes: !is_for_main && !hosting.made_main(),
+        is_new_scene,
+        unopened: file.filter(|_| !has_opened),
+        opened,
+        ..start
     };
     match display.and_then(|display| display.run(start)) {
         Err(cause) if hosting.local.is_ours() => {
@@ -131,6 +132,29 @@ fn play(Flags { target, name, server: config, .. }: Flags) -> Result<(), LaunchE
         }
         other => Ok(other?),
     }
+}
+
+/// A file becomes a new board. Only a `main` that was made just now has nothing to lose, and takes a pattern itself.
+fn open(document: Document, hosting: &Hosting, config: &Config) -> Result<NewDocument, ApiError> {
+    let local = &hosting.local;
+    let pattern = document.file().filter(|file| !file.is_archive() && file.as_rule().is_none());
+    let opened = match pattern.filter(|_| hosting.made_main()) {
+        Some(file) => {
+            let ack =
+                file.load(&local.link, None, config.main.edges.is_none() && config.main.preset.is_none())?;
+            document.landed(local.link.clone(), None, ack)
+        }
+        None => {
+            let opened = document.make_board(&local.link, local.is_public())?;
+            if local.is_ours() && !config.listen.ip().is_loopback() {
+                local.share_only(&opened.link)?;
+            }
+            eprintln!("The file is the board {}", opened.link);
+            opened
+        }
+    };
+    opened.warnings.iter().for_each(|warning| eprintln!("lifeboard: {warning}"));
+    Ok(opened)
 }
 
 #[cfg(test)]

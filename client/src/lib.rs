@@ -11,6 +11,7 @@ mod net;
 mod redraw;
 mod signals;
 mod text;
+mod writing;
 
 mod sound;
 mod store;

@@ -54,7 +54,6 @@ pub(crate) enum Shortcut {
     Slower,
     Clear,
     NewGame,
-    Reset,
     TryAgain,
     ChooseRule,
     Use(Tool),
@@ -109,6 +108,10 @@ pub(crate) enum Shortcut {
     NameMoment,
     Lobby,
     Open,
+    OpenClipboard,
+    /// This many tabs on.
+    NextTab(i8),
+    CloseTab,
     Save,
     Export,
     Help,
@@ -138,14 +141,12 @@ pub(crate) const BINDINGS: [(&str, &[Binding]); 8] = {
                 bind(Shortcut::RunOrPause, "Run or pause", &[Named("Space")]),
                 bind(Shortcut::Step, "Next generation", &[Named("Enter"), Named("Tab")]),
                 bind(Shortcut::StepBack, "Previous generation", &[Named("Backspace")]),
-                bind(Shortcut::StepBy, "Step by N", &[Plain('j')]),
                 bind(Shortcut::GoToGeneration, "Go to generation", &[Ctrl('g')]),
                 bind(Shortcut::Faster, "Faster", &[Plain('+'), Plain('=')]),
                 bind(Shortcut::Slower, "Slower", &[Plain('-'), Plain('_')]),
                 bind(Shortcut::Clear, "Clear the board", &[Plain('r')]),
                 bind(Shortcut::NewGame, "New game", &[Ctrl('n')]),
-                bind(Shortcut::Reset, "Reset to the file or drawing", &[Ctrl('r')]),
-                bind(Shortcut::TryAgain, "Try again", &[CtrlShift('r')]),
+                bind(Shortcut::TryAgain, "Try again", &[Ctrl('r')]),
                 bind(Shortcut::ChooseRule, "Choose a rule", &[Shift('r')]),
             ],
         ),
@@ -208,12 +209,11 @@ pub(crate) const BINDINGS: [(&str, &[Binding]); 8] = {
         (
             "Together",
             &[
-                bind(Shortcut::Show(Panel::People), "Players and chat", &[Plain('u')]),
+                bind(Shortcut::Show(Panel::People), "Players", &[Plain('u')]),
                 bind(Shortcut::Chat, "Say something", &[Plain('c')]),
                 bind(Shortcut::Point, "Point here, for everyone", &[Plain('q')]),
                 bind(Shortcut::Show(Panel::Share), "Invite", &[Ctrl('i')]),
                 bind(Shortcut::Lobby, "Boards and servers", &[Ctrl('b')]),
-                bind(Shortcut::Show(Panel::Lead), "Lead the group", &[Shift('u')]),
                 bind(Shortcut::Bring, "Bring everyone here", &[Shift('q')]),
                 bind(Shortcut::GuestsWatch, "Guests only watch", &[Shift('w')]),
                 bind(Shortcut::Lock, "Lock the selection", &[Ctrl('l')]),
@@ -230,8 +230,12 @@ pub(crate) const BINDINGS: [(&str, &[Binding]); 8] = {
                 bind(Shortcut::Show(Panel::Music), "Music", &[Shift('m')]),
                 bind(Shortcut::Show(Panel::Board), "Board settings", &[Plain('b')]),
                 bind(Shortcut::Show(Panel::Preferences), "Preferences", &[Ctrl(',')]),
-                bind(Shortcut::Open, "Open a pattern", &[Ctrl('o')]),
-                bind(Shortcut::Save, "Save a pattern", &[Ctrl('s')]),
+                bind(Shortcut::Open, "Open", &[Ctrl('o')]),
+                bind(Shortcut::OpenClipboard, "Open clipboard", &[CtrlShift('o')]),
+                bind(Shortcut::NextTab(1), "Next tab", &[Named("Ctrl+Tab")]),
+                bind(Shortcut::NextTab(-1), "Previous tab", &[Named("Ctrl+Shift+Tab")]),
+                bind(Shortcut::CloseTab, "Close the tab", &[Ctrl('w')]),
+                bind(Shortcut::Save, "Save", &[Ctrl('s')]),
                 bind(Shortcut::Export, "Export a picture", &[Ctrl('e')]),
                 bind(Shortcut::Commands, "Find a command", &[Plain('/'), Ctrl('p')]),
                 bind(Shortcut::Help, "Help", &[Named("F1"), Plain('?')]),
@@ -269,6 +273,36 @@ pub(crate) const BINDINGS: [(&str, &[Binding]); 8] = {
     ]
 };
 
+/// A second way into a listed command, which opens it at another part.
+pub(crate) struct Variant {
+    shortcut: Shortcut,
+    of: Shortcut,
+    pub(crate) key: Key,
+    /// What it may be looked for by.
+    pub(crate) words: &'static str,
+}
+
+const VARIANTS: [Variant; 3] = [
+    Variant {
+        shortcut: Shortcut::StepBy,
+        of: Shortcut::GoToGeneration,
+        key: Key::Plain('j'),
+        words: "step by n",
+    },
+    Variant {
+        shortcut: Shortcut::TryAgain,
+        of: Shortcut::TryAgain,
+        key: Key::CtrlShift('r'),
+        words: "reset",
+    },
+    Variant {
+        shortcut: Shortcut::Show(Panel::Lead),
+        of: Shortcut::Show(Panel::People),
+        key: Key::Shift('u'),
+        words: "chat lead the group",
+    },
+];
+
 fn bindings() -> impl Iterator<Item = &'static Binding> {
     BINDINGS.into_iter().flat_map(|(_, bindings)| bindings)
 }
@@ -281,18 +315,24 @@ impl Shortcut {
                 BINDINGS.into_iter().filter(move |(heading, _)| (*heading == IN_HAND) == of_the_hand);
             groups.flat_map(|(_, bindings)| bindings).find(|it| it.keys.contains(&key)).map(|it| it.shortcut)
         };
-        among(true).filter(|shortcut| is_in_hand(*shortcut)).or_else(|| among(false))
+        let variant = VARIANTS.iter().find(|variant| variant.key == key).map(|variant| variant.shortcut);
+        among(true).filter(|shortcut| is_in_hand(*shortcut)).or_else(|| among(false)).or(variant)
+    }
+
+    pub(crate) fn variant(self) -> Option<&'static Variant> {
+        VARIANTS.iter().find(|variant| variant.of == self)
     }
 
     pub(crate) fn label(self) -> &'static str {
-        bindings().find(|binding| binding.shortcut == self).map_or("", |binding| binding.label)
+        let listed =
+            VARIANTS.iter().find(|variant| variant.shortcut == self).map_or(self, |variant| variant.of);
+        bindings().find(|binding| binding.shortcut == listed).map_or("", |binding| binding.label)
     }
 
     pub(crate) fn key(self) -> String {
-        bindings()
-            .find(|binding| binding.shortcut == self)
-            .map(|it| it.keys[0].to_string())
-            .unwrap_or_default()
+        let listed = bindings().find(|binding| binding.shortcut == self).map(|binding| binding.keys[0]);
+        let variant = || VARIANTS.iter().find(|variant| variant.shortcut == self).map(|variant| variant.key);
+        listed.or_else(variant).map(|key| key.to_string()).unwrap_or_default()
     }
 
     /// Whether holding its key does it again and again.

@@ -115,9 +115,11 @@ impl Annotations {
 
     /// The marks of such runs. `None` if a run has an unknown kind, or they are far more than the limits allow.
     pub fn marks_of_runs(runs: impl IntoIterator<Item = (i64, i64, i64, u8)>) -> Option<Cells> {
-        let mut marks = Cells::new();
+        let (mut marks, mut cells) = (Cells::new(), 0i64);
         for (x, y, length, kind) in runs {
+            cells = cells.saturating_add(length);
             let is_sound = (1..=4 * Self::MAX_MARK_TILES as i64 * TILE).contains(&length)
+                && cells <= 16 * Self::MAX_MARK_TILES as i64 * TILE * TILE
                 && x.unsigned_abs().max(y.unsigned_abs()) < 1 << 60;
             Mark::of_state(kind).filter(|_| is_sound && marks.tile_count() <= 16 * Self::MAX_MARK_TILES)?;
             for (start, bits) in words(x, x + length) {

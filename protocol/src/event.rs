@@ -200,6 +200,8 @@ messages! {
         host: bool,
         /// In an activity: whose work the edit removed.
         loss: Loss,
+        /// In chat: when it was said, in milliseconds since 1970. No two lines of a board have the same.
+        at: u64,
     ]
 
     /// An edit that removed other players' work.

@@ -15,6 +15,10 @@ pub const MAX_LISTING_KEYS: usize = 100;
 /// How many digits a short code has.
 pub const CODE_DIGITS: usize = 6;
 
+/// What a board's archive starts with.
+pub const ARCHIVE_MAGIC: &[u8] = b"\x89Lifeboard\r\n";
+/// The ending of an archive's file name.
+pub const ARCHIVE_EXTENSION: &str = "lifeboard";
 /// The DNS-SD service that a findable server announces.
 pub const SERVICE_TYPE: &str = "_lifeboard._tcp.local.";
 
@@ -33,6 +37,8 @@ messages! {
         open_at: Vec<OpenAddress>,
         /// With `--public-url`, or while a tunnel is open.
         public: PublicAddress,
+        /// For how many days a deleted board can be brought back, unless the server keeps nothing.
+        deleted_days: u32,
     ]
 
     PublicAddress {
@@ -57,6 +63,16 @@ messages! {
     } [
         /// This is a guest address, so no board can be made here.
         guest: bool,
+        /// With `?deleted=true`: those that the caller can bring back, latest first.
+        deleted: Vec<DeletedBoard>,
+    ]
+
+    DeletedBoard {
+        name: String,
+        /// In milliseconds since 1970. It tells two of one name apart.
+        deleted_at: u64,
+    } [
+        title: String,
     ]
 
     /// `GET /boards/NAME` with `Accept: application/json` or no preference.
@@ -152,6 +168,8 @@ messages! {
     } [
         /// If absent, the present.
         seq: u64,
+        /// In place of `seq`: the board as its hosts left it before any guest had changed it.
+        before_guests: bool,
     ]
 }
 

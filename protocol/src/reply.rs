@@ -199,6 +199,8 @@ messages! {
     } [
         /// If the board has run since, or not all was restored: the `seq` just before the edit, to `rewind` to.
         rewind_to: u64,
+        /// For an `undo` or a `redo`: the `seq` of the edit that was taken back, or made again.
+        edit: u64,
     ]
 
     /// The history that is kept.

@@ -283,6 +283,9 @@ pub struct Settings {
     /// How far away the rule's neighbours can be, if it is Larger than Life.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub range: Option<u32>,
+    /// What people see in place of the board's name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
 }
 
 /// What is needed to show a board under a rule table. `GET /boards/NAME/rule` gives the table itself.
@@ -322,6 +325,7 @@ impl Default for Settings {
             neighbourhood: None,
             rule_table: None,
             range: None,
+            title: None,
         }
     }
 }
@@ -355,6 +359,11 @@ impl Arrival {
 }
 
 impl Settings {
+    /// What people call the board that has this name.
+    pub fn title_or<'a>(&'a self, name: &'a str) -> &'a str {
+        self.title.as_deref().unwrap_or(name)
+    }
+
     /// What a stranger may do, who has come that way.
     pub fn access_at(&self, arrival: Arrival) -> Access {
         match arrival {

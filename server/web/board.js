@@ -255,11 +255,17 @@ function describeCursor() {
 function adopt(changed) {
   if (changed.speed !== settings?.speed) showSpeed(changed.speed);
   settings = changed;
+  showTitle(changed.title);
   mirror.adopt(changed);
   states.adopt(changed);
   keepTable(changed, token.get());
   showEnding(ending(), changed);
   shapeBoard(moments.settings ?? changed);
+}
+
+function showTitle(title = location.pathname.slice(location.pathname.lastIndexOf("/") + 1)) {
+  document.title = `${title} · Lifeboard`;
+  write("#title", title);
 }
 
 /** @param {Settings} shown */
@@ -310,6 +316,7 @@ function welcome(identity, given) {
 function noteActivity({ player, name, text, command, loss }) {
   // A new board on the same plane changes no size, and may lie anywhere.
   if (camera.isEndless && (command === "load" || command === "new_game")) thenRedraw(() => framing.open());
+  if (command === "clear_chat") people.forgetChat();
   if (people.isOpen && (command === "name_moment" || command === "unname_moment")) listMoments();
   if (!play.match && loss?.players.includes(you?.id ?? 0)) lostWork.add(name, loss);
   else if (player !== you?.id) toast(`${name} ${text}`);
@@ -490,7 +497,5 @@ new ResizeObserver(([{ contentRect }]) => {
   redraw();
 }).observe(canvas);
 
-const boardName = location.pathname.slice(location.pathname.lastIndexOf("/") + 1);
-document.title = `${boardName} · Lifeboard`;
-write("#title", boardName);
+showTitle();
 connection.start();

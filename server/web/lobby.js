@@ -8,7 +8,7 @@ import { DEAD, css, densityImage, themeOf } from "./view/colours.js";
 const REFRESH_MS = 4000;
 /** The server takes so many in one request. */
 const KEYS_AT_ONCE = 100;
-const LIMITED_ROLES = new Map([["viewer", "Watch only"], ["painter", "Draw only"]]);
+const LIMITED_ROLES = new Map([["viewer", "Viewer"], ["painter", "Painter"]]);
 /** In blocks. It keeps a lone glider from filling its card. */
 const MIN_PLANE_SIDE = 24;
 
@@ -23,7 +23,7 @@ function cardOf({ name, settings, players, thumbnail, damaged, stepping, role, a
   const secret = (admin || invited_as) && token.get();
   const query = secret ? `?${new URLSearchParams({ token: secret })}` : "";
   find("a", HTMLAnchorElement, card).href = `boards/${encodeURIComponent(name)}${query}`;
-  write("h2", name, card);
+  write("h2", settings.title ?? name, card);
   const state = settings.running ? "Running" : "Paused";
   const activity = [stepping ? "Stepping" : state, players > 0 ? count(players, "player") : "nobody here"];
   write(".activity", damaged ? "Damaged" : activity.join(" · "), card).classList.toggle("running", settings.running || Boolean(stepping));

@@ -23,6 +23,7 @@ interface Settings {
   states?: number;
   neighbourhood?: string;
   rule_table?: TableSummary;
+  title?: string;
 }
 
 interface TableSummary { id?: string; colours: number[][]; names: string[] }
@@ -97,6 +98,17 @@ interface PhysicsEvent {
   wraps: [across: boolean, down: boolean];
   width?: number;
   height?: number;
+}
+
+interface Standalone {
+  settings: Settings;
+  physics: PhysicsEvent;
+  generation: number;
+  corner: Point;
+  pattern: string;
+  shown: Area;
+  annotations: Annotations;
+  had_sparks: boolean;
 }
 
 interface BoardInfo {

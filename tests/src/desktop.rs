@@ -8,7 +8,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 
 use tempfile::TempDir;
 
-use crate::{eventually, program, until_ok};
+use crate::{Client, eventually, program, until_ok};
 
 /// The background of a board with the default theme.
 pub const MIDNIGHT: [u8; 3] = [0x0b, 0x10, 0x20];
@@ -238,6 +238,12 @@ impl Desktop {
         self.run("xdotool", arguments);
     }
 
+    /// Of the window under the pointer.
+    pub fn title(&self) -> String {
+        let location = self.run("xdotool", &["getmouselocation"]);
+        self.run("xdotool", &["getwindowname", location.trim().rsplit(':').next().unwrap()])
+    }
+
     /// Clicks a pixel.
     pub fn click(&self, [x, y]: [usize; 2]) {
         self.xdotool(&["mousemove", &x.to_string(), &y.to_string(), "click", "1"]);
@@ -257,6 +263,18 @@ impl Desktop {
     pub fn enter(&self, text: &str) {
         self.xdotool(&["type", "--", text]);
         self.press("Return");
+    }
+
+    /// Types a file into the Open dialog, and answers that it is for everyone on the board.
+    pub fn open_for_everyone(&self, file: &str, script: &mut Client) {
+        let before = script.sync()["seq"].take();
+        self.enter(file);
+        // The question comes once the file has been read. Until then, E picks the eraser.
+        eventually("the file is opened", || {
+            self.press("e");
+            (script.sync()["seq"] != before).then_some(())
+        });
+        self.press("d");
     }
 
     pub fn point_at(&self, cell: [i64; 2]) {

@@ -168,7 +168,8 @@ fn track(area: Rect, session: &Session, jobs: &mut Jobs, actions: &mut Actions) 
     jobs.attempt(move |actions| -> Result<(), NoShip> {
         let ship = Ship::find(&cells, &rule, generation)?;
         let (period, (dx, dy)) = (words::count(ship.motion.period, "generation"), ship.motion.shift);
-        actions.info(format!("Tracking a spaceship that moves by ({dx}, {dy}) every {period}. Esc stops."));
+        let text = format!("Tracking a spaceship that moves by ({dx}, {dy}) every {period}. Esc stops.");
+        actions.push(ToastAction::Explain(Tone::Info, text));
         actions.push(Action::IfOnBoard(link, Box::new(CameraAction::Track(ship).into())));
         actions.push(ToolAction::Select(None));
         Ok(())

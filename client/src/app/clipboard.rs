@@ -6,16 +6,21 @@ use lifeboard_protocol::Command;
 use lifeboard_protocol::command::Fill;
 use lifeboard_protocol::convert::{Unsupported, area_of, rule_of};
 
+use super::files;
 use super::jobs::Jobs;
-use crate::action::{Action, BoardAction, ClipboardAction, FileAction};
+use crate::action::{Action, BoardAction, ClipboardAction};
 use crate::clipboard::{Clipboard, ClipboardError};
-use crate::files::{MAX_TILES, PatternFile};
+use crate::files::{MAX_TILES, PatternFile, ReadError};
 use crate::session::Session;
 use crate::text::words;
 use crate::tools::Stamp;
 
+const PASTED: &str = "Pasted pattern";
+
 #[derive(Debug, thiserror::Error)]
 enum CopyError {
+    #[error(transparent)]
+    Unreadable(#[from] ReadError),
     #[error(transparent)]
     Clipboard(#[from] ClipboardError),
     #[error("That cannot be pasted: {0}")]
@@ -50,11 +55,16 @@ pub(super) fn perform(action: ClipboardAction, clipboard: &Clipboard, session: &
                 actions.push(Action::IfOnBoard(link, Box::new(clear.into())));
             }
             ClipboardAction::Paste => {
-                let file = PatternFile { name: "Pasted pattern".into(), bytes: clipboard.get()?.into() };
+                let file = PatternFile::pasted(PASTED, clipboard.get()?.into());
                 match file.cells(MAX_TILES, &rule.unwrap_or_default()) {
-                    Err(PatternError::OnlyARule) => actions.push(FileAction::Load { file, grow: false }),
-                    pattern => actions.pick_up(pattern.map_err(CopyError::NoPattern)?, &file.name),
+                    Err(PatternError::OnlyARule) => files::open(file, actions)?,
+                    pattern => actions.pick_up(pattern.map_err(CopyError::NoPattern)?, file),
                 }
+            }
+            ClipboardAction::Open => {
+                let file = PatternFile::pasted(PASTED, clipboard.get()?.into());
+                let name = file.cells(MAX_TILES, &Rule::LIFE).ok().and_then(|pattern| pattern.name);
+                files::open(PatternFile { name: name.unwrap_or(file.name), ..file }, actions)?
             }
         }
         Ok(())

@@ -1,14 +1,18 @@
 //! Whom to join a board as: which name, key and token.
 
 use lifeboard_protocol::http::MAX_LISTING_KEYS;
+use lifeboard_server::Config;
 
-use crate::net::{BoardLink, LocalServer};
+use crate::net::{BoardLink, Hosting, HostingError, LocalServer};
 use crate::redraw::Redraw;
 use crate::session::{ConnectionStatus, Credentials, Disconnect, Session};
 use crate::store::{Identities, Identity, StoreError};
 
 pub(super) struct Connector {
     local_server: Option<LocalServer>,
+    /// For starting one, if the app was started to join another computer.
+    config: Option<Config>,
+    hosting: Option<Hosting>,
     /// The name on the command line. Each is another player.
     alias: Option<String>,
     identities: Identities,
@@ -20,11 +24,12 @@ pub(super) struct Connector {
 impl Connector {
     pub(super) fn new(
         local_server: Option<LocalServer>,
+        config: Option<Config>,
         alias: Option<String>,
         identities: Identities,
         redraw: Redraw,
     ) -> Self {
-        Self { local_server, alias, identities, token_is_remembered: false, redraw }
+        Self { local_server, config, hosting: None, alias, identities, token_is_remembered: false, redraw }
     }
 
     pub(super) fn local_server(&self) -> Option<&LocalServer> {
@@ -33,6 +38,32 @@ impl Connector {
 
     pub(super) fn local_server_mut(&mut self) -> Option<&mut LocalServer> {
         self.local_server.as_mut()
+    }
+
+    /// The server on this computer, which is started now if need be.
+    pub(super) fn own_server(&mut self) -> Result<Option<&LocalServer>, HostingError> {
+        if let Some(config) = self.config.clone().filter(|_| self.local_server.is_none()) {
+            self.local_server = Some(self.hosting.insert(Hosting::start_closed(config)?).local.clone());
+        }
+        Ok(self.local_server())
+    }
+
+    /// A link, with the token that the player would join by.
+    pub(super) fn with_token(&self, link: BoardLink) -> BoardLink {
+        let mut link = self.own_link(link);
+        link.token = link.token.take().or_else(|| self.identity(&link).token);
+        link
+    }
+
+    /// For a board that the player has made. Returns the link to join it by.
+    pub(super) fn adopt(&mut self, mut link: BoardLink) -> Result<BoardLink, StoreError> {
+        match self.admin_token_for(&link) {
+            Some(token) => link.token = Some(token),
+            None => {
+                self.identities.remember(Identity { token: link.token.clone(), ..self.identity(&link) })?
+            }
+        }
+        Ok(link)
     }
 
     pub(super) fn admin_token_for(&self, link: &BoardLink) -> Option<String> {
@@ -91,8 +122,16 @@ impl Connector {
         self.token_is_remembered = false;
         let link = &session.link;
         let token = link.token.clone().filter(|_| link.token != self.admin_token_for(link));
-        let key = session.state.my_key();
-        self.identities.remember(Identity { board: link.to_string(), alias: self.alias.clone(), key, token })
+        self.identities.remember(Identity { key: session.state.my_key(), token, ..self.identity(link) })
+    }
+
+    /// Call while the chat is on screen.
+    pub(super) fn remember_reading(&mut self, session: &Session) -> Result<(), StoreError> {
+        let (known, read_until) = (self.identity(&session.link), session.state.chat.read_until);
+        if known.read_until == read_until {
+            return Ok(());
+        }
+        self.identities.remember(Identity { read_until, ..known })
     }
 
     fn identity(&self, link: &BoardLink) -> Identity {
@@ -100,9 +139,10 @@ impl Connector {
     }
 
     fn connect(&self, link: BoardLink, name: Option<String>) -> Session {
-        let credentials = Credentials { name: self.alias.clone().or(name), key: self.identity(&link).key };
+        let Identity { key, read_until, .. } = self.identity(&link);
         let mut session = Session::new(link, self.redraw.clone());
-        session.connect(credentials);
+        session.state.chat.read_until = read_until;
+        session.connect(Credentials { name: self.alias.clone().or(name), key });
         session
     }
 }

@@ -4,59 +4,46 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
 use lifeboard_engine::{Rect, Rule, pattern};
-use lifeboard_protocol::command::Configure;
 use lifeboard_protocol::convert::rule_of;
 
 use super::board::shown_source;
 use super::jobs::Jobs;
 use super::tables::Tables;
-use crate::action::{Action, Actions, BoardAction, Dialog, FileAction, FormAction};
-use crate::convert::exact_population;
+use crate::action::{
+    Action, Actions, BoardAction, Dialog, DocumentAction, FileAction, FormAction, TabAction,
+};
 use crate::files::{
     Browser, Export, ExportProgress, ExportTask, Folder, LastSeen, PatternFile, PatternSource, Preview,
-    ReadError, Room, choose_to_open, choose_to_save, typed_path, usual_folder,
+    ReadError, choose_to_open, choose_to_save, typed_path, usual_folder,
 };
-use crate::net::{ApiError, BoardLink};
 use crate::redraw::Redraw;
-use crate::session::{BoardState, BoundsUse, Session};
-use crate::store::{Preference, Preferences};
-use crate::text::words;
+use crate::session::{BoardState, Session};
+use crate::store::{Preference, Preferences, Tab};
 use crate::view::Palette;
 
 /// What the player sees, and so what a file is made from or put into.
 pub(super) struct Shown<'a> {
     pub(super) session: &'a Session,
+    pub(super) tab: Option<&'a Tab>,
     pub(super) selection: Option<Rect>,
     pub(super) palette: &'a Palette,
     pub(super) preferences: &'a Preferences,
 }
 
+#[derive(Default)]
 pub(super) struct Files {
-    /// The one on the command line, until there is a board to open it on.
-    first_to_open: Option<PatternFile>,
     /// It lives for as long as the export's job does.
     export: Weak<ExportProgress>,
     pub(crate) export_replaces: bool,
     pub(crate) browser: Browser,
     pub(super) tables: Tables,
-    /// A pattern whose table was missing, and the board's moment then.
-    awaiting_table: Option<(PatternFile, u64)>,
+    /// A pattern whose table was missing.
+    awaiting_table: Option<Arc<PatternFile>>,
 }
 
 impl Files {
-    pub(super) fn new(first_to_open: Option<PatternFile>) -> Self {
-        let (export, export_replaces, browser, tables, awaiting_table) = Default::default();
-        Self { first_to_open, export, export_replaces, browser, tables, awaiting_table }
-    }
-
     pub(super) fn exported_share(&self) -> Option<f32> {
         Some(self.export.upgrade()?.share_done())
-    }
-
-    pub(super) fn open_first(&mut self, actions: &mut Actions) {
-        if let Some(file) = self.first_to_open.take() {
-            actions.push(FileAction::Load { file, grow: false });
-        }
     }
 
     /// Call in each frame, to list the Open dialog's folder, and look whether the export dialog names a file that exists.
@@ -85,36 +72,25 @@ impl Files {
         match action {
             FileAction::Open(path) => jobs.attempt(move |actions| -> Result<(), ReadError> {
                 let file = read(&typed_path(&path), actions)?;
-                actions.push(FileAction::Load { file, grow: false });
-                Ok(())
+                open(file, actions)
             }),
-            FileAction::Drop(path) if shown.session.state.roster.company().is_some() => {
-                actions.push(FileAction::OfferOpen(path))
-            }
-            FileAction::Drop(path) => actions.push(FileAction::Open(path)),
             FileAction::PickUp(path) => {
                 let rule = rule_of(&shown.session.state.settings).unwrap_or_default();
                 jobs.attempt(move |actions| -> Result<(), ReadError> {
                     let file = read(&typed_path(&path), actions)?;
-                    actions.pick_up(file.pattern(&rule)?, &file.name);
+                    actions.pick_up(file.pattern(&rule)?, file);
                     Ok(())
                 })
             }
-            FileAction::Load { file, grow } => load(file, grow, shown.session, jobs),
-            FileAction::AwaitTable(file) => {
-                self.awaiting_table = Some((file, shown.session.state.cells.seq()))
-            }
+            FileAction::AwaitTable(file) => self.awaiting_table = Some(file),
             FileAction::UseTable(rule) => {
-                let waiting = self
-                    .awaiting_table
-                    .take()
-                    .map(|(file, seq)| (file, seq != shown.session.state.cells.seq()));
-                use_table(rule, waiting, jobs)
+                let waiting = self.awaiting_table.take();
+                jobs.spawn(move |actions| actions.push(use_table(&rule, waiting)))
             }
             FileAction::HoldTable(rule) => self.tables.hold(rule),
-            FileAction::OfferOpen(path) => {
+            FileAction::OfferOpen => {
                 let last = shown.preferences.folder.clone().filter(|folder| folder.is_dir());
-                actions.push(Dialog::Open { folder: last.unwrap_or_else(usual_folder), path });
+                actions.push(Dialog::Open { folder: last.unwrap_or_else(usual_folder), path: String::new() });
             }
             FileAction::Listed(folder) => self.browser.accept_folder(folder),
             FileAction::WantPreviews(paths) => {
@@ -133,11 +109,13 @@ impl Files {
                 choose_to_save(&typed_path(&suggestion).file_name().unwrap_or_default().to_string_lossy())
             }),
             FileAction::OfferExport(kind) => {
-                let (board, mut export) = (
-                    &shown.session.state,
-                    Export::new(kind, &shown.session.link.board, shown.selection.is_some()),
-                );
+                let (board, tab) = (&shown.session.state, shown.tab);
+                // The past is not what its file is for.
+                let own_file = tab.and_then(|tab| tab.file.as_deref()).filter(|_| !board.is_in_past());
+                let title = board.settings.title_or(&shown.session.link.board);
+                let mut export = Export::new(kind, title, own_file, shown.selection.is_some());
                 export.has_marks = !board.shown_writing().annotations.is_empty();
+                export.gif.has_labels = !board.shown_writing().annotations.labels.is_empty();
                 export.gif.frames_per_second = board.settings.speed.per_second().clamp(2.0, 25.0) as u32;
                 actions.push(Dialog::Export(export));
             }
@@ -156,6 +134,8 @@ impl Files {
     fn start_export(&mut self, export: Export, shown: Shown<'_>, jobs: &mut Jobs) {
         let progress = Arc::new(ExportProgress::default());
         self.export = Arc::downgrade(&progress);
+        let (link, is_the_board) =
+            (shown.session.link.clone(), export.is_whole_board() && !shown.session.state.is_in_past());
         let task = ExportTask {
             source: PatternSource {
                 last_seen: last_seen(&shown.session.state),
@@ -167,8 +147,13 @@ impl Files {
             palette: shown.palette.clone(),
             progress,
         };
-        jobs.spawn(|actions| match task.run() {
-            Ok(Some(file)) => actions.info(format!("Saved {}", file.display())),
+        jobs.spawn(move |actions| match task.run() {
+            Ok(Some(file)) => {
+                actions.info(format!("Saved {}", file.display()));
+                if let Some(file) = std::path::absolute(file).ok().filter(|_| is_the_board) {
+                    actions.push(Action::IfOnBoard(link, Box::new(TabAction::SavedAs(file).into())));
+                }
+            }
             Ok(None) => actions.info("The export was cancelled."),
             Err(error) => actions.problem(format!("Nothing was saved: {error}")),
         });
@@ -187,73 +172,27 @@ fn last_seen(board: &BoardState) -> Option<LastSeen> {
 /// Its folder is where Open starts next time.
 fn read(path: &Path, actions: &mut Actions) -> Result<PatternFile, ReadError> {
     let file = PatternFile::read(path)?;
-    if let Some(folder) = std::path::absolute(path).ok().and_then(|path| path.parent().map(Into::into)) {
-        actions.push(Preference::Folder(folder));
+    if let Some(folder) = file.folder() {
+        actions.push(Preference::Folder(folder.into()));
     }
     Ok(file)
 }
 
-fn load(file: PatternFile, grow: bool, session: &Session, jobs: &mut Jobs) {
-    let (link, key) = (session.link.clone(), session.state.my_key());
-    jobs.spawn(move |actions| match file.as_rule() {
-        Some(Ok(rule)) => actions.push(FileAction::UseTable(rule)),
-        Some(Err(error)) => actions.problem(words::capitalised(error)),
-        None => send(file, grow, (link, key), actions),
-    });
+/// A rule's file is for the board on screen. Any other is a board of its own.
+pub(super) fn open(file: PatternFile, actions: &mut Actions) -> Result<(), ReadError> {
+    match file.as_rule().transpose()? {
+        Some(rule) => actions.push(FileAction::UseTable(rule)),
+        None => actions.push(DocumentAction::Open(file.into())),
+    }
+    Ok(())
 }
 
-/// A pattern that was waiting for the table is opened with it, after a question if the board has changed since. Otherwise the
-/// table becomes the board's rule.
-fn use_table(rule: Rule, waiting: Option<(PatternFile, bool)>, jobs: &mut Jobs) {
-    jobs.spawn(move |actions| {
-        let waiting =
-            waiting.filter(|(file, _)| pattern::missing_table(&file.bytes) == Some(rule.to_string()));
-        match (
-            waiting.and_then(|(file, has_changed)| Some((file.with_table(&rule)?, has_changed))),
-            rule.table(),
-        ) {
-            (Some((file, false)), _) => actions.push(FileAction::Load { file, grow: false }),
-            (Some((file, true)), _) => {
-                let detail =
-                    format!("This is the rule that {} needed. Opening that replaces the board.", file.name);
-                actions.push(Dialog::confirm(
-                    "Open it now?",
-                    detail,
-                    "Open",
-                    FileAction::Load { file, grow: false },
-                ))
-            }
-            (None, Some(table)) => {
-                actions.push(BoardAction::configure(Configure::new().rule_file(table.text().to_owned())))
-            }
-            (None, None) => {}
-        }
-    });
-}
-
-fn send(file: PatternFile, grow: bool, (link, key): (BoardLink, Option<String>), actions: &mut Actions) {
-    match file.load(&link, key, Room { is_unbounded: true, may_grow: grow }) {
-        Ok(ack) => {
-            let population =
-                ack.pattern.map(|it| exact_population(it.population, it.population_text.as_deref()));
-            let cells = words::count(population.unwrap_or(0), "cell");
-            actions.info(format!("Opened {}: {cells}.", file.name));
-            for warning in ack.warnings.into_iter().flatten() {
-                actions.warning(warning);
-            }
-            actions.push(Action::IfOnBoard(link, Box::new(BoardAction::Measure(BoundsUse::Fit).into())));
-        }
-        Err(ApiError::Refused(refusal)) if !grow && refusal.needs.is_some() => {
-            let detail = format!("{}.", words::capitalised(refusal));
-            let enlarge = FileAction::Load { file, grow: true };
-            actions.push(Dialog::confirm("Enlarge the board?", detail, "Enlarge and open", enlarge));
-        }
-        Err(error) => {
-            actions.problem(format!("Cannot open {}: {error}", file.name));
-            if pattern::missing_table(&file.bytes).is_some() {
-                actions.push(FileAction::AwaitTable(file));
-            }
-        }
+/// A pattern that was waiting for the table is opened with it. Otherwise the table becomes the board's rule.
+fn use_table(rule: &Rule, waiting: Option<Arc<PatternFile>>) -> Action {
+    let waiting = waiting.filter(|file| pattern::missing_table(&file.bytes) == Some(rule.to_string()));
+    match waiting.and_then(|file| file.with_table(rule)) {
+        Some(file) => DocumentAction::Open(file.into()).into(),
+        None => BoardAction::switch_rule(rule).into(),
     }
 }
 

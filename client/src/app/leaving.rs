@@ -2,7 +2,7 @@
 //!
 //! It takes the place of any action that would lose them, as closing the window or joining a board may.
 
-use crate::action::{Action, Dialog, LobbyAction};
+use crate::action::{Action, Dialog, DocumentAction, LobbyAction, TabAction};
 use crate::text::words;
 
 /// The action itself, or the question to ask in its place.
@@ -11,8 +11,11 @@ pub(super) fn ask_first(action: Action, drafts: usize) -> Action {
         Action::DespiteDrafts(agreed) => return *agreed,
         _ if drafts == 0 => return action,
         Action::Quit => ("Close the window", "Close"),
+        Action::Tab(TabAction::Close(_)) => ("Close the tab", "Close"),
         // Asked after the board is made, a no would lose the token that makes the player its host.
-        Action::Join(_) | Action::Lobby(LobbyAction::Create(..)) => ("Leave this board", "Leave"),
+        Action::Join(_)
+        | Action::Lobby(LobbyAction::Create(..))
+        | Action::Document(DocumentAction::OpenAlone(_)) => ("Leave this board", "Leave"),
         _ => return action,
     };
     let title = format!("{deed} and lose {}?", words::count(drafts as u64, "draft"));

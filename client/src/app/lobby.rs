@@ -2,13 +2,19 @@
 
 use std::time::{Duration, Instant};
 
+use lifeboard_protocol::ErrorCode;
+use lifeboard_protocol::http::DeletedBoard;
+
 use super::connector::Connector;
 use super::jobs::Jobs;
-use crate::action::{Action, Actions, Dialog, FormAction, JoinAction, LobbyAction};
+use crate::action::{
+    Action, Actions, Dialog, FormAction, JoinAction, LobbyAction, Offer, TabAction, ToastAction,
+};
 use crate::net::{Api, ApiError, BoardLink, Search};
 use crate::redraw::Redraw;
 use crate::session::Session;
 use crate::state::{Listing, ListingError};
+use crate::text::words;
 
 const REFRESH_EVERY: Duration = Duration::from_secs(3);
 const SEARCH_POLL: Duration = Duration::from_millis(200);
@@ -36,7 +42,7 @@ impl Lobby {
                     Ok(link) => {
                         self.listing.keys = connector.keys_for_server(&link);
                         self.listing.server = Some(with_known_token(link, session, connector));
-                        self.listing.boards = None;
+                        (self.listing.boards, self.listing.deleted) = Default::default();
                     }
                     Err(error) => {
                         self.listing.server = None;
@@ -48,6 +54,8 @@ impl Lobby {
             LobbyAction::Listed(link, boards) => {
                 if self.listing.server == Some(link) {
                     self.listing.is_for_guests = boards.as_ref().is_ok_and(|list| list.guest == Some(true));
+                    self.listing.deleted =
+                        boards.as_ref().ok().and_then(|list| list.deleted.clone()).unwrap_or_default();
                     self.listing.boards = Some(boards.map(|list| list.boards).map_err(ListingError::Api));
                     self.listing.edition += 1;
                     self.listed_at = Some(Instant::now());
@@ -80,15 +88,42 @@ impl Lobby {
                     Ok(())
                 });
             }
-            LobbyAction::Delete(link) => {
+            LobbyAction::AskToDelete(link, title) => jobs.attempt(move |actions| -> Result<(), ApiError> {
+                let fate = match Api::new(&link).health()?.deleted_days {
+                    Some(days) => format!(
+                        "For {} you can bring it back, in Boards and servers.",
+                        words::count(days, "day")
+                    ),
+                    None => {
+                        "This server keeps nothing, so its cells, history and records go for good.".into()
+                    }
+                };
+                let (question, detail) =
+                    (format!("Delete “{title}”?"), format!("Its players are disconnected. {fate}"));
+                actions.push(Dialog::confirm(question, detail, "Delete", LobbyAction::Delete(link, title)));
+                Ok(())
+            }),
+            LobbyAction::Delete(link, title) => {
                 let key = connector.key_for(&link);
                 jobs.attempt(move |actions| -> Result<(), ApiError> {
-                    Api::new(&link).with_key(key).delete()?;
-                    actions.info(format!("The board \"{}\" was deleted.", link.board));
-                    actions.push(Dialog::Lobby);
-                    actions.push(LobbyAction::List(link.server()));
+                    let api = Api::new(&link).with_key(key);
+                    api.delete(false)?;
+                    let kept = api.boards(true, &[]).ok().and_then(|list| list.deleted).into_iter().flatten();
+                    let text = format!("“{title}” was deleted.");
+                    actions.push(TabAction::Forget(link.clone()));
+                    match kept.into_iter().find(|deleted| deleted.name == link.board) {
+                        Some(deleted) => {
+                            actions.push(ToastAction::Offer(text, Offer::Undelete(link, deleted)))
+                        }
+                        None => actions.info(text),
+                    }
                     Ok(())
                 });
+            }
+            LobbyAction::Undelete(server, deleted) => {
+                let Ok(link) = server.with_board(&deleted.name) else { return };
+                let (key, link) = (connector.key_for(&link), connector.with_token(link));
+                jobs.attempt(move |actions| undelete(link, key, &deleted, actions));
             }
         }
     }
@@ -144,4 +179,26 @@ fn with_known_token(link: BoardLink, session: &Session, connector: &Connector) -
         link.token.clone_from(&session.link.token);
     }
     link
+}
+
+/// Another board may have taken its name meanwhile, as a new `main` does at each start.
+fn undelete(
+    link: BoardLink,
+    key: Option<String>,
+    deleted: &DeletedBoard,
+    actions: &mut Actions,
+) -> Result<(), ApiError> {
+    let (api, at) = (Api::new(&link).with_key(key.clone()), Some(deleted.deleted_at));
+    let mut back = link.clone();
+    if let Err(error) = api.undelete(at, &link.board) {
+        back = Some(link.for_new_board(&link.board))
+            .filter(|_| error.code() == Some(ErrorCode::Exists))
+            .ok_or(error)?;
+        api.undelete(at, &back.board)?;
+    }
+    // It may have been shared on another day, and with another network.
+    Api::new(&back).with_key(key).set_shared(false)?;
+    actions.push(FormAction::CloseDialog);
+    actions.push(JoinAction::Link(back));
+    Ok(())
 }

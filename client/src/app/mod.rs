@@ -3,10 +3,12 @@
 //! A part changes only itself. For anything else it returns further actions. What the [`Session`] hears comes
 //! back as [`SessionEvent`]s, to [`reactions`]. An action that would lose drafts is stopped by [`leaving`].
 
+mod arrival;
 mod board;
 mod clipboard;
 mod connector;
 mod consent;
+mod documents;
 mod files;
 mod internet;
 mod jobs;
@@ -18,29 +20,29 @@ mod profile;
 mod reactions;
 mod shortcuts;
 mod tables;
+mod tabs;
 #[cfg(test)]
 mod tests;
 
 use std::path::Path;
 
 use lifeboard_protocol::DEFAULT_PORT;
+use lifeboard_server::Config;
 
-use crate::action::{
-    Action, Actions, BoardAction, Dialog, FormAction, JoinAction, LobbyAction, NetworkAction, ToastAction,
-    Tone,
-};
+use crate::action::{Action, Actions, BoardAction, Dialog, FormAction, LobbyAction};
 use crate::clipboard::Clipboard;
-use crate::files::PatternFile;
+use crate::files::{Document, NewDocument};
 use crate::input::Input;
 use crate::net::{BoardLink, LocalServer};
 use crate::redraw::Redraw;
-use crate::session::{BoundsUse, Disconnect, Interest, Session, SessionEvent};
+use crate::session::{Interest, Session, SessionEvent};
 use crate::shortcut::{Panel, Shortcut};
 use crate::sound::Sound;
 use crate::state::{Editor, Forms, Layout, ScreenState, Toasts, Welcome};
-use crate::store::{Identities, Preference};
+use crate::store::Identities;
 use crate::tools::Tool;
 use crate::view::{BoardPlace, Pixel};
+use arrival::Arrival;
 use connector::Connector;
 use files::{Files, Shown};
 use internet::Tunnelling;
@@ -48,20 +50,32 @@ use jobs::Jobs;
 use lobby::Lobby;
 use network::Network;
 use profile::Profile;
+use tabs::Tabs;
 
 /// What the command line asked for.
+#[derive(Default)]
 pub(crate) struct StartOptions {
     pub(crate) address: String,
+    /// The board that the window was left on comes before the address.
+    pub(crate) resumes: bool,
+    /// Whether the boards will be there next time.
+    pub(crate) keeps_tabs: bool,
     pub(crate) alias: Option<String>,
     pub(crate) local: Option<LocalServer>,
-    pub(crate) file: Option<PatternFile>,
+    /// With no local server: how to start one, should it be needed.
+    pub(crate) config: Option<Config>,
+    /// The address is that of a first run's board.
+    pub(crate) is_new_scene: bool,
+    /// The file, if it has become a board, and if it has not.
+    pub(crate) opened: Option<NewDocument>,
+    pub(crate) unopened: Option<Document>,
 }
 
 pub(crate) struct App {
     pub(crate) session: Session,
     connector: Connector,
-    /// The address that is being joined names no board.
-    wants_any_board: bool,
+    arrival: Arrival,
+    tabs: Tabs,
     editor: Editor,
     layout: Layout,
     pub(crate) forms: Forms,
@@ -81,10 +95,14 @@ pub(crate) struct App {
 
 impl App {
     /// `folder` holds what is remembered between runs.
-    pub(crate) fn new(options: StartOptions, folder: Option<&Path>, redraw: Redraw) -> Self {
+    pub(crate) fn new(mut options: StartOptions, folder: Option<&Path>, redraw: Redraw) -> Self {
         let mut problems = Vec::new();
         let profile = Profile::open(folder, &mut problems);
         let identities = Identities::open(folder, &mut problems);
+        let tabs_file =
+            folder.zip(identities.slot).map(|(folder, slot)| folder.join(format!("tabs-{slot}.json")));
+        let tabs =
+            Tabs::open(tabs_file.filter(|_| options.keeps_tabs), options.local.as_ref(), &mut problems);
         let mut actions = Actions::default();
         for problem in problems {
             eprintln!("lifeboard: {problem}");
@@ -104,8 +122,15 @@ impl App {
         let welcome = profile.preferences().is_first_run.then(|| Welcome::for_first_run(has_name));
         let mut app = Self {
             session: Session::new(BoardLink::local(([127, 0, 0, 1], DEFAULT_PORT).into()), redraw.clone()),
-            connector: Connector::new(options.local, options.alias, identities, redraw.clone()),
-            wants_any_board: false,
+            arrival: Arrival::first(&mut options),
+            connector: Connector::new(
+                options.local,
+                options.config,
+                options.alias,
+                identities,
+                redraw.clone(),
+            ),
+            tabs,
             editor: Editor::new(),
             layout: Layout::default(),
             forms: Forms { address: options.address, ..Forms::default() },
@@ -115,7 +140,7 @@ impl App {
             network: Network::default(),
             tunnelling: Tunnelling::default(),
             welcome: welcome.unwrap_or_default(),
-            files: Files::new(options.file),
+            files: Files::default(),
             clipboard: Clipboard::default(),
             sound: Sound::default(),
             jobs: Jobs::new(redraw.clone()),
@@ -126,17 +151,14 @@ impl App {
         app
     }
 
-    /// Joins the board that the command line named.
-    pub(crate) fn start(&mut self) {
-        self.join(JoinAction::Typed(self.forms.address.clone()));
-    }
-
     pub(crate) fn state(&self) -> ScreenState<'_> {
         ScreenState {
             link: &self.session.link,
             local_server: self.connector.local_server(),
             openness: &self.network.openness,
             internet: &self.tunnelling.shown,
+            tabs: self.tabs.all(),
+            is_arriving: self.is_arriving(),
             welcome: &self.welcome,
             board: &self.session.state,
             requests: &self.session.requests,
@@ -176,6 +198,12 @@ impl App {
         let action = leaving::ask_first(action.into(), self.session.requests.draft_count());
         let mut next = Actions::default();
         self.welcome.observe(&action);
+        if matches!(action, Action::Board(BoardAction::Edit(_))) {
+            self.tabs.note_edit();
+        }
+        if matches!(action, Action::Board(BoardAction::Edit(_)) | Action::OpenDialog(_)) {
+            self.toasts.move_on();
+        }
         let Self { session, editor, jobs, .. } = self;
         match action {
             Action::Shortcut(shortcut) => {
@@ -192,12 +220,15 @@ impl App {
             Action::File(action) => {
                 let shown = Shown {
                     session,
+                    tab: self.tabs.all().current(),
                     selection: editor.tools.selection,
                     palette: &self.profile.palette,
                     preferences: self.profile.preferences(),
                 };
                 self.files.perform(action, shown, jobs, &mut next);
             }
+            Action::Document(action) => self.open(action, &mut next),
+            Action::Tab(action) => self.tabs.perform(action, session, &mut self.connector, jobs, &mut next),
             Action::Lobby(action) => {
                 if let LobbyAction::List(address) = &action {
                     self.forms.lobby_address.clone_from(address);
@@ -241,42 +272,6 @@ impl App {
         }
     }
 
-    fn join(&mut self, action: JoinAction) {
-        self.wants_any_board = matches!(&action, JoinAction::Typed(address) if !address.contains("/boards/"));
-        let link = match action {
-            JoinAction::Link(link) => {
-                if !self.forms.address.parse().is_ok_and(|typed| link.is_same_board(&typed)) {
-                    self.forms.address = link.to_string();
-                }
-                link
-            }
-            JoinAction::Typed(address) => {
-                self.forms.address = address;
-                match self.forms.address.parse() {
-                    Ok(link) => link,
-                    Err(error) => return self.session.give_up(Disconnect::BadLink(error)),
-                }
-            }
-        };
-        let session = self.connector.join(link, self.profile.preferences().name.clone());
-        self.replace_session(session);
-    }
-
-    fn replace_session(&mut self, session: Session) {
-        let unsent = std::mem::replace(&mut self.session, session).requests.draft_count();
-        if unsent > 0 {
-            let drafts = crate::text::words::count(unsent as u64, "draft");
-            self.perform(ToastAction::Show(
-                Tone::Warning,
-                format!("You left before {drafts} had been confirmed."),
-            ));
-        }
-        self.network.leave_board();
-        self.editor.leave_board();
-        self.layout.leave_board();
-        self.toasts.leave_board();
-    }
-
     /// Takes in what other threads have brought. It is cheap, and may be called between frames.
     pub(crate) fn receive(&mut self) {
         while let Some(actions) = self.jobs.take_finished() {
@@ -292,48 +287,34 @@ impl App {
             match &event {
                 SessionEvent::Welcomed { first } => self.arrive(*first, &mut actions),
                 SessionEvent::Notes(notes, arrived) => self.sound.play(notes, *arrived),
+                SessionEvent::Replaced => self.tabs.forget_file(),
+                SessionEvent::Undone(undone) | SessionEvent::Redone(undone) => {
+                    if let Some(view) =
+                        undone.edit.and_then(|seq| self.tabs.cross(seq, &self.session.state, &mut actions))
+                    {
+                        self.session.stop_measuring();
+                        self.editor.return_to(view);
+                    }
+                }
+                SessionEvent::NothingToUndo(_)
+                    if !self.state().is_in_company() && self.tabs.undo_opening(&mut actions) =>
+                {
+                    self.perform_all(actions);
+                    break;
+                }
                 _ => {}
             }
             reactions::react(&event, self.state(), &mut actions);
             self.perform_all(actions);
         }
-        if let Some(session) = self.connector.retry(&self.session, self.profile.preferences().name.clone()) {
-            self.replace_session(session);
-        } else if self.session.state.is_missing() && std::mem::take(&mut self.wants_any_board) {
-            Lobby::find_shared_board(self.session.link.clone(), &self.connector, &mut self.jobs);
-        }
+        self.find_another_way();
         if self.asks_about_drafts() && self.session.requests.draft_count() == 0 {
             self.perform(FormAction::Confirm);
         }
     }
 
-    fn arrive(&mut self, first: bool, actions: &mut Actions) {
-        if let Err(problem) = self.connector.remember(&self.session) {
-            actions.warning(problem);
-        }
-        if first {
-            self.profile.prefer(Preference::HasPlayed);
-            let place = self.session.link.place;
-            let scale = place.and_then(|place| place.zoom).or(self.profile.preferences().cell_size);
-            self.editor.open_board(place.map(|place| place.cell), scale);
-            if self.session.state.settings.is_endless() && place.is_none() {
-                actions.push(BoardAction::Measure(if scale.is_some() {
-                    BoundsUse::Centre
-                } else {
-                    BoundsUse::Fit
-                }));
-            }
-            self.files.open_first(actions);
-            self.wants_any_board = false;
-            if self.layout.panel == Some(Panel::Share) {
-                actions.push(NetworkAction::Refresh);
-            }
-        }
-    }
-
     /// Call at the start of each frame.
     pub(crate) fn begin_frame(&mut self) {
-        self.toasts.expire();
         self.receive();
         self.profile.follow_theme(self.session.state.settings.theme);
     }
@@ -376,7 +357,7 @@ impl App {
             minimap: self.editor.wants_minimap(&self.session.state),
             timeline: self.layout.shows_timeline
                 || self.layout.panel == Some(Panel::Lead)
-                || matches!(dialog, Some(Dialog::Revert(_))),
+                || matches!(dialog, Some(Dialog::Revert(_) | Dialog::AnotherGroup { .. })),
             chat: self.layout.panel == Some(Panel::People),
             forecast: preferences.forecast.then(|| self.editor.forecast_step(preferences.forecast_length)),
             lanes: self.editor.hovered_cell().filter(|_| self.editor.tools.tool == Tool::Ruler),
@@ -394,10 +375,14 @@ impl App {
         if let Some(problem) = self.sound.take_problem() {
             actions.warning(problem);
         }
-        if let Err(problem) = self.profile.save_when_due(&self.redraw) {
-            actions.warning(problem);
-        }
+        let is_reading = self.layout.panel == Some(Panel::People);
+        let saved = [
+            self.profile.save_when_due(&self.redraw),
+            self.tabs.follow(&self.session, self.editor.view(), &self.redraw),
+            if is_reading { self.connector.remember_reading(&self.session) } else { Ok(()) },
+        ];
+        saved.into_iter().filter_map(Result::err).for_each(|problem| actions.warning(problem));
         self.perform_all(actions);
-        self.toasts.schedule(&self.redraw);
+        self.toasts.follow(&self.session.state, &self.editor, &self.redraw);
     }
 }

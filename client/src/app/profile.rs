@@ -1,7 +1,7 @@
 //! The player's preferences and stamps, and when they are saved.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use lifeboard_protocol::convert::rule_of;
 use lifeboard_protocol::{Settings, Theme};
@@ -13,14 +13,12 @@ use crate::store::{OwnStamp, Preference, Preferences, Stamps, StoreError, Stored
 use crate::tools::Stamp;
 use crate::view::Palette;
 
-/// So that dragging a slider does not write a file in every frame.
 const SAVE_DELAY: Duration = Duration::from_millis(400);
 
 pub(super) struct Profile {
     preferences: Stored<Preferences>,
     stamps: Stored<Stamps>,
     pub(crate) palette: Palette,
-    save_at: Option<Instant>,
     /// A size that was typed, until the window has taken it.
     wanted_window_size: Option<[u32; 2]>,
 }
@@ -34,7 +32,6 @@ impl Profile {
             preferences,
             stamps: Stored::open(file("stamps.json"), problems),
             palette: Palette::new(Theme::default().into()),
-            save_at: None,
             wanted_window_size: None,
         }
     }
@@ -116,16 +113,7 @@ impl Profile {
 
     /// Call in each frame.
     pub(super) fn save_when_due(&mut self, redraw: &Redraw) -> Result<(), StoreError> {
-        if !self.preferences.has_changed() {
-            return Ok(());
-        }
-        let due = *self.save_at.get_or_insert_with(|| Instant::now() + SAVE_DELAY);
-        if let Some(wait) = due.checked_duration_since(Instant::now()) {
-            redraw.after(wait);
-            return Ok(());
-        }
-        self.save_at = None;
-        self.preferences.save()
+        self.preferences.save_after(SAVE_DELAY, redraw)
     }
 }
 

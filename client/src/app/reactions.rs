@@ -1,12 +1,13 @@
 //! The actions, mostly messages, that each [`SessionEvent`] leads to.
 
+use lifeboard_engine::Rect;
 use lifeboard_protocol::event::{Pointing, Remark};
 use lifeboard_protocol::matches::AddBot;
 use lifeboard_protocol::reply::Undone;
 use lifeboard_protocol::{Command, Role};
 
 use crate::action::{
-    Actions, BoardAction, CameraAction, ClipboardAction, LayoutAction, Offer, ToastAction, ToolAction,
+    Actions, BoardAction, CameraAction, ClipboardAction, LayoutAction, Offer, ToastAction, Tone, ToolAction,
 };
 use crate::convert::editable;
 use crate::session::{BoardState, BoundsUse, SessionEvent};
@@ -57,10 +58,12 @@ pub(super) fn react(event: &SessionEvent, state: ScreenState<'_>, actions: &mut 
         SessionEvent::ReadyToStep(command) => actions.push(BoardAction::SendAside(command.clone())),
         // A banner says so for as long as it lasts.
         SessionEvent::RoleChanged(Role::Viewer) if state.board.settings.guests_watch => {}
-        SessionEvent::RoleChanged(role) => actions.info(words::new_role(*role)),
-        SessionEvent::Ended(ended) => actions.info(words::ending(ended)),
+        SessionEvent::RoleChanged(role) => {
+            actions.push(ToastAction::Explain(Tone::Info, words::new_role(*role).into()))
+        }
+        SessionEvent::Ended(ended) => actions.push(ToastAction::Mention(words::ending(ended))),
         SessionEvent::Unsupported(unsupported) => actions.warning(words::unsupported(unsupported)),
-        SessionEvent::Notes(..) => {}
+        SessionEvent::Notes(..) | SessionEvent::Replaced => {}
         SessionEvent::Invited(token) => {
             let link = state.public_link().to_share(Some(token));
             actions.push(ClipboardAction::CopyText(link, "The link is on the clipboard."));
@@ -93,13 +96,16 @@ pub(super) fn react(event: &SessionEvent, state: ScreenState<'_>, actions: &mut 
                 name.as_deref().unwrap_or("This pattern"),
                 words::shortened(author.trim_end_matches('.'), 60),
             );
-            actions.info(format!("{name} is by {author}. {} tells more.", Shortcut::About.key()));
+            actions.push(ToastAction::Mention(format!(
+                "{name} is by {author}. {} tells more.",
+                Shortcut::About.key()
+            )));
         }
         SessionEvent::Brought(host, view) => {
             actions.push(BoardAction::GoTo(None));
             actions.push(CameraAction::Follow(*host, *view));
         }
-        SessionEvent::Declined(refusal) => actions.info(refusal),
+        SessionEvent::NothingToUndo(refusal) | SessionEvent::Declined(refusal) => actions.info(refusal),
         SessionEvent::Warning(text) => actions.warning(text),
         SessionEvent::Failed(error) => actions.problem(error),
     }
@@ -111,7 +117,13 @@ fn use_bounds(wanted: BoundsUse, board: &BoardState, actions: &mut Actions) {
         (BoundsUse::Centre, Some(pattern)) => actions.push(CameraAction::LookAt(Point::middle_of(pattern))),
         (BoundsUse::Centre, None) => {}
         (BoundsUse::Select, pattern) => {
-            let area = pattern.unwrap_or_default().intersection(editable(board.space()));
+            let written = board.shown_writing().annotations.bounds();
+            let area = pattern
+                .into_iter()
+                .chain(written)
+                .reduce(Rect::union)
+                .unwrap_or_default()
+                .intersection(editable(board.space()));
             if area.is_empty() {
                 return actions.info("There are no live cells to select.");
             }
@@ -122,8 +134,10 @@ fn use_bounds(wanted: BoundsUse, board: &BoardState, actions: &mut Actions) {
 
 /// An exact undo speaks for itself.
 fn report_shortfall(verb: &str, undone: &Undone, actions: &mut Actions) {
-    let text =
-        format!("{verb} {} of {}.", words::number(undone.restored), words::count(undone.total, "cell"));
+    let text = match undone.total {
+        0 => format!("{verb} the edit."),
+        total => format!("{verb} {} of {}.", words::number(undone.restored), words::count(total, "cell")),
+    };
     if let Some(seq) = undone.rewind_to {
         actions.push(ToastAction::Offer(
             format!("{text} The board has changed since that edit."),

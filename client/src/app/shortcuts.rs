@@ -1,13 +1,13 @@
 //! The actions that each [`Shortcut`] stands for.
 
 use lifeboard_engine::SoupSymmetry;
-use lifeboard_protocol::command::{Configure, Fill, Point, Retry, Step};
+use lifeboard_protocol::command::{Configure, Fill, Point, Step};
 use lifeboard_protocol::convert::area_of;
 use lifeboard_protocol::{Command, Role, Speed};
 
 use crate::action::{
     Action, Actions, BoardAction, CameraAction, ClipboardAction, Dialog, FileAction, FormAction,
-    LayoutAction, LobbyAction, NetworkAction, ProfileAction, RuleForm, SelectionUse, ToolAction,
+    LayoutAction, LobbyAction, NetworkAction, ProfileAction, RuleForm, SelectionUse, TabAction, ToolAction,
 };
 use crate::convert::{editable, nearest_in};
 use crate::files::ExportKind;
@@ -36,7 +36,7 @@ pub(super) fn expand(
     if let Some(action) = super::matches::meaning(shortcut, state.board).filter(|_| dialog.is_none()) {
         return actions.push(action);
     } else if let Some(obstacle) = state.shortcuts().obstacle(shortcut) {
-        return actions.warning(obstacle);
+        return actions.obstacle(obstacle);
     }
     let ScreenState { board, requests, editor, layout, preferences, .. } = state;
     let tools = &editor.tools;
@@ -87,8 +87,7 @@ pub(super) fn expand(
             command: Command::Clear,
         }),
         Shortcut::NewGame => actions.push(Dialog::NewGame),
-        Shortcut::TryAgain => actions.push(BoardAction::Send(Command::Retry(Retry::new()))),
-        Shortcut::Reset => actions.push(BoardAction::Send(Command::Reset)),
+        Shortcut::TryAgain => actions.push(BoardAction::Send(Command::Reset)),
         Shortcut::Use(tool)
             if tools.tool == tool
                 && in_hand.is_none()
@@ -203,7 +202,7 @@ pub(super) fn expand(
         }
         Shortcut::Chat => {
             actions.push(LayoutAction::ShowPanel(Some(Panel::People)));
-            actions.push(FormAction::FocusChat);
+            actions.push(FormAction::FocusPanel);
         }
         Shortcut::Point => {
             let camera = editor.camera();
@@ -226,7 +225,13 @@ pub(super) fn expand(
             actions.push(Dialog::Lobby);
             actions.push(LobbyAction::List(state.link.server()));
         }
-        Shortcut::Open => actions.push(FileAction::OfferOpen(String::new())),
+        Shortcut::Open => actions.push(FileAction::OfferOpen),
+        Shortcut::OpenClipboard => actions.push(ClipboardAction::Open),
+        Shortcut::NextTab(way) => {
+            let next = state.tabs.current as i64 + i64::from(way);
+            actions.push(TabAction::Show(next.rem_euclid(state.tabs.tabs.len().max(1) as i64) as usize))
+        }
+        Shortcut::CloseTab => actions.push(TabAction::Close(state.tabs.current)),
         Shortcut::Save => actions.push(FileAction::OfferExport(ExportKind::PATTERNS[0])),
         Shortcut::Export => actions.push(FileAction::OfferExport(ExportKind::Png)),
         Shortcut::Help if matches!(dialog, Some(Dialog::Help)) => actions.push(FormAction::CloseDialog),
@@ -235,19 +240,22 @@ pub(super) fn expand(
 }
 
 /// Opens a panel, and fetches what it shows.
-fn show(panel: Panel, board: &BoardState, actions: &mut Actions) {
+pub(super) fn show(panel: Panel, board: &BoardState, actions: &mut Actions) {
     actions.push(LayoutAction::ShowPanel(Some(panel)));
     match panel {
         Panel::Census if !board.is_in_past() => actions.push(BoardAction::Census(None)),
         Panel::Records => actions.push(BoardAction::Refresh(Command::Records)),
-        Panel::People => actions.push(BoardAction::Refresh(Command::Players)),
+        Panel::People | Panel::Lead => actions.push(BoardAction::Refresh(Command::Players)),
         Panel::Share => {
             actions.push(NetworkAction::Refresh);
             if board.has_role(Role::Host) {
                 actions.push(BoardAction::Refresh(Command::Invites));
             }
         }
-        Panel::Patterns => actions.push(ProfileAction::ReloadStamps),
+        Panel::Patterns => {
+            actions.push(ProfileAction::ReloadStamps);
+            actions.push(FormAction::FocusPanel);
+        }
         _ => {}
     }
 }
@@ -264,8 +272,5 @@ fn cancel(ScreenState { board, editor, layout, .. }: ScreenState<'_>, actions: &
         actions.push(LayoutAction::ShowPanel(None));
     } else {
         actions.push(LayoutAction::ShowTimeline(false));
-        if let Some(ended) = &board.ending {
-            actions.push(LayoutAction::DismissEnding(ended.seq));
-        }
     }
 }

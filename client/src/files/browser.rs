@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use lifeboard_engine::pattern::PatternError;
 use lifeboard_engine::{Cells, Rule};
 
-use super::pattern_file::{PATTERN_EXTENSIONS, PatternFile};
+use super::pattern_file::{PATTERN_EXTENSIONS, PatternFile, names_an_archive};
 use crate::text::words;
 
 const MAX_ENTRIES: usize = 20_000;
@@ -57,7 +57,9 @@ impl Preview {
         const TOO_LARGE: &str = "Too large for a preview";
         let without_picture =
             |caption: String| Self { cells: Cells::new(), caption: words::capitalised(caption) };
-        if path.metadata().is_ok_and(|file| file.len() > MAX_PREVIEWED_BYTES) {
+        if names_an_archive(path) {
+            return without_picture("A board, with its history".into());
+        } else if path.metadata().is_ok_and(|file| file.len() > MAX_PREVIEWED_BYTES) {
             return without_picture(TOO_LARGE.into());
         }
         match PatternFile::read(path).map(|file| file.cells(MAX_PREVIEWED_TILES, &Rule::LIFE)) {

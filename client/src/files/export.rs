@@ -1,14 +1,19 @@
 //! What to save, and where.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use lifeboard_engine::pattern::Format;
+use lifeboard_protocol::http::ARCHIVE_EXTENSION;
 
 use super::pattern_file::{typed_path, usual_folder};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ExportKind {
     Pattern(Format),
+    /// The board with its history.
+    Archive,
+    /// A web page that plays it.
+    Page,
     Png,
     Gif,
     Wav,
@@ -25,9 +30,16 @@ impl ExportKind {
         Self::Pattern(Format::Macrocell),
     ];
 
+    const SAVED: [Self; 6] = {
+        let [rle, plaintext, life, macrocell] = Self::PATTERNS;
+        [rle, plaintext, life, macrocell, Self::Archive, Self::Page]
+    };
+
     fn extension(self) -> &'static str {
         match self {
             Self::Pattern(format) => format.extension(),
+            Self::Archive => ARCHIVE_EXTENSION,
+            Self::Page => "html",
             Self::Png => "png",
             Self::Gif => "gif",
             Self::Wav => "wav",
@@ -36,15 +48,29 @@ impl ExportKind {
         }
     }
 
+    /// Of its family, the one that a file's ending names.
+    fn named_by(self, file: &Path) -> Option<Self> {
+        let ending = file.extension()?;
+        self.family().iter().copied().find(|kind| ending.eq_ignore_ascii_case(kind.extension()))
+    }
+
     /// The kinds that one dialog chooses among.
     pub(crate) fn family(self) -> &'static [Self] {
         match self {
-            Self::Pattern(_) => &Self::PATTERNS,
+            Self::Pattern(_) | Self::Archive | Self::Page => &Self::SAVED,
             Self::Png | Self::Gif => &[Self::Png, Self::Gif],
             Self::Wav | Self::Midi => &[Self::Wav, Self::Midi],
             Self::Plots => &[Self::Plots],
         }
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum GifLength {
+    /// At most the export's generations.
+    UntilOver,
+    Generations,
+    OnePeriod,
 }
 
 #[derive(Clone)]
@@ -54,8 +80,8 @@ pub(crate) struct GifOptions {
     pub(crate) frames_per_second: u32,
     pub(crate) is_cropped: bool,
     pub(crate) has_owners: bool,
-    /// In place of a number of generations.
-    pub(crate) is_one_period: bool,
+    pub(crate) has_labels: bool,
+    pub(crate) length: GifLength,
 }
 
 impl GifOptions {
@@ -67,6 +93,8 @@ impl GifOptions {
 pub(crate) struct Export {
     pub(crate) kind: ExportKind,
     pub(crate) path: String,
+    /// The board's own file, which may be replaced without a question.
+    pub(crate) own_file: Option<PathBuf>,
     pub(crate) only_selection: bool,
     /// The length of an animation or a tune.
     pub(crate) generations: u32,
@@ -83,12 +111,16 @@ pub(crate) struct Export {
 impl Export {
     pub(crate) const MAX_CELL_PIXELS: u32 = 64;
 
-    pub(crate) fn new(kind: ExportKind, board: &str, has_selection: bool) -> Self {
-        let file = usual_folder().join(board).with_extension(kind.extension());
-        let path = file.to_string_lossy().into();
+    /// It suggests the board's own file where that can hold all of it, and otherwise one that does not exist.
+    pub(crate) fn new(kind: ExportKind, title: &str, own_file: Option<&Path>, has_selection: bool) -> Self {
+        let folder = own_file.and_then(Path::parent).map_or_else(usual_folder, Into::into);
+        let own =
+            own_file.filter(|_| !has_selection).and_then(|file| Some((kind.named_by(file)?, file.into())));
+        let (kind, file) = own.unwrap_or_else(|| (kind, unused_file(&folder, title, kind.extension())));
         Self {
             kind,
-            path,
+            path: file.to_string_lossy().into(),
+            own_file: own_file.map(Into::into),
             only_selection: has_selection,
             generations: 128,
             as_heard: false,
@@ -98,9 +130,10 @@ impl Export {
             gif: GifOptions {
                 step: 1,
                 frames_per_second: 10,
-                is_cropped: false,
+                is_cropped: !has_selection,
                 has_owners: false,
-                is_one_period: false,
+                has_labels: false,
+                length: GifLength::UntilOver,
             },
         }
     }
@@ -118,7 +151,7 @@ impl Export {
     /// Whether this computer reads or steps the board for it, and so must know the rule and the edges.
     pub(crate) fn needs_engine(&self) -> bool {
         match self.kind {
-            ExportKind::Pattern(_) | ExportKind::Plots => false,
+            ExportKind::Pattern(_) | ExportKind::Archive | ExportKind::Page | ExportKind::Plots => false,
             ExportKind::Png | ExportKind::Gif => true,
             ExportKind::Wav | ExportKind::Midi => !self.as_heard,
         }
@@ -126,9 +159,28 @@ impl Export {
 
     /// A typed extension chooses the kind.
     pub(crate) fn follow_extension(&mut self) {
-        let file = self.file();
-        let named =
-            |kind: &&ExportKind| file.extension().is_some_and(|it| it.eq_ignore_ascii_case(kind.extension()));
-        self.kind = *self.kind.family().iter().find(named).unwrap_or(&self.kind);
+        self.kind = self.kind.named_by(&self.file()).unwrap_or(self.kind);
     }
+
+    /// Whether the file can be opened as this board again.
+    pub(crate) fn is_whole_board(&self) -> bool {
+        self.kind == ExportKind::Archive
+            || matches!(self.kind, ExportKind::Pattern(_)) && !self.only_selection
+    }
+
+    pub(crate) fn is_to_own_file(&self) -> bool {
+        self.is_whole_board() && self.own_file == std::path::absolute(self.file()).ok()
+    }
+}
+
+/// A title is anyone's text, so it is made safe as a file's name.
+fn unused_file(folder: &Path, title: &str, extension: &str) -> PathBuf {
+    let options = sanitize_filename::Options { windows: true, truncate: true, replacement: "-" };
+    let stem = sanitize_filename::sanitize_with_options(String::from_iter(title.chars().take(60)), options);
+    let stem = Some(stem.trim_start_matches('.')).filter(|stem| !stem.is_empty()).unwrap_or("board");
+    let file = |number: u32| match number {
+        1 => folder.join(format!("{stem}.{extension}")),
+        _ => folder.join(format!("{stem} {number}.{extension}")),
+    };
+    (1..1000).map(file).find(|file| !file.exists()).unwrap_or_else(|| file(1))
 }

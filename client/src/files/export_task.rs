@@ -10,7 +10,8 @@ use lifeboard_engine::picture::{self, Animation, Length, PictureError, Style};
 use lifeboard_engine::{NOBODY, Rect};
 use lifeboard_protocol::convert::{editing_space, rect_of};
 
-use super::export::{Export, ExportKind, GifOptions};
+use super::export::{Export, ExportKind, GifLength, GifOptions};
+use super::labels;
 use super::pattern_source::{PatternSource, TransferError};
 use crate::sound::{self, Tune, TuneError};
 use crate::store::write_document;
@@ -93,6 +94,8 @@ impl ExportTask {
                 let Pattern { cells, rule, .. } = self.source.pattern(self.area)?;
                 Some(picture::png(&rule, &cells, self.pictured_area(cells.bounds(), 0), &self.style())?)
             }
+            ExportKind::Archive => Some(self.source.archive()?),
+            ExportKind::Page => Some(self.source.page(self.area)?),
             ExportKind::Plots => Some(self.source.plots()?),
             ExportKind::Gif => self.gif()?,
             ExportKind::Wav => Some(self.tune()?.wav()?),
@@ -106,7 +109,9 @@ impl ExportTask {
     }
 
     fn gif(&self) -> Result<Option<Vec<u8>>, ExportError> {
-        let GifOptions { step, frames_per_second, is_cropped, has_owners, is_one_period } = self.export.gif;
+        let GifOptions { step, frames_per_second, is_cropped, has_owners, has_labels, length } =
+            self.export.gif;
+        let is_one_period = length == GifLength::OnePeriod;
         let generations = if is_one_period { LOOP_REACH } else { self.export.generations };
         let grid = if has_owners {
             self.source.owned_grid()?
@@ -118,14 +123,22 @@ impl ExportTask {
             .flat_map(|tile| tile.layers())
             .map(|(owner, _)| owner)
             .filter(|owner| *owner != NOBODY);
+        let labels = if has_labels { labels::draw(&self.source.annotations()?) } else { Vec::new() };
+        let labelled = labels.iter().map(|label| Rect::new(label.cell.0, label.cell.1, 1, 1));
+        let shown = grid.bounds().into_iter().chain(labelled).reduce(Rect::union);
         let animation = Animation {
-            length: if is_one_period { Length::OnePeriod } else { Length::Generations(generations) },
+            length: match length {
+                GifLength::UntilOver => Length::UntilOver(generations),
+                GifLength::Generations => Length::Generations(generations),
+                GifLength::OnePeriod => Length::OnePeriod,
+            },
             step,
             frames_per_second: frames_per_second.into(),
             is_cropped,
             owner_colours: owners.map(|owner| (owner, self.palette.of(owner))).collect(),
+            labels,
         };
-        let area = self.pictured_area(grid.bounds(), if is_one_period { 128 } else { generations });
+        let area = self.pictured_area(shown, if is_one_period { 128 } else { generations });
         Ok(animation.gif(grid, area, &self.style(), &mut |done, total| self.progress.report(done, total))?)
     }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use lifeboard_engine::Rule;
 use lifeboard_engine::pattern::{self, Pattern, PatternError};
+use lifeboard_protocol::http::{ARCHIVE_EXTENSION, ARCHIVE_MAGIC};
 use lifeboard_protocol::{Ack, ErrorCode};
 use lifeboard_server::{RuleFileError, RuleFolders};
 use ureq::http::Method;
@@ -12,8 +13,8 @@ use ureq::http::Method;
 use crate::convert::read_cells;
 use crate::net::{Api, ApiError, BoardLink};
 
-pub(crate) const PATTERN_EXTENSIONS: [&str; 9] =
-    ["rle", "cells", "lif", "life106", "mc", "mcl", "gz", "txt", "rule"];
+pub(crate) const PATTERN_EXTENSIONS: [&str; 10] =
+    ["rle", "cells", "lif", "life106", "mc", "mcl", "gz", "txt", "rule", ARCHIVE_EXTENSION];
 /// The most tiles of a pattern in this process: any that the largest board can export, in about 600 MB.
 pub(crate) const MAX_TILES: usize = 1_025 * 1_025;
 
@@ -25,21 +26,17 @@ pub(crate) enum ReadError {
     TooLarge(PathBuf),
     #[error("cannot open {name}: {source}")]
     NoPattern { name: String, source: PatternError },
+    #[error("{0} is a whole board: open it, and copy what you want from it")]
+    Archive(String),
     #[error(transparent)]
     RuleFile(#[from] RuleFileError),
-}
-
-/// What becomes of the board that a file is loaded onto.
-#[derive(Clone, Copy)]
-pub(crate) struct Room {
-    /// Whether a file with no bounds of its own makes it a plane.
-    pub(crate) is_unbounded: bool,
-    pub(crate) may_grow: bool,
 }
 
 pub(crate) struct PatternFile {
     pub(crate) name: String,
     pub(crate) bytes: Vec<u8>,
+    /// Absolute. A paste has none.
+    pub(crate) path: Option<PathBuf>,
 }
 
 impl PatternFile {
@@ -56,10 +53,36 @@ impl PatternFile {
 
     /// A rule table that it needs, and that lies beside it, is added to it.
     pub(crate) fn at(path: &Path, bytes: Vec<u8>) -> Result<Self, RuleFileError> {
-        let file = Self { name: path.file_name().unwrap_or_default().to_string_lossy().into(), bytes };
-        let beside =
-            RuleFolders::new(std::path::absolute(path).ok().and_then(|path| path.parent().map(Into::into)));
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+        let file = Self { name, bytes, path: std::path::absolute(path).ok() };
+        let beside = RuleFolders::new(file.folder().map(Into::into));
         Ok(file.completed_from(&beside)?.unwrap_or(file))
+    }
+
+    pub(crate) fn pasted(name: &str, bytes: Vec<u8>) -> Self {
+        Self { name: name.into(), bytes, path: None }
+    }
+
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        self.path.as_ref()?.parent()
+    }
+
+    /// Its name, without the endings that say its format.
+    pub(crate) fn title(&self) -> &str {
+        let is_a_format =
+            |ending: &str| PATTERN_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(ending));
+        let mut title = self.name.as_str();
+        while let Some((stem, _)) =
+            title.rsplit_once('.').filter(|(stem, ending)| !stem.is_empty() && is_a_format(ending))
+        {
+            title = stem;
+        }
+        title
+    }
+
+    /// Whether it is a board with its history. One that is damaged is known by its name.
+    pub(crate) fn is_archive(&self) -> bool {
+        self.bytes.starts_with(ARCHIVE_MAGIC) || self.path.as_deref().is_some_and(names_an_archive)
     }
 
     /// With the rule table that it lacks, if one of the folders has that.
@@ -69,7 +92,8 @@ impl PatternFile {
     }
 
     pub(crate) fn with_table(&self, table: &Rule) -> Option<Self> {
-        Some(Self { name: self.name.clone(), bytes: pattern::with_table(&self.bytes, table).ok()?.into() })
+        let bytes = pattern::with_table(&self.bytes, table).ok()?.into();
+        Some(Self { name: self.name.clone(), bytes, path: self.path.clone() })
     }
 
     /// With its table from a Golly on this computer.
@@ -84,6 +108,9 @@ impl PatternFile {
     }
 
     pub(crate) fn pattern(&self, rule: &Rule) -> Result<Pattern, ReadError> {
+        if self.is_archive() {
+            return Err(ReadError::Archive(self.name.clone()));
+        }
         self.cells(MAX_TILES, rule).map_err(|source| ReadError::NoPattern { name: self.name.clone(), source })
     }
 
@@ -120,10 +147,20 @@ impl PatternFile {
     }
 
     /// Makes it the whole board, as the edit of the player with this key. The server reads the pattern out of it.
-    pub(crate) fn load(&self, link: &BoardLink, key: Option<String>, room: Room) -> Result<Ack, ApiError> {
-        let query = [("grow", room.may_grow.to_string()), ("unbounded", room.is_unbounded.to_string())];
+    /// `is_unbounded` says whether a file with no bounds of its own makes the board a plane.
+    pub(crate) fn load(
+        &self,
+        link: &BoardLink,
+        key: Option<String>,
+        is_unbounded: bool,
+    ) -> Result<Ack, ApiError> {
+        let query = [("grow", "true".into()), ("unbounded", is_unbounded.to_string())];
         self.upload(&Api::new(link).with_key(key), &link.board, Method::PUT, &query)
     }
+}
+
+pub(super) fn names_an_archive(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(ARCHIVE_EXTENSION))
 }
 
 /// A typed path, as a shell would take it.

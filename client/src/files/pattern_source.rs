@@ -1,17 +1,19 @@
 //! Whole patterns travel over HTTP, which takes far more than one message can hold.
 
 use lifeboard_engine::pattern::{self, Format, Pattern, PatternError};
-use lifeboard_engine::{Cells, Grid, NOBODY, Rect, Rule, Space, Walls};
-use lifeboard_protocol::Settings;
+use lifeboard_engine::{Annotations, Cells, Grid, NOBODY, Rect, Rule, Space, Walls};
 use lifeboard_protocol::building::PasteMode;
+use lifeboard_protocol::command::AnnotationsOf;
 use lifeboard_protocol::convert::{Unsupported, rule_of, space_and_rule};
 use lifeboard_protocol::http::Owners;
+use lifeboard_protocol::{Command, Settings};
 use ureq::http::Method;
 
 use super::last_seen::LastSeen;
 use super::pattern_file::MAX_TILES;
 use crate::convert::{read_cells, to_rle, viewable};
 use crate::net::{Api, ApiError, BoardLink};
+use crate::writing::Writing;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum TransferError {
@@ -63,22 +65,28 @@ impl PatternSource {
         let mut query = vec![("format", name.to_owned())];
         query.extend((!has_bounds).then(|| ("bounds", "false".into())));
         query.extend((has_marks && format == Format::Rle).then(|| ("marks", "true".into())));
-        query.extend(self.seq.map(|seq| ("seq", seq.to_string())));
-        if let Some(Rect { x, y, w, h }) = area {
-            query.extend(
-                [("x", x), ("y", y), ("w", w), ("h", h)].map(|(name, value)| (name, value.to_string())),
-            );
-        }
+        query.extend(self.query_for(area));
         self.call(Method::GET, query, &[])
+    }
+
+    /// It names the moment, and the area.
+    fn query_for(&self, area: Option<Rect>) -> Vec<(&'static str, String)> {
+        let corners =
+            area.into_iter().flat_map(|Rect { x, y, w, h }| [("x", x), ("y", y), ("w", w), ("h", h)]);
+        let moment = self.seq.map(|seq| ("seq", seq.to_string()));
+        corners.map(|(name, value)| (name, value.to_string())).chain(moment).collect()
+    }
+
+    fn get(&self, route: &str, query: &[(&str, String)]) -> Result<Vec<u8>, TransferError> {
+        let route = ["boards", &self.link.board, route];
+        Ok(Api::new(&self.link).with_key(self.key.clone()).bytes(Method::GET, &route, query, &[])?)
     }
 
     /// The server is asked for a table that is not at hand.
     pub(crate) fn rule(&self) -> Result<Rule, TransferError> {
         match rule_of(&self.settings) {
             Err(Unsupported::Table(_)) if self.last_seen.is_none() => {
-                let query = Vec::from_iter(self.seq.map(|seq| ("seq", seq.to_string())));
-                let api = Api::new(&self.link).with_key(self.key.clone());
-                let file = api.bytes(Method::GET, &["boards", &self.link.board, "rule"], &query, &[])?;
+                let file = self.get("rule", &self.query_for(None))?;
                 Ok(Rule::from_file(&pattern::to_text(&file)).map_err(PatternError::from)?)
             }
             rule => Ok(rule?),
@@ -91,8 +99,25 @@ impl PatternSource {
     }
 
     pub(super) fn plots(&self) -> Result<Vec<u8>, TransferError> {
-        let route = ["boards", &self.link.board, "plots.zip"];
-        Ok(Api::new(&self.link).with_key(self.key.clone()).bytes(Method::GET, &route, &[], &[])?)
+        self.get("plots.zip", &[])
+    }
+
+    pub(super) fn archive(&self) -> Result<Vec<u8>, TransferError> {
+        self.get("archive", &[])
+    }
+
+    pub(super) fn page(&self, area: Option<Rect>) -> Result<Vec<u8>, TransferError> {
+        self.get("page.html", &self.query_for(area))
+    }
+
+    /// Its marks and labels.
+    pub(super) fn annotations(&self) -> Result<Annotations, TransferError> {
+        if let Some(seen) = &self.last_seen {
+            return Ok(seen.annotations.clone());
+        }
+        let command = Command::Annotations(AnnotationsOf { seq: self.seq });
+        let ack = Api::new(&self.link).with_key(self.key.clone()).command(command)?;
+        Ok(ack.annotations.map(|told| Writing::from(told).annotations).unwrap_or_default())
     }
 
     /// With its cells in board coordinates.
@@ -134,7 +159,7 @@ impl PatternSource {
         if let Some(seen) = &self.last_seen {
             return Ok(seen.owned_grid(space, &rule));
         }
-        let query = Vec::from_iter(self.seq.map(|seq| ("seq", seq.to_string())));
+        let query = self.query_for(None);
         let owners: Owners = Api::new(&self.link).with_key(self.key.clone()).json(
             Method::GET,
             &["boards", &self.link.board, "owners"],
@@ -147,7 +172,7 @@ impl PatternSource {
             grid.set_generation(pattern.generation.unwrap_or(0));
             grid.paint(&pattern.cells.translated(x, y), layer.player);
         }
-        grid.set_walls(Walls::new(&self.pattern(None)?.annotations.walls(), space, &rule));
+        grid.set_walls(Walls::new(&self.annotations()?.walls(), space, &rule));
         Ok(grid)
     }
 

@@ -59,7 +59,7 @@ fn frame_preparation() {
     config.listen.set_port(0);
     let server = Server::start(config).unwrap();
     let (ctx, redraw) = (egui::Context::default(), Redraw::new(|_| {}));
-    let start = StartOptions { address: server.address().to_string(), alias: None, local: None, file: None };
+    let start = StartOptions { address: server.address().to_string(), ..StartOptions::default() };
     let interface = Interface::new(&ctx, redraw.clone());
     let mut bench = Bench { ctx, interface, app: App::new(start, None, redraw), scene: Scene::default() };
     bench.app.start();

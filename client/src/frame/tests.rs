@@ -34,7 +34,7 @@ impl Screen {
 
     fn before_any_frame(settings: Value) -> Self {
         let (ctx, redraw) = (egui::Context::default(), Redraw::new(|_| {}));
-        let options = StartOptions { address: String::new(), alias: None, local: None, file: None };
+        let options = StartOptions::default();
         let mut app = App::new(options, None, redraw.clone());
         let server = MockServer::welcome(&mut app.session, settings);
         Self { interface: Interface::new(&ctx, redraw), ctx, app, server, shapes: Vec::new() }
@@ -321,6 +321,7 @@ fn a_link_gets_the_terms_that_were_typed_just_before_the_click() {
     screen.click(screen.find("Uses")[0] + vec2(90.0, 0.0));
     screen.type_text("30");
     screen.click_on("Painter");
+    screen.click_on("Make a link");
     let [sent] = screen.server.received("invite").try_into().unwrap();
     assert_eq!(
         json!([sent["role"], sent["label"], sent["uses"], sent["expires_in"]]),

@@ -7,7 +7,7 @@ use lifeboard_protocol::command::Configure;
 use lifeboard_protocol::http::{
     BoardInfo, BoardList, CodeTarget, Created, Health, JoinByCode, NewBoard, NewCode, ShortCode,
 };
-use lifeboard_protocol::{Ack, Command, Refusal, Role};
+use lifeboard_protocol::{Ack, Command, ErrorCode, Refusal, Role};
 use serde::de::DeserializeOwned;
 use ureq::http::{Method, Request, StatusCode};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
@@ -30,6 +30,12 @@ pub(crate) enum ApiError {
     Refused(Box<Refusal>),
     #[error("{server} does not answer as a Lifeboard server does (HTTP {status}){}", if *.status >= 502 { ": its host may have gone" } else { "" })]
     Foreign { server: String, status: u16 },
+}
+
+impl ApiError {
+    pub(crate) fn code(&self) -> Option<ErrorCode> {
+        if let Self::Refused(refusal) = self { Some(refusal.code) } else { None }
+    }
 }
 
 /// The routes of the server that a link names. Each call carries the link's token.
@@ -64,9 +70,13 @@ impl<'a> Api<'a> {
         health.ok_or_else(|| self.failure(status, &reply))
     }
 
-    /// Those that the token, or any of these players' keys, opens.
-    pub(crate) fn boards(&self, thumbnails: bool, keys: &[String]) -> Result<BoardList, ApiError> {
-        let query = &[("thumbnails", thumbnails.to_string()), ("keys", keys.join(","))];
+    /// Those that the token, or any of these players' keys, opens. A lobby's list has thumbnails, and the deleted ones.
+    pub(crate) fn boards(&self, for_lobby: bool, keys: &[String]) -> Result<BoardList, ApiError> {
+        let query = &[
+            ("thumbnails", for_lobby.to_string()),
+            ("deleted", for_lobby.to_string()),
+            ("keys", keys.join(",")),
+        ];
         self.within(QUICK_TIMEOUT).json(Method::GET, &["boards"], query, &[])
     }
 
@@ -81,9 +91,31 @@ impl<'a> Api<'a> {
         self.json(Method::PUT, &["boards", &self.link.board], &[], &body)
     }
 
+    /// Creates the link's board from a `.lifeboard` file, with any of these changes that such a board takes.
+    pub(crate) fn create_from(&self, archive: &[u8], changes: &Configure) -> Result<Created, ApiError> {
+        let access = changes.access.map(|access| ("access", access.to_string()));
+        let query =
+            Vec::from_iter(access.into_iter().chain(changes.title.clone().map(|title| ("title", title))));
+        self.json(Method::PUT, &["boards", &self.link.board, "archive"], &query, archive)
+    }
+
     /// Deletes the link's board.
-    pub(crate) fn delete(&self) -> Result<(), ApiError> {
-        self.bytes(Method::DELETE, &["boards", &self.link.board], &[], &[]).map(drop)
+    pub(crate) fn delete(&self, for_good: bool) -> Result<(), ApiError> {
+        self.bytes(Method::DELETE, &["boards", &self.link.board], &[("for_good", for_good.to_string())], &[])
+            .map(drop)
+    }
+
+    /// Deletes it for good, unless anyone has done more than look since that moment.
+    pub(crate) fn discard(&self, unchanged_since: u64) -> Result<(), ApiError> {
+        let query = [("for_good", "true".into()), ("unchanged_since", unchanged_since.to_string())];
+        self.bytes(Method::DELETE, &["boards", &self.link.board], &query, &[]).map(drop)
+    }
+
+    /// Brings the link's board back under a name. With no time, it is the last that was deleted.
+    pub(crate) fn undelete(&self, deleted_at: Option<u64>, name: &str) -> Result<BoardInfo, ApiError> {
+        let query =
+            [("deleted_at", deleted_at.map(|at| at.to_string()).unwrap_or_default()), ("as", name.into())];
+        self.json(Method::POST, &["boards", &self.link.board, "undelete"], &query, &[])
     }
 
     pub(crate) fn set_shared(&self, is_shared: bool) -> Result<(), ApiError> {

@@ -3,7 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use lifeboard_engine::pattern::{self, Format, Pattern};
-use lifeboard_engine::{Cells, Rect, Rule, library};
+use lifeboard_engine::{Cells, Rule, library};
 use lifeboard_protocol::command::Place;
 use lifeboard_protocol::http::{Health, PublicAddress};
 use lifeboard_protocol::{Arrival, Command, ErrorCode, Refusal};
@@ -130,6 +130,16 @@ impl LocalServer {
         links.try_for_each(|link| Api::new(&link).set_shared(false))
     }
 
+    /// Shares this board, and no other.
+    pub(crate) fn share_only(&self, link: &BoardLink) -> Result<(), ApiError> {
+        self.stop_sharing().and_then(|()| Api::new(link).set_shared(true))
+    }
+
+    /// Whether strangers can find a board there that is not shared.
+    pub(crate) fn is_public(&self) -> bool {
+        self.arrival == Arrival::Own && !self.public.is_loopback()
+    }
+
     /// Whether it stops when this program does.
     pub(crate) fn is_ours(&self) -> bool {
         self.entrances.is_some()
@@ -210,7 +220,7 @@ impl Hosting {
             Ok(server) => {
                 let local = LocalServer::of(&server, &config);
                 if !config.listen.ip().is_loopback() {
-                    local.stop_sharing().and_then(|()| Api::new(&local.link).set_shared(true))?;
+                    local.share_only(&local.link)?;
                 } else if config.guest_listen.is_none() {
                     // Nobody can come yet, and Invite lists any board that this leaves shared.
                     drop(local.stop_sharing());
@@ -230,6 +240,19 @@ impl Hosting {
         Ok(Self { local, server, has_board_flags })
     }
 
+    /// For a window that was started to join another computer, and now needs a board of its own. Nobody is let in.
+    pub(crate) fn start_closed(mut config: Config) -> Result<Self, HostingError> {
+        config.listen.set_ip(Ipv4Addr::LOCALHOST.into());
+        (config.guest_listen, config.tunnel, config.public_url, config.findable) = (None, None, None, None);
+        match Self::start(config.clone()) {
+            Err(HostingError::Start(StartError::AddressInUse { .. })) => {
+                config.listen.set_port(0);
+                Self::start(config)
+            }
+            started => started,
+        }
+    }
+
     pub(crate) fn made_main(&self) -> bool {
         self.server.as_ref().is_some_and(Server::made_main)
     }
@@ -244,10 +267,10 @@ impl Hosting {
         }
     }
 
-    /// Gives a brand-new board something to watch, unless flags have said what it should be.
-    pub(crate) fn bring_to_life(&self) {
+    /// Gives a brand-new board something to watch, unless flags have said what it should be. Returns whether it was one.
+    pub(crate) fn bring_to_life(&self) -> bool {
         if !self.made_main() || self.has_board_flags {
-            return;
+            return false;
         }
         let text = pattern::write(&Pattern::new(opening_scene(), &Rule::LIFE), Format::Rle, usize::MAX);
         for command in [Command::Place(Place::new().pattern(text.unwrap_or_default())), Command::Resume] {
@@ -255,14 +278,22 @@ impl Hosting {
                 eprintln!("lifeboard: the board starts empty: {error}");
             }
         }
+        true
     }
 }
 
-/// A kaleidoscope of soup, with a glider gun firing at it from each corner.
+/// A gun and some oscillators, few and small enough to be watched cell by cell.
 fn opening_scene() -> Cells {
-    let wedge = Cells::random(Rect::new(0, 0, 44, 44), 0.2, 3);
-    let soup = wedge.iter().flat_map(|(x, y)| [(x, y), (y, x)]);
-    let gun = library::find("Gosper glider gun").map(|entry| entry.cells()).unwrap_or_default();
-    let quarter = soup.chain(gun.iter().map(|(x, y)| (112 - x, 96 - y)));
-    quarter.flat_map(|(x, y)| [(x, y), (-1 - x, y), (x, -1 - y), (-1 - x, -1 - y)]).collect()
+    let cast = [
+        ("Gosper glider gun", 0, 0),
+        ("Pulsar", 58, 2),
+        ("Pentadecathlon", 4, 34),
+        ("Blinker", 26, 41),
+        ("Toad", 66, 26),
+        ("Beacon", 5, 20),
+    ];
+    let placed = cast
+        .into_iter()
+        .filter_map(|(name, x, y)| Some(library::find(name)?.cells().normalized().translated(x, y)));
+    placed.flat_map(|cells| Vec::from_iter(cells.iter())).collect()
 }

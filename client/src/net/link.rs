@@ -84,6 +84,17 @@ impl BoardLink {
         Ok(Self { board: board_name(name)?, place: None, ..self.clone() })
     }
 
+    /// A board of the same server that is yet to be made. Its name is like the title, and unlike any other.
+    pub(crate) fn for_new_board(&self, title: &str) -> Self {
+        let words =
+            title.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let mut stem = Vec::from_iter(words).join("-").to_ascii_lowercase();
+        stem.truncate(24);
+        let stem = Some(stem.trim_end_matches('-')).filter(|stem| !stem.is_empty()).unwrap_or("board");
+        let unique = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), title) & 0xff_ffff;
+        Self { board: format!("{stem}-{unique:06x}"), place: None, ..self.clone() }
+    }
+
     pub(crate) fn without_token(&self) -> Self {
         Self { token: None, ..self.clone() }
     }

@@ -12,11 +12,12 @@ use lifeboard_protocol::{Arrival, Board, ErrorCode, PlayerId, Role, Settings};
 use super::chat_log::ChatLog;
 use super::connection::{Disconnect, Silence};
 use super::match_state::MatchState;
-use super::queries::{AnnotationsQuery, BoundsQuery, EnvelopeQuery, LanesQuery, Viewport, Writing};
+use super::queries::{AnnotationsQuery, BoundsQuery, EnvelopeQuery, LanesQuery, Viewport};
 use super::recent::Recent;
 use super::roster::Roster;
 use crate::convert::cells_in;
 use crate::tools::Stamp;
+use crate::writing::Writing;
 
 const MAX_FLASHES: usize = 64;
 const MAX_HEARD_BEATS: usize = 1024;
@@ -254,7 +255,7 @@ impl BoardState {
         self.play.start_afresh();
         self.ending = None;
         self.roster = Roster::default();
-        self.chat = ChatLog::default();
+        self.chat.clear();
         self.viewport = Viewport::default();
         self.bounds = BoundsQuery::default();
     }

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use lifeboard_protocol::PlayerId;
 use lifeboard_protocol::event::Remark;
 
 use super::recent::Recent;
@@ -13,6 +14,8 @@ pub(crate) struct ChatLine {
     /// Something that the player did, rather than said.
     pub(crate) is_activity: bool,
     pub(crate) at: Instant,
+    /// On an earlier visit.
+    pub(crate) was_read: bool,
 }
 
 impl ChatLine {
@@ -27,6 +30,8 @@ impl ChatLine {
 pub(crate) struct ChatLog {
     lines: Recent<ChatLine, MAX_LINES>,
     pub(crate) has_unread: bool,
+    /// The time of the last line that has been read.
+    pub(crate) read_until: u64,
 }
 
 impl ChatLog {
@@ -35,8 +40,19 @@ impl ChatLog {
         self.lines.iter()
     }
 
-    pub(super) fn add(&mut self, line: ChatLine) {
-        self.has_unread |= !line.is_activity;
+    pub(super) fn clear(&mut self) {
+        *self = Self { read_until: self.read_until, ..Self::default() };
+    }
+
+    pub(super) fn mark_read(&mut self) {
+        let last = self.lines().rev().find_map(|line| line.remark.at);
+        (self.has_unread, self.read_until) = (false, last.unwrap_or(self.read_until));
+    }
+
+    pub(super) fn add(&mut self, remark: Remark, is_activity: bool, at: Instant, me: PlayerId) {
+        let was_read = remark.at.is_some_and(|said| said <= self.read_until);
+        self.has_unread |= !is_activity && !was_read && remark.player != me;
+        let line = ChatLine { remark, is_activity, at, was_read };
         // A held key or a dragged eraser would fill the log with one line.
         self.lines.drop_last_if(|last| line.is_activity && last.says_the_same_as(&line));
         self.lines.push(line);

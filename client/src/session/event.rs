@@ -18,6 +18,8 @@ pub(crate) enum SessionEvent {
     },
     /// The board has a new size, has become a plane or stopped being one, or is a plane with a new pattern.
     Reshaped,
+    /// Someone has opened a file or a game on the board.
+    Replaced,
     /// The board's state has the bounds that were wanted for this.
     Measured(BoundsUse),
     ReadyToStep(Command),
@@ -51,7 +53,8 @@ pub(crate) enum SessionEvent {
     Pointed(Pointing),
     /// By a host, to this view.
     Brought(PlayerId, Rect),
-    /// A refusal that is no fault, such as there being nothing to undo.
+    NothingToUndo(Refusal),
+    /// Another refusal that is no fault.
     Declined(Refusal),
     /// In the server's words.
     Warning(String),

@@ -188,6 +188,10 @@ impl Session {
         }
     }
 
+    pub(crate) fn stop_measuring(&mut self) {
+        self.state.bounds.forget_uses();
+    }
+
     /// Pauses the board. [`SessionEvent::ReadyToStep`] follows.
     pub(crate) fn prepare_step(&mut self, goal: StepGoal) {
         self.go_to(None);
@@ -215,9 +219,11 @@ impl Session {
             self.stop_replay();
         }
         let Self { state, requests, subscriptions, redraw, .. } = self;
-        if interest.chat && state.chat.has_unread {
-            state.chat.has_unread = false;
-            redraw.now();
+        if interest.chat {
+            if state.chat.has_unread {
+                redraw.now();
+            }
+            state.chat.mark_read();
         }
         if !state.is_online() {
             return;
@@ -402,10 +408,10 @@ impl Session {
                     state.roster.move_cursor(cursor, at);
                 }
             }
-            Event::Chat(remark) => state.chat.add(ChatLine { remark, is_activity: false, at }),
+            Event::Chat(remark) => state.chat.add(remark, false, at, state.my_id()),
             Event::Activity(remark) => {
                 self.note_activity(&remark);
-                self.state.chat.add(ChatLine { remark, is_activity: true, at })
+                self.state.chat.add(remark, true, at, self.state.my_id())
             }
             Event::Progress(progress) => {
                 state.reverting = (progress.done < progress.total).then_some(progress)
@@ -422,7 +428,12 @@ impl Session {
         if remark.loss.as_ref().is_some_and(|loss| loss.players.contains(&self.state.my_id())) {
             self.events.push(SessionEvent::LostWork(remark.clone()));
         }
+        if matches!(remark.command.as_deref(), Some("load" | "new_game" | "start_match")) {
+            self.events.push(SessionEvent::Replaced);
+        }
         match remark.command.as_deref() {
+            Some("clear_chat") => self.state.chat.clear(),
+            Some("clear_records") => self.state.answers.records.clear(),
             // A new board on the same plane changes no size, and may lie anywhere.
             Some("load" | "new_game") if self.state.settings.is_endless() && !self.state.is_in_past() => {
                 self.events.push(SessionEvent::Reshaped)

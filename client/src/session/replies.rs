@@ -100,7 +100,8 @@ pub(super) fn refuse(state: &mut BoardState, purpose: Purpose, refusal: Refusal)
         (Purpose::Forecast | Purpose::Overview | Purpose::Minimap | Purpose::View(_), _) => None,
         (Purpose::Bounds | Purpose::Survey { .. }, _) => None,
         (Purpose::Lanes | Purpose::Envelope(_) | Purpose::Annotations(_), _) => None,
-        (_, ErrorCode::Cancelled) | (Purpose::Undo | Purpose::Redo, ErrorCode::NotFound) => {
+        (Purpose::Undo, ErrorCode::NotFound) => Some(SessionEvent::NothingToUndo(refusal)),
+        (_, ErrorCode::Cancelled) | (Purpose::Redo, ErrorCode::NotFound) => {
             Some(SessionEvent::Declined(refusal))
         }
         (_, ErrorCode::InDoubt) => Some(SessionEvent::Failed(RequestError::Refused(refusal))),

@@ -14,7 +14,7 @@ use crate::input::Input;
 use crate::redraw::Redraw;
 use crate::session::{BoardState, Roster};
 use crate::tools::{Adjustment, CellEdit, Held, Stamp, Tool, Tools};
-use crate::view::{BoardPlace, Camera, Lattice, Pixel, Point};
+use crate::view::{BoardPlace, Camera, Lattice, Pixel, Point, View};
 
 pub(crate) struct Editor {
     pub(crate) framing: Framing,
@@ -35,6 +35,8 @@ pub(crate) struct Editor {
     rule: Option<Rule>,
     /// For when the board has first been given its place.
     opening_moves: Vec<CameraAction>,
+    /// Its width in the last frame.
+    side_panel: f64,
 }
 
 impl Editor {
@@ -53,6 +55,7 @@ impl Editor {
             forecast_step: None,
             rule: None,
             opening_moves: Vec::new(),
+            side_panel: 0.0,
         }
     }
 
@@ -93,7 +96,7 @@ impl Editor {
             let seen = whole.intersection(visible);
             seen.w as f64 / whole.w as f64 * (seen.h as f64 / whole.h as f64) < 0.5
         };
-        if board.play.is_entering() {
+        if board.play.is_entering() || self.framing.view() == View::CloseUp {
             return false;
         } else if !space.is_endless() {
             return size_of_area(space.rect()) >= 128 * 128 && is_mostly_unseen(space.rect());
@@ -116,11 +119,25 @@ impl Editor {
         self.opening_moves = scale.map(CameraAction::SetScale).into_iter().chain(look).collect();
     }
 
+    /// Shows it in the next frame, when the camera knows the board's shape.
+    pub(crate) fn return_to(&mut self, view: View) {
+        self.opening_moves = vec![CameraAction::Show(view)];
+    }
+
+    /// `None` until the board has been opened.
+    pub(crate) fn view(&self) -> Option<View> {
+        self.opening_moves.is_empty().then(|| self.framing.view())
+    }
+
     /// Call once the panels have left the board its place.
     pub(crate) fn place_board(&mut self, place: BoardPlace, board: &BoardState) {
         let space = board.space();
         self.follow_rule(board.rule().as_ref());
         self.framing.place(place, space);
+        let has_panel_opened = std::mem::replace(&mut self.side_panel, place.side_panel) < place.side_panel;
+        if let Some(selection) = self.tools.selection.filter(|_| has_panel_opened) {
+            self.framing.uncover(selection, place);
+        }
         // A view that moved under a stroke would smear it.
         if !self.tools.is_dragging() {
             self.framing.follow(board.shown_cells().generation(), board.bounds.latest);
@@ -239,7 +256,12 @@ impl Editor {
                 }
                 self.tools.selection = area;
             }
-            ToolAction::PickUp { stamp, made_for } => self.pick_up(stamp, made_for.as_ref(), board, actions),
+            ToolAction::PickUp { stamp, made_for } => {
+                if fit::can_be_picked_up(&stamp, made_for.as_ref(), &board.settings, actions) {
+                    self.hold(stamp, board, actions);
+                }
+            }
+            ToolAction::Hold(stamp) => self.hold(stamp, board, actions),
             ToolAction::Lift { area, stamp, then } => {
                 // Its cells may have come late.
                 if self.tools.selection == Some(area) {
@@ -284,11 +306,9 @@ impl Editor {
         self.tools.put_back();
     }
 
-    fn pick_up(&mut self, stamp: Stamp, made_for: Option<&Rule>, board: &BoardState, actions: &mut Actions) {
+    fn hold(&mut self, stamp: Stamp, board: &BoardState, actions: &mut Actions) {
         let space = editing_space(&board.settings);
-        if fit::can_be_picked_up(&stamp, made_for, &board.settings, actions)
-            && (stamp.fits(space) || fit::offer_room(&stamp, space, actions))
-        {
+        if stamp.fits(space) || fit::offer_room(&stamp, space, actions) {
             self.empty_hand(board, actions);
             actions.push(BoardAction::GoTo(None));
             (self.tools.held, self.tools.selection) = (Some(Held::following(stamp)), None);
@@ -316,7 +336,7 @@ impl Editor {
             return actions.info("Point at the board first, or place it with the arrows.");
         };
         if let Some(obstacle) = Obstacle::to_drawing(board) {
-            return actions.warning(obstacle);
+            return actions.obstacle(obstacle);
         }
         if !held.stamp.fits(space) {
             fit::offer_room(&held.stamp, space, actions);

@@ -5,11 +5,12 @@ use lifeboard_protocol::command::Configure;
 use lifeboard_protocol::convert::rule_of;
 use lifeboard_protocol::{Command, Settings};
 
-use crate::action::{Actions, BoardAction, Dialog};
+use crate::action::{Actions, BoardAction, Dialog, Offer, ToastAction};
 use crate::convert::editable;
+use crate::text::words;
 use crate::tools::Stamp;
 
-/// It warns of a stamp that was made for another rule.
+/// For a stamp that was made for another rule, it offers the ways to run that.
 pub(super) fn can_be_picked_up(
     stamp: &Stamp,
     made_for: Option<&Rule>,
@@ -20,17 +21,22 @@ pub(super) fn can_be_picked_up(
         actions.info("That pattern has no live cells.");
         return false;
     }
-    if let Ok(rule) = rule_of(settings)
-        && stamp.cells.highest_state() > rule.last_state()
-    {
-        let made_for = made_for.map(|rule| format!(" It was made for {rule}.")).unwrap_or_default();
-        actions.problem(format!("That pattern has states that {rule} lacks.{made_for}"));
-        return false;
+    let rule = rule_of(settings).ok();
+    let lacks_states = rule.as_ref().is_some_and(|rule| stamp.cells.highest_state() > rule.last_state());
+    let (here, lack) =
+        (words::rule(&settings.rule), if lacks_states { ", which lacks some of its states" } else { "" });
+    match made_for.filter(|made_for| rule.as_ref() != Some(made_for)) {
+        Some(made_for) => {
+            let text = format!(
+                "This pattern was made for {}. The board runs {here}{lack}.",
+                words::rule(&made_for.to_string())
+            );
+            actions.push(ToastAction::Offer(text, Offer::OtherRule(stamp.clone(), made_for.clone())));
+        }
+        None if lacks_states => actions.problem(format!("That pattern has states that {here} lacks.")),
+        None => {}
     }
-    if let Some(rule) = made_for.filter(|rule| rule_of(settings).as_ref() != Ok(rule)) {
-        actions.warning(format!("This pattern was made for {rule}, and the board runs {}.", settings.rule));
-    }
-    true
+    !lacks_states
 }
 
 /// For a stamp that does not fit. Returns whether any board could hold it.

@@ -10,8 +10,8 @@ pub(crate) struct Forms {
     /// In the field that corrects a board's address.
     pub(crate) address: String,
     pub(crate) lobby_address: String,
-    /// Until the chat's field has taken the focus.
-    pub(crate) wants_chat_focus: bool,
+    /// Until the side panel's field has taken the focus.
+    pub(crate) wants_panel_focus: bool,
 }
 
 impl Forms {
@@ -31,7 +31,7 @@ impl Forms {
                 (None, Some(_)) => actions.info("No file was chosen. You can also type its path."),
                 _ => {}
             },
-            FormAction::FocusChat => self.wants_chat_focus = true,
+            FormAction::FocusPanel => self.wants_panel_focus = true,
             FormAction::Previewed(revert, preview) => {
                 if let Some(Dialog::Revert(form)) = &mut self.dialog
                     && form.previewed == Some(revert)

@@ -5,7 +5,7 @@ use lifeboard_protocol::PlayerId;
 
 use crate::action::CameraAction;
 use crate::convert::viewable;
-use crate::view::{BoardPlace, Camera, Lattice, Pixel, Point, Ship};
+use crate::view::{BoardPlace, Camera, Lattice, Pixel, Point, Ship, View};
 
 /// A small pattern is fitted as if it were this many cells a side, so that there is room to work around it.
 const LEAST_PATTERN_SIDE: i64 = 40;
@@ -14,11 +14,15 @@ const READABLE_SCALE: f64 = 4.0;
 /// A pattern is a speck if it is this many times smaller than its board.
 const SPECK_RATIO: i64 = 8;
 
+/// The cells that a close-up fits.
+const CLOSE_UP: (i64, i64) = (84, 52);
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Subject {
     Nothing,
     /// Of a plane, the home area.
     Board,
+    CloseUp,
     /// Where the pattern was when it was fitted, with room around it.
     Pattern(Rect),
     /// The same, chosen anew whenever the pattern outgrows it or shrinks.
@@ -32,20 +36,11 @@ pub(crate) struct Framing {
     camera: Camera,
     subject: Subject,
     space: Space,
-    place: BoardPlace,
-    /// The side panel has opened or closed since the subject was fitted. Fitting it again would move it under the pointer.
-    is_held: bool,
 }
 
 impl Default for Framing {
     fn default() -> Self {
-        Self {
-            camera: Camera::default(),
-            subject: Subject::Board,
-            space: Space::PLANE,
-            place: BoardPlace::default(),
-            is_held: false,
-        }
+        Self { camera: Camera::default(), subject: Subject::Board, space: Space::PLANE }
     }
 }
 
@@ -103,15 +98,54 @@ impl Framing {
 
     /// Call before each frame.
     pub(super) fn place(&mut self, place: BoardPlace, space: Space) {
-        let was = std::mem::replace(&mut self.place, place);
-        let is_resized = (was.size[0] + was.side_panel - place.size[0] - place.side_panel).abs() > 1.0
-            || (was.size[1], was.margin) != (place.size[1], place.margin);
-        self.is_held =
-            (self.is_held || was.side_panel != place.side_panel) && !is_resized && space == self.space;
         self.space = space;
-        self.camera.frame(place, viewable(space));
-        if !self.is_held || !matches!(self.subject, Subject::Board | Subject::Pattern(_)) {
+        // What is fitted moves for the side panel only if that would cover it.
+        if matches!(self.subject, Subject::CloseUp | Subject::Board | Subject::Pattern(_)) {
+            let size = [place.size[0] + place.side_panel, place.size[1]];
+            self.camera.frame(BoardPlace { size, side_panel: 0.0, ..place }, viewable(space));
             self.refit();
+            self.camera.frame(place, viewable(space));
+            let area = if let Subject::Pattern(area) = self.subject { area } else { space.home() };
+            let right = self.camera.to_screen(Point::corner(area.right(), area.y))[0];
+            if matches!(self.subject, Subject::CloseUp) || right <= place.corner[0] + place.size[0] {
+                return;
+            }
+        }
+        self.camera.frame(place, viewable(space));
+        self.refit();
+    }
+
+    pub(crate) fn view(&self) -> View {
+        let (centre, scale) = (self.camera.centre(), self.camera.scale());
+        let cell @ (x, y) = centre.cell();
+        match self.subject {
+            Subject::Board => View::WholeBoard,
+            Subject::CloseUp => View::CloseUp,
+            Subject::GrowingPattern(_) => View::AutoFit,
+            _ => View::At { cell, fraction: centre.offset_from(Point::corner(x, y)), scale },
+        }
+    }
+
+    fn show(&mut self, view: View) {
+        match view {
+            View::WholeBoard => self.subject = Subject::Board,
+            View::CloseUp => self.subject = Subject::CloseUp,
+            View::AutoFit => self.subject = Subject::GrowingPattern(None),
+            View::At { cell: (x, y), fraction, scale } => {
+                self.camera.set_scale(scale, self.camera.middle());
+                self.look_at(Point::corner(x, y).moved(fraction));
+            }
+        }
+    }
+
+    /// Moves the view left by as little as brings an area out from under a panel that has just opened.
+    pub(super) fn uncover(&mut self, area: Rect, place: BoardPlace) {
+        let [left, right] =
+            [area.x, area.right()].map(|x| self.camera.to_screen(Point::corner(x, area.y))[0]);
+        let (edge, margin) = (place.corner[0] + place.size[0], place.margin[0]);
+        let by = (right + place.margin[1] - edge).min(left - place.corner[0] - margin);
+        if by > 0.0 && left < edge + place.side_panel {
+            self.pan([-by, 0.0]);
         }
     }
 
@@ -123,13 +157,21 @@ impl Framing {
                 self.refit();
             }
             Subject::Ship(ship) => self.camera.look_at(ship.position(generation, self.space)),
-            Subject::Nothing | Subject::Board | Subject::Pattern(_) | Subject::View(..) => {}
+            Subject::Nothing
+            | Subject::Board
+            | Subject::CloseUp
+            | Subject::Pattern(_)
+            | Subject::View(..) => {}
         }
     }
 
     fn refit(&mut self) {
         match self.subject {
             Subject::Board | Subject::GrowingPattern(None) => self.camera.fit(self.space.home()),
+            Subject::CloseUp => {
+                let ((x, y), (w, h)) = (Point::middle_of(self.space.home()).cell(), CLOSE_UP);
+                self.camera.fit(Rect::new(x - w / 2, y - h / 2, w, h).intersection(viewable(self.space)))
+            }
             Subject::Pattern(area) | Subject::GrowingPattern(Some(area)) => {
                 self.camera.fit(area.intersection(viewable(self.space)))
             }
@@ -149,7 +191,6 @@ impl Framing {
     }
 
     pub(crate) fn perform(&mut self, action: CameraAction) {
-        self.is_held = false;
         match action {
             CameraAction::Zoom(notches) => self.zoom(notches, self.camera.middle()),
             CameraAction::SetScale(scale) => {
@@ -171,6 +212,7 @@ impl Framing {
                 self.subject =
                     pattern.map_or(Subject::Board, |pattern| Subject::Pattern(with_room(pattern, 20)));
             }
+            CameraAction::Show(view) => self.show(view),
             CameraAction::AutoFit => self.subject = Subject::GrowingPattern(None),
             CameraAction::Track(ship) => self.subject = Subject::Ship(ship),
             CameraAction::Follow(player, view) => self.subject = Subject::View(player, view),

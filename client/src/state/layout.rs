@@ -8,28 +8,17 @@ pub(crate) struct Layout {
     pub(crate) panel: Option<Panel>,
     pub(crate) shows_timeline: bool,
     pub(crate) shows_envelope: bool,
-    dismissed_ending: Option<u64>,
     pub(crate) shares_place: bool,
 }
 
 impl Layout {
-    /// Whether the card of the ending with this `seq` was closed.
-    pub(crate) fn is_dismissed(&self, seq: u64) -> bool {
-        self.dismissed_ending == Some(seq)
-    }
-
     pub(crate) fn perform(&mut self, action: LayoutAction) {
         match action {
             LayoutAction::ShowPanel(panel) => self.panel = panel,
             LayoutAction::ShowTimeline(is_shown) => self.shows_timeline = is_shown,
             LayoutAction::ShowEnvelope(is_shown) => self.shows_envelope = is_shown,
-            LayoutAction::DismissEnding(seq) => self.dismissed_ending = Some(seq),
             LayoutAction::SharePlace(is_on) => self.shares_place = is_on,
             LayoutAction::CloseWelcome { .. } => {}
         }
-    }
-
-    pub(crate) fn leave_board(&mut self) {
-        self.dismissed_ending = None;
     }
 }

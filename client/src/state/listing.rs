@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
 
-use lifeboard_protocol::http::BoardInfo;
+use lifeboard_protocol::http::{BoardInfo, DeletedBoard};
 
 use crate::net::{ApiError, BoardLink, LinkError};
 
@@ -23,6 +23,8 @@ pub(crate) struct Listing {
     pub(crate) keys: Vec<String>,
     /// `None` until the server has answered.
     pub(crate) boards: Option<Result<Vec<BoardInfo>, ListingError>>,
+    /// Those that the player can bring back.
+    pub(crate) deleted: Vec<DeletedBoard>,
     /// Whether it is a guest address, where no board can be made.
     pub(crate) is_for_guests: bool,
     /// Changes whenever `boards` does.

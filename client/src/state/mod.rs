@@ -21,5 +21,5 @@ pub(crate) use listing::{Listing, ListingError};
 pub(crate) use obstacle::{Obstacle, ShortcutStates};
 pub(crate) use openness::{Internet, Openness, SpokenCode};
 pub(crate) use screen::ScreenState;
-pub(crate) use toasts::Toasts;
+pub(crate) use toasts::{Toast, Toasts};
 pub(crate) use welcome::{Hint, Welcome};

@@ -16,11 +16,11 @@ use crate::tools::{Tool, Tools};
 pub(crate) enum Obstacle {
     #[error("There is no connection, so nothing can reach the board.")]
     Offline,
-    #[error("You can only watch this board. To draw, ask a host in the chat (C).")]
+    #[error("You are a viewer, so you can only watch. To draw, ask a host in the chat (C).")]
     OnlyWatching,
-    #[error("You can only watch for now: a host has made every guest a watcher.")]
+    #[error("You can only watch for now: a host has made every guest a viewer.")]
     GuestsWatch,
-    #[error("You can draw on this board, and nothing more. A host can make you an editor.")]
+    #[error("You are a painter, so you can only draw. A host can make you an editor.")]
     OnlyPainting,
     #[error("Only a host can do that.")]
     OnlyHosts,
@@ -78,7 +78,6 @@ struct MatchRights {
     is_playing: bool,
     is_entering: bool,
     sets_pace: bool,
-    may_replace: bool,
 }
 
 impl MatchRights {
@@ -91,10 +90,9 @@ impl MatchRights {
                 !self.is_playing
             }
             Undo => !self.is_entering,
-            NewGame => !self.may_replace,
-            StepBack | StepBy | GoToGeneration | Clear | Reset | TryAgain | ChooseRule | Open | Lock => true,
+            StepBack | StepBy | GoToGeneration | Clear | TryAgain | ChooseRule | Lock => true,
             Redo | SelectAll | Cut | Delete | Fill | Use(Tool::Select | Tool::Mark | Tool::Label) => true,
-            Show(panel) => matches!(panel, Panel::Board | Panel::Music | Panel::Records),
+            Show(panel) => matches!(panel, Panel::Music | Panel::Records),
             _ => false,
         }
     }
@@ -143,7 +141,6 @@ impl ShortcutStates {
                 is_playing: board.play.own().is_some() && !board.play.is_in(Phase::Over),
                 is_entering: board.play.is_entering(),
                 sets_pace: board.play.is_territory() && board.has_role(Role::Host),
-                may_replace: board.may_replace_match(),
             }),
             selection: tools.selection,
             is_auto_fitting: framing.is_auto_fitting(),
@@ -195,10 +192,9 @@ impl ShortcutStates {
             Identify if self.is_in_past => Some(&Obstacle::IdentifyingPast),
             Identify | FitSelection => no_selection,
             Step | StepBack if self.is_in_past => None,
-            RunOrPause | Step | StepBack | Faster | Slower | Clear | Reset | NewGame | TryAgain
-            | ChooseRule | StepBy | GoToGeneration => editing,
-            // A file can be picked up as a stamp.
-            Undo | Redo | Open => drawing,
+            RunOrPause | Step | StepBack | Faster | Slower | Clear | TryAgain | ChooseRule | StepBy
+            | GoToGeneration => editing,
+            Undo | Redo => drawing,
             Lock => hosting.or(no_selection),
             Bring | GuestsWatch | NameMoment => hosting,
             Save | Export if self.is_cut_off => None,
@@ -218,6 +214,7 @@ impl ShortcutStates {
     pub(crate) fn is_chosen(&self, shortcut: Shortcut) -> bool {
         match shortcut {
             Shortcut::Use(tool) => self.tool == tool && !self.is_holding,
+            Shortcut::Show(Panel::People) => matches!(self.panel, Some(Panel::People | Panel::Lead)),
             Shortcut::Show(panel) => self.panel == Some(panel),
             Shortcut::Timeline => self.shows_timeline,
             Shortcut::Forecast => self.shows_forecast,

@@ -112,10 +112,10 @@ impl Pointer {
                     None => tools.press(cell, false),
                 }
             }
-            (_, Some(obstacle)) => return actions.warning(obstacle),
+            (_, Some(obstacle)) => return actions.obstacle(obstacle),
             _ if is_holding => return actions.push(ToolAction::Drop { keep_in_hand: shift }),
             _ if tools.tool == Tool::Label => return write_label(cell, button, camera, board, actions),
-            _ if is_too_far => return actions.warning(Obstacle::TooFarToDraw),
+            _ if is_too_far => return actions.obstacle(Obstacle::TooFarToDraw),
             _ => {
                 tools.press(cell, button == Button::Right);
                 self.puff(tools, board.space(), actions);

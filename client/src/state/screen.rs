@@ -12,7 +12,7 @@ use super::welcome::Welcome;
 use crate::files::Browser;
 use crate::net::{BoardLink, LocalServer, Place};
 use crate::session::{BoardState, Requests};
-use crate::store::{OwnStamp, Preferences};
+use crate::store::{OpenTabs, OwnStamp, Preferences};
 use crate::view::Palette;
 
 /// Read-only. The interface hands each panel the parts that it needs.
@@ -22,6 +22,9 @@ pub(crate) struct ScreenState<'a> {
     pub(crate) local_server: Option<&'a LocalServer>,
     pub(crate) openness: &'a Openness,
     pub(crate) internet: &'a Internet,
+    pub(crate) tabs: &'a OpenTabs,
+    /// The board will answer in a moment, if all is well.
+    pub(crate) is_arriving: bool,
     pub(crate) welcome: &'a Welcome,
     pub(crate) board: &'a BoardState,
     pub(crate) requests: &'a Requests,
@@ -41,6 +44,15 @@ pub(crate) struct ScreenState<'a> {
 }
 
 impl<'a> ScreenState<'a> {
+    pub(crate) fn title(&self) -> &'a str {
+        self.tabs.current().map_or(&self.link.board, |tab| &tab.title)
+    }
+
+    /// Whether others are on the board, or may be on their way to it.
+    pub(crate) fn is_in_company(&self) -> bool {
+        self.board.roster.count > 1 || self.board.settings.shared || self.internet.token.is_some()
+    }
+
     /// The server on this computer, if the board is on it.
     pub(crate) fn own_server(&self) -> Option<&'a LocalServer> {
         self.local_server.filter(|local| local.serves(self.link))

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use super::*;
 use crate::view::Colours;
+use crate::view::View;
 
 fn preferences() -> Preferences {
     Preferences {
@@ -43,6 +44,7 @@ fn identities() -> [Identity; 2] {
         alias: alias.map(Into::into),
         key: Some(key.into()),
         token: token.map(Into::into),
+        read_until: Default::default(),
     };
     [
         identity("https://example.org/life/boards/den", Some("Bo"), "key-of-bo", Some("an-invitation")),
@@ -73,4 +75,21 @@ fn each_releases_files_open_whole() {
         }
         assert!(problems.is_empty());
     }
+}
+
+#[test]
+fn a_windows_tabs_open_whole() {
+    let (copy, mut problems) = (tempfile::tempdir().unwrap(), Vec::new());
+    let file = copy.path().join("tabs-1.json");
+    fs::write(&file, include_str!("../../../tests/compatibility/0.2.0/tabs-1.json")).unwrap();
+    let kept: Stored<super::OpenTabs> = Stored::open(Some(file), &mut problems);
+    let [main, acorn, den] = &kept.value.tabs[..] else { panic!("there are three") };
+    assert_eq!((main.board.as_str(), main.view, kept.value.current), ("main", Some(View::CloseUp), 1));
+    assert_eq!(acorn.view, Some(View::At { cell: (-40, 1 << 40), fraction: [0.25, 0.5], scale: 8.0 }));
+    assert_eq!(
+        (acorn.file.as_deref(), acorn.unchanged_since),
+        (Some(Path::new("/patterns/acorn.lif")), Some(1))
+    );
+    assert_eq!((den.server.as_deref(), den.title.as_str()), (Some("https://example.org/life"), "Höhle"));
+    assert!(problems.is_empty());
 }

@@ -19,6 +19,9 @@ pub(crate) struct Identity {
     pub(crate) key: Option<String>,
     /// The last token that the board accepted.
     pub(crate) token: Option<String>,
+    /// The time of the last line of its chat that has been read.
+    #[serde(default)]
+    pub(crate) read_until: u64,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +33,8 @@ struct Known {
 /// Each open window locks a file of its own, so two windows on one computer are two players.
 pub(crate) struct Identities {
     known: Stored<Known>,
+    /// This window's number, among those that are open.
+    pub(crate) slot: Option<u32>,
     _lock: Option<File>,
 }
 
@@ -40,11 +45,12 @@ impl Identities {
             (1..=MAX_WINDOWS).find_map(|slot| {
                 let path = folder.join(format!("identities-{slot}.json"));
                 let lock = File::create(path.with_extension("lock")).ok()?;
-                lock.try_lock().ok().map(|()| (path, lock))
+                lock.try_lock().ok().map(|()| (path, (slot, lock)))
             })
         };
-        let (path, lock) = folder.and_then(claim).unzip();
-        Self { known: Stored::open(path, problems), _lock: lock }
+        let (path, held) = folder.and_then(claim).unzip();
+        let (slot, lock) = held.unzip();
+        Self { known: Stored::open(path, problems), slot, _lock: lock }
     }
 
     /// Latest first.
@@ -56,7 +62,7 @@ impl Identities {
     pub(crate) fn find(&self, board: String, alias: Option<String>) -> Identity {
         let known =
             self.known.value.identities.iter().find(|known| known.board == board && known.alias == alias);
-        known.cloned().unwrap_or(Identity { board, alias, key: None, token: None })
+        known.cloned().unwrap_or(Identity { board, alias, ..Identity::default() })
     }
 
     pub(crate) fn remember(&mut self, identity: Identity) -> Result<(), StoreError> {

@@ -2,9 +2,12 @@
 
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+
+use crate::redraw::Redraw;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -36,6 +39,7 @@ struct Anything {}
 pub(crate) struct Stored<T> {
     pub(crate) value: T,
     saved: T,
+    changed_at: Option<Instant>,
     /// `None` if there is no folder, or the file must be left as it is.
     path: Option<PathBuf>,
 }
@@ -43,7 +47,7 @@ pub(crate) struct Stored<T> {
 impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned> Stored<T> {
     /// Always gives a value. If it is not the file's, `problems` says why.
     pub(crate) fn open(path: Option<PathBuf>, problems: &mut Vec<StoreError>) -> Self {
-        let mut stored = Self { value: T::default(), saved: T::default(), path };
+        let mut stored = Self { value: T::default(), saved: T::default(), changed_at: None, path };
         problems.extend(stored.read().err());
         stored.saved = stored.value.clone();
         stored
@@ -90,12 +94,27 @@ impl<T: Clone + Default + PartialEq + Serialize + DeserializeOwned> Stored<T> {
         self.value != self.saved
     }
 
+    /// Call in each frame. It saves once a change is so old, so that a drag does not write a file in every frame.
+    pub(crate) fn save_after(&mut self, delay: Duration, redraw: &Redraw) -> Result<(), StoreError> {
+        if !self.has_changed() {
+            return Ok(());
+        }
+        let due = *self.changed_at.get_or_insert_with(Instant::now) + delay;
+        match due.checked_duration_since(Instant::now()) {
+            Some(wait) => {
+                redraw.after(wait);
+                Ok(())
+            }
+            None => self.save(),
+        }
+    }
+
     /// Writes the value if it has changed. A failure is reported once for each change.
     pub(crate) fn save(&mut self) -> Result<(), StoreError> {
         if !self.has_changed() {
             return Ok(());
         }
-        self.saved = self.value.clone();
+        (self.saved, self.changed_at) = (self.value.clone(), None);
         let Some(path) = &self.path else { return Ok(()) };
         let write = || {
             std::fs::create_dir_all(folder_of(path))?;

@@ -85,6 +85,9 @@ impl BoardArguments {
 #[derive(Args)]
 #[command(about = None, long_about = None)]
 pub(crate) struct Changes {
+    /// What people see in place of the board's name, in any script
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
     /// Width and height, each from 1 to 65536. On a plane, those of the home area
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<(u32, u32)>,
@@ -128,10 +131,11 @@ fn rule_file(path: &str) -> Result<String, ReadError> {
 
 impl From<Changes> for Configure {
     fn from(
-        Changes { size, edges, rule, rule_file, speed, sparks, on_end, access, shared }: Changes,
+        Changes { title, size, edges, rule, rule_file, speed, sparks, on_end, access, shared }: Changes,
     ) -> Self {
         let mut changes = Self::new();
         (changes.width, changes.height) = size.unzip();
+        changes.title = title;
         changes.edges = edges;
         changes.rule = rule;
         changes.rule_file = rule_file;

@@ -15,10 +15,11 @@ use ureq::http::Method;
 use super::arguments::Region;
 use super::failure::Failure;
 use super::report::Report;
-use crate::files::{Export, ExportKind, ExportTask, GifOptions, PatternSource};
+use crate::files::{Export, ExportKind, ExportTask, GifLength, GifOptions, PatternSource};
 use crate::net::{Api, BoardLink};
 use crate::view::Palette;
 
+const FORMATS: [&str; 9] = ["rle", "cells", "life106", "mc", "png", "gif", "zip", "html", "lifeboard"];
 const GIF: &str = "Animated GIF";
 
 fn up_to(most: u32) -> clap::builder::RangedI64ValueParser<u32> {
@@ -31,8 +32,8 @@ pub(crate) struct ExportArguments {
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// [default: by the file's ending; with none, rle]. A zip has a file for each plot, or each entry of a match
-    #[arg(long, value_parser = ["rle", "cells", "life106", "mc", "png", "gif", "zip"])]
+    /// [default: by the file's ending; with none, rle]. html is a page that plays it, lifeboard the board with its history, and zip a file for each plot, or each entry of a match
+    #[arg(long, value_parser = FORMATS)]
     format: Option<String>,
     #[command(flatten)]
     region: Region,
@@ -45,7 +46,7 @@ pub(crate) struct ExportArguments {
     /// Pixels a cell, in a picture
     #[arg(long, value_name = "N", value_parser = up_to(Export::MAX_CELL_PIXELS))]
     cell: Option<u32>,
-    /// How many generations [default: 128]
+    /// How many generations [default: until it is over, and at most 128]
     #[arg(long, value_name = "N", value_parser = up_to(MAX_GENERATIONS), help_heading = GIF)]
     generations: Option<u32>,
     /// A seamless loop, which follows a spaceship
@@ -57,9 +58,13 @@ pub(crate) struct ExportArguments {
     /// Frames a second [default: 10]
     #[arg(long, value_name = "N", value_parser = up_to(GifOptions::MAX_FRAME_RATE), help_heading = GIF)]
     fps: Option<u32>,
-    /// Leave out the empty part
+    /// Leave out the empty part [default: true, unless --area is given]
+    #[arg(long, value_name = "true|false", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(help_heading = GIF)]
+    crop: Option<bool>,
+    /// Show the board's labels
     #[arg(long, help_heading = GIF)]
-    crop: bool,
+    labels: bool,
     /// Show the players' colours
     #[arg(long, help_heading = GIF)]
     colours: bool,
@@ -70,8 +75,8 @@ fn format_of(name: &str) -> Option<&str> {
     match name.rsplit_once('.') {
         None => Some("rle"),
         Some((_, "lif" | "life")) => Some("life106"),
-        Some((_, ending @ ("rle" | "cells" | "life106" | "mc" | "png" | "gif" | "zip"))) => Some(ending),
-        Some(_) => None,
+        Some((_, "htm")) => Some("html"),
+        Some((_, ending)) => FORMATS.contains(&ending).then_some(ending),
     }
 }
 
@@ -86,7 +91,7 @@ impl ExportArguments {
         self.check_flags(format)?;
         let mut bytes = if format == "gif" { self.animate(link)? } else { self.download(link, format)? };
         let Some(path) = output else {
-            if matches!(format, "png" | "gif" | "zip") {
+            if matches!(format, "png" | "gif" | "zip" | "lifeboard") {
                 return Ok(Report::File(bytes));
             }
             let text = String::from_utf8_lossy(&bytes);
@@ -113,7 +118,9 @@ impl ExportArguments {
             ("--one-period", self.one_period, "gif"),
             ("--step", self.step.is_some(), "gif"),
             ("--fps", self.fps.is_some(), "gif"),
-            ("--crop", self.crop, "gif"),
+            ("--crop", self.crop.is_some(), "gif"),
+            ("--labels", self.labels, "gif"),
+            ("--area", self.region.area().is_some() && format == "lifeboard", "patterns, pictures and pages"),
             ("--colours", self.colours, "gif"),
         ];
         let misplaced =
@@ -122,26 +129,31 @@ impl ExportArguments {
     }
 
     fn download(&self, link: &BoardLink, format: &str) -> Result<Vec<u8>, Failure> {
-        if format == "zip" {
-            return Ok(Api::new(link).bytes(Method::GET, &["boards", &link.board, "plots.zip"], &[], &[])?);
-        }
+        let route = match format {
+            "zip" => "plots.zip",
+            "png" => "image.png",
+            "html" => "page.html",
+            "lifeboard" => "archive",
+            _ => "pattern",
+        };
         let corners = self
             .region
             .area()
             .into_iter()
             .flat_map(|Area { x, y, w, h }| [("x", x), ("y", y), ("w", w), ("h", h)]);
         let mut query: Vec<_> = corners.map(|(key, value)| (key, value.to_string())).collect();
-        query.extend((format != "png").then(|| ("format", format.to_owned())));
+        query.extend((route == "pattern").then(|| ("format", format.to_owned())));
         query.extend(self.cell.map(|cell| ("cell", cell.to_string())));
         query.extend(self.marks.then(|| ("marks", "true".into())));
         query.extend(self.no_bounds.then(|| ("bounds", "false".into())));
-        let route = ["boards", &link.board, if format == "png" { "image.png" } else { "pattern" }];
-        Ok(Api::new(link).bytes(Method::GET, &route, &query, &[])?)
+        Ok(Api::new(link).bytes(Method::GET, &["boards", &link.board, route], &query, &[])?)
     }
 
     fn animate(&self, link: &BoardLink) -> Result<Vec<u8>, Failure> {
-        let (settings, mut export) =
-            (Api::new(link).board()?.settings, Export::new(ExportKind::Gif, &link.board, false));
+        let (settings, mut export) = (
+            Api::new(link).board()?.settings,
+            Export::new(ExportKind::Gif, &link.board, None, self.region.area().is_some()),
+        );
         // The server refuses an area that makes no sense, before anything here works with it.
         if self.region.area().is_some() {
             self.download(link, "rle")?;
@@ -150,9 +162,14 @@ impl ExportArguments {
         export.gif = GifOptions {
             step: self.step.unwrap_or(export.gif.step),
             frames_per_second: self.fps.unwrap_or(export.gif.frames_per_second),
-            is_cropped: self.crop,
+            is_cropped: self.crop.unwrap_or(export.gif.is_cropped),
             has_owners: self.colours,
-            is_one_period: self.one_period,
+            has_labels: self.labels,
+            length: match (self.one_period, self.generations) {
+                (true, _) => GifLength::OnePeriod,
+                (false, Some(_)) => GifLength::Generations,
+                (false, None) => GifLength::UntilOver,
+            },
         };
         let task = ExportTask {
             export,

@@ -20,7 +20,9 @@ pub(super) enum Failure {
     NoAdminToken,
     #[error("{0} is an address for guests, so the admin token was not sent: use the server's own address")]
     AdminAsGuest(String),
-    #[error("{0}: end its name in .rle, .cells, .lif, .mc, .png or .gif, or give --format")]
+    #[error(
+        "{0}: end its name in .rle, .cells, .lif, .mc, .png, .gif, .html or .lifeboard, or give --format"
+    )]
     UnknownEnding(String),
     #[error("{flag} is only for {formats}")]
     NotForFormat { flag: &'static str, formats: &'static str },

@@ -22,20 +22,28 @@ pub(super) fn perform(subcommand: Subcommand, mut root: clap::Command) -> Result
         Subcommand::List(connection) => {
             report::boards(Api::new(&connection.link()?).boards(false, &[])?.boards)
         }
-        Subcommand::Create { board, preset, fork, settings } => {
+        Subcommand::Create { board, preset, fork, before_guests, from, settings } => {
             let wanted = NewBoard {
                 preset,
-                fork: fork.map(Fork::new),
+                fork: fork
+                    .map(|board| Fork { before_guests: before_guests.then_some(true), ..Fork::new(board) }),
                 settings: settings.into(),
                 ..NewBoard::default()
             };
             let link = board.link()?;
-            let created = Api::new(&link).create(&wanted)?;
+            let created = match from {
+                Some(file) => Api::new(&link).create_from(&read_pattern(&file)?, &wanted.settings)?,
+                None => Api::new(&link).create(&wanted)?,
+            };
             report::link(link.to_share(Some(&created.token)), json!(created))
         }
-        Subcommand::Delete(board) => {
+        Subcommand::Undelete { board, new_name } => {
             let link = board.link()?;
-            Api::new(&link).delete()?;
+            report::status(&Api::new(&link).undelete(None, new_name.as_ref().unwrap_or(&link.board))?)
+        }
+        Subcommand::Delete { board, for_good } => {
+            let link = board.link()?;
+            Api::new(&link).delete(for_good)?;
             Report::new(format!("Deleted {}", link.board), json!({"deleted": link.board}))
         }
         Subcommand::Status(board) => report::status(&Api::new(&board.link()?).board()?),

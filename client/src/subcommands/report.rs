@@ -87,9 +87,11 @@ pub(super) fn boards(boards: Vec<BoardInfo>) -> Report {
             board.generation.to_string(),
             population(board),
             board.players.to_string(),
+            board.settings.title_or("").into(),
         ]
     });
-    let text = titled(["NAME", "SIZE", "RULE", "STATE", "GENERATION", "POPULATION", "PLAYERS"], rows);
+    let title = if boards.iter().any(|board| board.settings.title.is_some()) { "TITLE" } else { "" };
+    let text = titled(["NAME", "SIZE", "RULE", "STATE", "GENERATION", "POPULATION", "PLAYERS", title], rows);
     Report::new(text, json!(BoardList::new(boards)))
 }
 
@@ -107,6 +109,7 @@ pub(super) fn status(board: &BoardInfo) -> Report {
         ("access", board.settings.access.to_string()),
         ("your role", board.role.to_string()),
     ];
+    facts.extend(board.settings.title.clone().map(|title| ("title", title)));
     facts.extend(board.settings.shared.then(|| ("shared", "with guests".into())));
     facts.extend(board.settings.edge_pair.map(|pair| ("edge pair", pair.to_string())));
     facts.extend(board.settings.edge_shift.map(|shift| ("edge shift", shift.to_string())));

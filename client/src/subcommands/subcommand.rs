@@ -24,12 +24,34 @@ pub(crate) enum Subcommand {
         /// Start from the present of this other board
         #[arg(long, value_name = "BOARD", conflicts_with = "preset")]
         fork: Option<String>,
+        /// Fork it as its hosts left it before any guest changed it, to use it for another group
+        #[arg(long, requires = "fork")]
+        before_guests: bool,
+        /// Make it from a .lifeboard file, with its history. Of the settings, it takes --title and --access
+        #[arg(long, value_name = "FILE")]
+        #[arg(conflicts_with_all = ["preset", "fork", "size", "edges", "rule", "rule_file", "speed", "sparks", "on_end", "shared"])]
+        from: Option<PathBuf>,
         #[command(flatten)]
         settings: Changes,
     },
-    /// Delete a board and its history
+    /// Delete a board and its history. For a week, undelete brings it back
     #[command(mut_arg("board", |board| board.required(true).help("The board's name, or its link")))]
-    Delete(BoardArguments),
+    Delete {
+        #[command(flatten)]
+        board: BoardArguments,
+        /// Keep nothing to bring back
+        #[arg(long)]
+        for_good: bool,
+    },
+    /// Bring back a board that was deleted
+    #[command(mut_arg("board", |board| board.required(true).help("The name that it had, or its link")))]
+    Undelete {
+        #[command(flatten)]
+        board: BoardArguments,
+        /// Give it another name, if its own has been taken
+        #[arg(long = "as", value_name = "NAME")]
+        new_name: Option<String>,
+    },
     /// Print a board's generation, population and settings
     Status(BoardArguments),
     /// Print the smallest rectangle that holds the live cells, as X,Y,W,H
@@ -73,7 +95,7 @@ pub(crate) enum Subcommand {
         #[arg(long, value_name = "N", value_parser = crate::text::count::parse)]
         advance: Option<u64>,
     },
-    /// Save a board as a pattern file or a picture
+    /// Save a board as a pattern, a picture, a web page, or with its history
     Export {
         #[command(flatten)]
         board: BoardArguments,
@@ -166,7 +188,8 @@ impl Subcommand {
         match self {
             Self::List(connection) => connection.json,
             Self::Create { board, .. }
-            | Self::Delete(board)
+            | Self::Delete { board, .. }
+            | Self::Undelete { board, .. }
             | Self::Status(board)
             | Self::Bounds(board)
             | Self::Configure { board, .. }

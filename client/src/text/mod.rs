@@ -2,4 +2,5 @@
 
 pub(crate) mod count;
 pub(crate) mod matches;
+pub(crate) mod scripts;
 pub(crate) mod words;

@@ -56,13 +56,19 @@ pub(crate) fn list(mut items: impl ExactSizeIterator<Item = String>) -> String {
     if named.is_empty() { last } else { format!("{} and {last}", named.join(", ")) }
 }
 
+pub(crate) fn duration(seconds: u64) -> String {
+    let unit =
+        [(86_400, "day"), (3600, "hour"), (60, "minute")].into_iter().find(|(length, _)| seconds >= *length);
+    unit.map_or("under a minute".into(), |(length, name)| count((seconds + length / 2) / length, name))
+}
+
 /// What the player may now do.
 pub(crate) fn new_role(role: Role) -> &'static str {
     match role {
         Role::Host => "You are a host now.",
         Role::Editor => "You are an editor now: you can draw, and run the board.",
         Role::Painter => "You are a painter now: you can draw.",
-        Role::Viewer | Role::Unknown => "You can only watch this board now.",
+        Role::Viewer | Role::Unknown => "You are a viewer now: you can watch, and chat.",
     }
 }
 
@@ -115,6 +121,11 @@ pub(crate) fn speed(speed: Speed) -> String {
 
 pub(crate) fn rule_name(rule: &str) -> Option<&'static str> {
     NamedRule::all().find(|named| named.spelling == rule).map(|named| named.name)
+}
+
+/// By its name, if it is well known.
+pub(crate) fn rule(rule: &str) -> String {
+    rule_name(rule).map_or_else(|| shortened(rule, 24), Into::into)
 }
 
 /// What a state above 0 is, under a rule with more than two.

@@ -25,6 +25,8 @@ pub(crate) struct Stamp {
     pub(crate) annotations: Arc<Annotations>,
     pub(crate) width: i64,
     pub(crate) height: i64,
+    /// What it was read from, which may say more of its board.
+    pub(crate) file: Option<Arc<[u8]>>,
 }
 
 /// The smallest rectangle that holds both.
@@ -49,6 +51,7 @@ impl Stamp {
             annotations: Arc::new(annotations.translated(-frame.x, -frame.y)),
             width: frame.w,
             height: frame.h,
+            file: None,
         }
     }
 

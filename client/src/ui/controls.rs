@@ -1,6 +1,7 @@
 //! The controls that stand for shortcuts, and the actions that a frame's controls have returned.
 
-use egui::{Frame, Margin, Response, RichText, Ui};
+use egui::{Color32, Frame, Margin, PopupCloseBehavior, Response, RichText, Ui};
+use egui_phosphor::regular as icon;
 
 use super::style::WELL;
 use super::widgets::{self, BUTTON, Look, at_left, at_right};
@@ -88,13 +89,45 @@ impl Controls {
     }
 
     pub(super) fn checkbox(&mut self, ui: &mut Ui, shortcut: Shortcut, mut is_on: bool) {
-        self.bind(ui.checkbox(&mut is_on, shortcut.label()), shortcut);
+        self.bind(widgets::checkbox(ui, &mut is_on, shortcut.label()), shortcut);
+    }
+
+    /// A menu under `opener`, with a line between its groups.
+    pub(super) fn menu(&mut self, ui: &Ui, opener: &Response, groups: &[&[Shortcut]]) {
+        widgets::popup(ui, opener.id, opener, 240.0, PopupCloseBehavior::CloseOnClick, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            ui.spacing_mut().interact_size.y = 24.0;
+            ui.visuals_mut().widgets.inactive.weak_bg_fill = Color32::TRANSPARENT;
+            for (index, group) in groups.iter().enumerate() {
+                let group =
+                    Vec::from_iter(group.iter().copied().filter(|shortcut| self.is_in_sight(*shortcut)));
+                if index > 0 && !group.is_empty() {
+                    ui.add(egui::Separator::default().spacing(9.0));
+                }
+                for shortcut in group {
+                    let is_on = matches!(shortcut, Shortcut::Forecast | Shortcut::Snapping)
+                        && self.states.is_chosen(shortcut);
+                    let label = format!("{}  {}", shortcut.label(), if is_on { icon::CHECK } else { "" });
+                    let entry =
+                        egui::Button::new(label.trim_end()).shortcut_text(widgets::muted(shortcut.key()));
+                    if ui.add_enabled(self.is_available(shortcut), entry).clicked() {
+                        self.push(shortcut);
+                    }
+                }
+            }
+        });
+    }
+
+    /// A button for the rest of what can be done.
+    pub(super) fn more(&mut self, ui: &mut Ui, groups: &[&[Shortcut]]) {
+        let opener = widgets::tool(ui, icon::DOTS_THREE, "More", 0.0, Look::Plain);
+        self.menu(ui, &opener, groups);
     }
 
     /// Text to pass on, with a button that copies it.
     pub(super) fn copyable(&mut self, ui: &mut Ui, text: &str) {
         let contents = |ui: &mut Ui| {
-            if widgets::icon_button(ui, egui_phosphor::regular::COPY, "Copy") {
+            if widgets::icon_button(ui, icon::COPY, "Copy") {
                 self.push(ClipboardAction::CopyText(text.into(), "Copied."));
             }
             at_left(ui, |ui| ui.add(egui::Label::new(RichText::new(text).small()).truncate()));

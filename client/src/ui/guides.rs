@@ -10,7 +10,7 @@ use super::overlay::Overlay;
 use super::style::colour;
 use crate::session::BoardState;
 use crate::state::ScreenState;
-use crate::tools::shapes;
+use crate::tools::{Tool, shapes};
 use crate::view::Palette;
 
 /// The nearest lanes are named.
@@ -50,7 +50,9 @@ pub(super) fn paint(ctx: &Context, stage: Rect, ScreenState { board, editor, pal
     }
     guides.labels(&board.shown_writing().annotations, editor.preview().and_then(|edit| edit.vacates));
     guides.taken.push(focus.expand(6.0));
-    for lane in board.lanes.nearest_first().iter().take(NAMED_LANES) {
+    // Lanes' numbers matter only to someone who measures, or lines a part up.
+    let is_building = editor.tools.tool == Tool::Ruler || board.lanes.snap().is_some();
+    for lane in board.lanes.nearest_first().iter().take(if is_building { NAMED_LANES } else { 0 }) {
         guides.name_lane(lane, focus.center());
     }
 }

@@ -1,6 +1,7 @@
 //! The panels around and over the board. They read state, and return actions.
 
 mod banners;
+mod challenge_bar;
 mod chat_line;
 mod controls;
 mod dialogs;
@@ -20,6 +21,7 @@ mod stage;
 mod state_picker;
 mod status;
 mod style;
+mod tab_bar;
 mod timeline;
 mod toolbar;
 mod widgets;
@@ -62,7 +64,7 @@ impl Interface {
 
     /// Whether keys are for a dialog or a field, rather than shortcuts.
     pub(crate) fn has_keyboard(&self, ctx: &Context, forms: &Forms) -> bool {
-        is_modal(ctx, forms) || forms.wants_chat_focus || ctx.wants_keyboard_input()
+        is_modal(ctx, forms) || forms.wants_panel_focus || ctx.wants_keyboard_input()
     }
 
     /// egui takes two frames to focus a new dialog, or to forget an old one. Keys and clicks wait for that.
@@ -81,19 +83,21 @@ impl Interface {
         let is_blocked = is_modal(ctx, forms);
         let mut controls = Controls::new(state.shortcuts());
         self.pictures.begin_frame();
-        toolbar::show(ctx, board, &state.link.board, &mut controls);
+        toolbar::show(ctx, board, (state.tabs.tabs.len() < 2).then(|| state.title()), &mut controls);
+        tab_bar::show(ctx, state.tabs, &mut controls);
         let server = status::BoardServer {
             address: state.public_link().server(),
             is_ours: state.own_server().is_some_and(|local| local.is_ours()),
         };
         status::show(ctx, board, &server, state.preferences.muted, editor, &mut controls);
-        panels::show(ctx, state, &mut forms.wants_chat_focus, &mut self.pictures, &mut controls);
+        challenge_bar::show(ctx, board, &mut controls);
+        panels::show(ctx, state, &mut forms.wants_panel_focus, &mut self.pictures, &mut controls);
         if state.layout.shows_timeline {
-            timeline::show(ctx, board, editor.tools.selection, &mut controls);
+            timeline::show(ctx, board, state.link, editor.tools.selection, &mut controls);
         }
 
         let stage = Stage::new(ctx, board, is_blocked);
-        if board.you.is_some() {
+        if board.you.is_some() || state.is_arriving {
             let picker = |rule| {
                 Some(StatePicker {
                     inks: StateInks::of(&rule, state.palette)?,

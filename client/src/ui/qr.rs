@@ -9,7 +9,7 @@ use crate::net::BoardLink;
 /// The blank border that a reader needs, in modules.
 const BORDER: usize = 4;
 /// In points.
-const MAX_SIDE: f32 = 170.0;
+pub(super) const MAX_SIDE: f32 = 170.0;
 
 /// The last link that was encoded, and whether each module is dark, row by row.
 type Encoded = (String, Vec<bool>);

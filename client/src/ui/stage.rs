@@ -25,12 +25,7 @@ impl Stage {
         let rect = ctx.available_rect();
         Self {
             rect,
-            // A match keeps the panel open, so the board is fitted beside it.
-            side_panel: if board.play.current.is_some() {
-                0.0
-            } else {
-                ctx.screen_rect().right() - rect.right()
-            },
+            side_panel: ctx.screen_rect().right() - rect.right(),
             margin,
             pixels_per_point: ctx.pixels_per_point(),
             is_blocked,

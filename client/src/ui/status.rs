@@ -135,14 +135,20 @@ fn players(ui: &mut Ui, board: &BoardState, controls: &mut Controls) {
     controls.bind(item(ui, players, MUTED), Shortcut::Show(Panel::People));
     if let Some(obstacle) = Obstacle::to_acting_as(Role::Editor, board).filter(|_| board.is_online()) {
         let (text, colour) =
-            if board.has_role(Role::Painter) { ("painter", MUTED) } else { ("watching", WARNING) };
+            if board.has_role(Role::Painter) { ("painter", MUTED) } else { ("viewer", WARNING) };
         item(ui, text, colour).on_hover_text(obstacle.to_string());
     }
 }
 
 fn settings(ui: &mut Ui, settings: &Settings, is_muted: bool, roomy: bool, controls: &mut Controls) {
     let rule = match words::rule_name(&settings.rule).filter(|_| roomy) {
-        Some(name) if name == settings.rule || settings.rule.len() > MAX_RULE_CHARS => name.into(),
+        Some(name)
+            if settings.rule_table.is_some()
+                || name == settings.rule
+                || settings.rule.len() > MAX_RULE_CHARS =>
+        {
+            name.into()
+        }
         Some(name) => format!("{name} {}", settings.rule),
         None => words::shortened(&settings.rule, MAX_RULE_CHARS),
     };

@@ -17,14 +17,14 @@ use crate::text::words;
 /// From this width up, the main buttons have labels.
 const ROOMY: f32 = 1220.0;
 
-pub(super) fn show(ctx: &Context, board: &BoardState, board_name: &str, controls: &mut Controls) {
+pub(super) fn show(ctx: &Context, board: &BoardState, title: Option<&str>, controls: &mut Controls) {
     egui::TopBottomPanel::top("toolbar").frame(style::bar(8, 7)).show(ctx, |ui| {
         let roomy = ui.available_width() >= ROOMY;
         let label = |text: &'static str| if roomy { text } else { "" };
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.horizontal(|ui| {
             menu(ui, controls);
-            lobby_button(ui, board_name, roomy, controls);
+            lobby_button(ui, title, roomy, controls);
             divider(ui, vec2(11.0, BUTTON));
             if board.play.current.is_some() {
                 match_bar::show(ui, board, controls);
@@ -77,14 +77,13 @@ fn panel_buttons(ui: &mut Ui, board: &BoardState, controls: &mut Controls) {
 
 fn menu(ui: &mut Ui, controls: &mut Controls) {
     const GROUPS: [&[Shortcut]; 5] = [
-        &[Shortcut::Lobby, Shortcut::NewGame, Shortcut::Reset, Shortcut::Show(Panel::Share)],
-        &[Shortcut::Open, Shortcut::Save, Shortcut::Export, Shortcut::Paste],
-        &[Shortcut::StepBy, Shortcut::GoToGeneration, Shortcut::AutoFit],
+        &[Shortcut::NewGame, Shortcut::Open, Shortcut::OpenClipboard, Shortcut::Lobby],
+        &[Shortcut::Save, Shortcut::Export, Shortcut::Show(Panel::Share)],
+        &[Shortcut::Paste, Shortcut::TryAgain, Shortcut::GoToGeneration, Shortcut::AutoFit],
         &[
             Shortcut::Show(Panel::Patterns),
             Shortcut::Timeline,
             Shortcut::Show(Panel::People),
-            Shortcut::Show(Panel::Lead),
             Shortcut::Show(Panel::Census),
             Shortcut::Show(Panel::Records),
             Shortcut::Show(Panel::Music),
@@ -93,28 +92,12 @@ fn menu(ui: &mut Ui, controls: &mut Controls) {
         &[Shortcut::Commands, Shortcut::Show(Panel::Preferences), Shortcut::Help],
     ];
     let opener = tool(ui, icon::LIST, "", 0.0, Look::Plain).on_hover_text("Menu");
-    popup(ui, "menu", &opener, 230.0, PopupCloseBehavior::CloseOnClick, |ui| {
-        ui.spacing_mut().item_spacing.y = 0.0;
-        ui.visuals_mut().widgets.inactive.weak_bg_fill = egui::Color32::TRANSPARENT;
-        for (index, group) in GROUPS.into_iter().enumerate() {
-            let group =
-                Vec::from_iter(group.iter().copied().filter(|shortcut| controls.is_in_sight(*shortcut)));
-            if index > 0 && !group.is_empty() {
-                ui.add(egui::Separator::default().spacing(9.0));
-            }
-            for shortcut in group {
-                let entry = egui::Button::new(shortcut.label()).shortcut_text(widgets::muted(shortcut.key()));
-                if ui.add_enabled(controls.is_available(shortcut), entry).clicked() {
-                    controls.push(shortcut);
-                }
-            }
-        }
-    });
+    controls.menu(ui, &opener, &GROUPS);
 }
 
-fn lobby_button(ui: &mut Ui, board: &str, roomy: bool, controls: &mut Controls) {
-    let limit = if roomy { 16 } else { 6 };
-    let name = if board.len() > limit { format!("{}…", &board[..limit - 1]) } else { board.into() };
+fn lobby_button(ui: &mut Ui, title: Option<&str>, roomy: bool, controls: &mut Controls) {
+    // With tabs the title is there, and a button of one width keeps the others still from tab to tab.
+    let name = title.map_or("Boards".into(), |title| words::shortened(title, if roomy { 16 } else { 6 }));
     let boards = controls.bind(tool(ui, "", &name, 0.0, Look::Plain), Shortcut::Lobby);
     for (column, row) in GLIDER {
         let corner = boards.rect.left_center() + vec2(10.0 + column as f32 * 6.0, row as f32 * 6.0 - 8.0);

@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+use egui::style::Widgets;
 use egui::{
     Align, Align2, Color32, FontId, Frame, Layout, PopupCloseBehavior, Response, RichText, Sense, Ui, Vec2,
     vec2,
@@ -121,6 +122,25 @@ pub(super) fn icon_button(ui: &mut Ui, icon: &str, tip: &str) -> bool {
 
 pub(super) fn button(ui: &mut Ui, label: &str, tip: &str) -> bool {
     ui.button(label).on_hover_text(tip).clicked()
+}
+
+/// egui's own would be as round as a button, with no outline: a dot, to anyone who has not ticked it.
+pub(super) fn checkbox(ui: &mut Ui, is_on: &mut bool, label: impl Into<egui::WidgetText>) -> Response {
+    let usual = ui.visuals().widgets.clone();
+    let Widgets { inactive, hovered, active, .. } = &mut ui.visuals_mut().widgets;
+    for (look, outline) in [(inactive, MUTED), (hovered, TEXT), (active, TEXT)] {
+        (look.corner_radius, look.bg_fill) = (2.into(), if *is_on { PRIMARY } else { style::WELL });
+        look.bg_stroke = (1.0, outline).into();
+    }
+    let response = ui.checkbox(is_on, label);
+    ui.visuals_mut().widgets = usual;
+    response
+}
+
+/// It takes this height whatever is in it, so that nothing below it moves.
+pub(super) fn fixed(ui: &mut Ui, height: f32, contents: impl FnOnce(&mut Ui)) {
+    let (place, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
+    contents(&mut ui.new_child(egui::UiBuilder::new().max_rect(place)));
 }
 
 pub(super) fn primary(ui: &mut Ui, label: &str) -> Response {

@@ -74,6 +74,10 @@ impl Camera {
         self.scale
     }
 
+    pub(crate) fn centre(&self) -> Point {
+        self.centre
+    }
+
     pub(crate) fn middle(&self) -> Pixel {
         [0, 1].map(|axis| self.place.corner[axis] + self.place.size[axis] / 2.0)
     }

@@ -8,6 +8,7 @@ mod point;
 mod raster;
 mod ship;
 mod state_inks;
+mod view;
 
 pub(crate) use camera::{BoardPlace, Camera, Pixel};
 pub(crate) use demo::Demo;
@@ -17,3 +18,4 @@ pub(crate) use point::Point;
 pub(crate) use raster::{Density, Image, MAX_BLOCK};
 pub(crate) use ship::{NoShip, Ship};
 pub(crate) use state_inks::StateInks;
+pub(crate) use view::View;

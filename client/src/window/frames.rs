@@ -92,7 +92,7 @@ impl Frames {
         self.app.begin_frame();
         self.inputs.receive(&events.input, self.native.layout());
         for path in events.dropped.into_iter().chain(self.native.take_dropped()) {
-            self.app.perform(FileAction::Drop(path.to_string_lossy().into()));
+            self.app.perform(FileAction::Open(path.to_string_lossy().into()));
         }
         let is_shown = can_sleep || !is_minimised();
         if is_shown {
@@ -124,7 +124,8 @@ impl Frames {
         let Self { app, interface, inputs, egui, native, .. } = self;
         egui.egui_ctx().set_pixels_per_point(window::dpi_scale());
         let egui_has_keyboard = interface.has_keyboard(egui.egui_ctx(), &app.forms);
-        let mut input = inputs.take(egui, egui_has_keyboard, interface.is_ready(&app.forms));
+        let mut input =
+            inputs.take(egui, egui_has_keyboard, interface.is_ready(&app.forms) && !app.is_arriving());
         if native.has_pointer_left() {
             input.extend(inputs.leave(egui));
         }
@@ -145,8 +146,8 @@ impl Frames {
         self.canvas.draw(graphics, state, &self.scene);
         self.egui.draw(graphics);
         graphics.commit_frame();
-        if self.title != state.link.board {
-            self.title.clone_from(&state.link.board);
+        if self.title != state.title() {
+            self.title = state.title().into();
             self.native.show_title(&format!("Lifeboard: {}", self.title));
         }
     }

@@ -196,6 +196,8 @@ fn key_of(code: KeyCode, modifiers: KeyMods) -> Option<Key> {
         _ if modifiers.alt => return None,
         KeyCode::Space => "Space",
         KeyCode::Enter | KeyCode::KpEnter => "Enter",
+        KeyCode::Tab if modifiers.ctrl && modifiers.shift => "Ctrl+Shift+Tab",
+        KeyCode::Tab if modifiers.ctrl => "Ctrl+Tab",
         KeyCode::Tab => "Tab",
         KeyCode::Backspace => "Backspace",
         KeyCode::Delete => "Delete",

@@ -28,13 +28,14 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Those that move come first.
     pub const ALL: &[Self] = &[
-        Self::StillLife,
-        Self::Oscillator,
         Self::Spaceship,
         Self::Gun,
+        Self::Oscillator,
         Self::Puffer,
         Self::Methuselah,
+        Self::StillLife,
         Self::Eater,
         Self::Reflector,
     ];

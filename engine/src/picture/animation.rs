@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::canvas::Canvas;
-use super::shot::Shot;
+use super::label::{self, Label};
+use super::shot::{Framing, Shot};
 use super::{MAX_GENERATIONS, MAX_GIF_BYTES, MAX_GIF_SIDE, PictureError, Style, encoding};
 use crate::{Grid, Owner, Rect, TileStates};
 
@@ -13,10 +14,15 @@ const GOOD_SIDE: i64 = 640;
 /// A palette has 256 colours, and two are the dead cells' and the other live ones'.
 const MAX_OWNERS: usize = 254;
 
+/// How long a board that has come to rest is shown, in hundredths of a second.
+const REST: u16 = 150;
+
 /// How long an [`Animation`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Length {
     Generations(u32),
+    /// At most so many generations: it ends once the board is one that it has been.
+    UntilOver(u32),
     /// So that the last frame leads back to the first. A spaceship or a puffer is followed, and a gun first fills the
     /// picture with its stream.
     OnePeriod,
@@ -34,6 +40,7 @@ pub struct Animation {
     pub is_cropped: bool,
     /// Under a rule of two states, these owners' cells have these colours.
     pub owner_colours: BTreeMap<Owner, [u8; 3]>,
+    pub labels: Vec<Label>,
 }
 
 impl Default for Animation {
@@ -44,6 +51,7 @@ impl Default for Animation {
             frames_per_second: 10.0,
             is_cropped: false,
             owner_colours: BTreeMap::new(),
+            labels: Vec::new(),
         }
     }
 }
@@ -61,24 +69,30 @@ impl Animation {
     ) -> Result<Option<Vec<u8>>, PictureError> {
         let step = self.step.max(1);
         if step > MAX_GENERATIONS
-            || matches!(self.length, Length::Generations(count) if count > MAX_GENERATIONS)
+            || matches!(self.length, Length::Generations(count) | Length::UntilOver(count) if count > MAX_GENERATIONS)
         {
             return Err(PictureError::TooLong);
         }
         let owners = self.owner_colours.iter().take(MAX_OWNERS).filter(|_| grid.rule().states() == 2);
         let (owners, inks): (Vec<Owner>, Vec<[u8; 3]>) = owners.unzip();
         let mut goes_on = || progress(0, 1);
+        let labelled = self.labels.iter().map(|label| Rect::new(label.cell.0, label.cell.1, 1, 1));
+        let labelled = labelled.filter(|cell| area.covers(*cell)).reduce(Rect::union);
+        let framing =
+            Framing { area, is_cropped: self.is_cropped, labelled, shows_owners: !owners.is_empty() };
         let shot = match self.length {
-            Length::Generations(count) => {
-                Shot::of_length(grid, area, count, step, self.is_cropped, &mut goes_on)
-            }
-            Length::OnePeriod => {
-                Shot::of_period(grid, area, step, self.is_cropped, !owners.is_empty(), &mut goes_on)?
-            }
+            Length::Generations(count) => Shot::of_length(grid, framing, count, step, false, &mut goes_on),
+            Length::UntilOver(count) => Shot::of_length(grid, framing, count, step, true, &mut goes_on),
+            Length::OnePeriod => Shot::of_period(grid, framing, step, &mut goes_on)?,
         };
         let Some(mut shot) = shot else { return Ok(None) };
-
         let mut canvas = Canvas::new(shot.area(), style, shot.grid().rule(), GOOD_SIDE, MAX_GIF_SIDE)?;
+        let shown = self.labels.iter().filter(|label| shot.area().contains(label.cell.0, label.cell.1));
+        if let Some(size) = shown.map(Label::size).max().filter(|_| self.is_cropped) {
+            canvas.make_room(size, MAX_GIF_SIDE);
+            shot.frame(canvas.area);
+        }
+        let labels = label::lay_out(&self.labels, &canvas);
         if !inks.is_empty() {
             canvas.inks = [style.live].into_iter().chain(inks).collect();
         }
@@ -89,7 +103,10 @@ impl Animation {
         encoder.set_repeat(gif::Repeat::Infinite).map_err(encoding)?;
         for done in 1..=shot.frames() {
             canvas.area = shot.area();
-            let buffer = Cow::Owned(draw(&canvas, shot.grid(), &owners));
+            let mut pixels = draw(&canvas, shot.grid(), &owners);
+            label::paint(&labels, &canvas, &mut pixels);
+            let is_the_end = done == shot.frames() && shot.comes_to_rest();
+            let (buffer, delay) = (Cow::Owned(pixels), if is_the_end { delay.max(REST) } else { delay });
             encoder
                 .write_frame(&gif::Frame { width, height, delay, buffer, ..gif::Frame::default() })
                 .map_err(encoding)?;

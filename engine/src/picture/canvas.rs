@@ -66,7 +66,23 @@ impl Canvas {
         if is_slanted { (self.area.h - 1 - row).saturating_mul(self.cell) / 2 } else { 0 }
     }
 
-    fn shows_states(&self) -> bool {
+    /// Of a cell's top left corner.
+    pub(super) fn pixel_of(&self, (x, y): (i64, i64)) -> (i64, i64) {
+        let (column, row) = ((x - self.area.x) / self.block, (y - self.area.y) / self.block);
+        (self.indent(row) + column * self.cell, row * self.cell)
+    }
+
+    /// Adds cells at the top and the sides, if the limit allows, so that a label of this size fits above any cell.
+    pub(super) fn make_room(&mut self, (width, height): (i64, i64), limit: i64) {
+        let cells = |pixels: i64| (pixels.max(0) + self.cell - 1) / self.cell * self.block;
+        let (area, columns, rows) = (self.area, cells(width - self.width()), cells(height));
+        self.area = Rect::new(area.x - columns / 2, area.y - rows, area.w + columns, area.h + rows);
+        if self.width().max(self.height()) > limit {
+            self.area = area;
+        }
+    }
+
+    pub(super) fn shows_states(&self) -> bool {
         (self.rule.states() > 2 || !self.inks.is_empty()) && self.block == 1
     }
 

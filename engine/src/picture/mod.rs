@@ -3,12 +3,14 @@
 mod animation;
 mod canvas;
 mod colours;
+mod label;
 mod shot;
 
 use crate::{Cells, Rect, Rule};
 use canvas::Canvas;
 
 pub use animation::{Animation, Length};
+pub use label::Label;
 
 const MAX_PNG_SIDE: i64 = 8192;
 const MAX_GIF_SIDE: i64 = 2048;

@@ -15,6 +15,25 @@ const OUTPUT_MARGIN: i64 = 16;
 /// For finding out whether the pattern moves, in tile-generations.
 const IDENTIFYING_WORK: u64 = 20_000_000;
 
+/// What of a board is to be shown.
+#[derive(Clone, Copy)]
+pub(super) struct Framing {
+    pub area: Rect,
+    pub is_cropped: bool,
+    /// A crop keeps these cells.
+    pub labelled: Option<Rect>,
+    pub shows_owners: bool,
+}
+
+impl Framing {
+    /// For a pattern that takes this much, with its margin.
+    fn around(self, taken: Option<Rect>) -> Rect {
+        let taken =
+            taken.into_iter().chain(self.labelled.map(|cells| cells.grown(MARGIN))).reduce(Rect::union);
+        taken.filter(|_| self.is_cropped).map_or(self.area, |taken| taken.intersection(self.area))
+    }
+}
+
 pub(super) struct Shot {
     grid: Grid,
     /// In the first frame. It moves by `shift` in each `period`.
@@ -23,43 +42,52 @@ pub(super) struct Shot {
     period: u64,
     generation: u64,
     frames: u32,
+    comes_to_rest: bool,
 }
 
 impl Shot {
     fn still(grid: Grid, area: Rect) -> Self {
-        Self { grid, area, shift: (0, 0), period: 1, generation: 0, frames: 1 }
+        Self { grid, area, shift: (0, 0), period: 1, generation: 0, frames: 1, comes_to_rest: false }
     }
 
     /// `None` once `goes_on` says no.
     pub fn of_length(
         grid: Grid,
-        mut area: Rect,
+        framing: Framing,
         generations: u32,
         step: u32,
-        is_cropped: bool,
+        ends_when_over: bool,
         goes_on: &mut dyn FnMut() -> bool,
     ) -> Option<Self> {
-        let frames = generations.div_ceil(step).max(1);
-        if is_cropped {
-            let (mut ahead, mut taken) = (grid.clone(), None);
-            for _ in 0..frames {
-                taken = taken.into_iter().chain(ahead.cells_in(area).bounds()).reduce(Rect::union);
+        let (mut frames, mut comes_to_rest, mut taken) = (generations.div_ceil(step).max(1), false, None);
+        if framing.is_cropped || ends_when_over {
+            // The whole board must repeat: a ship may yet come into the area.
+            let (mut ahead, mut seen) =
+                (Self::still(grid.clone(), grid.space().rect()), FxHashMap::default());
+            for frame in 0..frames {
+                let picture = ends_when_over
+                    .then(|| (ahead.fingerprint(framing.shows_owners), ahead.grid.rule().is_odd()));
+                if let Some(earlier) = picture.and_then(|picture| seen.insert(picture, frame)) {
+                    (frames, comes_to_rest) = (frame, earlier + 1 == frame);
+                    break;
+                }
+                taken =
+                    taken.into_iter().chain(ahead.grid.cells_in(framing.area).bounds()).reduce(Rect::union);
                 (0..step).for_each(|_| ahead.step());
                 goes_on().then_some(())?;
             }
-            area = taken.map_or(area, |taken| taken.grown(MARGIN).intersection(area));
         }
-        Some(Self { frames, ..Self::still(grid, area) })
+        let area = framing.around(taken.map(|taken: Rect| taken.grown(MARGIN)));
+        Some(Self { frames, comes_to_rest, ..Self::still(grid, area) })
     }
 
     pub fn of_period(
         grid: Grid,
-        area: Rect,
+        framing: Framing,
         step: u32,
-        is_cropped: bool,
-        shows_owners: bool,
         goes_on: &mut dyn FnMut() -> bool,
     ) -> Result<Option<Self>, PictureError> {
+        let Framing { area, shows_owners, .. } = framing;
         let (cells, rule, mut spent) = (grid.cells_in(area), grid.rule(), 0);
         let identity = Identity::of(&cells, rule, &mut |work| {
             spent += work;
@@ -76,7 +104,7 @@ impl Shot {
             Some(Identity { shift, period, .. }) => {
                 Self { shift, period, ..Self::still(alone(&grid, area), taken) }
             }
-            None => Self::still(grid, if is_cropped { taken.intersection(area) } else { area }),
+            None => Self::still(grid, framing.around(Some(taken))),
         };
         let Some(period) = shot.run_into_loop(shows_owners, goes_on)? else { return Ok(None) };
         // As many periods as it takes for the steps to come out even.
@@ -114,7 +142,9 @@ impl Shot {
 
     fn fingerprint(&self, shows_owners: bool) -> u64 {
         let (area, mut hasher) = (self.area(), DefaultHasher::new());
-        self.grid.cells_in(area).translated(-area.x, -area.y).hash(&mut hasher);
+        // Only a picture that moves needs its cells counted from its corner.
+        let (dx, dy) = if self.shift == (0, 0) { (0, 0) } else { (-area.x, -area.y) };
+        self.grid.cells_in(area).translated(dx, dy).hash(&mut hasher);
         if shows_owners {
             let mut layers = BTreeMap::<_, Cells>::new();
             for tile in self.grid.tiles_in(area) {
@@ -122,8 +152,7 @@ impl Shot {
                     layers.entry(owner).or_default().insert_tile(tile.key(), &rows)
                 });
             }
-            let shown =
-                layers.iter().map(|(owner, cells)| (owner, cells.cropped(area).translated(-area.x, -area.y)));
+            let shown = layers.iter().map(|(owner, cells)| (owner, cells.cropped(area).translated(dx, dy)));
             shown.filter(|(_, cells)| !cells.is_empty()).for_each(|layer| layer.hash(&mut hasher));
         }
         hasher.finish()
@@ -135,6 +164,17 @@ impl Shot {
 
     pub fn frames(&self) -> u32 {
         self.frames
+    }
+
+    /// Whether nothing changes after the last frame.
+    pub fn comes_to_rest(&self) -> bool {
+        self.comes_to_rest
+    }
+
+    /// Shows this area now, in place of its own.
+    pub fn frame(&mut self, area: Rect) {
+        let now = self.area();
+        self.area = area.moved(self.area.x - now.x, self.area.y - now.y);
     }
 
     /// In the present generation.

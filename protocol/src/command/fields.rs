@@ -9,6 +9,8 @@ use crate::{Access, Area, EdgePair, Edges, OnEnd, PlayerId, Preset, Role, Scale,
 pub const MAX_NAME_CHARS: usize = 32;
 /// The longest label of an invitation, or name of a moment, in characters.
 pub const MAX_LABEL_CHARS: usize = 60;
+/// The longest title of a board, in characters.
+pub const MAX_TITLE_CHARS: usize = 100;
 /// The longest line of chat, in characters.
 pub const MAX_CHAT_CHARS: usize = 500;
 /// The longest `pattern` of a [`Draft`], in bytes.
@@ -69,6 +71,8 @@ messages! {
         guests_watch: bool,
         edge_pair: EdgePair,
         edge_shift: i32,
+        /// A blank one takes the title away.
+        title: String,
     ]
 
     Grow {

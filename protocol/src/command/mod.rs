@@ -183,6 +183,10 @@ commands! {
     Annotations(AnnotationsOf) = "annotations" [Viewer, Nothing, Slow, Silent],
     /// Says that a predicted frame's checksum did not match. A snapshot follows.
     Resync = "resync" [Viewer, Nothing, Quick, Silent],
+    /// Forgets all that was said. The `activity` tells clients to do the same.
+    ClearChat = "clear_chat" [Host, Stored, Quick, Always("cleared the chat")],
+    /// Forgets the longest runs, of every rule, size and edges.
+    ClearRecords = "clear_records" [Host, Stored, Quick, Always("cleared the longest runs")],
     /// Lays out a grid of plots, in place of any earlier one. Each painter who comes gets one.
     Plots(Plots) = "plots" [Host, Stored, Quick, Always("changed the plots")],
     /// Gives a plot to a player, or frees it.

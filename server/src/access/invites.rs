@@ -71,6 +71,11 @@ pub(crate) fn no_such_board(name: &str) -> Refusal {
 }
 
 impl Invites {
+    /// How many have ever been made.
+    pub(super) fn count(&self) -> u64 {
+        self.last_id
+    }
+
     pub(crate) fn load(rows: &StoredRows) -> Result<Self, Damage> {
         Ok(Self { by_id: rows.parse(Table::Invites)?, last_id: rows.parse_or_default(BoardRow::LastInvite)? })
     }

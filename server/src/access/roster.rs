@@ -7,7 +7,8 @@ use lifeboard_protocol::{Access, PlayerId, Role};
 use super::guest_list::GuestList;
 use super::invites::{Credentials, Invites, no_such_board};
 use super::names::{appearance, check_name, numbered, stem, unnumbered};
-use crate::format::{Batch, Damage, Digest, Player, Standing, StoredRows, Table, Terms, to_json};
+use super::secret::new_secret;
+use crate::format::{Batch, Damage, Digest, Name, Player, Standing, StoredRows, Table, Terms, to_json};
 use crate::refuse::Refusable;
 
 /// Past this, the players who have been away longest are forgotten, a tenth at a time.
@@ -31,6 +32,27 @@ impl Roster {
             roster.insert(id as PlayerId, player);
         }
         Ok(roster)
+    }
+
+    /// Players of another board. Their keys stayed behind, so nobody can come as one, or be given their cells.
+    pub(crate) fn of_names(names: BTreeMap<PlayerId, Name>) -> Self {
+        let mut roster = Self::default();
+        for (id, Name { name, was_host }) in names {
+            let (key, standing) = (Digest::of(&new_secret()), Standing::default());
+            roster.put(id, Player { appearance: appearance(&name), name, key, standing, was_host, seen: 0 });
+        }
+        roster
+    }
+
+    pub(crate) fn names(&self) -> BTreeMap<PlayerId, Name> {
+        self.all()
+            .map(|(id, player)| (id, Name { name: player.name.clone(), was_host: player.was_host }))
+            .collect()
+    }
+
+    /// Whether anyone but a host has come, or anyone but the board's maker has been invited.
+    pub(crate) fn has_had_guests(&self) -> bool {
+        self.invites.count() > 1 || self.players.values().any(|player| !player.was_host && player.seen > 0)
     }
 
     /// Takes over the players that only `other` knows, so that their ids stay theirs.

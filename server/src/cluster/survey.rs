@@ -58,7 +58,9 @@ pub(super) struct Survey {
 const END_TERMS: &str = "SELECT lifeboard.end_terms(NULL)";
 const SERVERS: &str =
     "SELECT id, address, weight, report FROM lifeboard.servers LEFT JOIN lifeboard.loads USING (id)";
-const BOARDS: &str = "SELECT id, name, owner, commits, roster_commits, bytes FROM lifeboard.boards";
+/// A deleted board's name has a dot in it.
+const BOARDS: &str =
+    "SELECT id, name, owner, commits, roster_commits, bytes FROM lifeboard.boards WHERE name NOT LIKE '%.%'";
 
 impl Survey {
     pub(super) fn empty() -> Self {

@@ -6,17 +6,19 @@ use std::sync::Arc;
 use lifeboard_protocol::command::Invite;
 use lifeboard_protocol::http::{Created, NewBoard};
 use lifeboard_protocol::{Role, board_name};
-use parking_lot::{Mutex, RwLock};
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 
 use super::context::{Context, since_1970};
 use super::handle::RoomHandle;
+use super::trash::{Deleted, Trash};
 use crate::access::{Credentials, Roster, new_secret, no_such_board, random_number};
-use crate::budget::Budget;
+use crate::budget::{Budget, Claim};
 use crate::format::{Batch, BoardRow, Digest, Maker, Terms, to_json};
-use crate::game::Fork;
+use crate::game::archive::{self, Arrived, Changes};
 use crate::game::edit::preset;
 use crate::game::query::queries;
 use crate::game::saving::{Saver, Thoroughness};
+use crate::game::{BoardLimits, Fork, Game};
 use crate::refuse::Refusable;
 use crate::room::{Chat, ListingChange, Loaded, Receipts};
 use crate::store::{Store, StoreError};
@@ -34,7 +36,24 @@ impl Drop for HeldName<'_> {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Deletion {
+    ToTrash,
+    ForGood,
+}
+
+/// A board that is being made.
+struct Made {
+    game: Game,
+    roster: Roster,
+    /// Any that the game does not know to be unsaved.
+    rows: Batch,
+    /// It covers the rows.
+    _claim: Option<Claim>,
+}
+
 pub(crate) struct Boards {
+    pub trash: Trash,
     context: Arc<Context>,
     boards: RwLock<BTreeMap<String, Arc<RoomHandle>>>,
     underway: Mutex<BTreeSet<String>>,
@@ -63,7 +82,14 @@ impl Boards {
     /// For a store that other servers may change too. Follow with [`Self::list`].
     pub(crate) fn shared(context: Arc<Context>) -> Self {
         let (boards, underway) = Default::default();
-        Self { context, boards, underway, is_shared: true, is_stopped: false.into() }
+        Self {
+            trash: Trash::new(Arc::clone(&context)),
+            context,
+            boards,
+            underway,
+            is_shared: true,
+            is_stopped: false.into(),
+        }
     }
 
     /// Does nothing once the server is stopping.
@@ -128,6 +154,17 @@ impl Boards {
             .then(|| HeldName { underway: &self.underway, name: name.into() })
     }
 
+    /// Holds a name that is free, and keeps the server from stopping.
+    fn reserve(&self, name: &str) -> Refusable<(HeldName<'_>, RwLockReadGuard<'_, bool>)> {
+        let name = board_name(name).map_err(|error| refusal!(Invalid, "{error}"))?;
+        let is_stopped = self.is_stopped.read();
+        if *is_stopped {
+            return Err(refusal!(Busy, "the server is stopping"));
+        }
+        let held = self.hold(&name).filter(|_| !self.contains(&name));
+        Ok((held.ok_or_else(|| refusal!(Exists, "the name {name:?} is taken"))?, is_stopped))
+    }
+
     /// Blocks on the disk. The board's first invitation, a host's, is made only if it has a `maker`: the server's own
     /// board has none.
     pub(crate) fn create(
@@ -137,17 +174,37 @@ impl Boards {
         fork: Option<Fork>,
         maker: Option<Maker>,
     ) -> Refusable<Created> {
-        let name = board_name(name).map_err(|error| refusal!(Invalid, "{error}"))?;
-        let is_stopped = self.is_stopped.read();
-        if *is_stopped {
-            return Err(refusal!(Busy, "the server is stopping"));
-        }
-        let held = self.hold(&name).filter(|_| !self.contains(&name));
-        let _held = held.ok_or_else(|| refusal!(Exists, "the name {name:?} is taken"))?;
-        let holding = self.context.shares.holding(maker.unwrap_or_default());
+        self.add(name, maker, |limits| {
+            let game = preset::create(wanted, fork, random_number(), limits)?;
+            Ok(Made { game, roster: Roster::default(), rows: Batch::default(), _claim: None })
+        })
+    }
+
+    /// Likewise.
+    pub(crate) fn create_from_archive(
+        &self,
+        name: &str,
+        file: &[u8],
+        changes: Changes,
+        maker: Maker,
+    ) -> Refusable<Created> {
+        self.add(name, Some(maker), |limits| {
+            let Arrived { game, names, rows, claim } = archive::read(file, changes, limits)?;
+            Ok(Made { game, roster: Roster::of_names(names), rows, _claim: Some(claim) })
+        })
+    }
+
+    fn add(
+        &self,
+        name: &str,
+        maker: Option<Maker>,
+        make: impl FnOnce(BoardLimits) -> Refusable<Made>,
+    ) -> Refusable<Created> {
+        let (held, _running) = self.reserve(name)?;
+        let (name, holding) = (held.name.clone(), self.context.shares.holding(maker.unwrap_or_default()));
         holding.place.lock().resize(1)?;
-        let mut game = preset::create(wanted, fork, random_number(), self.context.limits_of(&holding))?;
-        let (mut roster, token, settings) = (Roster::default(), new_secret(), game.settings().clone());
+        let Made { mut game, mut roster, mut rows, _claim } = make(self.context.limits_of(&holding))?;
+        let (token, settings) = (new_secret(), game.settings().clone());
         if maker.is_some() {
             roster.invite(
                 Digest::of(&token),
@@ -160,7 +217,7 @@ impl Boards {
         board.listing().apply(ListingChange::GuestList(roster.guest_list()));
         board.listing().apply(ListingChange::Preview(preview.clone()));
         if let Some(store) = &self.context.store {
-            let mut rows = Saver::default().take_unsaved(&mut game, 0, Thoroughness::Final);
+            rows.merge(Saver::default().take_unsaved(&mut game, 0, Thoroughness::Final));
             rows.merge(roster.take_unsaved());
             rows.put_board_row(BoardRow::Preview, to_json(&preview));
             rows.put_board_row(BoardRow::Maker, to_json(&maker.unwrap_or_default()));
@@ -186,7 +243,7 @@ impl Boards {
     }
 
     /// Blocks on the board's room and the disk. If the board cannot be deleted, it goes on as it was.
-    pub(crate) fn delete(&self, board: &Arc<RoomHandle>) -> Refusable<()> {
+    pub(crate) fn delete(&self, board: &Arc<RoomHandle>, deletion: Deletion) -> Refusable<()> {
         let (name, is_stopped) = (&board.listing().name, self.is_stopped.read());
         if *is_stopped {
             return Err(refusal!(Busy, "the server is stopping"));
@@ -195,26 +252,53 @@ impl Boards {
         if held.is_none() || !self.boards.read().get(name).is_some_and(|listed| Arc::ptr_eq(listed, board)) {
             return Err(no_such_board(name));
         }
-        if let Some(store) = self.context.store.as_ref().filter(|_| self.is_shared) {
-            store.delete(name).map_err(|error| match error {
+        let remove = |store: &dyn Store| match deletion {
+            Deletion::ToTrash if board.listing().check_not_damaged().is_ok() => {
+                store.rename(name, &Trash::stored_name(name))
+            }
+            _ => store.delete(name),
+        };
+        if let Some(store) = self.context.store.as_deref().filter(|_| self.is_shared) {
+            remove(store).map_err(|error| match error {
                 StoreError::InDoubt => {
                     refusal!(InDoubt, "{error}, so the board may or may not have been deleted")
                 }
                 _ => refusal!(Storage, "the board could not be deleted: {error}"),
             })?;
-            tracing::info!(board = name, "deleted");
-            return Ok(());
+        } else {
+            let farewell = board.close(Thoroughness::Changes)();
+            if let Some(Err(error)) = self.context.store.as_deref().map(remove) {
+                board.reopen();
+                resume(board);
+                return Err(refusal!(Storage, "the board's file could not be deleted: {error}"));
+            }
+            self.unlist(name);
+            farewell.for_deletion();
         }
-        let farewell = board.close(Thoroughness::Changes)();
-        if let Some(Err(error)) = self.context.store.as_ref().map(|store| store.delete(name)) {
-            board.reopen();
-            resume(board);
-            return Err(refusal!(Storage, "the board's file could not be deleted: {error}"));
-        }
-        self.unlist(name);
-        farewell.for_deletion();
         tracing::info!(board = name, "deleted");
+        self.trash.sweep();
         Ok(())
+    }
+
+    /// Blocks on the disk. It comes back whole, with its players and their links. Returns its name.
+    pub(crate) fn undelete(&self, deleted: &Deleted, name: &str) -> Refusable<String> {
+        let (held, _running) = self.reserve(name)?;
+        let store = self.context.store.as_deref().ok_or_else(|| no_such_board(name))?;
+        let holding = self.context.shares.holding(deleted.listing.maker());
+        holding.place.lock().resize(1)?;
+        holding.disk.need(deleted.bytes as usize)?;
+        let unstored = |error| refusal!(Storage, "the board could not be brought back: {error}");
+        store.rename(&deleted.listing.name, &held.name).map_err(unstored)?;
+        if !self.is_shared {
+            holding.disk.note_measured(deleted.bytes);
+            holding.disk.need_nothing();
+            let board = RoomHandle::new(held.name.clone(), Arc::clone(&self.context)).with(holding);
+            board.listing().read(store).map_err(unstored)?;
+            resume(&board);
+            self.list(&Arc::new(board));
+        }
+        tracing::info!(board = held.name, "brought back");
+        Ok(held.name.clone())
     }
 
     /// Saves and stops every board, all at once.
@@ -280,6 +364,10 @@ mod tests {
             Ok(())
         }
 
+        fn rename(&self, _: &str, _: &str) -> Result<(), StoreError> {
+            Ok(())
+        }
+
         fn delete(&self, _: &str) -> Result<(), StoreError> {
             Ok(())
         }
@@ -306,8 +394,9 @@ mod tests {
             let slow = scope.spawn(|| create("slow"));
             barrier.wait();
             let meanwhile = ["slow", "quick", "third"].map(create);
-            let deletion =
-                boards.find("quick", &Credentials::default()).and_then(|quick| boards.delete(&quick));
+            let deletion = boards
+                .find("quick", &Credentials::default())
+                .and_then(|quick| boards.delete(&quick, Deletion::ToTrash));
             barrier.wait();
             assert_eq!(meanwhile, [Some(ErrorCode::Exists), None, Some(ErrorCode::Busy)]);
             assert!(deletion.is_ok() && slow.join().unwrap().is_none());

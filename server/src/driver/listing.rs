@@ -127,6 +127,10 @@ impl Listing {
         self.known.lock().maker
     }
 
+    pub(super) fn title(&self) -> Option<String> {
+        self.known.lock().settings.title.clone()
+    }
+
     pub(crate) fn is_running(&self) -> bool {
         self.known.lock().settings.running
     }

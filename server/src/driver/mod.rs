@@ -11,14 +11,16 @@ mod service;
 mod shared_board;
 mod shares;
 mod thread;
+mod trash;
 mod writer;
 
-pub(crate) use boards::Boards;
+pub(crate) use boards::{Boards, Deletion};
 pub(crate) use context::{Context, since_1970};
 pub(crate) use handle::RoomHandle;
 pub(crate) use mailbox::{Courier, Mail, Mailbox};
 pub(crate) use message::{Inbox, Message, Seat};
 pub(crate) use service::{Outage, Service};
+pub(crate) use trash::DELETED_DAYS;
 
 // A board's thread in a cluster is built from these.
 #[cfg(feature = "cluster")]

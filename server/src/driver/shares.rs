@@ -12,7 +12,7 @@ use crate::format::{Digest, Maker};
 #[derive(Clone)]
 pub(crate) struct Share {
     pub memory: Arc<Budget>,
-    disk: Arc<Budget>,
+    pub disk: Arc<Budget>,
     boards: Arc<Budget>,
 }
 

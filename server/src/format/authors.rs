@@ -10,11 +10,32 @@ use super::fields::stored_annotations;
 
 /// What is at none of their places is nobody's.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "BTreeMap<PlayerId, stored_annotations::Stored>")]
 pub(crate) struct Authors(BTreeMap<PlayerId, Places>);
 
+/// Twice what the limits on marks can come to: another author for each row of each tile.
+const MAX_TILES: usize = 128 * Annotations::MAX_MARK_TILES;
+
 /// Its marks have no kinds, and its labels no texts.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 struct Places(#[serde(with = "stored_annotations")] Annotations);
+
+impl TryFrom<BTreeMap<PlayerId, stored_annotations::Stored>> for Authors {
+    type Error = &'static str;
+
+    fn try_from(stored: BTreeMap<PlayerId, stored_annotations::Stored>) -> Result<Self, Self::Error> {
+        let (mut authors, mut tiles) = (Self::default(), 0);
+        for (player, places) in stored {
+            let places = stored_annotations::unpack(places)?;
+            tiles += places.marks.tile_count();
+            if tiles > MAX_TILES {
+                return Err("its marks have too many authors");
+            }
+            authors.0.insert(player, Places(places));
+        }
+        Ok(authors)
+    }
+}
 
 impl Authors {
     pub(crate) fn sole(player: PlayerId, written: &Annotations) -> Self {

@@ -128,16 +128,18 @@ pub(super) mod stored_annotations {
     use lifeboard_engine::Annotations;
     use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
-    type Stored = (Vec<(i64, i64, i64, u8)>, Vec<((i64, i64), String)>);
+    pub(crate) type Stored = (Vec<(i64, i64, i64, u8)>, Vec<((i64, i64), String)>);
 
     pub(crate) fn serialize<S: Serializer>(annotations: &Annotations, to: S) -> Result<S::Ok, S::Error> {
         (annotations.mark_runs(), Vec::from_iter(&annotations.labels)).serialize(to)
     }
 
     pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Annotations, D::Error> {
-        let (runs, labels) = Stored::deserialize(from)?;
-        let marks =
-            Annotations::marks_of_runs(runs).ok_or_else(|| D::Error::custom("its marks make no sense"))?;
+        unpack(Stored::deserialize(from)?).map_err(D::Error::custom)
+    }
+
+    pub(crate) fn unpack((runs, labels): Stored) -> Result<Annotations, &'static str> {
+        let marks = Annotations::marks_of_runs(runs).ok_or("its marks make no sense")?;
         Ok(Annotations::new(marks, labels.into_iter().collect()))
     }
 }

@@ -13,6 +13,7 @@
 //! release that lacks the field ignores it. If that would give a wrong board, as with a new kind of [`Edit`], raise
 //! [`FORMAT`] and add a step to `upgrade`.
 
+pub(crate) mod archive;
 mod authors;
 mod board;
 mod checkpoint;
@@ -36,7 +37,7 @@ pub(crate) use edit::{Edit, Leap, LeftOut};
 pub(crate) use encoding::{Damage, from_cbor, from_json, to_cbor, to_json};
 pub(crate) use entry::{Change, Effect, Entry, Stroke};
 pub(crate) use matches::{Match, Rules, Seat};
-pub(crate) use people::{Digest, Invite, Once, Player, Receipt, Sender, Settlement, Standing, Terms};
+pub(crate) use people::{Digest, Invite, Name, Once, Player, Receipt, Sender, Settlement, Standing, Terms};
 pub(crate) use physics::Physics;
 pub(crate) use play::{PlayChange, PlaySettings};
 pub(crate) use rewriting::{Rewriting, memory_of_about};

@@ -37,6 +37,13 @@ pub(crate) struct Player {
     pub seen: u64,
 }
 
+/// All that an archive says of a player.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Name {
+    pub name: String,
+    pub was_host: bool,
+}
+
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Standing {
     /// Oldest first. Each stops counting when it is revoked.

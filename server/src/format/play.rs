@@ -19,6 +19,12 @@ impl PlaySettings {
         let Settings { speed, running, on_end, sequencer, scale, theme, .. } = *settings;
         Self { speed, running, on_end, sequencer, scale, theme }
     }
+
+    /// With the usual ones for the rest.
+    pub(crate) fn to_settings(&self) -> Settings {
+        let Self { speed, running, on_end, sequencer, scale, theme } = *self;
+        Settings { speed, running, on_end, sequencer, scale, theme, ..Settings::default() }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

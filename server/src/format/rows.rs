@@ -135,8 +135,11 @@ impl StoredRows {
         self.rows.values().map(Bytes::len).sum()
     }
 
+    pub(crate) fn remove_all(&mut self, table: Table) {
+        remove_rows(&mut self.rows, table, &(0..=u64::MAX));
+    }
+
     /// The batch that writes them all.
-    #[cfg(feature = "cluster")]
     pub(crate) fn into_batch(self) -> Batch {
         Batch { deletions: Vec::new(), rows: self.rows }
     }

@@ -1,10 +1,11 @@
 //! Checking what a command says before any of it is applied.
 
 use lifeboard_engine::{Cells, Rect, Rule, Space, Suffix, Topology};
-use lifeboard_protocol::command::{Configure, MAX_SEQUENCER};
+use lifeboard_protocol::command::{Configure, MAX_SEQUENCER, MAX_TITLE_CHARS};
 use lifeboard_protocol::convert::{EdgeSettings, area_of, parse_rule, rect_of};
 use lifeboard_protocol::{Area, MAX_INTEGER, MAX_PLANE_COORDINATE, MAX_VIEW_SIDE, Refusal, Settings};
 
+use crate::access::check_text;
 use crate::format::Physics;
 use crate::refuse::Refusable;
 
@@ -32,6 +33,10 @@ pub(super) fn seed(seed: u64) -> Refusable<u64> {
     } else {
         Err(refusal!(Invalid, "seed: expected an integer below 2^53"))
     }
+}
+
+pub(super) fn title(text: &str) -> Refusable<Option<String>> {
+    check_text("title", text, MAX_TITLE_CHARS)
 }
 
 pub(super) fn coordinate(field: &str, value: i64) -> Refusable<i64> {
@@ -196,6 +201,7 @@ pub(super) fn physics(wanted: &Configure, space: Space) -> Refusable<Physics> {
 
 /// Likewise. `offered` is what its `rule_file` came to, or a table that its `rule` may name.
 pub(super) fn physics_with(wanted: &Configure, space: Space, offered: &Rule) -> Refusable<Physics> {
+    wanted.title.as_deref().map(title).transpose()?;
     let (rule, suffix) = rule(wanted, offered)?.unzip();
     let (mut new_width, mut new_height, mut topology) =
         (wanted.width, wanted.height, topology(wanted, space.topology())?);
@@ -252,4 +258,7 @@ pub(super) fn apply_other_settings(wanted: &Configure, settings: &mut Settings) 
     settings.shared = wanted.shared.unwrap_or(settings.shared);
     settings.theme = wanted.theme.unwrap_or(settings.theme);
     settings.guests_watch = wanted.guests_watch.unwrap_or(settings.guests_watch);
+    if let Some(text) = &wanted.title {
+        settings.title = title(text).unwrap_or_default();
+    }
 }

@@ -188,6 +188,21 @@ impl Game {
         self.recorder.unname_moment(seq)
     }
 
+    pub(crate) fn clear_records(&mut self) {
+        self.records.clear(&mut self.unsaved);
+    }
+
+    /// Whether nothing has been done since that moment but to run it, and to go back.
+    pub(crate) fn is_unchanged_since(&self, seq: u64) -> bool {
+        let history = self.history();
+        let only_looks =
+            |entry: &Entry| !entry.edit.has_author() || ["reset", "step_back"].contains(&&*entry.kind);
+        history.unbroken_since() <= seq
+            && history.entries_after(seq).all(|entry| only_looks(entry))
+            && history.landmarks().named.is_empty()
+            && self.locks.is_empty()
+    }
+
     /// Call after an edit.
     pub(super) fn note_entry(&mut self, entry: &Entry) {
         self.edge_watch.note_edit();

@@ -11,7 +11,7 @@ use crate::history::{Prospect, Shift};
 use crate::refuse::Refusable;
 
 pub(super) const MAX_LOCKS: usize = 256;
-const MAX_PLAYERS_IN_LOCK: usize = 100;
+pub(super) const MAX_PLAYERS_IN_LOCK: usize = 100;
 
 impl Locks {
     pub(crate) fn all(&self) -> &[LockedArea] {
@@ -24,6 +24,12 @@ impl Locks {
 
     pub(crate) fn event(&self) -> Event {
         Event::Locks(event::Locks::new(self.locks.clone()))
+    }
+
+    /// For a new board, which has none of this one's players.
+    pub(super) fn vacated(&self) -> Self {
+        let locks = self.locks.iter().map(|lock| LockedArea { players: Vec::new(), ..lock.clone() });
+        Self { locks: locks.collect(), last_id: self.last_id, ..Self::default() }
     }
 
     /// The id of its lock.

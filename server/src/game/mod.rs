@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows of sockets, threads, SQL, the clock, or how messages are encoded.
 
+pub(crate) mod archive;
 mod bulletin;
 pub(crate) mod check;
 pub(crate) mod edit;

@@ -9,6 +9,7 @@ use lifeboard_protocol::{Ack, Settings};
 use super::game::Game;
 use super::query::snapshot::Snapshot;
 use crate::budget::{Job, JobWork};
+use crate::format::Locks;
 use crate::history::Replayed;
 use crate::refuse::Refusable;
 
@@ -95,6 +96,7 @@ pub(crate) struct PastView {
 pub(crate) struct Fork {
     pub snapshot: Arc<Snapshot>,
     pub settings: Settings,
+    pub locks: Locks,
 }
 
 impl Answer {

@@ -6,7 +6,7 @@ mod replay;
 mod undo;
 
 pub(crate) use journal::history::History;
-pub(crate) use journal::lineage::{ancestors, start_of_run};
+pub(crate) use journal::lineage::{ancestors, before_guests, start_of_run};
 pub(crate) use journal::origins::Shift;
 pub(crate) use journal::route::Route;
 pub(crate) use journal::ties::TiesByPlace;

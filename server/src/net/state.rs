@@ -27,6 +27,7 @@ use crate::tunnel::{TunnelProgram, TunnelStage};
 /// A peer that takes no byte for this many timeouts is dropped.
 const MAX_STALLED_TIMEOUTS: u32 = 4;
 
+const SWEEP_EVERY: Duration = Duration::from_secs(60);
 /// How many MiB of uploads and downloads the server holds at once. More uploads wait; more downloads are refused.
 pub(super) const TRANSFER_MIB_AT_ONCE: usize = 512;
 
@@ -92,6 +93,15 @@ impl ServerState {
         self.boards.stop();
         if let Some(service) = &self.service {
             service.finish_leaving();
+        }
+    }
+
+    /// Boards grow, and days pass, with nobody deleting anything.
+    pub(crate) async fn keep_sweeping(self: Arc<Self>) {
+        loop {
+            let boards = Arc::clone(&self.boards);
+            drop(tokio::task::spawn_blocking(move || boards.trash.sweep()).await);
+            tokio::time::sleep(SWEEP_EVERY).await;
         }
     }
 

@@ -65,7 +65,7 @@ pub struct Server {
 
 struct Running {
     state: Arc<net::ServerState>,
-    accepting: Vec<JoinHandle<()>>,
+    tasks: Vec<JoinHandle<()>>,
     beacon: Option<Beacon>,
     network: Runtime,
     background: Runtime,
@@ -180,7 +180,8 @@ impl Server {
         });
         let state = Arc::new(net::ServerState::new(boards, service, config, &admin_token, memory));
         let accept = |(listener, door)| runtime.spawn(net::accept_all(listener, Arc::clone(&state), door));
-        let accepting = listeners.into_iter().map(accept).collect();
+        let mut tasks: Vec<_> = listeners.into_iter().map(accept).collect();
+        tasks.push(runtime.spawn(Arc::clone(&state).keep_sweeping()));
         let entrances = Entrances {
             state: Arc::downgrade(&state),
             network: runtime.handle().clone(),
@@ -189,7 +190,7 @@ impl Server {
         let tunnel = Tunnel::new(entrances.clone(), &state);
         let running = Running {
             state,
-            accepting,
+            tasks,
             beacon,
             network: runtime,
             background,
@@ -285,13 +286,13 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        let Some(Running { state, accepting, beacon, network, background, service_threads, .. }) =
+        let Some(Running { state, tasks, beacon, network, background, service_threads, .. }) =
             self.running.take()
         else {
             return;
         };
         drop(beacon);
-        accepting.iter().for_each(JoinHandle::abort);
+        tasks.iter().for_each(JoinHandle::abort);
         on_own_thread(move || {
             state.stop_boards();
             drop(

@@ -99,7 +99,8 @@ pub(crate) fn import(from: &Path, url: &str) -> Result<Imported, TransferError> 
 pub(crate) fn back_up(url: &str, to: &Path) -> Result<Copies, TransferError> {
     let (_runtime, pool, token) = connect(url, begin_reading)?;
     let database = Postgres::new(Arc::clone(&pool));
-    let names = database.board_names()?;
+    let mut names = database.board_names()?;
+    names.retain(|name| board_name(name).is_ok());
     if names.is_empty() {
         return Err(TransferError::NoBoards(pool.connector.place.clone()));
     }

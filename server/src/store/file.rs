@@ -122,6 +122,16 @@ impl BoardFile {
         companions(path).iter().try_for_each(|companion| remove_if_there(companion))
     }
 
+    pub(super) fn empty_log(self) -> Result<(), StoreError> {
+        let is_blocked =
+            self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        if is_blocked {
+            Err(StoreError::Unavailable("another program is reading its file".into()))
+        } else {
+            Ok(())
+        }
+    }
+
     /// Writes a consistent copy, even while a server is writing.
     pub(super) fn copy_to(&self, path: &Path) -> Result<(), StoreError> {
         let draft = sibling(path, ".new");

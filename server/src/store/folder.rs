@@ -6,6 +6,8 @@ use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use lifeboard_protocol::board_name;
+
 use super::error::StoreError;
 use super::file::{BoardFile, companions};
 use super::interface::{BoardStore, Store};
@@ -115,6 +117,15 @@ impl Store for Folder {
         BoardFile::create(&board_path(&self.path, name), rows)
     }
 
+    fn rename(&self, name: &str, new_name: &str) -> Result<(), StoreError> {
+        let (path, new_path) = (board_path(&self.path, name), board_path(&self.path, new_name));
+        // With its log emptied, one rename moves all of it.
+        BoardFile::open(&path)?.empty_log()?;
+        BoardFile::remove(&new_path)?;
+        publish(&path, &new_path)?;
+        BoardFile::remove(&path)
+    }
+
     fn delete(&self, name: &str) -> Result<(), StoreError> {
         let path = board_path(&self.path, name);
         remove_if_there(&path)?;
@@ -157,7 +168,8 @@ pub(crate) fn begin_backup(to: &Path, admin_token: Option<String>) -> Result<(),
 
 /// Copies a data folder, in use or not, to a new or empty one.
 pub(crate) fn back_up(from: &Path, to: &Path) -> Result<Copies, StoreError> {
-    let names = board_names(from)?;
+    let mut names = board_names(from)?;
+    names.retain(|name| board_name(name).is_ok());
     if names.is_empty() {
         return Err(StoreError::Unavailable(format!("there are no boards in {}", from.display())));
     }

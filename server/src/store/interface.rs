@@ -13,6 +13,9 @@ pub(crate) trait Store: Send + Sync {
     /// The board appears whole or not at all.
     fn create(&self, name: &str, rows: &Batch) -> Result<(), StoreError>;
 
+    /// To a name that is free. To whoever had the board open, it is as if it had been deleted.
+    fn rename(&self, name: &str, new_name: &str) -> Result<(), StoreError>;
+
     /// After an error the board is still whole.
     fn delete(&self, name: &str) -> Result<(), StoreError>;
 

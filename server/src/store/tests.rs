@@ -34,7 +34,10 @@ fn holds_what_batches_come_to(store: &dyn Store) {
     assert!(
         store.board_names().unwrap() == ["garden"] && store.bytes_of("garden") >= expected.bytes() as u64
     );
-    store.delete("garden").unwrap();
+    store.rename("garden", "garden.1").unwrap();
+    assert!(store.board_names().unwrap() == ["garden.1"]);
+    assert!(contents(&store.open("garden.1").unwrap().read(&Table::ALL).unwrap()) == contents(&expected));
+    store.delete("garden.1").unwrap();
     assert!(store.board_names().unwrap().is_empty() && store.bytes_of("garden") == 0);
 }
 

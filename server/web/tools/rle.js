@@ -50,7 +50,7 @@ export function boundsOf(cells) {
 export function runsOf(pattern) {
   const runs = [];
   let [x, y] = [0, 0];
-  for (const [, digits, tag] of pattern.replace(/^[#x].*|\s/gm, "").matchAll(/(\d*)([p-y][A-X]|\D)/g)) {
+  for (const [, digits, tag] of pattern.replace(/^(#|x\s*=).*|\s/gm, "").matchAll(/(\d*)([p-y][A-X]|\D)/g)) {
     const length = Number(digits || 1);
     if (stateOf(tag) > 0) runs.push({ x, y, w: length, h: 1, state: stateOf(tag) });
     [x, y] = tag === "$" ? [0, y + length] : [x + length, y];

@@ -31,7 +31,7 @@ export function abilities(role) {
  * @param {Settings} settings
  */
 export function whyNot(role, settings) {
-  if (settings.guests_watch) return "You can only watch this board for now: a host has made every guest a watcher.";
+  if (settings.guests_watch) return "You can only watch this board for now: a host has made every guest a viewer.";
   if (role === "painter") return "You can draw on this board, and nothing more. To run it, ask a host in the chat.";
   return "You can only watch this board. To draw, ask a host in the chat.";
 }

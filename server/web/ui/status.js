@@ -90,7 +90,7 @@ export function withdraw(selector) {
  * @param {number} drafts
  */
 export function showConnection(state, you, trouble, drafts) {
-  const live = you?.role === "viewer" ? "Watching" : "Connected";
+  const live = you?.role === "viewer" ? "Viewer" : "Connected";
   const labels = { connecting: "Connecting…", live, stalled: "No answer", reconnecting: "Reconnecting…", over: "Not connected" };
   write("#connection", labels[state]).classList.toggle("live", state === "live");
   const fate = state === "over" ? "could not be sent" : "kept, to send when it is back";

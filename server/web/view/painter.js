@@ -15,6 +15,15 @@ const JOINED = ["wrap", "tube", "shifted", "klein", "cross", "sphere"];
 /** From these zooms, a honeycomb's live cells are hexagons, and its dead ones too. */
 const [HEXAGONS_FROM_ZOOM, EMPTY_HEXAGONS_FROM_ZOOM] = [8, 16];
 
+/** @typedef {Pick<import("../net/replica.js").Replica, "tile">} Tiled */
+
+/** @param {Area} area */
+function* placesIn({ x, y, w, h }) {
+  for (let row = Math.floor(y / TILE); row * TILE < y + h; row++) {
+    for (let column = Math.floor(x / TILE); column * TILE < x + w; column++) yield { column, row };
+  }
+}
+
 export class Painter {
   #context;
   #camera;
@@ -55,15 +64,16 @@ export class Painter {
   }
 
   /**
-   * @param {import("../net/replica.js").Replica} replica
+   * @param {Tiled} replica
    * @param {Area | null} covered The part of it that is current.
+   * @param {Iterable<{ column: number, row: number }>} [live] Its tiles, if the area may hold far more that are empty.
    */
-  cells(replica, covered) {
+  cells(replica, covered, live) {
     const visible = this.#camera.visible();
     const area = covered && overlap(visible, covered);
     const { isHexagonal, zoom } = this.#camera;
     if (area && isHexagonal && zoom >= HEXAGONS_FROM_ZOOM) this.#hexagons(replica, area);
-    else if (area) this.#stretch(this.#imageOf(replica, area), area);
+    else if (area) this.#stretch(this.#imageOf(replica, area, live ?? placesIn(area)), area);
     if (zoom >= GRID_FROM_ZOOM && !isHexagonal) this.#grid(visible);
   }
 
@@ -209,25 +219,24 @@ export class Painter {
 
   /**
    * Where several cells share a pixel, any live one lights it. An average would fade sparse patterns.
-   * @param {import("../net/replica.js").Replica} replica
+   * @param {Tiled} replica
    * @param {Area} area
+   * @param {Iterable<{ column: number, row: number }>} places Of the tiles to draw.
    */
-  #imageOf(replica, area) {
+  #imageOf(replica, area, places) {
     const [, , w, h] = this.#pixels(area);
     const image = new ImageData(Math.min(area.w, w || 1), Math.min(area.h, h || 1));
     const [across, down, { width }] = [image.width / area.w, image.height / area.h, image];
     const [pixels, inks] = [new Uint32Array(image.data.buffer), (this.theme.states ?? this.theme.inks).map((ink) => pixel(ink))];
-    for (let row = Math.floor(area.y / TILE); row * TILE < area.y + area.h; row++) {
-      for (let column = Math.floor(area.x / TILE); column * TILE < area.x + area.w; column++) {
-        const cells = this.#inksOf(replica, column, row);
-        if (!cells) continue;
-        // These count from the area's corner, so they are small.
-        const [left, top] = [column * TILE - area.x, row * TILE - area.y];
-        for (let y = Math.max(top, 0); y < Math.min(top + TILE, area.h); y++) {
-          for (let x = Math.max(left, 0); x < Math.min(left + TILE, area.w); x++) {
-            const ink = cells[(y - top) * TILE + x - left];
-            if (ink !== DEAD) pixels[Math.floor(y * down) * width + Math.floor(x * across)] = inks[ink];
-          }
+    for (const { column, row } of places) {
+      const cells = this.#inksOf(replica, column, row);
+      if (!cells) continue;
+      // These count from the area's corner, so they are small.
+      const [left, top] = [column * TILE - area.x, row * TILE - area.y];
+      for (let y = Math.max(top, 0); y < Math.min(top + TILE, area.h); y++) {
+        for (let x = Math.max(left, 0); x < Math.min(left + TILE, area.w); x++) {
+          const ink = cells[(y - top) * TILE + x - left];
+          if (ink !== DEAD) pixels[Math.floor(y * down) * width + Math.floor(x * across)] = inks[ink];
         }
       }
     }
@@ -260,7 +269,7 @@ export class Painter {
   }
 
   /**
-   * @param {import("../net/replica.js").Replica} replica
+   * @param {Tiled} replica
    * @param {Area} area
    */
   #hexagons(replica, area) {
@@ -287,7 +296,7 @@ export class Painter {
 
   /**
    * For each cell of a tile, its index among the theme's states if it has those, and else among its inks.
-   * @param {import("../net/replica.js").Replica} replica
+   * @param {Tiled} replica
    * @param {number} column
    * @param {number} row
    */

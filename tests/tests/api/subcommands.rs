@@ -305,3 +305,47 @@ fn a_file_that_is_cut_short_is_refused() {
     assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("cut short"));
     assert_eq!(shell.json("status")["population"], 0);
 }
+
+#[test]
+fn a_board_is_saved_with_its_history_made_again_deleted_and_brought_back() {
+    let shell = Shell::new(TestServer::start_stored(&[]));
+    let admin = format!("--token {}", TestServer::ADMIN);
+    shell.text("load glider");
+    shell.text("configure --title Gleiter");
+    shell.text("step -n 8");
+    shell.text(&format!("export -o sent.lifeboard {admin}"));
+    shell.text("create copy --from sent.lifeboard");
+    shell.text(&format!("delete copy {admin}"));
+    shell.text(&format!("undelete copy --as again {admin}"));
+    shell.text("reset again");
+    let status = shell.json("status again");
+    assert_eq!(
+        json!([status["generation"], status["population"], status["settings"]["title"]]),
+        json!([0, 5, "Gleiter"])
+    );
+    shell.text("export again -o glider.html");
+    assert!(std::fs::read_to_string(shell.folder.path().join("glider.html")).unwrap().contains("Gleiter"));
+}
+
+#[test]
+fn a_gif_is_cropped_ends_with_the_run_and_can_show_labels() {
+    let shell = Shell::new(TestServer::start(&["--size", "200x200"]));
+    let mut ada = shell.server.join();
+    // These become a block in one generation.
+    ada.paint(&[[100, 100], [101, 100], [100, 101]]);
+    ada.ok(json!({"type": "label", "x": 100, "y": 100, "text": "Блок"}));
+    let gif = |flags: &str| {
+        shell.text(&format!("export -o out.gif --cell 2{flags}"));
+        let mut gif =
+            gif::Decoder::new(std::fs::File::open(shell.folder.path().join("out.gif")).unwrap()).unwrap();
+        let mut frames = Vec::new();
+        while let Some(frame) = gif.read_next_frame().unwrap() {
+            frames.push((frame.delay, frame.buffer.to_vec()));
+        }
+        (gif.width(), frames)
+    };
+    let ((width, frames), (whole, all)) = (gif(""), gif(" --crop=false --generations 128"));
+    assert!(width < 40 && frames.len() == 2, "{width} pixels, {} frames", frames.len());
+    assert!(whole == 400 && all.iter().map(|(delay, _)| delay).sum::<u16>() >= 1280);
+    assert_ne!(gif(" --crop=false --labels").1[0].1, all[0].1);
+}

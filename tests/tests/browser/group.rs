@@ -72,13 +72,13 @@ fn share_offers_only_what_works_and_never_the_admin_token() {
     let mut host = private_board(&server, "den");
     let ((token, id), (spare, _)) = (invite(&mut host, "editor"), invite(&mut host, "viewer"));
     let mut browser = Browser::desktop(&server.url(&format!("/boards/den?token={spare}")));
-    browser.wait_for("#connection", "Watching");
+    browser.wait_for("#connection", "Viewer");
     browser.go(&server.url(&format!("/boards/den?token={token}")));
     browser.wait_for("#connection", "Connected");
 
     // The link's role, and not the demoted guest's.
     host.ok(json!({"type": "set_role", "player": 2, "role": "viewer"}));
-    browser.wait_for("#connection", "Watching");
+    browser.wait_for("#connection", "Viewer");
     assert!(shared(&mut browser).contains("can draw, and run or clear"));
     assert_eq!(browser.text("#link"), server.url(&format!("/boards/den?token={token}")));
     browser.click("#copy-link");
@@ -114,9 +114,9 @@ fn a_guest_is_one_player_however_the_name_is_spelt_and_finds_their_board_in_the_
         "sessionStorage.clear(); localStorage['lifeboard 1 key /boards/GALLERY'] = '{key}'"
     ));
     browser.go(&server.url("/"));
-    browser.wait_for("#boards", "Watch only · Private");
+    browser.wait_for("#boards", "Viewer · Private");
     browser.click("#boards li:last-child a");
-    browser.wait_for("#connection", "Watching");
+    browser.wait_for("#connection", "Viewer");
 
     host.ok(json!({"type": "remove", "player": 2}));
     browser.wait_for("#trouble", "Only a host can let you back in");

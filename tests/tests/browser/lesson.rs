@@ -100,7 +100,7 @@ fn a_lesson_survives_a_vandal() {
     // The host stops everyone, and reverts her once the preview is there.
     host.leave_board();
     host.press("shift+w");
-    eve.wait_for("#connection", "Watching");
+    eve.wait_for("#connection", "Viewer");
     eve.press(" ");
     eve.wait_for("#advice", "You can only watch this board for now");
     let (menu, revert) = ([763, 271], [650, 341]);

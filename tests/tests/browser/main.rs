@@ -14,6 +14,7 @@ mod plane;
 mod predicted;
 mod remote;
 mod rules;
+mod standalone;
 mod tools;
 mod writing;
 
@@ -148,7 +149,7 @@ fn an_invitation_opens_a_private_board_where_names_and_chat_stay_text() {
     browser.wait_for("#trouble", "den");
 
     browser.go(&server.url(&format!("/boards/den?token={}", invitation["token"].as_str().unwrap())));
-    browser.wait_for("#connection", "Watching");
+    browser.wait_for("#connection", "Viewer");
     assert_eq!(
         browser.evaluate("[location.search, document.querySelector('#run').disabled]"),
         json!(["", true])

@@ -74,7 +74,7 @@ fn a_visitor_makes_a_board_and_another_joins_it_by_a_code() {
     browser.click("#code");
     browser.type_text(made["code"].as_str().unwrap());
     browser.press("Enter");
-    browser.wait_for("#connection", "Watching");
+    browser.wait_for("#connection", "Viewer");
     assert_eq!(browser.text("#title"), "den");
 }
 

@@ -131,7 +131,7 @@ fn open_remembers_its_folder_and_finds_a_file_by_part_of_its_name() {
         std::fs::write(folder.join(name), format!("x = 9, y = 1, rule = B3/S23:T32,32\n{runs}")).unwrap();
     }
     ada.press("ctrl+o");
-    ada.enter("patterns/blinker.rle");
+    ada.open_for_everyone("patterns/blinker.rle", &mut script);
     script.until(|replica| replica.board().population() == 3);
     assert!(ada.close().success());
 
@@ -141,6 +141,6 @@ fn open_remembers_its_folder_and_finds_a_file_by_part_of_its_name() {
     eventually("the previews show", || {
         ada.screenshot().extent_within([110, 170, 150, 290], |pixel| pixel == [0xe2, 0xe7, 0xf1])
     });
-    ada.enter("long b");
+    ada.open_for_everyone("long b", &mut script);
     script.until(|replica| replica.board().population() == 9);
 }

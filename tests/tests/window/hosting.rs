@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use lifeboard_tests::desktop::{Desktop, Running, client_command};
-use lifeboard_tests::{Client, TestServer, eventually};
+use lifeboard_tests::{Client, TestServer, eventually, request};
 use serde_json::json;
 
 fn address_of(host: &mut Running) -> SocketAddr {
@@ -135,4 +135,53 @@ fn role_of(script: &mut Client, name: &str) -> serde_json::Value {
         let players = script.ok(json!({"type": "players"}))["players"].take();
         players.as_array()?.iter().find(|player| player["name"] == name).map(|player| player["role"].clone())
     })
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and xclip"]
+fn two_files_are_opened_copied_between_and_found_again_after_a_restart() {
+    let mut ada = Desktop::start();
+    std::fs::write(ada.home().join("block.rle"), "x = 2, y = 2\n2o$2o!").unwrap();
+    std::fs::write(ada.home().join("Пульс.cells"), "OOO\n").unwrap();
+    let start = |ada: &mut Desktop| {
+        ada.open(&["--listen", "127.0.0.1:0"]);
+        address_of(ada.app.as_mut().unwrap())
+    };
+    let is_on = |ada: &Desktop, title: &str| {
+        eventually(&format!("the window is on {title}"), || ada.title().contains(title).then_some(()));
+    };
+    let population = |address: SocketAddr, title: &str| {
+        let boards = request(address, "GET", "/boards", &[], "").json()["boards"].take();
+        let board = boards.as_array().unwrap().iter().find(|board| board["settings"]["title"] == title)?;
+        request(address, "GET", &format!("/boards/{}", board["name"].as_str()?), &[], "").json()["population"]
+            .as_u64()
+    };
+
+    let address = start(&mut ada);
+    is_on(&ada, "main");
+    for (file, title) in [("block.rle", "block"), ("Пульс.cells", "Пульс")] {
+        ada.set_clipboard(ada.home().join(file).to_str().unwrap());
+        ada.press("ctrl+o ctrl+v");
+        ada.press("Return");
+        is_on(&ada, title);
+    }
+    eventually("the blinker is copied", || {
+        ada.press("ctrl+a ctrl+c");
+        ada.clipboard().contains("3o!").then_some(())
+    });
+    ada.press("ctrl+shift+Tab");
+    is_on(&ada, "block");
+    ada.xdotool(&["mousemove", "250", "480"]);
+    eventually("it lands beside the block", || {
+        ada.press("ctrl+v");
+        ada.click([250, 480]);
+        (population(address, "block") == Some(7)).then_some(())
+    });
+    assert!(ada.close().success());
+
+    let address = start(&mut ada);
+    is_on(&ada, "block");
+    ada.press("ctrl+Tab");
+    is_on(&ada, "Пульс");
+    assert_eq!([population(address, "block"), population(address, "Пульс")], [Some(7), Some(3)]);
 }

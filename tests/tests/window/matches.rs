@@ -19,7 +19,7 @@ fn cells_left(state: &Value, name: &str) -> Option<u64> {
 fn one_key_starts_a_duel_against_the_bot_and_an_entry_stays_secret_until_ready() {
     let server = TestServer::start(&["--size", "32x32"]);
     let (mut ada, mut script) = (Desktop::joining(server.address, "Ada", 32), server.join());
-    ada.press("ctrl+n 0");
+    ada.press("ctrl+n 0 e");
     until_match(&mut script, |state| state["players"][1]["ready"] == true);
     ada.find_oblong_board([48, 32], MIDNIGHT);
 
@@ -45,7 +45,7 @@ fn one_key_starts_a_duel_against_the_bot_and_an_entry_stays_secret_until_ready()
     let past = script.ok(json!({"type": "timeline"}))["timeline"]["edits"].take();
     assert_eq!(past.as_array().unwrap().iter().filter(|edit| edit["kind"] == "match").count(), 2);
 
-    ada.press("ctrl+n 1");
+    ada.press("ctrl+n 1 e");
     script.until(|replica| replica.settings().width == 256);
     assert_eq!(script.ok(json!({"type": "match"}))["match"], Value::Null);
 }
@@ -55,7 +55,7 @@ fn one_key_starts_a_duel_against_the_bot_and_an_entry_stays_secret_until_ready()
 fn an_entry_that_is_drawn_during_an_outage_is_sent_when_the_server_is_back() {
     let mut server = TestServer::start_stored(&["--size", "32x32"]);
     let (mut ada, mut script) = (Desktop::joining(server.address, "Ada", 32), server.join());
-    ada.press("ctrl+n 7");
+    ada.press("ctrl+n 7 e");
     until_match(&mut script, |state| state["count"] == 1);
     ada.find_oblong_board([48, 32], MIDNIGHT);
     ada.drag(1, &[[5, 20], [7, 20]]);

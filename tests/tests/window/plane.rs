@@ -30,7 +30,7 @@ fn two_windows_watch_a_gun_leap_a_billion_generations_and_one_draws_on_it() {
     let (ada, bo) = (Desktop::joining(server.address, "Ada", 32), Desktop::joining(server.address, "Bo", 32));
     std::fs::write(ada.home().join("gun.rle"), library::find("Gosper glider gun").unwrap().rle).unwrap();
     ada.press("ctrl+o");
-    ada.enter("gun.rle");
+    ada.open_for_everyone("gun.rle", &mut script);
     script.until(|replica| replica.settings().is_plane() && replica.board().population() == 36);
     for desktop in [&ada, &bo] {
         eventually("the plane reaches the window's edge", || {
@@ -114,7 +114,7 @@ fn new_game_offers_the_plane_and_the_challenge_on_one() {
     let mut script = server.join();
     let ada = Desktop::joining(server.address, "Ada", 32);
     for (key, on_end) in [("5", "continue"), ("6", "pause")] {
-        ada.press(&format!("ctrl+n {key}"));
+        ada.press(&format!("ctrl+n {key} e"));
         script.until(|replica| replica.settings().is_plane() && replica.settings().on_end.name() == on_end);
     }
 }

@@ -166,7 +166,7 @@ fn a_selection_is_moved_saved_and_opened_again() {
     ada.press("Delete");
     until_cells(&mut script, &[]);
     ada.press("ctrl+o");
-    ada.enter("glider.mc");
+    ada.open_for_everyone("glider.mc", &mut script);
     until_cells(&mut script, &moved);
 }
 
@@ -220,9 +220,8 @@ fn a_challenge_is_played_to_its_end_and_tried_again() {
     let server = TestServer::start(&["--size", "32x32"]);
     let mut script = server.join_at("/ws?presence=true");
     let mut ada = Desktop::joining(server.address, "Ada", 32);
-    ada.press("ctrl+n 4");
+    ada.press("ctrl+n 4 e");
     script.until(|replica| replica.settings().width == 100);
-    // Until there is a cell, the challenge's goal is shown over the top of the board.
     let diagonal = [[50, 50], [51, 51], [52, 52]];
     script.paint(&diagonal[2..]);
     ada.find_board(100, BLACK);

@@ -149,14 +149,16 @@ fn a_gun_is_identified_and_loops_in_its_painters_colour() {
     assert_eq!(crate::text::words::identity(&identity(&ada).unwrap()), "Gun, period 30");
 
     let folder = tempfile::tempdir().unwrap();
-    let (path, mut export) = (folder.path().join("gun.gif"), Export::new(ExportKind::Gif, "main", true));
+    let (path, mut export) =
+        (folder.path().join("gun.gif"), Export::new(ExportKind::Gif, "main", None, true));
     (export.path, export.cell) = (path.to_str().unwrap().into(), Some(2));
     export.gif = GifOptions {
         step: 2,
         frames_per_second: 20,
         is_cropped: false,
         has_owners: true,
-        is_one_period: true,
+        has_labels: false,
+        length: crate::files::GifLength::OnePeriod,
     };
     ada.perform(FileAction::Export(export));
     ada.until(|app| app.jobs.is_idle());
@@ -172,17 +174,19 @@ fn a_gun_is_identified_and_loops_in_its_painters_colour() {
 }
 
 #[test]
-fn the_side_panel_does_not_move_the_board() {
+fn the_side_panel_moves_the_board_only_if_it_would_cover_it() {
     let (_hosting, mut ada) = host(64);
-    ada.until(|_| true);
-    let corners = |app: &App| [0, 64].map(|along| app.editor.camera().to_screen(Point::corner(along, along)));
-    let before = corners(&ada);
-    for side_panel in [300.0, 300.0, 0.0] {
+    let mut corners = |width: f64, side_panel: f64| {
         ada.place_board(BoardPlace {
-            size: [800.0 - side_panel, 800.0],
+            size: [width - side_panel, 800.0],
             side_panel,
             ..BoardPlace::default()
         });
-        assert_eq!(corners(&ada), before);
+        [0, 64].map(|along| ada.editor.camera().to_screen(Point::corner(along, along)))
+    };
+    let before = corners(1500.0, 0.0);
+    for side_panel in [300.0, 300.0, 0.0] {
+        assert_eq!(corners(1500.0, side_panel), before);
     }
+    assert!(corners(800.0, 0.0)[1][0] > 500.0 && corners(800.0, 300.0)[1][0] <= 500.0);
 }

@@ -4,7 +4,7 @@ use lifeboard_protocol::command::Lock;
 use lifeboard_protocol::convert::area_of;
 
 use super::*;
-use crate::action::{LayoutAction, Offer};
+use crate::action::LayoutAction;
 
 fn class(side: u32) -> (Hosting, App, App) {
     let (hosting, mut host) = host(side);
@@ -16,10 +16,6 @@ fn class(side: u32) -> (Hosting, App, App) {
 }
 
 impl App {
-    fn offer(&self) -> Option<Offer> {
-        self.toasts.shown.iter().find_map(|toast| toast.offer.clone())
-    }
-
     fn is_asking(&self, words: &str) -> bool {
         matches!(&self.forms.dialog, Some(Dialog::Confirm { title, .. }) if title.contains(words))
     }
@@ -117,7 +113,7 @@ fn a_stroke_stops_at_a_lock_and_a_whole_spray_is_one_undo() {
     ada.until(|_| true);
     assert_eq!(ada.board().cells.cells(), [[60, 60]]);
     ada.perform(Shortcut::RunOrPause);
-    assert!(ada.messages().last().unwrap().contains("and nothing more"));
+    assert!(ada.messages().last().unwrap().contains("You are a painter"));
 }
 
 #[test]
@@ -144,7 +140,7 @@ fn a_guest_is_brought_and_follows_until_they_move() {
     ada.perform(Shortcut::Pan(1, 0));
     assert_eq!(ada.editor.framing.followed_player(), None);
     host.perform(Shortcut::Point);
-    ada.until(|app| app.offer() == Some(Offer::Look(900, 100)));
+    ada.until(|app| matches!(app.offer(), Some(Offer::Look(900, 100))));
 }
 
 #[test]

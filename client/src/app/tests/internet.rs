@@ -3,6 +3,7 @@
 use lifeboard_engine::pattern::Format;
 
 use super::*;
+use crate::files::PatternFile;
 
 #[test]
 #[cfg(unix)]
@@ -43,9 +44,8 @@ fn the_button_gives_a_link_to_each_board_that_it_is_pressed_on() {
 fn a_guest_whose_host_has_gone_saves_what_the_server_would_have_given() {
     let (hosting, mut ada) = host(32);
     let pattern = "#N Wires\n#O Someone\nx = 4, y = 2, rule = WireWorld\nABCC$C!";
-    let file = PatternFile { name: "wires.rle".into(), bytes: pattern.into() };
-    file.load(&hosting.local.link, None, crate::files::Room { is_unbounded: false, may_grow: false })
-        .unwrap();
+    let file = PatternFile { name: "wires.rle".into(), bytes: pattern.into(), path: None };
+    file.load(&hosting.local.link, None, false).unwrap();
     ada.run(Command::Step(Step::new()));
     let mut bo = join(&hosting.local.public.to_string(), None);
     bo.until(|app| app.board().cells.generation() == 1 && app.board().shown_writing().about.name.is_some());
@@ -54,7 +54,7 @@ fn a_guest_whose_host_has_gone_saves_what_the_server_would_have_given() {
     let save_all = |bo: &mut App| {
         [ExportKind::Pattern(Format::Rle), ExportKind::Pattern(Format::Macrocell), ExportKind::Png].map(
             |kind| {
-                let mut export = Export::new(kind, "main", false);
+                let mut export = Export::new(kind, "main", None, false);
                 export.path = folder.path().join("saved").to_string_lossy().into();
                 bo.perform(FileAction::Export(export.clone()));
                 bo.until(|app| app.jobs.is_idle());

@@ -1,6 +1,7 @@
 //! The app against a real server on a real socket, with no window.
 
 mod building;
+mod documents;
 mod group;
 mod internet;
 mod plane;
@@ -15,13 +16,16 @@ use lifeboard_server::Config;
 use serde_json::json;
 
 use super::*;
-use crate::action::{BoardAction, CameraAction, FileAction, FormAction, NetworkAction, ToolAction};
+use crate::action::{
+    BoardAction, CameraAction, FileAction, FormAction, JoinAction, NetworkAction, Offer, Tone, ToolAction,
+};
 use crate::files::{Export, ExportKind};
 use crate::input::{Button, Press};
 use crate::net::Hosting;
 use crate::scene::Scene;
 use crate::session::mock::MockServer;
 use crate::session::{BoardState, ConnectionStatus};
+use crate::store::Preference;
 use crate::tools::{Stamp, Tool, Turn};
 use crate::view::Point;
 
@@ -38,8 +42,11 @@ fn host(side: u32) -> (Hosting, App) {
 }
 
 fn join(address: &str, local: Option<LocalServer>) -> App {
-    let options = StartOptions { address: address.into(), alias: None, local, file: None };
-    let mut app = App::new(options, None, Redraw::new(|_| {}));
+    start(StartOptions { address: address.into(), local, ..StartOptions::default() }, None)
+}
+
+fn start(options: StartOptions, folder: Option<&Path>) -> App {
+    let mut app = App::new(options, folder, Redraw::new(|_| {}));
     // Unmuted, it would open the sound device.
     app.perform(Preference::Muted(true));
     app.start();
@@ -74,7 +81,23 @@ impl App {
     }
 
     fn messages(&self) -> Vec<&str> {
-        self.toasts.shown.iter().map(|toast| toast.text.as_str()).collect()
+        self.toasts.shown().into_iter().flat_map(|toast| toast.text.lines()).collect()
+    }
+
+    fn offer(&self) -> Option<Offer> {
+        self.toasts.shown()?.offer.clone()
+    }
+
+    /// Writes a file into the folder, and opens it as a new board.
+    fn open_file(&mut self, folder: &Path, name: &str, text: &str) {
+        let (path, before) = (folder.join(name), self.session.link.board.clone());
+        std::fs::write(&path, text).unwrap();
+        self.perform(FileAction::Open(path.to_str().unwrap().into()));
+        self.until(|app| app.session.link.board != before && app.board().is_online() && app.jobs.is_idle());
+    }
+
+    fn visible(&self) -> Rect {
+        self.editor.camera().visible()
     }
 
     fn click(&mut self, x: i64, y: i64) {
@@ -94,7 +117,11 @@ impl App {
 
     fn save(&mut self, kind: ExportKind, path: &Path, generations: u32) {
         let path = path.to_str().unwrap().into();
-        self.perform(FileAction::Export(Export { path, generations, ..Export::new(kind, "main", false) }));
+        self.perform(FileAction::Export(Export {
+            path,
+            generations,
+            ..Export::new(kind, "main", None, false)
+        }));
     }
 }
 
@@ -139,23 +166,20 @@ fn clearing_asks_only_when_others_are_there() {
 fn a_pattern_that_is_too_large_brings_an_offer_to_enlarge() {
     let (_hosting, mut ada) = host(16);
     ada.pick_up("bar", &Cells::filled(Rect::new(0, 0, 40, 1)), &"B36/S23".parse().unwrap());
-    assert!(ada.messages().iter().any(|text| text.contains("made for B36/S23")));
     ada.agree();
     ada.until(|app| app.board().settings.width > 40);
     ada.click(30, 8);
     ada.until(|app| app.board().cells.population() == 40);
 
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("long.rle"), "x = 500, y = 1, rule = B36/S23\n500o!").unwrap();
-    ada.perform(FileAction::Open(folder.path().join("long.rle").to_str().unwrap().into()));
+    ada.open_file(folder.path(), "long.rle", "x = 500, y = 1, rule = B36/S23\n500o!");
     ada.until(|app| app.board().cells.population() == 500 && app.board().settings.rule == "B36/S23");
     assert!(ada.board().settings.is_plane());
     ada.perform(Shortcut::Undo);
     ada.until(|app| app.board().cells.population() == 40);
 
     // A file with edges gets those, and no plane.
-    std::fs::write(folder.path().join("tube.rle"), "x = 500, y = 1, rule = B36/S23:T0,32\n500o!").unwrap();
-    ada.perform(FileAction::Open(folder.path().join("tube.rle").to_str().unwrap().into()));
+    ada.open_file(folder.path(), "tube.rle", "x = 500, y = 1, rule = B36/S23:T0,32\n500o!");
     ada.until(|app| app.board().cells.population() == 500 && app.board().settings.edges == Edges::Tube);
 }
 
@@ -237,7 +261,8 @@ fn a_stranger_hosts_the_board_that_they_make_and_can_leave_and_delete_it() {
         bo.perform(JoinAction::Link(bo.lobby.listing.link_to(board).unwrap()));
         bo.until(|app| app.board().you.as_ref().is_some_and(|you| you.role == role));
     }
-    bo.perform(Dialog::confirm_deletion(bo.session.link.clone()));
+    bo.perform(LobbyAction::AskToDelete(bo.session.link.clone(), "garden".into()));
+    bo.until(|app| app.forms.dialog.is_some());
     bo.agree();
     bo.until(|app| app.board().is_refused() && names(app) == ["main", "shed"]);
 }

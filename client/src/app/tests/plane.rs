@@ -31,10 +31,6 @@ impl App {
         self.until(|app| app.board().cells.generation() == generation && app.jobs.is_idle());
     }
 
-    fn visible(&self) -> Rect {
-        self.editor.camera().visible()
-    }
-
     fn lit_texels(&self) -> usize {
         let mut scene = Scene::default();
         scene.compose(self.state());
@@ -63,7 +59,7 @@ fn the_far_corners_of_the_plane_are_drawn_on_seen_and_undone() {
         ada.until(|app| app.board().cells.population() == 0);
         bo.until(|app| app.board().cells.population() == 0);
     }
-    assert!(ada.toasts.shown.iter().all(|toast| toast.tone == Tone::Info), "{:?}", ada.messages());
+    assert!(ada.toasts.shown().iter().all(|toast| toast.tone == Tone::Info), "{:?}", ada.messages());
 }
 
 #[test]
@@ -74,7 +70,7 @@ fn an_opened_file_gets_a_plane_is_fitted_and_leaves_no_music_or_sparks() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("apart.rle");
     std::fs::write(&path, "#CXRLE Pos=-9000000,-5\nx = 0, y = 0\n2o5000000b2o$2o5000000b2o!").unwrap();
-    ada.perform(FileAction::Drop(path.to_str().unwrap().into()));
+    ada.perform(FileAction::Open(path.to_str().unwrap().into()));
     ada.until(|app| app.jobs.is_idle() && app.visible().w > 5_000_000 && app.lit_texels() == 2);
     let settings = &ada.board().settings;
     assert!(settings.is_plane() && settings.sparks == 0.0 && settings.sequencer.is_none());
@@ -118,7 +114,7 @@ fn a_vast_pattern_is_followed_and_what_cannot_be_done_to_it_is_refused() {
         ada.toasts = Toasts::default();
         ada.perform(shortcut);
         ada.until(|app| app.jobs.is_idle());
-        assert!(ada.toasts.shown.iter().any(|toast| toast.tone != Tone::Info), "{shortcut:?}");
+        assert!(ada.toasts.shown().iter().any(|toast| toast.tone != Tone::Info), "{shortcut:?}");
     }
     assert_eq!(ada.board().cells.seq(), seq);
 
@@ -202,7 +198,8 @@ fn a_part_of_a_vast_pattern_is_animated_and_the_whole_of_it_deleted() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("gun.gif");
     ada.perform(ToolAction::Select(Some(Rect::new(-EDGE, -EDGE, 60, 40))));
-    let export = Export { path: path.to_str().unwrap().into(), ..Export::new(ExportKind::Gif, "main", true) };
+    let export =
+        Export { path: path.to_str().unwrap().into(), ..Export::new(ExportKind::Gif, "main", None, true) };
     ada.perform(FileAction::Export(export));
     ada.until(|app| app.jobs.is_idle());
     assert!(path.exists(), "{:?}", ada.messages());

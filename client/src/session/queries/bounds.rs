@@ -60,6 +60,10 @@ impl BoundsQuery {
         self.poll.forget();
     }
 
+    pub(crate) fn forget_uses(&mut self) {
+        (self.wanted, self.waiting, self.answered) = Default::default();
+    }
+
     /// The uses that [`BoundsQuery::latest`] has become fresh enough for.
     pub(crate) fn take_answered(&mut self) -> Vec<BoundsUse> {
         std::mem::take(&mut self.answered)

@@ -8,7 +8,7 @@ mod poll;
 mod subscriptions;
 mod viewport;
 
-pub(super) use annotations::{AnnotationsQuery, Writing};
+pub(super) use annotations::AnnotationsQuery;
 pub(crate) use bounds::BoundsUse;
 pub(super) use bounds::{BoundsQuery, Moment};
 pub(super) use envelope::EnvelopeQuery;

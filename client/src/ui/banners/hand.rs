@@ -4,13 +4,13 @@ use egui::{Button, Color32, Label, RichText, Ui, vec2};
 use egui_phosphor::regular as icon;
 use lifeboard_protocol::building::{PasteMode, Snap};
 
-use super::selection::TURNS;
+use super::selection::OTHER_TURNS;
 use crate::shortcut::Shortcut;
 use crate::state::ScreenState;
 use crate::text::words;
-use crate::tools::Held;
+use crate::tools::{Held, Turn};
 use crate::ui::controls::Controls;
-use crate::ui::style::{ACCENT, GOOD, MUTED, TEXT, WARNING};
+use crate::ui::style::{ACCENT, GOOD, MUTED, WARNING};
 use crate::ui::widgets::{self, BUTTON, at_left, at_right};
 
 /// It stays the same while the numbers change, and fits beside the side panel in a window of 800 points.
@@ -41,26 +41,27 @@ pub(super) fn show(ui: &mut Ui, held: &Held, state: ScreenState<'_>, controls: &
 }
 
 fn buttons(ui: &mut Ui, held: &Held, is_part: bool, controls: &mut Controls) {
-    for (shortcut, symbol) in TURNS
-        .into_iter()
-        .chain([(Shortcut::Phase(-1), icon::CARET_LINE_LEFT), (Shortcut::Phase(1), icon::CARET_LINE_RIGHT)])
-    {
-        controls.tool(ui, shortcut, symbol, "");
+    controls.tool(ui, Shortcut::Turn(Turn::Clockwise), icon::ARROW_CLOCKWISE, "Rotate");
+    controls.tool(ui, Shortcut::Turn(Turn::LeftRight), icon::FLIP_HORIZONTAL, "Flip");
+    let aids = [Shortcut::Forecast, Shortcut::Snapping];
+    controls.more(
+        ui,
+        &[
+            OTHER_TURNS,
+            &[Shortcut::Phase(1), Shortcut::Phase(-1), Shortcut::NextMode],
+            &aids[..1 + usize::from(is_part)],
+            &[Shortcut::KeepStamp],
+        ],
+    );
+    if held.mode != PasteMode::Or {
+        let name = RichText::new(format!("Mode: {}", words::capitalised(held.mode))).color(ACCENT);
+        let mode = ui.add(Button::new(name).fill(Color32::TRANSPARENT).min_size(vec2(0.0, BUTTON)));
+        controls.bind(mode, Shortcut::NextMode).on_hover_ui(|ui| widgets::note(ui, effect_of(held.mode)));
     }
-    let (name, ink) = (words::capitalised(held.mode), if held.mode == PasteMode::Or { TEXT } else { ACCENT });
-    ui.spacing_mut().button_padding.x = 2.0;
-    let button = Button::new(RichText::new(name).color(ink)).fill(Color32::TRANSPARENT);
-    let mode = ui.add_sized([44.0, BUTTON], button);
-    controls.bind(mode, Shortcut::NextMode).on_hover_ui(|ui| widgets::note(ui, effect_of(held.mode)));
     at_right(ui, |ui| {
         controls.tool(ui, Shortcut::Cancel, icon::X, "");
         if held.middle.is_some() {
-            controls.tool(ui, Shortcut::Drop, icon::CHECK, "");
-        }
-        controls.tool(ui, Shortcut::KeepStamp, icon::STAR, "");
-        controls.tool(ui, Shortcut::Forecast, icon::BINOCULARS, "");
-        if is_part {
-            controls.tool(ui, Shortcut::Snapping, icon::MAGNET, "");
+            controls.tool(ui, Shortcut::Drop, icon::CHECK, "Drop");
         }
     });
 }
@@ -78,8 +79,8 @@ fn facts(ui: &mut Ui, held: &Held, snap: Option<&Snap>, ScreenState { board, edi
     let shown = editor.preview().and_then(|edit| edit.as_shown().frame);
     let frame = shown.unwrap_or_else(|| held.frame(editor.tools.pointer, board.space()));
     let phase = snap.and_then(|snap| snap.phase).map_or(held.phase, |phase| phase as i64);
-    let (stamp, facts) =
-        (&held.stamp, format!("{}×{} at {}, {}, phase {phase}", frame.w, frame.h, frame.x, frame.y));
+    let phase = if phase == 0 { String::new() } else { format!(", phase {phase}") };
+    let (stamp, facts) = (&held.stamp, format!("{}×{} at {}, {}{phase}", frame.w, frame.h, frame.x, frame.y));
     let how = match held.middle {
         Some(_) => "Drag it, or nudge it with the arrows. Enter or a click drops it.",
         None => "Click to put it down. Shift+click keeps it in hand. The arrows nudge it.",

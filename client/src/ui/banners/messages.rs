@@ -4,13 +4,17 @@ use std::time::Duration;
 
 use egui::{Align, Align2, Context, Id, Layout, Margin, Pos2, Ui};
 use egui_phosphor::regular as icon;
+use lifeboard_engine::pattern;
 use lifeboard_protocol::{PlayerId, Role};
 
 use super::stack::{Stack, message};
-use crate::action::{Action, BoardAction, CameraAction, Offer, ToastAction, Tone};
+use crate::action::{
+    Action, BoardAction, CameraAction, DocumentAction, LobbyAction, Offer, ToastAction, Tone, ToolAction,
+};
+use crate::files::PatternFile;
 use crate::session::BoardState;
 use crate::shortcut::Shortcut;
-use crate::state::{Obstacle, Toasts};
+use crate::state::{Obstacle, Toast};
 use crate::ui::chat_line::chat_line;
 use crate::ui::controls::Controls;
 use crate::ui::style::{self, ACCENT, PROBLEM, WARNING};
@@ -20,55 +24,73 @@ use crate::view::Point;
 const LINE_SHOWS_FOR: Duration = Duration::from_secs(7);
 const MAX_RECENT_LINES: usize = 4;
 
-pub(super) fn toasts(stack: &mut Stack<'_>, toasts: &Toasts, board: &BoardState, controls: &mut Controls) {
-    for toast in &toasts.shown {
-        if let Some(offer @ (Offer::Rewind(_) | Offer::Reclaim(_))) = &toast.offer
-            && board.play.current.is_some()
-        {
-            controls.push(ToastAction::Withdraw(offer.clone()));
-            continue;
+pub(super) fn toast(stack: &mut Stack<'_>, toast: &Toast, board: &BoardState, controls: &mut Controls) {
+    let (symbol, colour) = match toast.tone {
+        Tone::Info => (icon::INFO, ACCENT),
+        Tone::Warning => (icon::WARNING, WARNING),
+        Tone::Problem => (icon::WARNING_CIRCLE, PROBLEM),
+    };
+    // A message rises above a dialog, and clicks pass through one that has no button.
+    let area = egui::Area::new(Id::new(("toast", &toast.text))).order(egui::Order::Tooltip);
+    stack.card_in(area.interactable(toast.offer.is_some()), Margin::symmetric(12, 6), |ui| {
+        message(ui, symbol, colour, &toast.text);
+        if let Some(offer) = &toast.offer {
+            ui.horizontal(|ui| offer_buttons(ui, offer, board, controls));
         }
-        let (symbol, colour) = match toast.tone {
-            Tone::Info => (icon::INFO, ACCENT),
-            Tone::Warning => (icon::WARNING, WARNING),
-            Tone::Problem => (icon::WARNING_CIRCLE, PROBLEM),
-        };
-        // Messages rise above a dialog, and clicks pass through those that have no button.
-        let area = egui::Area::new(Id::new(("toast", &toast.text))).order(egui::Order::Tooltip);
-        stack.card_in(area.interactable(toast.offer.is_some()), Margin::symmetric(12, 6), |ui| {
-            message(ui, symbol, colour, &toast.text);
-            if let Some(offer) = &toast.offer {
-                ui.horizontal(|ui| offer_buttons(ui, offer, board, controls));
-            }
-        });
-    }
+    });
 }
 
 fn offer_buttons(ui: &mut Ui, offer: &Offer, board: &BoardState, controls: &mut Controls) {
-    let (label, tip, role, action): (_, _, _, Action) = match offer {
+    // With the role that it takes on this board, if any.
+    let mut accept = |label: &str, tip: &str, role: Option<Role>, actions: &dyn Fn() -> Vec<Action>| {
+        let obstacle =
+            role.and_then(|role| Obstacle::to_acting_as(role, board)).map(|obstacle| obstacle.to_string());
+        let button = ui.add_enabled(obstacle.is_none(), egui::Button::new(label)).on_hover_text(tip);
+        if button.on_disabled_hover_text(obstacle.unwrap_or_default()).clicked() {
+            controls.push(ToastAction::Close);
+            actions().into_iter().for_each(|action| controls.push(action));
+        }
+    };
+    match offer {
         Offer::Rewind(seq) => {
             let tip = "Go back to just before that edit, for everyone";
-            ("Rewind to before it", tip, Role::Editor, BoardAction::rewind(*seq).into())
+            accept("Rewind to before it", tip, Some(Role::Editor), &|| vec![BoardAction::rewind(*seq).into()])
         }
         Offer::Reclaim(edits) => {
             let tip = "Paint your cells again. Nobody else's are touched.";
-            ("Put it back", tip, Role::Painter, BoardAction::Reclaim(edits.clone()).into())
+            accept("Put it back", tip, Some(Role::Painter), &|| {
+                vec![BoardAction::Reclaim(edits.clone()).into()]
+            })
         }
-        Offer::Look(x, y) => (
-            "Go there",
-            "Move your view to it",
-            Role::Viewer,
-            CameraAction::LookAt(Point::middle(*x, *y)).into(),
-        ),
-    };
-    let obstacle = Obstacle::to_acting_as(role, board).map(|obstacle| obstacle.to_string());
-    let accept = ui.add_enabled(obstacle.is_none(), egui::Button::new(label)).on_hover_text(tip);
-    if accept.on_disabled_hover_text(obstacle.unwrap_or_default()).clicked() {
-        controls.push(ToastAction::Withdraw(offer.clone()));
-        controls.push(action);
+        Offer::Look(x, y) => accept("Go there", "Move your view to it", None, &|| {
+            vec![CameraAction::LookAt(Point::middle(*x, *y)).into()]
+        }),
+        Offer::OtherRule(stamp, rule) => {
+            if board.play.current.is_none() {
+                let switch =
+                    || vec![BoardAction::switch_rule(rule).into(), ToolAction::Hold(stamp.clone()).into()];
+                accept(
+                    "Switch to its rule",
+                    "For the whole board, and everyone on it",
+                    Some(Role::Editor),
+                    &switch,
+                );
+            }
+            accept("Open it by itself", "As a new board, for you alone", None, &|| {
+                let written = || stamp.to_rle(rule, pattern::MAX_BYTES).unwrap_or_default().into();
+                let file =
+                    PatternFile::pasted(stamp.name(), stamp.file.as_deref().map_or_else(written, Vec::from));
+                vec![DocumentAction::OpenAlone(file.into()).into()]
+            });
+        }
+        Offer::Undelete(link, deleted) => {
+            accept("Bring it back", "With its history and its players", None, &|| {
+                vec![LobbyAction::Undelete(link.clone(), deleted.clone()).into()]
+            })
+        }
     }
     if button(ui, "Leave it", "Close this message") {
-        controls.push(ToastAction::Withdraw(offer.clone()));
+        controls.push(ToastAction::Close);
     }
 }
 
@@ -110,7 +132,7 @@ pub(super) fn recent_lines(ctx: &Context, board: &BoardState, corner: Pos2) {
     let is_mine = |player| player == board.my_id() || (player == 0 && board.roster.count <= 1);
     let recent = board.chat.lines().rev().take_while(|line| line.at.elapsed() < LINE_SHOWS_FOR);
     let lines: Vec<_> = recent
-        .filter(|line| !line.is_activity || !is_mine(line.remark.player))
+        .filter(|line| !line.was_read && (!line.is_activity || !is_mine(line.remark.player)))
         .take(MAX_RECENT_LINES)
         .collect();
     let Some(oldest) = lines.last() else { return };

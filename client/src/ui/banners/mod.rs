@@ -1,19 +1,17 @@
-//! What floats over the board for a while: trouble, endings, the selection's buttons, progress and messages.
+//! What floats over the board for a while: trouble, the selection's buttons, progress and messages.
 
 mod connection;
-mod ending;
-mod goal;
 mod hand;
 mod messages;
 mod outage;
 mod progress;
+mod replay;
 mod selection;
 mod stack;
 mod tool;
 mod welcome;
 
 use egui::{Align2, Context, Margin, Rect, pos2, vec2};
-use lifeboard_protocol::OnEnd;
 
 use super::controls::Controls;
 use crate::shortcut::Panel;
@@ -31,7 +29,7 @@ pub(super) fn show(
     controls: &mut Controls,
 ) {
     let ScreenState { board, layout, .. } = state;
-    if board.you.is_none() || board.is_refused() {
+    if board.you.is_none() && !state.is_arriving || board.is_refused() {
         let takes_focus = forms.dialog.is_none();
         Stack::new(ctx, stage.center(), Align2::CENTER_CENTER, 420.0).card(
             "connection",
@@ -50,23 +48,15 @@ pub(super) fn show(
     if board.is_online() {
         messages::standing(&mut top, board, state.editor.framing.followed_player(), controls);
     }
-    goal::show(&mut top, board, controls);
+    replay::show(&mut top, board, controls);
     let tools = &state.editor.tools;
     if let Some(held) = &tools.held {
         top.card("hand", Margin::same(4), |ui| hand::show(ui, held, state, controls));
     } else if tools.tool.is_for_building() {
         top.card("tool", Margin::same(4), |ui| tool::show(ui, tools, controls));
     } else if let Some(area) = tools.selection.filter(|_| !tools.is_dragging()) {
-        top.card("selection", Margin::same(4), |ui| selection::show(ui, area, width, controls));
+        top.card("selection", Margin::same(4), |ui| selection::show(ui, area, controls));
     }
-    if let Some(ended) = &board.ending
-        && board.settings.on_end == OnEnd::Pause
-        && !layout.is_dismissed(ended.seq)
-        && !board.is_in_past()
-    {
-        top.card("ending", Margin::same(14), |ui| ending::show(ui, ended, &board.settings, controls));
-    }
-
     if board.is_online() && layout.panel.is_none() && board.play.current.is_none() {
         let corner = pos2(room.right(), top.end().y);
         welcome::show(&mut Stack::new(ctx, corner, Align2::RIGHT_TOP, 240.0), state.welcome, board, controls);
@@ -74,7 +64,16 @@ pub(super) fn show(
 
     let mut bottom = Stack::new(ctx, pos2(middle, room.bottom()), Align2::CENTER_BOTTOM, width.min(520.0));
     progress::show(&mut bottom, board, state.exported_share, controls);
-    messages::toasts(&mut bottom, state.toasts, board, controls);
+    if let Some(toast) = state.toasts.shown() {
+        // A dialog's buttons are at its foot, so the message goes below them.
+        let mut below = Stack::new(ctx, ctx.screen_rect().center_bottom(), Align2::CENTER_BOTTOM, 720.0);
+        messages::toast(
+            if forms.dialog.is_some() { &mut below } else { &mut bottom },
+            toast,
+            board,
+            controls,
+        );
+    }
     if layout.panel != Some(Panel::People) {
         messages::recent_lines(ctx, board, pos2(room.left(), bottom.end().y));
     }

@@ -37,7 +37,13 @@ fn matching(typed: &str) -> Vec<Found> {
     let has_words = |text: &str| typed.split_whitespace().all(|word| text.to_lowercase().contains(word));
     let mut found: Vec<Found> = Vec::new();
     for (heading, bindings) in BINDINGS {
-        for binding in bindings.iter().filter(|binding| has_words(&format!("{} {heading}", binding.label))) {
+        for binding in bindings.iter().filter(|binding| {
+            has_words(&format!(
+                "{} {heading} {}",
+                binding.label,
+                binding.shortcut.variant().map_or("", |it| it.words)
+            ))
+        }) {
             if found.iter().all(|earlier| earlier.shortcut() != Some(binding.shortcut)) {
                 found.push(Found::Command(binding));
             }

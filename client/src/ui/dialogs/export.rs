@@ -3,17 +3,18 @@
 use egui::Ui;
 use lifeboard_engine::pattern::Format;
 use lifeboard_engine::picture::MAX_GENERATIONS;
+use lifeboard_protocol::Role;
 use lifeboard_protocol::convert::space_and_rule;
 
 use super::parts::{Answer, footer, path_field};
-use crate::action::FileAction;
-use crate::files::{Export, ExportKind, GifOptions};
+use crate::action::{Dialog, FileAction};
+use crate::files::{Export, ExportKind, GifLength, GifOptions};
 use crate::session::BoardState;
 use crate::text::words;
 use crate::ui::controls::Controls;
 use crate::ui::fields::{self, field, within};
 use crate::ui::style::WARNING;
-use crate::ui::widgets::{choice, note, row};
+use crate::ui::widgets::{checkbox, choice, note, row};
 
 fn describe(kind: ExportKind) -> (ExportKind, &'static str, &'static str) {
     let (label, tip) = match kind {
@@ -21,6 +22,8 @@ fn describe(kind: ExportKind) -> (ExportKind, &'static str, &'static str) {
         ExportKind::Pattern(Format::Life106) => ("Life 1.06", "A list of coordinates"),
         ExportKind::Pattern(Format::Macrocell) => ("Macrocell", "Compact for huge, regular patterns"),
         ExportKind::Pattern(_) => ("RLE", "The usual format. It keeps the rule, edges and position."),
+        ExportKind::Archive => ("With its history", "One .lifeboard file, for a colleague or another server"),
+        ExportKind::Page => ("As a web page", "One file that plays it in any browser, with no server"),
         ExportKind::Png => ("PNG", "A still picture"),
         ExportKind::Gif => ("Animated GIF", "The coming generations"),
         ExportKind::Wav => ("WAV", "The sound itself"),
@@ -37,7 +40,7 @@ fn number(ui: &mut Ui, label: &str, tip: &str, value: &mut u32, most: u32) -> bo
 }
 
 fn tick(ui: &mut Ui, value: &mut bool, label: &str, tip: &str) {
-    ui.checkbox(value, label).on_hover_text(tip);
+    checkbox(ui, value, label).on_hover_text(tip);
 }
 
 fn pattern_options(ui: &mut Ui, export: &mut Export, format: Format, is_whole: bool, board: &BoardState) {
@@ -78,11 +81,15 @@ fn cell_size(ui: &mut Ui, cell: &mut Option<u32>) -> bool {
 fn gif_options(ui: &mut Ui, export: &mut Export, board: &BoardState) -> bool {
     let (gif, mut is_ready) = (&mut export.gif, true);
     let lengths = [
-        (false, "Generations", "So many of the coming generations"),
-        (true, "One period", "A seamless loop. It follows a spaceship."),
+        (
+            GifLength::UntilOver,
+            "Until over",
+            "It ends once nothing new happens, or after so many generations",
+        ),
+        (GifLength::Generations, "Generations", "So many of the coming generations"),
+        (GifLength::OnePeriod, "One period", "A seamless loop. It follows a spaceship."),
     ];
-    gif.is_one_period =
-        row(ui, "Length", |ui| choice(ui, gif.is_one_period, &lengths)).unwrap_or(gif.is_one_period);
+    gif.length = row(ui, "Length", |ui| choice(ui, gif.length, &lengths)).unwrap_or(gif.length);
     ui.columns(2, |columns| {
         is_ready &= cell_size(&mut columns[0], &mut export.cell);
         is_ready &= number(
@@ -93,10 +100,10 @@ fn gif_options(ui: &mut Ui, export: &mut Export, board: &BoardState) -> bool {
             GifOptions::MAX_FRAME_RATE,
         );
         is_ready &= number(&mut columns[0], "Step", "Generations a frame", &mut gif.step, MAX_GENERATIONS);
-        if !gif.is_one_period {
+        if gif.length != GifLength::OnePeriod {
             is_ready &= number(
                 &mut columns[1],
-                "Generations",
+                if gif.length == GifLength::UntilOver { "At most" } else { "Generations" },
                 "How many generations",
                 &mut export.generations,
                 MAX_GENERATIONS,
@@ -104,7 +111,10 @@ fn gif_options(ui: &mut Ui, export: &mut Export, board: &BoardState) -> bool {
         }
     });
     row(ui, "", |ui| {
-        tick(ui, &mut gif.is_cropped, "Crop to the pattern", "Leave out the empty part");
+        tick(ui, &mut gif.is_cropped, "Crop", "Leave out the empty part");
+        if !board.shown_writing().annotations.labels.is_empty() {
+            tick(ui, &mut gif.has_labels, "Labels", "Write the board's labels on every frame");
+        }
         if board.shown_settings().colours && board.shown_settings().states.is_none() {
             tick(ui, &mut gif.has_owners, "Players' colours", "Each cell in its owner's colour");
         }
@@ -141,14 +151,16 @@ pub(super) fn show(
 ) -> Answer {
     let is_tune = matches!(export.kind, ExportKind::Wav | ExportKind::Midi);
     ui.heading(match export.kind {
-        ExportKind::Pattern(_) => "Save a pattern",
+        ExportKind::Pattern(_) | ExportKind::Archive | ExportKind::Page => "Save",
         ExportKind::Plots => "Save everyone's drawings",
         _ if is_tune => "Save the tune",
         _ => "Export a picture",
     });
     let kinds: Vec<_> = export.kind.family().iter().copied().map(describe).collect();
-    if let Some(kind) = row(ui, "Format", |ui| choice(ui, export.kind, &kinds)) {
-        export.set_kind(kind);
+    for (label, kinds) in ["Format", "Or"].into_iter().zip(kinds.chunks(ExportKind::PATTERNS.len())) {
+        if let Some(kind) = row(ui, label, |ui| choice(ui, export.kind, kinds)) {
+            export.set_kind(kind);
+        }
     }
     if is_tune && !board.heard.is_empty() {
         let parts = [
@@ -157,7 +169,7 @@ pub(super) fn show(
         ];
         export.as_heard =
             row(ui, "Which", |ui| choice(ui, export.as_heard, &parts)).unwrap_or(export.as_heard);
-    } else if !is_tune && has_selection && export.kind != ExportKind::Plots {
+    } else if !is_tune && has_selection && !matches!(export.kind, ExportKind::Plots | ExportKind::Archive) {
         let parts = [(true, "Selection", "Only the selected cells"), (false, "Whole board", "Every cell")];
         export.only_selection =
             row(ui, "Of", |ui| choice(ui, export.only_selection, &parts)).unwrap_or(export.only_selection);
@@ -167,6 +179,14 @@ pub(super) fn show(
         ExportKind::Pattern(format) => {
             pattern_options(ui, export, format, !(has_selection && export.only_selection), board)
         }
+        ExportKind::Archive if !board.has_role(Role::Host) => {
+            is_ready = false;
+            note(ui, "Only a host can save a board's history.")
+        }
+        ExportKind::Archive => {
+            note(ui, "It holds every kept moment and the players' names, and no link, key or chat.")
+        }
+        ExportKind::Page => note(ui, "It shows the labels and the credit, and plays, steps and zooms."),
         ExportKind::Plots => note(ui, "It holds an RLE file for each, named after its player."),
         ExportKind::Png => is_ready &= cell_size(ui, &mut export.cell),
         ExportKind::Gif => is_ready &= gif_options(ui, export, board),
@@ -178,7 +198,10 @@ pub(super) fn show(
     if (is_tune || export.kind == ExportKind::Gif) && board.settings.sparks > 0.0 && !export.as_heard {
         note(ui, "Sparks that have not landed yet are left out.");
     }
-    if board.is_cut_off() && !is_tune {
+    if board.is_cut_off() && matches!(export.kind, ExportKind::Archive | ExportKind::Page) {
+        is_ready = false;
+        ui.colored_label(WARNING, "There is no connection, so only a pattern or a picture can be saved.");
+    } else if board.is_cut_off() && !is_tune {
         is_ready &= explain_last_seen(ui, board);
     }
     if path_field(ui, &mut export.path, "The file's path") {
@@ -190,12 +213,24 @@ pub(super) fn show(
     {
         ui.colored_label(WARNING, format!("{}.", words::capitalised(unsupported)));
         is_ready = false;
-    } else if replaces {
-        ui.colored_label(WARNING, "That file exists already.");
     }
-    let answer = footer(ui, if replaces { "Replace" } else { "Save" }, is_ready, |_| {});
-    if answer == Answer::Accepted {
-        controls.push(FileAction::Export(export.clone()));
+    let answer = footer(ui, "Save", is_ready, |ui| {
+        if replaces {
+            ui.colored_label(
+                WARNING,
+                if export.is_to_own_file() { "This replaces its file." } else { "That file exists already." },
+            );
+        }
+    });
+    if answer != Answer::Accepted {
+        return answer;
     }
+    let (file, save) = (export.file(), FileAction::Export(export.clone()));
+    if replaces && !export.is_to_own_file() {
+        let question = format!("Replace {}?", file.file_name().unwrap_or_default().display());
+        controls.push(Dialog::confirm(question, "What is in that file now will be lost.", "Replace", save));
+        return Answer::Undecided;
+    }
+    controls.push(save);
     answer
 }

@@ -1,17 +1,19 @@
-//! Locking an area, and naming a moment.
+//! Locking an area, naming a moment, and using a lesson for another group.
 
 use egui::Ui;
 use lifeboard_engine::Rect;
-use lifeboard_protocol::command::{Lock, MAX_LABEL_CHARS, NameMoment};
+use lifeboard_protocol::command::{Lock, MAX_LABEL_CHARS, MAX_TITLE_CHARS, NameMoment};
 use lifeboard_protocol::convert::area_of;
+use lifeboard_protocol::http::Fork;
 use lifeboard_protocol::{Command, PlayerId, Role};
 
 use super::parts::{Answer, focused, footer};
-use crate::action::{BoardAction, ToolAction};
+use crate::action::{BoardAction, LobbyAction, ToolAction};
 use crate::session::BoardState;
+use crate::state::ScreenState;
 use crate::ui::controls::Controls;
 use crate::ui::fields::text_box;
-use crate::ui::widgets::{note, scroll_area, section};
+use crate::ui::widgets::{checkbox, note, pick, row, scroll_area, section};
 
 const MAX_LISTED_PLAYERS: usize = 250;
 
@@ -34,7 +36,7 @@ pub(super) fn lock(
         for guest in guests {
             let mut is_ticked = players.contains(&guest.id);
             let label = if guest.online { guest.name.clone() } else { format!("{} (away)", guest.name) };
-            if ui.checkbox(&mut is_ticked, label).changed() {
+            if checkbox(ui, &mut is_ticked, label).changed() {
                 players.retain(|player| *player != guest.id);
                 players.extend(is_ticked.then_some(guest.id));
             }
@@ -55,6 +57,38 @@ pub(super) fn name_moment(ui: &mut Ui, name: &mut String, seq: u64, controls: &m
     let answer = footer(ui, "Name it", !name.trim().is_empty(), |_| {});
     if answer == Answer::Accepted {
         controls.push(BoardAction::Send(Command::NameMoment(NameMoment::new(name.trim().into()).seq(seq))));
+    }
+    answer
+}
+
+/// A fork with none of this group in it.
+pub(super) fn another_group(
+    ui: &mut Ui,
+    title: &mut String,
+    seq: &mut Option<u64>,
+    ScreenState { board, link, .. }: ScreenState<'_>,
+    controls: &mut Controls,
+) -> Answer {
+    ui.heading("Use for another group");
+    note(
+        ui,
+        "A new board gets the cells, labels, settings, locks and empty plots. It has none of this one's players, chat, \
+         records or history. This board stays as it is.",
+    );
+    row(ui, "Title", |ui| focused(ui, text_box(title, "Its title", 260.0).char_limit(MAX_TITLE_CHARS)));
+    let named = board.named_moments().iter().rev().map(|named| (Some(named.seq), named.name.clone()));
+    let on_screen = (Some(board.shown_cells().seq()), "As on screen".to_owned());
+    let moments =
+        Vec::from_iter([(None, "Before guests drew".to_owned())].into_iter().chain(named).chain([on_screen]));
+    let shown =
+        moments.iter().find(|(moment, _)| moment == seq).map_or("As it was", |(_, name)| name).to_owned();
+    *seq = row(ui, "Cells", |ui| pick(ui, "The moment to start from", &shown, seq, moments)).unwrap_or(*seq);
+    let answer = footer(ui, "Make it", !title.trim().is_empty(), |_| {});
+    if answer == Answer::Accepted {
+        let fork = Fork { seq: *seq, before_guests: Some(seq.is_none()), ..Fork::new(link.board.clone()) };
+        controls.push(LobbyAction::fork(link, title, fork));
+        // It closes once the board is made, so that another moment can be chosen if this one is not kept.
+        return Answer::Undecided;
     }
     answer
 }

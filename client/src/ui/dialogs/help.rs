@@ -27,9 +27,9 @@ const RULES: [(&str, &str, u8, [bool; 2]); 4] = [
 const TOPICS: [(&str, &str); 8] = [
     (
         "The goal",
-        "There is nothing to win: you draw a start, and watch what it becomes. Five cells can crawl across the board, \
+        "You draw a start, and watch what it becomes. Five cells can crawl across the board, \
          or boil for a thousand generations. In the Challenge (New game), the aim is a drawing that lasts as long as \
-         possible, and the board keeps a table of its longest runs.",
+         possible, and the board keeps a table of its longest runs. Duels, territory and contests have winners.",
     ),
     (
         "The three endings",
@@ -75,6 +75,9 @@ const TOPICS: [(&str, &str); 8] = [
     ),
 ];
 
+/// With their heading, in points.
+const RULES_HEIGHT: f32 = 150.0;
+
 #[derive(Clone, Copy, Default, Hash, PartialEq)]
 enum Page {
     #[default]
@@ -94,13 +97,13 @@ pub(super) fn show(ui: &mut Ui) -> Answer {
             ];
             *page = widgets::choice(ui, *page, &pages).unwrap_or(*page);
         });
-        let height = (ui.ctx().screen_rect().height() - 130.0).min(700.0);
+        let height = (ui.ctx().screen_rect().height() - 130.0).min(520.0);
         ui.allocate_ui(vec2(ui.available_width(), height), |ui| {
             ui.set_min_height(height);
             scroll_area().id_salt(*page).auto_shrink(false).show(ui, |ui| {
                 ui.set_max_width(ui.available_width() - 14.0);
                 match page {
-                    Page::Basics => basics(ui),
+                    Page::Basics => basics(ui, height),
                     Page::Keys => keys(ui),
                     Page::Game => game(ui),
                 }
@@ -110,7 +113,7 @@ pub(super) fn show(ui: &mut Ui) -> Answer {
     })
 }
 
-fn basics(ui: &mut Ui) {
+fn basics(ui: &mut Ui, height: f32) {
     let steps = [
         ("Draw", "Left button".into(), "Drag on the board to bring cells to life. The right button erases."),
         ("Run", Shortcut::RunOrPause.key(), "Starts time, and stops it again, for everyone on the board."),
@@ -126,9 +129,13 @@ fn basics(ui: &mut Ui) {
             Shortcut::Show(Panel::Share).key(),
             "Gives a link that friends open on a phone or a computer.",
         ),
+        ("Play to win", Shortcut::NewGame.key(), "New game has duels, territory, contests and a challenge."),
+        ("Open a file", Shortcut::Open.key(), "Each opens in a tab, and is still there tomorrow."),
     ];
-    ui.add_space(4.0);
-    egui::Grid::new("basics").num_columns(3).spacing(vec2(16.0, 6.0)).show(ui, |ui| {
+    // The steps share the height that the rules leave.
+    let gap = ((height - RULES_HEIGHT) / steps.len() as f32 - ui.spacing().interact_size.y).max(2.0);
+    ui.add_space(gap / 2.0);
+    egui::Grid::new("basics").num_columns(3).spacing(vec2(16.0, gap)).show(ui, |ui| {
         for (name, key, text) in steps {
             ui.label(strong(name).color(ACCENT));
             keycap(ui, &key);
@@ -162,7 +169,8 @@ fn keys(ui: &mut Ui) {
             let ui = &mut columns[column % count];
             section(ui, heading);
             for binding in bindings {
-                line(ui, binding.label, &binding.shortcut.key());
+                let other = binding.shortcut.variant().map(|variant| format!(", {}", variant.key));
+                line(ui, binding.label, &(binding.shortcut.key() + &other.unwrap_or_default()));
             }
         }
     });

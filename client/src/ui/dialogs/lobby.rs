@@ -1,12 +1,15 @@
 //! The lobby: a server's boards, and the way to other servers.
 
+use std::time::UNIX_EPOCH;
+
 use egui::{Id, Rect, Sense, Ui, Vec2};
 use egui_phosphor::regular as icon;
+use lifeboard_protocol::command::{Configure, MAX_TITLE_CHARS};
 use lifeboard_protocol::http::{BoardInfo, NewBoard};
 use lifeboard_protocol::{Access, Preset, Role};
 
 use super::parts::{Answer, title};
-use crate::action::{Dialog, FormAction, JoinAction, LobbyAction};
+use crate::action::{FormAction, JoinAction, LobbyAction};
 use crate::convert::exact_population;
 use crate::net::{BoardLink, LocalServer};
 use crate::state::Listing;
@@ -60,16 +63,17 @@ pub(super) fn show(
                 ui.label(muted("Asking the server…"));
             }
             Some(Err(error)) => problem(ui, error),
-            Some(Ok(boards)) if boards.is_empty() => {
-                ui.label(muted("This server has no board that you can see."));
-            }
             Some(Ok(boards)) => {
+                if boards.is_empty() {
+                    ui.label(muted("This server has no board that you can see."));
+                }
                 ui.spacing_mut().item_spacing.y = 2.0;
                 for board in boards {
                     if let Some(link) = board_row(ui, board, servers, pictures, controls) {
                         join(JoinAction::Link(link), controls);
                     }
                 }
+                deleted_boards(ui, servers.listing, controls);
             }
         });
     });
@@ -150,7 +154,7 @@ fn board_row(
         thumbnail(ui, pictures, board, servers.listing.edition);
         at_right(ui, |ui| {
             if board.role == Role::Host && widgets::icon_button(ui, icon::TRASH, "Delete this board") {
-                controls.push(Dialog::confirm_deletion(link.clone()));
+                controls.push(LobbyAction::AskToDelete(link.clone(), settings.title_or(&board.name).into()));
             }
             ui.label(muted(format!("{}  {}", icon::USERS, board.players))).on_hover_text("Players here now");
             let access = if settings.access == Access::Private {
@@ -161,8 +165,8 @@ fn board_row(
                 ""
             };
             let rights = match board.role {
-                Role::Viewer => " · watch only",
-                Role::Painter => " · draw only",
+                Role::Viewer => " · as a viewer",
+                Role::Painter => " · as a painter",
                 _ => "",
             };
             let state = if board.stepping.is_some() {
@@ -183,10 +187,31 @@ fn board_row(
                     settings.rule
                 ),
             };
-            at_left(ui, |ui| widgets::caption(ui, &board.name, &detail));
+            at_left(ui, |ui| widgets::caption(ui, settings.title_or(&board.name), &detail));
         });
     });
-    row.on_hover_text("Join this board").clicked().then_some(link)
+    row.on_hover_text(format!("Join the board {}", board.name)).clicked().then_some(link)
+}
+
+fn deleted_boards(ui: &mut Ui, listing: &Listing, controls: &mut Controls) {
+    let Some(server) = listing.server.as_ref().filter(|_| !listing.deleted.is_empty()) else { return };
+    section(ui, "Recently deleted");
+    for deleted in &listing.deleted {
+        widgets::tile(ui, false, |ui| {
+            at_right(ui, |ui| {
+                if button(ui, "Bring it back", "With its history and its players") {
+                    controls.push(LobbyAction::Undelete(server.clone(), deleted.clone()));
+                }
+                let age = UNIX_EPOCH
+                    .elapsed()
+                    .unwrap_or_default()
+                    .as_secs()
+                    .saturating_sub(deleted.deleted_at / 1000);
+                let (title, when) = (deleted.title.as_ref().unwrap_or(&deleted.name), words::duration(age));
+                at_left(ui, |ui| widgets::caption(ui, title, &format!("Deleted {when} ago")));
+            });
+        });
+    }
 }
 
 fn thumbnail(ui: &mut Ui, pictures: &mut Pictures, board: &BoardInfo, edition: u64) {
@@ -209,21 +234,25 @@ fn new_board(ui: &mut Ui, server: Option<&BoardLink>, controls: &mut Controls) {
     widgets::remembered(ui, "new board", |ui, (name, preset): &mut (String, Option<Preset>)| {
         let chosen = preset.unwrap_or(Preset::Sandbox);
         let is_asked = ui.horizontal(|ui| {
-            let field = ui.add(text_box(name, "Its name", ui.available_width() - 256.0));
+            let field =
+                ui.add(text_box(name, "Its title", ui.available_width() - 256.0).char_limit(MAX_TITLE_CHARS));
             let presets = Preset::ALL.iter().map(|preset| (*preset, words::capitalised(preset)));
             *preset = widgets::pick(ui, "What kind of game", &words::capitalised(chosen), &chosen, presets)
                 .or(*preset);
             button(ui, "Create", "Make it on this server, and join as its host")
-                | was_entered(&field.on_hover_text("The new board's name"))
+                | was_entered(&field.on_hover_text("In any script. A plain word is its address too."))
         });
-        match server.map(|server| server.with_board(name.trim())) {
-            Some(Ok(link)) if is_asked.inner => {
-                let board = NewBoard { preset: Some(chosen), ..NewBoard::default() };
-                controls.push(LobbyAction::Create(link, board.into()));
-                name.clear();
-            }
-            Some(Err(error)) if !name.is_empty() => problem(ui, error),
-            _ => {}
+        if let Some(server) = server.filter(|_| is_asked.inner) {
+            let typed = std::mem::take(name);
+            let title = Some(typed.trim().into()).filter(|title: &String| !title.is_empty());
+            let title = title.unwrap_or_else(|| words::capitalised(chosen));
+            let link = server.with_board(typed.trim()).unwrap_or_else(|_| server.for_new_board(&title));
+            let board = NewBoard {
+                preset: Some(chosen),
+                settings: Configure::new().title(title),
+                ..NewBoard::default()
+            };
+            controls.push(LobbyAction::Create(link, board.into()));
         }
     });
 }

@@ -1,9 +1,9 @@
 //! Dialogs, one at a time. Enter accepts and Esc closes.
 
 mod about;
+mod audience;
 mod commands;
 mod export;
-mod fork;
 mod go_to;
 mod group;
 mod grow;
@@ -49,7 +49,7 @@ pub(super) fn show(
         ui.set_width(width.min(ctx.screen_rect().width() - 72.0));
         match dialog {
             Dialog::Help => help::show(ui),
-            Dialog::NewGame => new_game::show(ui, board, controls),
+            Dialog::NewGame => new_game::show(ui, controls),
             Dialog::Lobby => {
                 let servers = lobby::Servers {
                     listing: state.listing,
@@ -59,9 +59,7 @@ pub(super) fn show(
                 };
                 lobby::show(ui, servers, &mut forms.lobby_address, pictures, controls)
             }
-            Dialog::Open { folder, path } => {
-                open::show(ui, folder, path, board, state.browser, pictures, controls)
-            }
+            Dialog::Open { folder, path } => open::show(ui, folder, path, state.browser, pictures, controls),
             Dialog::Commands { typed, chosen } => commands::show(ui, typed, chosen, controls),
             Dialog::GoToCell { typed } => {
                 go_to::show(ui, typed, board.space(), &state.editor.tools, controls)
@@ -80,7 +78,8 @@ pub(super) fn show(
                 let has_selection = state.editor.tools.selection.is_some();
                 export::show(ui, export, board, has_selection, state.export_replaces, controls)
             }
-            Dialog::Fork { name, seq } => fork::show(ui, name, *seq, state.link, controls),
+            Dialog::Audience(document) => audience::show(ui, document, state, controls),
+            Dialog::AnotherGroup { title, seq } => group::another_group(ui, title, seq, state, controls),
             Dialog::Revert(form) => revert::show(ui, form, board, state.palette, pictures, controls),
             Dialog::Lock { area, players } => group::lock(ui, *area, players, board, controls),
             Dialog::NameMoment { name, seq } => group::name_moment(ui, name, *seq, controls),

@@ -4,12 +4,10 @@ use std::path::{Path, PathBuf};
 
 use egui::{Label, RichText, Ui};
 use egui_phosphor::regular as icon;
-use lifeboard_protocol::Role;
 
 use super::parts::{Answer, footer, path_field};
 use crate::action::FileAction;
 use crate::files::{Browser, FolderEntry, typed_path};
-use crate::session::BoardState;
 use crate::ui::controls::Controls;
 use crate::ui::pictures::Pictures;
 use crate::ui::style;
@@ -22,12 +20,11 @@ pub(super) fn show(
     ui: &mut Ui,
     folder: &mut PathBuf,
     path: &mut String,
-    board: &BoardState,
     browser: &Browser,
     pictures: &mut Pictures,
     controls: &mut Controls,
 ) -> Answer {
-    ui.heading("Open a pattern");
+    ui.heading("Open");
     if path_field(ui, path, "Part of a name, or a path") {
         controls.push(FileAction::ChooseToOpen);
     }
@@ -47,19 +44,13 @@ pub(super) fn show(
         ui.set_min_size(egui::vec2(ui.available_width(), height));
         match listed {
             Some(Err(error)) => problem(ui, format!("This folder cannot be read: {error}")),
-            Some(Ok(_)) if entries.is_empty() => note(ui, "No pattern file here matches. RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell and dblife all open, gzipped or not."),
+            Some(Ok(_)) if entries.is_empty() => note(ui, "No pattern file here matches. RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell and dblife all open, gzipped or not, and so do .lifeboard files."),
             _ => chosen = list(ui, folder, &entries, height, browser, pictures, controls).or(chosen.take()),
         }
     });
-    let company = board.roster.company().map(|company| format!(" {company}")).unwrap_or_default();
-    note(
-        ui,
-        format!(
-            "A file replaces the board, with its rule and edges, or else a plane. Undo takes it back. Shift+click picks one up as a stamp.{company}"
-        ),
-    );
+    note(ui, "A file opens as a board of its own. Shift+click picks it up as a stamp for this one.");
     let (is_ready, mut as_stamp) = (!typed.is_empty(), false);
-    let answer = footer(ui, "Open", is_ready && board.has_role(Role::Editor), |ui| {
+    let answer = footer(ui, "Open", is_ready, |ui| {
         as_stamp = ui
             .add_enabled_ui(is_ready, |ui| button(ui, "Pick up as a stamp", "Add it to the board as it is"))
             .inner;
@@ -77,8 +68,7 @@ pub(super) fn show(
         }
         Some(file) => {
             let file = file.to_string_lossy().into();
-            // A painter cannot replace the board.
-            as_stamp |= !board.has_role(Role::Editor) || ui.input(|input| input.modifiers.shift);
+            as_stamp |= ui.input(|input| input.modifiers.shift);
             controls.push(if as_stamp { FileAction::PickUp(file) } else { FileAction::Open(file) });
             Answer::Accepted
         }

@@ -3,6 +3,7 @@
 use egui::{Key, Ui};
 
 use crate::ui::fields::text_box;
+use crate::ui::style;
 use crate::ui::widgets::{self, at_right, primary, with_key};
 
 /// What the player did with a dialog in this frame.
@@ -70,4 +71,25 @@ pub(super) fn title(ui: &mut Ui, heading: &str, extras: impl FnOnce(&mut Ui)) ->
         if with_key(close, "Close", "Esc", None).clicked() { Answer::Closed } else { Answer::Undecided }
     };
     ui.horizontal(row).inner
+}
+
+/// A large choice. Returns whether it was chosen. `aside` is at its right.
+pub(super) fn offer(
+    ui: &mut Ui,
+    symbol: &str,
+    (name, detail): (&str, &str),
+    key: Key,
+    aside: impl FnOnce(&mut Ui),
+) -> bool {
+    let row = widgets::tile(ui, false, |ui| {
+        ui.add_sized(
+            [40.0, 36.0],
+            egui::Label::new(egui::RichText::new(symbol).font(style::icons(28.0)).color(style::ACCENT)),
+        );
+        at_right(ui, |ui| {
+            aside(ui);
+            widgets::at_left(ui, |ui| widgets::caption(ui, name, detail));
+        });
+    });
+    with_key(row, name, key.name(), None).clicked() || ui.input(|input| input.key_pressed(key))
 }

@@ -31,8 +31,7 @@ pub(super) fn show(
     is_auto_fitting: bool,
     controls: &mut Controls,
 ) -> Answer {
-    let shortcut = if *is_to_generation { Shortcut::GoToGeneration } else { Shortcut::StepBy };
-    ui.heading(shortcut.label());
+    ui.heading(Shortcut::GoToGeneration.label());
     ui.horizontal(|ui| {
         let ways =
             [(false, "By", "So many generations on"), (true, "To", "A later or an earlier generation")];

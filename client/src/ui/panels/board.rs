@@ -1,14 +1,17 @@
 //! The settings that everyone on the board shares.
 
+use std::convert::Infallible;
+
 use egui::Ui;
 use lifeboard_engine::{SoupSymmetry, Space};
-use lifeboard_protocol::command::{Configure, Randomize};
+use lifeboard_protocol::command::{Configure, MAX_TITLE_CHARS, Randomize};
 use lifeboard_protocol::convert::space_and_rule;
-use lifeboard_protocol::{Command, MAX_INTEGER, OnEnd, Settings, Theme};
+use lifeboard_protocol::{Command, MAX_INTEGER, OnEnd, Role, Settings, Theme};
 
 use super::edges;
-use crate::action::{BoardAction, ToolAction};
+use crate::action::{BoardAction, LobbyAction, ToolAction};
 use crate::shortcut::Shortcut;
+use crate::state::ScreenState;
 use crate::text::words;
 use crate::ui::controls::Controls;
 use crate::ui::fields::{field, pair, rule_field, speed_field, within};
@@ -22,7 +25,23 @@ fn percentage(ui: &mut Ui, tip: &str, share: f64) -> Option<f64> {
         .map(|percent| percent / 100.0)
 }
 
-pub(super) fn show(ui: &mut Ui, settings: &Settings, soup: (f64, SoupSymmetry), controls: &mut Controls) {
+pub(super) fn show(ui: &mut Ui, state: ScreenState<'_>, controls: &mut Controls) {
+    let ScreenState { board, editor, link, .. } = state;
+    let retitle = |ui: &mut Ui| {
+        let as_typed = |text: &str| Ok::<_, Infallible>(words::shortened(text, MAX_TITLE_CHARS));
+        row(ui, "Title", |ui| field(ui, "What people see, in any script", state.title(), 170.0, as_typed))
+    };
+    if let Some(title) = ui.add_enabled_ui(board.has_role(Role::Editor), retitle).inner {
+        controls.push(BoardAction::configure(Configure::new().title(title)));
+    }
+    ui.scope(|ui| game(ui, &board.settings, (editor.density, editor.symmetry), controls));
+    ui.add_space(12.0);
+    if board.has_role(Role::Host) && button(ui, "Delete this board…", "Remove it from the server") {
+        controls.push(LobbyAction::AskToDelete(link.clone(), state.title().into()));
+    }
+}
+
+fn game(ui: &mut Ui, settings: &Settings, soup: (f64, SoupSymmetry), controls: &mut Controls) {
     if let Err(unsupported) = space_and_rule(settings) {
         ui.label(egui::RichText::new(words::unsupported(&unsupported)).color(WARNING).small());
     }

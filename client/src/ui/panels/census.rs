@@ -27,7 +27,7 @@ pub(super) fn show(
     controls: &mut Controls,
 ) {
     if let Some(reason) = census::obstacle(rule) {
-        return note(ui, words::capitalised(reason));
+        return note(ui, format!("There is no census here: {reason}."));
     }
     ui.horizontal(|ui| {
         if widgets::button(ui, "Count again", "Name everything on the board as it is now") {

@@ -2,30 +2,24 @@
 
 use egui::Ui;
 use egui_phosphor::regular as icon;
-use lifeboard_engine::Rect;
 use lifeboard_protocol::command::{Unlock, UnnameMoment};
 use lifeboard_protocol::convert::rect_of;
 use lifeboard_protocol::event::LockedArea;
 use lifeboard_protocol::reply::NamedMoment;
-use lifeboard_protocol::{Area, Command, Role};
+use lifeboard_protocol::{Area, Command};
 
 use crate::action::{BoardAction, CameraAction, Dialog, LayoutAction};
 use crate::session::BoardState;
 use crate::shortcut::Shortcut;
+use crate::state::ScreenState;
 use crate::ui::controls::Controls;
-use crate::ui::widgets::{self, at_left, at_right, icon_button, note, section};
+use crate::ui::widgets::{self, at_left, at_right, button, icon_button, note, section};
 
-pub(super) fn show(ui: &mut Ui, board: &BoardState, selection: Option<Rect>, controls: &mut Controls) {
-    let is_host = board.has_role(Role::Host);
-    if !is_host {
-        note(ui, "Only a host can change these.");
-    }
-    section(ui, "Attention");
+/// Only a host sees it.
+pub(super) fn show(ui: &mut Ui, state: ScreenState<'_>, controls: &mut Controls) {
+    let (board, selection) = (state.board, state.editor.tools.selection);
     controls.button(ui, Shortcut::Bring);
-    ui.add_enabled_ui(is_host, |ui| {
-        controls.checkbox(ui, Shortcut::GuestsWatch, board.settings.guests_watch)
-    });
-
+    controls.checkbox(ui, Shortcut::GuestsWatch, board.settings.guests_watch);
     if board.play.current.is_none() {
         section(ui, "Locked areas");
         controls.button(ui, Shortcut::Lock);
@@ -36,13 +30,20 @@ pub(super) fn show(ui: &mut Ui, board: &BoardState, selection: Option<Rect>, con
             lock_row(ui, lock, board, controls);
         }
         section(ui, "Plots");
-        ui.add_enabled_ui(is_host, |ui| super::plots::show(ui, board, selection, controls));
+        super::plots::show(ui, board, selection, controls);
     }
 
     section(ui, "Named moments");
     controls.button(ui, Shortcut::NameMoment);
     for named in board.named_moments().iter().rev() {
         moment_row(ui, named, board, controls);
+    }
+    if !board.arrival.is_guest() {
+        section(ui, "Next time");
+        if button(ui, "Use for another group…", "A new board with the lesson, and nothing of this group") {
+            controls
+                .push(Dialog::AnotherGroup { title: format!("{}, another group", state.title()), seq: None });
+        }
     }
 }
 
@@ -52,7 +53,7 @@ fn lock_row(ui: &mut Ui, lock: &LockedArea, board: &BoardState, controls: &mut C
         if lock.players.is_empty() { "Hosts alone".into() } else { board.roster.names_of(&lock.players) };
     let row = widgets::tile(ui, false, |ui| {
         at_right(ui, |ui| {
-            if board.has_role(Role::Host) && icon_button(ui, icon::LOCK_SIMPLE_OPEN, "Unlock it") {
+            if icon_button(ui, icon::LOCK_SIMPLE_OPEN, "Unlock it") {
                 controls.push(BoardAction::Send(Command::Unlock(Unlock::new(lock.id))));
             }
             at_left(ui, |ui| widgets::caption(ui, &whose, &format!("{w}×{h} at {x}, {y}")));
@@ -66,7 +67,7 @@ fn lock_row(ui: &mut Ui, lock: &LockedArea, board: &BoardState, controls: &mut C
 fn moment_row(ui: &mut Ui, named: &NamedMoment, board: &BoardState, controls: &mut Controls) {
     let row = widgets::tile(ui, board.viewport.moment == Some(named.seq), |ui| {
         at_right(ui, |ui| {
-            if board.has_role(Role::Host) && icon_button(ui, icon::TRASH, "Take its name away") {
+            if icon_button(ui, icon::TRASH, "Take its name away") {
                 let unname = BoardAction::Send(Command::UnnameMoment(UnnameMoment::new(named.seq)));
                 let detail = "It may then be thinned out of history, as any other moment is.";
                 controls.push(Dialog::confirm(format!("Forget “{}”?", named.name), detail, "Forget", unname));

@@ -15,6 +15,7 @@ mod records;
 mod scores;
 
 use egui::{Context, Margin};
+use lifeboard_protocol::Role;
 use lifeboard_protocol::convert::rule_of;
 
 use super::controls::Controls;
@@ -29,11 +30,12 @@ use page::{PANEL_WIDTH, scrolling};
 pub(super) fn show(
     ctx: &Context,
     state: ScreenState<'_>,
-    wants_chat_focus: &mut bool,
+    wants_focus: &mut bool,
     pictures: &mut Pictures,
     controls: &mut Controls,
 ) {
     let ScreenState { board, editor, preferences, palette, .. } = state;
+    let takes_focus = std::mem::take(wants_focus);
     let frame = style::bar(0, 0).inner_margin(Margin { left: 14, right: 4, top: 8, bottom: 8 });
     let side = egui::SidePanel::right("side").exact_width(PANEL_WIDTH).resizable(false).frame(frame);
     let Some(panel) = state.layout.panel.filter(|panel| controls.is_in_sight(Shortcut::Show(*panel))) else {
@@ -59,16 +61,14 @@ pub(super) fn show(
                     state.stamps,
                     in_hand,
                     patterns::Means::of(&board.play),
+                    takes_focus,
                     pictures,
                     controls,
                 );
             }
-            Panel::People => people::show(ui, board, state.requests, palette, wants_chat_focus, controls),
+            Panel::People | Panel::Lead => people::show(ui, state, panel, takes_focus, controls),
             Panel::Share => scrolling(ui, |ui| invite::show(ui, state, controls)),
-            Panel::Lead => scrolling(ui, |ui| lead::show(ui, board, editor.tools.selection, controls)),
-            Panel::Board => scrolling(ui, |ui| {
-                board::show(ui, &board.settings, (editor.density, editor.symmetry), controls)
-            }),
+            Panel::Board => scrolling(ui, |ui| board::show(ui, state, controls)),
             Panel::Music => {
                 scrolling(ui, |ui| music::show(ui, &board.settings, preferences, editor, controls))
             }
@@ -85,7 +85,14 @@ pub(super) fn show(
                 );
             }),
             Panel::Records => scrolling(ui, |ui| {
-                records::show(ui, &board.settings, &board.answers.records, pictures, controls)
+                records::show(
+                    ui,
+                    &board.settings,
+                    &board.answers.records,
+                    board.has_role(Role::Host),
+                    pictures,
+                    controls,
+                )
             }),
             Panel::Preferences => scrolling(ui, |ui| {
                 preferences::show(ui, preferences, palette.colours(), editor.camera().scale(), controls);

@@ -10,7 +10,7 @@ pub(super) const PANEL_WIDTH: f32 = 300.0;
 pub(super) const PAGE_WIDTH: f32 = PANEL_WIDTH - 30.0;
 
 pub(super) const ROLES: [(Role, &str, &str); 4] = [
-    (Role::Viewer, "Viewer", "Looks and chats"),
+    (Role::Viewer, "Viewer", "Watches and chats"),
     (Role::Painter, "Painter", "Draws, and nothing more"),
     (Role::Editor, "Editor", "Draws, and runs the board"),
     (Role::Host, "Host", "Also invites and removes players"),

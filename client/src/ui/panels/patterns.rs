@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use egui::Ui;
+use egui::{Key, Ui};
 use egui_phosphor::regular as icon;
 use lifeboard_engine::Cells;
 use lifeboard_engine::library::{self, Entry, Kind};
 
 use super::page::scrolling;
-use crate::action::{ProfileAction, ToolAction};
+use crate::action::{LayoutAction, ProfileAction, ToolAction};
 use crate::session::MatchState;
 use crate::store::OwnStamp;
 use crate::text::words;
@@ -80,19 +80,30 @@ pub(super) fn show(
     stamps: &[OwnStamp],
     in_hand: Option<&str>,
     means: Option<Means>,
+    takes_focus: bool,
     pictures: &mut Pictures,
     controls: &mut Controls,
 ) {
     let mut is_entered = false;
     let filter = widgets::remembered(ui, "pattern filter", |ui, filter: &mut Filter| {
         ui.horizontal(|ui| {
-            let search = text_box(&mut filter.words, &format!("{}  Search", icon::MAGNIFYING_GLASS), 98.0);
+            let id = egui::Id::new("pattern search");
+            if takes_focus {
+                ui.memory_mut(|memory| memory.request_focus(id));
+                fields::select_all(ui, id, &filter.words);
+            }
+            let search =
+                text_box(&mut filter.words, &format!("{}  Search", icon::MAGNIFYING_GLASS), 98.0).id(id);
             let search =
                 ui.add(search).on_hover_text("By name, discoverer or description. Enter picks up the first.");
-            if search.gained_focus() {
+            if search.gained_focus() && !takes_focus {
                 fields::select_all(ui, search.id, &filter.words);
             }
-            is_entered = was_entered(&search);
+            is_entered =
+                was_entered(&search) || takes_focus && ui.input(|input| input.key_pressed(Key::Enter));
+            if search.lost_focus() && ui.input(|input| input.key_pressed(Key::Escape)) {
+                controls.push(LayoutAction::ShowPanel(None));
+            }
             let name = |kind: Option<Kind>| kind.map_or("Every kind".into(), words::capitalised);
             let kinds =
                 [None].into_iter().chain(Kind::ALL.iter().copied().map(Some)).map(|kind| (kind, name(kind)));

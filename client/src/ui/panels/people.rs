@@ -7,10 +7,12 @@ use lifeboard_protocol::command::{Chat, MAX_CHAT_CHARS, Remove, Rename};
 use lifeboard_protocol::event::Player;
 use lifeboard_protocol::{Command, Role};
 
-use super::page::{PAGE_WIDTH, ROLES};
-use crate::action::{BoardAction, CameraAction, Dialog};
+use super::lead;
+use super::page::{PAGE_WIDTH, ROLES, scrolling};
+use crate::action::{BoardAction, CameraAction, Dialog, LayoutAction};
 use crate::session::{BoardState, Requests};
 use crate::shortcut::{Panel, Shortcut};
+use crate::state::ScreenState;
 use crate::store::Preference;
 use crate::text::words;
 use crate::ui::chat_line::{add_host_badge, chat_line};
@@ -21,14 +23,20 @@ use crate::view::Palette;
 
 const MAX_EARLIER_PLAYERS: usize = 50;
 
+const PARTS: [(Panel, &str, &str); 2] = [
+    (Panel::People, "Chat", "U"),
+    (Panel::Lead, "Lead the group", "Attention, locks, plots and named moments. Shift+U"),
+];
+
+/// Under the players is the chat, or for a host the means to lead them.
 pub(super) fn show(
     ui: &mut Ui,
-    board: &BoardState,
-    requests: &Requests,
-    palette: &Palette,
-    wants_chat_focus: &mut bool,
+    state: ScreenState<'_>,
+    part: Panel,
+    takes_focus: bool,
     controls: &mut Controls,
 ) {
+    let ScreenState { board, requests, palette, .. } = state;
     ui.set_max_width(PAGE_WIDTH + 2.0);
     let current = board.you.as_ref().map_or("", |you| &you.name);
     let name_field =
@@ -37,19 +45,37 @@ pub(super) fn show(
         controls.push(Preference::Name(name.clone()));
         controls.push(BoardAction::Send(Command::Rename(Rename::new(name))));
     }
-    if board.has_role(Role::Host) && board.roster.count > 1 {
-        ui.horizontal(|ui| {
-            ui.spacing_mut().button_padding.x = 8.0;
-            controls.button(ui, Shortcut::Bring);
-            controls.bind(ui.button("Lead…"), Shortcut::Show(Panel::Lead));
-        });
-    }
     scroll_area()
         .id_salt("players")
-        .max_height(ui.available_height() * 0.45)
+        .max_height(ui.available_height() * 0.35)
         .show(ui, |ui| players(ui, board, palette, controls));
-    section(ui, "Chat");
-    chat(ui, board, requests, std::mem::take(wants_chat_focus), controls);
+    if !board.has_role(Role::Host) {
+        if part == Panel::Lead && board.is_online() {
+            controls.push(LayoutAction::ShowPanel(Some(Panel::People)));
+        }
+        section(ui, "Chat");
+        return chat(ui, board, requests, takes_focus, controls);
+    }
+    ui.horizontal(|ui| {
+        ui.set_height(widgets::BUTTON);
+        if let Some(part) = widgets::choice(ui, part, &PARTS) {
+            controls.push(LayoutAction::ShowPanel(Some(part)));
+        }
+        if part == Panel::People && at_right(ui, |ui| widgets::icon_button(ui, icon::TRASH, "Clear the chat"))
+        {
+            let clear = BoardAction::Send(Command::ClearChat);
+            controls.push(Dialog::confirm(
+                "Clear the chat?",
+                "It goes for good, for everyone.",
+                "Clear",
+                clear,
+            ));
+        }
+    });
+    match part {
+        Panel::Lead => scrolling(ui, |ui| lead::show(ui, state, controls)),
+        _ => chat(ui, board, requests, takes_focus, controls),
+    }
 }
 
 fn chat(ui: &mut Ui, board: &BoardState, requests: &Requests, takes_focus: bool, controls: &mut Controls) {

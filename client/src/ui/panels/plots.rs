@@ -11,7 +11,7 @@ use crate::action::{BoardAction, Dialog, FileAction, ToolAction};
 use crate::files::ExportKind;
 use crate::session::BoardState;
 use crate::ui::controls::Controls;
-use crate::ui::widgets::{self, button, note};
+use crate::ui::widgets::{self, button, checkbox, note};
 
 const MAX_LISTED_PLAYERS: usize = 250;
 
@@ -66,7 +66,7 @@ fn lay_out(ui: &mut Ui, form: &mut Form, selection: Option<Rect>, controls: &mut
             controls.push(ToolAction::Select(None));
         }
     });
-    ui.checkbox(&mut form.confine, "Keep each guest to their plot");
+    checkbox(ui, &mut form.confine, "Keep each guest to their plot");
 }
 
 fn holder(ui: &mut Ui, number: u32, plot: &LockedArea, board: &BoardState, controls: &mut Controls) {

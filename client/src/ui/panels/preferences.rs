@@ -8,7 +8,7 @@ use crate::store::{Preference, Preferences};
 use crate::ui::controls::Controls;
 use crate::ui::fields::{field, pair, within};
 use crate::ui::style::{ACCENT, GLIDER, LINE, colour};
-use crate::ui::widgets::{self, row, section};
+use crate::ui::widgets::{self, checkbox, row, section};
 use crate::view::palette::THEMES;
 use crate::view::{Colours, Rgb};
 
@@ -30,7 +30,7 @@ pub(super) fn show(
         }
     });
     let mut follows = preferences.colours.is_none();
-    if ui.checkbox(&mut follows, "Use the board's theme").on_hover_text("Each preset suggests one").changed()
+    if checkbox(ui, &mut follows, "Use the board's theme").on_hover_text("Each preset suggests one").changed()
     {
         controls.push(Preference::Colours((!follows).then_some(shown)));
     }

@@ -6,7 +6,7 @@ use lifeboard_protocol::command::Retry;
 use lifeboard_protocol::reply::Record;
 use lifeboard_protocol::{Command, Settings};
 
-use crate::action::BoardAction;
+use crate::action::{BoardAction, Dialog};
 use crate::text::words;
 use crate::ui::controls::Controls;
 use crate::ui::pictures::Pictures;
@@ -18,6 +18,7 @@ pub(super) fn show(
     ui: &mut Ui,
     settings: &Settings,
     records: &[Record],
+    is_host: bool,
     pictures: &mut Pictures,
     controls: &mut Controls,
 ) {
@@ -63,5 +64,12 @@ pub(super) fn show(
                 command,
             });
         }
+    }
+    ui.add_space(8.0);
+    if is_host && !records.is_empty() && widgets::button(ui, "Clear the records…", "Of every rule and size")
+    {
+        let (detail, clear) =
+            ("They go for good, for every rule and size.", BoardAction::Send(Command::ClearRecords));
+        controls.push(Dialog::confirm("Clear the longest runs?", detail, "Clear", clear));
     }
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use egui::text::LayoutJob;
 use egui::{Context, Galley};
-use unicode_bidi::{BidiClass, Direction, Level, ParagraphBidiInfo, bidi_class, get_base_direction};
+use unicode_bidi::{BidiClass, Direction, bidi_class, get_base_direction};
 
-const BRACKETS: [[char; 2]; 5] = [['(', ')'], ['[', ']'], ['{', '}'], ['<', '>'], ['«', '»']];
+use crate::text::scripts::{join_letters, visual_order};
 
 /// `None` if it needs no change. Each section keeps its place, so a name cannot disturb the words beside it.
 pub(super) fn in_reading_order(ctx: &Context, galley: &Galley) -> Option<Arc<Galley>> {
@@ -38,26 +38,6 @@ pub(super) fn in_reading_order(ctx: &Context, galley: &Galley) -> Option<Arc<Gal
         }
     }
     Some(ctx.fonts(|fonts| fonts.layout_job(ordered)))
-}
-
-/// The reshaper miscounts round a zero-width joiner, and would panic at a ligature after one.
-fn join_letters(text: &str) -> String {
-    ar_reshaper::reshape_line(text.replace('\u{200d}', ""))
-}
-
-/// One line, from its leftmost character to its rightmost.
-fn visual_order(line: &str, is_right_to_left: bool) -> String {
-    let info = ParagraphBidiInfo::new(line, Some(if is_right_to_left { Level::rtl() } else { Level::ltr() }));
-    let (levels, runs) = info.visual_runs(0..line.len());
-    let mirrored = |letter| {
-        let pair = BRACKETS.iter().find(|pair| pair.contains(&letter));
-        pair.map_or(letter, |[open, close]| if letter == *open { *close } else { *open })
-    };
-    let in_order = |run: std::ops::Range<usize>| match levels[run.start].is_rtl() {
-        true => line[run].chars().rev().map(mirrored).collect(),
-        false => line[run].to_owned(),
-    };
-    runs.into_iter().map(in_order).collect()
 }
 
 #[cfg(test)]

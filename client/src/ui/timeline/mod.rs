@@ -8,12 +8,14 @@ use egui_phosphor::regular as icon;
 use lifeboard_engine::Rect;
 use lifeboard_protocol::command::Restore;
 use lifeboard_protocol::convert::{area_of, editing_space};
+use lifeboard_protocol::http::Fork;
 use lifeboard_protocol::{Command, Role, Settings};
 
 use super::controls::Controls;
 use super::style::{self, WARNING, WELL};
 use super::widgets::{self, Look, at_left, at_right, muted, tool};
-use crate::action::{BoardAction, Dialog};
+use crate::action::{BoardAction, Dialog, LobbyAction};
+use crate::net::BoardLink;
 use crate::session::BoardState;
 use crate::shortcut::Shortcut;
 use crate::text::words;
@@ -27,7 +29,13 @@ const RANGES: [(Option<u64>, &str, &str); 3] = [
     (None, "All", "All of the history that is kept"),
 ];
 
-pub(super) fn show(ctx: &Context, board: &BoardState, selection: Option<Rect>, controls: &mut Controls) {
+pub(super) fn show(
+    ctx: &Context,
+    board: &BoardState,
+    link: &BoardLink,
+    selection: Option<Rect>,
+    controls: &mut Controls,
+) {
     egui::TopBottomPanel::bottom("timeline").frame(style::bar(12, 6)).show(ctx, |ui| {
         widgets::remembered(ui, "timeline range", |ui, range: &mut Option<u64>| {
             ui.horizontal(|ui| {
@@ -41,7 +49,7 @@ pub(super) fn show(ctx: &Context, board: &BoardState, selection: Option<Rect>, c
                     named_moments(ui, board, controls);
                     ui.add_space(6.0);
                     match board.viewport.past() {
-                        Some(past) => past_buttons(ui, past.seq, board, selection, controls),
+                        Some(past) => past_buttons(ui, past.seq, board, link, selection, controls),
                         None => range_buttons(ui, range),
                     }
                 });
@@ -83,7 +91,14 @@ fn range_buttons(ui: &mut Ui, range: &mut Option<u64>) {
     at_left(ui, |ui| ui.add(egui::Label::new(hint).truncate()));
 }
 
-fn past_buttons(ui: &mut Ui, seq: u64, board: &BoardState, selection: Option<Rect>, controls: &mut Controls) {
+fn past_buttons(
+    ui: &mut Ui,
+    seq: u64,
+    board: &BoardState,
+    link: &BoardLink,
+    selection: Option<Rect>,
+    controls: &mut Controls,
+) {
     let roomy = ui.available_width() > 700.0;
     let offer = |ui: &mut Ui, symbol, label, tip: &str, allowed: bool| {
         let look = if allowed { Look::Plain } else { Look::Unavailable };
@@ -99,8 +114,19 @@ fn past_buttons(ui: &mut Ui, seq: u64, board: &BoardState, selection: Option<Rec
     if is_sandbox && offer(ui, icon::USER_MINUS, "Revert", tip, board.has_role(Role::Host)) {
         controls.push(Dialog::revert(None, Some(seq)));
     }
-    if offer(ui, icon::GIT_FORK, "Fork", "Fork: start a new board from this moment", true) {
-        controls.push(Dialog::Fork { name: String::new(), seq });
+    if offer(
+        ui,
+        icon::GIT_FORK,
+        "Fork",
+        "Fork: start a new board from this moment",
+        !board.arrival.is_guest(),
+    ) {
+        let title = format!(
+            "{}, generation {}",
+            board.settings.title_or(&link.board),
+            board.shown_cells().generation()
+        );
+        controls.push(LobbyAction::fork(link, &title, Fork::new(link.board.clone()).seq(seq)));
     }
     let tip = "Restore: select a region (S), then copy it from this moment into the present";
     if is_sandbox && offer(ui, icon::SELECTION_FOREGROUND, "Restore", tip, can_edit) {

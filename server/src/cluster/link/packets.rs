@@ -15,6 +15,7 @@ use crate::budget::{Budget, Purpose};
 use crate::cluster::relay::mirror::{Delta, Update};
 use crate::codecs::as_json;
 use crate::format::Damage;
+use crate::format::Locks;
 use crate::game::{Answer, Attachment, Fork};
 use crate::refuse::Refusable;
 use crate::room::{
@@ -133,7 +134,7 @@ pub(crate) enum Enclosure {
     None,
     File(Bytes),
     Info(Json<Box<BoardInfo>>),
-    Fork(Json<Box<Settings>>, Delta),
+    Fork(Json<Box<(Settings, Locks)>>, Delta),
 }
 
 impl SessionOutput {

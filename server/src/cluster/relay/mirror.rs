@@ -7,6 +7,7 @@ use lifeboard_protocol::Settings;
 use serde::{Deserialize, Serialize};
 
 use crate::budget::{Budget, Claim, Job, Purpose};
+use crate::format::Locks;
 use crate::format::{Checkpoint, Damage, Edit, Effect, Entry, Physics};
 use crate::game::{Fork, Snapshot};
 use crate::history::History;
@@ -135,19 +136,23 @@ impl Mirror {
 }
 
 impl Fork {
-    /// For another server: the settings, and a checkpoint.
-    pub(crate) fn pack(self) -> (Settings, Delta) {
+    /// For another server: the settings and locks, and a checkpoint.
+    pub(crate) fn pack(self) -> ((Settings, Locks), Delta) {
         let mut world = World::empty(&self.snapshot.physics, self.snapshot.generation);
         self.snapshot.paint_on(&mut world);
-        (self.settings, Delta::World(world.to_checkpoint()))
+        ((self.settings, self.locks), Delta::World(world.to_checkpoint()))
     }
 
-    pub(crate) fn unpack(settings: Settings, world: Delta, memory: &Arc<Budget>) -> Refusable<Self> {
+    pub(crate) fn unpack(
+        (settings, locks): (Settings, Locks),
+        world: Delta,
+        memory: &Arc<Budget>,
+    ) -> Refusable<Self> {
         let mut mirror = Mirror::empty(memory);
         mirror.apply(world)?;
         let snapshot = Snapshot::of(mirror.present().world, None, |bytes| {
             Job::new(memory, Purpose::Looking).claim(bytes)
         })?;
-        Ok(Self { snapshot: Arc::new(snapshot), settings })
+        Ok(Self { snapshot: Arc::new(snapshot), settings, locks })
     }
 }

@@ -6,6 +6,7 @@ use lifeboard_engine::Rule;
 use lifeboard_engine::{Cells, Space};
 use lifeboard_protocol::command::{Configure, Fill, Grow, Paint, Randomize, Restore};
 use lifeboard_protocol::convert::area_of;
+use lifeboard_protocol::reply::Undone;
 use lifeboard_protocol::{Area, Role, Settings};
 
 use super::soup::Soup;
@@ -23,7 +24,7 @@ use crate::world::bytes_of_listed_tiles;
 
 const DEFAULT_DENSITY: f64 = 0.1;
 /// The largest areas on a plane, as the sides of squares.
-const MAX_FILLED_SIDE: i64 = 65_536;
+pub(in crate::game) const MAX_FILLED_SIDE: i64 = 65_536;
 const MAX_RESTORED_SIDE: i64 = 8_192;
 
 pub(crate) fn pause(settings: &mut Settings) {
@@ -289,7 +290,9 @@ pub(crate) fn revisit(game: &mut Game, author: Author, wanted: Revisit) -> Refus
         let is_another_try = matches!(wanted, Revisit::StepBack(_) | Revisit::Reset);
         let edit =
             if is_another_try { WholeEdit::keeping(meaning.edit) } else { WholeEdit::from(meaning.edit) };
-        answer.ack.undone = game.commit(author, edit, past, |_| {})?;
+        let root = if let Edit::Reverse { root, .. } = edit.edit { Some(root) } else { None };
+        answer.ack.undone =
+            game.commit(author, edit, past, |_| {})?.map(|undone| Undone { edit: root, ..undone });
         answer.ack.stepped = meaning.stepped;
         game.trail = trail.unwrap_or_default();
         if is_another_try {

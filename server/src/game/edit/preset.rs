@@ -7,7 +7,7 @@ use lifeboard_protocol::{Area, Edges, MAX_INTEGER, OnEnd, Preset, Settings, Spee
 
 use super::edits;
 use crate::budget::{Job, Purpose};
-use crate::format::{Edit, Effect, Entry, Physics};
+use crate::format::{Edit, Effect, Entry, Locks, Physics};
 use crate::game::check;
 use crate::game::footprint::{BoardLimits, Footprint, Usage};
 use crate::game::game::{Author, Game};
@@ -78,7 +78,7 @@ pub(crate) fn create(
         Some(_) if wanted.preset.is_some() => {
             return Err(refusal!(Invalid, "give a preset or a fork, not both"));
         }
-        Some(Fork { snapshot, settings }) => {
+        Some(Fork { snapshot, settings, .. }) => {
             let mut settings = settings.clone();
             settings.running = false;
             settings.guests_watch = false;
@@ -109,10 +109,14 @@ pub(crate) fn create(
     let (history_bytes, mut footprint) = (limits.history_bytes, Footprint::new(limits));
     footprint.admit_as_it_is(Usage::default())?;
     footprint.admit(Usage::default(), &MemoryNeed { after: bytes, peak: bytes }, 0)?;
-    match fork {
+    match &fork {
         // Players' ids mean nothing on another board, so the cells are nobody's.
         Some(fork) => fork.snapshot.paint_on(&mut world),
         None => _ = world.apply(&fill, &Scope::Whole),
     }
-    Ok(Game::new(Recorder::new(world, history_bytes), settings, footprint))
+    let mut game = Game::new(Recorder::new(world, history_bytes), settings, footprint);
+    if let Some(Fork { locks, .. }) = fork {
+        game.locks = Locks { has_unsaved: !locks.is_empty(), ..locks };
+    }
+    Ok(game)
 }

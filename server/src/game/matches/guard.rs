@@ -41,8 +41,9 @@ impl Referee {
     pub(in crate::game) fn check_settings(&self, wanted: &Configure, role: Role) -> Refusable<()> {
         let Some(current) = self.current() else { return Ok(()) };
         let Configure { access, shared, guests_watch, theme, speed, .. } = *wanted;
-        let speed = speed.filter(|_| role == Role::Host);
-        match *wanted == (Configure { access, shared, guests_watch, theme, speed, ..Configure::new() }) {
+        let (speed, title) = (speed.filter(|_| role == Role::Host), wanted.title.clone());
+        match *wanted == (Configure { access, shared, guests_watch, theme, speed, title, ..Configure::new() })
+        {
             true => Ok(()),
             false => Err(forbidden(current, "configure")),
         }

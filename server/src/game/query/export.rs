@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use lifeboard_engine::pattern::{self, Format, Pattern};
-use lifeboard_engine::{Annotations, Cells, NOBODY, Rect, Tree, picture};
+use lifeboard_engine::{Cells, NOBODY, Tree, picture};
 use lifeboard_protocol::Area;
 use lifeboard_protocol::http::{OwnedCells, Owners};
 use serde::{Deserialize, Serialize};
 
 use super::excerpt::{Excerpt, Moment, look_at, part_of, parts_of};
 use super::snapshot::Snapshot;
+use super::standalone;
 use crate::budget::Job;
 use crate::format::to_json;
 use crate::game::game::Game;
@@ -29,6 +30,8 @@ pub(crate) enum Export {
     /// A pattern for each owner. It is always of the whole board.
     Owners,
     RuleFile,
+    /// What a page plays.
+    Standalone,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -56,6 +59,12 @@ pub(crate) fn export(game: &Game, export: Export, seq: Option<u64>, area: Option
         Export::Png(cell) => look_at(Moment::of(game, seq)?, parts, move |snapshot, job| {
             png_of(snapshot, area, cell, job).map(file_answer)
         }),
+        Export::Standalone => {
+            let settings = game.settings().clone();
+            look_at(Moment::of(game, seq)?, parts, move |snapshot, job| {
+                standalone::describe(&snapshot, area, &settings, job).map(file_answer)
+            })
+        }
         Export::RuleFile => rule_file(game, seq),
         Export::Owners => owners(game, seq.unwrap_or(game.seq())),
     }
@@ -105,21 +114,11 @@ impl PatternFile {
         if self.has_marks || snapshot.writing.annotations.has_walls() {
             let (parts, (x, y)) =
                 (parts_of(area, space)?.unwrap_or_else(|| vec![space.rect()]), space.centre());
-            pattern.annotations = annotations_in(snapshot, &parts).translated(-x, -y);
+            pattern.annotations = snapshot.annotations_in(&parts).translated(-x, -y);
             pattern.choose_marks(self.has_marks);
         }
         Ok(pattern)
     }
-}
-
-/// In one piece, like [`Snapshot::cells_in`].
-fn annotations_in(snapshot: &Snapshot, parts: &[Rect]) -> Annotations {
-    let mut found = Annotations::default();
-    for part in parts {
-        let (dx, dy) = snapshot.shift_to_join(*part, parts[0]);
-        found.add(&snapshot.writing.annotations.cropped(*part).translated(dx, dy));
-    }
-    found
 }
 
 fn png_of(snapshot: Arc<Snapshot>, area: Option<Area>, cell: Option<u32>, job: &Job) -> Refusable<Bytes> {

@@ -8,11 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::excerpt::{Moment, look_at};
 use super::overview::{self, Blocks};
-use crate::budget::Job;
 use crate::format::Edit;
 use crate::game::check;
 use crate::game::game::Game;
-use crate::game::work::{Answer, Attachment, Fork, PastView, Work};
+use crate::game::work::{Answer, Attachment, PastView, Work};
 use crate::refuse::Refusable;
 
 const MAX_TIMELINE_EDITS: usize = 2_000;
@@ -109,13 +108,4 @@ pub(crate) fn bounds(moment: Moment<'_>) -> Refusable<Work> {
         |_| Ok(None),
         |snapshot, _| Ok(Answer::with(|ack| ack.bounds(snapshot.bounds().map(area_of)))),
     )
-}
-
-/// The cells at a moment, and the present settings, for a new board to start from.
-pub(crate) fn fork(game: &Game, seq: Option<u64>) -> Refusable<Work> {
-    let settings = game.settings().clone();
-    let answer = |snapshot, _: &Job| {
-        Ok(Answer::plain().attaching(Attachment::Fork(Box::new(Fork { snapshot, settings }))))
-    };
-    look_at(Moment::of(game, seq)?, |_| Ok(None), answer)
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use lifeboard_engine::{
-    Cells, Grid, NOBODY, Rect, Rows, Rule, Space, Tile, TileKey, TileStates, Tree, bounds_of,
+    Annotations, Cells, Grid, NOBODY, Rect, Rows, Rule, Space, Tile, TileKey, TileStates, Tree, bounds_of,
 };
 use lifeboard_protocol::reply::Overview;
 use parking_lot::Mutex;
@@ -160,6 +160,16 @@ impl Snapshot {
             covered.h = covered.h.max(part.bottom() + dy - covered.y);
         }
         (cells, covered)
+    }
+
+    /// In one piece, like [`Self::cells_in`].
+    pub(super) fn annotations_in(&self, parts: &[Rect]) -> Annotations {
+        let mut found = Annotations::default();
+        for part in parts {
+            let (dx, dy) = self.shift_to_join(*part, parts[0]);
+            found.add(&self.writing.annotations.cropped(*part).translated(dx, dy));
+        }
+        found
     }
 
     /// How far a part of a rectangle that wraps must move to lie beside the first.

@@ -4,7 +4,7 @@ use lifeboard_protocol::MAX_INTEGER;
 
 use crate::history::History;
 
-const MAX_SAMPLES: usize = 6_000;
+pub(in crate::game) const MAX_SAMPLES: usize = 6_000;
 
 /// Thinning keeps neighbours at least this share of their age apart, which leaves under 5,000 at any age.
 const SAMPLES_PER_AGE: u64 = 160;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use bytes::Bytes;
 use lifeboard_engine::Cells;
 use lifeboard_engine::pattern::{self, Format, Pattern};
 use lifeboard_protocol::event::{Ended, Outcome};
@@ -17,9 +18,9 @@ use crate::world::Life;
 
 const PLACES: usize = 10;
 /// Past this, over all tables, the oldest record of another table goes.
-const MAX_RECORDS: usize = 320;
+pub(in crate::game) const MAX_RECORDS: usize = 320;
 /// Enough for any drawing on a 1024x1024 board.
-const MAX_PACKED_BYTES: usize = 256 << 10;
+pub(in crate::game) const MAX_PACKED_BYTES: usize = 256 << 10;
 const MAX_LISTED_RLE_BYTES: usize = 32 << 10;
 
 /// By the id of their run.
@@ -42,6 +43,16 @@ impl Records {
             .map(|(id, body)| Ok((id, from_cbor(body)?)))
             .collect::<Result<_, _>>()
             .map(Self)
+    }
+
+    pub(in crate::game) fn clear(&mut self, unsaved: &mut Batch) {
+        for id in std::mem::take(&mut self.0).into_keys() {
+            unsaved.delete(Table::Records, id);
+        }
+    }
+
+    pub(in crate::game) fn rows(&self) -> impl Iterator<Item = (u64, Bytes)> {
+        self.0.iter().map(|(id, record)| (*id, to_cbor(record)))
     }
 
     /// Longest first; of equals, the earlier.

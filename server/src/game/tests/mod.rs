@@ -1,5 +1,6 @@
 //! The bare state machine, with random scripts and no room around it.
 
+mod archives;
 mod costs;
 mod cycles;
 mod groups;

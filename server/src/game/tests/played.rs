@@ -42,6 +42,8 @@ pub struct Played {
     pub game: Game,
     pub disk: StoredRows,
     saver: Saver,
+    /// For all of its slow work, so that a test can cancel that.
+    pub shared_job: Option<Arc<Job>>,
 }
 
 impl Played {
@@ -53,13 +55,17 @@ impl Played {
         let limits = BoardLimits { history_bytes, ..BoardLimits::ample() };
         let game =
             preset::create(&NewBoard::from_json(&settings.to_string()).unwrap(), None, 5, limits).unwrap();
-        let mut played = Self { game, disk: StoredRows::new(FORMAT), saver: Saver::default() };
+        let mut played = Self::of(game);
         played.save(0, Thoroughness::Final);
         played
     }
 
+    pub fn of(game: Game) -> Self {
+        Self { game, disk: StoredRows::new(FORMAT), saver: Saver::default(), shared_job: None }
+    }
+
     pub fn job(&self) -> Arc<Job> {
-        Job::new(&self.game.limits().memory, Purpose::Editing)
+        self.shared_job.clone().unwrap_or_else(|| Job::new(&self.game.limits().memory, Purpose::Editing))
     }
 
     pub fn state(&self) -> State {
@@ -153,7 +159,7 @@ impl Played {
         self.save(0, Thoroughness::Changes);
         let (mut disk, limits) = (self.disk.clone(), self.game.limits().clone());
         let (game, saver) = saving::load(&mut disk, limits.memory.claim(Purpose::Editing), limits).unwrap();
-        Self { game, disk, saver }
+        Self { disk, saver, ..Self::of(game) }
     }
 
     /// Stores everything and loads it again; with a `lease`, as after a crash.

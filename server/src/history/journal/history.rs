@@ -96,6 +96,20 @@ impl History {
         self.seq
     }
 
+    /// Every checkpoint's row, for [`Self::load`].
+    pub(crate) fn checkpoint_rows(&self) -> impl Iterator<Item = (u64, &Bytes)> {
+        self.segments.iter().map(|segment| (segment.seq, &segment.checkpoint))
+    }
+
+    /// Likewise, the journal's rows.
+    pub(crate) fn journal_rows(&self) -> impl Iterator<Item = (u64, Bytes)> {
+        self.segments.iter().enumerate().flat_map(|(index, segment)| {
+            let cut = segment.cut_at.zip(self.segments.get(index + 1));
+            let cut = cut.map(|(last, next)| (next.seq, thinning::cut_row(last, next.seq)));
+            segment.entries().iter().map(|entry| (entry.seq, entry.to_row())).chain(cut)
+        })
+    }
+
     pub(crate) fn ties_by_place(&self) -> TiesByPlace {
         self.by_place
     }

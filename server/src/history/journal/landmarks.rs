@@ -18,6 +18,14 @@ impl Landmarks {
         Self { moments: vec![seq], host_edited_last: true, ..Self::default() }
     }
 
+    /// Whether a board whose present is this could have them.
+    pub(crate) fn are_possible(&self, present: u64) -> bool {
+        self.moments.len() <= MAX_LANDMARKS
+            && self.named.len() <= MAX_NAMED
+            && self.run_starts.len() <= MAX_LANDMARKS
+            && self.kept().chain(self.run_starts.iter().copied()).all(|seq| seq <= present)
+    }
+
     /// The landmarks and the named moments.
     pub(crate) fn kept(&self) -> impl Iterator<Item = u64> {
         self.moments.iter().chain(self.named.keys()).copied()

@@ -1,5 +1,7 @@
 //! Which edits a board came of. Rewinds make that a tree, where the journal is a line.
 
+use lifeboard_protocol::PlayerId;
+
 use super::history::History;
 use crate::format::{Edit, Entry};
 use crate::refuse::Refusable;
@@ -33,6 +35,35 @@ pub(crate) fn ancestors(history: &History, moment: u64, other: Option<u64>) -> i
         while others.next_if(|other| other.seq > entry.seq).is_some() {}
         others.peek().is_none_or(|other| other.seq != entry.seq)
     })
+}
+
+/// The board of the moment `last` as its hosts had made it, before the first edit that it has of any guest.
+pub(crate) fn before_guests(
+    history: &History,
+    last: u64,
+    is_guest: impl Fn(PlayerId) -> bool,
+) -> Refusable<u64> {
+    let (mut at, mut found) = (last, None);
+    loop {
+        let unbroken_since = history.unbroken_before(at);
+        let Some(entry) = history.entry_by(at).filter(|entry| entry.seq > unbroken_since) else {
+            let why =
+                "the board as it was before the guests is no longer kept: history was thinned to make room";
+            return if unbroken_since == 0 {
+                Ok(found.unwrap_or(0))
+            } else {
+                Err(refusal!(NotKept, "{why}"))
+            };
+        };
+        if entry.edit.has_author() && is_guest(entry.player) {
+            found = None;
+        } else if entry.edit.starts_at().is_some() {
+            return Ok(found.unwrap_or(entry.seq));
+        } else if entry.edit.has_author() && entry.goes_back_to().is_none() {
+            found = found.or(Some(entry.seq));
+        }
+        at = entry.goes_back_to().unwrap_or(entry.before());
+    }
 }
 
 /// The last edit that the present board has run from, or its first moment. `None` if it has not run since it was

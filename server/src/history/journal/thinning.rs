@@ -4,6 +4,7 @@
 //! lose their later half, again and again, so that a flood of large boards pushes out itself and not what came before.
 //! What leads to the present, the landmarks and the named moments always stays.
 
+use bytes::Bytes;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
@@ -217,8 +218,12 @@ fn store_cut(last: Option<u64>, next: &mut Segment, unsaved: &mut Batch) {
     unsaved.delete_all(Table::Journal, first_lost..=next.seq);
     unsaved.delete_all(Table::Checkpoints, first_lost..=next.seq - 1);
     if let Some(from) = last {
-        let gap = Entry::note(next.seq, "thinning", Edit::Gap { from }, Effect::Jump);
-        unsaved.put(Table::Journal, next.seq, gap.to_row());
+        unsaved.put(Table::Journal, next.seq, cut_row(from, next.seq));
     }
     next.store(unsaved);
+}
+
+/// It says that the moments between these two were thinned out.
+pub(super) fn cut_row(from: u64, to: u64) -> Bytes {
+    Entry::note(to, "thinning", Edit::Gap { from }, Effect::Jump).to_row()
 }

@@ -38,6 +38,12 @@ const SLOWEST_UPLOAD: u64 = 16 << 10;
 
 pub(crate) struct Refused(pub Refusal);
 
+pub(super) type Reply = Result<Response, Refused>;
+
+pub(super) fn no_answer() -> Refused {
+    Refused(refusal!(Busy, "the board gave no answer"))
+}
+
 impl From<Refusal> for Refused {
     fn from(refusal: Refusal) -> Self {
         Self(refusal)

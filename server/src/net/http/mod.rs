@@ -1,5 +1,6 @@
 //! The HTTP routes, and the browser page's files.
 
+mod boards;
 pub(super) mod call;
 mod guard;
 mod metrics;
@@ -7,3 +8,4 @@ pub(super) mod page;
 mod pasted;
 mod proxy;
 pub(super) mod routes;
+mod standalone;

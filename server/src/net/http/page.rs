@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use super::call::Refused;
 
 /// The one script that is in the pages themselves, since it must run when no other file has come.
-const RETRY: &str = include_str!("../../../web/retry.js");
+const RETRY: &str = "retry.js";
 const RETRY_TAG: &str = "<script></script>";
 
 /// Nothing else inline runs, nothing comes from elsewhere, no text can become markup, and no other site can frame it.
@@ -21,7 +21,7 @@ static POLICY: LazyLock<String> = LazyLock::new(|| {
     format!(
         "default-src 'none'; script-src 'self' 'sha256-{}'; style-src 'self'; img-src 'self'; connect-src 'self'; \
          base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
-        BASE64_STANDARD.encode(Sha256::digest(inlined_retry()))
+        BASE64_STANDARD.encode(Sha256::digest(text_of(RETRY)))
     )
 });
 
@@ -31,9 +31,9 @@ const HTML: &str = "text/html; charset=utf-8";
 #[folder = "web"]
 struct Files;
 
-/// A browser hashes it with plain line ends, whatever a checkout has made of them.
-fn inlined_retry() -> String {
-    RETRY.replace('\r', "")
+/// A browser hashes a script with plain line ends, whatever a checkout has made of them.
+pub(super) fn text_of(name: &str) -> String {
+    Files::get(name).map(|file| String::from_utf8_lossy(&file.data).replace('\r', "")).unwrap_or_default()
 }
 
 /// Whether a request is a browser's, for something to show.
@@ -84,7 +84,7 @@ fn serve(name: &str, content_type: &str, request: &HeaderMap) -> Response {
     let (mut body, mut hash) = (file.data, file.metadata.sha256_hash());
     if content_type == HTML {
         let page = String::from_utf8_lossy(&body)
-            .replace(RETRY_TAG, &format!("<script>{}</script>", inlined_retry()));
+            .replace(RETRY_TAG, &format!("<script>{}</script>", text_of(RETRY)));
         (hash, body) = (Sha256::digest(&page).into(), page.into_bytes().into());
     }
     let etag = format!("\"{}\"", BASE64_STANDARD.encode(&hash[..12]));

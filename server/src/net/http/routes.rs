@@ -12,16 +12,16 @@ use bytes::Bytes;
 use lifeboard_engine::pattern::{self, Format};
 use lifeboard_protocol::command::{Invite, Place};
 use lifeboard_protocol::http::{
-    BoardList, CODE_DIGITS, CodeTarget, Health, JoinByCode, NewBoard, NewCode, OpenAddress, PublicAddress,
-    ShortCode,
+    ARCHIVE_EXTENSION, ARCHIVE_MAGIC, CODE_DIGITS, CodeTarget, Health, JoinByCode, NewCode, OpenAddress,
+    PublicAddress, ShortCode,
 };
 use lifeboard_protocol::policy::Announcement;
 use lifeboard_protocol::{Arrival, Command, Event, Id, Refusal, Request, Role};
 use serde_json::json;
 
-use super::call::{Call, Refused, as_text, in_background};
-use super::{guard, metrics, page, pasted, proxy};
-use crate::driver::Outage;
+use super::call::{Call, Refused, Reply, as_text, in_background, no_answer};
+use super::{boards, guard, metrics, page, pasted, proxy, standalone};
+use crate::driver::{DELETED_DAYS, Outage};
 use crate::game::import::source::{Placement, library};
 use crate::game::query::export::{Export, PatternFile};
 use crate::game::{Answer, Attachment, LoadOptions, PlaceOptions};
@@ -29,10 +29,6 @@ use crate::net::limits::codes::{self, Miss};
 use crate::net::socket::upgrade;
 use crate::net::state::ServerState;
 use crate::room::{Action, Manner, Task};
-
-const MAX_SETTINGS_BYTES: usize = 64 << 10;
-
-type Reply = Result<Response, Refused>;
 
 pub(crate) fn router(server: Arc<ServerState>) -> Router {
     Router::new()
@@ -42,8 +38,11 @@ pub(crate) fn router(server: Arc<ServerState>) -> Router {
         .route("/metrics", get(show_metrics))
         .route("/schema.json", get(async || Json(lifeboard_protocol::schema())))
         .route("/patterns", get(async || Json(json!({ "patterns": library() }))).post(pasted::read))
-        .route("/boards", get(list))
-        .route("/boards/{name}", get(describe).put(create).delete(delete))
+        .route("/boards", get(boards::list))
+        .route("/boards/{name}", get(describe).put(boards::create).delete(boards::delete))
+        .route("/boards/{name}/undelete", post(boards::undelete))
+        .route("/boards/{name}/archive", get(archive).put(boards::create_from_archive))
+        .route("/boards/{name}/page.html", get(standalone_page))
         .route("/boards/{name}/", get(without_last_slash))
         .route("/boards/{name}/code", post(make_code))
         .route("/join", post(join_by_code))
@@ -91,6 +90,7 @@ async fn health(call: Call) -> Response {
         public.tunnel = (arrival == Arrival::Tunnel).then_some(true);
         public
     });
+    health.deleted_days = (!call.server.config.memory).then_some(DELETED_DAYS);
     (code, Json(health)).into_response()
 }
 
@@ -103,21 +103,6 @@ async fn show_metrics(call: Call) -> Response {
         metrics::page(&boards, call.caller.is_admin.then_some(&*call.server.memory)),
     )
         .into_response()
-}
-
-async fn list(call: Call) -> Reply {
-    let thumbnails = call.flag("thumbnails")?;
-    // In an outage, the list is as it was last known.
-    drop(call.refresh().await);
-    let boards = call
-        .server
-        .boards
-        .visible_to(&call.caller, &call.keys()?)
-        .into_iter()
-        .map(|(board, role)| board.listing().info(&call.caller, role, thumbnails));
-    let mut list = BoardList::new(boards.collect());
-    list.guest = call.caller.arrival.is_guest().then_some(true);
-    Ok(Json(list).into_response())
 }
 
 /// The page is the same for every name, so it gives no private board away.
@@ -173,42 +158,6 @@ async fn join_by_code(call: Call, body: Body) -> Reply {
     }
 }
 
-fn no_answer() -> Refused {
-    Refused(refusal!(Busy, "the board gave no answer"))
-}
-
-async fn create(call: Call, body: Body) -> Reply {
-    if call.caller.arrival.is_guest() {
-        return Err(
-            refusal!(Forbidden, "this address is for guests, so no board can be made through it").into()
-        );
-    } else if call.server.config.admin_creates && !call.caller.is_admin {
-        return Err(refusal!(Forbidden, "on this server only the admin token may create boards").into());
-    }
-    let wanted = NewBoard::from_json(as_text(&call.read_body(body, MAX_SETTINGS_BYTES).await?)?)?;
-    let mut fork = None;
-    if let Some(source) = &wanted.fork {
-        let answer = call.ask(&call.find(&source.board).await?, Task::Fork(source.seq)).await?;
-        let Attachment::Fork(source) = answer.attachment else { return Err(no_answer()) };
-        fork = Some(*source);
-    }
-    let created = in_background(move || {
-        call.server.change_boards(|boards| boards.create(&call.board_name, &wanted, fork, Some(call.maker())))
-    })
-    .await?;
-    Ok((StatusCode::CREATED, Json(created)).into_response())
-}
-
-async fn delete(call: Call) -> Reply {
-    let board = call.board().await?;
-    // The admin can delete even a board that is too damaged to load.
-    if !call.caller.is_admin {
-        call.ask(&board, Task::CheckRole(Action::Delete, Role::Host)).await?;
-    }
-    in_background(move || call.server.change_boards(|boards| boards.delete(&board))).await?;
-    Ok(StatusCode::NO_CONTENT.into_response())
-}
-
 fn acknowledge(id: Option<Id>, Answer { mut ack, .. }: Answer) -> Response {
     ack.id = id.unwrap_or(ack.id);
     Json(Event::Ack(Box::new(ack))).into_response()
@@ -249,6 +198,15 @@ async fn upload(call: Call, method: Method, body: Body) -> Reply {
     let role = Task::Upload(Bytes::new(), placement).policy().role;
     call.ask(&board, Task::CheckRole(Action::Upload, role)).await?;
     let file = call.read_body(body, pattern::MAX_BYTES).await?;
+    if file.starts_with(ARCHIVE_MAGIC) {
+        let way =
+            "open it in the app, or use `lifeboard create NAME --from FILE` or PUT /boards/NAME/archive";
+        return Err(refusal!(
+            BadPattern,
+            "this file is a whole board with its history, and no pattern: {way}"
+        )
+        .into());
+    }
     Ok(acknowledge(None, call.ask(&board, Task::Upload(file, placement)).await?))
 }
 
@@ -278,15 +236,35 @@ async fn plots(call: Call) -> Reply {
     send(&call, Task::PlotFiles, "application/zip", "zip").await
 }
 
+async fn archive(call: Call) -> Reply {
+    send(&call, Task::Archive, "application/octet-stream", ARCHIVE_EXTENSION).await
+}
+
+async fn standalone_page(call: Call) -> Reply {
+    let task = Task::Export { export: Export::Standalone, seq: call.param("seq")?, area: call.area()? };
+    let (pattern, name) = fetch(&call, task).await?;
+    let page = in_background(move || Ok(standalone::page(&pattern))).await?;
+    let disposition = format!("attachment; filename=\"{name}.html\"");
+    let headers =
+        [(header::CONTENT_TYPE, "text/html; charset=utf-8"), (header::CONTENT_DISPOSITION, &disposition)];
+    Ok((headers, call.download(page.into())?).into_response())
+}
+
 async fn send_file(call: &Call, export: Export, content_type: &str, extension: &str) -> Reply {
     send(call, Task::Export { export, seq: call.param("seq")?, area: call.area()? }, content_type, extension)
         .await
 }
 
-async fn send(call: &Call, task: Task, content_type: &str, extension: &str) -> Reply {
+/// The file that a task makes, and its board's name.
+async fn fetch(call: &Call, task: Task) -> Result<(Bytes, String), Refused> {
     let board = call.board().await?;
     let Attachment::File(file) = call.ask(&board, task).await?.attachment else { return Err(no_answer()) };
-    let disposition = format!("inline; filename=\"{}.{extension}\"", board.listing().name);
+    Ok((file, board.listing().name.clone()))
+}
+
+async fn send(call: &Call, task: Task, content_type: &str, extension: &str) -> Reply {
+    let (file, name) = fetch(call, task).await?;
+    let disposition = format!("inline; filename=\"{name}.{extension}\"");
     Ok((
         [(header::CONTENT_TYPE, content_type), (header::CONTENT_DISPOSITION, &disposition)],
         call.download(file)?,

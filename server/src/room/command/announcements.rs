@@ -55,8 +55,9 @@ fn changes(wanted: &Configure, now: &Settings) -> Option<String> {
         // It is told only if it works, and then it was a table's name.
         Err(_) => text.trim().into(),
     };
-    let from_file =
-        wanted.rule_file.as_ref().and_then(|text| text.split_whitespace().nth(1)).map(str::to_owned);
+    let named_in = |text: &String| Some(text.split_once("@RULE")?.1.split_whitespace().next()?.to_owned());
+    let from_file = wanted.rule_file.as_ref().and_then(named_in);
+    let title = wanted.title.as_deref().map(str::trim).filter(|title| *title != now.title_or(""));
     let rule = from_file.or_else(|| wanted.rule.as_ref().map(spelt).filter(|rule| *rule != now.rule));
     let is_joined_anew = wanted.edge_pair.is_some_and(|pair| Some(pair) != now.edge_pair)
         || wanted.edge_shift.is_some_and(|shift| Some(shift) != now.edge_shift);
@@ -70,12 +71,15 @@ fn changes(wanted: &Configure, now: &Settings) -> Option<String> {
             .map(|edges| format!("the edges to {edges}"))
             .or_else(|| is_joined_anew.then(|| "how the edges join".into())),
         wanted.access.filter(|access| *access != now.access).map(|access| format!("access to {access}")),
+        title.map(
+            |title| if title.is_empty() { "the title".into() } else { format!("the title to “{title}”") },
+        ),
     ];
     let changes: Vec<String> = changes.into_iter().flatten().collect();
     let changed = (!changes.is_empty()).then(|| format!("changed {}", changes.join(" and ")));
     let switched = wanted.guests_watch.filter(|watch| *watch != now.guests_watch).map(|watch| {
         String::from(if watch {
-            "made every guest a watcher for now"
+            "made every guest a viewer for now"
         } else {
             "gave the guests their roles back"
         })

@@ -11,8 +11,10 @@ use crate::format::{Digest, Terms};
 use crate::game::edit::edits::{self, Revisit};
 use crate::game::edit::{annotate, preset, reclaim, revert};
 use crate::game::import::source::{self, Placement, Source};
-use crate::game::query::{census, export, forecast, lanes, plot_files, queries};
-use crate::game::{Answer, Attachment, Author, LoadOptions, Moment, PlaceOptions, Work, check, matches};
+use crate::game::query::{census, export, forecast, fork, lanes, plot_files, queries};
+use crate::game::{
+    Answer, Attachment, Author, LoadOptions, Moment, PlaceOptions, Work, archive, check, matches,
+};
 use crate::refuse::Refusable;
 use crate::room::input::{Now, SessionId};
 use crate::room::people::sessions::Session;
@@ -39,7 +41,12 @@ impl Room {
             Task::PlotFiles => {
                 plot_files::plot_files(&self.game, |player| self.people.roster.name_of(player))?
             }
-            Task::Fork(seq) => queries::fork(&self.game, seq)?,
+            Task::Archive => archive::write(&self.game, self.people.roster.names()),
+            Task::Fork(moment) => {
+                let is_guest = |player| self.people.roster.get(player).is_ok_and(|it| !it.was_host);
+                fork::fork(&self.game, moment, call.author.role, is_guest)?
+            }
+            Task::CheckUnchanged(since) => self.check_unchanged(since)?,
             Task::Describe => Work::done(self.describe(call.session)),
             Task::CheckRole(..) => Work::acknowledged(),
         };
@@ -187,8 +194,19 @@ impl Room {
             }
             Command::Rename(wanted) => self.rename(author, &wanted.name).map(done),
             Command::Chat(chat) => {
-                let line = self.people.chat.add(self.people.remark_by(call.session, chat.text))?;
+                let line = self
+                    .people
+                    .chat
+                    .add(self.people.remark_by(call.session, chat.text), call.now.since_1970)?;
                 self.outbox.tell_listeners(&line);
+                Ok(Work::acknowledged())
+            }
+            Command::ClearChat => {
+                self.people.chat.clear();
+                Ok(Work::acknowledged())
+            }
+            Command::ClearRecords => {
+                game.clear_records();
                 Ok(Work::acknowledged())
             }
             Command::Point(point) => {
@@ -271,6 +289,14 @@ impl Room {
         self.people.review(Some(author.player), self.game.settings(), &mut self.outbox);
         self.game.referee.note_rename();
         Ok(())
+    }
+
+    fn check_unchanged(&self, since: u64) -> Refusable<Work> {
+        let people = &self.people;
+        if self.game.is_unchanged_since(since) && people.chat.is_empty() && !people.roster.has_had_guests() {
+            return Ok(Work::acknowledged());
+        }
+        Err(refusal!(OthersWork, "the board has been changed or shared since moment {since}, so it stays"))
     }
 
     fn describe(&self, id: SessionId) -> Answer {

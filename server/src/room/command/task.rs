@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::codecs::{as_json, as_request};
 use crate::game::import::source::Placement;
 use crate::game::query::export::Export;
+use crate::game::query::fork::ForkedMoment;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Task {
@@ -22,10 +23,13 @@ pub(crate) enum Task {
         area: Option<Area>,
     },
     PlotFiles,
-    Fork(Option<u64>),
+    Archive,
+    Fork(ForkedMoment),
     Describe,
     /// Does nothing, if the caller has the role that the action needs.
     CheckRole(Action, #[serde(with = "as_json")] Role),
+    /// Does nothing, if only hosts have been here, and have only looked since this moment.
+    CheckUnchanged(u64),
 }
 
 /// What an HTTP request is about to do.
@@ -68,6 +72,8 @@ impl Task {
             Self::Upload(_, Placement::Add(_)) => Command::Place(Place::new()).policy(),
             Self::Upload(_, Placement::Replace { .. }) => Command::Load(Load::new()).policy(),
             Self::Export { .. } | Self::PlotFiles | Self::Fork(_) => Command::Census(Census::new()).policy(),
+            Self::Archive => Policy { role: Role::Host, ..Command::Census(Census::new()).policy() },
+            Self::CheckUnchanged(_) => Policy { role: Role::Host, ..Command::Sync.policy() },
             Self::Refused(_) | Self::Describe => Command::Sync.policy(),
             Self::CheckRole(_, role) => {
                 let mut policy = Command::Sync.policy();
@@ -95,7 +101,8 @@ impl Task {
             Self::Upload(_, Placement::Replace { .. }) => "load",
             Self::CheckRole(Action::Command, _) => "command",
             Self::CheckRole(Action::Upload, _) => "upload",
-            Self::CheckRole(Action::Delete, _) => "delete",
+            Self::CheckRole(Action::Delete, _) | Self::CheckUnchanged(_) => "delete",
+            Self::Archive => "archive",
             Self::Refused(_) | Self::Export { .. } | Self::PlotFiles | Self::Fork(_) | Self::Describe => {
                 "look"
             }

@@ -1,6 +1,7 @@
 //! The latest lines of chat, which are stored, and repeated to those who join.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use bytes::Bytes;
 use lifeboard_protocol::Event;
@@ -25,17 +26,22 @@ pub(crate) struct Chat {
 
 impl Chat {
     pub(crate) fn load(rows: &StoredRows) -> Result<Self, Damage> {
-        Ok(Self { lines: rows.parse_or_default(BoardRow::Chat)?, ..Self::default() })
+        let mut lines: VecDeque<Remark> = rows.parse_or_default(BoardRow::Chat)?;
+        // Those that were stored with no time are older than any that has one.
+        (1..).zip(&mut lines).for_each(|(early, line)| line.at = line.at.or(Some(early)));
+        Ok(Self { lines, ..Self::default() })
     }
 
     /// Returns the event for those who are listening.
-    pub(crate) fn add(&mut self, mut line: Remark) -> Refusable<Event> {
+    pub(crate) fn add(&mut self, mut line: Remark, since_1970: Duration) -> Refusable<Event> {
         line.text = line.text.trim().replace(char::is_control, " ");
         if line.text.is_empty() {
             return Err(refusal!(Invalid, "text: there is nothing to say"));
         } else if line.text.chars().count() > MAX_CHAT_CHARS {
             return Err(refusal!(TooLarge, "text: a line of chat is at most {MAX_CHAT_CHARS} characters"));
         }
+        let last = self.lines.back().and_then(|last| last.at).unwrap_or(0);
+        line.at = Some((since_1970.as_millis() as u64).max(last + 1));
         if self.lines.len() >= KEPT_LINES {
             self.lines.pop_front();
         }
@@ -43,6 +49,15 @@ impl Chat {
         self.has_unsaved = true;
         self.added += 1;
         Ok(Event::Chat(line))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.lines.clear();
+        self.has_unsaved = true;
     }
 
     /// For a connection that has heard so many of the lines that were added. With `None`, all that are kept.

@@ -133,6 +133,28 @@ impl Store for Postgres {
         if is_made { Ok(()) } else { Err(StoreError::Taken(name.into())) }
     }
 
+    /// The board gets a new id, so that no lease, code or relay follows it.
+    fn rename(&self, name: &str, new_name: &str) -> Result<(), StoreError> {
+        const STEPS: [&str; 3] = [
+            "INSERT INTO lifeboard.boards (name, format, bytes)
+                SELECT $2, format, bytes FROM lifeboard.boards WHERE name = $1 FOR UPDATE ON CONFLICT DO NOTHING RETURNING id",
+            "UPDATE lifeboard.rows SET board = (SELECT id FROM lifeboard.boards WHERE name = $2)
+                WHERE board = (SELECT id FROM lifeboard.boards WHERE name = $1)",
+            "DELETE FROM lifeboard.boards WHERE name = $1 AND name <> $2",
+        ];
+        let names: [(&(dyn ToSql + Sync), Type); 2] = [(&name, Type::TEXT), (&new_name, Type::TEXT)];
+        let is_moved = self.pool.change(async |client| {
+            client.batch_execute("BEGIN").await?;
+            let is_moved = !client.query_typed(STEPS[0], &names).await?.is_empty();
+            for step in STEPS[1..].iter().filter(|_| is_moved) {
+                client.query_typed(step, &names).await?;
+            }
+            client.batch_execute("COMMIT").await?;
+            Ok(is_moved)
+        })?;
+        if is_moved { Ok(()) } else { Err(StoreError::Taken(new_name.into())) }
+    }
+
     fn delete(&self, name: &str) -> Result<(), StoreError> {
         let delete = "DELETE FROM lifeboard.boards WHERE name = $1";
         self.pool.change(async |client| client.query_typed(delete, &[(&name, Type::TEXT)]).await.map(drop))

@@ -168,7 +168,7 @@ fn after_a_leap_to_a_vast_population_people_still_look_draw_undo_export_and_rest
     let drawn = bob.paint(&[[-500, -500]]);
     assert!(drawn["warnings"].is_null() && bob.replica.settings().colours);
     assert_eq!(counts(&mut bob), [cells, 1]);
-    assert_eq!(bob.ok(json!({"type": "undo"}))["undone"], json!({"restored": 1, "total": 1}));
+    assert_eq!(bob.ok(json!({"type": "undo"}))["undone"], json!({"edit": 3, "restored": 1, "total": 1}));
     let half = json!({"x": 1_000, "y": 0, "w": FAR, "h": FAR});
     bob.ok(json!({"type": "fill", "area": half, "density": 0}));
     assert!(population(&server, "main").as_u64() < Some(1_000));

@@ -94,7 +94,7 @@ fn a_change_of_state_alone_is_sent_undone_and_redone() {
     let wire = states(&mut bob);
     paint(&mut ada, 1, &[[1, 1]]);
     assert_eq!(states(&mut bob), [[1, 1, 1], [2, 1, 3], [3, 1, 3]]);
-    assert_eq!(ada.ok(json!({"type": "undo"}))["undone"], json!({"restored": 1, "total": 1}));
+    assert_eq!(ada.ok(json!({"type": "undo"}))["undone"], json!({"edit": 2, "restored": 1, "total": 1}));
     assert_eq!(states(&mut bob), wire);
     ada.ok(json!({"type": "redo"}));
     ada.step(1);

@@ -69,8 +69,10 @@ fn commands() -> Vec<(u8, Value)> {
         (EDITOR, json!({"type": "start_match", "game": "duel"})),
         (EDITOR, json!({"type": "end_match"})),
     ];
-    let (painters, hosts) =
-        (bare(PAINTER, "undo redo join_match ready try_entry"), bare(HOST, "cancel invites plots"));
+    let (painters, hosts) = (
+        bare(PAINTER, "undo redo join_match ready try_entry"),
+        bare(HOST, "cancel invites plots clear_chat clear_records"),
+    );
     [with_fields, viewers, bare(VIEWER, "match replay_match"), editors, painters, hosts, of_matches].concat()
 }
 
@@ -184,6 +186,8 @@ fn every_command_and_route_as_every_role_on_each_kind_of_board() {
                 ("GET", "/pattern", VIEWER, 200),
                 ("GET", "/image.png", VIEWER, 200),
                 ("GET", "/owners", VIEWER, 200),
+                ("GET", "/page.html", VIEWER, 200),
+                ("GET", "/archive", HOST, 200),
                 ("POST", "/pattern", PAINTER, 200),
                 ("PUT", "/pattern", EDITOR, 200),
                 ("DELETE", "", HOST, 204),

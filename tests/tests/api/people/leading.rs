@@ -419,7 +419,7 @@ fn anothers_undo_and_redo_leave_an_undo_whole() {
     for command in ["undo", "redo", "undo", "redo"] {
         ada.ok(json!({"type": command}));
     }
-    assert_eq!(bo.ok(json!({"type": "undo"}))["undone"], json!({"restored": 1, "total": 1}));
+    assert_eq!(bo.ok(json!({"type": "undo"}))["undone"], json!({"edit": 2, "restored": 1, "total": 1}));
     assert_eq!(bo.cells(), [[1, 1], [2, 1]]);
 }
 

@@ -6,4 +6,5 @@ mod guest_address;
 mod guests;
 mod leading;
 mod links;
+mod reuse;
 mod together;

@@ -33,9 +33,10 @@ fn players_see_each_other_and_scripts_are_spared_it() {
     bob.ok(json!({"type": "point", "x": -1, "y": 4}));
     bob.ok(json!({"type": "rename", "name": "Rob"}));
     bob.ok(json!({"type": "configure", "rule": "b36/s23"}));
+    let chat = ada.event("chat");
     assert_eq!(
-        ada.event("chat"),
-        json!({"type": "chat", "player": 2, "name": "Bob", "text": "<b>hi</b> there"})
+        chat,
+        json!({"type": "chat", "player": 2, "name": "Bob", "text": "<b>hi</b> there", "at": chat["at"].as_u64().unwrap()})
     );
     assert_eq!(ada.event("point")["x"], 255);
     assert_eq!(ada.event("activity")["text"], "is now called Rob");
@@ -165,7 +166,7 @@ fn undo_on_a_board_that_has_run_says_how_much_and_offers_a_rewind() {
     ada.step(1);
     assert_eq!(
         ada.ok(json!({"type": "undo"}))["undone"],
-        json!({"restored": 1, "total": 3, "rewind_to": before})
+        json!({"edit": 2, "restored": 1, "total": 3, "rewind_to": before})
     );
     let undone = ada.cells();
     assert_eq!(ada.ok(json!({"type": "rewind", "seq": before}))["generation"], 0);

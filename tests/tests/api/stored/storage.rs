@@ -210,7 +210,14 @@ fn a_folder_in_use_or_from_a_newer_version_is_refused_untouched() {
 #[test]
 fn a_board_that_cannot_be_deleted_goes_on_and_one_that_is_half_deleted_is_gone() {
     let server = TestServer::start_stored(&[]);
-    let delete = || server.request("DELETE", &format!("/boards/garden?token={}", TestServer::ADMIN), &[], "");
+    let delete = |for_good: bool| {
+        server.request(
+            "DELETE",
+            &format!("/boards/garden?for_good={for_good}&token={}", TestServer::ADMIN),
+            &[],
+            "",
+        )
+    };
     server.create("garden", json!({}));
     let mut gardener = server.join_at("/boards/garden/ws");
     gardener.paint(&[[1, 1]]);
@@ -218,14 +225,16 @@ fn a_board_that_cannot_be_deleted_goes_on_and_one_that_is_half_deleted_is_gone()
     let (path, away) = (server.data().join("board-garden.sqlite"), server.data().join("away"));
     std::fs::rename(&path, &away).unwrap();
     std::fs::create_dir(&path).unwrap();
-    assert_eq!(delete().json()["code"], "storage");
+    for for_good in [false, true] {
+        assert_eq!(delete(for_good).json()["code"], "storage");
+    }
     assert_eq!(gardener.event("closing")["reason"], "shutdown");
     std::fs::remove_dir(&path).unwrap();
     std::fs::rename(&away, &path).unwrap();
     assert_eq!(server.join_at("/boards/garden/ws").cells(), [[1, 1]]);
 
     std::fs::create_dir(server.data().join("board-garden.sqlite-journal")).unwrap();
-    assert_eq!((delete().status, server.get("/boards/garden").status), (204, 404));
+    assert_eq!((delete(true).status, server.get("/boards/garden").status), (204, 404));
 }
 
 #[test]

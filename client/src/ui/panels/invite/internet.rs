@@ -4,6 +4,7 @@ use egui::{PopupCloseBehavior, RichText, Ui};
 use egui_phosphor::regular as icon;
 use lifeboard_server::{TunnelProgram, TunnelStage};
 
+use super::LINE;
 use crate::action::InternetAction;
 use crate::net::{BoardLink, LocalServer};
 use crate::state::{Internet, ScreenState};
@@ -11,29 +12,30 @@ use crate::ui::controls::Controls;
 use crate::ui::fields::field;
 use crate::ui::qr;
 use crate::ui::style::{GOOD, WARNING};
-use crate::ui::widgets::{self, BUTTON, Look, at_right, button, note, problem};
+use crate::ui::widgets::{self, BUTTON, Look, at_right, button, fixed, note, problem};
 
 /// Whether the tunnel is open, or is being opened.
 pub(super) fn is_in_use(state: ScreenState<'_>) -> bool {
     state.own_server().is_some_and(|local| local.by_tunnel.is_some() || state.internet.status.is_some())
 }
 
-pub(super) fn show(ui: &mut Ui, state: ScreenState<'_>, public: &BoardLink, controls: &mut Controls) {
-    let has_a_part = |local: &&LocalServer| is_in_use(state) || local.is_ours() && !local.has_proxy;
-    let Some(local) = state.own_server().filter(has_a_part) else { return };
-    ui.separator();
-    if is_in_use(state) {
-        show_open(ui, local, state.internet, public, controls);
-    } else {
-        ui.scope(|ui| offer(ui, state.internet, controls));
+pub(super) fn show(ui: &mut Ui, local: &LocalServer, state: ScreenState<'_>, controls: &mut Controls) {
+    if is_in_use(state) || local.is_ours() && !local.has_proxy {
+        fixed(ui, BUTTON + 3.0 * LINE, |ui| {
+            ui.spacing_mut().item_spacing.y = 2.0;
+            ui.spacing_mut().interact_size.y = BUTTON - 4.0;
+            if is_in_use(state) {
+                show_open(ui, local, state.internet, controls)
+            } else {
+                offer(ui, state.internet, controls)
+            }
+        });
     }
-    ui.separator();
 }
 
 /// The button, and what pressing it agrees to.
 fn offer(ui: &mut Ui, internet: &Internet, controls: &mut Controls) {
     let Some(choice) = &internet.choice else { return };
-    ui.spacing_mut().interact_size.y = BUTTON;
     ui.horizontal(|ui| {
         // While the menu is open, what is typed in it may not be the choice yet.
         let is_choosing = ui.memory(|memory| memory.any_popup_open());
@@ -46,9 +48,9 @@ fn offer(ui: &mut Ui, internet: &Internet, controls: &mut Controls) {
         let menu = |ui: &mut Ui| choose(ui, choice, controls);
         widgets::popup(ui, "tunnel menu", &opener, 240.0, PopupCloseBehavior::CloseOnClickOutside, menu);
     });
-    note(ui, format!("{} Only invitations will get in.", choice.notice()));
-    if let Some(missing) = &internet.missing {
-        problem(ui, missing);
+    match &internet.missing {
+        Some(missing) => problem(ui, missing),
+        None => note(ui, format!("{} Only invitations will get in.", choice.notice())),
     }
 }
 
@@ -68,13 +70,7 @@ fn choose(ui: &mut Ui, choice: &TunnelProgram, controls: &mut Controls) {
 }
 
 /// With no status, the tunnel is another program's.
-fn show_open(
-    ui: &mut Ui,
-    local: &LocalServer,
-    internet: &Internet,
-    public: &BoardLink,
-    controls: &mut Controls,
-) {
+fn show_open(ui: &mut Ui, local: &LocalServer, internet: &Internet, controls: &mut Controls) {
     ui.horizontal(|ui| {
         ui.label(match local.by_tunnel {
             Some(_) => RichText::new("Open to the Internet").color(GOOD),
@@ -85,6 +81,13 @@ fn show_open(
             controls.push(InternetAction::Stop);
         }
     });
+    if let Some(status) = &internet.status {
+        note(ui, status.program.notice());
+    }
+}
+
+/// The tunnel's invitation to this board, or why there is none.
+pub(super) fn link(ui: &mut Ui, internet: &Internet, public: &BoardLink, controls: &mut Controls) {
     match (internet.status.as_ref().map(|status| &status.stage), &internet.token) {
         (None, _) => note(ui, "Only invitations get in that way. The program that opened it can stop it."),
         (Some(TunnelStage::Starting), _) => {}
@@ -92,22 +95,23 @@ fn show_open(
             drop(ui.label(RichText::new(trouble).color(WARNING).small()))
         }
         (Some(TunnelStage::Open(_)), Some(token)) => {
-            if internet.has_moved {
-                ui.label(
-                    RichText::new("The address has changed. Send this new link.").color(WARNING).small(),
-                );
-            }
             controls.copyable(ui, &public.to_share(Some(token)));
             qr::show(ui, public, Some(token));
-            note(ui, "Whoever has this link can draw on this board, run it and clear it.");
+            match internet.has_moved {
+                true => {
+                    _ = ui.label(
+                        RichText::new("The address has changed. Send this new link.").color(WARNING).small(),
+                    )
+                }
+                false => {
+                    note(ui, "Whoever has it is an editor here, and can draw, run the board and clear it.")
+                }
+            }
         }
         (Some(TunnelStage::Open(_)), None) => {
             if button(ui, "Invite to this board", "Make an editor's link") {
                 controls.push(InternetAction::Invite);
             }
         }
-    }
-    if let Some(status) = &internet.status {
-        note(ui, status.program.notice());
     }
 }

@@ -4,38 +4,54 @@ use std::time::UNIX_EPOCH;
 
 use egui::{PopupCloseBehavior, Ui};
 use egui_phosphor::regular as icon;
+use lifeboard_protocol::Role;
 use lifeboard_protocol::command::{Invite, MAX_LABEL_CHARS, Revoke};
 use lifeboard_protocol::reply::Invitation;
 
-use crate::action::{BoardAction, Dialog};
+use super::short_code;
+use crate::action::{BoardAction, Dialog, NetworkAction};
 use crate::net::BoardLink;
-use crate::session::BoardState;
+use crate::state::ScreenState;
 use crate::text::words;
 use crate::ui::controls::Controls;
 use crate::ui::fields::{field, is_unsettled, text_box, within};
 use crate::ui::panels::page::ROLES;
 use crate::ui::qr;
-use crate::ui::widgets::{self, Look, at_left, at_right, button, note, pick, row, section};
+use crate::ui::widgets::{self, Look, at_left, at_right, button, choice, note, pick, row, section};
 
 const LIFETIMES: [Option<u64>; 6] =
     [None, Some(600), Some(3600), Some(86_400), Some(7 * 86_400), Some(30 * 86_400)];
 const USES_TIP: &str = "How many players it lets in. Leave it empty for any number.";
 
 /// What the next link gets.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Terms {
+    role: Role,
     label: String,
     uses: Option<u32>,
     /// In seconds.
     lifetime: Option<u64>,
 }
 
-pub(super) fn show(ui: &mut Ui, board: &BoardState, public: &BoardLink, controls: &mut Controls) {
-    section(ui, "Make an invitation link");
+impl Default for Terms {
+    fn default() -> Self {
+        Self { role: Role::Editor, label: String::new(), uses: None, lifetime: None }
+    }
+}
+
+pub(super) fn show(
+    ui: &mut Ui,
+    ScreenState { board, openness, .. }: ScreenState<'_>,
+    public: &BoardLink,
+    controls: &mut Controls,
+) {
+    section(ui, "Invite someone as");
     widgets::remembered(ui, "link terms", |ui, terms: &mut Terms| {
+        terms.role = choice(ui, terms.role, &ROLES).unwrap_or(terms.role);
         ask_terms(ui, terms);
-        ui.horizontal(|ui| role_buttons(ui, terms, controls));
+        ui.horizontal(|ui| buttons(ui, terms, public, controls));
     });
+    short_code::show(ui, openness.code.as_ref(), board, public);
     if let Some((role, token)) = &board.answers.new_invitation {
         controls.copyable(ui, &public.to_share(Some(token)));
         qr::show(ui, public, Some(token));
@@ -52,25 +68,31 @@ fn ask_terms(ui: &mut Ui, terms: &mut Terms) {
     let parse = |text: &str| if text.is_empty() { Ok(None) } else { within(1..=1_000_000)(text).map(Some) };
     let shown = terms.uses.map(|uses| uses.to_string()).unwrap_or_default();
     terms.uses = row(ui, "Uses", |ui| field(ui, USES_TIP, shown, 56.0, parse)).unwrap_or(terms.uses);
-    let name =
-        |lifetime: Option<u64>| lifetime.map_or("Never".into(), |seconds| format!("In {}", length(seconds)));
+    let name = |lifetime: Option<u64>| {
+        lifetime.map_or("Never".into(), |seconds| format!("In {}", words::duration(seconds)))
+    };
     let (tip, all) =
         ("After that it lets nobody new in", LIFETIMES.map(|lifetime| (lifetime, name(lifetime))));
     let picked = row(ui, "Expires", |ui| pick(ui, tip, &name(terms.lifetime), &terms.lifetime, all));
     terms.lifetime = picked.unwrap_or(terms.lifetime);
 }
 
-fn role_buttons(ui: &mut Ui, terms: &mut Terms, controls: &mut Controls) {
-    ui.spacing_mut().item_spacing.x = 3.0;
-    ui.spacing_mut().button_padding.x = 8.0;
-    for (role, label, rights) in ROLES {
-        if button(ui, label, &format!("Copy a new {role} link. {rights}.")) && !is_unsettled(ui, USES_TIP) {
-            let mut invite = Invite::new(role);
-            invite.label = Some(std::mem::take(&mut terms.label)).filter(|label| !label.is_empty());
-            invite.uses = terms.uses;
-            invite.expires_in = terms.lifetime.map(|seconds| seconds as f64);
-            controls.push(BoardAction::Invite(invite));
-        }
+fn buttons(ui: &mut Ui, terms: &mut Terms, public: &BoardLink, controls: &mut Controls) {
+    if button(ui, "Make a link", "It goes onto the clipboard") && !is_unsettled(ui, USES_TIP) {
+        let mut invite = Invite::new(terms.role);
+        invite.label = Some(std::mem::take(&mut terms.label)).filter(|label| !label.is_empty());
+        invite.uses = terms.uses;
+        invite.expires_in = terms.lifetime.map(|seconds| seconds as f64);
+        controls.push(BoardAction::Invite(invite));
+    }
+    let obstacle = match terms.role {
+        Role::Host => Some("A code is too easily overheard to make a host"),
+        _ => public.is_loopback().then_some("Open the board to others first"),
+    };
+    let code = ui.add_enabled(obstacle.is_none(), egui::Button::new("Make a code"));
+    let code = code.on_hover_text("Digits to read aloud to a room, which last ten minutes");
+    if code.on_disabled_hover_text(obstacle.unwrap_or_default()).clicked() {
+        controls.push(NetworkAction::MakeCode(terms.role));
     }
 }
 
@@ -111,14 +133,8 @@ fn describe(invite: &Invitation) -> String {
     let time = match invite.expires {
         Some(expires) if expires <= now => "expired".into(),
         _ if invite.closed == Some(true) => "closed".into(),
-        Some(expires) => format!("{} left", length(expires - now)),
-        None => format!("made {} ago", length(now.saturating_sub(invite.created))),
+        Some(expires) => format!("{} left", words::duration(expires - now)),
+        None => format!("made {} ago", words::duration(now.saturating_sub(invite.created))),
     };
     format!("{} · {uses} · {time}", invite.role)
-}
-
-fn length(seconds: u64) -> String {
-    let unit =
-        [(86_400, "day"), (3600, "hour"), (60, "minute")].into_iter().find(|(length, _)| seconds >= *length);
-    unit.map_or("under a minute".into(), |(length, name)| words::count((seconds + length / 2) / length, name))
 }

@@ -7,8 +7,8 @@ use crate::action::NetworkAction;
 use crate::net::{LocalServer, NetworkAddress};
 use crate::state::Openness;
 use crate::ui::controls::Controls;
-use crate::ui::style::{GOOD, WARNING};
-use crate::ui::widgets::{at_left, at_right, button, note, pick, primary, row, section};
+use crate::ui::style::GOOD;
+use crate::ui::widgets::{BUTTON, at_left, at_right, button, checkbox, note, pick, primary, row, section};
 
 pub(super) fn show(
     ui: &mut Ui,
@@ -17,37 +17,18 @@ pub(super) fn show(
     settings: &Settings,
     controls: &mut Controls,
 ) {
-    let listen = local.listen.ip();
-    if local.has_proxy {
-        ui.label(RichText::new("Open at its public address").color(GOOD));
-        return note(
-            ui,
-            format!("Anyone who reaches that can {}.", rights(settings.access_at(local.arrival))),
-        );
-    } else if local.public.is_loopback() {
-        ui.label(match local.by_tunnel {
-            Some(_) => RichText::new("Closed to your network"),
-            None => RichText::new("Only this computer can reach this board.").color(WARNING),
-        });
-        if listen.is_loopback() && !local.is_ours() {
-            note(
-                ui,
-                "Its server is another program. Open it in that one's window, or start that again with:",
-            );
-            return controls.copyable(ui, &local.opening_flag());
-        } else if openness.addresses.is_empty() {
-            note(ui, "This computer is on no network.");
-            if button(ui, "Look again", "Once it has joined one") {
-                controls.push(NetworkAction::Refresh);
-            }
-            return;
-        }
-        if primary(ui, "Open to my network").on_hover_text("Until you close it, or quit").clicked() {
-            controls.push(NetworkAction::SetOpen(true));
-        }
-        note(ui, format!("Anyone on it will be able to {}.", rights(settings.access)));
-    } else {
+    let who = entry_of(settings.access_at(local.arrival));
+    let row = |ui: &mut Ui, contents: &mut dyn FnMut(&mut Ui)| {
         ui.horizontal(|ui| {
+            ui.set_height(BUTTON - 6.0);
+            contents(ui);
+        });
+    };
+    if local.has_proxy {
+        row(ui, &mut |ui| _ = ui.label(RichText::new("Open at its public address").color(GOOD)));
+        note(ui, format!("Anyone who reaches that {who}."));
+    } else if !local.public.is_loopback() {
+        row(ui, &mut |ui| {
             ui.label(RichText::new("Open to your network").color(GOOD));
             if openness.is_open
                 && at_right(ui, |ui| button(ui, "Close it", "Those who came over it are disconnected"))
@@ -55,12 +36,44 @@ pub(super) fn show(
                 controls.push(NetworkAction::SetOpen(false));
             }
         });
-        note(ui, format!("Anyone on it can {}.", rights(settings.access_at(local.arrival))));
-        let mut is_findable = openness.findable_as.is_some();
-        let tip = "Announce your name and this address to the network, for “Find servers nearby”";
-        if ui.checkbox(&mut is_findable, "Let people nearby find it").on_hover_text(tip).changed() {
-            controls.push(NetworkAction::SetFindable(is_findable));
-        }
+        let until = if local.is_ours() { ", while this window is open" } else { "" };
+        note(ui, format!("Anyone on it {who}{until}."));
+    } else if local.listen.ip().is_loopback() && !local.is_ours() {
+        let flag = local.opening_flag();
+        note(
+            ui,
+            format!(
+                "Only this computer can reach this board. Its server is another program: open it in that one's window, or start that again with {flag}"
+            ),
+        );
+    } else if openness.addresses.is_empty() {
+        row(ui, &mut |ui| {
+            if button(ui, "Look again", "Once it has joined one") {
+                controls.push(NetworkAction::Refresh);
+            }
+        });
+        note(ui, "This computer is on no network.");
+    } else {
+        row(ui, &mut |ui| {
+            if primary(ui, "Open to my network").on_hover_text("Until you close it, or quit").clicked() {
+                controls.push(NetworkAction::SetOpen(true));
+            }
+        });
+        note(ui, format!("Then anyone on it {}.", entry_of(settings.access)));
+    }
+}
+
+pub(super) fn options(ui: &mut Ui, local: &LocalServer, openness: &Openness, controls: &mut Controls) {
+    if local.has_proxy {
+        return;
+    }
+    let (mut is_findable, listen) = (openness.findable_as.is_some(), local.listen.ip());
+    let tip = "Announce your name and this address to the network, for “Find servers nearby”";
+    let findable = ui.add_enabled_ui(!local.public.is_loopback(), |ui| {
+        checkbox(ui, &mut is_findable, "Let people nearby find it")
+    });
+    if findable.inner.on_hover_text(tip).changed() {
+        controls.push(NetworkAction::SetFindable(is_findable));
     }
     if openness.addresses.len() > 1 && (listen.is_loopback() || listen.is_unspecified()) {
         choose_address(ui, openness, controls);
@@ -85,12 +98,12 @@ pub(super) fn other_shared_boards(ui: &mut Ui, openness: &Openness, this: &str, 
     }
 }
 
-fn rights(access: Access) -> &'static str {
+fn entry_of(access: Access) -> &'static str {
     match access {
-        Access::Open => "draw on this board, run it and clear it",
-        Access::Draw => "draw on this board",
-        Access::Watch => "watch this board and chat",
-        _ => "join this board with an invitation",
+        Access::Open => "is an editor here, and can draw, run the board and clear it",
+        Access::Draw => "is a painter here, and can draw",
+        Access::Watch => "is a viewer here, and can watch and chat",
+        _ => "can join this board with an invitation",
     }
 }
 

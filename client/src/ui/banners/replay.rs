@@ -1,18 +1,12 @@
-//! What the challenge is for, and what a replay is showing.
+//! What a replay is showing.
 
-use egui::{Id, Margin};
-use egui_phosphor::regular as icon;
-use lifeboard_protocol::OnEnd;
+use egui::Margin;
 
-use super::stack::{Stack, message};
+use super::stack::Stack;
 use crate::action::MatchAction;
 use crate::session::BoardState;
 use crate::text::{matches, words};
 use crate::ui::controls::Controls;
-use crate::ui::style::ACCENT;
-
-const CHALLENGE: &str =
-    "Draw a few cells, then press Start. The longer they keep changing, the higher your record.";
 
 pub(super) fn show(stack: &mut Stack<'_>, board: &BoardState, controls: &mut Controls) {
     let (play, margin) = (&board.play, Margin::symmetric(12, 6));
@@ -30,15 +24,6 @@ pub(super) fn show(stack: &mut Stack<'_>, board: &BoardState, controls: &mut Con
             if let Some(verdict) = matches::verdict(replay, current.game) {
                 ui.label(verdict);
             }
-        });
-    } else if board.settings.on_end == OnEnd::Pause
-        && board.cells.generation() == 0
-        && board.cells.population() == 0
-        && board.is_online()
-    {
-        // Clicks pass through to the board.
-        stack.card_in(egui::Area::new(Id::new("goal")).interactable(false), margin, |ui| {
-            message(ui, icon::TROPHY, ACCENT, CHALLENGE)
         });
     }
 }

@@ -1,25 +1,33 @@
 //! Everything that can be asked of the app. Panels, keys, the pointer and finished jobs all return these.
 
+mod dialog;
+mod toast;
+
 use std::net::IpAddr;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use lifeboard_engine::pattern::Pattern;
-use lifeboard_engine::{Mark, Rect, Rule, RuleFamily, SoupSymmetry, library};
+use lifeboard_engine::{Mark, Rect, Rule, SoupSymmetry, library};
 use lifeboard_protocol::building::Identity;
-use lifeboard_protocol::command::{Configure, Invite, Revert, Revoke, Rewind};
-use lifeboard_protocol::http::{BoardList, Health, NewBoard, ShortCode};
+use lifeboard_protocol::command::{Configure, Invite, MAX_TITLE_CHARS, Revert, Revoke, Rewind};
+use lifeboard_protocol::http::{BoardList, DeletedBoard, Fork, Health, NewBoard, ShortCode};
 use lifeboard_protocol::matches::MatchGame;
 use lifeboard_protocol::reply::RevertPreview;
 use lifeboard_protocol::{Command, PlayerId, Role, Speed};
 use lifeboard_server::TunnelProgram;
 
-use crate::files::{Export, ExportKind, Folder, PatternFile, Preview};
+use crate::files::{Document, Export, ExportKind, Folder, NewDocument, PatternFile, Preview};
 use crate::net::{ApiError, BoardLink, PublicServer};
 use crate::session::{BoundsUse, StepGoal};
 use crate::shortcut::{Panel, Shortcut};
-use crate::store::{OwnStamp, Preference};
+use crate::store::{OwnStamp, Preference, Tab};
+use crate::text::words;
 use crate::tools::{Adjustment, CellEdit, Stamp, Tool};
-use crate::view::{Pixel, Point, Ship};
+use crate::view::{Pixel, Point, Ship, View};
+
+pub(crate) use dialog::{Dialog, RevertForm, RuleForm};
+pub(crate) use toast::{Offer, ToastAction, Tone};
 
 /// Declares [`Action`], with a `From` for what each variant holds.
 macro_rules! actions {
@@ -56,6 +64,8 @@ actions! {
     Form(FormAction),
     Clipboard(ClipboardAction),
     File(FileAction),
+    Document(DocumentAction),
+    Tab(TabAction),
     Lobby(LobbyAction),
     Join(JoinAction),
     Network(NetworkAction),
@@ -124,6 +134,13 @@ impl BoardAction {
         Self::Send(Command::Configure(change))
     }
 
+    pub(crate) fn switch_rule(rule: &Rule) -> Self {
+        Self::configure(match rule.own_table() {
+            Some(table) => Configure::new().rule_file(table.text().to_owned()),
+            None => Configure::new().rule(rule.to_string()),
+        })
+    }
+
     pub(crate) fn rewind(seq: u64) -> Self {
         let command = Command::Rewind(Rewind::new(seq));
         Self::SendForEveryone { question: "Rewind the board?".into(), verb: "Rewind", command }
@@ -165,6 +182,8 @@ pub(crate) enum ToolAction {
         stamp: Stamp,
         made_for: Option<Rule>,
     },
+    /// Likewise, with no look at the rule, which is about to become the stamp's.
+    Hold(Stamp),
     /// Takes the selection, which holds this, into the hand, and adjusts it.
     Lift {
         area: Rect,
@@ -207,6 +226,7 @@ pub(crate) enum CameraAction {
     /// The live cells, with these bounds. On a bounded board it fits the board, unless they are a speck on it.
     FitPattern(Option<Rect>),
     AutoFit,
+    Show(View),
     Track(Ship),
     /// Shows what this player sees, starting with this area.
     Follow(PlayerId, Rect),
@@ -218,8 +238,6 @@ pub(crate) enum LayoutAction {
     ShowPanel(Option<Panel>),
     ShowTimeline(bool),
     ShowEnvelope(bool),
-    /// Closes the card of the ending with this `seq`.
-    DismissEnding(u64),
     /// Whether the links to pass on open at the player's view.
     SharePlace(bool),
     /// Ends the first run's question for a name, and with `and_hints` all of its welcome.
@@ -228,120 +246,14 @@ pub(crate) enum LayoutAction {
     },
 }
 
-/// With what is being typed or chosen in it.
-pub(crate) enum Dialog {
-    Help,
-    NewGame,
-    Lobby,
-    /// A relative path starts from the folder.
-    Open {
-        folder: PathBuf,
-        path: String,
-    },
-    Commands {
-        typed: String,
-        chosen: usize,
-    },
-    GoToCell {
-        typed: String,
-    },
-    Label {
-        cell: (i64, i64),
-        text: String,
-    },
-    /// The comments are one text.
-    About {
-        name: String,
-        author: String,
-        comments: String,
-    },
-    Step {
-        is_to_generation: bool,
-        typed: String,
-    },
-    Export(Export),
-    KeepStamp {
-        name: String,
-        stamp: Stamp,
-    },
-    Fork {
-        name: String,
-        seq: u64,
-    },
-    Revert(RevertForm),
-    Lock {
-        area: Rect,
-        players: Vec<PlayerId>,
-    },
-    NameMoment {
-        name: String,
-        seq: u64,
-    },
-    Grow {
-        size: [u32; 2],
-    },
-    Rule(RuleForm),
-    Confirm {
-        title: String,
-        detail: String,
-        verb: &'static str,
-        action: Box<Action>,
-    },
-}
-
-#[derive(Default)]
-pub(crate) struct RevertForm {
-    pub(crate) player: Option<PlayerId>,
-    pub(crate) since: Option<u64>,
-    /// The choice that a preview was last asked for.
-    pub(crate) previewed: Option<Revert>,
-    pub(crate) preview: Option<Box<Result<RevertPreview, ApiError>>>,
-}
-
-pub(crate) struct RuleForm {
-    pub(crate) family: RuleFamily,
-    pub(crate) typed: String,
-}
-
-impl RuleForm {
-    /// Open at the board's own rule.
-    pub(crate) fn new(rule: &str) -> Self {
-        let has_it = |family: &&RuleFamily| family.rules().iter().any(|named| named.spelling == rule);
-        Self {
-            family: *RuleFamily::ALL.iter().find(has_it).unwrap_or(&RuleFamily::LifeLike),
-            typed: rule.into(),
-        }
-    }
-}
-
-impl Dialog {
-    pub(crate) fn revert(player: Option<PlayerId>, since: Option<u64>) -> Self {
-        Self::Revert(RevertForm { player, since, ..RevertForm::default() })
-    }
-
-    pub(crate) fn confirm(
-        title: impl Into<String>,
-        detail: impl Into<String>,
-        verb: &'static str,
-        action: impl Into<Action>,
-    ) -> Self {
-        Self::Confirm { title: title.into(), detail: detail.into(), verb, action: Box::new(action.into()) }
-    }
-
-    pub(crate) fn confirm_deletion(link: BoardLink) -> Self {
-        let title = format!("Delete the board \"{}\"?", link.board);
-        let detail = "Its cells, history and records go for good, and its players are disconnected.";
-        Self::confirm(title, detail, "Delete", LobbyAction::Delete(link))
-    }
-}
-
 pub(crate) enum FormAction {
     CloseDialog,
     /// Closes the dialog, and does what it asked about.
     Confirm,
     /// What the system's file chooser answered.
     ChosePath(Option<String>),
-    FocusChat,
+    /// The chat's field or the library's search, whichever shows.
+    FocusPanel,
     Previewed(Revert, Box<Result<RevertPreview, ApiError>>),
 }
 
@@ -355,28 +267,23 @@ pub(crate) enum ClipboardAction {
         then_clear: Option<Rect>,
     },
     Paste,
+    /// As a board of its own.
+    Open,
 }
 
 /// Paths are as they were typed.
 pub(crate) enum FileAction {
-    /// As the whole board.
     Open(String),
-    /// Onto the window. It is opened, after asking if others are on the board.
-    Drop(String),
     /// As a stamp.
     PickUp(String),
-    Load {
-        file: PatternFile,
-        grow: bool,
-    },
     /// It could not be opened for want of a rule table, and is tried again when that is dropped on the window.
-    AwaitTable(PatternFile),
+    AwaitTable(Arc<PatternFile>),
     /// From a rule file that was opened.
     UseTable(Rule),
     /// The board's, which the server has sent.
     HoldTable(Rule),
-    /// Opens the dialog, with this path in it.
-    OfferOpen(String),
+    /// Opens the dialog.
+    OfferOpen,
     Listed(Folder),
     /// Of these files in the folder that is listed.
     WantPreviews(Vec<PathBuf>),
@@ -390,17 +297,61 @@ pub(crate) enum FileAction {
     CancelExport,
 }
 
+pub(crate) enum DocumentAction {
+    /// It asks for whom, if others use this board.
+    Open(Document),
+    /// As a new board.
+    OpenAlone(Document),
+    /// Likewise, on this computer, when the board's server makes no boards for the player.
+    OpenAtHome(Document),
+    /// In the place of this board's cells.
+    OpenForEveryone(Document),
+    /// What came of opening one alone.
+    Made(Option<Box<NewDocument>>),
+}
+
+pub(crate) enum TabAction {
+    Show(usize),
+    Close(usize),
+    /// Its board has been deleted.
+    Forget(BoardLink),
+    /// Its board turned out to have been changed.
+    Keep(BoardLink),
+    /// The board on screen has been saved whole.
+    SavedAs(PathBuf),
+    /// The edit with this `seq` has opened what has this title, for everyone.
+    Replaced {
+        seq: u64,
+        title: String,
+        before: Box<Tab>,
+    },
+}
+
 pub(crate) enum LobbyAction {
     /// The boards of the server at a typed address.
     List(String),
     Listed(BoardLink, Result<BoardList, ApiError>),
     /// Makes the board that the link names, and joins it as its host.
     Create(BoardLink, Box<NewBoard>),
-    Delete(BoardLink),
+    /// With its title.
+    AskToDelete(BoardLink, String),
+    Delete(BoardLink, String),
+    /// On the link's server.
+    Undelete(BoardLink, DeletedBoard),
     /// Looks for servers on the local network, until the lobby closes.
     FindNearby,
     /// With a server's typed address, and a typed code.
     JoinByCode(String, String),
+}
+
+impl LobbyAction {
+    pub(crate) fn fork(origin: &BoardLink, title: &str, fork: Fork) -> Self {
+        let settings = Configure::new().title(words::shortened(title.trim(), MAX_TITLE_CHARS));
+        Self::Create(
+            origin.for_new_board(title),
+            NewBoard { fork: Some(fork), settings, ..NewBoard::default() }.into(),
+        )
+    }
 }
 
 pub(crate) enum JoinAction {
@@ -448,30 +399,6 @@ pub(crate) enum ProfileAction {
     ReloadStamps,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tone {
-    Info,
-    Warning,
-    Problem,
-}
-
-pub(crate) enum ToastAction {
-    Show(Tone, String),
-    Offer(String, Offer),
-    Withdraw(Offer),
-}
-
-/// What a message's button does.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Offer {
-    /// To this moment.
-    Rewind(u64),
-    /// What the player lost to the edits with these `seq`s.
-    Reclaim(Vec<u64>),
-    /// The cell that someone has pointed at.
-    Look(i64, i64),
-}
-
 /// Actions, in the order in which to perform them.
 #[derive(Default)]
 pub(crate) struct Actions(Vec<Action>);
@@ -493,16 +420,22 @@ impl Actions {
         self.push(ToastAction::Show(Tone::Warning, text.to_string()));
     }
 
+    /// Why something cannot be done just now.
+    pub(crate) fn obstacle(&mut self, text: impl ToString) {
+        self.push(ToastAction::Explain(Tone::Warning, text.to_string()));
+    }
+
     pub(crate) fn problem(&mut self, text: impl ToString) {
         self.push(ToastAction::Show(Tone::Problem, text.to_string()));
     }
 
-    /// Picks up a pattern that was read from text, and says what was odd about the text.
-    pub(crate) fn pick_up(&mut self, pattern: Pattern, fallback_name: &str) {
+    /// Picks up the pattern that was read from a file, and says what was odd about the file.
+    pub(crate) fn pick_up(&mut self, pattern: Pattern, file: PatternFile) {
         for notice in &pattern.notices {
             self.warning(notice);
         }
-        let stamp = Stamp::of(&pattern).named(pattern.name.as_deref().unwrap_or(fallback_name));
+        let stamp = Stamp::of(&pattern).named(pattern.name.as_deref().unwrap_or(&file.name));
+        let stamp = Stamp { file: Some(file.bytes.into()), ..stamp };
         self.push(ToolAction::PickUp { stamp, made_for: Some(pattern.rule) });
     }
 }
