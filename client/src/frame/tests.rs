@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::action::{Action, BoardAction, CameraAction, JoinAction, LobbyAction, ToolAction};
 use crate::app::StartOptions;
+use crate::files::{Export, ExportKind};
 use crate::input::{Button, Press};
 use crate::net::BoardLink;
 use crate::redraw::Redraw;
@@ -347,4 +348,16 @@ fn the_view_is_shared_and_edits_are_careful() {
     assert!(screen.server.received("cursor")[0]["view"].is_object());
     screen.press_key("Backspace");
     assert_eq!(screen.server.received("step_back")[0]["careful"], true);
+}
+
+#[test]
+fn saving_over_another_file_asks_first() {
+    let (mut screen, file) = (Screen::as_host(), tempfile::NamedTempFile::with_suffix(".rle").unwrap());
+    let kind = ExportKind::Pattern(lifeboard_engine::pattern::Format::Rle);
+    let export =
+        Export { path: file.path().to_str().unwrap().into(), ..Export::new(kind, "main", None, false) };
+    screen.app.perform(crate::action::Dialog::Export(export));
+    screen.settle();
+    screen.click_on("Save");
+    assert_eq!(screen.find("What is in that file now will be lost.").len(), 1);
 }

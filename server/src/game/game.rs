@@ -190,6 +190,11 @@ impl Game {
 
     pub(crate) fn clear_records(&mut self) {
         self.records.clear(&mut self.unsaved);
+        // A restart would replay the run to its ending, and enter that again.
+        self.must_store_run = true;
+        if let Some(ended) = self.run.ending().cloned() {
+            self.run.set_ending(Ended { rank: None, random: None, ..ended });
+        }
     }
 
     /// Whether nothing has been done since that moment but to run it, and to go back.

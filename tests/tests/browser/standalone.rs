@@ -51,8 +51,8 @@ fn an_exported_page_plays_steps_and_zooms_from_a_file() {
 fn a_rule_that_the_page_cannot_run_is_declined() {
     let server = TestServer::start(&[]);
     for (name, settings, cause) in [
-        ("table", json!({"rule": "Langtons-Loops"}), "table"),
-        ("larger", json!({"rule": "R5,C0,M1,S34..58,B34..45,NM"}), "Larger than Life"),
+        ("table", json!({"rule": "Langtons-Loops"}), "the rule Langtons-Loops"),
+        ("larger", json!({"rule": "R5,C0,M1,S34..58,B34..45,NM"}), "the rule R5"),
         ("klein", json!({"edges": "klein"}), "edges"),
     ] {
         server.create(name, settings);

@@ -134,7 +134,7 @@ fn a_stamp_for_another_rule_brings_an_offer_that_goes_with_it() {
 }
 
 #[test]
-fn save_suggests_the_file_that_was_opened_and_asks_before_it_replaces_another() {
+fn save_suggests_the_file_that_was_opened() {
     let ((_hosting, mut ada), folder) = (host(32), tempfile::tempdir().unwrap());
     ada.open_file(folder.path(), "block.rle", BLOCK);
     ada.open_file(folder.path(), "acorn.lif", ACORN);
@@ -145,11 +145,6 @@ fn save_suggests_the_file_that_was_opened_and_asks_before_it_replaces_another() 
     ada.until(|app| app.jobs.is_idle());
     let saved = std::fs::read_to_string(export.file()).unwrap();
     assert!(saved.starts_with("#Life 1.06") && saved.lines().count() == 9, "{saved}");
-
-    let other = folder.path().join("block.rle");
-    ada.perform(FileAction::Export(Export { path: other.to_str().unwrap().into(), ..export }));
-    ada.until(|app| app.jobs.is_idle() && matches!(app.forms.dialog, Some(Dialog::Confirm { .. })));
-    assert_eq!(std::fs::read_to_string(other).unwrap(), BLOCK);
 }
 
 #[test]

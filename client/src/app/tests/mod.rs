@@ -262,9 +262,11 @@ fn a_stranger_hosts_the_board_that_they_make_and_can_leave_and_delete_it() {
         bo.until(|app| app.board().you.as_ref().is_some_and(|you| you.role == role));
     }
     bo.perform(LobbyAction::AskToDelete(bo.session.link.clone(), "garden".into()));
-    bo.until(|app| app.forms.dialog.is_some());
+    bo.until(|app| matches!(app.forms.dialog, Some(Dialog::Confirm { .. })));
     bo.agree();
-    bo.until(|app| app.board().is_refused() && names(app) == ["main", "shed"]);
+    bo.until(|app| app.session.link.board != "garden" && app.board().is_online());
+    bo.perform(Shortcut::Lobby);
+    bo.until(|app| names(app) == ["main", "shed"]);
 }
 
 #[test]

@@ -48,10 +48,13 @@ fn a_careful_deletion_spares_a_board_that_was_more_than_run() {
         (json!({"type": "step", "count": 5}), 204),
         (json!({"type": "paint", "cells": [[1, 1]]}), 409),
         (json!({"type": "label", "x": 1, "y": 1, "text": "Mine"}), 409),
+        (json!({"type": "sync"}), 409),
     ] {
         let name = command["type"].as_str().unwrap();
         let token = server.create(name, json!({}));
-        server.join_at(&format!("/boards/{name}/ws")).ok(command.clone());
+        // A stranger need only look.
+        let query = if name == "sync" { String::new() } else { format!("?token={token}") };
+        server.join_at(&format!("/boards/{name}/ws{query}")).ok(command.clone());
         let path = format!("/boards/{name}?token={token}&unchanged_since=0");
         assert_eq!(status(&server, "DELETE", path), expected, "{name}");
     }
