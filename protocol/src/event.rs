@@ -200,6 +200,8 @@ messages! {
         host: bool,
         /// In an activity: whose work the edit removed.
         loss: Loss,
+        /// For an `undo` that has brought such work back: the `seq` of that `loss`.
+        mended: u64,
         /// In chat: when it was said, in milliseconds since 1970. No two lines of a board have the same.
         at: u64,
     ]

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::building::Annotations;
 use crate::command::Configure;
 use crate::event::Stepping;
+use crate::reply::Invitation;
 use crate::reply::Overview;
 use crate::request::{known, read_command, read_object, take_field, take_object};
 use crate::{Command, PlayerId, Preset, Refusal, Role, Settings};
@@ -96,6 +97,8 @@ messages! {
         population_text: String,
         /// The role that the caller's token gives a newcomer, if it is an invitation to this board that still admits any.
         invited_as: Role,
+        /// For one board: that invitation.
+        invitation: Invitation,
         /// The caller showed the admin token.
         admin: bool,
     ]

@@ -31,6 +31,7 @@ pub mod http;
 mod id;
 mod json;
 pub mod matches;
+pub mod music;
 pub mod packed;
 mod patch;
 pub mod policy;

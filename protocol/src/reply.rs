@@ -112,6 +112,8 @@ messages! {
         id: Id,
         /// For a pattern that is `too_large`: the width and height that a board needs to hold it.
         needs: [u32; 2],
+        /// For `forbidden`: the role that the sender lacks, if that is the cause.
+        role: Role,
         /// For `others_work`: whose it is.
         players: Vec<PlayerId>,
         /// For a `revert` that is `too_large`: the moment before the first edit that it would leave out.

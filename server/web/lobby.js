@@ -1,13 +1,13 @@
 // The list of boards.
 
-import { keysByPath, takeToken } from "./net/identity.js";
+import { Refusal, call } from "./net/http.js";
+import { takeToken } from "./net/identity.js";
+import { listBoards } from "./net/listing.js";
 import { bindForms } from "./ui/lobby-forms.js";
-import { contextOf, count, describe, desktopCommand, fetchJson, find, write } from "./ui/page.js";
+import { button, capitalised, contextOf, count, describe, desktopCommand, find, write } from "./ui/page.js";
 import { DEAD, css, densityImage, themeOf } from "./view/colours.js";
 
 const REFRESH_MS = 4000;
-/** The server takes so many in one request. */
-const KEYS_AT_ONCE = 100;
 const LIMITED_ROLES = new Map([["viewer", "Viewer"], ["painter", "Painter"]]);
 /** In blocks. It keeps a lone glider from filling its card. */
 const MIN_PLANE_SIDE = 24;
@@ -16,6 +16,7 @@ const token = takeToken();
 const list = find("#boards", HTMLElement);
 /** @type {Map<string, HTMLElement>} */
 let cards = new Map();
+let hasListed = false;
 
 /** @param {BoardInfo} board */
 function cardOf({ name, settings, players, thumbnail, damaged, stepping, role, admin, invited_as }) {
@@ -51,17 +52,21 @@ function paint(canvas, thumbnail, settings) {
   context.fillRect(0, 0, canvas.width, canvas.height);
 }
 
+/** @param {DeletedBoard & { keys: string }} board */
+function deletedItem({ name, title, deleted_at, keys }) {
+  const [item, route] = [document.createElement("li"), new URL(`boards/${name}/undelete?${new URLSearchParams({ deleted_at: String(deleted_at), keys })}`, location.href)];
+  const bringBack = () => call(route, token.get(), { method: "POST" }).then(() => location.assign(`boards/${name}`), (error) => write("#deleted p", capitalised(error.message)));
+  item.append(Object.assign(document.createElement("span"), { textContent: title ?? name, dir: "auto" }), button("Bring it back", bringBack));
+  return item;
+}
+
 async function refresh() {
-  const route = new URL("boards?thumbnails=true", location.href);
-  const keys = [...keysByPath()].filter(([path]) => path.startsWith(`${route.pathname}/`)).map(([, key]) => key);
-  route.searchParams.set("keys", keys.slice(0, KEYS_AT_ONCE).join());
-  const response = await fetchJson(route, token.get());
-  /** @type {{ boards: BoardInfo[], guest?: boolean, message?: string }} */
-  const reply = await response.json();
-  if (!response.ok) {
-    if (response.status === 403) token.set(null);
-    return reply.message ?? "The server refused to list its boards.";
+  const reply = await listBoards(token.get(), !hasListed);
+  if (!hasListed) {
+    find("#deleted ul", HTMLElement).replaceChildren(...reply.deleted.map(deletedItem));
+    find("#deleted", HTMLElement).hidden = reply.deleted.length === 0;
   }
+  hasListed = true;
   find("#making", HTMLElement).hidden = Boolean(reply.guest);
   reply.boards.sort((a, b) => Number(b.name === "main") - Number(a.name === "main"));
   cards = new Map(reply.boards.map((board) => [board.name, cardOf(board)]));
@@ -75,7 +80,10 @@ async function refresh() {
 
 async function keepFresh() {
   if (!document.hidden || cards.size === 0) {
-    write("#problem", await refresh().catch(() => "The server does not answer. Trying again…"));
+    write("#problem", await refresh().catch((error) => {
+      if (error instanceof Refusal && error.code === "forbidden") token.set(null);
+      return error instanceof Refusal ? capitalised(error.message) : "The server does not answer. Trying again…";
+    }));
   }
   setTimeout(keepFresh, REFRESH_MS);
 }

@@ -21,6 +21,8 @@ pub(crate) enum ToastAction {
     /// Likewise, for news that the player did not ask for. It takes the place of no warning.
     Mention(String),
     Offer(String, Offer),
+    /// What the edit with this `seq` took is back.
+    Mended(u64),
     /// The one that shows.
     Close,
 }

@@ -114,6 +114,7 @@ impl Files {
                 let own_file = tab.and_then(|tab| tab.file.as_deref()).filter(|_| !board.is_in_past());
                 let title = board.settings.title_or(&shown.session.link.board);
                 let mut export = Export::new(kind, title, own_file, shown.selection.is_some());
+                export.own_file.take_if(|_| tab.is_some_and(|tab| tab.has_file_changed()));
                 export.has_marks = !board.shown_writing().annotations.is_empty();
                 export.gif.has_labels = !board.shown_writing().annotations.labels.is_empty();
                 export.gif.frames_per_second = board.settings.speed.per_second().clamp(2.0, 25.0) as u32;

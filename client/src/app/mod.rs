@@ -201,7 +201,9 @@ impl App {
         if matches!(action, Action::Board(BoardAction::Edit(_))) {
             self.tabs.note_edit();
         }
-        if matches!(action, Action::Board(BoardAction::Edit(_)) | Action::OpenDialog(_)) {
+        let is_edit =
+            matches!(action, Action::Board(BoardAction::Edit(_)) | Action::Shortcut(Shortcut::Redo));
+        if is_edit || matches!(action, Action::OpenDialog(_)) {
             self.toasts.move_on();
         }
         let Self { session, editor, jobs, .. } = self;

@@ -88,6 +88,7 @@ pub(super) fn react(event: &SessionEvent, state: ScreenState<'_>, actions: &mut 
                 Offer::Reclaim(edits),
             ));
         }
+        SessionEvent::Mended(edit) => actions.push(ToastAction::Mended(*edit)),
         SessionEvent::Pointed(Pointing { name, x, y, .. }) => {
             actions.push(ToastAction::Offer(format!("{name} points at {x}, {y}."), Offer::Look(*x, *y)))
         }

@@ -129,17 +129,14 @@ impl Tabs {
 
     /// Adds the tab of a board that has just been made.
     pub(super) fn add(&mut self, made: &NewDocument, local: Option<&LocalServer>) {
-        // JSON holds only text.
-        let file =
-            made.document.file().and_then(|file| file.path.clone()).filter(|path| path.to_str().is_some());
-        let tab = Tab {
+        let mut tab = Tab {
             title: made.title.clone().unwrap_or_else(|| made.link.board.clone()),
             given_title: made.title.clone(),
             view: made.document.is_blank().then_some(View::CloseUp),
             unchanged_since: Some(made.seq).filter(|_| made.link.board != MAIN_BOARD),
-            file,
             ..tab_for(&made.link, local)
         };
+        tab.set_file(made.document.file().and_then(|file| file.path.clone()));
         let is_paste = tab.file.is_none() && matches!(made.document, Document::File(_));
         let is_twin =
             |other: &&Tab| !is_paste && (&other.file, &other.given_title) == (&tab.file, &tab.given_title);
@@ -225,7 +222,7 @@ impl Tabs {
                 }
             }
             TabAction::SavedAs(file) => {
-                self.current_mut().into_iter().for_each(|tab| tab.file = file.to_str().map(Into::into))
+                self.current_mut().into_iter().for_each(|tab| tab.set_file(Some(file.clone())))
             }
             TabAction::Replaced { seq, title, mut before } => {
                 self.note_edit();

@@ -9,11 +9,12 @@ use lifeboard_engine::pattern::Pattern;
 use lifeboard_engine::picture::{self, Animation, Length, PictureError, Style};
 use lifeboard_engine::{NOBODY, Rect};
 use lifeboard_protocol::convert::{editing_space, rect_of};
+use lifeboard_protocol::music::MAX_SPEED;
 
 use super::export::{Export, ExportKind, GifLength, GifOptions};
 use super::labels;
 use super::pattern_source::{PatternSource, TransferError};
-use crate::sound::{self, Tune, TuneError};
+use crate::sound::{Tune, TuneError};
 use crate::store::write_document;
 use crate::view::Palette;
 
@@ -159,7 +160,7 @@ impl ExportTask {
         } else {
             self.coming_beats(area)?
         };
-        let pace = Some(settings.speed.per_second()).filter(|pace| *pace <= sound::MAX_SPEED);
+        let pace = Some(settings.speed.per_second()).filter(|pace| *pace <= MAX_SPEED);
         Ok(Tune::new(beats, area.h as u32, settings.scale, pace.unwrap_or(FALLBACK_BEATS_PER_SECOND)))
     }
 

@@ -286,10 +286,10 @@ impl Hosting {
 fn opening_scene() -> Cells {
     let cast = [
         ("Gosper glider gun", 0, 0),
-        ("Pulsar", 58, 2),
+        ("Pulsar", 58, 15),
         ("Pentadecathlon", 4, 34),
         ("Blinker", 26, 41),
-        ("Toad", 66, 26),
+        ("Toad", 67, 35),
         ("Beacon", 5, 20),
     ];
     let placed = cast

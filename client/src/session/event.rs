@@ -47,6 +47,8 @@ pub(crate) enum SessionEvent {
     NotMoved(Rect),
     /// The activity that tells of an edit that removed some of this player's work.
     LostWork(Remark),
+    /// The edit with this `seq`, which removed work, has been undone.
+    Mended(u64),
     /// The board's pattern has this name, if any, and this author now.
     Credited(Option<String>, String),
     /// By another player.

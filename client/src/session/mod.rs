@@ -428,6 +428,7 @@ impl Session {
         if remark.loss.as_ref().is_some_and(|loss| loss.players.contains(&self.state.my_id())) {
             self.events.push(SessionEvent::LostWork(remark.clone()));
         }
+        self.events.extend(remark.mended.map(SessionEvent::Mended));
         if matches!(remark.command.as_deref(), Some("load" | "new_game" | "start_match")) {
             self.events.push(SessionEvent::Replaced);
         }

@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use lifeboard_protocol::Scale;
 use lifeboard_protocol::event::Notes;
+use lifeboard_protocol::music;
 
 use super::metronome::{Cue, Metronome};
 use super::mixer::Mixer;
-use super::{speaker, synth};
+use super::speaker;
 
 /// Eight seconds of the fastest music. Beats beyond it are dropped.
 const MAX_WAITING_MESSAGES: usize = 256;
@@ -80,7 +81,7 @@ fn run(inbox: &Receiver<Message>) -> Result<(), NoSoundDevice> {
         match message {
             Message::Set(Playback { rows, scale, speed, volume }) => {
                 if kit_for.replace((rows, scale)) != Some((rows, scale)) {
-                    let kit = synth::kit(rows, scale).into();
+                    let kit = music::kit(rows, scale).into();
                     lock().kit = kit;
                 }
                 metronome.set_speed(speed);

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::rates::MAX_SPEED;
+use lifeboard_protocol::music::MAX_SPEED;
 
 /// How long the first beat is held back, so that later ones may be this late.
 const FIRST_WAIT: f64 = 0.08;

@@ -3,8 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::rates::RATE;
-use super::synth::Sample;
+use lifeboard_protocol::music::{RATE, Sample};
 
 /// Frames mixed at a time, and how far the limiter looks ahead.
 const BLOCK: usize = 128;

@@ -1,14 +1,11 @@
-//! The sequencer's music: what each row sounds like, playing it in time, and saving it.
+//! The sequencer's music: playing it in time, and saving it.
 
 mod device;
 mod metronome;
 mod mixer;
-mod rates;
-mod score;
 #[cfg_attr(windows, path = "speaker/wasapi.rs")]
 #[cfg_attr(not(windows), path = "speaker/miniaudio.rs")]
 mod speaker;
-mod synth;
 #[cfg(test)]
 mod tests;
 mod tune;
@@ -17,11 +14,10 @@ use std::time::Instant;
 
 use lifeboard_protocol::Settings;
 use lifeboard_protocol::event::Notes;
+use lifeboard_protocol::music::MAX_SPEED;
 
 use device::{NoSoundDevice, Output, Playback};
 
-pub(crate) use rates::MAX_SPEED;
-pub(crate) use score::row_name;
 pub(crate) use tune::{Tune, TuneError};
 
 /// Plays a board's `notes` on the default sound device.

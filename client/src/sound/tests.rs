@@ -3,12 +3,11 @@ use std::f32::consts::TAU;
 
 use lifeboard_engine::Rng;
 use lifeboard_protocol::Scale;
+use lifeboard_protocol::music::{self, RATE, Voice, row_name, voices};
 use midly::{MetaMessage, MidiMessage, Smf, TrackEventKind};
 
 use super::metronome::{Cue, Metronome};
 use super::mixer::{CEILING, Mixer};
-use super::rates::RATE;
-use super::score::{Voice, voices};
 use super::*;
 
 const SCALE: Scale = Scale::MinorPentatonic;
@@ -62,7 +61,7 @@ fn every_row_has_its_own_sound_and_chords_keep_to_the_scale() {
 
 #[test]
 fn every_sound_starts_and_ends_at_silence() {
-    for sample in synth::kit(64, SCALE) {
+    for sample in music::kit(64, SCALE) {
         assert!(peak(sample.wave.iter().copied()) > 0.05);
         assert!(peak([sample.wave[0], sample.wave[1], sample.wave[sample.wave.len() - 1]]) < 0.002);
     }
@@ -99,7 +98,7 @@ fn every_row_at_once_does_not_clip() {
 
 #[test]
 fn striking_again_limiting_and_muting_make_no_click() {
-    let loud = synth::kit(16, SCALE).into_iter().map(|sample| synth::Sample { sends: [9.0; 3], ..sample });
+    let loud = music::kit(16, SCALE).into_iter().map(|sample| music::Sample { sends: [9.0; 3], ..sample });
     let mut mixer = Mixer::new(loud.collect(), 1.0);
     (0..20).for_each(|beat| mixer.strike(&[8, 11, 15], f64::from(beat) * 0.0437));
     let mut samples = vec![0.0; 96_000];

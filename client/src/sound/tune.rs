@@ -4,12 +4,10 @@ use std::collections::BTreeSet;
 use std::io::{self, Cursor};
 
 use lifeboard_protocol::Scale;
+use lifeboard_protocol::music::{self, Drum, MAX_SPEED, RATE, Timbre, Voice};
 use midly::{Format, Header, MetaMessage, MidiMessage, Smf, Timing, TrackEvent, TrackEventKind};
 
 use super::mixer::Mixer;
-use super::rates::{MAX_SPEED, RATE};
-use super::score::{self, Drum, Timbre, Voice};
-use super::synth;
 
 /// Ten minutes make a WAV file of 115 MB.
 const MAX_WAV_SECONDS: f64 = 600.0;
@@ -61,7 +59,7 @@ impl Tune {
         };
         let mut file = Cursor::new(Vec::new());
         let mut writer = hound::WavWriter::new(&mut file, spec)?;
-        let mut mixer = Mixer::new(synth::kit(self.rows, self.scale).into(), 1.0);
+        let mut mixer = Mixer::new(music::kit(self.rows, self.scale).into(), 1.0);
         let times = (0u32..).map(|beat| f64::from(beat) / self.beats_per_second);
         let mut beats = self.columns.iter().zip(times).peekable();
         let mut samples = [0.0; 1024];
@@ -88,7 +86,7 @@ impl Tune {
         for (channel, program) in (0..).zip(PROGRAMS) {
             events.push((0, midi(channel, MidiMessage::ProgramChange { program: program.into() })));
         }
-        let voices = score::voices(self.rows, self.scale);
+        let voices = music::voices(self.rows, self.scale);
         let mut tick = 0;
         for rows in &self.columns {
             let sounding = rows.iter().filter_map(|row| voices.get(*row as usize));

@@ -125,6 +125,11 @@ impl Toasts {
                     is_of_hand,
                 ));
             }
+            ToastAction::Mended(edit) => drop(self.lost_work.take_if(|toast| {
+                let Some(Offer::Reclaim(edits)) = &mut toast.offer else { return false };
+                edits.retain(|lost| *lost != edit);
+                edits.is_empty()
+            })),
             ToastAction::Close => drop(self.latest.take().or_else(|| self.lost_work.take())),
         }
     }

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use lifeboard_protocol::{ErrorCode, Refusal};
+use lifeboard_protocol::{ErrorCode, Refusal, Role};
 use serde_json::{Value, json};
 
 use crate::files::{ExportError, TransferError};
@@ -53,6 +53,10 @@ impl From<ExportError> for Failure {
 impl Failure {
     pub(super) fn file(action: &'static str, path: &Path, source: io::Error) -> Self {
         Self::File { action, path: path.into(), source }
+    }
+
+    pub(super) fn lacks_a_host(&self) -> bool {
+        matches!(self, Self::Api(ApiError::Refused(refusal)) if refusal.role == Some(Role::Host))
     }
 
     pub(super) fn exit_code(&self) -> u8 {

@@ -21,6 +21,9 @@ pub(crate) fn run(subcommand: Subcommand, root: clap::Command) -> ExitCode {
         return ExitCode::SUCCESS;
     };
     eprintln!("lifeboard: {}", report::printable(&failure.to_string()));
+    if failure.lacks_a_host() {
+        eprintln!("Name the board by a host's link, or add --admin if its server is on this computer.");
+    }
     if json {
         let _ = print(format!("{}\n", failure.to_json()).as_bytes());
     }

@@ -12,9 +12,6 @@ use crate::session::BoardState;
 use crate::shortcut::{Panel, Shortcut};
 use crate::text::words;
 
-const GOAL: [&str; 2] =
-    ["Draw a few cells, then press Start", "The longer they keep changing, the higher your record."];
-
 pub(super) fn show(ctx: &Context, board: &BoardState, controls: &mut Controls) {
     if board.settings.on_end != OnEnd::Pause || board.play.current.is_some() {
         return;
@@ -29,7 +26,7 @@ pub(super) fn show(ctx: &Context, board: &BoardState, controls: &mut Controls) {
             at_left(ui, |ui| {
                 let ink = if ended.is_some_and(|ended| ended.rank.is_some()) { WARNING } else { ACCENT };
                 ui.label(RichText::new(icon::TROPHY).font(style::icons(22.0)).color(ink));
-                lines(ui, ended.map_or(GOAL.map(Into::into), |ended| describe(ended, &board.settings)));
+                lines(ui, ended.map_or_else(|| goal(board), |ended| describe(ended, &board.settings)));
             });
         });
     });
@@ -42,6 +39,14 @@ fn lines(ui: &mut Ui, [title, detail]: [String; 2]) {
         ui.add(Label::new(strong(title)).truncate());
         ui.add(Label::new(muted(detail).small()).truncate());
     });
+}
+
+fn goal(board: &BoardState) -> [String; 2] {
+    let next = match board.cells.generation() {
+        0 if !board.settings.running => "Draw a few cells, then press Start",
+        _ => "The board pauses when nothing new can happen",
+    };
+    [next, "The longer the cells keep changing, the higher your record."].map(Into::into)
 }
 
 fn describe(ended: &Ended, settings: &Settings) -> [String; 2] {

@@ -12,13 +12,13 @@ use lifeboard_protocol::PlayerId;
 use lifeboard_protocol::convert::{Unsupported, rect_of, space_and_rule};
 use lifeboard_protocol::event::LockKind;
 use lifeboard_protocol::matches::{Contestant, Phase};
+use lifeboard_protocol::music;
 
 use super::edges;
 use super::overlay::Overlay;
 use super::style::{self, colour};
 use crate::session::BoardState;
 use crate::shortcut::Panel;
-use crate::sound;
 use crate::state::{Editor, Obstacle, ScreenState};
 use crate::tools::{Tool, shapes};
 use crate::view::palette::{ink_on, mix};
@@ -107,7 +107,7 @@ impl Marks<'_> {
                 );
             }
             if self.overlay.cell() >= 11.0 {
-                let name = sound::row_name(row as u32, area.h as u32, settings.scale);
+                let name = music::row_name(row as u32, area.h as u32, settings.scale);
                 let shade = if sounds { ink } else { colour(mix(palette.outside, palette.ink, 0.6)) };
                 let place = pos2(whole.left() - 10.0, self.overlay.middle_of(x, area.y + row).y);
                 self.overlay.painter.text(

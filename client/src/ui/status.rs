@@ -3,6 +3,7 @@
 use egui::{Align2, Color32, Context, Id, Margin, RichText, Sense, TextStyle, Ui, Vec2, vec2};
 use lifeboard_protocol::convert::{Unsupported, space_and_rule};
 use lifeboard_protocol::event::{Ended, Outcome};
+use lifeboard_protocol::music::MAX_SPEED;
 use lifeboard_protocol::{Edges, Role, Settings};
 
 use super::controls::Controls;
@@ -10,7 +11,6 @@ use super::style::{self, ACCENT, GOOD, MUTED, PROBLEM, TEXT, WARNING};
 use super::widgets::at_right;
 use crate::session::{BoardState, ConnectionStatus};
 use crate::shortcut::{Panel, Shortcut};
-use crate::sound::MAX_SPEED;
 use crate::state::{Editor, Obstacle};
 use crate::text::words;
 

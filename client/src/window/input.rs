@@ -75,6 +75,8 @@ impl Inputs {
                     ),
                     _,
                 ) => false,
+                // In New game, a digit leads on to a question.
+                (WindowEvent::Char(letter, ..), _) if egui_has_keyboard && letter.is_ascii_digit() => false,
                 (_, Some(Input::Key { repeat, .. })) => repeat,
                 (WindowEvent::Up(..), Some(_)) => {
                     !egui_has_keyboard && !egui.egui_ctx().is_pointer_over_area()

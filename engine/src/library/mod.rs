@@ -134,3 +134,23 @@ pub fn find(name: &str) -> Option<&'static Entry> {
     };
     all().iter().find(|entry| name_key(entry.name) == key)
 }
+
+/// Whether a text has each of the typed words somewhere, in any case.
+pub fn has_words(text: &str, typed: &str) -> bool {
+    let text = text.to_lowercase();
+    typed.to_lowercase().split_whitespace().all(|word| text.contains(word))
+}
+
+/// The patterns whose name, kind, discoverer or description has the typed words. The closest names come first.
+pub fn search(typed: &str) -> Vec<&'static Entry> {
+    let (named, start) = (find(typed).map(|entry| entry.name), typed.trim().to_lowercase());
+    let is_match = |Entry { name, kind, discoverer, description, .. }: &&Entry| {
+        named == Some(name)
+            || has_words(&format!("{name} {kind} {} {description}", discoverer.unwrap_or_default()), typed)
+    };
+    let mut found = Vec::from_iter(all().iter().filter(is_match));
+    found.sort_by_cached_key(|Entry { name, .. }| {
+        (named != Some(name), !name.to_lowercase().starts_with(&start), !has_words(name, typed))
+    });
+    found
+}

@@ -116,6 +116,10 @@ messages! {
         advance: u64,
         /// If it is a library eater or reflector near a lane, put it where it works. The ack then has `snap`.
         snap: bool,
+        /// Mirror it left to right, before anything else.
+        flip: bool,
+        /// Then turn it clockwise by so many quarters, or sixths under a hexagonal rule.
+        rotate: i64,
     ]
 
     /// Give `pattern` or `name`.

@@ -96,6 +96,14 @@ impl Invites {
         invite.lapse(caller.shown_at).is_none().then_some(invite.terms.role)
     }
 
+    /// The caller's own, while it admits anyone. Its label is for the hosts.
+    pub(crate) fn describe_to(&self, caller: &Credentials) -> Option<Invitation> {
+        let (id, _) = self.by_id.iter().find(|(_, invite)| Some(invite.token) == caller.token)?;
+        let mut own = self.list(caller.shown_at).into_iter().find(|listed| listed.id == *id)?;
+        own.label = None;
+        self.offer_to(caller).and(Some(own))
+    }
+
     /// The role of a caller who is no known player; `None` if they may not come in.
     pub(crate) fn admit(&self, caller: &Credentials, access: Access) -> Option<Role> {
         caller.is_admin.then_some(Role::Host).or(self.offer_to(caller)).or(access.role_of_strangers())

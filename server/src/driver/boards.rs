@@ -11,7 +11,7 @@ use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use super::context::{Context, since_1970};
 use super::handle::RoomHandle;
 use super::trash::{Deleted, Trash};
-use crate::access::{Credentials, Roster, new_secret, no_such_board, random_number};
+use crate::access::{Credentials, Roster, no_such_board, random_number};
 use crate::budget::{Budget, Claim};
 use crate::format::{Batch, BoardRow, Digest, Maker, Terms, to_json};
 use crate::game::archive::{self, Arrived, Changes};
@@ -22,6 +22,12 @@ use crate::game::{BoardLimits, Fork, Game};
 use crate::refuse::Refusable;
 use crate::room::{Chat, ListingChange, Loaded, Receipts};
 use crate::store::{Store, StoreError};
+
+/// Who makes a board, and the token that will make them its host.
+pub(crate) struct Founder {
+    pub maker: Maker,
+    pub token: String,
+}
 
 /// Making or deleting a large board takes seconds. Meanwhile only its name is held, until this is dropped, so the
 /// others need not wait.
@@ -172,9 +178,9 @@ impl Boards {
         name: &str,
         wanted: &NewBoard,
         fork: Option<Fork>,
-        maker: Option<Maker>,
+        founder: Option<Founder>,
     ) -> Refusable<Created> {
-        self.add(name, maker, |limits| {
+        self.add(name, founder, |limits| {
             let game = preset::create(wanted, fork, random_number(), limits)?;
             Ok(Made { game, roster: Roster::default(), rows: Batch::default(), _claim: None })
         })
@@ -186,9 +192,9 @@ impl Boards {
         name: &str,
         file: &[u8],
         changes: Changes,
-        maker: Maker,
+        founder: Founder,
     ) -> Refusable<Created> {
-        self.add(name, Some(maker), |limits| {
+        self.add(name, Some(founder), |limits| {
             let Arrived { game, names, rows, claim } = archive::read(file, changes, limits)?;
             Ok(Made { game, roster: Roster::of_names(names), rows, _claim: Some(claim) })
         })
@@ -197,14 +203,15 @@ impl Boards {
     fn add(
         &self,
         name: &str,
-        maker: Option<Maker>,
+        founder: Option<Founder>,
         make: impl FnOnce(BoardLimits) -> Refusable<Made>,
     ) -> Refusable<Created> {
+        let (maker, token) = founder.map(|Founder { maker, token }| (maker, token)).unzip();
         let (held, _running) = self.reserve(name)?;
         let (name, holding) = (held.name.clone(), self.context.shares.holding(maker.unwrap_or_default()));
         holding.place.lock().resize(1)?;
         let Made { mut game, mut roster, mut rows, _claim } = make(self.context.limits_of(&holding))?;
-        let (token, settings) = (new_secret(), game.settings().clone());
+        let (token, settings) = (token.unwrap_or_default(), game.settings().clone());
         if maker.is_some() {
             roster.invite(
                 Digest::of(&token),

@@ -14,7 +14,7 @@ mod thread;
 mod trash;
 mod writer;
 
-pub(crate) use boards::{Boards, Deletion};
+pub(crate) use boards::{Boards, Deletion, Founder};
 pub(crate) use context::{Context, since_1970};
 pub(crate) use handle::RoomHandle;
 pub(crate) use mailbox::{Courier, Mail, Mailbox};

@@ -1,7 +1,7 @@
 // The player's secret entry. It is ahead of the server's while an `enter` is on its way.
 
 import { count } from "../ui/page.js";
-import { advise, toast } from "../ui/status.js";
+import { advise, complain } from "../ui/status.js";
 import { contains } from "../view/area.js";
 
 const MAX_UNDO = 256;
@@ -69,7 +69,7 @@ export class Entry {
     this.cells = cells;
     this.#unanswered++;
     this.#onChange();
-    await this.#connection.ask({ type: "enter", cells }).catch((/** @type {Error} */ error) => toast(error.message));
+    await this.#connection.ask({ type: "enter", cells: cells.map(([x, y]) => [x, y]) }).catch(complain);
     if (--this.#unanswered === 0) this.cells = this.#servers;
     this.#onChange();
   }

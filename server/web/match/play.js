@@ -1,9 +1,12 @@
 // Playing a match: its panel and buttons, the plots, and the replays that only this player sees.
 
+import { includes } from "../people/rights.js";
+import { showExtras } from "../ui/controls.js";
 import { count, find, write } from "../ui/page.js";
-import { includes } from "../ui/rights.js";
+import { confirm } from "../ui/question.js";
 import { offer, withdraw } from "../ui/status.js";
 import { widen } from "../view/area.js";
+import { redraw } from "../view/redraw.js";
 import { Entry } from "./entry.js";
 import { showScores } from "./scores.js";
 import { adviceFor, titleOf, verdictOn } from "./words.js";
@@ -23,38 +26,36 @@ export class Play {
   /** @type {Match | null} */
   match = null;
   entry;
-  /** @type {You | null} */
-  #you = null;
   #deadline = 0;
   #ticker = 0;
   /** @type {{ replay: Replay, startedAt: number } | null} */
   #watching = null;
   #camera;
-  #listener;
+  #session;
 
   /**
-   * @param {import("../net/connection.js").Connection} connection
-   * @param {import("../view/camera.js").Camera} camera
-   * @param {{ ask: (command: Command) => Promise<Ack | void>, onChange: () => void, onScene: () => void }} listener
-   *   `onScene` is for when there is something else to look at.
+   * @param {Parts["session"]} session
+   * @param {Parts["camera"]} camera
    */
-  constructor(connection, camera, listener) {
+  constructor(session, camera) {
     this.#camera = camera;
-    this.#listener = listener;
-    this.entry = new Entry(connection, () => {
+    this.#session = session;
+    this.entry = new Entry(session.connection, () => {
       this.stopWatching();
-      this.show(this.#you);
-      listener.onChange();
+      this.#show();
+      redraw();
     });
-    const { ask } = listener;
+    session.on("match", ({ match }) => this.#adopt(match ?? null));
+    session.on("you", () => this.#show());
+    const ask = session.ask.bind(session);
     const actions = {
       join: () => ask({ type: "join_match" }),
       ready: () => ask({ type: "ready" }),
       "try-entry": () => this.stopWatching() || this.#watch({ type: "try_entry" }),
       "clear-entry": () => this.entry.replace([]),
       replay: () => this.#watch({ type: "replay_match" }),
-      rematch: () => ask({ type: "start_match", ...this.match?.rules, rematch: true }),
-      "end-match": () => (this.match?.phase === "over" || confirm("End the match for everyone, with no winner?")) && ask({ type: "end_match" }),
+      rematch: () => this.match && ask({ type: "start_match", ...this.match.rules, rematch: true }),
+      "end-match": () => this.#end(),
     };
     for (const [id, action] of Object.entries(actions)) find(`#${id}`, HTMLButtonElement).addEventListener("click", action);
     const bots = find("#add-bot", HTMLSelectElement);
@@ -62,9 +63,10 @@ export class Play {
       ask({ type: "add_bot", level: Number(bots.value) });
       bots.selectedIndex = 0;
     });
-    for (const button of find("#games", HTMLElement).querySelectorAll("button")) {
-      if (button.value) button.addEventListener("click", () => this.#start(button.value, button.id === "against-bot"));
-    }
+  }
+
+  get #you() {
+    return this.#session.you;
   }
 
   get own() {
@@ -83,7 +85,7 @@ export class Play {
   /** Null unless the player is in a match, and can draw. */
   get cellsLeft() {
     if (!this.match || !this.own) return null;
-    if (this.isEntering) return this.match.rules.cells - this.entry.cells.length;
+    if (this.isEntering) return (this.match.rules.cells ?? 0) - this.entry.cells.length;
     return this.#isTerritory ? this.own.cells_left : null;
   }
 
@@ -110,20 +112,19 @@ export class Play {
     return this.cellsLeft === null ? "The time to draw is over." : "That is not part of this match.";
   }
 
-  /**
-   * @param {Match | null} match
-   * @param {You | null} you
-   */
-  adopt(match, you) {
+  /** @param {Match | null} match */
+  #adopt(match) {
     const scene = () => JSON.stringify([this.match?.seq, this.match?.phase, this.match?.round, this.own?.plot]);
     const before = scene();
-    [this.match, this.#you] = [match, you];
+    this.match = match;
     this.entry.adopt(match?.entry ?? [], scene() !== before);
     this.#deadline = performance.now() + 1000 * (match?.seconds_left ?? 0);
     clearInterval(this.#ticker);
     if (match?.seconds_left !== undefined) this.#ticker = setInterval(() => this.#showClock(), CLOCK_TICK_MS);
-    this.show(you);
-    if (scene() !== before && !this.stopWatching()) this.#listener.onScene();
+    this.#show();
+    if (scene() === before) return;
+    if (match) showExtras(false);
+    if (!this.stopWatching()) this.#session.announce({ type: "scene" });
   }
 
   /**
@@ -133,14 +134,12 @@ export class Play {
    */
   takes(shape, isStamp) {
     const plot = this.isEntering && this.own?.plot;
-    if (plot && this.match) this.entry.draw(shape, { isStamp, plot, allowance: this.match.rules.cells });
+    if (plot && this.match) this.entry.draw(shape, { isStamp, plot, allowance: this.match.rules.cells ?? 0 });
     return Boolean(plot);
   }
 
-  /** @param {You | null} you */
-  show(you) {
-    this.#you = you;
-    const { match, own, cellsLeft } = this;
+  #show() {
+    const [{ match, own, cellsLeft }, you] = [this, this.#you];
     const [role, isOver] = [you?.role ?? "", match?.phase === "over"];
     const isFirstDrawing = match?.phase === "drawing" && match.round === 1;
     const hasSeat = this.#isTerritory || (isFirstDrawing && match.count < (SEATS.get(match.game) ?? 0));
@@ -149,7 +148,7 @@ export class Play {
       "#match": match !== null,
       "#pace": this.allows("editor"),
       "#speed": this.allows("editor"),
-      "#redo": !match,
+      "#redo, #open-past, #open-file, #open-settings": !match,
       "#paint, #erase, #open-patterns": !match || (own !== undefined && !isOver),
       "#more": !match || mayReplace,
       "#undo": !match || this.isEntering,
@@ -214,25 +213,22 @@ export class Play {
     if (!this.#watching) return false;
     this.#watching = null;
     withdraw("#watching");
-    this.#listener.onScene();
+    this.#session.announce({ type: "scene" });
     return true;
   }
 
   /** @param {Command} command */
   async #watch(command) {
-    const replay = (await this.#listener.ask(command))?.replay;
+    const replay = (await this.#session.ask(command))?.replay;
     if (!replay) return;
     this.#watching = { replay, startedAt: performance.now() };
-    this.#listener.onScene();
+    this.#session.announce({ type: "scene" });
   }
 
-  /**
-   * @param {string} game
-   * @param {boolean} withBot
-   */
-  async #start(game, withBot) {
-    const { ask } = this.#listener;
-    const hasJoined = (await ask({ type: "start_match", game })) && (await ask({ type: "join_match" }));
-    if (hasJoined && withBot) ask({ type: "add_bot" });
+  async #end() {
+    const { match } = this;
+    const isWanted = match?.phase === "over" || (await confirm("End the match?", "It ends for everyone, with no winner.", "End it"));
+    // Another may have begun while the question was open.
+    if (isWanted && this.match?.seq === match?.seq) this.#session.ask({ type: "end_match" });
   }
 }

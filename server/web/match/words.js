@@ -27,7 +27,7 @@ function goalOf({ game, rules: { generations = 0 } }) {
  */
 export function adviceFor(match, own, canJoin) {
   const { game, phase, rules } = match;
-  const [cells, goal] = [count(rules.cells, "cell"), goalOf(match)];
+  const [cells, goal] = [count(rules.cells ?? 0, "cell"), goalOf(match)];
   if (phase === "over") return game === "contest" ? "Tap a name to watch that entry." : "";
   if (!own) return `${canJoin ? "Press Join to play." : "You are watching."} ${goal}`;
   if (game === "territory") return `You earn cells as the board runs, up to ${cells}. Draw anywhere, or pick a pattern. ${goal}`;

@@ -1,6 +1,6 @@
 // One board's WebSocket, which notices when it goes silent, and comes back by itself.
 
-import { fetchJson } from "../ui/page.js";
+import { Refusal, fetchJson } from "./http.js";
 import { remembered, rememberedKey } from "./identity.js";
 import { unpack } from "./packed.js";
 
@@ -25,8 +25,8 @@ export class ConnectionLost extends Error {}
 /**
  * @typedef {object} Listener
  * @property {(event: ServerEvent) => void} onEvent
- * @property {(message: string) => void} onTrouble Whenever `state` has changed to anything but "live".
- * @property {() => void} onRecovery From "stalled".
+ * @property {(trouble: string) => void} onState Whenever `state` has changed, except by a welcome.
+ * @property {(cause: string) => void} onLapsedLink The board has let the player in, though not by their link.
  * @property {() => Area} view What a new socket should start with.
  */
 
@@ -49,19 +49,22 @@ export class Connection {
   #hasHostGone = false;
   /** Names this tab, so that the server knows each socket to replace the last, which may seem open there. */
   instance = crypto.getRandomValues(new Uint32Array(2)).join("-");
-  #key = rememberedKey();
-  #token;
+  #storedKey = rememberedKey();
+  #key = this.#storedKey.get();
+  /** Why the link was refused, while the page tries without it. */
+  #lapse = "";
+  #tokens;
   #listener;
   name = remembered("localStorage", "name");
   /** @type {"connecting" | "live" | "stalled" | "reconnecting" | "over"} */
   state = "connecting";
 
   /**
-   * @param {ReturnType<typeof remembered>} token
+   * @param {import("./identity.js").Tokens} tokens
    * @param {Listener} listener
    */
-  constructor(token, listener) {
-    this.#token = token;
+  constructor(tokens, listener) {
+    this.#tokens = tokens;
     this.#listener = listener;
   }
 
@@ -103,7 +106,7 @@ export class Connection {
     const { x, y, w, h } = this.#listener.view();
     // The server knows a returning player's name, which may be newer than this tab's.
     const name = this.#hasJoined ? null : this.name.get();
-    const query = { name, key: this.#key.get(), token: this.#token.get(), instance: this.instance, view: `${x},${y},${w},${h}` };
+    const query = { name, key: this.#key, token: this.#tokens.get(), instance: this.instance, view: `${x},${y},${w},${h}` };
     for (const [parameter, value] of Object.entries(query)) {
       if (value) url.searchParams.set(parameter, value);
     }
@@ -117,30 +120,41 @@ export class Connection {
   #receive(event) {
     this.#heardAt = performance.now();
     if (event.type === "welcome") {
-      this.#welcome(event.you);
+      if (!this.#welcome(event.you)) return;
     } else if (event.type === "closing" && ["deleted", "removed"].includes(event.reason)) {
       this.#enter("over", event.message);
     } else if (event.type === "closing" && event.reason === "shutdown") {
       this.#hasHostGone = true;
     } else if (event.type === "ack" || event.type === "error") {
-      const id = event.id ?? 0;
+      const id = Number(event.id);
       if (event.type === "ack") this.#waiting.get(id)?.resolve(event);
-      else this.#waiting.get(id)?.reject(new Error(event.message));
+      else this.#waiting.get(id)?.reject(new Refusal(event));
       this.#waiting.delete(id);
       this.#answeredAt = this.#heardAt;
     }
     this.#listener.onEvent(event);
   }
 
-  /** @param {You} you */
+  /**
+   * Returns whether this is the player to be.
+   * @param {You} you
+   */
   #welcome({ key }) {
-    const [name, wasForgotten] = [this.name.get(), this.#hasJoined && key !== this.#key.get()];
+    const [name, isNew, stored] = [this.name.get(), key !== this.#key, this.#storedKey.get()];
+    // Another tab has met this board since, perhaps as its host, and must not lose its key.
+    if (isNew && stored && stored !== this.#key && !this.#tokens.link.get()) {
+      this.#key = stored;
+      this.#close();
+      this.#open();
+      return false;
+    }
+    if (isNew || !stored) this.#storedKey.set(key);
     this.state = "live";
-    this.#hasJoined = true;
-    this.#hasHostGone = false;
-    this.#retryMs = FIRST_RETRY_MS;
-    this.#key.set(key);
-    if (name && wasForgotten) this.tell({ type: "rename", name });
+    if (name && isNew && this.#hasJoined) this.tell({ type: "rename", name });
+    if (this.#lapse) this.#listener.onLapsedLink(this.#lapse);
+    [this.#key, this.#lapse, this.#retryMs] = [key, "", FIRST_RETRY_MS];
+    [this.#hasJoined, this.#hasHostGone] = [true, false];
+    return true;
   }
 
   #watch() {
@@ -160,8 +174,7 @@ export class Connection {
     } else if (this.state === "live" && silence > PATIENCE_MS) {
       this.#enter("stalled", "The server is not answering.");
     } else if (this.state === "stalled" && silence <= PATIENCE_MS) {
-      this.state = "live";
-      this.#listener.onRecovery();
+      this.#enter("live", "");
     }
   }
 
@@ -171,7 +184,7 @@ export class Connection {
    */
   #enter(state, message) {
     this.state = state;
-    this.#listener.onTrouble(message);
+    this.#listener.onState(message);
   }
 
   #close() {
@@ -189,19 +202,25 @@ export class Connection {
    * more after each failure.
    */
   async #recover() {
-    const wasLive = this.isLive;
+    let mayWork = this.isLive;
     this.#close();
     for (const attempt = this.#attempt; this.state !== "over"; ) {
       await new Promise((resume) => setTimeout(resume, this.#retryMs * (0.5 + Math.random())));
       this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);
       const { status, message } = await this.#probe();
       if (attempt !== this.#attempt) return;
-      if (status === 403) this.#token.set(null);
-      if (message) {
-        this.#enter([403, 404].includes(status) ? "over" : "reconnecting", message);
+      // The board may be open to the player anyway.
+      if (status === 403 && this.#tokens.get()) {
+        if (this.#tokens.drop()) this.#lapse = message ?? "";
+        [mayWork, this.#retryMs] = [true, FIRST_RETRY_MS];
         continue;
       }
-      if (!wasLive) this.#enter("reconnecting", "The server answers, but the live connection to it fails. Trying again…");
+      if (message) {
+        const isRefused = [403, 404].includes(status);
+        this.#enter(isRefused ? "over" : "reconnecting", (isRefused && this.#lapse) || message);
+        continue;
+      }
+      if (!mayWork) this.#enter("reconnecting", "The server answers, but the live connection to it fails. Trying again…");
       return this.#open();
     }
   }
@@ -209,9 +228,9 @@ export class Connection {
   /** @returns {Promise<{ status: number, message?: string }>} With a message unless the board can be joined. */
   async #probe() {
     const url = new URL(location.pathname, location.href);
-    url.searchParams.set("key", this.#key.get() ?? "");
+    url.searchParams.set("key", this.#key ?? "");
     try {
-      const response = await fetchJson(url, this.#token.get(), { timeoutMs: PROBE_MS });
+      const response = await fetchJson(url, this.#tokens.get(), { timeoutMs: PROBE_MS });
       /** @type {{ code?: string, message?: string, damaged?: string }} */
       const { code, message, damaged } = await (response.ok ? response.json() : response.json().catch(() => ({})));
       // A tunnel's service, or a proxy, answers in the place of a server that has gone.

@@ -1,7 +1,7 @@
 // Strokes and chat that the server has not confirmed. They outlast the connection, and land exactly once.
 
 import { count } from "../ui/page.js";
-import { offer, withdraw } from "../ui/status.js";
+import { advise, offer, withdraw } from "../ui/status.js";
 import { ConnectionLost } from "./connection.js";
 
 /** A server remembers a player's last 1,000 `once`s. */
@@ -27,19 +27,24 @@ export class Drafts {
   #lastNumber = 0;
   /** Whether those that were kept wait for the player's word. */
   isHeld = false;
+  #session;
   #connection;
-  #onChange;
 
-  /**
-   * @param {import("./connection.js").Connection} connection
-   * @param {() => void} onChange
-   */
-  constructor(connection, onChange) {
-    this.#connection = connection;
-    this.#onChange = onChange;
+  /** @param {import("./session.js").Session} session */
+  constructor(session) {
+    this.#session = session;
+    this.#connection = session.connection;
+    session.on("arrived", ({ isSamePlayer }) => this.#resume(isSamePlayer));
     addEventListener("beforeunload", (event) => {
-      if (this.size > 0) event.preventDefault();
+      if (this.size === 0) return;
+      event.preventDefault();
+      // Older browsers go by this.
+      event.returnValue = true;
     });
+  }
+
+  #onChange() {
+    this.#session.announce({ type: "connection" });
   }
 
   get size() {
@@ -68,7 +73,9 @@ export class Drafts {
       /** @type {Kept} */
       const draft = { command: { ...command, once }, shape, madeAt: Date.now(), state: "unsent", resolve, reject };
       this.#kept.add(draft);
-      if (this.#connection.isLive) this.#transmit(draft);
+      // It would land before those that are held, and a line that it erased would come back.
+      if (this.isHeld && command.type !== "chat") advise("That waits behind your earlier drafts. Send or discard them.");
+      else if (this.#connection.isLive) this.#transmit(draft);
       this.#onChange();
     });
   }
@@ -80,20 +87,19 @@ export class Drafts {
     return last?.state === "unsent";
   }
 
-  /**
-   * Call on each new connection.
-   * @param {boolean} isSamePlayer To a board that does not know the player again, none go unasked.
-   */
-  resume(isSamePlayer) {
+  /** @param {boolean} isSamePlayer To a board that does not know the player again, none go unasked. */
+  #resume(isSamePlayer) {
     const waiting = () => [...this.#kept].filter(({ state }) => state !== "sent");
     const isStale = this.isHeld || !isSamePlayer || waiting().some(({ madeAt }) => Date.now() - madeAt > LONG_GAP_MS);
+    const held = new Set(waiting());
     const settle = (/** @type {boolean} */ isWanted) => {
       this.isHeld = false;
       withdraw("#held");
       for (const draft of waiting()) {
-        if (isWanted) this.#transmit(Object.assign(draft, isStale && { madeAt: Date.now() }));
+        if (isWanted || !held.has(draft)) this.#transmit(Object.assign(draft, isStale && { madeAt: Date.now() }));
         else this.#discard(draft);
       }
+      this.#onChange();
     };
     this.isHeld = isStale && this.size > 0;
     if (!this.isHeld) return settle(true);

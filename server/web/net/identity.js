@@ -11,13 +11,15 @@ export function remembered(storage, name) {
   const key = PREFIX + name;
   /** @type {string | null} */
   let value = null;
-  try {
-    value = window[storage].getItem(key);
-  } catch {
-    // It starts empty.
-  }
   return {
-    get: () => value,
+    /** Another tab may have changed it. */
+    get() {
+      try {
+        return window[storage].getItem(key) ?? value;
+      } catch {
+        return value;
+      }
+    },
     /** @param {string | null} changed */
     set(changed) {
       value = changed;
@@ -82,4 +84,30 @@ export function takeToken() {
     history.replaceState(null, "", address);
   }
   return token;
+}
+
+/**
+ * The token of a board that was made in this browser.
+ * @param {string} path
+ */
+export function makersToken(path) {
+  return remembered("localStorage", `maker ${plainPath(path)}`);
+}
+
+/** What this page shows the board: its link's token, or else its maker's. */
+export class Tokens {
+  link = takeToken();
+  maker = makersToken(location.pathname);
+
+  get() {
+    return this.link.get() ?? this.maker.get();
+  }
+
+  /** Forgets the one in use. Returns whether that was somebody else's link. */
+  drop() {
+    const refused = this.get();
+    const isMakers = refused === this.maker.get();
+    for (const token of [this.link, this.maker]) if (token.get() === refused) token.set(null);
+    return !isMakers;
+  }
 }

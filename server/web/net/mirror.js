@@ -1,5 +1,6 @@
 // The present board, and what must be asked of the server to keep it right.
 
+import { redraw } from "../view/redraw.js";
 import { Coast } from "./coast.js";
 import { Physics } from "./physics.js";
 import { Replica } from "./replica.js";
@@ -24,26 +25,14 @@ export class Mirror {
   #timer = 0;
   #holdTimer = 0;
   #connection;
-  #onChange;
 
-  /**
-   * @param {import("./connection.js").Connection} connection
-   * @param {() => void} onChange
-   */
-  constructor(connection, onChange) {
-    this.#connection = connection;
-    this.#onChange = onChange;
-  }
-
-  /** For a new socket. */
-  resume() {
-    this.#stamina = this.#freshStamina();
-    this.#runsOn = false;
-  }
-
-  /** @param {PhysicsEvent} given */
-  learn(given) {
-    this.#physics = new Physics(given);
+  /** @param {import("./session.js").Session} session */
+  constructor(session) {
+    this.#connection = session.connection;
+    session.on("welcome", () => ([this.#stamina, this.#runsOn] = [this.#freshStamina(), false]));
+    session.on("physics", (given) => (this.#physics = new Physics(given)));
+    session.on("packed", (frame) => session.settings && this.receive(frame, session.settings));
+    session.on("settings", ({ settings }) => this.#adopt(settings));
   }
 
   /**
@@ -63,15 +52,15 @@ export class Mirror {
     this.#follow(settings);
   }
 
-  /** @param {Settings} settings Call when they change. They come ahead of their frame, so going back to the last one would flicker. */
-  adopt(settings) {
+  /** @param {Settings} settings They come ahead of their frame, so going back to the last one would flicker. */
+  #adopt(settings) {
     if (this.#shown === this.replica) return this.#follow(settings);
     if (this.#runsOn && settings.running && this.#coast.keeps(settings.speed)) return;
     this.#coast.stop();
     clearTimeout(this.#holdTimer);
     this.#holdTimer = setTimeout(() => {
       this.#follow(settings);
-      this.#onChange();
+      redraw();
     }, HOLD_MS);
   }
 
@@ -92,7 +81,7 @@ export class Mirror {
       this.#stamina.noteWork(started);
     }
     clearTimeout(this.#timer);
-    if (waitMs !== null) this.#timer = setTimeout(this.#onChange, waitMs - (performance.now() - started));
+    if (waitMs !== null) this.#timer = setTimeout(redraw, waitMs - (performance.now() - started));
     this.#shownGeneration = this.#shown.generation;
     return this.#shown;
   }

@@ -175,6 +175,6 @@ export class Physics {
       if (votes > most) [most, tied] = [votes, 0];
       if (votes === most) tied |= 1 << parent;
     }
-    return owners[at + neighbours[Number(this.#ties[tied])]];
+    return owners[at + neighbours[Number(this.#ties?.[tied])]];
   }
 }

@@ -1,6 +1,8 @@
 // Asks the server for what the camera shows: cells when they are few, and their density when they are many.
 
+import { advise } from "../ui/status.js";
 import { contains } from "../view/area.js";
+import { redraw } from "../view/redraw.js";
 
 const MAX_LIVE_CELLS = 1_200_000;
 const MAX_LIVE_SIDE = 3500;
@@ -25,25 +27,38 @@ export class Viewport {
   #camera;
   #replica;
   #moments;
-  #listener;
-  /** @type {Area | null} Where the replica's cells can be trusted. */
-  covered = null;
+  /** @type {Area | null} */
+  #coveredNow = null;
+  /** @type {Area | null} */
+  #coveredThen = null;
   /** @type {Overview | null} Shown in place of the cells, from the moment that it comes until they are back. */
   overview = null;
 
   /**
-   * @param {import("./connection.js").Connection} connection
+   * @param {import("./session.js").Session} session
    * @param {import("../view/camera.js").Camera} camera
    * @param {import("./replica.js").Replica} replica
-   * @param {import("../ui/moments.js").Moments} moments
-   * @param {{ onChange: () => void, onRefusal: (message: string) => void }} listener
+   * @param {import("../past/moments.js").Moments} moments
    */
-  constructor(connection, camera, replica, moments, listener) {
-    this.#connection = connection;
+  constructor(session, camera, replica, moments) {
+    this.#connection = session.connection;
     this.#camera = camera;
     this.#replica = replica;
     this.#moments = moments;
-    this.#listener = listener;
+    session.on("welcome", () => {
+      this.forget();
+      // A new connection has the first view already.
+      if (moments.seq === null) this.#view = this.#coveredNow;
+    });
+    session.on("moment", ({ hasCrossed }) => {
+      this.forget();
+      if (hasCrossed) this.overview = this.#coveredThen = null;
+    });
+  }
+
+  /** Where the cells on screen can be trusted. */
+  get covered() {
+    return this.#moments.seq === null ? this.#coveredNow : this.#coveredThen;
   }
 
   get isFar() {
@@ -58,13 +73,7 @@ export class Viewport {
 
   /** What a new connection asks for at once. The server's default could be megabytes that are never shown. */
   get firstView() {
-    return this.covered ?? ONE_CELL;
-  }
-
-  /** For a new connection, which has the first view already. */
-  resume() {
-    this.forget();
-    if (this.#moments.seq === null) this.#view = this.covered;
+    return this.#coveredNow ?? ONE_CELL;
   }
 
   /** For a resized board or another moment. */
@@ -79,7 +88,7 @@ export class Viewport {
     this.#isBusy = true;
     const hasAsked = await this.#ask();
     if (hasAsked) {
-      this.#listener.onChange();
+      redraw();
       await new Promise((resume) => setTimeout(resume, PAUSE_MS));
     }
     this.#isBusy = false;
@@ -94,7 +103,7 @@ export class Viewport {
     } catch (error) {
       this.forget();
       // One refusal may only mean that the board changed meanwhile. More, and the picture is going stale.
-      if (this.#connection.isLive && ++this.#refusals > 1 && error instanceof Error) this.#listener.onRefusal(error.message);
+      if (this.#connection.isLive && ++this.#refusals > 1 && error instanceof Error) advise(error.message);
       return true;
     }
   }
@@ -125,7 +134,7 @@ export class Viewport {
     this.#view = area;
     const { seq } = this.#moments;
     const ack = await this.#connection.ask(seq === null ? { type: "view", ...area } : { type: "peek", seq, area });
-    if (seq === this.#moments.seq) this.#moments.settings = ack.settings ?? null;
-    this.covered = area;
+    if (seq === null) this.#coveredNow = area;
+    else if (this.#moments.seq !== null) [this.#coveredThen, this.#moments.settings] = [area, ack.settings ?? null];
   }
 }

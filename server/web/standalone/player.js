@@ -140,7 +140,7 @@ painter.theme = themeOf(given.settings);
 camera.home = { x: 0, y: 0, w: given.settings.width, h: given.settings.height };
 camera.endless = endlessAxes(given.settings);
 camera.isHexagonal = given.settings.neighbourhood === "hexagonal";
-new Pointers(canvas, camera, { tool: () => "pan", onStroke() {}, onStamp() {}, onTap() {}, onChange: redraw });
+new Pointers(canvas, camera, { tool: () => "pan", onChange: redraw });
 showWords();
 restart();
 new ResizeObserver(() => {

@@ -7,20 +7,35 @@ const MIDDLE_BUTTON = 1;
 const ERASING_BUTTONS = [2, 5];
 /** A mouse's Back and Forward are the browser's. */
 const BROWSERS_BUTTONS = [3, 4];
-/** A finger that has gone this far is drawing, and no longer the first half of a pinch. */
+/** A finger that has gone this far is drawing, unless another then moves too. */
 const COMMITTED_PIXELS = 24;
-/** A pointer that is lifted within this of where it went down has tapped. */
+/** A pointer that is lifted within this of where it went down has tapped. A palm that moves less is resting. */
 const TAP_PIXELS = 6;
 
 /** @typedef {"paint" | "erase" | "pan" | "stamp"} Tool */
 
+/**
+ * @typedef {object} Listener
+ * @property {() => Tool} tool
+ * @property {(stroke: Stroke) => void} [onStroke]
+ * @property {(cell: Point) => void} [onStamp]
+ * @property {() => void} [onPutAway] The right button, with a stamp in hand.
+ * @property {(isDrag: boolean) => void} [onIdle] A press that would have used a tool, had there been one.
+ * @property {() => void} onChange
+ */
+
+/** @type {(one: Point, other: Point) => number} */
+const distance = (one, other) => Math.hypot(one.x - other.x, one.y - other.y);
+
 export class Pointers {
-  /** @type {Map<number, Point>} Those that are down. */
+  /** @type {Map<number, { from: Point, at: Point, isFinger: boolean, isOnBoard: boolean }>} A finger counts wherever it is down. */
   #down = new Map();
-  /** @type {Point | null} */
-  #pressedAt = null;
+  /** @type {number | null} The one that uses the tool. */
+  #user = null;
   /** @type {{ place: Point, cell: Point } | null} Where the stroke's pointer last was. */
   #last = null;
+  /** @type {Point | null} In the window. */
+  #latest = null;
   #isCommitted = false;
   #isStamping = false;
   #canvas;
@@ -28,86 +43,102 @@ export class Pointers {
   #listener;
   /** @type {Stroke | null} */
   stroke = null;
-  /** @type {Point | null} Where the pointer is on the screen. */
-  hover = null;
 
   /**
    * @param {HTMLCanvasElement} canvas
    * @param {import("../view/camera.js").Camera} camera
-   * @param {object} listener
-   * @param {() => Tool} listener.tool
-   * @param {(stroke: Stroke) => void} listener.onStroke
-   * @param {(cell: Point) => void} listener.onStamp
-   * @param {() => void} listener.onTap A press that neither draws nor moves the view.
-   * @param {() => void} listener.onChange
+   * @param {Listener} listener
    */
   constructor(canvas, camera, listener) {
     this.#canvas = canvas;
     this.#camera = camera;
     this.#listener = listener;
-    /** @param {(event: PointerEvent) => void} handle */
-    const thenChange = (handle) => (/** @type {PointerEvent} */ event) => {
+    /** @type {(type: `pointer${"down" | "move" | "up" | "cancel" | "out"}`, handle: (event: PointerEvent) => void) => void} */
+    const listen = (type, handle) => addEventListener(type, (event) => {
+      const wasOnBoard = this.#down.size > 0;
       handle(event);
-      listener.onChange();
-    };
-    canvas.addEventListener("pointerdown", thenChange((event) => this.#press(event)));
-    canvas.addEventListener("pointermove", thenChange((event) => this.#move(event)));
-    canvas.addEventListener("pointerup", thenChange((event) => this.#release(event)));
-    canvas.addEventListener("pointercancel", thenChange((event) => this.#release(event)));
-    canvas.addEventListener("pointerleave", thenChange(() => (this.hover = null)));
+      if (wasOnBoard || event.target === canvas) listener.onChange();
+    }, { capture: true });
+    listen("pointerdown", (event) => this.#press(event));
+    listen("pointermove", (event) => this.#move(event));
+    listen("pointerup", (event) => this.#release(event));
+    listen("pointercancel", (event) => this.#release(event));
+    listen("pointerout", ({ relatedTarget }) => !relatedTarget && (this.#latest = null));
     canvas.addEventListener("contextmenu", (event) => event.preventDefault());
     canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     // Otherwise a quick stroke starts a fling, and the next tap only stops that.
     canvas.addEventListener("touchmove", (event) => event.cancelable && event.preventDefault(), { passive: false });
   }
 
+  /** Where the pointer is on the board. It is there as soon as a dialog that was under it has closed. */
+  get hover() {
+    const at = this.#latest;
+    const isOnBoard = at && (this.#user !== null || document.elementFromPoint(at.x, at.y) === this.#canvas);
+    return isOnBoard ? this.#place({ clientX: at.x, clientY: at.y }) : null;
+  }
+
   /** Drops the stroke under way. Returns whether there was one. */
   cancel() {
     const wasDrawing = this.stroke !== null;
     if (wasDrawing) this.#down.clear();
-    this.stroke = null;
+    this.#stopUsing();
     return wasDrawing;
   }
 
-  /** @param {MouseEvent} event */
-  #place(event) {
+  #stopUsing() {
+    [this.#user, this.stroke, this.#last, this.#isStamping, this.#isCommitted] = [null, null, null, false, false];
+  }
+
+  /** @param {{ clientX: number, clientY: number }} event */
+  #place({ clientX, clientY }) {
     const { left, top } = this.#canvas.getBoundingClientRect();
-    return { x: event.clientX - left, y: event.clientY - top };
+    return { x: clientX - left, y: clientY - top };
   }
 
   /** @param {PointerEvent} event */
   #press(event) {
-    if (BROWSERS_BUTTONS.includes(event.button) || (this.stroke && this.#isCommitted)) return;
-    this.#canvas.setPointerCapture(event.pointerId);
-    this.#down.set(event.pointerId, this.#place(event));
+    const [at, isFinger, isOnBoard] = [this.#place(event), event.pointerType === "touch", event.target === this.#canvas];
+    // A system's own menu may keep the end of a press to itself. The first of its kind shows that no other is down.
+    for (const [id, earlier] of this.#down) if (event.isPrimary && earlier.isFinger === isFinger && id !== this.#user) this.#down.delete(id);
+    const user = this.#down.get(this.#user ?? NaN);
+    const isHandOnPaper = isFinger && user && !user.isFinger;
+    if (BROWSERS_BUTTONS.includes(event.button) || !(isOnBoard || isFinger) || isHandOnPaper) return;
+    if (!isFinger) this.#down.clear();
+    this.#down.set(event.pointerId, { from: at, at, isFinger, isOnBoard });
+    if (isFinger && this.#isCommitted) return;
     // A second finger means that the first was the start of a pinch.
-    const usesTool = this.#down.size === 1 && event.button !== MIDDLE_BUTTON;
-    const [tool, erases] = [usesTool ? this.#listener.tool() : "pan", ERASING_BUTTONS.includes(event.button)];
-    this.#pressedAt = usesTool ? this.#place(event) : null;
-    this.#isStamping = tool === "stamp" && !erases;
-    this.#isCommitted = false;
-    this.#last = null;
+    this.#stopUsing();
+    if (this.#down.size > 1 || !isOnBoard || event.button === MIDDLE_BUTTON) return;
+    const [tool, erases] = [this.#listener.tool(), ERASING_BUTTONS.includes(event.button)];
+    if (tool === "stamp" && erases) {
+      this.#down.clear();
+      return this.#listener.onPutAway?.();
+    }
+    this.#user = event.pointerId;
+    this.#isStamping = tool === "stamp";
     this.stroke = tool === "pan" || this.#isStamping ? null : new Stroke(tool === "erase" || erases);
     this.#move(event);
   }
 
   /** @param {PointerEvent} event */
   #move(event) {
-    const [before, now] = [this.#down.get(event.pointerId), this.#place(event)];
-    if (before || this.#down.size === 0) this.hover = now;
-    if (!before || this.#isStamping) return;
-    this.#down.set(event.pointerId, now);
-    const other = [...this.#down].find(([id]) => id !== event.pointerId)?.[1];
+    const [pointer, now, isUser] = [this.#down.get(event.pointerId), this.#place(event), event.pointerId === this.#user];
+    if (isUser || event.pointerType !== "touch") this.#latest = { x: event.clientX, y: event.clientY };
+    if (!pointer) return;
+    const [before, other] = [pointer.at, [...this.#down.values()].find((other) => other !== pointer)];
+    pointer.at = now;
+    if (this.stroke && !isUser && distance(pointer.from, now) > TAP_PIXELS) this.#stopUsing();
     if (this.stroke) {
       // The view may have been zoomed far out since the stroke began.
-      if (this.#listener.tool() === "pan") return;
+      if (!isUser || this.#listener.tool() === "pan") return;
       // Coalesced events are missing on pages served without TLS.
       for (const step of [...(event.getCoalescedEvents?.() ?? []), event]) this.#extend(this.stroke, this.#place(step));
-    } else if (other) {
-      const distance = (/** @type {Point} */ point) => Math.max(Math.hypot(point.x - other.x, point.y - other.y), 1);
+      this.#isCommitted ||= distance(pointer.from, now) > COMMITTED_PIXELS;
+    } else if (other && (pointer.isOnBoard || other.isOnBoard)) {
+      const spread = (/** @type {Point} */ point) => Math.max(distance(point, other.at), 1);
       this.#camera.pan((now.x - before.x) / 2, (now.y - before.y) / 2);
-      this.#camera.magnify(distance(now) / distance(before), { x: (now.x + other.x) / 2, y: (now.y + other.y) / 2 });
-    } else {
+      this.#camera.magnify(spread(now) / spread(before), { x: (now.x + other.at.x) / 2, y: (now.y + other.at.y) / 2 });
+    } else if (pointer.isOnBoard && !this.#isStamping) {
       this.#camera.pan(now.x - before.x, now.y - before.y);
     }
   }
@@ -121,30 +152,23 @@ export class Pointers {
     // If the board has moved under the pointer, nobody drew the way from there to here.
     const underLast = last && this.#camera.cellAt(last.place);
     if (underLast?.x !== last?.cell.x || underLast?.y !== last?.cell.y) stroke.lift();
-    stroke.extend(cell, this.#camera.extent);
+    stroke.extend(cell, this.#camera);
     this.#last = { place, cell };
-    this.#isCommitted ||= this.#distanceFromPress(place) > COMMITTED_PIXELS;
-  }
-
-  /** @param {Point} place */
-  #distanceFromPress({ x, y }) {
-    return this.#pressedAt ? Math.hypot(x - this.#pressedAt.x, y - this.#pressedAt.y) : Infinity;
   }
 
   /** @param {PointerEvent} event */
   #release(event) {
-    if (!this.#down.delete(event.pointerId)) return;
-    const [place, isLifted] = [this.#place(event), event.type === "pointerup"];
-    if (this.stroke) {
-      // The system cancels every finger when a palm touches.
-      if (isLifted || this.#isCommitted) this.#listener.onStroke(this.stroke);
-    } else if (this.#isStamping) {
-      if (isLifted) this.#listener.onStamp(this.#camera.cellAt(place));
-    } else if (this.#distanceFromPress(place) < TAP_PIXELS) {
-      this.#listener.onTap();
-    }
-    this.stroke = null;
-    this.#isStamping = false;
+    const pointer = this.#down.get(event.pointerId);
+    this.#down.delete(event.pointerId);
+    if (!pointer || event.pointerId !== this.#user) return;
+    const [place, isLifted, stroke, isStamping] = [this.#place(event), event.type === "pointerup", this.stroke, this.#isStamping];
+    // The system cancels every finger when a palm touches.
+    const isKept = isLifted || this.#isCommitted;
+    this.#stopUsing();
+    if (pointer.isFinger) this.#latest = null;
+    if (stroke && isKept) this.#listener.onStroke?.(stroke);
+    else if (isStamping && isLifted) this.#listener.onStamp?.(this.#camera.cellAt(place));
+    else if (!stroke && isLifted) this.#listener.onIdle?.(distance(pointer.from, place) > TAP_PIXELS);
   }
 
   /** @param {WheelEvent} event */

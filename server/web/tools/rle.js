@@ -57,3 +57,11 @@ export function runsOf(pattern) {
   }
   return runs;
 }
+
+/**
+ * @param {string} pattern
+ * @returns {Cell[]}
+ */
+export function cellsOf(pattern) {
+  return runsOf(pattern).flatMap(({ x, y, w, state }) => Array.from({ length: w }, (_, along) => /** @type {Cell} */ ([x + along, y, state])));
+}

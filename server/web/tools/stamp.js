@@ -1,84 +1,74 @@
-// A pattern in the player's hand.
+// A pattern in the player's hand. Its cells here are only its ghost: the server places its source, with all that is written in it.
 
-import { boundsOf, runsOf } from "./rle.js";
+import { boundsOf, cellsOf } from "./rle.js";
 
 /** @typedef {"clockwise" | "anticlockwise" | "left-right" | "top-bottom"} Turn */
 
-/** @type {Record<Turn, (cell: Cell) => Cell>} */
-const TURNS = {
-  clockwise: ([x, y]) => [-y, x],
-  anticlockwise: ([x, y]) => [y, -x],
-  "left-right": ([x, y]) => [-x, y],
-  "top-bottom": ([x, y]) => [x, -y],
-};
-
-/** @type {typeof TURNS} A turn is by a sixth. */
-const TURNS_IN_HONEYCOMB = {
-  clockwise: ([x, y]) => [x - y, x],
-  anticlockwise: ([x, y]) => [y, y - x],
-  "left-right": ([x, y]) => [y - x, y],
-  "top-bottom": ([x, y]) => [x - y, -y],
-};
-
-/** The kind of mark that a wall has in a pattern's comments. */
-const WALL = 5;
-
-/**
- * @param {{ marks: MarkRun[], walls?: number[] }} written
- * @returns {MarkRun[]}
- */
-export function withWalls({ marks, walls }) {
-  const numbers = new Set(walls);
-  return marks.map(([x, y, length, kind], number) => [x, y, length, numbers.has(number) ? WALL : kind]);
-}
-
 export class Stamp {
+  #cells;
+  #source;
+  #flip = false;
+  /** Clockwise, after the flip. */
+  #steps = 0;
+  #isUpsideDown = false;
+
   /**
    * @param {string} name
-   * @param {string} pattern As RLE.
-   * @param {Partial<Annotations>} written From the pattern's corner.
+   * @param {string} shape As plain RLE.
+   * @param {{ pattern: string } | { name: string }} source What `place` is given.
    */
-  constructor(name, pattern, { marks = [], walls = [], labels = [], about = {} } = {}) {
+  constructor(name, shape, source) {
     this.name = name;
-    this.author = about.author;
-    this.labels = labels;
-    /** @type {Cell[]} Each one's state is its kind. */
-    this.marks = withWalls({ marks, walls }).flatMap(([x, y, length, kind]) => Array.from({ length }, (_, along) => /** @type {Cell} */ ([x + along, y, kind])));
-    /** @type {Cell[]} */
-    this.cells = runsOf(pattern).flatMap(({ x, y, w, state }) => Array.from({ length: w }, (_, along) => /** @type {Cell} */ ([x + along, y, state])));
+    this.#cells = cellsOf(shape);
+    this.#source = source;
+  }
+
+  get size() {
+    return this.#cells.length;
+  }
+
+  /** @param {Turn} turn */
+  turn(turn) {
+    if (turn === "clockwise" || turn === "anticlockwise") this.#steps += turn === "clockwise" ? 1 : -1;
+    else [this.#flip, this.#steps] = [!this.#flip, -this.#steps];
+    if (turn === "top-bottom") this.#isUpsideDown = !this.#isUpsideDown;
   }
 
   /**
-   * @param {Turn} turn
-   * @param {boolean} isHexagonal
-   */
-  turn(turn, isHexagonal) {
-    /** @type {(cell: Cell) => Cell} */
-    const turned = (cell) => {
-      const [x, y] = (isHexagonal ? TURNS_IN_HONEYCOMB : TURNS)[turn](cell);
-      return [x, y, cell[2]];
-    };
-    [this.cells, this.marks] = [this.cells.map(turned), this.marks.map(turned)];
-    this.labels = this.labels.map(({ x, y, text }) => ({ x: turned([x, y])[0], y: turned([x, y])[1], text }));
-  }
-
-  /** Its credit, marks and labels, as the comment lines of an RLE that starts at the corner of its cells. */
-  comments() {
-    const { x, y } = boundsOf(this.cells);
-    const credit = this.author ? [`#N ${this.name}`, `#O ${this.author}`] : [];
-    const labels = this.labels.map((label) => `#C [[ LABEL ${label.x - x} ${label.y - y} 8 "${label.text.replace(/["\\]/g, "\\$&")}" ]]`);
-    const runs = this.marks.map((mark) => `${mark[0] - x},${mark[1] - y},1,${mark[2]}`);
-    const marks = runs.length > 0 ? [`#C Lifeboard marks: ${runs.join(" ")}`] : [];
-    return [...credit, ...labels, ...marks].map((line) => `${line}\n`).join("");
-  }
-
-  /**
+   * Where it lands with its middle there, and the command for that. It crosses an edge that wraps, and stops at any other.
    * @param {Point} middle
-   * @returns {Cell[]}
+   * @param {import("../view/camera.js").Camera} camera
+   * @param {boolean} wraps
+   * @returns {{ cells: Cell[], command: Command }}
    */
-  cellsAround(middle) {
-    const { x, y, w, h } = boundsOf(this.cells);
-    const [dx, dy] = [middle.x - x - Math.floor(w / 2), middle.y - y - Math.floor(h / 2)];
-    return this.cells.map((cell) => [cell[0] + dx, cell[1] + dy, cell[2]]);
+  around(middle, { extent, isHexagonal }, wraps) {
+    // As in `place`: a step is a quarter, or a sixth in a honeycomb.
+    const [slant, whole, flip] = [Number(isHexagonal), isHexagonal ? 6 : 4, this.#flip];
+    const rotate = wrap(this.#steps + (this.#isUpsideDown ? whole / 2 : 0), whole);
+    const turned = this.#cells.map(([x, y, state]) => {
+      if (flip) x = slant * y - x;
+      for (let step = 0; step < rotate; step++) [x, y] = [slant * x - y, x];
+      return /** @type {Cell} */ ([x, y, state]);
+    });
+    const bounds = boundsOf(turned);
+    /** @type {(middle: number, side: number, start: number, room: number) => number} */
+    const corner = (middle, side, start, room) => {
+      const wanted = middle - Math.floor(side / 2);
+      return wraps ? wrap(wanted, room) : Math.max(Math.min(wanted, start + room - side), start);
+    };
+    const [x, y] = [corner(middle.x, bounds.w, extent.x, extent.w), corner(middle.y, bounds.h, extent.y, extent.h)];
+    const cells = turned.map(([across, down, state]) => {
+      const [column, row] = [across - bounds.x + x, down - bounds.y + y];
+      return /** @type {Cell} */ (wraps ? [column % extent.w, row % extent.h, state] : [column, row, state]);
+    });
+    return { cells, command: { type: "place", ...this.#source, x, y, flip, rotate } };
   }
+}
+
+/**
+ * @param {number} value
+ * @param {number} period
+ */
+function wrap(value, period) {
+  return ((value % period) + period) % period;
 }

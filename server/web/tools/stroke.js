@@ -7,7 +7,7 @@ export const MAX_CELLS = 100_000;
 const MAX_JUMP = 10_000;
 
 export class Stroke {
-  /** @type {Map<string, Cell>} */
+  /** @type {Map<string, [number, number]>} */
   #cells = new Map();
   /** @type {Point | null} */
   #last = null;
@@ -24,18 +24,31 @@ export class Stroke {
   /**
    * Adds the line from the last cell to this one, less what lies off the board.
    * @param {Point} to
-   * @param {Area} board
+   * @param {{ extent: Area, isHexagonal: boolean }} board
    */
-  extend(to, board) {
+  extend(to, { extent, isHexagonal }) {
     const last = this.#last;
     const from = last && Math.hypot(to.x - last.x, to.y - last.y) <= MAX_JUMP ? last : to;
     const steps = Math.max(Math.abs(to.x - from.x), Math.abs(to.y - from.y), 1);
-    for (let step = 1; step <= steps && this.#cells.size < MAX_CELLS; step++) {
+    let before = from;
+    for (let step = 1; step <= steps; step++) {
       const x = from.x + Math.round(((to.x - from.x) * step) / steps);
       const y = from.y + Math.round(((to.y - from.y) * step) / steps);
-      if (contains(board, { x, y, w: 1, h: 1 })) this.#cells.set(`${x} ${y}`, [x, y]);
+      // In a honeycomb, cells do not touch along this diagonal.
+      if (isHexagonal && (x - before.x) * (y - before.y) < 0) this.#add(x, before.y, extent);
+      this.#add(x, y, extent);
+      before = { x, y };
     }
     this.#last = to;
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   * @param {Area} extent
+   */
+  #add(x, y, extent) {
+    if (this.#cells.size < MAX_CELLS && contains(extent, { x, y, w: 1, h: 1 })) this.#cells.set(`${x} ${y}`, [x, y]);
   }
 
   /** The next cell is not joined to the last. */

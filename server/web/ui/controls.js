@@ -1,6 +1,7 @@
 // The buttons, and the keys that stand for them.
 
-import { find } from "./page.js";
+import { redraw } from "../view/redraw.js";
+import { find, onClick } from "./page.js";
 
 const PAN_PIXELS = 80;
 
@@ -13,7 +14,8 @@ const KEYS = new Map(Object.entries({
 /** These come first while their buttons show. */
 const MATCH_KEYS = new Map(Object.entries({ " ": "ready", enter: "try-entry" }));
 export const ARROWS = new Map(Object.entries({ arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] }));
-const SPEEDS = [1, 2, 5, 10, 30, 60, 300, 1000, "max"];
+/** Holding their keys would do them faster than anyone can follow. */
+const ONCE_A_PRESS = ["run", "undo", "redo"];
 
 /**
  * In a script other than Latin, a letter's key counts as the one that a US keyboard has there.
@@ -27,37 +29,54 @@ function nameOf(event) {
 }
 
 /**
- * @param {Record<string, () => unknown>} actions By the id of their button.
- * @param {{ pan: (dx: number, dy: number) => void, cancel: () => void, explain: () => void, setSpeed: (speed: number | string) => void }} listener
- *   `explain` says why a button cannot be used.
+ * Whether a key is for the control that has the focus, and not for the board.
+ * @param {EventTarget | null} target
+ * @param {string} key
+ * @param {boolean} cameByPointer A list or a slider that was only clicked keeps the focus, and should not keep the keys.
  */
-export function bindControls(actions, { pan, cancel, explain, setSpeed }) {
+function isTaken(target, key, cameByPointer) {
+  const presses = [" ", "enter"].includes(key);
+  if (document.querySelector("dialog[open]")) return true;
+  if (target instanceof HTMLSelectElement) return !cameByPointer && (presses || ARROWS.has(key));
+  if (target instanceof HTMLInputElement) return target.type === "range" ? ARROWS.has(key) : target.type !== "checkbox" || (presses && !cameByPointer);
+  return presses && target instanceof Element && target.closest("button, a") !== null;
+}
+
+/**
+ * @param {object} board
+ * @param {import("../view/camera.js").Camera} board.camera
+ * @param {() => void} board.explain Says why a button cannot be used.
+ * @param {() => boolean} board.drop Puts down what is in hand, if anything is.
+ * @param {() => unknown} board.cancel
+ */
+export function bindKeys({ camera, explain, drop, cancel }) {
   const press = (/** @type {HTMLButtonElement} */ button) => (button.disabled ? explain() : button.click());
   // A disabled button has no clicks of its own, and lets them through to its group.
   find("nav", HTMLElement).addEventListener("click", ({ target }) => {
     if (target instanceof Element && target.matches(".group:has(:disabled)")) explain();
   });
-  for (const [id, action] of Object.entries(actions)) {
-    find(`#${id}`, HTMLButtonElement).addEventListener("click", action);
-  }
-  const speed = find("#speed", HTMLSelectElement);
-  speed.addEventListener("change", () => setSpeed(Number(speed.value) || speed.value));
-  find("#more", HTMLButtonElement).addEventListener("click", () => showExtras(find("#extras", HTMLElement).hidden !== false));
+  onClick("#more", () => showExtras(find("#extras", HTMLElement).hidden !== false));
   // A clicked button would keep the focus, and with it Space and Enter.
   document.addEventListener("click", ({ detail, target }) => {
-    if (detail > 0 && target instanceof HTMLButtonElement) target.blur();
+    if (detail > 0 && target instanceof Element) target.closest("button")?.blur();
   }, { capture: true });
+  document.addEventListener("close", ({ target }) => {
+    if (target instanceof Element) target.querySelector(".problem")?.replaceChildren();
+  }, { capture: true });
+  let cameByPointer = false;
+  document.addEventListener("pointerdown", () => (cameByPointer = true));
   document.addEventListener("keydown", (event) => {
     const key = nameOf(event);
-    const ownsKeys = `input, select${[" ", "enter"].includes(key) ? ", button, a" : ""}`;
-    const isTaken = document.querySelector("dialog[open]") ?? (event.target instanceof Element && event.target.closest(ownsKeys));
-    if (event.altKey || isTaken) return;
+    cameByPointer &&= key !== "tab";
+    if (event.altKey || isTaken(event.target, key, cameByPointer)) return;
     const inMatch = MATCH_KEYS.get(key);
     const [id, arrow] = [inMatch && !find(`#${inMatch}`, HTMLElement).closest("[hidden]") ? inMatch : KEYS.get(key), ARROWS.get(key)];
-    if (id || arrow) event.preventDefault();
-    if (id && !(event.repeat && id === "run")) press(find(`#${id}`, HTMLButtonElement));
+    // A list would jump to the choice that starts with the letter.
+    if (id || arrow || (event.target instanceof HTMLSelectElement && key.length === 1)) event.preventDefault();
+    if (id && !(key === "enter" && drop()) && !(event.repeat && ONCE_A_PRESS.includes(id))) press(find(`#${id}`, HTMLButtonElement));
     if (key === "escape") cancel();
-    if (arrow) pan(-arrow[0] * PAN_PIXELS, -arrow[1] * PAN_PIXELS);
+    if (arrow) camera.pan(-arrow[0] * PAN_PIXELS, -arrow[1] * PAN_PIXELS);
+    redraw();
   });
 }
 
@@ -65,13 +84,6 @@ export function bindControls(actions, { pan, cancel, explain, setSpeed }) {
 export function showExtras(areShown) {
   find("#extras", HTMLElement).hidden = !areShown;
   find("#more", HTMLElement).ariaExpanded = String(areShown);
-}
-
-/** @param {Settings["speed"]} current */
-export function showSpeed(current) {
-  const speeds = [...new Set([...SPEEDS, current])].sort((a, b) => (Number(a) || Infinity) - (Number(b) || Infinity));
-  const label = (/** @type {number | string} */ speed) => (speed === "max" ? "Full speed" : `${speed.toLocaleString("en")} a second`);
-  find("#speed", HTMLSelectElement).replaceChildren(...speeds.map((speed) => new Option(label(speed), String(speed), false, speed === current)));
 }
 
 /**
@@ -86,4 +98,16 @@ export function showControls(tool, may, isFollowing) {
     for (const button of document.querySelectorAll(`.for-${role}`)) button.toggleAttribute("disabled", !may(role));
   }
   find("#board", HTMLElement).classList.toggle("pans", tool === "pan");
+}
+
+/** @param {string} selector */
+export function openDialog(selector) {
+  showExtras(false);
+  const dialog = find(selector, HTMLDialogElement);
+  if (!dialog.open) dialog.showModal();
+}
+
+/** @param {string} selector */
+export function closeDialog(selector) {
+  find(selector, HTMLDialogElement).close();
 }

@@ -1,19 +1,27 @@
 // The other ways from the list onto a board: by a short code, or by making one.
 
-import { call, find, write } from "./page.js";
+import { call } from "../net/http.js";
+import { makeBoard, unusedName } from "../net/making.js";
+import { capitalised, find, onSubmit, write } from "./page.js";
+
+/** A title like this is the board's address too. */
+const PLAIN = /^[\w -]{1,40}$/;
 
 /** @param {{ get: () => string | null }} token The list's own, which may be the admin's. */
 export function bindForms(token) {
-  onSubmit("#join", async () => {
+  attempt("#join", async () => {
     const body = JSON.stringify({ code: find("#code", HTMLInputElement).value });
     const { board, token } = await call(new URL("join", location.href), null, { method: "POST", body });
-    enter(board, token);
+    location.assign(`boards/${encodeURIComponent(board)}?${new URLSearchParams({ token })}`);
   });
-  onSubmit("#create", async () => {
-    const name = find("#board-name", HTMLInputElement).value.trim().replace(/\s+/g, "-");
-    const body = JSON.stringify({ preset: find("#preset", HTMLSelectElement).value });
-    const created = await call(new URL(`boards/${encodeURIComponent(name)}`, location.href), token.get(), { method: "PUT", body });
-    enter(created.name, created.token);
+  /** @type {Map<string, string>} By title, so that a second try is for the same board. */
+  const names = new Map();
+  attempt("#create", async () => {
+    const title = find("#board-name", HTMLInputElement).value.trim();
+    const name = PLAIN.test(title) ? title.replace(/ +/g, "-").toLowerCase() : (names.get(title) ?? unusedName(title));
+    names.set(title, name);
+    const settings = { preset: find("#preset", HTMLSelectElement).value, ...(title !== name && { title }) };
+    location.assign(await makeBoard(new URL(`boards/${name}`, location.href), token.get(), settings));
   });
 }
 
@@ -21,21 +29,12 @@ export function bindForms(token) {
  * @param {string} selector
  * @param {() => Promise<void>} submit
  */
-function onSubmit(selector, submit) {
+function attempt(selector, submit) {
   const form = find(selector, HTMLFormElement);
   const button = find("button", HTMLButtonElement, form);
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
+  onSubmit(selector, async () => {
     button.disabled = true;
-    write("p", await submit().then(() => "", (error) => error.message), form);
+    write("p", await submit().then(() => "", (error) => capitalised(error.message)), form);
     button.disabled = false;
   });
-}
-
-/**
- * @param {string} board
- * @param {string} token
- */
-function enter(board, token) {
-  location.assign(`boards/${encodeURIComponent(board)}?${new URLSearchParams({ token })}`);
 }

@@ -75,7 +75,7 @@ function describeShape(settings) {
 
 /** @param {Settings} settings */
 export function describe(settings) {
-  const { rule, sparks } = settings;
+  const { rule, sparks = 0 } = settings;
   const shownRule = rule.length > LONGEST_RULE_SHOWN ? `${rule.slice(0, LONGEST_RULE_SHOWN - 1)}…` : rule;
   return [...describeShape(settings), shownRule, ...(sparks > 0 ? ["sparks"] : [])].join(" · ");
 }
@@ -91,25 +91,39 @@ export function desktopCommand(link) {
 }
 
 /**
- * @param {URL} route
- * @param {string | null} token
- * @param {{ method?: string, body?: string, timeoutMs?: number }} [options]
+ * @param {string} selector
+ * @param {() => unknown} act
  */
-export function fetchJson(route, token, { method, body, timeoutMs = 20_000 } = {}) {
-  const url = new URL(route);
-  if (token) url.searchParams.set("token", token);
-  return fetch(url, { method, body, headers: { Accept: "application/json" }, cache: "no-store", signal: AbortSignal.timeout(timeoutMs) });
+export function onClick(selector, act) {
+  find(selector, HTMLButtonElement).addEventListener("click", act);
 }
 
 /**
- * A route's reply. A refusal is thrown, in the server's words.
- * @param {Parameters<typeof fetchJson>} request
+ * @param {string} selector
+ * @param {() => unknown} act
  */
-export async function call(...request) {
-  const response = await fetchJson(...request).catch(() => null);
-  const reply = await response?.json().catch(() => null);
-  if (!response?.ok || !reply) throw new Error(capitalised(reply?.message ?? "The server does not answer."));
-  return reply;
+export function onSubmit(selector, act) {
+  find(selector, HTMLFormElement).addEventListener("submit", (event) => {
+    event.preventDefault();
+    act();
+  });
+}
+
+/**
+ * @param {string} label
+ * @param {() => unknown} act
+ * @param {string} [meaning] For a screen reader, where the label is not enough.
+ */
+export function button(label, act, meaning) {
+  return Object.assign(document.createElement("button"), { textContent: label, onclick: act }, meaning && { ariaLabel: meaning });
+}
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  /** @type {[number, string][]} */
+  const units = [[86_400, "day"], [3600, "hour"], [60, "minute"]];
+  const [size, unit] = units.find(([size]) => seconds >= 2 * size) ?? [1, "second"];
+  return count(Math.max(Math.round(seconds / size), 0), unit);
 }
 
 /** @param {string} text */

@@ -5,9 +5,19 @@ import { capitalised, count, describe, find, write } from "./page.js";
 
 const BRIEF_MS = 5000;
 const MS_A_LETTER = 80;
+const MAX_WARNINGS = 4;
 
 /** @type {Map<string, number>} */
 const timers = new Map();
+/** @type {Map<string, { until: number, holds: () => boolean }>} */
+const warnings = new Map();
+/** @type {string | null} How things stood when the advice was first on screen. */
+let advisedIn = null;
+
+/** @param {string} text */
+function timeToRead(text) {
+  return Math.max(BRIEF_MS, text.length * MS_A_LETTER);
+}
 
 /**
  * @param {string} selector
@@ -25,7 +35,7 @@ function show(selector, text) {
 export function showBriefly(selector, text) {
   show(selector, text);
   clearTimeout(timers.get(selector));
-  timers.set(selector, setTimeout(() => show(selector, ""), Math.max(BRIEF_MS, text.length * MS_A_LETTER)));
+  timers.set(selector, setTimeout(() => show(selector, ""), timeToRead(text)));
 }
 
 /**
@@ -43,19 +53,54 @@ export function toast(text) {
 }
 
 /**
- * What the player may do has its own place, for the same reason as warnings.
+ * Says how things stand. It goes when they change.
  * @param {string} text
  */
 export function advise(text) {
+  advisedIn = null;
   showBriefly("#advice", text);
 }
 
 /**
- * Warnings have their own place, so that news of other players does not push them away.
+ * Each warning has a line of its own, so that nothing pushes it away before it is read.
  * @param {string} text
+ * @param {() => boolean} holds Whether it is still true.
  */
-export function warn(text) {
-  showBriefly("#warning", text);
+export function warn(text, holds = () => true) {
+  if (!warnings.has(text)) warnings.set(text, { until: performance.now() + timeToRead([...warnings.keys(), text].join()), holds });
+  showWarnings();
+}
+
+function showWarnings() {
+  const now = performance.now();
+  for (const [text, { until, holds }] of warnings) if (until <= now || !holds() || warnings.size > MAX_WARNINGS) warnings.delete(text);
+  show("#warning", [...warnings.keys()].map(capitalised).join("\n"));
+  clearTimeout(timers.get("#warning"));
+  if (warnings.size > 0) timers.set("#warning", setTimeout(showWarnings, Math.min(...[...warnings.values()].map(({ until }) => until)) - now));
+}
+
+export function forgetWarnings() {
+  warnings.clear();
+}
+
+/**
+ * Takes away what is no longer true.
+ * @param {string} situation All that advice may depend on.
+ */
+export function review(situation) {
+  if ((advisedIn ??= situation) !== situation) show("#advice", "");
+  showWarnings();
+}
+
+/**
+ * Tells of a failure, where the player is looking.
+ * @param {unknown} error
+ */
+export function complain(error) {
+  const text = capitalised(error instanceof Error ? error.message : String(error));
+  const line = [...document.querySelectorAll("dialog[open] .problem")].at(-1);
+  if (line) line.textContent = text;
+  else advise(text);
 }
 
 /**

@@ -75,6 +75,16 @@ export class Camera {
   }
 
   /**
+   * Every cell stays where it is, counted from the top left.
+   * @param {{ w: number, h: number }} screen
+   */
+  resize(screen) {
+    const { x, y } = this.#inCells((screen.w - this.screen.w) / 2, (screen.h - this.screen.h) / 2);
+    this.screen = screen;
+    this.#move(x, y);
+  }
+
+  /**
    * Puts a cell in the middle of the screen, as the player's own move.
    * @param {Point} cell
    */

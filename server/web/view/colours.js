@@ -47,7 +47,7 @@ const THEMES = new Map([
  * @returns {Theme}
  */
 export function themeOf(settings) {
-  const theme = THEMES.get(settings.theme) ?? MIDNIGHT;
+  const theme = THEMES.get(settings.theme ?? "") ?? MIDNIGHT;
   if (!settings.states) return theme;
   const [dead, live] = theme.inks;
   const side = Number(channels(dead).reduce((sum, channel) => sum + channel) > 382);

@@ -1,6 +1,7 @@
 // Aims the camera at the board, the pattern or another player's view, and keeps it there until the player moves it.
 
 import { contains, overlap, widen } from "./area.js";
+import { redraw } from "./redraw.js";
 
 /** How much of the screen a fitted pattern takes. The rest is room to grow, so that the view seldom jumps. */
 const PATTERN_SHARE = 0.8;
@@ -32,7 +33,7 @@ export class Framing {
   /**
    * @param {import("../net/connection.js").Connection} connection
    * @param {import("./camera.js").Camera} camera
-   * @param {{ isDrawing: () => boolean, focus: () => Area | null, onChange: () => void }} listener `focus` stands for the whole board.
+   * @param {{ isDrawing: () => boolean, focus: () => Area | null }} listener `focus` stands for the whole board.
    */
   constructor(connection, camera, listener) {
     this.#connection = connection;
@@ -112,10 +113,10 @@ export class Framing {
       this.#boundsKey = key;
       this.#follow(ack?.bounds ?? null, isRunning);
     }
-    this.#listener.onChange();
+    redraw();
     await new Promise((resume) => setTimeout(resume, PAUSE_MS));
     this.#isBusy = false;
-    this.#listener.onChange();
+    redraw();
   }
 
   /** @param {"board" | "pattern"} subject */

@@ -2,9 +2,11 @@
 
 import { TILE } from "../net/tile.js";
 import { contextOf } from "../ui/page.js";
-import { overlap } from "./area.js";
+import { contains, overlap } from "./area.js";
 import { DEAD, MARKS, MIDNIGHT, OWNERLESS, css, densityImage, inkOf, pixel } from "./colours.js";
 
+/** Far from every theme's dead cells. */
+const UNLOADED = 0x3c414d;
 const GRID_FROM_ZOOM = 7;
 /** An overview left from much further out would fill the screen with one block, however few cells it stands for. */
 const MAX_BLOCK_PIXELS = 64;
@@ -77,15 +79,47 @@ export class Painter {
     if (zoom >= GRID_FROM_ZOOM && !isHexagonal) this.#grid(visible);
   }
 
-  /** @param {Overview} overview */
+  /**
+   * Shades what is on screen and has not loaded, so that it is not taken for dead. Returns whether there is any.
+   * @param {Area | null} loaded
+   */
+  unloaded(loaded) {
+    const visible = this.#camera.visible();
+    const [known, path] = [loaded && overlap(loaded, visible), this.#outline(visible)];
+    if (known && contains(known, visible)) return false;
+    if (known) path.addPath(this.#outline(known));
+    this.#context.fillStyle = css(UNLOADED);
+    this.#context.fill(path, "evenodd");
+    return true;
+  }
+
+  /**
+   * The sequencer's outline, and the column that is sounding.
+   * @param {Area} area
+   * @param {number} column
+   */
+  playhead(area, column) {
+    const [context, visible, ink] = [this.#context, this.#camera.visible(2), css(this.theme.inks[OWNERLESS])];
+    const [whole, head] = [overlap(area, visible), overlap({ ...area, x: area.x + column, w: 1 }, visible)];
+    Object.assign(context, { globalAlpha: 0.22, fillStyle: ink, strokeStyle: ink, lineWidth: Math.round(devicePixelRatio) });
+    if (whole) context.stroke(this.#outline(whole));
+    if (head) context.fill(this.#outline(head));
+    context.globalAlpha = 1;
+  }
+
+  /**
+   * Returns the part of the board that it has shown.
+   * @param {Overview} overview
+   */
   density(overview) {
     const { x, y, scale, columns, rows } = overview;
     const { extent, zoom } = this.#camera;
     const blocks = { x, y, w: columns * scale, h: rows * scale };
     const area = overlap(blocks, extent);
-    if (!area || scale * zoom > MAX_BLOCK_PIXELS) return;
+    if (!area || scale * zoom > MAX_BLOCK_PIXELS) return null;
     this.#stretch(densityImage(overview, this.theme), area);
     if (scale * zoom < DOT_PIXELS) this.#dots(overview);
+    return area;
   }
 
   /**

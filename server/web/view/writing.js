@@ -1,6 +1,7 @@
 // What is written on the board: marks, labels, and its pattern's credit.
 
 import { find, write } from "../ui/page.js";
+import { redraw } from "./redraw.js";
 
 const SPACING_MS = 250;
 /** @type {Annotations} */
@@ -8,7 +9,6 @@ const NOTHING = { marks: [], labels: [], about: {} };
 
 export class Writing {
   #connection;
-  #onChange;
   /** @type {Annotations | null} The present's, unless they have yet to be fetched. */
   #present = NOTHING;
   /** @type {{ seq: number, all: Annotations } | null} */
@@ -18,13 +18,12 @@ export class Writing {
   /** They stay on screen until the next have come. */
   #shown = NOTHING;
 
-  /**
-   * @param {import("../net/connection.js").Connection} connection
-   * @param {() => void} onChange
-   */
-  constructor(connection, onChange) {
-    this.#connection = connection;
-    this.#onChange = onChange;
+  /** @param {Parts["session"]} session */
+  constructor(session) {
+    this.#connection = session.connection;
+    // A new connection is told afresh.
+    session.on("welcome", () => this.#change(NOTHING));
+    session.on("annotations", ({ annotations }) => this.#change(annotations));
     find("#credit", HTMLButtonElement).addEventListener("click", () => find("#about", HTMLDialogElement).showModal());
   }
 
@@ -32,13 +31,8 @@ export class Writing {
     return this.#shown;
   }
 
-  /** A new connection is told afresh. */
-  forget() {
-    this.change(NOTHING);
-  }
-
   /** @param {Annotations | undefined} all An event holds them only if they are short. */
-  change(all) {
+  #change(all) {
     this.#changes++;
     this.#present = all ?? null;
   }
@@ -63,10 +57,10 @@ export class Writing {
     const all = (await this.#connection.ask({ type: "annotations", ...(seq !== null && { seq }) }).catch(() => null))?.annotations;
     if (seq !== null) this.#past = { seq, all: all ?? NOTHING };
     else if (all && changes === this.#changes) this.#present = all;
-    this.#onChange();
+    redraw();
     setTimeout(() => {
       this.#isAsking = false;
-      this.#onChange();
+      redraw();
     }, SPACING_MS);
   }
 }

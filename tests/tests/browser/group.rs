@@ -4,7 +4,7 @@ use lifeboard_tests::{Client, TestServer, eventually};
 use serde_json::{Value, json};
 
 use super::{fitted, wait_until_lit};
-use crate::browser::Browser;
+use crate::Browser;
 
 fn invite(host: &mut Client, role: &str) -> (String, Value) {
     let mut ack = host.ok(json!({"type": "invite", "role": role}));
@@ -91,7 +91,7 @@ fn share_offers_only_what_works_and_never_the_admin_token() {
     browser.go(&server.url(&format!("/boards/den?token={}", TestServer::ADMIN)));
     browser.wait_for("#connection", "Connected");
     assert!(!shared(&mut browser).contains(TestServer::ADMIN));
-    browser.click("#invite-painter");
+    browser.tap("#make-link");
     browser.wait_for("#grants", "can draw, and nothing more");
     assert_eq!(server.get(&browser.text("#link").replace(&server.url(""), "")).json()["role"], "painter");
 }

@@ -3,7 +3,7 @@
 use lifeboard_tests::TestServer;
 use serde_json::json;
 
-use crate::browser::Browser;
+use crate::Browser;
 use crate::fitted;
 
 fn row(from: i64, to: i64, y: i64) -> Vec<[i64; 2]> {
@@ -120,7 +120,7 @@ fn the_keyboard_alone_draws_and_a_russian_layout_undoes() {
     browser.press("Enter");
     browser.press("ArrowDown");
     browser.press_with(&["Shift"], "ArrowRight");
-    friend.until(|replica| replica.board().cells() == [[15, 15], [16, 16]]);
+    friend.until(|replica| replica.board().cells() == [[15, 15], [15, 16], [16, 16]]);
 
     browser.evaluate("board.dispatchEvent(new KeyboardEvent('keydown', {key: 'я', code: 'KeyZ', ctrlKey: true, bubbles: true}))");
     friend.until(|replica| replica.board().cells() == [[15, 15]]);

@@ -13,7 +13,7 @@ use lifeboard_tests::desktop::{BUTTON_BLUE, Desktop, MIDNIGHT, Running, client_c
 use lifeboard_tests::{Computer, eventually, send_signal};
 use serde_json::json;
 
-use crate::browser::Browser;
+use crate::Browser;
 use crate::{fitted, wait_until_lit};
 
 const SERVICE: &str = "203.0.113.1";

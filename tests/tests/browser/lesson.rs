@@ -5,7 +5,7 @@ use lifeboard_tests::{Client, TestServer, eventually};
 use serde_json::{Value, json};
 
 use super::fitted;
-use crate::browser::Browser;
+use crate::Browser;
 
 /// The colour of the icon on a message about lost work.
 const WARNING: [u8; 3] = [0xff, 0xc2, 0x4d];
@@ -103,7 +103,7 @@ fn a_lesson_survives_a_vandal() {
     eve.wait_for("#connection", "Viewer");
     eve.press(" ");
     eve.wait_for("#advice", "You can only watch this board for now");
-    let (menu, revert) = ([763, 271], [650, 341]);
+    let (menu, revert) = ([763, 238], [650, 308]);
     bring_up(&host, menu, || host.press("u"));
     bring_up(&host, revert, || click(&host, menu));
     click(&host, revert);

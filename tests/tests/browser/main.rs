@@ -1,34 +1,40 @@
 //! The web pages, in a real browser.
 
-mod browser;
-mod chromium;
-mod firefox;
+mod drivers;
+mod files;
 mod group;
 mod hands;
+mod hosting;
 mod internet;
 mod lesson;
 mod matches;
+mod music;
+mod order;
 mod outage;
 mod people;
 mod plane;
 mod predicted;
-mod remote;
 mod rules;
+mod small_screens;
+mod stamps;
 mod standalone;
+mod strokes;
 mod tools;
+mod truth;
 mod writing;
 
-use browser::Browser;
+use drivers::{Browser, Point};
 use lifeboard_tests::desktop::Desktop;
 use lifeboard_tests::{TestServer, eventually};
-use remote::Point;
 use serde_json::json;
 
 const DEAD: [u8; 3] = [0x0b, 0x10, 0x20];
+const UNLOADED: [u8; 3] = [0x3c, 0x41, 0x4d];
 
 /// Waits until a board's page is live, and gives where the middle of each cell is while the board is fitted.
 fn fitted(browser: &mut Browser, width: f64, height: f64) -> impl Fn(i64, i64) -> Point + use<> {
     browser.wait_for("#counts", "Generation");
+    browser.wait_until("(r => board.width + board.height === Math.round(r.width * devicePixelRatio) + Math.round(r.height * devicePixelRatio))(board.getBoundingClientRect())");
     let [left, top, w, h] = browser.area("#board");
     let zoom = ((w - 24.0) / width).min((h - 24.0) / height);
     move |x, y| {
@@ -41,7 +47,7 @@ fn fitted(browser: &mut Browser, width: f64, height: f64) -> impl Fn(i64, i64) -
 
 fn wait_until_lit(browser: &mut Browser, place: Point, lit: bool) {
     eventually(if lit { "the cell shows" } else { "the cell is gone" }, || {
-        ((browser.pixel(place) != DEAD) == lit).then_some(())
+        Some(browser.pixel(place)).filter(|colour| *colour != UNLOADED && (*colour != DEAD) == lit).map(drop)
     });
 }
 

@@ -3,7 +3,7 @@
 use lifeboard_tests::TestServer;
 use serde_json::json;
 
-use crate::browser::Browser;
+use crate::Browser;
 use crate::{fitted, wait_until_lit};
 
 #[test]

@@ -5,7 +5,7 @@ use std::time::Duration;
 use lifeboard_tests::{Proxy, TestServer, eventually};
 use serde_json::json;
 
-use crate::browser::Browser;
+use crate::Browser;
 use crate::{fitted, wait_until_lit};
 
 #[test]
@@ -157,7 +157,6 @@ fn undo_shows_that_it_is_working_and_then_what_it_did() {
     proxy.stall_answers();
     browser.click("#undo");
     browser.wait_for("#undone", "Undoing…");
-    browser.click("#undo");
     proxy.mend();
     browser.wait_for("#undone", "Took back 3 cells.");
     assert_eq!(friend.synced_cells(), [[1, 20]]);

@@ -3,8 +3,8 @@
 use lifeboard_tests::{TestServer, eventually};
 use serde_json::json;
 
-use crate::browser::Browser;
-use crate::remote::Point;
+use crate::Browser;
+use crate::Point;
 use crate::{DEAD, wait_until_lit};
 
 const LIMIT: i64 = 1 << 50;
@@ -88,7 +88,7 @@ fn drawing_is_exact_at_the_far_negative_corner() {
     wait_until_lit(&mut browser, at(0, 0), false);
 
     browser.drag("left", at(0, -11), at(0, -11));
-    browser.wait_until("!toast.hidden");
+    browser.wait_until("!advice.hidden");
     assert_eq!(friend.synced_cells().len(), 5);
 }
 
@@ -112,7 +112,7 @@ fn the_view_follows_a_gun_through_a_leap_until_it_is_moved() {
     // From this far a drag draws nothing. It pans, and then the view stays where it was put.
     let [x, y] = browser.middle("#board");
     browser.click("#paint");
-    browser.wait_for("#toast", "Zoom in first");
+    browser.wait_for("#advice", "Zoom in first");
     browser.drag("left", [x, y], [x + 30.0, y]);
     browser.wait_until("fit.ariaPressed === 'false'");
     assert_eq!(server.get("/boards/main").json()["population"], population);

@@ -3,7 +3,7 @@
 use lifeboard_tests::{Client, RandomPlay, TestServer};
 use serde_json::json;
 
-use crate::browser::Browser;
+use crate::Browser;
 
 /// Keeps the page's `mirror`, counts its `steps`, and notes what it has `sent`. While `delayMs` is set, each step takes so long.
 const PROBE: &str = "Promise.all([import('/web/net/mirror.js'), import('/web/net/physics.js')]).then(([{ Mirror }, { Physics }]) => {

@@ -5,7 +5,7 @@ use lifeboard_engine::picture::Style;
 use lifeboard_tests::{TestServer, eventually};
 use serde_json::json;
 
-use crate::browser::Browser;
+use crate::Browser;
 use crate::{DEAD, fitted, wait_until_lit};
 
 const LIVE: [u8; 3] = [0xe4, 0xec, 0xf7];

@@ -3,7 +3,7 @@
 use lifeboard_tests::TestServer;
 use serde_json::json;
 
-use crate::browser::Browser;
+use crate::Browser;
 use crate::fitted;
 
 #[test]
@@ -63,7 +63,8 @@ fn a_visitor_makes_a_board_and_another_joins_it_by_a_code() {
     browser.click("#create button");
     browser.open_chat();
     browser.wait_for("#players", "host");
-    assert_eq!(browser.text("#title"), "main-hall");
+    assert_eq!(browser.text("#title"), "main hall");
+    assert_eq!(browser.evaluate("location.pathname"), "/boards/main-hall");
 
     let token = server.create("den", json!({"access": "private"}));
     let made = server

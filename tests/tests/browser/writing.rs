@@ -3,7 +3,7 @@
 use lifeboard_tests::{TestServer, eventually};
 use serde_json::json;
 
-use crate::browser::Browser;
+use crate::Browser;
 use crate::{DEAD, fitted};
 
 #[test]

@@ -266,7 +266,12 @@ fn a_file_dropped_by_a_file_manager_opens() {
     std::fs::write(ada.home().join("my blinker.rle"), "3o!").unwrap();
     drop_files(&ada, &format!("file://{}\r\n", ada.home().display()));
     drop_files(&ada, &format!("file://{}/my%20blinker.rle\r\n", ada.home().display()));
-    eventually("it is on the board", || (server.get("/boards/main").json()["population"] == 3).then_some(()));
+    eventually("it is a board of its own", || ada.title().contains("my blinker").then_some(()));
+    let boards = server.get(&format!("/boards?token={}", TestServer::ADMIN)).json()["boards"].take();
+    assert_eq!(
+        [&boards[0]["population"], &boards[1]["settings"]["title"]],
+        [&json!(0), &json!("my blinker")]
+    );
 }
 
 #[test]
@@ -390,7 +395,7 @@ fn joining_another_board_with_drafts_asks() {
     let (server, other) = (TestServer::start(&["--size", "32x32"]), TestServer::start(&["--size", "32x32"]));
     other.join().paint(&[[9, 20]]);
     let proxy = Proxy::to(server.address);
-    let ada = with_a_draft(&proxy);
+    let mut ada = with_a_draft(&proxy);
     let blue_within = |area| ada.screenshot().extent_within(area, |it| it == BUTTON_BLUE);
     ada.press("ctrl+b");
     let [x, y, ..] = eventually("the lobby shows", || blue_within([500, 0, 800, 200]));
@@ -401,7 +406,11 @@ fn joining_another_board_with_drafts_asks() {
     eventually("the question takes the lobby's place", || blue_within([400, 300, 650, 400]));
     ada.press("Return");
     ada.leave_board();
-    ada.wait_for_cells(32, &[[9, 20]]);
+    // The tabs have taken some of the board's room.
+    eventually("the other board shows", || {
+        ada.find_board(32, lifeboard_tests::desktop::MIDNIGHT);
+        (ada.colour_of([9, 20])[2] > 160).then_some(())
+    });
 }
 
 #[test]

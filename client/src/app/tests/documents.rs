@@ -99,8 +99,8 @@ fn a_file_that_cannot_be_read_leaves_no_board() {
 fn in_company_a_file_opens_for_everyone_or_alone_and_undo_brings_back_the_view() {
     let ((_hosting, mut ada), folder) = (host(32), tempfile::tempdir().unwrap());
     let mut bo = join(&ada.state().public_link().to_string(), None);
-    ada.click(3, 3);
-    ada.until(|app| app.board().roster.count == 2);
+    bo.click(3, 3);
+    ada.until(|app| app.board().roster.count == 2 && app.board().cells.population() == 1);
     let (path, view) = (folder.path().join("far.rle"), ada.visible());
     std::fs::write(&path, format!("#CXRLE Pos=5000,5000\n{BLOCK}")).unwrap();
     let ask = |ada: &mut App| {
@@ -114,8 +114,10 @@ fn in_company_a_file_opens_for_everyone_or_alone_and_undo_brings_back_the_view()
     ada.perform(DocumentAction::OpenForEveryone(document));
     ada.until(|app| app.visible().contains(5000, 5000) && app.jobs.is_idle());
     bo.until(|app| app.board().cells.population() == 4);
+    bo.until(|app| matches!(app.offer(), Some(Offer::Reclaim(_))));
     ada.perform(Shortcut::Undo);
     ada.until(|app| app.board().cells.population() == 1 && app.visible() == view);
+    bo.until(|app| app.offer().is_none());
 
     let document = ask(&mut ada);
     ada.perform(DocumentAction::OpenAlone(document));
@@ -145,6 +147,16 @@ fn save_suggests_the_file_that_was_opened() {
     ada.until(|app| app.jobs.is_idle());
     let saved = std::fs::read_to_string(export.file()).unwrap();
     assert!(saved.starts_with("#Life 1.06") && saved.lines().count() == 9, "{saved}");
+
+    // Once another program has written to it, it is replaced only after a question.
+    assert!(ada.export_on_offer().is_to_own_file());
+    std::fs::File::options()
+        .write(true)
+        .open(export.file())
+        .unwrap()
+        .set_modified(std::time::UNIX_EPOCH)
+        .unwrap();
+    assert!(!ada.export_on_offer().is_to_own_file());
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{BufferSize, StreamConfig};
 
-use super::rates::RATE;
+use lifeboard_protocol::music::RATE;
 
 /// Plays the stereo samples that `fill` gives, until the result is dropped.
 pub(super) fn start(mut fill: impl FnMut(&mut [f32]) + Send + 'static) -> Option<impl Sized> {

@@ -30,7 +30,8 @@ pub(super) fn show(
 ) {
     let ScreenState { board, layout, .. } = state;
     if board.you.is_none() && !state.is_arriving || board.is_refused() {
-        let takes_focus = forms.dialog.is_none();
+        // With other tabs to go to, the keys stay the window's.
+        let takes_focus = forms.dialog.is_none() && state.tabs.tabs.len() < 2;
         Stack::new(ctx, stage.center(), Align2::CENTER_CENTER, 420.0).card(
             "connection",
             Margin::same(20),

@@ -4,12 +4,12 @@ use egui::{RichText, Ui};
 use lifeboard_engine::Rect;
 use lifeboard_protocol::command::{Configure, MAX_SEQUENCER};
 use lifeboard_protocol::convert::{area_of, editing_space};
+use lifeboard_protocol::music::MAX_SPEED;
 use lifeboard_protocol::{Scale, Settings};
 
 use crate::action::{BoardAction, CameraAction, FileAction, ToolAction};
 use crate::files::ExportKind;
 use crate::shortcut::Shortcut;
-use crate::sound::MAX_SPEED;
 use crate::state::Editor;
 use crate::store::{Preference, Preferences};
 use crate::text::words;

@@ -45,32 +45,13 @@ struct Filter {
 }
 
 impl Filter {
-    fn allows(&self, text: &str) -> bool {
-        let text = text.to_lowercase();
-        self.words.to_lowercase().split_whitespace().all(|word| text.contains(word))
-    }
-
-    fn allows_entry(&self, Entry { name, kind, discoverer, description, .. }: &Entry) -> bool {
-        self.kind.is_none_or(|wanted| wanted == *kind)
-            && self.allows(&format!("{name} {kind} {} {description}", discoverer.unwrap_or_default()))
-    }
-
     fn is_searching(&self) -> bool {
         !self.words.trim().is_empty()
     }
 
-    /// While searching, those whose names match come first, the closest first. Otherwise they go by kind.
     fn entries(&self) -> Vec<&'static Entry> {
-        let mut entries: Vec<&Entry> =
-            library::all().iter().filter(|entry| self.allows_entry(entry)).collect();
-        entries.sort_by_key(|entry| Kind::ALL.iter().position(|kind| *kind == entry.kind));
-        if self.is_searching() {
-            let typed = self.words.trim().to_lowercase();
-            entries.sort_by_cached_key(|entry| {
-                let name = entry.name.to_lowercase();
-                (name != typed, !name.starts_with(&typed), !self.allows(&name))
-            });
-        }
+        let mut entries = library::search(&self.words);
+        entries.retain(|entry| self.kind.is_none_or(|wanted| wanted == entry.kind));
         entries
     }
 }
@@ -112,8 +93,10 @@ pub(super) fn show(
         });
         filter.clone()
     });
-    let stamps: Vec<_> =
-        stamps.iter().filter(|stamp| filter.kind.is_none() && filter.allows(&stamp.name)).collect();
+    let stamps: Vec<_> = stamps
+        .iter()
+        .filter(|stamp| filter.kind.is_none() && library::has_words(&stamp.name, &filter.words))
+        .collect();
     let mut entries = filter.entries();
     if let Some(means) = means {
         static CELLS: LazyLock<HashMap<&str, Cells>> =

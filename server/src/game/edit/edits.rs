@@ -241,7 +241,8 @@ fn reversal(game: &mut Game, author: Author, redo: bool) -> Refusable<Edit> {
         && !(matches!(root.edit, Edit::Draw { .. } | Edit::Write) && root.kind != "set_about")
         && !author.role.includes(Role::Editor)
     {
-        return Err(refusal!(Forbidden, "a {} cannot {} a `{}`", author.role, author.kind, root.kind));
+        return Err(refusal!(Forbidden, "a {} cannot {} a `{}`", author.role, author.kind, root.kind)
+            .role(Role::Editor));
     }
     Ok(edit)
 }

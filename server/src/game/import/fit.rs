@@ -26,7 +26,14 @@ pub(super) fn check_fits(size: Rect, board: Space) -> Refusable<()> {
     Err(refusal.needs([needed(is_wide, width, size.w), needed(is_tall, height, size.h)]))
 }
 
-pub(super) fn check_states(cells: &Cells, rule: &Rule) -> Refusable<()> {
+pub(crate) fn other_rule_warning(made_for: &Rule, rule: &Rule) -> Option<String> {
+    (made_for != rule).then(|| match made_for.to_string() == rule.to_string() {
+        true => format!("The pattern was made for another table of the name {rule}."),
+        false => format!("The pattern was made for {made_for}, and this board runs {rule}."),
+    })
+}
+
+pub(crate) fn check_states(cells: &Cells, rule: &Rule) -> Refusable<()> {
     match (cells.highest_state(), rule.last_state()) {
         (state, last) if state > last => Err(refusal!(
             BadPattern,

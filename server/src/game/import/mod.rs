@@ -1,8 +1,9 @@
 //! The commands `place` and `load`.
 
 mod advance;
-mod fit;
+pub(crate) mod fit;
 pub(super) mod load;
 pub(super) mod paste_mode;
 pub(super) mod place;
 pub(crate) mod source;
+mod turning;

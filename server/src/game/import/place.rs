@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::advance::advanced;
 use super::fit::{bounds_of, check_fits, check_states, moved, natural_corner, wrapping_warning};
 use super::paste_mode::{PasteOptions, Pasted};
+use super::turning::Turning;
 use crate::budget::{Job, Purpose};
 use crate::format::{Edit, Rewriting};
 use crate::game::check;
@@ -32,6 +33,7 @@ pub(crate) struct PlaceOptions {
     pub advance: u64,
     pub erases_annotations: bool,
     pub snaps: bool,
+    pub turning: Turning,
 }
 
 impl From<&Place> for PlaceOptions {
@@ -43,6 +45,7 @@ impl From<&Place> for PlaceOptions {
             advance: place.advance.unwrap_or(0),
             erases_annotations: place.erase_annotations == Some(true),
             snaps: place.snap == Some(true),
+            turning: Turning { flips: place.flip == Some(true), rotations: place.rotate.unwrap_or(0) },
         }
     }
 }
@@ -79,6 +82,7 @@ impl Addition {
         job: Option<&Job>,
         warnings: &mut Vec<String>,
     ) -> Refusable<Self> {
+        options.turning.apply(&mut pattern, &rule)?;
         let first = bounds_of(&pattern);
         check_states(&pattern.cells, &rule)?;
         check_fits(first, space)?;

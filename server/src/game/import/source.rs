@@ -8,7 +8,7 @@ use lifeboard_protocol::reply::{LibraryEntry, PatternInfo};
 use lifeboard_protocol::{Refusal, population_fields};
 use serde::{Deserialize, Serialize};
 
-use super::fit::bounds_of;
+use super::fit::{bounds_of, other_rule_warning};
 use super::load::{LoadOptions, Replacement, memory_to_move};
 use super::place::{Addition, PlaceOptions};
 use crate::budget::Job;
@@ -76,7 +76,7 @@ fn library_pattern(entry: &library::Entry, placement: Placement) -> Pattern {
     pattern
 }
 
-pub(crate) fn library() -> Vec<LibraryEntry> {
+pub(crate) fn library(search: &str) -> Vec<LibraryEntry> {
     let describe = |entry: &library::Entry| {
         let mut listed = LibraryEntry::new(
             entry.name.into(),
@@ -87,7 +87,7 @@ pub(crate) fn library() -> Vec<LibraryEntry> {
         listed.discoverer = entry.discoverer.map(Into::into);
         listed
     };
-    library::all().iter().map(describe).collect()
+    library::search(search).into_iter().map(describe).collect()
 }
 
 fn unreadable(error: &PatternError, board: Space) -> Refusal {
@@ -156,14 +156,7 @@ impl Placed {
         }
         let prepared = match placement {
             Placement::Add(options) => {
-                if pattern.rule != *rule && pattern.rule.to_string() == rule.to_string() {
-                    warnings.push(format!("The pattern was made for another table of the name {rule}."));
-                } else if pattern.rule != *rule {
-                    warnings.push(format!(
-                        "The pattern was made for {}, and this board runs {rule}.",
-                        pattern.rule
-                    ));
-                }
+                warnings.extend(other_rule_warning(&pattern.rule, rule));
                 Prepared::Addition(Addition::new(
                     pattern,
                     options,

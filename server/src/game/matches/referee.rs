@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use lifeboard_engine::{Cells, Rect};
+use lifeboard_protocol::Settings;
 use lifeboard_protocol::command::Configure;
 use lifeboard_protocol::matches::{MatchGame, Phase, StartMatch, TOP_LEVEL};
 use lifeboard_protocol::{Edges, PlayerId, Role};
@@ -10,6 +11,7 @@ use lifeboard_protocol::{Edges, PlayerId, Role};
 use super::contest::{self, Lifespan};
 use super::rules::{cells_of, pairs_of, speed_to_show};
 use crate::format::{Edit, Match, Physics, Rules, Seat};
+use crate::format::{PlayChange, PlaySettings};
 use crate::game::edit::edits::{Revisit, revisit};
 use crate::game::edit::preset;
 use crate::game::game::{Author, Game};
@@ -172,11 +174,27 @@ impl Game {
     pub(crate) fn end_match(&mut self, author: Author) -> Refusable<Option<Work>> {
         let before = Revisit::Rewind(self.referee.required()?.came_after);
         self.referee.check_may_end(author)?;
+        if !self.locks.is_empty() {
+            let earlier = self.settings_before_matches();
+            self.change_settings(|settings| *settings = earlier);
+        }
         self.referee.current = None;
         self.referee.change(News::Phase, |_| {});
         self.set_running(false);
         let author = Author { is_careful: false, ..author };
         Ok((!self.locks.is_empty()).then(|| revisit(self, author, before).ok()).flatten())
+    }
+
+    /// The present ones, with the speed, theme and music that a match has replaced.
+    pub(crate) fn settings_before_matches(&self) -> Settings {
+        let mut settings = self.settings().clone();
+        let start = self.referee.current().and_then(|current| self.history().entry(current.came_after + 1));
+        if let Some(play) = start.and_then(|start| start.play.as_deref()) {
+            let since = PlayChange { before: play.before.clone(), after: PlaySettings::of(&settings) };
+            since.undo(&mut settings, false);
+            settings.running = false;
+        }
+        settings
     }
 
     /// Lets any editor end or replace a host's finished match.

@@ -29,6 +29,10 @@ pub(crate) fn fork(
     let seq = match moment {
         ForkedMoment::Present => None,
         ForkedMoment::At(seq) => Some(seq),
+        // Without its locks and plots it would not be the lesson.
+        ForkedMoment::BeforeGuests if role != Role::Host => {
+            return Err(refusal!(Forbidden, "only a host can use a board for another group").role(Role::Host));
+        }
         ForkedMoment::BeforeGuests => {
             let last = game.referee.current().map_or(game.seq(), |current| current.came_after);
             Some(before_guests(history, last, is_guest)?)
@@ -36,7 +40,9 @@ pub(crate) fn fork(
     };
     let mut locks = if role == Role::Host { game.locks.vacated() } else { Locks::default() };
     locks.shift(history.shift_between(game.seq(), seq.unwrap_or(game.seq())));
-    let settings = game.settings().clone();
+    let is_before_match =
+        game.referee.current().zip(seq).is_some_and(|(current, seq)| seq <= current.came_after);
+    let settings = if is_before_match { game.settings_before_matches() } else { game.settings().clone() };
     let answer = |snapshot, _: &Job| {
         Ok(Answer::plain().attaching(Attachment::Fork(Box::new(Fork { snapshot, settings, locks }))))
     };

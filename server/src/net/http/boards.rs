@@ -8,7 +8,8 @@ use lifeboard_protocol::http::{BoardInfo, BoardList, Fork, NewBoard};
 use lifeboard_protocol::{Access, Role};
 
 use super::call::{Call, Reply, as_text, in_background, no_answer};
-use crate::driver::Deletion;
+use crate::access::new_secret;
+use crate::driver::{Deletion, Founder};
 use crate::format::archive;
 use crate::game::Attachment;
 use crate::game::archive::Changes;
@@ -44,6 +45,12 @@ fn check_may_create(call: &Call) -> Refusable<()> {
     }
 }
 
+/// One who brings their own is the board's host even if the reply is lost.
+fn founder(call: &Call) -> Refusable<Founder> {
+    let token = call.secret("host_token")?.unwrap_or_else(new_secret);
+    Ok(Founder { maker: call.maker(), token })
+}
+
 fn moment_of(fork: &Fork) -> Refusable<ForkedMoment> {
     match (fork.seq, fork.before_guests == Some(true)) {
         (None, false) => Ok(ForkedMoment::Present),
@@ -55,6 +62,7 @@ fn moment_of(fork: &Fork) -> Refusable<ForkedMoment> {
 
 pub(super) async fn create(call: Call, body: Body) -> Reply {
     check_may_create(&call)?;
+    let founder = founder(&call)?;
     let wanted = NewBoard::from_json(as_text(&call.read_body(body, MAX_SETTINGS_BYTES).await?)?)?;
     let mut fork = None;
     if let Some(source) = &wanted.fork {
@@ -63,19 +71,19 @@ pub(super) async fn create(call: Call, body: Body) -> Reply {
         fork = Some(*source);
     }
     let created = in_background(move || {
-        call.server.change_boards(|boards| boards.create(&call.board_name, &wanted, fork, Some(call.maker())))
+        call.server.change_boards(|boards| boards.create(&call.board_name, &wanted, fork, Some(founder)))
     });
     Ok((StatusCode::CREATED, Json(created.await?)).into_response())
 }
 
 pub(super) async fn create_from_archive(call: Call, body: Body) -> Reply {
     check_may_create(&call)?;
+    let founder = founder(&call)?;
     let changes = Changes { title: call.param("title")?, access: call.param::<Access>("access")? };
     let file = call.read_body(body, archive::MAX_BYTES).await?;
     let created = in_background(move || {
-        call.server.change_boards(|boards| {
-            boards.create_from_archive(&call.board_name, &file, changes, call.maker())
-        })
+        call.server
+            .change_boards(|boards| boards.create_from_archive(&call.board_name, &file, changes, founder))
     });
     Ok((StatusCode::CREATED, Json(created.await?)).into_response())
 }

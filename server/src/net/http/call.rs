@@ -119,6 +119,16 @@ impl Call {
             .transpose()
     }
 
+    /// One that the caller has made up. It must look like the server's own, and a refusal does not quote it.
+    pub(super) fn secret(&self, name: &str) -> Refusable<Option<String>> {
+        match self.param::<String>(name)? {
+            Some(text) if text.len() != 32 || !text.bytes().all(|digit| digit.is_ascii_hexdigit()) => {
+                Err(refusal!(Invalid, "{name}: expected 32 random hexadecimal digits"))
+            }
+            secret => Ok(secret),
+        }
+    }
+
     /// Whose share the caller's boards and uploads count against.
     pub(crate) fn maker(&self) -> Maker {
         match self.caller.is_admin {

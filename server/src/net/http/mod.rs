@@ -1,5 +1,6 @@
 //! The HTTP routes, and the browser page's files.
 
+mod aids;
 mod boards;
 pub(super) mod call;
 mod guard;

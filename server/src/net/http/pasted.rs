@@ -9,6 +9,7 @@ use lifeboard_protocol::http::ReadPattern;
 
 use super::call::{Call, Refused, as_text, claim_when_free, in_background};
 use crate::game::annotations_message;
+use crate::game::import::fit::{check_states, other_rule_warning};
 use crate::refuse::Refusable;
 use crate::world::Writing;
 
@@ -23,6 +24,7 @@ pub(crate) async fn read(call: Call, body: Body) -> Result<Json<ReadPattern>, Re
         }
         None => call.param("rule")?.unwrap_or(Rule::LIFE),
     };
+    let is_judged = call.flag("placing")?;
     let body = call.read_body(body, MAX_TEXT_BYTES).await?;
     // That rules out gzip, which could unpack to far more.
     as_text(&body).map_err(|_| refusal!(BadPattern, "the pattern is not UTF-8 text"))?;
@@ -33,13 +35,18 @@ pub(crate) async fn read(call: Call, body: Body) -> Result<Json<ReadPattern>, Re
         call.server.timeout(),
     )
     .await?;
-    Ok(Json(in_background(move || convert(&body, &rule).inspect(|_| drop(claim))).await?))
+    Ok(Json(in_background(move || convert(&body, &rule, is_judged).inspect(|_| drop(claim))).await?))
 }
 
-fn convert(text: &[u8], rule: &Rule) -> Refusable<ReadPattern> {
-    let pattern =
+/// With `is_judged`, it says what `place` would on a board with this rule.
+fn convert(text: &[u8], rule: &Rule, is_judged: bool) -> Refusable<ReadPattern> {
+    let mut pattern =
         pattern::read_for(text, &Destination { max_tiles: MAX_TILES, is_plane: false, rule: rule.clone() })
             .map_err(unreadable)?;
+    if is_judged {
+        check_states(&pattern.cells, rule)?;
+        pattern.notices.extend(other_rule_warning(&pattern.rule, rule));
+    }
     let (about, Pattern { cells, rule, name, mut notices, mut annotations, .. }) = (pattern.about(), pattern);
     if annotations.marks.population() > MAX_CELLS {
         annotations.marks = Cells::new();

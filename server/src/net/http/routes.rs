@@ -17,12 +17,11 @@ use lifeboard_protocol::http::{
 };
 use lifeboard_protocol::policy::Announcement;
 use lifeboard_protocol::{Arrival, Command, Event, Id, Refusal, Request, Role};
-use serde_json::json;
 
 use super::call::{Call, Refused, Reply, as_text, in_background, no_answer};
-use super::{boards, guard, metrics, page, pasted, proxy, standalone};
+use super::{aids, boards, guard, metrics, page, pasted, proxy, standalone};
 use crate::driver::{DELETED_DAYS, Outage};
-use crate::game::import::source::{Placement, library};
+use crate::game::import::source::Placement;
 use crate::game::query::export::{Export, PatternFile};
 use crate::game::{Answer, Attachment, LoadOptions, PlaceOptions};
 use crate::net::limits::codes::{self, Miss};
@@ -37,7 +36,9 @@ pub(crate) fn router(server: Arc<ServerState>) -> Router {
         .route("/healthz", get(health))
         .route("/metrics", get(show_metrics))
         .route("/schema.json", get(async || Json(lifeboard_protocol::schema())))
-        .route("/patterns", get(async || Json(json!({ "patterns": library() }))).post(pasted::read))
+        .route("/patterns", get(aids::search).post(pasted::read))
+        .route("/qr", post(aids::qr_code))
+        .route("/sounds", get(aids::sounds))
         .route("/boards", get(boards::list))
         .route("/boards/{name}", get(describe).put(boards::create).delete(boards::delete))
         .route("/boards/{name}/undelete", post(boards::undelete))

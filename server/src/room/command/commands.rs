@@ -21,6 +21,8 @@ use crate::room::people::people::{Departure, People};
 use crate::room::people::sessions::Sessions;
 
 pub(in crate::room) struct Commands {
+    /// The latest edits that were announced as having removed work.
+    pub losses: Vec<u64>,
     pub scheduler: Scheduler,
     pub looks: Looks,
     pub snapshots: Snapshots,
@@ -51,6 +53,7 @@ impl Commands {
             replies: Replies::default(),
             receipts,
             meter: None,
+            losses: Vec::new(),
             receipts_claim,
             limits,
         }

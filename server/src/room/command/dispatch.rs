@@ -150,7 +150,7 @@ impl Room {
             Command::Annotations(wanted) => annotate::list(game, wanted.seq),
             Command::Overview(wanted) => queries::overview(Moment::of(game, wanted.seq)?, &wanted),
             Command::Forecast(wanted) => forecast::forecast(game, &wanted),
-            Command::Library => Ok(Work::done(Answer::with(|ack| ack.library(source::library())))),
+            Command::Library => Ok(Work::done(Answer::with(|ack| ack.library(source::library(""))))),
             Command::Records => {
                 let records = game.records.list(game.life(), |player| self.people.roster.name_of(player));
                 Ok(Work::done(Answer::with(|ack| ack.records(records))))
@@ -309,6 +309,7 @@ impl Room {
         info.stepping = self.commands.progress.stepping().cloned();
         if let Some(Session { credentials, .. }) = self.people.sessions.get(id) {
             info.invited_as = self.people.roster.invites().offer_to(credentials);
+            info.invitation = self.people.roster.invites().describe_to(credentials);
             info.admin = credentials.is_admin.then_some(true);
         }
         Answer::plain().attaching(Attachment::Info(Box::new(info)))

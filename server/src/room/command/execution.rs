@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use lifeboard_protocol::event::Progress;
 use lifeboard_protocol::policy::Writes;
+use lifeboard_protocol::reply::Undone;
 use lifeboard_protocol::{Event, Role};
 
 use super::announcements;
@@ -23,6 +24,9 @@ use crate::room::pace::pacer::Step;
 use crate::room::people::sessions::Attendance;
 use crate::room::publish::event_log::Audience;
 use crate::room::room::Room;
+
+/// As many as a client offers to put back.
+const MAX_LOSSES: usize = 256;
 
 impl Room {
     pub(in crate::room) fn enqueue(&mut self, id: SessionId, request: Box<Request>) {
@@ -132,13 +136,16 @@ impl Room {
                 Forbidden,
                 "`{name}` needs the role {}, and for now every guest is a {role}",
                 policy.role
-            )),
+            )
+            .role(policy.role)),
             Some(role) if !role.includes(policy.role) => {
-                Err(refusal!(Forbidden, "`{name}` needs the role {}, and yours is {role}", policy.role))
+                Err(refusal!(Forbidden, "`{name}` needs the role {}, and yours is {role}", policy.role)
+                    .role(policy.role))
             }
             // An edit was worked out with the rights that its sender had then.
             Some(role) if running.writes() && !role.includes(running.role) => {
-                Err(refusal!(Forbidden, "your role became {role} while `{name}` was under way"))
+                Err(refusal!(Forbidden, "your role became {role} while `{name}` was under way")
+                    .role(running.role))
             }
             Some(role) if running.writes() => {
                 self.game.referee.check_allowed(name, role).and_then(|()| self.persistence.check_writable())
@@ -258,6 +265,13 @@ impl Room {
             ticket = self.persistence.ticket_for_change();
             self.outbox.publisher.note_edit();
             self.announce_deed(id, running.name, running.announcement);
+            if let Ok(Response::Plain(answer)) = &result
+                && let Some(Undone { edit: Some(edit), restored, total, .. }) = answer.ack.undone
+                && running.name == "undo"
+                && restored == total
+            {
+                self.announce_mending(id, edit);
+            }
         }
         let moment = (self.game.seq(), self.game.generation());
         let outcome = Settlement::of(running.name, &result, moment);
@@ -279,12 +293,22 @@ impl Room {
         let loss = self.game.bulletin.loss.take();
         words = words.or(self.game.bulletin.news.take());
         if let Some(loss) = &loss {
+            self.commands.losses.drain(..self.commands.losses.len().saturating_sub(MAX_LOSSES));
+            self.commands.losses.push(loss.seq);
             words = Some(announcements::with_loss(words, &loss.players, &self.people.roster));
         }
         if let Some(words) = words {
             let mut remark = self.people.remark_by(id, words).command(command.into());
             remark.loss = loss;
             self.outbox.tell_listeners(&Event::Activity(remark));
+        }
+    }
+
+    /// Those who were offered their work back no longer need it.
+    fn announce_mending(&mut self, id: SessionId, edit: u64) {
+        if self.commands.losses.contains(&edit) {
+            let remark = self.people.remark_by(id, "brought back the work that they had removed".into());
+            self.outbox.tell_listeners(&Event::Activity(remark.command("undo".into()).mended(edit)));
         }
     }
 }

@@ -177,3 +177,45 @@ fn a_position_off_the_board_is_never_wrapped_without_a_word() {
         assert_eq!(client.cells()[0], corner);
     }
 }
+
+#[test]
+fn a_pattern_is_flipped_and_rotated_with_its_labels() {
+    let server = TestServer::start(&["--size", "20x20"]);
+    let mut ada = server.join();
+    let text = "#C [[ LABEL 2 0 8 \"Tip\" ]]\nx = 3, y = 2\n3o$o!";
+    for (rule, turning, cells, tip) in [
+        ("Life", json!({"rotate": 1}), [[0, 0], [1, 0], [1, 1], [1, 2]], [1, 2]),
+        ("Life", json!({"flip": true}), [[0, 0], [1, 0], [2, 0], [2, 1]], [0, 0]),
+        ("Life", json!({"flip": true, "rotate": -2}), [[0, 0], [0, 1], [1, 1], [2, 1]], [2, 1]),
+        ("B2/S34H", json!({"rotate": 1}), [[0, 0], [1, 0], [2, 1], [3, 2]], [3, 2]),
+    ] {
+        ada.ok(json!({"type": "clear"}));
+        ada.ok(json!({"type": "configure", "rule": rule}));
+        let mut place = json!({"type": "place", "pattern": text, "x": 0, "y": 0});
+        place.as_object_mut().unwrap().extend(turning.as_object().unwrap().clone());
+        ada.ok(place);
+        let label = ada.ok(json!({"type": "annotations"}))["annotations"]["labels"][0].take();
+        assert_eq!((ada.cells(), json!([label["x"], label["y"]])), (cells.into(), json!(tip)), "{turning}");
+    }
+    ada.ok(json!({"type": "configure", "edges": "none"}));
+    let solid = format!("{}!", "400o$".repeat(400));
+    ada.refused(json!({"type": "place", "pattern": solid, "rotate": 1}), "too_large");
+}
+
+#[test]
+fn the_aids_for_a_page_refuse_what_is_too_large_or_makes_no_sense() {
+    let server = TestServer::start(&[]);
+    assert_eq!(server.get("/patterns?search=LWSS").json()["patterns"][0]["name"], "Lightweight spaceship");
+    assert_eq!(server.get("/sounds?rows=16").json()["rows"][15]["name"], "Kick");
+    let long = "x".repeat(2000);
+    for (method, path, body, status) in [
+        ("GET", format!("/patterns?search={long}"), "", 413),
+        ("GET", "/sounds?rows=65".into(), "", 400),
+        ("GET", "/sounds?rows=8&scale=jazz".into(), "", 400),
+        ("POST", "/qr".into(), &long, 413),
+        ("POST", "/patterns?placing=true".into(), "x = 1, y = 1, rule = WireWorld\nC!", 400),
+        ("PUT", "/boards/den?host_token=secret".into(), "", 400),
+    ] {
+        assert_eq!(server.request(method, &path, &[], body).status, status, "{path}");
+    }
+}

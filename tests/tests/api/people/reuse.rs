@@ -71,3 +71,21 @@ fn a_title_is_any_visible_text_and_outlasts_new_games_and_undo() {
     ada.ok(json!({"type": "configure", "title": " "}));
     assert_eq!(title(), Value::Null);
 }
+
+#[test]
+fn a_match_leaves_the_lessons_settings_to_it_and_to_its_forks() {
+    let (server, mut host) = taught();
+    host.ok(json!({"type": "configure", "speed": 3, "theme": "chalk", "on_end": "pause"}));
+    host.ok(json!({"type": "start_match", "game": "duel"}));
+    let fork = json!({"fork": {"board": "main", "before_guests": true}}).to_string();
+    assert_eq!(server.request("PUT", "/boards/next", &[], &fork).json()["role"], "host");
+    server.request("PUT", &format!("/boards/next?token={}", TestServer::ADMIN), &[], fork);
+    host.ok(json!({"type": "end_match"}));
+    for board in ["/boards/main", "/boards/next"] {
+        let settings = server.get(board).json()["settings"].take();
+        assert_eq!(
+            json!(["speed", "theme", "on_end", "width"].map(|name| &settings[name])),
+            json!([3, "chalk", "pause", 40])
+        );
+    }
+}

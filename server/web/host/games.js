@@ -1,0 +1,31 @@
+// New game: a ready-made board, or a match.
+
+import { openDialog } from "../ui/controls.js";
+import { find, onClick } from "../ui/page.js";
+
+/**
+ * @param {Parts["session"]} session
+ * @param {Parts["play"]} play
+ */
+export function bindGames(session, play) {
+  /**
+   * @param {Match["game"]} game
+   * @param {boolean} withBot
+   */
+  async function startMatch(game, withBot) {
+    const plays = withBot || !session.isHost || find("#take-part", HTMLInputElement).checked;
+    const hasJoined = (await session.askCarefully({ type: "start_match", game })) && plays && (await session.ask({ type: "join_match" }));
+    if (hasJoined && withBot) session.ask({ type: "add_bot" });
+  }
+
+  /** @param {Preset} preset */
+  async function startPreset(preset) {
+    if (!play.match || (await session.ask({ type: "end_match" }))) session.askCarefully({ type: "new_game", preset });
+  }
+
+  onClick("#new-match", () => openDialog("#games"));
+  for (const button of find("#games", HTMLElement).querySelectorAll("button")) {
+    if (button.name === "preset") button.addEventListener("click", () => startPreset(/** @type {Preset} */ (button.value)));
+    else if (button.value) button.addEventListener("click", () => startMatch(/** @type {Match["game"]} */ (button.value), button.id === "against-bot"));
+  }
+}
