@@ -28,7 +28,7 @@ fn unknown_name(name: &str, nearest: Option<&str>) -> String {
     let mut text = format!("the rule {name:?} is not built in");
     if is_table_name(name) {
         text += &format!(
-            ". If it is a rule table, it needs the file {name}.rule: put that beside the pattern, drop it on the window, or \
+            ". If it is a rule table, it needs the file {name}.rule: put that beside the pattern, open it first, or \
              put it in a folder that is given with --rules"
         );
     }

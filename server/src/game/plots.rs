@@ -1,6 +1,7 @@
 //! A grid of plots outside a match. Each plot is a lock, and so is the fence around them.
 
 use lifeboard_engine::Rect;
+use lifeboard_engine::Space;
 use lifeboard_protocol::PlayerId;
 use lifeboard_protocol::command::Plots;
 use lifeboard_protocol::convert::{area_of, rect_of};
@@ -25,7 +26,19 @@ fn fence_around(grid: Rect) -> [Rect; 4] {
     ]
 }
 
+pub(super) const BEYOND_THE_EDGE: &str =
+    "Some plots now lie beyond the board's edge. A host can lay them out again, or take them away.";
+
 impl Game {
+    pub(super) fn has_plots_beyond(&self, space: Space) -> bool {
+        let plots = self
+            .locks
+            .all()
+            .iter()
+            .filter(|lock| matches!(lock.kind, Some(LockKind::Plot | LockKind::OpenPlot)));
+        plots.flat_map(|plot| &plot.areas).any(|area| !space.rect().covers(rect_of(*area)))
+    }
+
     pub(crate) fn lay_out_plots(&mut self, wanted: &Plots) -> Refusable<()> {
         let laid_out = match (wanted.columns, wanted.rows) {
             (None, None) => Vec::new(),

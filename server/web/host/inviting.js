@@ -61,6 +61,8 @@ export function bindInviting(session, sharing) {
   }
 
   session.on("settings", showAccess);
+  // A restart of the server ends a code, and the page cannot tell that from any other outage.
+  session.on("arrived", () => ((spoken = null), showCode()));
   session.on("sharing", () => (showAccess(), list()));
   setInterval(() => spoken && showCode(), 1000);
   access.addEventListener("change", async () => {

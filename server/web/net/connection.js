@@ -122,7 +122,7 @@ export class Connection {
     if (event.type === "welcome") {
       if (!this.#welcome(event.you)) return;
     } else if (event.type === "closing" && ["deleted", "removed"].includes(event.reason)) {
-      this.#enter("over", event.message);
+      this.#enter("over", event.reason === "removed" ? `${event.message}. If they let you back in, load this page again.` : event.message);
     } else if (event.type === "closing" && event.reason === "shutdown") {
       this.#hasHostGone = true;
     } else if (event.type === "ack" || event.type === "error") {

@@ -4,12 +4,14 @@ import { call, request } from "../net/http.js";
 import { makeBoard, unusedName } from "../net/making.js";
 import { closeDialog, openDialog, showExtras } from "../ui/controls.js";
 import { find, onClick, write } from "../ui/page.js";
-import { choose } from "../ui/question.js";
+import { choose, confirm } from "../ui/question.js";
 import { complain, showUntilReplaced, warn } from "../ui/status.js";
 
 const TRANSFER_MS = 600_000;
 /** The server's limit. A browser that is cut off in the middle of an upload does not hear why. */
 const MAX_MIB = 256;
+/** It goes as a command, and one that is too long would close the connection. */
+const MAX_TABLE_MIB = 2;
 const MAX_TITLE_CHARS = 100;
 
 /**
@@ -48,13 +50,17 @@ export function bindFiles(session, moments, writing, rights) {
   }
 
   const picker = find("#file", HTMLInputElement);
+  /** @type {File | undefined} */
+  let latest;
   onClick("#open-file", () => {
     showExtras(false);
     picker.click();
   });
   picker.addEventListener("change", () => {
     const file = picker.files?.[0];
-    if (file) open(file, session, rights).catch((error) => warn(`${file.name} cannot be opened: ${error.message}`)).finally(() => showUntilReplaced("#working", ""));
+    const fail = (/** @type {Error} */ error) => warn(`“${file?.name}” cannot be opened: ${error.message}`, () => latest === file);
+    latest = file;
+    if (file) open(file, session, rights).catch(fail).finally(() => showUntilReplaced("#working", ""));
     picker.value = "";
   });
 }
@@ -66,6 +72,7 @@ export function bindFiles(session, moments, writing, rights) {
  */
 async function open(file, session, rights) {
   if (file.size > MAX_MIB * 2 ** 20) throw new Error(`a file is at most ${MAX_MIB} MiB`);
+  if (/\.rule$/i.test(file.name)) return useTable(file, session);
   const isBoard = (await file.slice(1, 10).text()) === "Lifeboard";
   const ways = [!isBoard && rights.may("editor") && "For everyone here", !session.arrival.guest && "As a new board"].filter((way) => way !== false);
   if (ways.length === 0) throw new Error("it needs a board of its own, and guests cannot make one here");
@@ -86,4 +93,13 @@ async function open(file, session, rights) {
     });
   }
   location.assign(link);
+}
+
+/**
+ * @param {File} file
+ * @param {Parts["session"]} session
+ */
+async function useTable(file, session) {
+  if (file.size > MAX_TABLE_MIB * 2 ** 20) throw new Error(`in a browser, a rule file is at most ${MAX_TABLE_MIB} MiB`);
+  if (await confirm(`Use ${file.name}?`, "It becomes this board's rule, for everyone.", "Use it")) await session.askCarefully({ type: "configure", rule_file: await file.text() });
 }

@@ -14,6 +14,8 @@ const MIDDLE_PASTE_MS = 100;
 export class Pasting {
   /** @type {object | null} Stands for the paste that is being read. */
   #awaited = null;
+  /** @type {object | null} */
+  #latest = null;
   #session;
   #onRead;
 
@@ -60,7 +62,7 @@ export class Pasting {
   async #read(text) {
     const [{ rule, rule_table }, paste] = [this.#session.settings ?? {}, {}];
     const query = new URLSearchParams({ placing: "true", ...(rule_table?.id ? { table: rule_table.id } : rule && { rule }) });
-    this.#await(paste);
+    this.#await((this.#latest = paste));
     /** @type {{ pattern: string, warnings: string[], name?: string } | Error} */
     const read = await call(new URL(`../patterns?${query}`, location.href), null, { method: "POST", body: text }).catch((error) => error);
     if (this.#awaited !== paste) return false;
@@ -69,7 +71,7 @@ export class Pasting {
     if (read instanceof Error || !stamp?.size) {
       const cause = read instanceof Error ? read.message : "it has no live cells";
       if (find("#patterns", HTMLDialogElement).open) complain(cause);
-      else warn(`That cannot be pasted: ${cause}`);
+      else warn(`That cannot be pasted: ${cause}`, () => this.#latest === paste);
       return false;
     }
     closeDialog("#patterns");

@@ -30,6 +30,13 @@ export class Following {
       camera.goTo(cell);
       redraw();
     }], POINTED_MS));
+    /** @type {number | undefined} */
+    let ownPlot;
+    session.on("locks", ({ locks }) => {
+      const plot = locks.find(({ kind, players }) => kind && players.includes(session.you?.id ?? 0));
+      if (plot && plot.id !== ownPlot && !play.match) offer("#pointed", "You have a plot to draw in.", [() => this.#show(plot.areas[0])], POINTED_MS);
+      ownPlot = plot?.id;
+    });
     session.on("scene", () => {
       withdraw("#pointed");
       // A player needs to see their own plot.
@@ -58,6 +65,14 @@ export class Following {
     if (!view) return toast(`${people.nameOf(player)} has no view to follow.`);
     panel.makeWay();
     framing.followPlayer(player, view);
+    redraw();
+  }
+
+  /** @param {Area} area */
+  #show(area) {
+    const { camera } = this.#parts;
+    camera.show(area, camera.zoomFor(area));
+    camera.isMoved = true;
     redraw();
   }
 

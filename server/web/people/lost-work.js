@@ -30,6 +30,7 @@ export function bindLostWork(session, moments, rights, play) {
     }
   }
 
+  session.on("connection", () => session.connection.state === "over" && withdraw("#lost"));
   session.on("activity", ({ name, loss, mended }) => {
     edits = edits.filter((seq) => seq !== mended);
     if (edits.length === 0) withdraw("#lost");

@@ -34,7 +34,7 @@ export class Sharing {
     this.#withPlace.addEventListener("change", () => this.#show());
     for (const type of /** @type {const} */ (["settings", "new_role"])) session.on(type, () => this.#isOpen && this.#offer(this.#chosen?.token));
     // The time that a link has left runs down.
-    setInterval(() => this.#isOpen && this.#describe(), 1000);
+    setInterval(() => this.#isOpen && (this.#links.some(hasExpired) ? this.#offer(this.#chosen?.token) : this.#describe()), 1000);
     for (const name of ["link", "command"]) {
       onClick(`#copy-${name}`, async () => write(`#copy-${name}`, (await copy(find(`#${name}`, HTMLElement))) ? "Copied" : "Press Ctrl+C"));
     }
@@ -78,7 +78,7 @@ export class Sharing {
     const { settings, arrival, isHost } = this.#session;
     const isHidden = arrival.tunnel || (arrival.guest && !settings?.shared);
     const role = /** @type {Role | undefined} */ (isHidden ? undefined : STRANGERS_ROLES.get(settings?.access ?? ""));
-    const invitations = this.#invitations.filter(({ token, terms }) => terms.role !== "host" || token === wanted);
+    const invitations = this.#invitations.filter((link) => !hasExpired(link) && (link.terms.role !== "host" || link.token === wanted));
     this.#links = [...(role ? [{ title: "The board's address", token: null, terms: { role } }] : []), ...invitations];
     this.#choice.replaceChildren(...this.#links.map(({ title, token }) => new Option(title, title, false, token === wanted)));
     this.#choice.hidden = this.#links.length < 2;
@@ -117,7 +117,7 @@ export class Sharing {
       terms.uses && `It admits ${count(terms.uses - (terms.used ?? 0), "more player")}.`,
       OWN_COMPUTER.test(location.hostname) && "It works only on this computer.",
     ];
-    return write("#grants", left && left <= 0 ? "This link has expired. Ask a host for a new one." : sentences.filter(Boolean).join(" "));
+    return write("#grants", sentences.filter(Boolean).join(" "));
   }
 
   /** @param {string} link */
@@ -137,6 +137,11 @@ export class Sharing {
       context.fillRect(x, y, 1, 1);
     }));
   }
+}
+
+/** @param {Link} link */
+function hasExpired({ terms }) {
+  return (terms.expires ?? Infinity) <= Date.now() / 1000;
 }
 
 /**

@@ -67,7 +67,7 @@ fn a_file_opens_for_everyone_or_as_a_board_of_its_own_and_a_bad_one_says_why() {
     browser.wait_for("#counts", "Generation");
     pick_file(&mut browser, "cut.rle", b"x = 9, y = 9\n3o$2");
     browser.tap("#question .primary");
-    browser.wait_for("#warning", "ut.rle cannot be opened");
+    browser.wait_for("#warning", "“cut.rle” cannot be opened");
     assert_eq!(
         server.get(&format!("/boards?token={}", TestServer::ADMIN)).json()["boards"]
             .as_array()
@@ -82,6 +82,14 @@ fn a_file_opens_for_everyone_or_as_a_board_of_its_own_and_a_bad_one_says_why() {
     friend.until(|replica| replica.board().population() == 3);
     browser.tap("#undo");
     friend.until(|replica| replica.board().population() == 0);
+
+    pick_file(
+        &mut browser,
+        "Still.rule",
+        b"@RULE Still\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:none\n0,1,1,1,1,1\n",
+    );
+    browser.tap("#question .primary");
+    friend.until(|replica| replica.settings().rule == "Still");
 
     pick_file(&mut browser, "Блок.cells", b"OO\nOO\n");
     browser.tap("#question .primary");

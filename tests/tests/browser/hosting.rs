@@ -131,6 +131,10 @@ fn a_lesson_with_a_contest_is_led_from_a_tablet() {
     }
     tablet.wait_for("#scores", "Cy");
     tablet.picture("lesson-12-contest");
+    // A new game that is thought better of leaves it as it is.
+    for control in ["#more", "#new-match", "#games [value=sandbox]", "#question button"] {
+        tablet.tap(control);
+    }
     [&mut ada, &mut cy].into_iter().for_each(|pupil| drop(pupil.ok(json!({"type": "ready"}))));
     tablet.wait_for("#match h2", "Ada wins");
     tablet.picture("lesson-13-result");

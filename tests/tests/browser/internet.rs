@@ -17,7 +17,7 @@ use crate::Browser;
 use crate::{fitted, wait_until_lit};
 
 const SERVICE: &str = "203.0.113.1";
-const INVITE_OVER_THE_INTERNET: [usize; 2] = [600, 215];
+const INVITE_OVER_THE_INTERNET: [usize; 2] = [600, 178];
 
 fn run(command: &mut Command) -> String {
     let output = command.output().unwrap();

@@ -47,9 +47,10 @@ fn states_that_the_board_lacks_are_refused_and_no_warning_wipes_out_another() {
     browser.paste("x = 3, y = 1, rule = WireWorld\nABC!");
     browser.wait_for("#warning", "has only the states 0 to 1");
     assert_eq!(browser.evaluate("stamp.hidden"), true);
-    browser.paste("x = 3, y = 1, rule = B36/S23\n3o!");
+    browser.paste(&format!("#O {}\nx = 3, y = 1, rule = B36/S23\n3o!", "Ada ".repeat(70)));
     browser.wait_for("#warning", "made for B36/S23");
-    assert!(browser.text("#warning").contains("has only the states"));
+    let warnings = browser.text("#warning");
+    assert!(warnings.lines().count() == 2 && !warnings.contains("has only the states"), "{warnings}");
     browser.press("Escape");
     browser.wait_until("!warning.textContent.includes('made for')");
 }

@@ -18,7 +18,7 @@ fn cells_left(state: &Value, name: &str) -> Option<u64> {
 #[ignore = "needs Xvfb and xdotool"]
 fn one_key_starts_a_duel_against_the_bot_and_an_entry_stays_secret_until_ready() {
     let server = TestServer::start(&["--size", "32x32"]);
-    let (mut ada, mut script) = (Desktop::joining(server.address, "Ada", 32), server.join());
+    let (mut script, mut ada) = (server.join(), Desktop::joining(server.address, "Ada", 32));
     ada.press("ctrl+n 0 e");
     until_match(&mut script, |state| state["players"][1]["ready"] == true);
     ada.find_oblong_board([48, 32], MIDNIGHT);
@@ -54,7 +54,7 @@ fn one_key_starts_a_duel_against_the_bot_and_an_entry_stays_secret_until_ready()
 #[ignore = "needs Xvfb and xdotool"]
 fn an_entry_that_is_drawn_during_an_outage_is_sent_when_the_server_is_back() {
     let mut server = TestServer::start_stored(&["--size", "32x32"]);
-    let (mut ada, mut script) = (Desktop::joining(server.address, "Ada", 32), server.join());
+    let (mut script, mut ada) = (server.join(), Desktop::joining(server.address, "Ada", 32));
     ada.press("ctrl+n 7 e");
     until_match(&mut script, |state| state["count"] == 1);
     ada.find_oblong_board([48, 32], MIDNIGHT);

@@ -10,7 +10,9 @@ use lifeboard_tests::{Computer, TestServer, eventually};
 const HOST: &str = "192.168.77.1:7878";
 const SIDE_PANEL: [usize; 4] = [500, 90, 800, 570];
 const CONNECTION_DOT: [usize; 4] = [8, 578, 24, 596];
-const FINDABLE: [usize; 2] = [521, 175];
+/// These are in Invite, once it is scrolled to its end.
+const FINDABLE: [usize; 2] = [521, 364];
+const CHOSEN_ROLE: [usize; 4] = [640, 412, 690, 416];
 const CLOSE_IT: [usize; 2] = [752, 105];
 const FIND_NEARBY: [usize; 2] = [168, 183];
 const FIRST_FOUND: [usize; 2] = [120, 216];
@@ -112,6 +114,10 @@ fn across_namespaces_a_host_opens_its_board_is_found_and_joined_and_loses_no_str
     assert!(!succeeds(&guests, &format!("status diary -s {HOST}")));
     assert!(!succeeds(&guests, &format!("create mine -s {HOST}")));
 
+    host.xdotool(&["mousemove", "760", "400", "click", "--repeat", "20", "--delay", "1", "5"]);
+    eventually("Invite has scrolled", || {
+        host.screenshot().extent_within(CHOSEN_ROLE, |it| it == BUTTON_BLUE)
+    });
     host.click(FINDABLE);
     find_and_join(&mut guest);
     guest.wait_for_cells(32, &[[1, 1]]);

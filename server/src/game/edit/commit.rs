@@ -6,6 +6,7 @@ use lifeboard_protocol::{PlayerId, Settings};
 use crate::format::{Edit, Entry, Physics, PlayChange, PlaySettings};
 use crate::game::bulletin::{fit_settings, moved_sequencer};
 use crate::game::game::{Author, Game};
+use crate::game::plots;
 use crate::game::writing::{self, Rewritten, WholeEdit};
 use crate::history::{Past, Prospect, Resolution, losers, next_stroke};
 use crate::refuse::Refusable;
@@ -90,6 +91,7 @@ impl Game {
         let mut before = self.settings().clone();
         before.sequencer = moved_sequencer(&before, shift);
         let before = PlaySettings::of(&before);
+        let space_before = self.life().space();
         let entry = self.recorder.commit(entry, world, author.is_host(), |world| {
             fit_settings(&mut settings, world);
             let after = PlaySettings::of(&settings);
@@ -104,6 +106,14 @@ impl Game {
         self.bulletin.adopt(settings);
         if self.locks.shift(shift) {
             self.bulletin.announce(self.locks.event());
+        }
+        let space = self.life().space();
+        if space != space_before
+            && author.kind != "start_match"
+            && self.referee.current().is_none()
+            && self.has_plots_beyond(space)
+        {
+            self.bulletin.warning = Some(plots::BEYOND_THE_EDGE);
         }
         if has_spared {
             self.bulletin.warning = Some(writing::SPARED);

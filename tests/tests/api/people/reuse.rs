@@ -89,3 +89,11 @@ fn a_match_leaves_the_lessons_settings_to_it_and_to_its_forks() {
         );
     }
 }
+
+#[test]
+fn a_game_that_leaves_plots_beyond_the_edge_says_so() {
+    let (_server, mut host) = taught();
+    assert_eq!(host.ok(json!({"type": "new_game", "preset": "classic"}))["warnings"], Value::Null);
+    let ack = host.ok(json!({"type": "new_game", "preset": "jam"}));
+    assert!(ack["warnings"][0].as_str().unwrap().contains("plots now lie beyond"));
+}

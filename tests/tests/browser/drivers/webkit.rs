@@ -91,6 +91,7 @@ impl Driver for WebKit {
             self.run("return outerHeight - innerHeight").as_u64().filter(|bars| (1..200).contains(bars))
         });
         self.post("/window/rect", json!({"width": width, "height": u64::from(height) + bars}));
+        eventually("it has its size", || (self.run("return innerHeight") == height).then_some(()));
         tab
     }
 

@@ -36,8 +36,7 @@ pub(super) fn show(
                 controls.push(NetworkAction::SetOpen(false));
             }
         });
-        let until = if local.is_ours() { ", while this window is open" } else { "" };
-        note(ui, format!("Anyone on it {who}{until}."));
+        note(ui, format!("Anyone on it {who}."));
     } else if local.listen.ip().is_loopback() && !local.is_ours() {
         let flag = local.opening_flag();
         note(
