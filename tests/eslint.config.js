@@ -3,6 +3,7 @@ import globals from "globals";
 
 export default [
   js.configs.recommended,
+  { files: ["tests/*.js"], languageOptions: { globals: globals.node } },
   {
     files: ["server/web/**/*.js"],
     languageOptions: { globals: globals.browser },

@@ -155,7 +155,7 @@ pub(crate) enum MatchAction {
     },
     ClearEntry,
     /// `try_entry` or `replay_match`.
-    Watch(Command),
+    Watch(Box<Command>),
     StopWatching,
 }
 

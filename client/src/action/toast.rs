@@ -38,5 +38,5 @@ pub(crate) enum Offer {
     Look(i64, i64),
     /// For a stamp that was made for this rule: switch to it, or open the stamp by itself.
     OtherRule(Stamp, Rule),
-    Undelete(BoardLink, DeletedBoard),
+    Undelete(Box<BoardLink>, DeletedBoard),
 }

@@ -113,7 +113,7 @@ impl Lobby {
                     actions.push(TabAction::Forget(link.clone()));
                     match kept.into_iter().find(|deleted| deleted.name == link.board) {
                         Some(deleted) => {
-                            actions.push(ToastAction::Offer(text, Offer::Undelete(link, deleted)))
+                            actions.push(ToastAction::Offer(text, Offer::Undelete(link.into(), deleted)))
                         }
                         None => actions.info(text),
                     }

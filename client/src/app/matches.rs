@@ -28,7 +28,7 @@ pub(super) fn perform(action: MatchAction, session: &mut Session) {
             }
         }
         MatchAction::ClearEntry => session.enter(Some(Cells::new())),
-        MatchAction::Watch(command) => session.send(Purpose::Replay, command),
+        MatchAction::Watch(command) => session.send(Purpose::Replay, *command),
         MatchAction::StopWatching => session.stop_replay(),
     }
 }
@@ -47,7 +47,7 @@ pub(super) fn meaning(shortcut: Shortcut, board: &BoardState) -> Option<Action> 
         Shortcut::Cancel | Shortcut::Step if play.replay.is_some() => MatchAction::StopWatching.into(),
         _ if !play.is_entering() || board.is_in_past() => return None,
         Shortcut::RunOrPause => BoardAction::Send(Command::Ready).into(),
-        Shortcut::Step => MatchAction::Watch(Command::TryEntry).into(),
+        Shortcut::Step => MatchAction::Watch(Command::TryEntry.into()).into(),
         Shortcut::Clear => MatchAction::ClearEntry.into(),
         _ => return None,
     })

@@ -59,12 +59,13 @@ impl Shot {
         ends_when_over: bool,
         goes_on: &mut dyn FnMut() -> bool,
     ) -> Option<Self> {
-        let (mut frames, mut comes_to_rest, mut taken) = (generations.div_ceil(step).max(1), false, None);
+        let most = generations.div_ceil(step).max(1);
+        let (mut frames, mut comes_to_rest, mut taken) = (most, false, None);
         if framing.is_cropped || ends_when_over {
             // The whole board must repeat: a ship may yet come into the area.
             let (mut ahead, mut seen) =
                 (Self::still(grid.clone(), grid.space().rect()), FxHashMap::default());
-            for frame in 0..frames {
+            for frame in 0..most {
                 let picture = ends_when_over
                     .then(|| (ahead.fingerprint(framing.shows_owners), ahead.grid.rule().is_odd()));
                 if let Some(earlier) = picture.and_then(|picture| seen.insert(picture, frame)) {

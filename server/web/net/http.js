@@ -16,7 +16,7 @@ export class Refusal extends Error {
  * @param {Told} told
  */
 function plainly({ message, role }) {
-  if (role) return `That is for ${role === "host" ? "hosts" : `${role}s and hosts`}, and you are not one just now.`;
+  if (role) return `To do that you must be ${role === "editor" ? "an" : "a"} ${role}, and just now you are not.`;
   const clauses = message.replace(/^[a-z_]+: /, "").replace(/^`\w+`/, "that").split(": ");
   return clauses.filter((clause, index) => index === 0 || !/`[a-z_]{2,}`/.test(clause)).join(": ");
 }

@@ -16,7 +16,8 @@ fn a_guest_turns_and_places_a_library_pattern_and_a_pasted_one() {
     browser.click("#open-patterns");
     browser.wait_for("#library", "Gosper glider gun");
     browser.type_text("r-pento");
-    browser.click("#library li:not([hidden]) button");
+    browser.wait_until("library.querySelector('b').textContent === 'R-pentomino'");
+    browser.click("#library button");
     browser.wait_for("#stamp", "R-pentomino");
     browser.click("#clockwise");
     browser.press("x");

@@ -64,7 +64,7 @@ fn a_viewers_drag_is_explained_until_they_may_draw_and_no_message_quotes_the_pro
     host.ok(json!({"type": "configure", "access": "watch"}));
     browser.drag("left", at(9, 25), at(9, 25));
     proxy.mend();
-    browser.wait_for("#advice", "That is for painters and hosts");
+    browser.wait_for("#advice", "To do that you must be a painter");
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn offer_buttons(ui: &mut Ui, offer: &Offer, board: &BoardState, controls: &mut 
         }
         Offer::Undelete(link, deleted) => {
             accept("Bring it back", "With its history and its players", None, &|| {
-                vec![LobbyAction::Undelete(link.clone(), deleted.clone()).into()]
+                vec![LobbyAction::Undelete((**link).clone(), deleted.clone()).into()]
             })
         }
     }

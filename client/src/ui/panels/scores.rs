@@ -70,7 +70,7 @@ fn buttons(ui: &mut Ui, current: &Match, board: &BoardState, controls: &mut Cont
         controls.push(BoardAction::SendAgreed(Command::StartMatch(current.rules.clone().rematch(true))));
     }
     if button(ui, "Replay", "Watch it again. Only you see it.") {
-        controls.push(MatchAction::Watch(Command::ReplayMatch(ReplayMatch::new())));
+        controls.push(MatchAction::Watch(Command::ReplayMatch(ReplayMatch::new()).into()));
     }
     if current.game != MatchGame::Territory
         && button(ui, "Save entries", "A file for each, named after its player")
@@ -140,7 +140,7 @@ fn row(
         style::player(player),
     );
     if tile.clicked() && is_scored && current.game == MatchGame::Contest {
-        controls.push(MatchAction::Watch(Command::ReplayMatch(ReplayMatch::new().player(player))));
+        controls.push(MatchAction::Watch(Command::ReplayMatch(ReplayMatch::new().player(player)).into()));
     }
 }
 

@@ -74,7 +74,7 @@ pub(super) fn check(
     check_locks(&json(row(BoardRow::Locks)?)?)?;
     require(rows.of(Table::Records).count() <= MAX_RECORDS, "records")?;
     for (id, row) in rows.of(Table::Records) {
-        decoded(row, job, |row| from_cbor(row), |record| check_record(id, &record))?;
+        decoded(row, job, from_cbor, |record| check_record(id, &record))?;
     }
     let mut present = None;
     for (seq, row) in rows.of(Table::Checkpoints) {
@@ -82,12 +82,7 @@ pub(super) fn check(
     }
     let (_, generation) =
         present.filter(|(seq, _)| *seq == head.seq).ok_or_else(|| damaged("it has no present"))?;
-    decoded(
-        row(BoardRow::Resume)?,
-        job,
-        |row| from_cbor(row),
-        |resume| check_resume(&resume, head.seq, generation),
-    )?;
+    decoded(row(BoardRow::Resume)?, job, from_cbor, |resume| check_resume(&resume, head.seq, generation))?;
     for (seq, row) in rows.of(Table::Journal) {
         decoded(row, job, |row| Entry::from_row(seq, row), |entry| check_entry(&entry))?;
     }
