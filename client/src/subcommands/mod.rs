@@ -20,10 +20,9 @@ pub(crate) fn run(subcommand: Subcommand, root: clap::Command) -> ExitCode {
     else {
         return ExitCode::SUCCESS;
     };
-    eprintln!("lifeboard: {}", report::printable(&failure.to_string()));
-    if failure.lacks_a_host() {
-        eprintln!("Name the board by a host's link, or add --admin if its server is on this computer.");
-    }
+    let way =
+        if failure.lacks_a_host() { ": use a host's link, or --admin on the server's computer" } else { "" };
+    eprintln!("lifeboard: {}{way}", report::printable(&failure.to_string()));
     if json {
         let _ = print(format!("{}\n", failure.to_json()).as_bytes());
     }
