@@ -397,7 +397,7 @@ impl Session {
             }
             Event::Players(players) => {
                 // Those who have left still own cells and edits, so their names are needed too.
-                let someone_came_or_went = state.roster.set_players(players, state.my_id());
+                let someone_came_or_went = state.roster.set_players(players);
                 if someone_came_or_went {
                     self.send(Purpose::List, Command::Players);
                 }

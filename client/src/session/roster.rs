@@ -86,15 +86,13 @@ impl Roster {
     }
 
     /// Returns whether someone came or went.
-    pub(super) fn set_players(&mut self, Players { count, mut players, .. }: Players, me: PlayerId) -> bool {
+    pub(super) fn set_players(&mut self, Players { count, mut players, .. }: Players) -> bool {
         players.retain(|player| player.online);
         let changed = !players.iter().map(|player| player.id).eq(self.players.iter().map(|player| player.id));
         if players.len() >= count as usize {
             self.cursors.retain(|id, _| players.iter().any(|player| player.id == *id));
         }
-        // The first list may be from just before this player came.
-        let lacks_me = players.len() >= count as usize && players.iter().all(|player| player.id != me);
-        self.count = count + u32::from(lacks_me);
+        self.count = count;
         self.players = players;
         changed
     }

@@ -30,7 +30,7 @@ fn one_key_starts_a_duel_against_the_bot_and_an_entry_stays_secret_until_ready()
     until_match(&mut script, |state| cells_left(state, "Ada") == Some(13));
     ada.press("ctrl+z");
     ada.leave_board();
-    let is_lit = |cell| ada.colour_of(cell)[2] > 120;
+    let is_lit = |cell| ada.colour_of(cell)[0] > 120;
     eventually("only the first stroke shows", || {
         (is_lit([19, 12]) && !is_lit([21, 12]) && !is_lit([6, 20])).then_some(())
     });
@@ -67,7 +67,7 @@ fn an_entry_that_is_drawn_during_an_outage_is_sent_when_the_server_is_back() {
     until_shown(&ada, WARNING);
     ada.drag(1, &[[5, 16], [8, 16]]);
     ada.leave_board();
-    eventually("the stroke shows", || (ada.colour_of([8, 16])[2] > 120).then_some(()));
+    eventually("the stroke shows", || (ada.colour_of([8, 16])[0] > 120).then_some(()));
     server.restart();
     until_match(&mut server.join(), |state| cells_left(state, "Ada") == Some(13));
 }

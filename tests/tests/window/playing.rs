@@ -220,6 +220,7 @@ fn a_challenge_is_played_to_its_end_and_tried_again() {
     let server = TestServer::start(&["--size", "32x32"]);
     let mut script = server.join_at("/ws?presence=true");
     let mut ada = Desktop::joining(server.address, "Ada", 32);
+    script.take(|event| event["count"] == 2).unwrap();
     ada.press("ctrl+n 4 e");
     script.until(|replica| replica.settings().width == 100);
     let diagonal = [[50, 50], [51, 51], [52, 52]];
