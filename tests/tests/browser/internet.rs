@@ -9,7 +9,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use lifeboard_tests::computer::ip;
-use lifeboard_tests::desktop::{BUTTON_BLUE, Desktop, MIDNIGHT, Running, client_command};
+use lifeboard_tests::desktop::{Desktop, MIDNIGHT, Running, client_command};
 use lifeboard_tests::{Computer, eventually, send_signal};
 use serde_json::json;
 
@@ -103,8 +103,9 @@ fn across_namespaces_one_button_lets_a_phone_and_a_desktop_in_from_behind_anothe
         host.find_board(32, MIDNIGHT);
         run(&mut hosts.here(client_command(host.home()).args(["create", "diary"])));
         host.press("ctrl+i");
-        eventually("Invite shows", || {
-            host.screenshot().extent_within([500, 90, 800, 570], |it| it == BUTTON_BLUE)
+        let [x, y] = INVITE_OVER_THE_INTERNET;
+        eventually("its words show", || {
+            host.screenshot().extent_within([x - 40, y - 8, x + 40, y + 8], |it| it[0] > 200)
         });
         assert_eq!(ssh_on(&hosts), None);
         host.click(INVITE_OVER_THE_INTERNET);
@@ -154,9 +155,9 @@ fn across_namespaces_one_button_lets_a_phone_and_a_desktop_in_from_behind_anothe
         eventually("the tunnel has ended too", || ssh_on(&hosts).is_none().then_some(()));
         phone.wait_for("#trouble", "The host has gone");
         phone.wait_for("#last-seen", "the board's 4 cells");
-        guest.press("ctrl+s");
+        // Until the window has noticed too, it asks the server for the file, and fails.
         let saved = eventually("the guest has saved the board", || {
-            guest.press("Return");
+            guest.press("ctrl+s Return");
             fs::read_to_string(guest.home().join("main.rle")).ok()
         });
         assert!(saved.contains("rule = B3/S23:T32,32") && saved.ends_with("2o$2o!\n"), "{saved}");

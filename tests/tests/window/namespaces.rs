@@ -11,7 +11,7 @@ const HOST: &str = "192.168.77.1:7878";
 const SIDE_PANEL: [usize; 4] = [500, 90, 800, 570];
 const CONNECTION_DOT: [usize; 4] = [8, 578, 24, 596];
 /// These are in Invite, once it is scrolled to its end.
-const FINDABLE: [usize; 2] = [521, 364];
+const FINDABLE: [usize; 2] = [521, 332];
 const CHOSEN_ROLE: [usize; 4] = [640, 412, 690, 416];
 const CLOSE_IT: [usize; 2] = [752, 105];
 const FIND_NEARBY: [usize; 2] = [168, 183];
@@ -137,11 +137,14 @@ fn across_namespaces_a_host_opens_its_board_is_found_and_joined_and_loses_no_str
     guest.drag(1, &[[8, 25]]);
     guest.leave_board();
     hosts.ip("link set wlan0 up");
-    // Invite covers part of the board until that is fitted again.
-    host.press("f");
     host.find_board(32, MIDNIGHT);
     host.wait_for_cells(32, &[[1, 1], [3, 20], [4, 20], [8, 25]]);
 
+    host.xdotool(&["mousemove", "760", "400", "click", "--repeat", "20", "--delay", "1", "4"]);
+    let [x, y] = CLOSE_IT;
+    eventually("Invite is back at its top", || {
+        host.qr_code().and(host.screenshot().extent_within([x - 20, y - 4, x + 20, y + 4], |it| it[0] > 200))
+    });
     host.click(CLOSE_IT);
     eventually("the guest is out", || {
         guest.screenshot().extent_within(CONNECTION_DOT, |it| it == TROUBLE_YELLOW)
