@@ -86,7 +86,10 @@ export class Moments {
   async #refresh() {
     const timeline = this.#session.connection.isLive && (await this.#session.ask({ type: "timeline" }))?.timeline;
     if (!timeline) return false;
+    const isSame = JSON.stringify(timeline.named) === JSON.stringify(this.#timeline.named);
     this.#timeline = timeline;
+    // A button that is replaced loses its click.
+    if (isSame) return true;
     find("#moments", HTMLElement).replaceChildren(...(timeline.named ?? []).map(({ seq, name }) => {
       const item = document.createElement("li");
       item.append(Object.assign(button(name, () => this.#visit(seq)), { title: "Look at this moment. Only you see that" }));

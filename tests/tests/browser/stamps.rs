@@ -49,7 +49,7 @@ fn states_that_the_board_lacks_are_refused_and_no_warning_wipes_out_another() {
     assert_eq!(browser.evaluate("stamp.hidden"), true);
     browser.paste(&format!("#O {}\nx = 3, y = 1, rule = B36/S23\n3o!", "Ada ".repeat(70)));
     browser.wait_for("#warning", "made for B36/S23");
-    let warnings = browser.text("#warning");
+    let warnings = browser.evaluate("warning.textContent").as_str().unwrap().to_owned();
     assert!(warnings.lines().count() == 2 && !warnings.contains("has only the states"), "{warnings}");
     browser.press("Escape");
     browser.wait_until("!warning.textContent.includes('made for')");

@@ -124,13 +124,18 @@ impl Browser {
         self.drag("left", middle, middle);
     }
 
-    /// Waits until an element can be reached, scrolling if need be, and clicks it.
+    /// Waits until an element can be reached and keeps still, scrolling if need be, and clicks it.
     pub fn tap(&mut self, selector: &str) {
-        self.wait_until(&format!(
-            "(it => (it.scrollIntoView({{ block: 'center' }}), (r => !it.disabled && it.contains(document.elementFromPoint(\
-             r.x + r.width / 2, r.y + r.height / 2)))(it.getBoundingClientRect())))(document.querySelector({selector:?}))"
-        ));
-        self.click(selector);
+        let script = format!(
+            "(it => (it.scrollIntoView({{ block: 'center' }}), (r => (at => !it.disabled && it.contains(document.elementFromPoint(...at)) && at)\
+             ([r.x + r.width / 2, r.y + r.height / 2]))(it.getBoundingClientRect())))(document.querySelector({selector:?}))"
+        );
+        let mut last = None;
+        let at: Point = eventually(&format!("{selector} can be reached"), || {
+            let now = serde_json::from_value(self.evaluate(&script)).ok();
+            now.filter(|_| std::mem::replace(&mut last, now) == now)
+        });
+        self.drag("left", at, at);
     }
 
     /// Sets a field or a list, as its player would have.
