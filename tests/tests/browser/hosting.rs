@@ -65,7 +65,8 @@ fn a_lesson_with_a_contest_is_led_from_a_tablet() {
     tablet.picture("lesson-06-own-link");
     let own = tablet.text("#link").split_once("token=").unwrap().1.to_owned();
     assert_eq!(server.get(&format!("/boards/class-7b?token={own}")).json()["role"], "host");
-    tablet.tap("#sharing > form button");
+    tablet.press("Escape");
+    tablet.wait_until("!sharing.open");
     assert_eq!(server.get("/boards/class-7b").status, 404);
 
     // The pupils come by the QR code and the spoken one, and get plots.
@@ -111,6 +112,7 @@ fn a_lesson_with_a_contest_is_led_from_a_tablet() {
     tablet.fill("#role", "editor");
     ada.take(|event| event["you"]["role"] == "editor").unwrap();
     tablet.tap("#people-toggle");
+    tablet.wait_until("people.hidden");
     assert!(saved(&mut tablet, "zip").1.windows(7).any(|name| name == b"Ada.rle"));
 
     // A contest, which the teacher only watches.
@@ -145,6 +147,7 @@ fn a_lesson_with_a_contest_is_led_from_a_tablet() {
     tablet.open_chat();
     tablet.tap("#no-plots");
     tablet.tap("#people-toggle");
+    tablet.wait_until("people.hidden");
     tablet.tap("#more");
     tablet.tap("#open-settings");
     tablet.tap("#clear");

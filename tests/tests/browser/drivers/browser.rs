@@ -172,8 +172,9 @@ impl Browser {
     /// Waits until a board's page is live, and opens its chat.
     pub fn open_chat(&mut self) {
         self.wait_for("#counts", "Generation");
-        self.click("#people-toggle");
-        self.wait_until("!people.hidden && board.width === Math.round(board.clientWidth * devicePixelRatio)");
+        self.tap("#people-toggle");
+        self.wait_until("!people.hidden");
+        self.wait_until("board.width === Math.round(board.clientWidth * devicePixelRatio)");
     }
 
     pub fn wheel(&mut self, at: Point, pixels: f64) {
