@@ -57,6 +57,15 @@ impl Invite {
             self.terms.expires.filter(|expires| now >= *expires).map(|_| "has expired")
         }
     }
+
+    fn describe(&self, id: u64, now: Duration) -> Invitation {
+        let Terms { role, created, label, uses, expires } = self.terms.clone();
+        let mut listed = Invitation::new(id, role, created).used(self.used).closed(self.lapse(now).is_some());
+        listed.label = label;
+        listed.uses = uses;
+        listed.expires = expires.map(|expires| expires.as_secs());
+        listed
+    }
 }
 
 #[derive(Clone, Default)]
@@ -98,10 +107,10 @@ impl Invites {
 
     /// The caller's own, while it admits anyone. Its label is for the hosts.
     pub(crate) fn describe_to(&self, caller: &Credentials) -> Option<Invitation> {
-        let (id, _) = self.by_id.iter().find(|(_, invite)| Some(invite.token) == caller.token)?;
-        let mut own = self.list(caller.shown_at).into_iter().find(|listed| listed.id == *id)?;
+        let (id, invite) = self.by_id.iter().find(|(_, invite)| Some(invite.token) == caller.token)?;
+        let mut own = invite.describe(*id, caller.shown_at);
         own.label = None;
-        self.offer_to(caller).and(Some(own))
+        invite.lapse(caller.shown_at).is_none().then_some(own)
     }
 
     /// The role of a caller who is no known player; `None` if they may not come in.
@@ -176,16 +185,7 @@ impl Invites {
     }
 
     pub(crate) fn list(&self, now: Duration) -> Vec<Invitation> {
-        let describe = |(id, invite): (&u64, &Invite)| {
-            let Terms { role, created, label, uses, expires } = invite.terms.clone();
-            let mut listed =
-                Invitation::new(*id, role, created).used(invite.used).closed(invite.lapse(now).is_some());
-            listed.label = label;
-            listed.uses = uses;
-            listed.expires = expires.map(|expires| expires.as_secs());
-            listed
-        };
-        self.by_id.iter().map(describe).collect()
+        self.by_id.iter().map(|(id, invite)| invite.describe(*id, now)).collect()
     }
 }
 

@@ -14,9 +14,8 @@ export function bindInviting(session, sharing) {
   let spoken = null;
 
   function showAccess() {
-    const { settings, arrival } = session;
+    const { settings, isHidden } = session;
     access.value = settings?.access ?? "";
-    const isHidden = arrival.tunnel || (arrival.guest && !settings?.shared);
     find("#only-invited", HTMLElement).hidden = !isHidden || settings?.access === "private";
   }
 

@@ -40,6 +40,11 @@ export class Session {
     return this.you?.role === "host";
   }
 
+  /** Whether the board's bare address lets nobody in by the way that this player came, whatever its access. */
+  get isHidden() {
+    return Boolean(this.arrival.tunnel || (this.arrival.guest && !this.settings?.shared));
+  }
+
   get title() {
     return this.settings?.title ?? location.pathname.slice(location.pathname.lastIndexOf("/") + 1);
   }

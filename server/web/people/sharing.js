@@ -75,8 +75,7 @@ export class Sharing {
 
   /** @param {string | null | undefined} wanted The token of the one to show. A host's shows only if it is asked for. */
   #offer(wanted) {
-    const { settings, arrival, isHost } = this.#session;
-    const isHidden = arrival.tunnel || (arrival.guest && !settings?.shared);
+    const { settings, isHidden, isHost } = this.#session;
     const role = /** @type {Role | undefined} */ (isHidden ? undefined : STRANGERS_ROLES.get(settings?.access ?? ""));
     const invitations = this.#invitations.filter((link) => !hasExpired(link) && (link.terms.role !== "host" || link.token === wanted));
     this.#links = [...(role ? [{ title: "The board's address", token: null, terms: { role } }] : []), ...invitations];

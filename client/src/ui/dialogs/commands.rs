@@ -34,7 +34,7 @@ impl Found {
 /// Those whose names match come first, and then those whose heading does. Typing finds the library's patterns too.
 fn matching(typed: &str) -> Vec<Found> {
     let typed = typed.trim().to_lowercase();
-    let has_words = |text: &str| typed.split_whitespace().all(|word| text.to_lowercase().contains(word));
+    let has_words = |text: &str| library::has_words(text, &typed);
     let mut found: Vec<Found> = Vec::new();
     for (heading, bindings) in BINDINGS {
         for binding in bindings.iter().filter(|binding| {
