@@ -92,7 +92,7 @@ pub(super) async fn delete(call: Call) -> Reply {
     let (board, unchanged_since) = (call.board().await?, call.param("unchanged_since")?);
     let deletion = if call.flag("for_good")? { Deletion::ForGood } else { Deletion::ToTrash };
     if let Some(since) = unchanged_since {
-        call.ask(&board, Task::CheckUnchanged(since)).await?;
+        call.ask(&board, Task::HoldForDeletion(since)).await?;
     } else if !call.caller.is_admin {
         // The admin can delete even a board that is too damaged to load.
         call.ask(&board, Task::CheckRole(Action::Delete, Role::Host)).await?;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::deletion::DeletionHold;
 use super::line::{Payer, Rank};
 use super::looks::Looks;
 use super::progress::ProgressReports;
@@ -29,6 +30,7 @@ pub(in crate::room) struct Commands {
     pub progress: ProgressReports,
     pub replies: Replies,
     pub receipts: Receipts,
+    pub deletion: DeletionHold,
     /// Whom the board's thread is working for, and since when.
     pub meter: Option<(Payer, Instant)>,
     /// Receipts are never refused: without one, a command could be applied twice.
@@ -52,6 +54,7 @@ impl Commands {
             progress: ProgressReports::new(now),
             replies: Replies::default(),
             receipts,
+            deletion: DeletionHold::default(),
             meter: None,
             losses: Vec::new(),
             receipts_claim,
@@ -62,6 +65,7 @@ impl Commands {
     /// Call whenever the room is told the time.
     pub(crate) fn read_meter(&mut self, now: Instant) {
         self.scheduler.line.set_time(now);
+        self.deletion.set_time(now);
         if let Some((payer, since)) = self.meter.take() {
             self.scheduler.line.charge_for_delay(payer, now - since);
         }

@@ -46,7 +46,7 @@ impl Room {
                 let is_guest = |player| self.people.roster.get(player).is_ok_and(|it| !it.was_host);
                 fork::fork(&self.game, moment, call.author.role, is_guest)?
             }
-            Task::CheckUnchanged(since) => self.check_unchanged(since)?,
+            Task::HoldForDeletion(since) => self.hold_for_deletion(since, call.now.instant)?,
             Task::Describe => Work::done(self.describe(call.session)),
             Task::CheckRole(..) => Work::acknowledged(),
         };
@@ -289,14 +289,6 @@ impl Room {
         self.people.review(Some(author.player), self.game.settings(), &mut self.outbox);
         self.game.referee.note_rename();
         Ok(())
-    }
-
-    fn check_unchanged(&self, since: u64) -> Refusable<Work> {
-        let people = &self.people;
-        if self.game.is_unchanged_since(since) && people.chat.is_empty() && !people.roster.has_had_guests() {
-            return Ok(Work::acknowledged());
-        }
-        Err(refusal!(OthersWork, "the board has been changed or shared since moment {since}, so it stays"))
     }
 
     fn describe(&self, id: SessionId) -> Answer {

@@ -130,6 +130,7 @@ impl Room {
         let Some(running @ Running { policy, name, .. }) = self.commands.scheduler.running(id) else {
             return Ok(());
         };
+        self.commands.deletion.check(name)?;
         match self.people.sessions.role_of(id) {
             None => Err(refusal!(Forbidden, "you no longer have access to this board")),
             Some(role) if !role.includes(policy.role) && self.game.settings().guests_watch => Err(refusal!(

@@ -11,6 +11,7 @@
 
 mod announcements;
 pub(super) mod commands;
+mod deletion;
 mod dispatch;
 mod execution;
 pub(super) mod jobs;

@@ -28,8 +28,8 @@ pub(crate) enum Task {
     Describe,
     /// Does nothing, if the caller has the role that the action needs.
     CheckRole(Action, #[serde(with = "as_json")] Role),
-    /// Does nothing, if only hosts have been here, and have only looked since this moment.
-    CheckUnchanged(u64),
+    /// Keeps the board as it is until it is deleted, if only hosts have been here, and have only looked since this moment.
+    HoldForDeletion(u64),
 }
 
 /// What an HTTP request is about to do.
@@ -73,7 +73,7 @@ impl Task {
             Self::Upload(_, Placement::Replace { .. }) => Command::Load(Load::new()).policy(),
             Self::Export { .. } | Self::PlotFiles | Self::Fork(_) => Command::Census(Census::new()).policy(),
             Self::Archive => Policy { role: Role::Host, ..Command::Census(Census::new()).policy() },
-            Self::CheckUnchanged(_) => Policy { role: Role::Host, ..Command::Sync.policy() },
+            Self::HoldForDeletion(_) => Policy { role: Role::Host, ..Command::Sync.policy() },
             Self::Refused(_) | Self::Describe => Command::Sync.policy(),
             Self::CheckRole(_, role) => {
                 let mut policy = Command::Sync.policy();
@@ -101,7 +101,7 @@ impl Task {
             Self::Upload(_, Placement::Replace { .. }) => "load",
             Self::CheckRole(Action::Command, _) => "command",
             Self::CheckRole(Action::Upload, _) => "upload",
-            Self::CheckRole(Action::Delete, _) | Self::CheckUnchanged(_) => "delete",
+            Self::CheckRole(Action::Delete, _) | Self::HoldForDeletion(_) => "delete",
             Self::Archive => "archive",
             Self::Refused(_) | Self::Export { .. } | Self::PlotFiles | Self::Fork(_) | Self::Describe => {
                 "look"

@@ -7,6 +7,7 @@ use lifeboard_engine::Rng;
 use serde_json::{Value, json};
 
 use super::simulation::Simulation;
+use crate::room::command::task::Task;
 use crate::room::input::SessionId;
 
 /// The cells, the size, the generation, and which commands were refused.
@@ -130,5 +131,30 @@ fn each_line_of_chat_comes_once_to_somebody_who_subscribes() {
         sim.run(Duration::from_secs(1));
         let lines: Vec<_> = sim.clients[&bob].of_type("chat").iter().map(|line| &line["text"]).collect();
         assert_eq!(lines, ["0", "1", "2", "3", "4", "5"], "seed {seed}");
+    }
+}
+
+#[test]
+fn an_edit_that_races_a_careful_deletion_stops_it_or_is_refused() {
+    let slow_place = json!({"type": "place", "pattern": format!("#C {}\n3o!", "x".repeat(3_000))});
+    let edits =
+        [json!({"type": "paint", "cells": [[1, 1]]}), json!({"type": "chat", "text": "Hi"}), slow_place];
+    for seed in 0..60 {
+        let (mut sim, mut rng) = (Simulation::new(json!({})), Rng::new(seed));
+        let (ada, script, mut ids) = (sim.join(), sim.join(), Vec::new());
+        for turn in 0..2 {
+            ids.push(match turn == seed % 2 {
+                true => sim.send_task(ada, Task::HoldForDeletion(0), None),
+                false => sim.send(script, edits[seed as usize % 3].clone()),
+            });
+            sim.happen(&mut rng);
+        }
+        sim.run(Duration::from_secs(1));
+        let done = ids.iter().filter(|id| sim.reply(**id).unwrap()["type"] == "ack").count();
+        assert_eq!(done, 1, "seed {seed}");
+
+        // The deletion never came.
+        sim.run(Duration::from_secs(60));
+        sim.ok(script, edits[0].clone());
     }
 }

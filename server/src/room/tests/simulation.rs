@@ -329,13 +329,16 @@ impl Simulation {
     }
 
     /// Hands in a command, and returns its `id`.
-    pub fn send(&mut self, session: SessionId, mut command: Value) -> u64 {
+    pub fn send(&mut self, session: SessionId, command: Value) -> u64 {
+        let request = lifeboard_protocol::Request::from_json(&command.to_string()).unwrap();
+        self.send_task(session, Task::Command(request.command), request.once)
+    }
+
+    pub fn send_task(&mut self, session: SessionId, task: Task, once: Option<String>) -> u64 {
         self.last_id += 1;
-        command["id"] = self.last_id.into();
-        let lifeboard_protocol::Request { id, command, once, .. } =
-            lifeboard_protocol::Request::from_json(&command.to_string()).unwrap();
+        let id = serde_json::from_value(self.last_id.into()).unwrap();
         let request = Request {
-            task: Task::Command(command),
+            task,
             manner: crate::room::input::Manner { is_careful: false, once },
             reply_to: ReplyTo::Socket(id, Permit::holding(())),
         };
