@@ -183,6 +183,7 @@ impl Tabs {
         let (tab, (_, other)) =
             (tabs.get_mut(*current)?, self.replaced.iter_mut().find(|(edit, _)| *edit == seq)?);
         std::mem::swap(&mut tab.file, &mut other.file);
+        std::mem::swap(&mut tab.file_written, &mut other.file_written);
         std::mem::swap(&mut tab.view, &mut other.view);
         if let Some(title) = other.given_title.take() {
             other.given_title = retitle(tab, title, board, actions);

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use lifeboard_engine::Rule;
-use lifeboard_engine::pattern::{self, Pattern, PatternError};
+use lifeboard_engine::pattern::{self, Destination, Pattern, PatternError};
 use lifeboard_protocol::http::{ARCHIVE_EXTENSION, ARCHIVE_MAGIC};
 use lifeboard_protocol::{Ack, ErrorCode};
 use lifeboard_server::{RuleFileError, RuleFolders};
@@ -115,12 +115,24 @@ impl PatternFile {
     }
 
     pub(crate) fn cells(&self, max_tiles: usize, rule: &Rule) -> Result<Pattern, PatternError> {
-        match read_cells(&self.bytes, max_tiles, rule) {
+        self.read_with(|bytes| read_cells(bytes, max_tiles, rule))
+    }
+
+    /// Whether it could be the whole of a board.
+    pub(crate) fn check(&self) -> Result<(), PatternError> {
+        self.read_with(|bytes| pattern::read_for(bytes, &Destination::plane(MAX_TILES))).map(drop)
+    }
+
+    fn read_with(
+        &self,
+        read: impl Fn(&[u8]) -> Result<Pattern, PatternError>,
+    ) -> Result<Pattern, PatternError> {
+        match read(&self.bytes) {
             Err(error)
                 if error.missing_table().is_some()
                     && let Some(whole) = self.completed_by_golly() =>
             {
-                read_cells(&whole.bytes, max_tiles, rule)
+                read(&whole.bytes)
             }
             read => read,
         }

@@ -1,9 +1,11 @@
 //! Boards as documents: opening, tabs, saving, and what is kept.
 
 use lifeboard_protocol::command::Chat;
+use lifeboard_protocol::matches::{MatchGame, StartMatch};
 
 use super::*;
 use crate::action::{DocumentAction, TabAction};
+use crate::files::PatternFile;
 use crate::net::Api;
 
 const ACORN: &str = "#Life 1.06\n1 0\n3 1\n0 2\n1 2\n4 2\n5 2\n6 2\n";
@@ -17,6 +19,12 @@ impl App {
     fn show_tab(&mut self, index: usize) {
         self.perform(TabAction::Show(index));
         self.until(|app| app.board().is_online());
+    }
+
+    fn open_for_everyone(&mut self, path: &Path, text: &str) {
+        std::fs::write(path, text).unwrap();
+        self.perform(DocumentAction::OpenForEveryone(PatternFile::read(path).unwrap().into()));
+        self.until(|app| app.jobs.is_idle());
     }
 
     fn export_on_offer(&mut self) -> Export {
@@ -123,6 +131,37 @@ fn in_company_a_file_opens_for_everyone_or_alone_and_undo_brings_back_the_view()
     ada.perform(DocumentAction::OpenAlone(document));
     ada.until(|app| app.titles() == ["main", "far"] && app.board().cells.population() == 4);
     bo.until(|app| app.board().roster.count == 1 && app.board().cells.cells() == [[3, 3]]);
+}
+
+#[test]
+fn only_a_file_that_can_be_read_ends_a_match() {
+    let ((_hosting, mut ada), folder) = (host(32), tempfile::tempdir().unwrap());
+    ada.run(Command::StartMatch(StartMatch::new(MatchGame::Duel)));
+    for (name, text) in
+        [("bad.rle", "x = 3, y = 3\nb?o!"), ("odd.rle", "x = 1, y = 1, rule = NoSuchTable\nA!")]
+    {
+        ada.open_for_everyone(&folder.path().join(name), text);
+        ada.run(Command::Sync);
+        assert!(ada.messages().iter().any(|text| text.contains(name)), "{:?}", ada.messages());
+        assert!(ada.board().play.current.is_some(), "{name}");
+    }
+    ada.open_for_everyone(&folder.path().join("block.rle"), BLOCK);
+    ada.until(|app| app.board().play.current.is_none() && app.board().cells.population() == 4);
+}
+
+#[test]
+fn undoing_an_open_gives_save_its_file_back() {
+    let ((_hosting, mut ada), folder) = (host(32), tempfile::tempdir().unwrap());
+    ada.open_file(folder.path(), "acorn.lif", ACORN);
+    ada.open_for_everyone(&folder.path().join("block.rle"), BLOCK);
+    ada.until(|app| app.board().cells.population() == 4);
+    assert_ne!(ada.export_on_offer().file(), folder.path().join("acorn.lif"));
+    // A save elsewhere must not pass for a change to the first file.
+    ada.perform(TabAction::SavedAs(folder.path().join("block.rle")));
+    ada.perform(Shortcut::Undo);
+    ada.until(|app| app.board().cells.population() == 7);
+    let export = ada.export_on_offer();
+    assert_eq!((export.file(), export.is_to_own_file()), (folder.path().join("acorn.lif"), true));
 }
 
 #[test]
