@@ -150,7 +150,8 @@ impl Editor {
     }
 
     fn follow_rule(&mut self, rule: Option<&Rule>) {
-        self.framing.set_lattice(Lattice::of(rule));
+        self.tools.lattice = Lattice::of(rule);
+        self.framing.set_lattice(self.tools.lattice);
         if self.rule.as_ref() != rule {
             self.rule = rule.cloned();
             // A circuit is drawn wire first.

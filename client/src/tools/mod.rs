@@ -15,6 +15,7 @@ mod tests;
 use lifeboard_engine::{Cells, Mark, Rect, Rng, Space};
 
 use crate::convert::{editable, nearest_in};
+use crate::view::Lattice;
 use shapes::Cell;
 
 pub(crate) use cell_edit::CellEdit;
@@ -88,6 +89,7 @@ pub(crate) enum Release {
 pub(crate) struct Tools {
     pub(crate) tool: Tool,
     pub(crate) brush: i64,
+    pub(crate) lattice: Lattice,
     /// What the drawing tools give. It is above 0.
     pub(crate) state: u8,
     pub(crate) selection: Option<Rect>,
@@ -108,6 +110,7 @@ impl Tools {
         Self {
             tool: Tool::Draw,
             brush: 1,
+            lattice: Lattice::Square,
             state: 1,
             selection: None,
             held: None,
@@ -186,7 +189,7 @@ impl Tools {
         let previous = std::mem::replace(&mut self.pointer, cell);
         match &mut self.drag {
             Some(Drag::Freehand { cells, .. }) if cells.tile_count() < MAX_STROKE_TILES => {
-                shapes::line(cells, previous, cell, self.brush)
+                shapes::line(cells, previous, cell, self.brush, self.lattice)
             }
             Some(Drag::Select { from }) if cell != previous => {
                 let area = shapes::spanning(*from, cell).intersection(editable(space));
@@ -214,7 +217,7 @@ impl Tools {
             }),
             Some(Drag::Line { from, erases }) => {
                 let mut cells = Cells::new();
-                shapes::line(&mut cells, *from, self.pointer, self.brush);
+                shapes::line(&mut cells, *from, self.pointer, self.brush, self.lattice);
                 Some(CellEdit::stroke(&cells, self.state_for(*erases), space))
             }
             Some(Drag::Rectangle { from, erases }) => {

@@ -2,6 +2,8 @@
 
 use lifeboard_engine::{Cells, Rect, Rng};
 
+use crate::view::Lattice;
+
 pub(crate) type Cell = (i64, i64);
 
 /// The widest brush, in cells. One row of it fits in a word.
@@ -28,11 +30,18 @@ pub(crate) fn dab(cells: &mut Cells, (x, y): Cell, brush: i64) {
 }
 
 /// Adds a line with no gaps.
-pub(crate) fn line(cells: &mut Cells, from: Cell, to: Cell, brush: i64) {
+pub(crate) fn line(cells: &mut Cells, from: Cell, to: Cell, brush: i64, lattice: Lattice) {
     let steps = (to.0 - from.0).abs().max((to.1 - from.1).abs()).max(1);
+    let mut before = from;
     for step in 0..=steps {
         let along = |start: i64, end: i64| start + (2 * (end - start) * step + steps).div_euclid(2 * steps);
-        dab(cells, (along(from.0, to.0), along(from.1, to.1)), brush);
+        let (x, y) = (along(from.0, to.0), along(from.1, to.1));
+        // Hexagons do not touch along this diagonal.
+        if lattice == Lattice::Hexagonal && (x - before.0) * (y - before.1) < 0 {
+            dab(cells, (x, before.1), brush);
+        }
+        before = (x, y);
+        dab(cells, before, brush);
     }
 }
 

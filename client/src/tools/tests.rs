@@ -36,6 +36,24 @@ fn a_fast_drag_leaves_no_gaps() {
 }
 
 #[test]
+fn a_line_on_hexagons_goes_from_neighbour_to_neighbour() {
+    const NEIGHBOURS: [Cell; 6] = [(1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1), (0, -1)];
+    for (tool, end) in [(Tool::Draw, (70, 31)), (Tool::Line, (43, 90)), (Tool::Line, (80, 80))] {
+        let (space, mut tools) = (board(Topology::Wrap), Tools::new(1));
+        (tools.tool, tools.lattice) = (tool, Lattice::Hexagonal);
+        tools.press((50, 50), false);
+        tools.move_to(end, space);
+        let mut left = Vec::from_iter(released(&mut tools, space).unwrap().on_board(space).iter());
+        let mut at = (50, 50);
+        while at != end {
+            left.retain(|cell| *cell != at);
+            at = *left.iter().find(|(x, y)| NEIGHBOURS.contains(&(x - at.0, y - at.1))).expect("a gap");
+        }
+        assert_eq!(left, [end]);
+    }
+}
+
+#[test]
 fn lines_and_rectangles_depend_on_their_ends_alone() {
     assert_eq!(drag(Tool::Line, &[(1, 1), (50, 50), (4, 1)]), Some(Cells::filled(Rect::new(1, 1, 4, 1))));
     let ring = Cells::filled(Rect::new(1, 1, 5, 4)).without(&Cells::filled(Rect::new(2, 2, 3, 2)));
