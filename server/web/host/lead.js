@@ -12,7 +12,10 @@ const MAX_EARLIER_PLAYERS = 50;
 export class Lead {
   /** @type {Player | null} */
   #managed = null;
+  /** @type {LockedArea[]} */
+  #plots = [];
   #roles = find("#role", HTMLSelectElement);
+  #plot = find("#plot", HTMLSelectElement);
   #session;
   #panel;
 
@@ -38,8 +41,25 @@ export class Lead {
     this.#managed = player;
     write("#player-title", player.name);
     this.#roles.value = player.removed ? "" : player.role;
+    this.#offerPlots(player);
     find("#remove", HTMLElement).hidden = Boolean(player.removed);
     openDialog("#player");
+  }
+
+  /** @param {Player} player */
+  #offerPlots({ id, role, removed }) {
+    const own = this.#plotOf(id);
+    const options = this.#plots.map((plot, index) => {
+      const isTaken = plot !== own && plot.players.length > 0;
+      return new Option(`Plot ${index + 1}${isTaken ? ", which is taken" : ""}`, String(plot.id), false, plot === own);
+    });
+    this.#plot.replaceChildren(new Option("None", ""), ...options);
+    find("#plot-choice", HTMLElement).hidden = options.length === 0 || role === "host" || Boolean(removed);
+  }
+
+  /** @param {number} player */
+  #plotOf(player) {
+    return this.#plots.find(({ players }) => players.includes(player));
   }
 
   /** @param {Parts["camera"]} camera */
@@ -61,7 +81,9 @@ export class Lead {
   #bindPlots() {
     const session = this.#session;
     const showPlots = (/** @type {LockedArea[]} */ locks) => {
-      for (const control of document.querySelectorAll(".for-plots")) control.toggleAttribute("hidden", !locks.some(({ kind }) => kind));
+      this.#plots = locks.filter(({ kind }) => kind === "plot" || kind === "open_plot");
+      for (const control of document.querySelectorAll(".for-plots")) control.toggleAttribute("hidden", this.#plots.length === 0);
+      if (this.#managed) this.#offerPlots(this.#managed);
     };
     session.on("welcome", () => showPlots([]));
     session.on("locks", ({ locks }) => showPlots(locks));
@@ -85,6 +107,11 @@ export class Lead {
       const role = /** @type {Role} */ (this.#roles.value);
       if (role !== "host" || (await confirm(`Make ${name} a host?`, makesHost, "Make a host"))) await session.ask({ type: "set_role", player: id, role });
     }));
+    this.#plot.addEventListener("change", act(async ({ id }) => {
+      const own = this.#plotOf(id);
+      if (this.#plot.value) await session.ask({ type: "assign_plot", lock: Number(this.#plot.value), player: id });
+      else if (own) await session.ask({ type: "assign_plot", lock: own.id });
+    }));
     onClick("#revert", act((player) => revert(session, player)));
     onClick("#remove", act(async ({ id, name }) => {
       const detail = "Their cells stay. They can come back as someone new, if the board is open or a link still admits newcomers.";
@@ -95,8 +122,7 @@ export class Lead {
   /** A vandal may have left already, and a removed player may be let back in. */
   async #listEarlier() {
     if (!this.#panel.isOpen || this.#panel.part !== "lead") return;
-    const players = (await this.#session.connection.ask({ type: "players" }).catch(() => null))?.players ?? [];
-    const earlier = players.filter(({ online }) => !online).slice(0, MAX_EARLIER_PLAYERS);
+    const earlier = (await this.#session.allPlayers()).filter(({ online }) => !online).slice(0, MAX_EARLIER_PLAYERS);
     find("#earlier-players", HTMLElement).replaceChildren(...earlier.map((player) => playerItem(player, [manageButton(player, () => this.manage(player))])));
   }
 }

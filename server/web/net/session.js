@@ -86,6 +86,11 @@ export class Session {
     }
   }
 
+  /** Those who have left too. Nobody, if the server cannot be asked. */
+  async allPlayers() {
+    return (await this.connection.ask({ type: "players" }).catch(() => null))?.players ?? [];
+  }
+
   /**
    * Makes a request of one of this board's routes, as this player.
    * @param {string} route What follows the board's address.

@@ -35,8 +35,7 @@ export class People {
   /** @param {number[]} players Who may have left before this player came. */
   async learnNames(players) {
     if (players.every((player) => this.#names.has(player))) return;
-    const all = (await this.#session.connection.ask({ type: "players" }).catch(() => null))?.players ?? [];
-    for (const { id, name } of all) this.#names.set(id, name);
+    for (const { id, name } of await this.#session.allPlayers()) this.#names.set(id, name);
     redraw();
   }
 

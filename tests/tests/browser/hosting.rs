@@ -81,6 +81,18 @@ fn a_lesson_with_a_contest_is_led_from_a_tablet() {
     tablet.fill("#rows", "1");
     tablet.tap("#plots button");
     ada.take(|event| event["locks"][1]["players"][0].is_number()).unwrap();
+    let (hers, his) = (json!([ada.id()]), json!([eve.id()]));
+    for (from, to, holders) in
+        [(1, 2, [&his, &hers]), (2, 0, [&his, &json!([])]), (0, 2, [&his, &hers]), (2, 1, [&hers, &his])]
+    {
+        ada.drain("locks");
+        tablet.tap("[aria-label='Manage Ada']");
+        tablet.wait_until(&format!("plot.selectedIndex === {from}"));
+        let choice = tablet.evaluate(&format!("plot.options[{to}].value"));
+        tablet.fill("#plot", choice.as_str().unwrap());
+        let locks = ada.event("locks")["locks"].take();
+        assert_eq!([&locks[0]["players"], &locks[1]["players"]], holders);
+    }
     ada.paint(&[[2, 2], [3, 2], [4, 2]]);
     ada.refused(json!({"type": "paint", "cells": [[40, 2]]}), "forbidden");
     tablet.fill("#moment-name", "Before the scribble");
