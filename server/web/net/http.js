@@ -1,5 +1,8 @@
 // Requests, and the server's refusals in a player's words.
 
+/** How long a file may take to come or go. */
+export const TRANSFER_MS = 600_000;
+
 /** The server said no, and did nothing. */
 export class Refusal extends Error {
   /** @param {Told} told */

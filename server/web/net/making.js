@@ -1,9 +1,7 @@
 // Making a board. Its host's token is made here, and kept before the server is asked, so no lost answer leaves it with no host.
 
-import { Refusal, call } from "./http.js";
+import { Refusal, TRANSFER_MS, call } from "./http.js";
 import { makersToken } from "./identity.js";
-
-const UPLOAD_MS = 600_000;
 
 /** @param {number} bytes */
 function randomDigits(bytes) {
@@ -32,7 +30,7 @@ export async function makeBoard(address, token, contents) {
   kept.set(secret);
   const route = new URL(`${address.pathname}${isFile ? "/archive" : ""}?host_token=${secret}`, address);
   try {
-    await call(route, token, isFile ? { method: "PUT", body: contents, timeoutMs: UPLOAD_MS } : { method: "PUT", body: JSON.stringify(contents) });
+    await call(route, token, isFile ? { method: "PUT", body: contents, timeoutMs: TRANSFER_MS } : { method: "PUT", body: JSON.stringify(contents) });
   } catch (error) {
     /** @type {BoardInfo | null} */
     const made = await call(address, secret).catch(() => null);

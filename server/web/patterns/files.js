@@ -1,13 +1,12 @@
 // Saving the board as a file, and opening one. The server reads and writes them all.
 
-import { call, request } from "../net/http.js";
+import { TRANSFER_MS, call, request } from "../net/http.js";
 import { makeBoard, unusedName } from "../net/making.js";
 import { closeDialog, openDialog, showExtras } from "../ui/controls.js";
 import { find, onClick, write } from "../ui/page.js";
 import { choose, confirm } from "../ui/question.js";
 import { complain, showUntilReplaced, warn } from "../ui/status.js";
 
-const TRANSFER_MS = 600_000;
 /** The server's limit. A browser that is cut off in the middle of an upload does not hear why. */
 const MAX_MIB = 256;
 /** It goes as a command, and one that is too long would close the connection. */

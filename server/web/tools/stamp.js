@@ -11,6 +11,8 @@ export class Stamp {
   /** Clockwise, after the flip. */
   #steps = 0;
   #isUpsideDown = false;
+  /** @type {{ pose: string, cells: Cell[], bounds: Area } | null} The last that was asked for. */
+  #turned = null;
 
   /**
    * @param {string} name
@@ -43,14 +45,9 @@ export class Stamp {
    */
   around(middle, { extent, isHexagonal }, wraps) {
     // As in `place`: a step is a quarter, or a sixth in a honeycomb.
-    const [slant, whole, flip] = [Number(isHexagonal), isHexagonal ? 6 : 4, this.#flip];
+    const [whole, flip] = [isHexagonal ? 6 : 4, this.#flip];
     const rotate = wrap(this.#steps + (this.#isUpsideDown ? whole / 2 : 0), whole);
-    const turned = this.#cells.map(([x, y, state]) => {
-      if (flip) x = slant * y - x;
-      for (let step = 0; step < rotate; step++) [x, y] = [slant * x - y, x];
-      return /** @type {Cell} */ ([x, y, state]);
-    });
-    const bounds = boundsOf(turned);
+    const { cells: turned, bounds } = this.#posed(flip, rotate, Number(isHexagonal));
     /** @type {(middle: number, side: number, start: number, room: number) => number} */
     const corner = (middle, side, start, room) => {
       const wanted = middle - Math.floor(side / 2);
@@ -62,6 +59,22 @@ export class Stamp {
       return /** @type {Cell} */ (wraps ? [column % extent.w, row % extent.h, state] : [column, row, state]);
     });
     return { cells, command: { type: "place", ...this.#source, x, y, flip, rotate } };
+  }
+
+  /**
+   * @param {boolean} flip
+   * @param {number} rotate
+   * @param {number} slant 1 in a honeycomb, or else 0.
+   */
+  #posed(flip, rotate, slant) {
+    const pose = [flip, rotate, slant].join();
+    if (this.#turned?.pose === pose) return this.#turned;
+    const cells = this.#cells.map(([x, y, state]) => {
+      if (flip) x = slant * y - x;
+      for (let step = 0; step < rotate; step++) [x, y] = [slant * x - y, x];
+      return /** @type {Cell} */ ([x, y, state]);
+    });
+    return (this.#turned = { pose, cells, bounds: boundsOf(cells) });
   }
 }
 
