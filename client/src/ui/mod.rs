@@ -1,29 +1,18 @@
 //! The panels around and over the board. They read state, and return actions.
 
 mod banners;
-mod challenge_bar;
+mod bars;
+mod board;
 mod chat_line;
 mod controls;
 mod dialogs;
-mod edges;
 mod fields;
-mod guides;
-mod marks;
-mod match_bar;
-mod minimap;
-mod overlay;
 mod panels;
 mod pictures;
 mod qr;
-mod rail;
 mod scripts;
-mod stage;
-mod state_picker;
-mod status;
 mod style;
-mod tab_bar;
 mod timeline;
-mod toolbar;
 mod widgets;
 
 use std::mem::{Discriminant, discriminant};
@@ -34,11 +23,13 @@ use crate::action::{Actions, Dialog};
 use crate::redraw::Redraw;
 use crate::state::{Forms, ScreenState};
 use crate::view::StateInks;
+use bars::state_picker::StatePicker;
+use bars::{challenge_bar, rail, status, tab_bar, toolbar};
+use board::minimap;
+use board::stage::Stage;
 use controls::Controls;
 use pictures::Pictures;
 use scripts::Scripts;
-use stage::Stage;
-use state_picker::StatePicker;
 
 pub(crate) use style::GLIDER;
 

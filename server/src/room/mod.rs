@@ -13,6 +13,8 @@ mod match_clock;
 mod matches;
 mod outbox;
 mod output;
+#[cfg(feature = "cluster")]
+mod owner;
 mod pace;
 mod people;
 mod persistence;

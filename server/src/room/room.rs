@@ -69,7 +69,7 @@ pub(crate) struct Room {
     unload_after: Duration,
     phase: Phase,
     /// Something has come in since the last turn.
-    has_news: bool,
+    pub(super) has_news: bool,
     pub(super) last_visited_at: Instant,
     /// Whether clients were last told that the run has ended, while the board is being reloaded.
     had_ended: bool,
@@ -351,6 +351,12 @@ impl Room {
         !matches!(self.phase, Phase::Between)
     }
 
+    /// Whether a turn is at a point where it has just served its own connections.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn has_sent_out(&self) -> bool {
+        matches!(self.phase, Phase::Between | Phase::Generations(_))
+    }
+
     /// A few threads of low priority do no harm to a board that needs only one core.
     fn is_slowed_by_guests(&self, now: Instant) -> bool {
         let scheduler = &self.commands.scheduler;
@@ -463,54 +469,5 @@ impl Room {
         self.outbox.publisher.broadcast_to_all(now, self.game.present(), &mut self.outbox.outputs);
         self.release_replies();
         !self.persistence.has_failed()
-    }
-}
-
-/// What a board's owner in a cluster asks of its room.
-#[cfg(feature = "cluster")]
-impl Room {
-    /// `None` while it is being read back from storage.
-    pub(crate) fn game(&self) -> Option<(&Game, Layout)> {
-        (!self.persistence.is_reloading()).then(|| (&self.game, self.outbox.publisher.layout()))
-    }
-
-    /// Whether a turn is at a point where it has just served its own connections.
-    pub(crate) fn has_sent_out(&self) -> bool {
-        matches!(self.phase, Phase::Between | Phase::Generations(_))
-    }
-
-    /// Whether closing now would cut a command short.
-    pub(crate) fn is_at_work(&self) -> bool {
-        self.pacer.steps().next().is_some() || self.commands.scheduler.slow_parts().next().is_some()
-    }
-
-    pub(crate) fn bookmark(&self) -> super::Bookmark {
-        let (chat, ending) = (&self.people.chat, self.game.ending().map(|ended| ended.seq));
-        super::Bookmark { room: chat.room, chat_lines: chat.added, ending }
-    }
-
-    /// What the relays must be told, in order.
-    pub(crate) fn take_cues(&mut self) -> Vec<super::Cue> {
-        self.outbox.publisher.relayed.take_cues()
-    }
-
-    /// For a session whose relay is lost. That will send its commands again, so they must not be carried out here.
-    pub(crate) fn abandon(&mut self, id: SessionId) {
-        self.has_news = true;
-        self.commands.scheduler.drop_waiting(id);
-        self.people.leave(id, &mut self.outbox);
-        self.commands.see_off(&mut self.people, &mut self.outbox.outputs);
-    }
-
-    /// As [`Self::finish_closing`], but the commands that were not carried out get no answer: they are for the next owner.
-    pub(crate) fn finish_handing_over(&mut self, now: Instant) -> bool {
-        self.commands.scheduler.abandon_all();
-        self.finish_closing(now)
-    }
-
-    /// Ends the room at once, and answers nothing more. There is no game while it is being read back from storage.
-    pub(crate) fn end(mut self) -> (Option<Game>, Publisher) {
-        self.commands.scheduler.abandon_all();
-        ((!self.persistence.is_reloading()).then_some(self.game), self.outbox.publisher)
     }
 }

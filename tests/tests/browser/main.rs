@@ -1,27 +1,12 @@
 //! The web pages, in a real browser.
 
+mod connection;
+mod drawing;
 mod drivers;
 mod files;
-mod group;
-mod hands;
-mod hosting;
-mod internet;
-mod lesson;
-mod matches;
-mod music;
-mod order;
-mod outage;
-mod people;
-mod plane;
-mod predicted;
-mod rules;
-mod small_screens;
-mod stamps;
+mod showing;
 mod standalone;
-mod strokes;
-mod tools;
-mod truth;
-mod writing;
+mod together;
 
 use drivers::{Browser, Point};
 use lifeboard_tests::desktop::Desktop;

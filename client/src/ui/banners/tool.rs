@@ -7,8 +7,8 @@ use lifeboard_engine::Mark;
 use crate::action::ToolAction;
 use crate::shortcut::Shortcut;
 use crate::tools::{Tool, Tools};
+use crate::ui::board::guides;
 use crate::ui::controls::Controls;
-use crate::ui::guides;
 use crate::ui::widgets::{self, muted};
 
 const KINDS: [(Mark, &str, &str); 4] = [

@@ -21,7 +21,7 @@ impl Scripts {
     /// Call once all of a frame is painted.
     pub(super) fn mend(&mut self, ctx: &Context) {
         let mut layers: Vec<_> = ctx.memory(|memory| memory.layer_ids().collect());
-        for layer in [LayerId::background(), super::marks::pointings_layer()] {
+        for layer in [LayerId::background(), super::board::marks::pointings_layer()] {
             if !layers.contains(&layer) {
                 layers.push(layer);
             }

@@ -2,14 +2,14 @@
 
 use egui::{Align2, Context, Id, Rect, Sense, StrokeKind, Vec2, vec2};
 
-use super::controls::Controls;
-use super::pictures::{self, Pictures};
-use super::style::{self, colour};
 use crate::action::CameraAction;
 use crate::session::BoardState;
+use crate::ui::controls::Controls;
+use crate::ui::pictures::{self, Pictures};
+use crate::ui::style::{self, colour};
 use crate::view::{Camera, Image, Palette, Point};
 
-pub(super) fn show(
+pub(in crate::ui) fn show(
     ctx: &Context,
     stage: Rect,
     board: &BoardState,

@@ -5,7 +5,7 @@ use egui::{Align2, Stroke};
 use lifeboard_engine::{Rect as Area, Space, Topology};
 
 use super::overlay::Overlay;
-use super::style::{self, colour};
+use crate::ui::style::{self, colour};
 use crate::view::palette::mix;
 use crate::view::{Palette, Point};
 

@@ -5,14 +5,14 @@ use egui_phosphor::regular as icon;
 use lifeboard_protocol::event::Ended;
 use lifeboard_protocol::{OnEnd, Settings};
 
-use super::controls::Controls;
-use super::style::{self, ACCENT, WARNING};
-use super::widgets::{at_left, at_right, muted, primary, strong};
 use crate::session::BoardState;
 use crate::shortcut::{Panel, Shortcut};
 use crate::text::words;
+use crate::ui::controls::Controls;
+use crate::ui::style::{self, ACCENT, WARNING};
+use crate::ui::widgets::{at_left, at_right, muted, primary, strong};
 
-pub(super) fn show(ctx: &Context, board: &BoardState, controls: &mut Controls) {
+pub(in crate::ui) fn show(ctx: &Context, board: &BoardState, controls: &mut Controls) {
     if board.settings.on_end != OnEnd::Pause || board.play.current.is_some() {
         return;
     }

@@ -19,7 +19,7 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
-    pub(super) fn new(ctx: &Context, board: &BoardState, is_blocked: bool) -> Self {
+    pub(in crate::ui) fn new(ctx: &Context, board: &BoardState, is_blocked: bool) -> Self {
         // The sequencer's rows have their names beside the board.
         let margin = vec2(if board.settings.sequencer.is_some() { 116.0 } else { 68.0 }, 12.0);
         let rect = ctx.available_rect();

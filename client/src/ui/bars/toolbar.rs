@@ -4,20 +4,20 @@ use egui::{Align2, Context, PopupCloseBehavior, Rect, Sense, Ui, Vec2, vec2};
 use egui_phosphor::regular as icon;
 use lifeboard_protocol::Speed;
 
-use super::controls::Controls;
-use super::fields::speed_field;
 use super::match_bar;
-use super::style::{self, ACCENT, GLIDER};
-use super::widgets::{self, BUTTON, Look, at_right, divider, popup, tool};
 use crate::action::BoardAction;
 use crate::session::BoardState;
 use crate::shortcut::{Panel, Shortcut};
 use crate::text::words;
+use crate::ui::controls::Controls;
+use crate::ui::fields::speed_field;
+use crate::ui::style::{self, ACCENT, GLIDER};
+use crate::ui::widgets::{self, BUTTON, Look, at_right, divider, popup, tool};
 
 /// From this width up, the main buttons have labels.
 const ROOMY: f32 = 1220.0;
 
-pub(super) fn show(ctx: &Context, board: &BoardState, title: Option<&str>, controls: &mut Controls) {
+pub(in crate::ui) fn show(ctx: &Context, board: &BoardState, title: Option<&str>, controls: &mut Controls) {
     egui::TopBottomPanel::top("toolbar").frame(style::bar(8, 7)).show(ctx, |ui| {
         let roomy = ui.available_width() >= ROOMY;
         let label = |text: &'static str| if roomy { text } else { "" };

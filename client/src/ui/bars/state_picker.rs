@@ -3,22 +3,22 @@
 use egui::{Align2, Color32, PopupCloseBehavior, Rect, Sense, StrokeKind, Ui, Vec2, vec2};
 use lifeboard_engine::Rule;
 
-use super::controls::Controls;
-use super::style::{self, colour};
-use super::widgets::{self, Look, popup, tool};
 use crate::action::ToolAction;
 use crate::shortcut::Shortcut;
 use crate::text::words;
+use crate::ui::controls::Controls;
+use crate::ui::style::{self, colour};
+use crate::ui::widgets::{self, Look, popup, tool};
 use crate::view::palette::ink_on;
 use crate::view::{Rgb, StateInks};
 
 /// With more states than this they are a grid of numbers, and not a list of names.
 const MAX_LISTED: u16 = 10;
 
-pub(super) struct StatePicker {
-    pub(super) rule: Rule,
-    pub(super) inks: StateInks,
-    pub(super) chosen: u8,
+pub(in crate::ui) struct StatePicker {
+    pub(in crate::ui) rule: Rule,
+    pub(in crate::ui) inks: StateInks,
+    pub(in crate::ui) chosen: u8,
 }
 
 fn swatch(ui: &Ui, place: Rect, state: u8, fill: Rgb) {
@@ -27,7 +27,7 @@ fn swatch(ui: &Ui, place: Rect, state: u8, fill: Rgb) {
 }
 
 impl StatePicker {
-    pub(super) fn show(&self, ui: &mut Ui, controls: &mut Controls) {
+    pub(in crate::ui) fn show(&self, ui: &mut Ui, controls: &mut Controls) {
         let label = format!("Draw in state {}", words::state(&self.rule, self.chosen));
         let keys = format!("{} {}", Shortcut::PreviousState.key(), Shortcut::NextState.key());
         let opener = widgets::with_key(tool(ui, "", "", 0.0, Look::Plain), &label, &keys, None);

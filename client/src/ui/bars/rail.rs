@@ -3,16 +3,16 @@
 use egui::{Align2, Context, Id, PopupCloseBehavior, Rect, Ui, vec2};
 use egui_phosphor::regular as icon;
 
-use super::controls::Controls;
 use super::state_picker::StatePicker;
-use super::style;
-use super::widgets::{self, BUTTON, Look, divider, popup, scroll_area, tool};
 use crate::action::ToolAction;
 use crate::shortcut::Shortcut;
 use crate::tools::Tool;
 use crate::tools::shapes::MAX_BRUSH;
+use crate::ui::controls::Controls;
+use crate::ui::style;
+use crate::ui::widgets::{self, BUTTON, Look, divider, popup, scroll_area, tool};
 
-pub(super) fn show(
+pub(in crate::ui) fn show(
     ctx: &Context,
     stage: Rect,
     brush: i64,

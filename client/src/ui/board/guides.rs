@@ -7,10 +7,10 @@ use lifeboard_engine::{Annotations, Rect as Area};
 use lifeboard_protocol::building::Lane;
 
 use super::overlay::Overlay;
-use super::style::colour;
 use crate::session::BoardState;
 use crate::state::ScreenState;
 use crate::tools::{Tool, shapes};
+use crate::ui::style::colour;
 use crate::view::Palette;
 
 /// The nearest lanes are named.
@@ -27,7 +27,11 @@ struct Guides<'a> {
     taken: Vec<Rect>,
 }
 
-pub(super) fn paint(ctx: &Context, stage: Rect, ScreenState { board, editor, palette, .. }: ScreenState<'_>) {
+pub(in crate::ui) fn paint(
+    ctx: &Context,
+    stage: Rect,
+    ScreenState { board, editor, palette, .. }: ScreenState<'_>,
+) {
     let painter = ctx.layer_painter(LayerId::background()).with_clip_rect(stage);
     let mut guides = Guides {
         overlay: Overlay { painter, camera: editor.camera(), stage },
@@ -58,7 +62,7 @@ pub(super) fn paint(ctx: &Context, stage: Rect, ScreenState { board, editor, pal
 }
 
 /// As in "dx 12, dy 7", then how many lanes apart the two cells are along each diagonal.
-pub(super) fn measure((from, to): ((i64, i64), (i64, i64))) -> String {
+pub(in crate::ui) fn measure((from, to): ((i64, i64), (i64, i64))) -> String {
     let (dx, dy) = (to.0 - from.0, to.1 - from.1);
     format!(
         "dx {dx}, dy {dy}    lane {} {:+}  {} {:+}",

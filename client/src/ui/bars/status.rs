@@ -6,21 +6,21 @@ use lifeboard_protocol::event::{Ended, Outcome};
 use lifeboard_protocol::music::MAX_SPEED;
 use lifeboard_protocol::{Edges, Role, Settings};
 
-use super::controls::Controls;
-use super::style::{self, ACCENT, GOOD, MUTED, PROBLEM, TEXT, WARNING};
-use super::widgets::at_right;
 use crate::session::{BoardState, ConnectionStatus};
 use crate::shortcut::{Panel, Shortcut};
 use crate::state::{Editor, Obstacle};
 use crate::text::words;
+use crate::ui::controls::Controls;
+use crate::ui::style::{self, ACCENT, GOOD, MUTED, PROBLEM, TEXT, WARNING};
+use crate::ui::widgets::at_right;
 
 /// A `MAP` rule would fill the line.
 const MAX_RULE_CHARS: usize = 18;
 
 /// Where the board is served.
-pub(super) struct BoardServer {
-    pub(super) address: String,
-    pub(super) is_ours: bool,
+pub(in crate::ui) struct BoardServer {
+    pub(in crate::ui) address: String,
+    pub(in crate::ui) is_ours: bool,
 }
 
 fn item(ui: &mut Ui, text: impl Into<String>, colour: Color32) -> egui::Response {
@@ -42,7 +42,7 @@ fn counter(ui: &mut Ui, name: &str, value: String) -> egui::Response {
     ui.scope(both).inner
 }
 
-pub(super) fn show(
+pub(in crate::ui) fn show(
     ctx: &Context,
     board: &BoardState,
     server: &BoardServer,

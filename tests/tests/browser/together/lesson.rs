@@ -4,8 +4,8 @@ use lifeboard_tests::desktop::{Desktop, MIDNIGHT};
 use lifeboard_tests::{Client, TestServer, eventually};
 use serde_json::{Value, json};
 
-use super::fitted;
 use crate::Browser;
+use crate::fitted;
 
 /// The colour of the icon on a message about lost work.
 const WARNING: [u8; 3] = [0xff, 0xc2, 0x4d];

@@ -3,8 +3,8 @@
 use lifeboard_tests::{Client, TestServer, eventually};
 use serde_json::{Value, json};
 
-use super::{fitted, wait_until_lit};
 use crate::Browser;
+use crate::{fitted, wait_until_lit};
 
 fn invite(host: &mut Client, role: &str) -> (String, Value) {
     let mut ack = host.ok(json!({"type": "invite", "role": role}));
@@ -30,9 +30,9 @@ fn the_page_has_the_windows_colours() {
         let (_, rest) = source.split_once("const PLAYERS_ON_DARK").unwrap();
         rest.split([' ', ',', '\n']).filter(|word| word.starts_with("0x")).take(64).collect()
     };
-    let page = lists(include_str!("../../../server/web/view/colours.js"));
+    let page = lists(include_str!("../../../../server/web/view/colours.js"));
     assert_eq!(page.len(), 64);
-    assert_eq!(page, lists(include_str!("../../../client/src/view/palette.rs")));
+    assert_eq!(page, lists(include_str!("../../../../client/src/view/palette.rs")));
 }
 
 #[test]

@@ -6,13 +6,13 @@ use egui::{RichText, Ui};
 use egui_phosphor::regular as icon;
 use lifeboard_protocol::{Command, Role};
 
-use super::controls::Controls;
-use super::style::{self, TEXT, WARNING};
-use super::widgets::{Look, tool, with_key};
 use crate::action::BoardAction;
 use crate::session::BoardState;
 use crate::shortcut::Shortcut;
 use crate::text::words;
+use crate::ui::controls::Controls;
+use crate::ui::style::{self, TEXT, WARNING};
+use crate::ui::widgets::{Look, tool, with_key};
 
 const HURRY_SECONDS: u64 = 10;
 const CLOCK_TICK: Duration = Duration::from_millis(200);

@@ -4,12 +4,12 @@ use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Context, CornerRadius, FontId, Rect, Sense, Ui, Vec2, vec2};
 use egui_phosphor::regular as icon;
 
-use super::controls::Controls;
-use super::style::{self, ACCENT, CONTROL, HOVER, MUTED, TEXT};
-use super::widgets::with_key;
 use crate::action::{LayoutAction, TabAction};
 use crate::shortcut::{Panel, Shortcut};
 use crate::store::{OpenTabs, Tab};
+use crate::ui::controls::Controls;
+use crate::ui::style::{self, ACCENT, CONTROL, HOVER, MUTED, TEXT};
+use crate::ui::widgets::with_key;
 
 const HEIGHT: f32 = 28.0;
 const MAX_WIDTH: f32 = 190.0;
@@ -17,7 +17,7 @@ const GAP: f32 = 2.0;
 /// Below this, only the current tab has room for its cross.
 const ROOMY: f32 = 90.0;
 
-pub(super) fn show(ctx: &Context, open: &OpenTabs, controls: &mut Controls) {
+pub(in crate::ui) fn show(ctx: &Context, open: &OpenTabs, controls: &mut Controls) {
     if open.tabs.len() < 2 && (open.tabs.is_empty() || open.current().is_some()) {
         return;
     }

@@ -16,11 +16,11 @@ use lifeboard_protocol::music;
 
 use super::edges;
 use super::overlay::Overlay;
-use super::style::{self, colour};
 use crate::session::BoardState;
 use crate::shortcut::Panel;
 use crate::state::{Editor, Obstacle, ScreenState};
 use crate::tools::{Tool, shapes};
+use crate::ui::style::{self, colour};
 use crate::view::palette::{ink_on, mix};
 use crate::view::{Lattice, Palette};
 
@@ -314,6 +314,6 @@ impl Marks<'_> {
 }
 
 /// It lies over the minimap and the cards.
-pub(super) fn pointings_layer() -> LayerId {
+pub(in crate::ui) fn pointings_layer() -> LayerId {
     LayerId::new(Order::Foreground, Id::new("pointings"))
 }

@@ -1,0 +1,4 @@
+//! A connection that is slow, or lost.
+
+mod order;
+mod outage;

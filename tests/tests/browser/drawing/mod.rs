@@ -1,0 +1,6 @@
+//! What a player does to the cells.
+
+mod hands;
+mod stamps;
+mod strokes;
+mod tools;
