@@ -278,28 +278,15 @@ pub(crate) struct Variant {
     shortcut: Shortcut,
     of: Shortcut,
     pub(crate) key: Key,
-    /// What it may be looked for by.
-    pub(crate) words: &'static str,
 }
 
 const VARIANTS: [Variant; 3] = [
-    Variant {
-        shortcut: Shortcut::StepBy,
-        of: Shortcut::GoToGeneration,
-        key: Key::Plain('j'),
-        words: "step by n",
-    },
-    Variant {
-        shortcut: Shortcut::TryAgain,
-        of: Shortcut::TryAgain,
-        key: Key::CtrlShift('r'),
-        words: "reset",
-    },
+    Variant { shortcut: Shortcut::StepBy, of: Shortcut::GoToGeneration, key: Key::Plain('j') },
+    Variant { shortcut: Shortcut::TryAgain, of: Shortcut::TryAgain, key: Key::CtrlShift('r') },
     Variant {
         shortcut: Shortcut::Show(Panel::Lead),
         of: Shortcut::Show(Panel::People),
         key: Key::Shift('u'),
-        words: "chat lead the group",
     },
 ];
 

@@ -6,7 +6,7 @@ use lifeboard_engine::library::{self, Entry};
 
 use super::parts::{Answer, focused};
 use crate::action::{FormAction, ToolAction};
-use crate::shortcut::{BINDINGS, Binding, Shortcut};
+use crate::shortcut::{BINDINGS, Binding, Panel, Shortcut};
 use crate::ui::controls::Controls;
 use crate::ui::fields::text_box;
 use crate::ui::style::{FAINT, TEXT};
@@ -31,6 +31,18 @@ impl Found {
     }
 }
 
+/// What a command leads to, which it may be looked for by.
+fn other_words(shortcut: Shortcut) -> &'static str {
+    match shortcut {
+        Shortcut::GoToGeneration => "step by n",
+        Shortcut::TryAgain => "reset",
+        Shortcut::Show(Panel::People) => "chat lead the group plots use for another group",
+        Shortcut::Save => "rle macrocell web page html history lifeboard",
+        Shortcut::Export => "png image animated gif animation",
+        _ => "",
+    }
+}
+
 /// Those whose names match come first, and then those whose heading does. Typing finds the library's patterns too.
 fn matching(typed: &str) -> Vec<Found> {
     let typed = typed.trim().to_lowercase();
@@ -38,11 +50,7 @@ fn matching(typed: &str) -> Vec<Found> {
     let mut found: Vec<Found> = Vec::new();
     for (heading, bindings) in BINDINGS {
         for binding in bindings.iter().filter(|binding| {
-            has_words(&format!(
-                "{} {heading} {}",
-                binding.label,
-                binding.shortcut.variant().map_or("", |it| it.words)
-            ))
+            has_words(&format!("{} {heading} {}", binding.label, other_words(binding.shortcut)))
         }) {
             if found.iter().all(|earlier| earlier.shortcut() != Some(binding.shortcut)) {
                 found.push(Found::Command(binding));
@@ -119,6 +127,16 @@ mod tests {
     fn each_command_is_the_first_that_its_name_finds() {
         for binding in BINDINGS.iter().flat_map(|(_, bindings)| *bindings) {
             assert_eq!(matching(binding.label)[0].shortcut(), Some(binding.shortcut), "{}", binding.label);
+        }
+    }
+
+    #[test]
+    fn a_command_is_found_by_what_it_leads_to() {
+        let players = Shortcut::Show(Panel::People);
+        for (typed, wanted) in
+            [("GIF", Shortcut::Export), ("web page", Shortcut::Save), ("another group", players)]
+        {
+            assert_eq!(matching(typed)[0].shortcut(), Some(wanted), "{typed}");
         }
     }
 }
