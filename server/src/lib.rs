@@ -37,6 +37,7 @@ mod wire;
 mod world;
 
 pub use config::{Config, Limits, MainBoard};
+pub use game::import::load::check_loadable;
 pub use net::{Beacon, Entrance, Entrances, Tunnel, TunnelStatus};
 pub use program::{Server, StartError, fit_allocator, main, stored_admin_token};
 pub use public_url::{BadPublicUrl, PublicUrl};

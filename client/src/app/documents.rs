@@ -1,7 +1,5 @@
 //! Opening a file, a paste or a game: as a new board for the player alone, or on this board for everyone.
 
-use std::error::Error;
-
 use lifeboard_engine::pattern;
 use lifeboard_protocol::{Ack, Command, ErrorCode, Role};
 
@@ -73,7 +71,7 @@ fn report(document: &Document, made: Result<NewDocument, ApiError>, actions: &mu
     actions.push(DocumentAction::Made(made.ok().map(Box::new)));
 }
 
-fn report_failure(document: &Document, error: &dyn Error, actions: &mut Actions) {
+fn report_failure(document: &Document, error: &ApiError, actions: &mut Actions) {
     let name = document.file().map_or_else(|| document.title(), |file| file.name.clone());
     actions.problem(format!("Cannot open {name}: {error}"));
     if let Some(file) = document.file().filter(|file| pattern::missing_table(&file.bytes).is_some()) {
@@ -114,8 +112,8 @@ pub(super) fn open_for_everyone(
         (session.link.clone(), session.state.my_key(), session.state.play.current.is_some());
     jobs.spawn(move |actions| {
         // No undo brings a match back.
-        if let Some(Err(error)) = document.file().filter(|_| is_in_match).map(|file| file.check()) {
-            return report_failure(&document, &error, actions);
+        if let Some(Err(refusal)) = document.file().filter(|_| is_in_match).map(|file| file.check()) {
+            return report_failure(&document, &ApiError::Refused(refusal.into()), actions);
         }
         let ended =
             is_in_match.then(|| Api::new(&link).with_key(key.clone()).command(Command::EndMatch)).transpose();

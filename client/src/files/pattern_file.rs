@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use lifeboard_engine::Rule;
 use lifeboard_engine::pattern::{self, Destination, Pattern, PatternError};
 use lifeboard_protocol::http::{ARCHIVE_EXTENSION, ARCHIVE_MAGIC};
-use lifeboard_protocol::{Ack, ErrorCode};
-use lifeboard_server::{RuleFileError, RuleFolders};
+use lifeboard_protocol::{Ack, ErrorCode, Refusal};
+use lifeboard_server::{RuleFileError, RuleFolders, check_loadable};
 use ureq::http::Method;
 
 use crate::convert::read_cells;
@@ -118,9 +118,10 @@ impl PatternFile {
         self.read_with(|bytes| read_cells(bytes, max_tiles, rule))
     }
 
-    /// Whether it could be the whole of a board.
-    pub(crate) fn check(&self) -> Result<(), PatternError> {
-        self.read_with(|bytes| pattern::read_for(bytes, &Destination::plane(MAX_TILES))).map(drop)
+    /// Whether a server would make it the whole of a board.
+    pub(crate) fn check(&self) -> Result<(), Refusal> {
+        let pattern = self.read_with(|bytes| pattern::read_for(bytes, &Destination::plane(MAX_TILES)));
+        check_loadable(&pattern.map_err(|error| Refusal::new(ErrorCode::BadPattern, error.to_string()))?)
     }
 
     fn read_with(

@@ -134,12 +134,15 @@ fn in_company_a_file_opens_for_everyone_or_alone_and_undo_brings_back_the_view()
 }
 
 #[test]
-fn only_a_file_that_can_be_read_ends_a_match() {
+fn only_a_file_that_can_be_loaded_ends_a_match() {
     let ((_hosting, mut ada), folder) = (host(32), tempfile::tempdir().unwrap());
     ada.run(Command::StartMatch(StartMatch::new(MatchGame::Duel)));
-    for (name, text) in
-        [("bad.rle", "x = 3, y = 3\nb?o!"), ("odd.rle", "x = 1, y = 1, rule = NoSuchTable\nA!")]
-    {
+    for (name, text) in [
+        ("bad.rle", "x = 3, y = 3\nb?o!"),
+        ("odd.rle", "x = 1, y = 1, rule = NoSuchTable\nA!"),
+        ("wide.rle", "x = 3, y = 1, rule = B3/S23:T70000,100\n3o!"),
+        ("tight.rle", "x = 9, y = 1, rule = B3/S23:P4,4\n9o!"),
+    ] {
         ada.open_for_everyone(&folder.path().join(name), text);
         ada.run(Command::Sync);
         assert!(ada.messages().iter().any(|text| text.contains(name)), "{:?}", ada.messages());

@@ -22,13 +22,12 @@ pub(super) fn show(
         ui,
         state.board.roster.company().unwrap_or("This board is shared, so others may come to it.".into()),
     );
-    let way_back = if let Document::Match { .. } = document {
-        "The timeline keeps that"
-    } else {
-        "Undo brings that back"
+    let together = match (&state.board.play.current, document) {
+        (Some(_), _) => "It ends the match, and replaces what is on this board.",
+        (None, Document::Match { .. }) => "It replaces what is on this board. The timeline keeps that.",
+        (None, _) => "It replaces what is on this board. Undo brings that back.",
     };
-    let together = format!("It replaces what is on this board. {way_back}.");
-    let is_together = offer(ui, icon::USERS, ("Everyone here", &together), Key::E, |ui| keycap(ui, "E"));
+    let is_together = offer(ui, icon::USERS, ("Everyone here", together), Key::E, |ui| keycap(ui, "E"));
     let apart = "It opens in a new tab. The others stay on this board.";
     let is_apart = offer(ui, icon::USER, ("Me alone", apart), Key::Enter, |ui| keycap(ui, "Enter"));
     if is_together || is_apart {

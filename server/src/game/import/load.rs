@@ -2,7 +2,7 @@
 
 use lifeboard_engine::pattern::Pattern;
 use lifeboard_engine::{Rect, Space, Topology, Tree};
-use lifeboard_protocol::{MAX_INTEGER, MAX_PLANE_GENERATION};
+use lifeboard_protocol::{MAX_INTEGER, MAX_PLANE_GENERATION, Refusal};
 use serde::{Deserialize, Serialize};
 
 use super::fit::{bounds_of, check_fits, check_states, moved, natural_corner, wrapping_warning};
@@ -76,6 +76,12 @@ fn room_for(pattern: &Pattern, board: Space, grow: bool) -> Option<Rect> {
 /// Squares that were alike may differ once they are moved.
 pub(super) fn memory_to_move(tree: &Tree) -> usize {
     16 * tree.memory() + (1 << 20)
+}
+
+/// Whether a `load` with `grow` and `unbounded` would take this pattern, given the memory and the disk.
+pub fn check_loadable(pattern: &Pattern) -> Result<(), Refusal> {
+    let options = LoadOptions { grow: Some(true), unbounded: Some(true) };
+    Replacement::new(pattern, options, Space::PLANE, &mut Vec::new()).map(drop)
 }
 
 /// A pattern as the edit that loads it.

@@ -2,7 +2,7 @@
 
 mod advance;
 pub(crate) mod fit;
-pub(super) mod load;
+pub(crate) mod load;
 pub(super) mod paste_mode;
 pub(super) mod place;
 pub(crate) mod source;
