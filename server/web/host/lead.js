@@ -16,17 +16,18 @@ export class Lead {
   #plots = [];
   #roles = find("#role", HTMLSelectElement);
   #plot = find("#plot", HTMLSelectElement);
+  #hasChosenPlot = false;
   #session;
   #panel;
+  #people;
+  #play;
 
-  /**
-   * @param {Parts["session"]} session
-   * @param {Parts["camera"]} camera
-   * @param {Parts["panel"]} panel
-   */
-  constructor(session, camera, panel) {
+  /** @param {Pick<Parts, "session" | "camera" | "panel" | "people" | "play">} parts */
+  constructor({ session, camera, panel, people, play }) {
     this.#session = session;
     this.#panel = panel;
+    this.#people = people;
+    this.#play = play;
     this.#bindAttention(camera);
     this.#bindPlots();
     this.#bindPlayer();
@@ -41,6 +42,7 @@ export class Lead {
     this.#managed = player;
     write("#player-title", player.name);
     this.#roles.value = player.removed ? "" : player.role;
+    this.#hasChosenPlot = false;
     this.#offerPlots(player);
     find("#remove", HTMLElement).hidden = Boolean(player.removed);
     openDialog("#player");
@@ -49,17 +51,29 @@ export class Lead {
   /** @param {Player} player */
   #offerPlots({ id, role, removed }) {
     const own = this.#plotOf(id);
-    const options = this.#plots.map((plot, index) => {
-      const isTaken = plot !== own && plot.players.length > 0;
-      return new Option(`Plot ${index + 1}${isTaken ? ", which is taken" : ""}`, String(plot.id), false, plot === own);
+    const [columns, rows] = /** @type {const} */ (["x", "y"]).map((axis) => [...new Set(this.#plots.map(({ areas }) => areas[0][axis]))]);
+    const options = this.#plots.map((plot) => {
+      const place = `Row ${rows.indexOf(plot.areas[0].y) + 1}, column ${columns.indexOf(plot.areas[0].x) + 1}`;
+      const holder = plot.players.filter((player) => player !== id).map((player) => `: ${own ? "swap with" : "take from"} ${this.#people.nameOf(player)}`);
+      return new Option(place + holder.join(""), String(plot.id), false, plot === own);
     });
-    this.#plot.replaceChildren(new Option("None", ""), ...options);
-    find("#plot-choice", HTMLElement).hidden = options.length === 0 || role === "host" || Boolean(removed);
+    this.#plot.replaceChildren(new Option("None, until they next join", ""), ...options);
+    find("#plot-choice", HTMLElement).hidden = options.length === 0 || role === "host" || Boolean(removed || this.#play.match);
   }
 
   /** @param {number} player */
   #plotOf(player) {
     return this.#plots.find(({ players }) => players.includes(player));
+  }
+
+  /**
+   * @param {number} player
+   * @param {string} choice A plot's id, or nothing for none.
+   */
+  async #givePlot(player, choice) {
+    const own = this.#plotOf(player);
+    if (choice) await this.#session.ask({ type: "assign_plot", lock: Number(choice), player });
+    else if (own) await this.#session.ask({ type: "assign_plot", lock: own.id });
   }
 
   /** @param {Parts["camera"]} camera */
@@ -83,7 +97,7 @@ export class Lead {
     const showPlots = (/** @type {LockedArea[]} */ locks) => {
       this.#plots = locks.filter(({ kind }) => kind === "plot" || kind === "open_plot");
       for (const control of document.querySelectorAll(".for-plots")) control.toggleAttribute("hidden", this.#plots.length === 0);
-      if (this.#managed) this.#offerPlots(this.#managed);
+      if (this.#managed && !this.#hasChosenPlot) this.#offerPlots(this.#managed);
     };
     session.on("welcome", () => showPlots([]));
     session.on("locks", ({ locks }) => showPlots(locks));
@@ -102,15 +116,14 @@ export class Lead {
       if (player) await deed(player);
       this.#listEarlier();
     };
-    const makesHost = "A host can remove you, and delete the board.";
-    this.#roles.addEventListener("change", act(async ({ id, name }) => {
+    this.#plot.addEventListener("change", () => (this.#hasChosenPlot = true));
+    // Not as each is chosen: the arrow keys choose every one on the way.
+    onSubmit("#change-player", act(async (player) => {
       const role = /** @type {Role} */ (this.#roles.value);
-      if (role !== "host" || (await confirm(`Make ${name} a host?`, makesHost, "Make a host"))) await session.ask({ type: "set_role", player: id, role });
-    }));
-    this.#plot.addEventListener("change", act(async ({ id }) => {
-      const own = this.#plotOf(id);
-      if (this.#plot.value) await session.ask({ type: "assign_plot", lock: Number(this.#plot.value), player: id });
-      else if (own) await session.ask({ type: "assign_plot", lock: own.id });
+      if (this.#hasChosenPlot) await this.#givePlot(player.id, this.#plot.value);
+      if (!role || (role === player.role && !player.removed)) return;
+      const isSure = role !== "host" || (await confirm(`Make ${player.name} a host?`, "A host can remove you, and delete the board.", "Make a host"));
+      if (isSure) await session.ask({ type: "set_role", player: player.id, role });
     }));
     onClick("#revert", act((player) => revert(session, player)));
     onClick("#remove", act(async ({ id, name }) => {

@@ -2,7 +2,7 @@
 
 import { SharedCursor, draftOf } from "../net/shared-cursor.js";
 import { find } from "../ui/page.js";
-import { offer, toast, withdraw } from "../ui/status.js";
+import { advise, offer, toast, withdraw } from "../ui/status.js";
 import { onFrame, redraw } from "../view/redraw.js";
 
 const POINTED_MS = 10_000;
@@ -34,7 +34,12 @@ export class Following {
     let ownPlot;
     session.on("locks", ({ locks }) => {
       const plot = locks.find(({ kind, players }) => kind && players.includes(session.you?.id ?? 0));
-      if (plot && plot.id !== ownPlot && !play.match) offer("#pointed", "You have a plot to draw in.", [() => this.#show(plot.areas[0])], POINTED_MS);
+      const news = session.you?.role === "viewer" ? "A plot is kept for you." : "You have a plot to draw in.";
+      if (plot && plot.id !== ownPlot && !play.match) offer("#pointed", news, [() => this.#show(plot.areas[0])], POINTED_MS);
+      if (!plot && ownPlot !== undefined) {
+        withdraw("#pointed");
+        advise("You no longer have a plot.");
+      }
       ownPlot = plot?.id;
     });
     session.on("scene", () => {

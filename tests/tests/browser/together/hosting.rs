@@ -90,6 +90,7 @@ fn a_lesson_with_a_contest_is_led_from_a_tablet() {
         tablet.wait_until(&format!("plot.selectedIndex === {from}"));
         let choice = tablet.evaluate(&format!("plot.options[{to}].value"));
         tablet.fill("#plot", choice.as_str().unwrap());
+        tablet.tap("#player .primary");
         let locks = ada.event("locks")["locks"].take();
         assert_eq!([&locks[0]["players"], &locks[1]["players"]], holders);
     }
@@ -121,7 +122,9 @@ fn a_lesson_with_a_contest_is_led_from_a_tablet() {
     tablet.picture("lesson-10-removed");
     tablet.tap("#let-draw");
     tablet.tap("[aria-label='Manage Ada']");
+    tablet.wait_for("#plot", "Row 1, column 2");
     tablet.fill("#role", "editor");
+    tablet.tap("#player .primary");
     ada.take(|event| event["you"]["role"] == "editor").unwrap();
     tablet.tap("#people-toggle");
     tablet.wait_until("people.hidden");
@@ -263,4 +266,20 @@ fn private_boards_are_listed_past_a_hundred_keys() {
     }
     browser.go(&server.url("/"));
     browser.wait_until("boards.children.length === 121");
+}
+
+#[test]
+#[ignore = "needs a browser"]
+fn a_guest_is_told_when_their_plot_is_taken_away() {
+    let server = TestServer::start(&[]);
+    let token = server.create("class", json!({}));
+    let mut host = server.join_at(&format!("/boards/class/ws?token={token}"));
+    let mut guest = Browser::phone(&server.url("/boards/class"));
+    guest.wait_for("#counts", "Generation");
+    host.ok(json!({"type": "plots", "columns": 2, "rows": 1}));
+    guest.wait_for("#pointed", "You have a plot");
+    let lock = host.event("locks")["locks"][0]["id"].take();
+    host.ok(json!({"type": "assign_plot", "lock": lock}));
+    guest.wait_for("#advice", "You no longer have a plot");
+    assert_eq!(guest.evaluate("pointed.hidden"), true);
 }
