@@ -122,7 +122,7 @@ fn a_lesson_with_a_contest_is_led_from_a_tablet() {
     tablet.picture("lesson-10-removed");
     tablet.tap("#let-draw");
     tablet.tap("[aria-label='Manage Ada']");
-    tablet.wait_for("#plot", "Row 1, column 2");
+    tablet.wait_until("player.open && plot.options[2].text === 'Row 1, column 2'");
     tablet.fill("#role", "editor");
     tablet.tap("#player .primary");
     ada.take(|event| event["you"]["role"] == "editor").unwrap();
