@@ -45,8 +45,8 @@ const rights = new Rights(session, moments, play);
 const panel = new Panel(session);
 new Chat(session, drafts, panel);
 const people = new People(session, { onFollow: (player) => following.start(player), onManage: (player) => lead.manage(player) });
-const lead = new Lead({ session, camera, panel, people, play });
 const company = new Company(session, people);
+const lead = new Lead({ session, camera, panel, people, company, play });
 const tools = new Tools({ session, camera, drafts, viewport, rights, play, company, panel });
 const framing = new Framing(session.connection, camera, { isDrawing: () => tools.isInUse, focus: () => play.focus });
 /** @type {Following} */

@@ -108,7 +108,7 @@ impl Lobby {
                 jobs.attempt(move |actions| -> Result<(), ApiError> {
                     let api = Api::new(&link).with_key(key);
                     api.delete(false)?;
-                    let kept = api.boards(true, &[]).ok().and_then(|list| list.deleted).into_iter().flatten();
+                    let kept = api.deleted_boards().unwrap_or_default();
                     let text = format!("“{title}” was deleted.");
                     actions.push(TabAction::Forget(link.clone()));
                     match kept.into_iter().find(|deleted| deleted.name == link.board) {

@@ -164,7 +164,7 @@ impl Tabs {
 
     /// What is on the board is no longer what its file holds.
     pub(super) fn forget_file(&mut self) {
-        self.current_mut().into_iter().for_each(|tab| tab.file = None);
+        self.current_mut().into_iter().for_each(|tab| tab.set_file(None));
     }
 
     /// With nothing else to undo, the opening itself is taken back. Returns whether it was.

@@ -12,7 +12,7 @@ use ureq::http::Method;
 use super::last_seen::LastSeen;
 use super::pattern_file::MAX_TILES;
 use crate::convert::{read_cells, to_rle, viewable};
-use crate::net::{Api, ApiError, BoardLink};
+use crate::net::{Api, ApiError, BoardLink, area_query};
 use crate::writing::Writing;
 
 #[derive(Debug, thiserror::Error)]
@@ -71,10 +71,8 @@ impl PatternSource {
 
     /// It names the moment, and the area.
     fn query_for(&self, area: Option<Rect>) -> Vec<(&'static str, String)> {
-        let corners =
-            area.into_iter().flat_map(|Rect { x, y, w, h }| [("x", x), ("y", y), ("w", w), ("h", h)]);
         let moment = self.seq.map(|seq| ("seq", seq.to_string()));
-        corners.map(|(name, value)| (name, value.to_string())).chain(moment).collect()
+        area_query(area).into_iter().chain(moment).collect()
     }
 
     fn get(&self, route: &str, query: &[(&str, String)]) -> Result<Vec<u8>, TransferError> {

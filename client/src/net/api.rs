@@ -3,9 +3,10 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use lifeboard_engine::Rect;
 use lifeboard_protocol::command::Configure;
 use lifeboard_protocol::http::{
-    BoardInfo, BoardList, CodeTarget, Created, Health, JoinByCode, NewBoard, NewCode, ShortCode,
+    BoardInfo, BoardList, CodeTarget, Created, DeletedBoard, Health, JoinByCode, NewBoard, NewCode, ShortCode,
 };
 use lifeboard_protocol::{Ack, Command, ErrorCode, Refusal, Role};
 use serde::de::DeserializeOwned;
@@ -78,6 +79,12 @@ impl<'a> Api<'a> {
             ("keys", keys.join(",")),
         ];
         self.within(QUICK_TIMEOUT).json(Method::GET, &["boards"], query, &[])
+    }
+
+    pub(crate) fn deleted_boards(&self) -> Result<Vec<DeletedBoard>, ApiError> {
+        let query = [("deleted", "true".into())];
+        let list: BoardList = self.within(QUICK_TIMEOUT).json(Method::GET, &["boards"], &query, &[])?;
+        Ok(list.deleted.unwrap_or_default())
     }
 
     /// The link's board.
@@ -254,6 +261,11 @@ fn agent() -> &'static ureq::Agent {
             .build()
             .into()
     })
+}
+
+pub(crate) fn area_query(area: Option<Rect>) -> Vec<(&'static str, String)> {
+    let sides = area.into_iter().flat_map(|Rect { x, y, w, h }| [("x", x), ("y", y), ("w", w), ("h", h)]);
+    sides.map(|(name, value)| (name, value.to_string())).collect()
 }
 
 #[cfg(test)]

@@ -7,7 +7,6 @@ use clap::{Args, value_parser};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use lifeboard_engine::picture::MAX_GENERATIONS;
-use lifeboard_protocol::Area;
 use lifeboard_protocol::convert::rect_of;
 use serde_json::json;
 use ureq::http::Method;
@@ -16,7 +15,7 @@ use super::arguments::Region;
 use super::failure::Failure;
 use super::report::Report;
 use crate::files::{Export, ExportKind, ExportTask, GifLength, GifOptions, PatternSource};
-use crate::net::{Api, BoardLink};
+use crate::net::{Api, BoardLink, area_query};
 use crate::view::Palette;
 
 const FORMATS: [&str; 9] = ["rle", "cells", "life106", "mc", "png", "gif", "zip", "html", "lifeboard"];
@@ -136,12 +135,7 @@ impl ExportArguments {
             "lifeboard" => "archive",
             _ => "pattern",
         };
-        let corners = self
-            .region
-            .area()
-            .into_iter()
-            .flat_map(|Area { x, y, w, h }| [("x", x), ("y", y), ("w", w), ("h", h)]);
-        let mut query: Vec<_> = corners.map(|(key, value)| (key, value.to_string())).collect();
+        let mut query = area_query(self.region.area().map(rect_of));
         query.extend((route == "pattern").then(|| ("format", format.to_owned())));
         query.extend(self.cell.map(|cell| ("cell", cell.to_string())));
         query.extend(self.marks.then(|| ("marks", "true".into())));

@@ -1,7 +1,6 @@
 //! A grid of plots outside a match. Each plot is a lock, and so is the fence around them.
 
-use lifeboard_engine::Rect;
-use lifeboard_engine::Space;
+use lifeboard_engine::{Rect, Space};
 use lifeboard_protocol::PlayerId;
 use lifeboard_protocol::command::Plots;
 use lifeboard_protocol::convert::{area_of, rect_of};
@@ -31,11 +30,7 @@ pub(super) const BEYOND_THE_EDGE: &str =
 
 impl Game {
     pub(super) fn has_plots_beyond(&self, space: Space) -> bool {
-        let plots = self
-            .locks
-            .all()
-            .iter()
-            .filter(|lock| matches!(lock.kind, Some(LockKind::Plot | LockKind::OpenPlot)));
+        let plots = self.locks.all().iter().filter(|lock| lock.is_plot());
         plots.flat_map(|plot| &plot.areas).any(|area| !space.rect().covers(rect_of(*area)))
     }
 

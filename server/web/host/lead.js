@@ -12,21 +12,21 @@ const MAX_EARLIER_PLAYERS = 50;
 export class Lead {
   /** @type {Player | null} */
   #managed = null;
-  /** @type {LockedArea[]} */
-  #plots = [];
   #roles = find("#role", HTMLSelectElement);
   #plot = find("#plot", HTMLSelectElement);
   #hasChosenPlot = false;
   #session;
   #panel;
   #people;
+  #company;
   #play;
 
-  /** @param {Pick<Parts, "session" | "camera" | "panel" | "people" | "play">} parts */
-  constructor({ session, camera, panel, people, play }) {
+  /** @param {Pick<Parts, "session" | "camera" | "panel" | "people" | "company" | "play">} parts */
+  constructor({ session, camera, panel, people, company, play }) {
     this.#session = session;
     this.#panel = panel;
     this.#people = people;
+    this.#company = company;
     this.#play = play;
     this.#bindAttention(camera);
     this.#bindPlots();
@@ -59,6 +59,10 @@ export class Lead {
     });
     this.#plot.replaceChildren(new Option("None, until they next join", ""), ...options);
     find("#plot-choice", HTMLElement).hidden = options.length === 0 || role === "host" || Boolean(removed || this.#play.match);
+  }
+
+  get #plots() {
+    return this.#company.locks.filter(({ kind }) => kind === "plot" || kind === "open_plot");
   }
 
   /** @param {number} player */
@@ -94,13 +98,12 @@ export class Lead {
 
   #bindPlots() {
     const session = this.#session;
-    const showPlots = (/** @type {LockedArea[]} */ locks) => {
-      this.#plots = locks.filter(({ kind }) => kind === "plot" || kind === "open_plot");
+    const showPlots = () => {
       for (const control of document.querySelectorAll(".for-plots")) control.toggleAttribute("hidden", this.#plots.length === 0);
       if (this.#managed && !this.#hasChosenPlot) this.#offerPlots(this.#managed);
     };
-    session.on("welcome", () => showPlots([]));
-    session.on("locks", ({ locks }) => showPlots(locks));
+    session.on("welcome", showPlots);
+    session.on("locks", showPlots);
     onSubmit("#plots", () => {
       const [columns, rows] = ["#columns", "#rows"].map((field) => find(field, HTMLInputElement).valueAsNumber);
       session.ask({ type: "plots", columns, rows, confine: find("#confine", HTMLInputElement).checked });

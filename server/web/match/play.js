@@ -2,7 +2,7 @@
 
 import { includes } from "../people/rights.js";
 import { showExtras } from "../ui/controls.js";
-import { count, find, write } from "../ui/page.js";
+import { count, find, onClick, write } from "../ui/page.js";
 import { confirm } from "../ui/question.js";
 import { offer, withdraw } from "../ui/status.js";
 import { widen } from "../view/area.js";
@@ -57,7 +57,7 @@ export class Play {
       rematch: () => this.match && ask({ type: "start_match", ...this.match.rules, rematch: true }),
       "end-match": () => this.#end(),
     };
-    for (const [id, action] of Object.entries(actions)) find(`#${id}`, HTMLButtonElement).addEventListener("click", action);
+    for (const [id, action] of Object.entries(actions)) onClick(`#${id}`, action);
     const bots = find("#add-bot", HTMLSelectElement);
     bots.addEventListener("change", () => {
       ask({ type: "add_bot", level: Number(bots.value) });

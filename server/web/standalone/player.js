@@ -4,11 +4,12 @@ import { Physics } from "../net/physics.js";
 import { TILE, TILE_CELLS, Tile, keyOf } from "../net/tile.js";
 import { Pointers } from "../tools/pointers.js";
 import { runsOf } from "../tools/rle.js";
-import { count, describe, endlessAxes, find, write } from "../ui/page.js";
+import { count, describe, find, onClick, write } from "../ui/page.js";
 import { widen } from "../view/area.js";
 import { Camera } from "../view/camera.js";
 import { themeOf } from "../view/colours.js";
 import { Painter } from "../view/painter.js";
+import { onFrame, redraw } from "../view/redraw.js";
 
 /** Past this a browser has no memory or time to spare. */
 const MAX_LIVE_TILES = 16_384;
@@ -27,7 +28,6 @@ const firstTiles = tilesOf(given);
 let [tiles, generation] = [firstTiles, given.generation];
 /** @type {number | null} When the next generation is due, while it plays. */
 let due = null;
-let isFrameAsked = false;
 /** What was last fitted. */
 let framed = given.shown;
 
@@ -79,7 +79,6 @@ function restart() {
 }
 
 function drawFrame() {
-  isFrameAsked = false;
   const began = performance.now();
   while (due !== null && due <= began && performance.now() < began + STEPPING_MS) {
     due += 1000 / Number(speed.value);
@@ -97,11 +96,6 @@ function drawFrame() {
   if (due !== null) redraw();
 }
 
-function redraw() {
-  if (!isFrameAsked) requestAnimationFrame(drawFrame);
-  isFrameAsked = true;
-}
-
 /** @type {[selector: string, key: string, act: () => unknown][]} */
 const CONTROLS = [
   ["#run", " ", () => (due = due === null ? performance.now() : null)],
@@ -112,7 +106,7 @@ const CONTROLS = [
   ["#fit", "f", () => fit(wholePattern())],
 ];
 for (const [selector, key, act] of CONTROLS) {
-  find(selector, HTMLButtonElement).addEventListener("click", () => (act(), redraw()));
+  onClick(selector, () => (act(), redraw()));
   addEventListener("keydown", (event) => {
     // On a control, Space and Enter are that control's.
     const isTaken = event.target !== document.body && [" ", "Enter"].includes(key);
@@ -137,9 +131,8 @@ function showWords() {
 }
 
 painter.theme = themeOf(given.settings);
-camera.home = { x: 0, y: 0, w: given.settings.width, h: given.settings.height };
-camera.endless = endlessAxes(given.settings);
-camera.isHexagonal = given.settings.neighbourhood === "hexagonal";
+camera.shape(given.settings);
+onFrame(drawFrame);
 new Pointers(canvas, camera, { tool: () => "pan", onChange: redraw });
 showWords();
 restart();

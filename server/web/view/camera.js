@@ -1,5 +1,7 @@
 // Which part of the board the canvas shows. Lengths on the screen are in CSS pixels.
 
+import { endlessAxes } from "../ui/page.js";
+
 const MAX_ZOOM = 64;
 const MARGIN = 12;
 
@@ -72,6 +74,13 @@ export class Camera {
     this.#origin = { x, y };
     this.#fraction = { x: 0, y: 0 };
     this.#move(w / 2, h / 2);
+  }
+
+  /** @param {Settings} board */
+  shape(board) {
+    this.home = { x: 0, y: 0, w: board.width, h: board.height };
+    this.endless = endlessAxes(board);
+    this.isHexagonal = board.neighbourhood === "hexagonal";
   }
 
   /**

@@ -1,7 +1,7 @@
 // The canvas: the shape of the board that is on it, and each frame from the cells up.
 
 import { showControls } from "../ui/controls.js";
-import { endlessAxes, find, onClick } from "../ui/page.js";
+import { find, onClick } from "../ui/page.js";
 import { review, showConnection, showCounts, showPlace, showRun, warn } from "../ui/status.js";
 import { themeOf } from "./colours.js";
 import { Painter } from "./painter.js";
@@ -56,9 +56,7 @@ export class Scene {
     if (!shown) return null;
     const [before, wasHexagonal] = [camera.extent, camera.isHexagonal];
     const isResized = shown.width !== camera.home.w || shown.height !== camera.home.h;
-    camera.home = { x: 0, y: 0, w: shown.width, h: shown.height };
-    camera.endless = endlessAxes(shown);
-    camera.isHexagonal = shown.neighbourhood === "hexagonal";
+    camera.shape(shown);
     // A plane's cells stay where they are when its home area changes.
     const isReshaped = before.w !== camera.extent.w || before.h !== camera.extent.h;
     if (isResized || isReshaped) viewport.forget();

@@ -1,6 +1,6 @@
 // What is written on the board: marks, labels, and its pattern's credit.
 
-import { find, write } from "../ui/page.js";
+import { find, onClick, write } from "../ui/page.js";
 import { redraw } from "./redraw.js";
 
 const SPACING_MS = 250;
@@ -24,7 +24,7 @@ export class Writing {
     // A new connection is told afresh.
     session.on("welcome", () => this.#change(NOTHING));
     session.on("annotations", ({ annotations }) => this.#change(annotations));
-    find("#credit", HTMLButtonElement).addEventListener("click", () => find("#about", HTMLDialogElement).showModal());
+    onClick("#credit", () => find("#about", HTMLDialogElement).showModal());
   }
 
   get shown() {

@@ -3,15 +3,13 @@
 use std::time::Duration;
 
 use lifeboard_engine::{Cells, Rect};
-use lifeboard_protocol::Settings;
 use lifeboard_protocol::command::Configure;
 use lifeboard_protocol::matches::{MatchGame, Phase, StartMatch, TOP_LEVEL};
-use lifeboard_protocol::{Edges, PlayerId, Role};
+use lifeboard_protocol::{Edges, PlayerId, Role, Settings};
 
 use super::contest::{self, Lifespan};
 use super::rules::{cells_of, pairs_of, speed_to_show};
-use crate::format::{Edit, Match, Physics, Rules, Seat};
-use crate::format::{PlayChange, PlaySettings};
+use crate::format::{Edit, Match, Physics, PlayChange, PlaySettings, Rules, Seat};
 use crate::game::edit::edits::{Revisit, revisit};
 use crate::game::edit::preset;
 use crate::game::game::{Author, Game};

@@ -8,11 +8,12 @@ use sha2::{Digest, Sha256};
 use super::page::text_of;
 
 /// Each comes after those that it imports. They share one scope, so no two may use a name at their top level.
-const MODULES: [&str; 11] = [
+const MODULES: [&str; 12] = [
     "ui/page.js",
     "view/area.js",
     "view/colours.js",
     "view/camera.js",
+    "view/redraw.js",
     "net/tile.js",
     "net/physics.js",
     "view/painter.js",

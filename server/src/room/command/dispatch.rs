@@ -300,8 +300,8 @@ impl Room {
         info.population_text = population_text;
         info.stepping = self.commands.progress.stepping().cloned();
         if let Some(Session { credentials, .. }) = self.people.sessions.get(id) {
-            info.invited_as = self.people.roster.invites().offer_to(credentials);
             info.invitation = self.people.roster.invites().describe_to(credentials);
+            info.invited_as = info.invitation.as_ref().map(|invitation| invitation.role);
             info.admin = credentials.is_admin.then_some(true);
         }
         Answer::plain().attaching(Attachment::Info(Box::new(info)))
